@@ -1,0 +1,85 @@
+cmake_minimum_required(VERSION 3.20)
+project(tileward VERSION 0.1.0 LANGUAGES C)
+
+option(TILEWARD_TESTS "Build the tests and benchmarks" OFF)
+option(TILEWARD_WERROR "Treat warnings as errors" OFF)
+set(TILEWARD_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+                    -Wformat=2 -Wno-format-nonliteral -Wvla -Wno-missing-field-initializers
+                    -fstack-protector-strong $<$<BOOL:${TILEWARD_WERROR}>:-Werror>)
+if(TILEWARD_SANITIZE)
+    add_compile_options(-fsanitize=${TILEWARD_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${TILEWARD_SANITIZE})
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    # The tick's inner loops span several folders.
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+foreach(library jansson libprotobuf-c liburing libutf8proc libuv libxml-2.0 libxxhash zlib)
+    pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+find_program(PROTOC NAMES protoc-c protoc REQUIRED)
+
+# One library for each folder, linked as docs/architecture.md lays out.
+function(tileward_folder name folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+    add_library(tw_${name} STATIC ${sources})
+    target_include_directories(tw_${name} PUBLIC server)
+    target_link_libraries(tw_${name} PUBLIC ${ARGN})
+endfunction()
+
+tileward_folder(base server/base m Threads::Threads PkgConfig::jansson PkgConfig::libutf8proc
+                PkgConfig::libuv)
+tileward_folder(motion server/motion)
+target_compile_options(tw_motion PRIVATE -ffreestanding)
+
+set(generated ${CMAKE_BINARY_DIR}/generated)
+add_custom_command(
+    OUTPUT ${generated}/tileward.pb-c.c ${generated}/tileward.pb-c.h
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+    COMMAND ${PROTOC} -I ${CMAKE_SOURCE_DIR}/proto --c_out=${generated} tileward.proto
+    DEPENDS proto/tileward.proto)
+tileward_folder(proto proto tw_base tw_motion PkgConfig::libprotobuf-c PkgConfig::zlib)
+target_sources(tw_proto PRIVATE ${generated}/tileward.pb-c.c)
+target_include_directories(tw_proto PUBLIC proto)
+target_include_directories(tw_proto SYSTEM PUBLIC ${generated})
+
+tileward_folder(map server/map tw_base tw_motion PkgConfig::libxml-2.0 PkgConfig::libxxhash
+                PkgConfig::zlib)
+tileward_folder(world server/world tw_map)
+tileward_folder(realm server/realm tw_world)
+tileward_folder(stream server/stream tw_world tw_proto)
+tileward_folder(net server/net tw_stream PkgConfig::liburing)
+tileward_folder(control server/control tw_base)
+tileward_folder(client clients/c tw_proto)
+target_include_directories(tw_client PUBLIC clients)
+tileward_folder(bots clients/bots tw_client)
+tileward_folder(app server/app tw_realm tw_net tw_control tw_bots)
+
+add_executable(tileward server/app/main.c)
+target_compile_definitions(tileward PRIVATE TW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tileward PRIVATE tw_app)
+
+include(GNUInstallDirs)
+install(TARGETS tileward)
+install(FILES proto/tileward.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/tileward)
+install(DIRECTORY maps DESTINATION ${CMAKE_INSTALL_DATADIR}/tileward PATTERN "*.py" EXCLUDE)
+
+if(TILEWARD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

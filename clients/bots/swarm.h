@@ -1,0 +1,31 @@
+/* A load test: many bots on one thread, joined, run for a time, and measured. */
+#pragma once
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/socket.h>
+
+/* Rates and latencies cover the time since the last bot joined; counts cover the whole run. */
+typedef struct {
+    uint32_t joined, dropped;
+    uint64_t checks, mismatches, in_walls, resyncs;
+    double join_seconds, seconds;
+    double ticks_per_s, bytes_per_client_s, inputs_per_client_s;
+    double latency_p50_ms, latency_p99_ms; /* From an input to its acknowledgement. */
+    double join_latency_p99_ms;            /* The same, while bots were still joining. */
+} tw_swarm_report;
+
+typedef struct {
+    const struct sockaddr *address;
+    const char *map; /* May be NULL. */
+    uint32_t count;
+    double seconds, turn_ms;
+    uint64_t seed;
+    bool verify; /* Every bot keeps a mirror and checks it, instead of one in a hundred. */
+    void (*on_progress)(const tw_swarm_report *so_far); /* Once a second. May be NULL. */
+} tw_swarm_config;
+
+/* SIGINT or SIGTERM ends the run early. Fails if a bot did not join, was dropped, or saw a mismatch
+ * or a body in a wall; the report is filled in even so. */
+tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, tw_error *err);

@@ -1,0 +1,58 @@
+/* A Tileward client that does no I/O and reads no clock: the game gives it the bytes that arrive
+ * and the time, from any steady clock, and sends the bytes that it makes. Use it from one thread.
+ */
+#pragma once
+#include "base/error.h"
+#include "c/clock.h"
+#include "c/mirror.h"
+#include "motion/body.h"
+
+typedef struct tw_client tw_client;
+
+typedef struct {
+    const char *name, *map;  /* Either may be NULL. */
+    tw_terrain_cache *cache; /* May be NULL. Must outlive the client. */
+    bool glance;             /* Keep no mirror and no clock: follow only the client's own body. */
+    tw_mirror_hooks hooks;
+    void (*on_notice)(void *context, const char *text); /* Given the hooks' context. */
+} tw_client_config;
+
+typedef struct {
+    bool joined;   /* The rest, but for `reason`, means nothing until this is set. */
+    uint64_t tick; /* The last that the server has sent. */
+    uint64_t entity;
+    tw_body body; /* As of the last acknowledgement. */
+    uint32_t sent_sequence, acked_sequence, epoch;
+    uint64_t checks, mismatches, resyncs;
+    Tileward__Reason reason; /* Of the server's Goodbye, if it has said one. */
+    tw_clock clock;
+} tw_client_state;
+
+/* The first output is the Hello. */
+tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us);
+void tw_client_destroy(tw_client *client);
+
+/* Takes any number of bytes from the server. Fails once the connection is over: on a Goodbye, whose
+ * reason and text the error gives, or on bytes that are not the protocol. If the mirror is found to
+ * be wrong, that is counted and mended with a resync. */
+tw_status tw_client_receive(tw_client *client, tw_bytes bytes, uint64_t now_us, tw_error *err);
+
+/* Call a few times a second at least. It keeps the connection alive and the clock in step. */
+void tw_client_update(tw_client *client, uint64_t now_us);
+
+/* What is to be sent. Remove from it what has been. */
+tw_buffer *tw_client_output(tw_client *client);
+
+/* Sends a heading for `tick`. To be predicted exactly, name tw_clock_input_tick; for the least
+ * delay, name 0. Does nothing until the client has joined. */
+void tw_client_steer(tw_client *client, tw_point heading, uint64_t tick, uint64_t now_us);
+
+/* Asks the server what the mirror should hold, up to four times a second. */
+void tw_client_request_check(tw_client *client, uint64_t now_us);
+
+/* Where the client's own body will be at the end of `tick`, given the inputs not yet acknowledged.
+ * It is exact unless one of those arrives late or the server interferes. */
+tw_body tw_client_predict(const tw_client *client, uint64_t tick);
+
+const tw_client_state *tw_client_status(const tw_client *client);
+const tw_mirror *tw_client_mirror(const tw_client *client);

@@ -1,0 +1,282 @@
+#include "c/mirror.h"
+
+#include "checksum.h"
+#include "motion/body.h"
+
+enum { MAX_SLOTS = 1 << 24 };
+
+static int32_t chunk_size(const tw_mirror *mirror) {
+    return (int32_t)mirror->map->chunk_size;
+}
+
+static tw_mirror_channel *channel_of(const tw_mirror *mirror, uint32_t number) {
+    return number < mirror->channels.count ? mirror->channels.items[number] : NULL;
+}
+
+static tw_mirror_entity *occupant(const tw_mirror_channel *channel, uint64_t slot) {
+    return slot < channel->slots.count ? channel->slots.items[slot] : NULL;
+}
+
+static void tell_ground(const tw_mirror *mirror, tw_point chunk, const tw_ground *ground) {
+    if (mirror->hooks.on_ground) mirror->hooks.on_ground(mirror->hooks.context, chunk, ground);
+}
+
+static bool vacate(tw_mirror *mirror, tw_mirror_channel *channel, uint32_t slot) {
+    tw_mirror_entity *entity = occupant(channel, slot);
+    if (!entity) return false;
+    channel->slots.items[slot] = NULL;
+    if (--entity->references == 0) tw_vec_push(&mirror->unsettled, entity->id);
+    return true;
+}
+
+static bool unload(tw_mirror *mirror, uint32_t number) {
+    tw_mirror_channel *channel = channel_of(mirror, number);
+    if (!channel) return false;
+    for (uint32_t slot = 0; slot < channel->slots.count; slot++) vacate(mirror, channel, slot);
+    uint64_t key = tw_table_key(channel->chunk.x, channel->chunk.y);
+    if (tw_table_get(&mirror->grounds, key) == &channel->ground) {
+        tw_table_remove(&mirror->grounds, key);
+        tell_ground(mirror, channel->chunk, NULL);
+    }
+    tw_ground_clear(&channel->ground);
+    tw_vec_clear(&channel->slots);
+    free(channel);
+    mirror->channels.items[number] = NULL;
+    return true;
+}
+
+/* An entity may leave one channel and arrive on another in either order, so it is only at the end
+ * of a message that one is known to have come or gone. */
+static void settle(tw_mirror *mirror) {
+    const tw_mirror_hooks *hooks = &mirror->hooks;
+    TW_EACH (id, &mirror->unsettled) {
+        tw_mirror_entity *entity = tw_table_get(&mirror->entities, *id);
+        if (!entity) continue;
+        if (entity->references) {
+            if (!entity->announced && hooks->on_enter) hooks->on_enter(hooks->context, entity);
+            entity->announced = true;
+            continue;
+        }
+        if (entity->announced && hooks->on_leave) hooks->on_leave(hooks->context, entity);
+        tw_table_remove(&mirror->entities, *id);
+        free(entity->name);
+        free(entity->kind);
+        free(entity);
+    }
+    mirror->unsettled.count = 0;
+}
+
+static void empty(tw_mirror *mirror) {
+    for (uint32_t number = 0; number < mirror->channels.count; number++) unload(mirror, number);
+    settle(mirror);
+    if (mirror->map) tileward__map_info__free_unpacked(mirror->map, NULL);
+    mirror->map = NULL;
+}
+
+void tw_mirror_clear(tw_mirror *mirror) {
+    empty(mirror);
+    tw_table_clear(&mirror->entities);
+    tw_table_clear(&mirror->grounds);
+    tw_vec_clear(&mirror->channels);
+    tw_vec_clear(&mirror->unsettled);
+}
+
+static bool reset(tw_mirror *mirror, uint64_t tick, const Tileward__MapInfo *map) {
+    empty(mirror);
+    mirror->tick = tick;
+    if (!map || map->chunk_size == 0 || map->chunk_size > TW_CHUNK_MAX_SIZE) return false;
+    mirror->grid = (tw_grid){.orientation = (tw_orientation)map->orientation,
+                             .tile_px = {(int32_t)map->tile_width, (int32_t)map->tile_height}};
+    if (!tw_grid_init(&mirror->grid)) return false;
+    tw_buffer copy = {0};
+    tw_wire_add_fields(&copy, &map->base);
+    mirror->map = tw_allocated(tileward__map_info__unpack(NULL, copy.count, copy.items));
+    tw_vec_clear(&copy);
+    return true;
+}
+
+static bool take_looks(tw_mirror *mirror, Tileward__Look *const *looks, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const Tileward__Look *look = looks[i];
+        if (look->width > TW_BODY_MAX_SIZE || look->height > TW_BODY_MAX_SIZE ||
+            look->speed > TW_BODY_MAX_SPEED)
+            return false;
+        if (tw_table_get(&mirror->entities, look->entity)) continue;
+        tw_mirror_entity *entity = tw_alloc(1, sizeof *entity);
+        *entity = (tw_mirror_entity){.id = look->entity,
+                                     .name = tw_strdup(look->name),
+                                     .kind = tw_strdup(look->kind),
+                                     .size = {(int32_t)look->width, (int32_t)look->height},
+                                     .speed = (int32_t)look->speed};
+        tw_table_put(&mirror->entities, entity->id, entity);
+        tw_vec_push(&mirror->unsettled, entity->id);
+    }
+    return true;
+}
+
+static bool take_arrivals(tw_mirror *mirror, tw_mirror_channel *channel, const int64_t *values,
+                          size_t count) {
+    if (count % TW_ARRIVAL_VALUES) return false;
+    int32_t side = chunk_size(mirror) * TW_BLOCK_UNITS;
+    for (size_t i = 0; i < count; i += TW_ARRIVAL_VALUES) {
+        const int64_t *row = values + i;
+        uint64_t slot = (uint64_t)row[0];
+        tw_mirror_entity *entity = tw_table_get(&mirror->entities, (uint64_t)row[1]);
+        if (!entity || slot >= MAX_SLOTS || occupant(channel, slot)) return false;
+        if (row[2] < 0 || row[2] >= side || row[3] < 0 || row[3] >= side) return false;
+        tw_vec_extend(&channel->slots, slot + 1);
+        channel->slots.items[slot] = entity;
+        entity->references++;
+        entity->track = (tw_track){
+            mirror->tick,
+            {channel->chunk.x * side + (int32_t)row[2], channel->chunk.y * side + (int32_t)row[3]},
+            {(int32_t)row[4], (int32_t)row[5]}};
+    }
+    return true;
+}
+
+static bool take_moves(const tw_mirror *mirror, const tw_mirror_channel *channel,
+                       const uint32_t *values, size_t count) {
+    uint64_t slot = 0;
+    for (size_t at = 0; at < count; slot++) {
+        slot += values[at] >> TW_MOVE_CODE_BITS;
+        tw_move move = {.code = values[at++] & ((1U << TW_MOVE_CODE_BITS) - 1)};
+        for (int i = 0; i < tw_move_value_count(move.code); i++) {
+            if (at == count) return false;
+            move.values[i] = tw_wire_unzigzag(values[at++]);
+        }
+        tw_mirror_entity *entity = occupant(channel, slot);
+        if (!entity || !tw_track_apply(&entity->track, mirror->tick, entity->speed, &move))
+            return false;
+    }
+    return true;
+}
+
+static bool take_patch(const tw_mirror *mirror, tw_mirror_channel *channel,
+                       const Tileward__Patch *patch) {
+    if (channel->audience || !tw_ground_patch(&channel->ground, patch)) return false;
+    tell_ground(mirror, channel->chunk, &channel->ground);
+    return true;
+}
+
+static bool take_delta(tw_mirror *mirror, const Tileward__Delta *delta) {
+    tw_mirror_channel *channel = channel_of(mirror, delta->channel);
+    if (!channel) return false;
+    for (size_t i = 0; i < delta->n_departures; i++)
+        if (!vacate(mirror, channel, delta->departures[i])) return false;
+    return take_moves(mirror, channel, delta->moves, delta->n_moves) &&
+           take_arrivals(mirror, channel, delta->arrivals, delta->n_arrivals) &&
+           (!delta->patch || take_patch(mirror, channel, delta->patch));
+}
+
+static bool take_ground(tw_mirror *mirror, tw_mirror_channel *channel,
+                        const Tileward__Snapshot *snapshot, const tw_terrain_cache *cache) {
+    const tw_buffer *compressed = tw_terrain_cache_find(cache, snapshot->terrain);
+    tw_rect blocks = tw_rect_scale(tw_rect_at(channel->chunk), chunk_size(mirror));
+    if (!compressed || !tw_ground_load(&channel->ground, blocks, mirror->map->n_layers, compressed))
+        return false;
+    for (size_t i = 0; i < snapshot->n_patches; i++)
+        if (!tw_ground_patch(&channel->ground, snapshot->patches[i])) return false;
+    tw_table_put(&mirror->grounds, tw_table_key(channel->chunk.x, channel->chunk.y),
+                 &channel->ground);
+    tell_ground(mirror, channel->chunk, &channel->ground);
+    return true;
+}
+
+static bool take_snapshot(tw_mirror *mirror, const Tileward__Snapshot *snapshot,
+                          const tw_terrain_cache *cache) {
+    int32_t reach = TW_WORLD_UNITS / TW_BLOCK_UNITS / chunk_size(mirror) + 1;
+    tw_point chunk = {snapshot->chunk_x, snapshot->chunk_y};
+    if (snapshot->channel >= TW_CHANNEL_NUMBERS || channel_of(mirror, snapshot->channel) ||
+        !tw_rect_contains((tw_rect){-reach, -reach, reach, reach}, chunk))
+        return false;
+    tw_mirror_channel *channel = tw_alloc(1, sizeof *channel);
+    *channel = (tw_mirror_channel){.chunk = chunk, .audience = snapshot->audience};
+    tw_vec_extend(&mirror->channels, snapshot->channel + 1);
+    mirror->channels.items[snapshot->channel] = channel;
+    return (channel->audience || take_ground(mirror, channel, snapshot, cache)) &&
+           take_looks(mirror, snapshot->looks, snapshot->n_looks) &&
+           take_arrivals(mirror, channel, snapshot->entities, snapshot->n_entities);
+}
+
+static bool take_message(tw_mirror *mirror, const Tileward__ServerMessage *message,
+                         const tw_terrain_cache *cache) {
+    mirror->tick += message->advance;
+    if (message->reset && !reset(mirror, message->reset->tick, message->map)) return false;
+    if (!mirror->map) return !message->n_deltas && !message->n_snapshots;
+    bool fits = take_looks(mirror, message->looks, message->n_looks);
+    for (size_t i = 0; fits && i < message->n_deltas; i++)
+        fits = take_delta(mirror, message->deltas[i]);
+    for (size_t i = 0; fits && i < message->n_unloads; i++)
+        fits = unload(mirror, message->unloads[i]);
+    for (size_t i = 0; fits && i < message->n_snapshots; i++)
+        fits = take_snapshot(mirror, message->snapshots[i], cache);
+    return fits;
+}
+
+bool tw_mirror_apply(tw_mirror *mirror, const Tileward__ServerMessage *message,
+                     const tw_terrain_cache *cache) {
+    bool fits = take_message(mirror, message, cache);
+    settle(mirror);
+    return fits;
+}
+
+static uint32_t entity_checksum(const tw_mirror *mirror, const tw_mirror_channel *channel) {
+    uint32_t sum = 0;
+    for (uint32_t slot = 0; slot < channel->slots.count; slot++) {
+        const tw_mirror_entity *entity = channel->slots.items[slot];
+        if (!entity) continue;
+        sum = tw_checksum_entity(
+            sum,
+            &(tw_checked_entity){slot, entity->id, tw_track_position(&entity->track, mirror->tick),
+                                 entity->size, entity->speed, entity->name, entity->kind});
+    }
+    return sum;
+}
+
+bool tw_mirror_matches(const tw_mirror *mirror, const Tileward__Check *check) {
+    size_t held = 0;
+    TW_EACH (channel, &mirror->channels) held += *channel != NULL;
+    for (size_t i = 0; i < check->n_channels; i++) {
+        const Tileward__Checksum *expected = check->channels[i];
+        tw_mirror_channel *channel = channel_of(mirror, expected->channel);
+        if (!channel || entity_checksum(mirror, channel) != expected->entities) return false;
+        if (!channel->audience && tw_ground_checksum(&channel->ground) != expected->terrain)
+            return false;
+    }
+    return held == check->n_channels;
+}
+
+static const tw_ground *ground_of_block(const tw_mirror *mirror, tw_point block) {
+    if (!mirror->map) return NULL;
+    tw_point chunk = tw_point_floor_div(block, chunk_size(mirror));
+    return tw_table_get(&mirror->grounds, tw_table_key(chunk.x, chunk.y));
+}
+
+uint32_t tw_mirror_tile(const tw_mirror *mirror, size_t layer, tw_point cell) {
+    if (!mirror->map || !tw_rect_contains(tw_grid_limit(&mirror->grid), cell)) return 0;
+    const tw_ground *ground = ground_of_block(
+        mirror, tw_point_floor_div(tw_grid_centre(&mirror->grid, cell), TW_BLOCK_UNITS));
+    if (!ground || layer >= ground->layers.count || !tw_rect_contains(ground->cells, cell))
+        return 0;
+    const uint32_t *gids = ground->layers.items[layer];
+    return gids ? gids[tw_rect_index(ground->cells, cell)] : 0;
+}
+
+static const tw_sheet *find_sheet(void *mirror, tw_point block) {
+    const tw_ground *ground = ground_of_block(mirror, block);
+    return ground ? &ground->sheet : NULL;
+}
+
+tw_walls tw_mirror_walls(const tw_mirror *mirror) {
+    return (tw_walls){.find = find_sheet, .context = (void *)mirror};
+}
+
+bool tw_mirror_covers(const tw_mirror *mirror, tw_rect box) {
+    if (!mirror->map) return false;
+    tw_rect chunks = tw_rect_cover(box, chunk_size(mirror) * TW_BLOCK_UNITS);
+    for (int32_t y = chunks.top; y < chunks.bottom; y++)
+        for (int32_t x = chunks.left; x < chunks.right; x++)
+            if (!tw_table_get(&mirror->grounds, tw_table_key(x, y))) return false;
+    return true;
+}

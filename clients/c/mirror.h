@@ -1,0 +1,64 @@
+/* An exact copy of what the server lets one client see, as of the last tick that it was sent.
+ * Read its fields freely; pointers into it last until it next takes a message. */
+#pragma once
+#include "base/table.h"
+#include "c/ground.h"
+#include "c/terrain_cache.h"
+#include "motion/grid.h"
+#include "motion/track.h"
+
+typedef struct {
+    uint64_t id;
+    char *name, *kind; /* A player's kind is "". */
+    tw_point size;
+    int32_t speed;
+    tw_track track; /* See tw_track_position. Beyond the mirror's tick, it is a guess. */
+    uint32_t references;
+    bool announced;
+} tw_mirror_entity;
+
+typedef struct {
+    tw_point chunk;
+    uint32_t audience;
+    TW_VEC(tw_mirror_entity *) slots;
+    tw_ground ground; /* Only if the audience is 0. */
+} tw_mirror_channel;
+
+/* For a game that keeps sprites of its own. Any may be NULL. None may change the mirror. */
+typedef struct {
+    void (*on_enter)(void *context, const tw_mirror_entity *entity);
+    void (*on_leave)(void *context, const tw_mirror_entity *entity);
+    /* A chunk was loaded or edited; or unloaded, if `ground` is NULL. */
+    void (*on_ground)(void *context, tw_point chunk, const tw_ground *ground);
+    void *context;
+} tw_mirror_hooks;
+
+/* Zeroed but for its hooks, a mirror is empty. */
+typedef struct {
+    tw_mirror_hooks hooks;
+    uint64_t tick;
+    Tileward__MapInfo *map; /* NULL until the first reset. */
+    tw_grid grid;
+    tw_table entities;                    /* Of tw_mirror_entity, by id. */
+    tw_table grounds;                     /* Of tw_ground, by tw_table_key of the chunk. */
+    TW_VEC(tw_mirror_channel *) channels; /* By number; NULL where there is none. */
+    TW_VEC(uint64_t) unsettled; /* Entities that this message may have added or orphaned. */
+} tw_mirror;
+
+void tw_mirror_clear(tw_mirror *mirror);
+
+/* Applies a message whose terrains are already in `cache`. False if it does not fit the mirror,
+ * which is then wrong until a message resets it. */
+bool tw_mirror_apply(tw_mirror *mirror, const Tileward__ServerMessage *message,
+                     const tw_terrain_cache *cache);
+
+bool tw_mirror_matches(const tw_mirror *mirror, const Tileward__Check *check);
+
+/* 0 if the cell is empty or not held. `layer` counts through map->layers. */
+uint32_t tw_mirror_tile(const tw_mirror *mirror, size_t layer, tw_point cell);
+
+/* Chunks that are not held count as solid. */
+tw_walls tw_mirror_walls(const tw_mirror *mirror);
+
+/* Whether the mirror has the walls for all of `box`. */
+bool tw_mirror_covers(const tw_mirror *mirror, tw_rect box);

@@ -1,0 +1,126 @@
+#include "wire.h"
+
+enum { VARINT_MAX_BYTES = 10, LENGTH_MAX_BYTES = 5, WIRE_VARINT = 0, WIRE_DELIMITED = 2 };
+
+static size_t write_varint(uint8_t *out, uint64_t value) {
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7) out[size++] = (uint8_t)(value | 0x80);
+    out[size++] = (uint8_t)value;
+    return size;
+}
+
+static void add_varint(tw_buffer *out, uint64_t value) {
+    tw_vec_reserve(out, out->count + VARINT_MAX_BYTES);
+    out->count += write_varint(out->items + out->count, value);
+}
+
+void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message) {
+    protobuf_c_message_pack(message,
+                            tw_buffer_add(out, protobuf_c_message_get_packed_size(message)));
+}
+
+void tw_wire_add_message(tw_buffer *out, const ProtobufCMessage *message) {
+    size_t size = protobuf_c_message_get_packed_size(message);
+    add_varint(out, size);
+    protobuf_c_message_pack(message, tw_buffer_add(out, size));
+}
+
+void tw_wire_add_field(tw_buffer *out, tw_field field, const ProtobufCMessage *value) {
+    add_varint(out, field << 3 | WIRE_DELIMITED);
+    tw_wire_add_message(out, value);
+}
+
+void tw_wire_add_number(tw_buffer *out, tw_field field, uint64_t value) {
+    add_varint(out, field << 3 | WIRE_VARINT);
+    add_varint(out, value);
+}
+
+size_t tw_wire_begin(tw_buffer *out) {
+    tw_buffer_add(out, 1); /* Most lengths fit one byte; the rest make room afterwards. */
+    return out->count;
+}
+
+size_t tw_wire_begin_field(tw_buffer *out, tw_field field) {
+    add_varint(out, field << 3 | WIRE_DELIMITED);
+    return tw_wire_begin(out);
+}
+
+void tw_wire_end(tw_buffer *out, size_t begun) {
+    uint8_t length[VARINT_MAX_BYTES];
+    size_t size = out->count - begun, extra = write_varint(length, size) - 1;
+    if (extra) {
+        tw_buffer_add(out, extra);
+        memmove(out->items + begun + extra, out->items + begun, size);
+    }
+    memcpy(out->items + begun - 1, length, extra + 1);
+}
+
+/* Reads the length at the start of `input`, and returns its own size: 0 if it is incomplete. */
+static size_t read_length(tw_bytes input, uint64_t *length) {
+    *length = 0;
+    for (size_t i = 0; i < input.size && i < LENGTH_MAX_BYTES; i++) {
+        *length |= (uint64_t)(input.data[i] & 0x7f) << (7 * i);
+        if (input.data[i] < 0x80) return i + 1;
+    }
+    if (input.size >= LENGTH_MAX_BYTES) *length = UINT64_MAX;
+    return 0;
+}
+
+tw_split tw_splitter_feed(tw_splitter *splitter, tw_bytes input, size_t limit_bytes,
+                          bool (*take)(void *context, tw_bytes message), void *context) {
+    tw_buffer *rest = &splitter->rest;
+    if (rest->count) {
+        tw_buffer_append(rest, input.data, input.size);
+        input = (tw_bytes){rest->items, rest->count};
+    }
+    while (input.size) {
+        uint64_t length;
+        size_t header = read_length(input, &length);
+        if (length > limit_bytes) return TW_SPLIT_TOO_LARGE;
+        if (!header || input.size - header < length) break;
+        if (!take(context, (tw_bytes){input.data + header, length})) return TW_SPLIT_STOPPED;
+        input = (tw_bytes){input.data + header + length, input.size - header - length};
+    }
+    if (input.size == 0)
+        tw_splitter_clear(splitter);
+    else if (rest->count)
+        tw_vec_shift(rest, rest->count - input.size);
+    else
+        tw_buffer_append(rest, input.data, input.size);
+    return TW_SPLIT_DONE;
+}
+
+void tw_splitter_clear(tw_splitter *splitter) {
+    tw_vec_clear(&splitter->rest);
+}
+
+typedef struct {
+    tw_arena *arena;
+    size_t limit_bytes;
+} budget;
+
+static void *allocate(void *context, size_t size) {
+    budget *room = context;
+    if (size > room->limit_bytes || room->arena->used_bytes > room->limit_bytes - size) return NULL;
+    return tw_arena_alloc(room->arena, size, 1);
+}
+
+static void release(void *context, void *memory) {
+    (void)context;
+    (void)memory;
+}
+
+void *tw_wire_unpack(const ProtobufCMessageDescriptor *type, tw_bytes bytes, tw_arena *arena,
+                     size_t limit_bytes) {
+    budget room = {arena, limit_bytes};
+    ProtobufCAllocator allocator = {allocate, release, &room};
+    return protobuf_c_message_unpack(type, &allocator, bytes.size, bytes.data);
+}
+
+const char *tw_wire_reason_name(Tileward__Reason reason) {
+    static const char *const names[TW_REASON_COUNT] = {
+        "unspecified", "version", "protocol", "too_large", "too_fast", "timeout",
+        "too_slow",    "full",    "refused",  "kicked",    "shutdown",
+    };
+    return names[(uint32_t)reason < TW_REASON_COUNT ? reason : 0];
+}

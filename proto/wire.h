@@ -1,0 +1,78 @@
+/* Framing for tileward.proto: each message is preceded by its length as a varint. */
+#pragma once
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "tileward.pb-c.h"
+
+#include <stdbool.h>
+
+/* Masks and checksums are little-endian, and are used in place. */
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Tileward needs a little-endian machine");
+
+enum {
+    TW_NAME_MAX_BYTES = 32,
+    TW_TERRAIN_CACHE_MAX = 1024,
+    TW_CHANNEL_NUMBERS = 512, /* Channel numbers are below this. */
+    TW_CHUNK_MAX_SIZE = 128,
+    TW_ARRIVAL_VALUES = 6,
+};
+
+/* Fields of ServerMessage that are encoded on their own and spliced in. */
+typedef enum {
+    TW_FIELD_ADVANCE = 1,
+    TW_FIELD_DELTA = 2,
+    TW_FIELD_LOOK = 3,
+    TW_FIELD_ACK = 4,
+    TW_FIELD_UNLOAD = 5,
+    TW_FIELD_TERRAIN = 6,
+    TW_FIELD_SNAPSHOT = 7,
+    TW_FIELD_CHECK = 8,
+    TW_FIELD_RESET = 11,
+    TW_FIELD_MAP = 12,
+} tw_field;
+
+static inline uint32_t tw_wire_zigzag(int32_t value) {
+    return (uint32_t)value << 1 ^ (value < 0 ? UINT32_MAX : 0);
+}
+
+static inline int32_t tw_wire_unzigzag(uint32_t value) {
+    return (int32_t)(value >> 1 ^ (value & 1 ? UINT32_MAX : 0));
+}
+
+/* Appends a message's fields, with no length before them. */
+void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message);
+
+/* Appends a whole message, with its length. */
+void tw_wire_add_message(tw_buffer *out, const ProtobufCMessage *message);
+
+/* Each appends one field of a ServerMessage. */
+void tw_wire_add_field(tw_buffer *out, tw_field field, const ProtobufCMessage *value);
+void tw_wire_add_number(tw_buffer *out, tw_field field, uint64_t value);
+
+/* Whatever is appended between a begin and its end becomes a whole message, or one field. */
+size_t tw_wire_begin(tw_buffer *out);
+size_t tw_wire_begin_field(tw_buffer *out, tw_field field);
+void tw_wire_end(tw_buffer *out, size_t begun);
+
+/* Cuts a stream into messages, however it arrives. A zeroed splitter is ready. */
+typedef struct {
+    tw_buffer rest; /* An incomplete message. Holds no memory when there is none. */
+} tw_splitter;
+
+typedef enum { TW_SPLIT_DONE, TW_SPLIT_STOPPED, TW_SPLIT_TOO_LARGE } tw_split;
+
+/* Calls `take` with each message that `input` completes, until it returns false. A length over
+ * `limit_bytes` is refused as soon as it is seen. Only after TW_SPLIT_DONE may more be fed. */
+tw_split tw_splitter_feed(tw_splitter *splitter, tw_bytes input, size_t limit_bytes,
+                          bool (*take)(void *context, tw_bytes message), void *context);
+
+void tw_splitter_clear(tw_splitter *splitter);
+
+/* Parses into `arena`. NULL if the bytes are malformed, or would fill it past `limit_bytes`. */
+void *tw_wire_unpack(const ProtobufCMessageDescriptor *type, tw_bytes bytes, tw_arena *arena,
+                     size_t limit_bytes);
+
+/* A reason as one lower-case word, such as "too_fast". */
+const char *tw_wire_reason_name(Tileward__Reason reason);
+
+enum { TW_REASON_COUNT = TILEWARD__REASON__REASON_SHUTDOWN + 1 };

@@ -1,0 +1,121 @@
+#include "app/command.h"
+#include "app/print.h"
+#include "bots/swarm.h"
+#include "net/address.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OPTION_CONNECT = 1,
+    OPTION_COUNT,
+    OPTION_SECONDS,
+    OPTION_TURN,
+    OPTION_PLAY,
+    OPTION_MAP,
+    OPTION_SEED,
+    OPTION_VERIFY,
+    OPTION_JSON
+};
+
+enum { OTHER_FILES = 32 };
+
+typedef struct {
+    const char *connect, *map;
+    double count, seconds, turn_ms, seed;
+    bool verify, json;
+} options;
+
+static tw_status take_option(void *context, int option, const char *value, tw_error *err) {
+    options *chosen = context;
+    switch (option) {
+    case OPTION_CONNECT: chosen->connect = value; break;
+    case OPTION_MAP: chosen->map = value; break;
+    case OPTION_VERIFY: chosen->verify = true; break;
+    case OPTION_JSON: chosen->json = true; break;
+    case OPTION_COUNT: return tw_command_number("--count", value, 1, 1e6, &chosen->count, err);
+    case OPTION_SECONDS:
+        return tw_command_number("--seconds", value, 0, 1e7, &chosen->seconds, err);
+    case OPTION_TURN: return tw_command_number("--turn-ms", value, 1, 1e9, &chosen->turn_ms, err);
+    case OPTION_SEED: return tw_command_number("--seed", value, 0, UINT32_MAX, &chosen->seed, err);
+    default:
+        if (strcmp(value, "walk") != 0)
+            return tw_fail(err, TW_ERR_ARGUMENT, "--play takes walk, not \"%s\"", value);
+    }
+    return TW_OK;
+}
+
+static void show_progress(const tw_swarm_report *so_far) {
+    bool terminal = isatty(STDERR_FILENO);
+    fprintf(stderr,
+            "%s%" PRIu32 " joined, %" PRIu32 " dropped | %.0f s | %.1f ticks/s | %.0f B/s each | "
+            "input p99 %.0f ms | %" PRIu64 " mismatches%s",
+            terminal ? "\r\033[K" : "", so_far->joined, so_far->dropped, so_far->seconds,
+            so_far->ticks_per_s, so_far->bytes_per_client_s, so_far->latency_p99_ms,
+            so_far->mismatches, terminal ? "" : "\n");
+}
+
+static double rounded(double value) {
+    return round(value * 100) / 100;
+}
+
+static void show_report(const tw_swarm_report *report, bool as_json) {
+    json_t *result = json_pack(
+        "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:f}", "joined",
+        (json_int_t)report->joined, "dropped", (json_int_t)report->dropped, "mismatches",
+        (json_int_t)report->mismatches, "in_walls", (json_int_t)report->in_walls, "join_seconds",
+        rounded(report->join_seconds), "ticks_per_s", rounded(report->ticks_per_s),
+        "bytes_per_client_s", rounded(report->bytes_per_client_s), "input_latency_ms", "p50",
+        rounded(report->latency_p50_ms), "p99", rounded(report->latency_p99_ms),
+        "join_latency_p99_ms", rounded(report->join_latency_p99_ms), "inputs_per_client_s",
+        rounded(report->inputs_per_client_s), "checks", (json_int_t)report->checks, "resyncs",
+        (json_int_t)report->resyncs, "seconds", rounded(report->seconds));
+    if (as_json)
+        tw_print_json(stdout, result);
+    else
+        tw_print_result(stdout, result);
+    json_decref(result);
+}
+
+tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
+    static const struct option known[] = {{"connect", required_argument, NULL, OPTION_CONNECT},
+                                          {"count", required_argument, NULL, OPTION_COUNT},
+                                          {"seconds", required_argument, NULL, OPTION_SECONDS},
+                                          {"turn-ms", required_argument, NULL, OPTION_TURN},
+                                          {"play", required_argument, NULL, OPTION_PLAY},
+                                          {"map", required_argument, NULL, OPTION_MAP},
+                                          {"seed", required_argument, NULL, OPTION_SEED},
+                                          {"verify", no_argument, NULL, OPTION_VERIFY},
+                                          {"json", no_argument, NULL, OPTION_JSON},
+                                          {0}};
+    options chosen = {
+        .connect = "127.0.0.1:7400", .count = 100, .seconds = 10, .turn_ms = 1000, .seed = 1};
+    TW_TRY(tw_command_options(argc, argv, known, take_option, &chosen, err));
+    if (optind < argc) return tw_fail(err, TW_ERR_ARGUMENT, "bots takes no \"%s\"", argv[optind]);
+    tw_address address;
+    TW_TRY(tw_address_parse(chosen.connect, &address, err));
+    uint64_t files = tw_sockets_prepare();
+    if (chosen.count + OTHER_FILES > (double)files)
+        return tw_fail(err, TW_ERR_LIMIT,
+                       "%.0f bots need more than the limit of %" PRIu64
+                       " open files; raise `ulimit -n`",
+                       chosen.count, files);
+
+    tw_swarm_config config = {.address = (const struct sockaddr *)&address.socket,
+                              .map = chosen.map,
+                              .count = (uint32_t)chosen.count,
+                              .seconds = chosen.seconds,
+                              .turn_ms = chosen.turn_ms,
+                              .seed = (uint64_t)chosen.seed,
+                              .verify = chosen.verify,
+                              .on_progress =
+                                  !chosen.json || isatty(STDERR_FILENO) ? show_progress : NULL};
+    tw_swarm_report report;
+    tw_status status = tw_swarm_run(&config, &report, err);
+    if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
+    show_report(&report, chosen.json);
+    if (status == TW_OK) return TW_OK;
+    return tw_fail(err, status, "%s: %s", chosen.connect, err->message);
+}

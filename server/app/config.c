@@ -1,0 +1,271 @@
+#include "app/config.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "wire.h"
+#include "world/world.h"
+
+#include <math.h>
+
+typedef enum { INTEGER, NUMBER, SIZE, FLAG, TEXT, PATH, PATHS } type;
+
+typedef struct {
+    const char *name;
+    type type;
+    const char *initial; /* As JSON. */
+    double low, high;
+    const char *summary;
+    bool live;
+} row;
+
+static const row rows[TW_KEY_COUNT] = {
+    [TW_KEY_MAPS] = {"maps", PATHS, "[]",
+                     .summary = "The maps to serve, if the command names none. Players join the "
+                                "first unless they name another."},
+    [TW_KEY_LISTEN] = {"listen", TEXT, "\"127.0.0.1:7400\"",
+                       .summary = "The game's address. Port 0 takes any free port."},
+    [TW_KEY_CONTROL] = {"control", PATH, "\"\"",
+                        .summary =
+                            "The control socket. Empty means `/tmp/tileward-UID/control.sock`."},
+    [TW_KEY_AUTH_GUESTS] =
+        {"auth.guests", FLAG, "false",
+         .summary = "Allow an address other than loopback, where anyone who reaches it can join."},
+    [TW_KEY_SEED] = {"seed", INTEGER, "1", 0, UINT32_MAX, "Seeds the world's randomness."},
+    [TW_KEY_TICK_RATE] = {"tick.rate", INTEGER, "20", 1, 240, "Ticks a second."},
+    [TW_KEY_CHUNK_SIZE] = {"chunk.size", INTEGER, "32", TW_CHUNK_MIN_SIZE, TW_CHUNK_MAX_SIZE,
+                           "The side of a chunk, in tiles."},
+    [TW_KEY_VIEW_RADIUS] = {"view.radius", INTEGER, "1", 0, TW_VIEW_MAX_RADIUS,
+                            "How many chunks a player sees beyond its own."},
+    [TW_KEY_VIEW_MARGIN] = {"view.margin_tiles", NUMBER, "4", 0, 64,
+                            "How far past a border a player must go before the chunks behind are "
+                            "unloaded. Held to under half a chunk."},
+    [TW_KEY_LOD_NEAR] = {"lod.near_tiles", NUMBER, "16", 0, 2048,
+                         "A change this close to a player is sent on its own tick.", .live = true},
+    [TW_KEY_LOD_DELAY] = {"lod.delay_ms", INTEGER, "200", 0, 1000,
+                          "How long other changes may wait. 0 sends every change on its own tick.",
+                          .live = true},
+    [TW_KEY_PLAYER_SPEED] = {"player.speed", NUMBER, "5", 0, 1000,
+                             "Tiles a second, rounded to 1/256 of a tile a tick."},
+    [TW_KEY_PLAYER_SIZE] = {"player.size", SIZE, "0.75", 0.0625, 8,
+                            "A player's box in tiles: one number, or `[width, height]`."},
+    [TW_KEY_IO_THREADS] =
+        {"io.threads", INTEGER, "0", 0, 64,
+         "Threads that serve sockets. 0 means one fewer than the cores, from 1 to 16."},
+    [TW_KEY_IO_URING] = {"io.uring", FLAG, "true",
+                         .summary = "Send through io_uring where the system allows it."},
+    [TW_KEY_CONNECTIONS] = {"limits.connections", INTEGER, "50000", 1, 1000000,
+                            "Open game connections. Lowered to fit the limit on open files."},
+    [TW_KEY_JOINS_PER_TICK] = {"limits.joins_per_tick", INTEGER, "50", 1, 10000,
+                               "Players let in on one tick. The rest wait their turn."},
+    [TW_KEY_ENTITIES] = {"limits.entities", INTEGER, "1000000", 1, 16000000,
+                         "Entities on one map, players included."},
+    [TW_KEY_MESSAGE_BYTES] = {"limits.message_bytes", INTEGER, "16384", 256, 65536,
+                              "The longest message from a client."},
+    [TW_KEY_MESSAGES_PER_S] = {"limits.messages_per_s", INTEGER, "300", 20, 10000,
+                               "Messages a second from one client, with three seconds' worth as a "
+                               "burst. Each 256 bytes count as one more."},
+    [TW_KEY_BACKLOG_BYTES] =
+        {"limits.backlog_bytes", INTEGER, "1048576", 4096, 1 << 30,
+         "Unsent bytes past which a client is sent no more until it has caught up."},
+    [TW_KEY_HANDSHAKE_MS] = {"limits.handshake_ms", INTEGER, "5000", 100, 600000,
+                             "How long a client has to say Hello."},
+    [TW_KEY_SILENCE_MS] = {"limits.silence_ms", INTEGER, "3000", 100, 600000,
+                           "How long a client may be silent before its body stops."},
+    [TW_KEY_IDLE_MS] = {"limits.idle_ms", INTEGER, "30000", 100, 86400000,
+                        "How long a client may be silent before it is dropped."},
+    [TW_KEY_STALL_MS] = {"limits.stall_ms", INTEGER, "10000", 100, 600000,
+                         "How long a client has to catch up before it is dropped."},
+};
+
+void tw_config_init(tw_config *config) {
+    for (tw_key key = 0; key < TW_KEY_COUNT; key++)
+        config->values[key] = tw_allocated(json_loads(rows[key].initial, JSON_DECODE_ANY, NULL));
+}
+
+void tw_config_clear(tw_config *config) {
+    for (tw_key key = 0; key < TW_KEY_COUNT; key++) json_decref(config->values[key]);
+    *config = (tw_config){0};
+}
+
+tw_status tw_config_find(const char *name, tw_key *out, tw_error *err) {
+    tw_suggestion suggestion = {.typed = name};
+    for (tw_key key = 0; key < TW_KEY_COUNT; key++) {
+        tw_suggestion_offer(&suggestion, rows[key].name);
+        if (strcmp(rows[key].name, name) != 0) continue;
+        *out = key;
+        return TW_OK;
+    }
+    return tw_fail(err, TW_ERR_ARGUMENT, "unknown key \"%.64s\"; did you mean %s?", name,
+                   suggestion.best);
+}
+
+static bool is_list(type kind) {
+    return kind == PATHS;
+}
+
+static bool is_text(type kind) {
+    return kind == TEXT || kind == PATH || kind == PATHS;
+}
+
+static bool item_fits(const row *key, const json_t *value) {
+    if (is_text(key->type)) return json_is_string(value);
+    if (key->type == FLAG) return json_is_boolean(value);
+    double number = json_number_value(value);
+    return json_is_number(value) && number >= key->low && number <= key->high &&
+           (key->type != INTEGER || number == floor(number));
+}
+
+static bool fits(const row *key, const json_t *value) {
+    if (!json_is_array(value)) return !is_list(key->type) && item_fits(key, value);
+    bool all = is_list(key->type) || (key->type == SIZE && json_array_size(value) == 2);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        all &= item_fits(key, json_array_get(value, i));
+    return all;
+}
+
+static void describe(const row *key, char *out, size_t room) {
+    static const char *const names[] = {
+        [INTEGER] = "a whole number", [NUMBER] = "a number", [SIZE] = "one or two numbers",
+        [FLAG] = "true or false",     [TEXT] = "text",       [PATH] = "a path",
+        [PATHS] = "a list of paths"};
+    if (key->high > key->low)
+        tw_text_format(out, room, "%s from %.10g to %.10g", names[key->type], key->low, key->high);
+    else
+        tw_text_format(out, room, "%s", names[key->type]);
+}
+
+tw_status tw_config_set(tw_config *config, tw_key key, json_t *value, tw_error *err) {
+    /* One item stands for a list of one. */
+    value = is_list(rows[key].type) && !json_is_array(value) ? json_pack("[O]", value)
+                                                             : json_incref(value);
+    if (fits(&rows[key], value)) {
+        json_decref(config->values[key]);
+        config->values[key] = value;
+        return TW_OK;
+    }
+    char expected[96],
+        *given = tw_allocated(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    describe(&rows[key], expected, sizeof expected);
+    tw_error_set(err, (tw_place){0}, "%s must be %s, not %.64s", rows[key].name, expected, given);
+    free(given);
+    json_decref(value);
+    return TW_ERR_ARGUMENT;
+}
+
+/* As JSON if it can be read so and is not wanted as text. NULL if it is not UTF-8. */
+static json_t *parse_item(const row *key, const char *text, size_t length) {
+    json_t *value = is_text(key->type) ? NULL : json_loadb(text, length, JSON_DECODE_ANY, NULL);
+    return value ? value : json_stringn(text, length);
+}
+
+static json_t *parse_list(const row *key, const char *text) {
+    json_t *list = json_array();
+    for (const char *at = text; *at; at += *at == ',') {
+        size_t length = strcspn(at, ",");
+        json_t *item = parse_item(key, at, length);
+        json_array_append_new(list, item ? item : json_null());
+        at += length;
+    }
+    return list;
+}
+
+tw_status tw_config_set_text(tw_config *config, tw_key key, const char *text, tw_error *err) {
+    const row *wanted = &rows[key];
+    bool several = is_list(wanted->type) || (wanted->type == SIZE && strchr(text, ','));
+    json_t *value = several && *text == '[' ? json_loads(text, 0, NULL) : NULL;
+    if (!value) value = several ? parse_list(wanted, text) : parse_item(wanted, text, strlen(text));
+    if (!value) return tw_fail(err, TW_ERR_ARGUMENT, "%s is not UTF-8", wanted->name);
+    tw_status status = tw_config_set(config, key, value, err);
+    json_decref(value);
+    return status;
+}
+
+typedef struct {
+    tw_config *config;
+    const char *path;
+    bool seen[TW_KEY_COUNT];
+    tw_arena scratch;
+} file_reader;
+
+static void resolve_paths(file_reader *reader, json_t *value) {
+    for (size_t i = 0; i < json_array_size(value); i++)
+        resolve_paths(reader, json_array_get(value, i));
+    if (json_string_length(value))
+        json_string_set_nocheck(
+            value, tw_file_resolve(&reader->scratch, reader->path, json_string_value(value)));
+}
+
+static tw_status read_object(file_reader *reader, const char *prefix, json_t *object,
+                             tw_error *err) {
+    const char *part;
+    json_t *value;
+    json_object_foreach (object, part, value) {
+        char name[128];
+        tw_text_format(name, sizeof name, "%s%s%s", prefix, *prefix ? "." : "", part);
+        tw_key key = 0;
+        tw_status status = tw_config_find(name, &key, err);
+        if (status != TW_OK && json_is_object(value)) {
+            TW_TRY(read_object(reader, name, value, err));
+            continue;
+        }
+        TW_TRY(status);
+        if (reader->seen[key]) return tw_fail(err, TW_ERR_ARGUMENT, "%s is set twice", name);
+        reader->seen[key] = true;
+        if (rows[key].type == PATH || rows[key].type == PATHS) resolve_paths(reader, value);
+        TW_TRY(tw_config_set(reader->config, key, value, err));
+    }
+    return TW_OK;
+}
+
+tw_status tw_config_read(tw_config *config, const char *path, tw_error *err) {
+    json_t *root;
+    TW_TRY(tw_json_read(path, 1 << 20, JSON_REJECT_DUPLICATES, &root, err));
+    file_reader reader = {.config = config, .path = path};
+    tw_status status = json_is_object(root)
+                           ? read_object(&reader, "", root, err)
+                           : tw_fail(err, TW_ERR_FORMAT, "expected an object of settings");
+    json_decref(root);
+    tw_arena_clear(&reader.scratch);
+    if (status == TW_OK) return TW_OK;
+    return tw_fail_at(err, TW_ERR_FORMAT, ((tw_place){path, 0}), "%s", err->message);
+}
+
+const char *tw_config_name(tw_key key) {
+    return rows[key].name;
+}
+
+bool tw_config_is_live(tw_key key) {
+    return rows[key].live;
+}
+
+double tw_config_number(const tw_config *config, tw_key key) {
+    return json_number_value(config->values[key]);
+}
+
+uint32_t tw_config_count(const tw_config *config, tw_key key) {
+    return (uint32_t)tw_config_number(config, key);
+}
+
+bool tw_config_flag(const tw_config *config, tw_key key) {
+    return json_is_true(config->values[key]);
+}
+
+const char *tw_config_text(const tw_config *config, tw_key key) {
+    return json_string_value(config->values[key]);
+}
+
+double tw_config_side(const tw_config *config, tw_key key, size_t axis) {
+    const json_t *value = config->values[key];
+    return json_number_value(json_is_array(value) ? json_array_get(value, axis) : value);
+}
+
+void tw_config_print_reference(FILE *out) {
+    fputs("| Key | Default | Takes | Meaning |\n| --- | --- | --- | --- |\n", out);
+    for (const row *key = rows; key < rows + TW_KEY_COUNT; key++) {
+        char takes[96];
+        describe(key, takes, sizeof takes);
+        fprintf(out, "| `%s` | `%s` | %s | %s%s |\n", key->name, key->initial, takes, key->summary,
+                key->live ? " Can be changed while running." : "");
+    }
+}

@@ -1,0 +1,74 @@
+/* Settings: one table gives each key's type, range, default and description. */
+#pragma once
+#include "base/error.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum {
+    TW_KEY_MAPS,
+    TW_KEY_LISTEN,
+    TW_KEY_CONTROL,
+    TW_KEY_AUTH_GUESTS,
+    TW_KEY_SEED,
+    TW_KEY_TICK_RATE,
+    TW_KEY_CHUNK_SIZE,
+    TW_KEY_VIEW_RADIUS,
+    TW_KEY_VIEW_MARGIN,
+    TW_KEY_LOD_NEAR,
+    TW_KEY_LOD_DELAY,
+    TW_KEY_PLAYER_SPEED,
+    TW_KEY_PLAYER_SIZE,
+    TW_KEY_IO_THREADS,
+    TW_KEY_IO_URING,
+    TW_KEY_CONNECTIONS,
+    TW_KEY_JOINS_PER_TICK,
+    TW_KEY_ENTITIES,
+    TW_KEY_MESSAGE_BYTES,
+    TW_KEY_MESSAGES_PER_S,
+    TW_KEY_BACKLOG_BYTES,
+    TW_KEY_HANDSHAKE_MS,
+    TW_KEY_SILENCE_MS,
+    TW_KEY_IDLE_MS,
+    TW_KEY_STALL_MS,
+    TW_KEY_COUNT
+} tw_key;
+
+/* Every value is there, and is valid for its key. */
+typedef struct {
+    json_t *values[TW_KEY_COUNT];
+} tw_config;
+
+/* Sets the defaults. */
+void tw_config_init(tw_config *config);
+void tw_config_clear(tw_config *config);
+
+/* Applies a JSON file, whose keys may be nested or dotted. Its paths are relative to itself. */
+tw_status tw_config_read(tw_config *config, const char *path, tw_error *err);
+
+/* Fails, suggesting the nearest, if no key has that name. */
+tw_status tw_config_find(const char *name, tw_key *out, tw_error *err);
+
+/* Takes a reference to `value` if it is valid. */
+tw_status tw_config_set(tw_config *config, tw_key key, json_t *value, tw_error *err);
+
+/* Sets a key from the command line, where text needs no quotes and a list no brackets. */
+tw_status tw_config_set_text(tw_config *config, tw_key key, const char *text, tw_error *err);
+
+const char *tw_config_name(tw_key key);
+
+/* Whether a running server follows a change of this key. */
+bool tw_config_is_live(tw_key key);
+
+double tw_config_number(const tw_config *config, tw_key key);
+uint32_t tw_config_count(const tw_config *config, tw_key key);
+bool tw_config_flag(const tw_config *config, tw_key key);
+const char *tw_config_text(const tw_config *config, tw_key key);
+
+/* A size's width for axis 0, and its height for 1. */
+double tw_config_side(const tw_config *config, tw_key key, size_t axis);
+
+/* Prints the table in Markdown. */
+void tw_config_print_reference(FILE *out);

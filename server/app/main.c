@@ -1,0 +1,99 @@
+#include "app/command.h"
+#include "app/methods.h"
+#include "app/print.h"
+#include "base/text.h"
+
+#include <errno.h>
+
+static tw_status run_help(int argc, char **argv, tw_error *err);
+
+static const struct command {
+    const char *name;
+    tw_status (*run)(int argc, char **argv, tw_error *err);
+    const char *usage;
+} commands[] = {
+    {"serve", tw_command_serve,
+     "tileward serve [MAP...] [--config FILE] [--set KEY=VALUE]... [--listen HOST:PORT]\n"
+     "               [--control PATH]\n"
+     "    Run maps, on 127.0.0.1:7400 unless told otherwise.\n"},
+    {"ctl", tw_command_ctl,
+     "tileward ctl [--control PATH] [--json] METHOD [KEY=VALUE]...\n"
+     "    Call a running server, as in `tileward ctl status`.\n"},
+    {"bots", tw_command_bots,
+     "tileward bots [--connect HOST:PORT] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
+     "              [--play walk] [--map NAME] [--seed 1] [--verify] [--json]\n"
+     "    Load a server with players, and check what it tells them.\n"},
+    {"help", run_help,
+     "tileward help [config | control]\n"
+     "    Show this, the settings, or the control methods.\n"},
+};
+
+static void print_usage(FILE *out) {
+    fputs("Tileward " TW_VERSION ", a game server for large tile worlds\n", out);
+    for (size_t i = 0; i < TW_COUNT(commands); i++) fprintf(out, "\n%s", commands[i].usage);
+}
+
+static tw_status find_command(const char *name, const struct command **out, tw_error *err) {
+    tw_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < TW_COUNT(commands); i++) {
+        tw_suggestion_offer(&suggestion, commands[i].name);
+        if (strcmp(commands[i].name, name) != 0) continue;
+        *out = &commands[i];
+        return TW_OK;
+    }
+    return tw_fail(err, TW_ERR_ARGUMENT, "unknown command \"%s\"; did you mean %s?", name,
+                   suggestion.best);
+}
+
+static tw_status run_help(int argc, char **argv, tw_error *err) {
+    if (argc < 2) {
+        print_usage(stdout);
+    } else if (strcmp(argv[1], "config") == 0) {
+        tw_config_print_reference(stdout);
+    } else if (strcmp(argv[1], "control") == 0) {
+        tw_rpc rpc = tw_methods(NULL);
+        json_t *methods = tw_rpc_describe(&rpc, NULL);
+        tw_print_methods(stdout, methods);
+        json_decref(methods);
+    } else {
+        const struct command *command;
+        TW_TRY(find_command(argv[1], &command, err));
+        fputs(command->usage, stdout);
+    }
+    return TW_OK;
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static tw_status run(int argc, char **argv, tw_error *err) {
+    if (asks_for_help(argv[0])) return run_help(1, argv, err);
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("tileward " TW_VERSION);
+        return TW_OK;
+    }
+    const struct command *command;
+    TW_TRY(find_command(argv[0], &command, err));
+    for (int i = 1; i < argc; i++) {
+        if (!asks_for_help(argv[i])) continue;
+        fputs(command->usage, stdout);
+        return TW_OK;
+    }
+    return command->run(argc, argv, err);
+}
+
+int main(int argc, char **argv) {
+    enum { WRONG_CALL = 2 };
+    if (argc < 2) {
+        print_usage(stderr);
+        return WRONG_CALL;
+    }
+    tw_error err;
+    tw_status status = run(argc - 1, argv + 1, &err);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == TW_OK)
+        status = tw_fail(&err, TW_ERR_SYSTEM, "cannot write the output: %s", strerror(errno));
+    if (status == TW_OK) return EXIT_SUCCESS;
+    fprintf(stderr, "tileward: %s\n", err.message);
+    return status == TW_ERR_ARGUMENT ? WRONG_CALL : EXIT_FAILURE;
+}

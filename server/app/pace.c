@@ -1,0 +1,19 @@
+#include "app/pace.h"
+
+#define NS_PER_S UINT64_C(1000000000)
+
+uint64_t tw_pace_due_ns(const tw_pace *pace) {
+    return pace->start_ns + pace->taken * NS_PER_S / pace->rate;
+}
+
+void tw_pace_take(tw_pace *pace, uint64_t now_ns) {
+    uint64_t due_ns = tw_pace_due_ns(pace);
+    if (now_ns > due_ns + TW_PACE_CATCH_UP_MS * (NS_PER_S / 1000)) {
+        pace->missed += (now_ns - due_ns) * pace->rate / NS_PER_S;
+        pace->start_ns = now_ns;
+        pace->taken = 0;
+    }
+    if (++pace->taken < pace->rate) return;
+    pace->start_ns += NS_PER_S;
+    pace->taken = 0;
+}

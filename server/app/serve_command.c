@@ -1,0 +1,100 @@
+#include "app/command.h"
+#include "app/methods.h"
+#include "base/log.h"
+#include "control/listener.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static void on_signal(uv_signal_t *handle, int number) {
+    (void)number;
+    uv_stop(handle->loop);
+}
+
+static void show_figures(uv_timer_t *timer) {
+    const tw_server *server = timer->data;
+    tw_reading reading = tw_meter_read(&server->meter);
+    fprintf(stderr,
+            "\r\033[K%zu players | %.1f ticks/s | tick p50 %.2f ms, p99 %.2f ms | %.1f kB/s out",
+            server->realm.players.count, reading.ticks_per_s, reading.p50_ms, reading.p99_ms,
+            reading.bytes_per_s / 1000);
+}
+
+static void announce(const tw_server *server, const tw_control *control) {
+    TW_EACH (each, &server->realm.worlds) {
+        const tw_map *map = (*each)->map;
+        size_t solid = 0;
+        TW_EACH (layer, &map->layers) solid += layer->solid;
+        tw_log(TW_LOG_INFO, "map %s: %d x %d cells, %zu layers", map->name,
+               tw_rect_width(map->cells), tw_rect_height(map->cells), map->layers.count);
+        if (!solid)
+            tw_log(TW_LOG_WARNING,
+                   "map %s has no walls: name a layer \"collision\", or give it the property solid "
+                   "= true",
+                   map->name);
+    }
+    char address[TW_ADDRESS_TEXT_BYTES];
+    tw_address bound = tw_net_address(server->net);
+    tw_address_format(&bound, address);
+    tw_log(TW_LOG_INFO, "listening on %s for up to %" PRIu32 " clients; control socket %s", address,
+           server->net_config.max_connections, tw_control_path(control));
+}
+
+static tw_status serve(tw_config *config, tw_error *err) {
+    uv_loop_t loop;
+    int failure = uv_loop_init(&loop);
+    if (failure) return tw_fail(err, TW_ERR_SYSTEM, "cannot start: %s", uv_strerror(failure));
+    uv_signal_t interrupt, terminate;
+    uv_timer_t figures;
+    uv_signal_init(&loop, &interrupt);
+    uv_signal_init(&loop, &terminate);
+    uv_timer_init(&loop, &figures);
+
+    tw_server *server = NULL;
+    tw_control *control = NULL;
+    tw_status status = tw_server_start(&loop, config, &server, err);
+    if (status == TW_OK) {
+        uv_signal_start(&interrupt, on_signal, SIGINT);
+        uv_signal_start(&terminate, on_signal, SIGTERM);
+        status = tw_control_start(&loop, tw_config_text(config, TW_KEY_CONTROL), tw_methods(server),
+                                  &control, err);
+    }
+    if (status == TW_OK) {
+        announce(server, control);
+        figures.data = server;
+        if (isatty(STDERR_FILENO)) uv_timer_start(&figures, show_figures, 1000, 1000);
+        uv_run(&loop, UV_RUN_DEFAULT);
+        tw_log(TW_LOG_INFO, "shutting down");
+    }
+    tw_control_destroy(control);
+    tw_server_destroy(server);
+    uv_close((uv_handle_t *)&interrupt, NULL);
+    uv_close((uv_handle_t *)&terminate, NULL);
+    uv_close((uv_handle_t *)&figures, NULL);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+    return status;
+}
+
+static tw_status configure(int argc, char **argv, tw_config *config, tw_error *err) {
+    static const struct option options[] = {
+        TW_CONFIG_OPTIONS,
+        {"listen", required_argument, NULL, TW_OPTION_KEY + TW_KEY_LISTEN},
+        {"control", required_argument, NULL, TW_OPTION_KEY + TW_KEY_CONTROL},
+        {0}};
+    TW_TRY(tw_command_config(argc, argv, options, config, err));
+    json_t *maps = config->values[TW_KEY_MAPS];
+    if (optind < argc) json_array_clear(maps);
+    for (int i = optind; i < argc; i++) json_array_append_new(maps, json_string_nocheck(argv[i]));
+    if (json_array_size(maps)) return TW_OK;
+    return tw_fail(err, TW_ERR_ARGUMENT, "name a map to serve, or a --config that lists one");
+}
+
+tw_status tw_command_serve(int argc, char **argv, tw_error *err) {
+    tw_config config;
+    tw_config_init(&config);
+    tw_status status = configure(argc, argv, &config, err);
+    if (status == TW_OK) status = serve(&config, err);
+    tw_config_clear(&config);
+    return status;
+}

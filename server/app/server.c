@@ -1,0 +1,138 @@
+#include "app/server.h"
+
+#include "app/settings.h"
+#include "base/log.h"
+#include "map/load.h"
+
+enum {
+    NS_PER_MS = 1000000,
+    /* With an I/O thread this many batches behind, ticks wait for it, so no queue can grow. */
+    MAX_LAG_TICKS = 3,
+};
+
+static void join(tw_server *server, const tw_event *event) {
+    tw_entity_def body = tw_settings_player(server->config);
+    body.name = event->name;
+    tw_error err;
+    tw_status status = tw_realm_join(&server->realm, event->seat, event->map, body, &err);
+    if (status == TW_OK) return;
+    tw_net_dismiss(server->net, event->seat,
+                   status == TW_ERR_LIMIT ? TILEWARD__REASON__REASON_FULL
+                                          : TILEWARD__REASON__REASON_REFUSED,
+                   err.message);
+}
+
+static void apply(tw_server *server, const tw_event *event) {
+    if (event->kind == TW_EVENT_JOIN) join(server, event);
+    tw_player *player = tw_realm_seated(&server->realm, event->seat);
+    if (!player) return; /* It was refused or kicked, and its I/O thread did not know yet. */
+    switch (event->kind) {
+    case TW_EVENT_JOIN: break;
+    case TW_EVENT_INPUT: tw_avatar_input(player->world, player->avatar, event->input); break;
+    case TW_EVENT_SILENCE: tw_avatar_halt(player->world, player->avatar); break;
+    case TW_EVENT_CHECK: tw_avatar_request_check(player->avatar); break;
+    case TW_EVENT_RESYNC: tw_avatar_resync(player->world, player->avatar); break;
+    case TW_EVENT_LEAVE: tw_realm_leave(&server->realm, player); break;
+    }
+}
+
+static void forget_notices(tw_server *server) {
+    TW_EACH (notice, &server->notices) free(*notice);
+    tw_vec_clear(&server->notices);
+}
+
+static tw_batch *step(tw_server *server) {
+    const tw_config *config = server->config;
+    const tw_events *events = tw_net_take_events(server->net);
+    TW_EACH (event, events) apply(server, event);
+
+    tw_batch *batch = tw_batch_create(
+        ++server->tick, tw_settings_units(tw_config_number(config, TW_KEY_LOD_NEAR)),
+        tw_config_count(config, TW_KEY_LOD_DELAY) * server->pace.rate / 1000);
+    for (uint32_t i = 0; i < server->realm.worlds.count; i++) {
+        tw_world_step(server->realm.worlds.items[i]);
+        tw_encoder_run(server->encoders.items[i], batch, i);
+    }
+    tw_batch_add_notices(batch, server->notices.items, server->notices.count);
+    forget_notices(server);
+    return batch;
+}
+
+static void on_timer(uv_timer_t *timer) {
+    tw_server *server = timer->data;
+    uint64_t start_ns = uv_hrtime();
+    if (start_ns >= tw_pace_due_ns(&server->pace) && tw_net_lag(server->net) < MAX_LAG_TICKS) {
+        tw_pace_take(&server->pace, start_ns);
+        tw_batch *batch = step(server);
+        tw_meter_add_tick(&server->meter, start_ns, uv_hrtime(),
+                          tw_net_statistics(server->net)->bytes_sent);
+        tw_net_publish(server->net, batch, tw_pace_due_ns(&server->pace));
+        tw_batch_release(batch);
+    }
+    /* At least a millisecond, or a server that is behind would never get to its other work. */
+    uv_update_time(timer->loop);
+    uint64_t now_ns = uv_hrtime(), due_ns = tw_pace_due_ns(&server->pace);
+    uv_timer_start(timer, on_timer, (TW_MAX(due_ns, now_ns) - now_ns) / NS_PER_MS + 1, 0);
+}
+
+static tw_status load_maps(tw_server *server, tw_error *err) {
+    const json_t *paths = server->config->values[TW_KEY_MAPS];
+    tw_world_config config = tw_settings_world(server->config, server->tick);
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        tw_map *map;
+        TW_TRY(tw_map_load(json_string_value(json_array_get(paths, i)), &map, err));
+        TW_TRY(tw_realm_add_map(&server->realm, map, &config, err));
+        tw_vec_push(&server->encoders, tw_encoder_create(server->realm.worlds.items[i]));
+    }
+    return TW_OK;
+}
+
+static tw_status open_up(tw_server *server, tw_error *err) {
+    const char *listen = tw_config_text(server->config, TW_KEY_LISTEN);
+    tw_address address;
+    TW_TRY(tw_address_parse(listen, &address, err));
+    if (!tw_address_is_loopback(&address) && !tw_config_flag(server->config, TW_KEY_AUTH_GUESTS))
+        return tw_fail(err, TW_ERR_UNSUPPORTED,
+                       "%s is not loopback, and anyone who reaches it could join; "
+                       "to allow that, add --set auth.guests=true",
+                       listen);
+    TW_TRY(load_maps(server, err));
+    server->net_config = tw_settings_net(server->config, tw_sockets_prepare());
+    return tw_net_start(server->timer.loop, &address, &server->net_config, &server->net, err);
+}
+
+tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
+    tw_server *server = tw_alloc(1, sizeof *server);
+    server->config = config;
+    uv_timer_init(loop, &server->timer);
+    server->timer.data = server;
+    tw_status status = open_up(server, err);
+    if (status != TW_OK) {
+        tw_server_destroy(server);
+        return status;
+    }
+    server->started_ns = uv_hrtime();
+    server->pace = (tw_pace){.start_ns = server->started_ns, .rate = server->net_config.tick_rate};
+    uv_timer_start(&server->timer, on_timer, 0, 0);
+    *out = server;
+    return TW_OK;
+}
+
+static void on_closed(uv_handle_t *timer) {
+    free(timer->data);
+}
+
+void tw_server_destroy(tw_server *server) {
+    if (!server) return;
+    tw_net_destroy(server->net);
+    TW_EACH (encoder, &server->encoders) tw_encoder_destroy(*encoder);
+    tw_vec_clear(&server->encoders);
+    tw_realm_clear(&server->realm);
+    forget_notices(server);
+    uv_close((uv_handle_t *)&server->timer, on_closed);
+}
+
+void tw_server_kick(tw_server *server, tw_player *player, const char *text) {
+    tw_net_dismiss(server->net, player->avatar->seat, TILEWARD__REASON__REASON_KICKED, text);
+    tw_realm_leave(&server->realm, player);
+}

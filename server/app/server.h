@@ -1,0 +1,33 @@
+/* A running server: the realm, ticked on a loop between the game port and its clients. Control
+ * methods run on the same loop, between ticks, and may use all that is here. */
+#pragma once
+#include "app/config.h"
+#include "app/meter.h"
+#include "app/pace.h"
+#include "net/net.h"
+#include "realm/realm.h"
+#include "stream/encoder.h"
+
+typedef struct {
+    tw_config *config;
+    tw_realm realm;
+    TW_VEC(tw_encoder *) encoders; /* One for each of the realm's worlds. */
+    tw_net *net;
+    tw_net_config net_config;
+    TW_VEC(char *) notices; /* For the next tick. */
+
+    uint64_t tick, started_ns;
+    tw_pace pace;
+    tw_meter meter;
+    uv_timer_t timer;
+} tw_server;
+
+/* Loads the maps, opens the port and starts ticking. `config` must outlive the server. The loop
+ * must run once more after a failure, as after tw_server_destroy. */
+tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err);
+
+/* Says Goodbye to every client. */
+void tw_server_destroy(tw_server *server);
+
+/* Removes the player at once, and tells its client why. */
+void tw_server_kick(tw_server *server, tw_player *player, const char *text);

@@ -1,0 +1,140 @@
+#include "app/methods.h"
+
+#include <math.h>
+
+enum { MAX_NOTICES_PER_TICK = 16 };
+
+static double rounded(double value) {
+    return round(value * 100) / 100;
+}
+
+static json_t *net_status(const tw_server *server) {
+    const tw_net_stats *stats = tw_net_statistics(server->net);
+    char address[TW_ADDRESS_TEXT_BYTES];
+    tw_address bound = tw_net_address(server->net);
+    tw_address_format(&bound, address);
+    json_t *drops = json_object();
+    for (Tileward__Reason reason = 0; (int)reason < TW_REASON_COUNT; reason++)
+        if (stats->drops[reason])
+            json_object_set_new(drops, tw_wire_reason_name(reason),
+                                json_integer((json_int_t)stats->drops[reason]));
+    return json_pack("{s:s, s:I, s:I, s:I, s:b, s:I, s:I, s:I, s:o}", "listen", address,
+                     "connections", (json_int_t)stats->connections, "max_connections",
+                     (json_int_t)server->net_config.max_connections, "io_threads",
+                     (json_int_t)server->net_config.threads, "io_uring", (int)stats->uses_uring,
+                     "frames_sent", (json_int_t)stats->frames_sent, "bytes_sent",
+                     (json_int_t)stats->bytes_sent, "resyncs", (json_int_t)stats->resyncs, "drops",
+                     drops);
+}
+
+static tw_status run_status(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)params, (void)err;
+    const tw_server *server = context;
+    json_t *maps = json_array();
+    json_int_t entities = 0, chunks = 0;
+    TW_EACH (world, &server->realm.worlds) {
+        json_array_append_new(maps, json_string((*world)->map->name));
+        entities += (*world)->entity_count;
+        chunks += (json_int_t)(*world)->chunks.count;
+    }
+    size_t memory_bytes = 0;
+    uv_resident_set_memory(&memory_bytes);
+    tw_reading reading = tw_meter_read(&server->meter);
+    *result = json_pack(
+        "{s:I, s:I, s:I, s:o, s:I, s:f, s:{s:f, s:f, s:f}, s:I, s:f, s:f, s:f}", "players",
+        (json_int_t)server->realm.players.count, "entities", entities, "tick",
+        (json_int_t)server->tick, "maps", maps, "chunks", chunks, "ticks_per_s",
+        rounded(reading.ticks_per_s), "tick_ms", "p50", reading.p50_ms, "p99", reading.p99_ms,
+        "max", reading.max_ms, "ticks_missed", (json_int_t)server->pace.missed, "bytes_per_s",
+        round(reading.bytes_per_s), "memory_mb", rounded((double)memory_bytes / 1e6), "uptime_s",
+        rounded((double)(uv_hrtime() - server->started_ns) / 1e9));
+    json_object_update_new(*result, net_status(server));
+    return TW_OK;
+}
+
+static tw_status run_broadcast(void *context, const json_t *params, json_t **result,
+                               tw_error *err) {
+    tw_server *server = context;
+    if (server->notices.count == MAX_NOTICES_PER_TICK)
+        return tw_fail(err, TW_ERR_LIMIT, "a tick carries at most %d broadcasts",
+                       MAX_NOTICES_PER_TICK);
+    tw_vec_push(&server->notices, tw_strdup(tw_rpc_text(params, "text", "")));
+    *result = json_pack("{s:I}", "players", (json_int_t)server->realm.players.count);
+    return TW_OK;
+}
+
+static tw_status run_config_get(void *context, const json_t *params, json_t **result,
+                                tw_error *err) {
+    const tw_config *config = ((tw_server *)context)->config;
+    const char *name = tw_rpc_text(params, "key", NULL);
+    if (name) {
+        tw_key key;
+        TW_TRY(tw_config_find(name, &key, err));
+        *result = json_incref(config->values[key]);
+        return TW_OK;
+    }
+    *result = json_object();
+    for (tw_key key = 0; key < TW_KEY_COUNT; key++)
+        json_object_set(*result, tw_config_name(key), config->values[key]);
+    return TW_OK;
+}
+
+static tw_status run_config_set(void *context, const json_t *params, json_t **result,
+                                tw_error *err) {
+    (void)result;
+    tw_key key;
+    TW_TRY(tw_config_find(tw_rpc_text(params, "key", ""), &key, err));
+    if (!tw_config_is_live(key))
+        return tw_fail(err, TW_ERR_UNSUPPORTED, "%s changes only with a restart",
+                       tw_config_name(key));
+    return tw_config_set(((tw_server *)context)->config, key, json_object_get(params, "value"),
+                         err);
+}
+
+static tw_status run_shutdown(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)params, (void)result, (void)err;
+    uv_stop(((tw_server *)context)->timer.loop);
+    return TW_OK;
+}
+
+static tw_status run_help(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_rpc rpc = tw_methods(context);
+    const char *name = tw_rpc_text(params, "method", NULL);
+    const tw_method *only = NULL;
+    if (name) TW_TRY(tw_rpc_find(&rpc, name, &only, err));
+    *result = tw_rpc_describe(&rpc, only);
+    return TW_OK;
+}
+
+const tw_method tw_server_methods[] = {
+    {.name = "status",
+     .summary = "Counts, totals, and rates and tick times over the last ten seconds.",
+     .example = "",
+     .run = run_status},
+    {.name = "broadcast",
+     .summary = "Show a notice to every player.",
+     .example = "text=\"Restarting in five minutes\"",
+     .params = {{"text", TW_PARAM_TEXT, true, 0, 1000, "The notice."}},
+     .run = run_broadcast},
+    {.name = "config.get",
+     .summary = "One setting's value, or an object of them all.",
+     .example = "key=tick.rate",
+     .params = {{"key", TW_PARAM_TEXT, false, 0, 255, "The setting."}},
+     .run = run_config_get},
+    {.name = "config.set",
+     .summary = "Change a setting that can change while running. The config file is not touched.",
+     .example = "key=lod.delay_ms value=100",
+     .params = {{"key", TW_PARAM_TEXT, true, 0, 255, "The setting."},
+                {"value", TW_PARAM_ANY, true, 0, 0, "Its new value."}},
+     .run = run_config_set},
+    {.name = "shutdown",
+     .summary = "Say goodbye to every player, and exit.",
+     .example = "",
+     .run = run_shutdown},
+    {.name = "help",
+     .summary = "Describe the methods.",
+     .example = "method=tile.set",
+     .params = {{"method", TW_PARAM_TEXT, false, 0, 255, "Just this one."}},
+     .run = run_help},
+    {0},
+};

@@ -1,0 +1,67 @@
+#include "app/settings.h"
+
+#include "net/net.h"
+
+#include <math.h>
+
+enum {
+    INPUT_LEAD_S = 1,
+    COLD_S = 10,
+    MAX_AUTOMATIC_THREADS = 16,
+    OTHER_FILES = 128, /* Control clients, maps being read, the loops' own. */
+    FILES_PER_THREAD = 4,
+};
+
+int32_t tw_settings_units(double tiles) {
+    return (int32_t)lround(tiles * TW_TILE_UNITS);
+}
+
+int32_t tw_settings_speed(const tw_config *config, double tiles_per_s) {
+    return tw_max(tw_settings_units(tiles_per_s / tw_config_number(config, TW_KEY_TICK_RATE)),
+                  tiles_per_s > 0);
+}
+
+tw_entity_def tw_settings_player(const tw_config *config) {
+    return (tw_entity_def){
+        .size = {tw_settings_units(tw_config_side(config, TW_KEY_PLAYER_SIZE, 0)),
+                 tw_settings_units(tw_config_side(config, TW_KEY_PLAYER_SIZE, 1))},
+        .speed = tw_settings_speed(config, tw_config_number(config, TW_KEY_PLAYER_SPEED))};
+}
+
+tw_world_config tw_settings_world(const tw_config *config, uint64_t tick) {
+    uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
+    return (tw_world_config){.seed = tw_config_count(config, TW_KEY_SEED),
+                             .tick = tick,
+                             .chunk_size = (int32_t)tw_config_count(config, TW_KEY_CHUNK_SIZE),
+                             .view_radius = (int32_t)tw_config_count(config, TW_KEY_VIEW_RADIUS),
+                             .view_margin =
+                                 tw_settings_units(tw_config_number(config, TW_KEY_VIEW_MARGIN)),
+                             .player_size = tw_settings_player(config).size,
+                             .input_lead_ticks = INPUT_LEAD_S * rate,
+                             .cold_ticks = COLD_S * rate,
+                             .max_entities = tw_config_count(config, TW_KEY_ENTITIES)};
+}
+
+tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit) {
+    uint32_t threads = tw_config_count(config, TW_KEY_IO_THREADS);
+    if (!threads)
+        threads =
+            (uint32_t)tw_clamp((int32_t)uv_available_parallelism() - 1, 1, MAX_AUTOMATIC_THREADS);
+    uint64_t reserved = OTHER_FILES + TW_NET_SPARE_SOCKETS + FILES_PER_THREAD * threads;
+    uint64_t room = TW_MAX(open_files_limit, reserved + 1) - reserved;
+    uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
+    return (tw_net_config){.threads = threads,
+                           .use_uring = tw_config_flag(config, TW_KEY_IO_URING),
+                           .tick_rate = rate,
+                           .input_lead_ticks = INPUT_LEAD_S * rate,
+                           .max_connections =
+                               (uint32_t)TW_MIN(room, tw_config_count(config, TW_KEY_CONNECTIONS)),
+                           .joins_per_tick = tw_config_count(config, TW_KEY_JOINS_PER_TICK),
+                           .message_bytes = tw_config_count(config, TW_KEY_MESSAGE_BYTES),
+                           .messages_per_s = tw_config_count(config, TW_KEY_MESSAGES_PER_S),
+                           .backlog_bytes = tw_config_count(config, TW_KEY_BACKLOG_BYTES),
+                           .handshake_ms = tw_config_count(config, TW_KEY_HANDSHAKE_MS),
+                           .silence_ms = tw_config_count(config, TW_KEY_SILENCE_MS),
+                           .idle_ms = tw_config_count(config, TW_KEY_IDLE_MS),
+                           .stall_ms = tw_config_count(config, TW_KEY_STALL_MS)};
+}

@@ -1,0 +1,17 @@
+/* Turns the config, which is in people's units, into what each part of the server takes. */
+#pragma once
+#include "app/config.h"
+#include "net/shared.h"
+#include "world/world.h"
+
+tw_world_config tw_settings_world(const tw_config *config, uint64_t tick);
+
+/* A player's body, with no name or position. */
+tw_entity_def tw_settings_player(const tw_config *config);
+
+tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit);
+
+int32_t tw_settings_units(double tiles);
+
+/* In units a tick; at least 1, unless `tiles_per_s` is 0. */
+int32_t tw_settings_speed(const tw_config *config, double tiles_per_s);

@@ -1,0 +1,25 @@
+/* Heap memory. Every input is bounded before it is stored, so running out of memory is not an
+ * error that a caller could mend: these calls say so and abort. Release results with free(). */
+#pragma once
+#include <stddef.h>
+#include <stdlib.h>
+
+#define TW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define TW_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TW_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define TW_CLAMP(value, low, high) TW_MIN(TW_MAX(value, low), high)
+
+/* Zeroed room for `count` items. */
+__attribute__((returns_nonnull)) void *tw_alloc(size_t count, size_t item_size);
+
+/* Like realloc: added room is not zeroed. */
+__attribute__((returns_nonnull)) void *tw_realloc(void *items, size_t count, size_t item_size);
+
+/* Grows `items` geometrically to hold at least `needed`, and updates *capacity. */
+__attribute__((returns_nonnull)) void *tw_grow(void *items, size_t *capacity, size_t needed,
+                                               size_t item_size);
+
+__attribute__((returns_nonnull)) char *tw_strdup(const char *text);
+
+/* Passes on what a library allocated, or aborts if that is NULL. */
+__attribute__((returns_nonnull)) void *tw_allocated(void *memory);

@@ -1,0 +1,10 @@
+/* JSON files. */
+#pragma once
+#include "base/error.h"
+
+#include <jansson.h>
+
+/* Reads a whole file of at most `limit_bytes`, with jansson's decoding `flags`. The caller owns the
+ * result. */
+tw_status tw_json_read(const char *path, size_t limit_bytes, size_t flags, json_t **out,
+                       tw_error *err);

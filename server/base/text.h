@@ -1,0 +1,26 @@
+/* Text that came from users. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+/* snprintf for text that may be cut short. */
+__attribute__((format(printf, 3, 4))) void tw_text_format(char *out, size_t room,
+                                                          const char *format, ...);
+
+/* Plain text is UTF-8 with no control character, so it is one line wherever it is shown. */
+bool tw_text_is_plain(const char *text);
+
+/* Replaces each byte that keeps `text` from being plain with '?'. */
+void tw_text_make_plain(char *text);
+
+/* Parses all of `text` as a finite decimal number. Spaces around it are allowed. */
+bool tw_text_to_number(const char *text, double *out);
+
+/* Finds what a mistyped word was meant to be: set `typed`, offer each candidate, read `best`. */
+typedef struct {
+    const char *typed;
+    const char *best; /* NULL until something is offered. */
+    size_t distance;
+} tw_suggestion;
+
+void tw_suggestion_offer(tw_suggestion *suggestion, const char *candidate);

@@ -1,0 +1,194 @@
+#include "control/rpc.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, FAILED = -32000, NOT_FOUND = -32001 };
+
+enum { MAX_BATCH = 1000 };
+
+static const char *const type_names[] = {"text", "integer", "number", "boolean", "any"};
+
+#define EACH_METHOD(method, rpc)                                                                   \
+    for (const tw_method *const *group_ = (rpc)->groups; *group_; group_++)                        \
+        for (const tw_method *method = *group_; method->name; method++)
+
+#define EACH_PARAM(param, method)                                                                  \
+    for (const tw_param *param = (method)->params;                                                 \
+         param < (method)->params + TW_METHOD_MAX_PARAMS && param->name; param++)
+
+tw_status tw_rpc_find(const tw_rpc *rpc, const char *name, const tw_method **out, tw_error *err) {
+    EACH_METHOD (method, rpc) {
+        if (strcmp(method->name, name) != 0) continue;
+        *out = method;
+        return TW_OK;
+    }
+    tw_suggestion suggestion = {.typed = name};
+    EACH_METHOD (method, rpc) tw_suggestion_offer(&suggestion, method->name);
+    return tw_fail(err, TW_ERR_ARGUMENT, "there is no method \"%.64s\"; did you mean %s?", name,
+                   suggestion.best);
+}
+
+const tw_param *tw_rpc_param(const tw_method *method, const char *name) {
+    EACH_PARAM (param, method)
+        if (strcmp(param->name, name) == 0) return param;
+    return NULL;
+}
+
+const char *tw_rpc_text(const json_t *params, const char *name, const char *absent) {
+    const json_t *value = json_object_get(params, name);
+    return json_is_string(value) ? json_string_value(value) : absent;
+}
+
+double tw_rpc_number(const json_t *params, const char *name, double absent) {
+    const json_t *value = json_object_get(params, name);
+    return json_is_number(value) ? json_number_value(value) : absent;
+}
+
+static tw_status check_value(const tw_param *param, const json_t *value, tw_error *err) {
+    if (param->type == TW_PARAM_ANY) return TW_OK;
+    if (param->type == TW_PARAM_BOOL) {
+        if (json_is_boolean(value)) return TW_OK;
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s must be true or false", param->name);
+    }
+    if (param->type == TW_PARAM_TEXT) {
+        if (json_is_string(value) && (double)json_string_length(value) <= param->high &&
+            tw_text_is_plain(json_string_value(value)))
+            return TW_OK;
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s must be one line of text, of at most %.0f bytes",
+                       param->name, param->high);
+    }
+    double number = json_number_value(value);
+    bool whole = param->type == TW_PARAM_INTEGER;
+    if (json_is_number(value) && number >= param->low && number <= param->high &&
+        (!whole || number == floor(number)))
+        return TW_OK;
+    return tw_fail(err, TW_ERR_ARGUMENT, "%s must be a %s from %.16g to %.16g", param->name,
+                   whole ? "whole number" : "number", param->low, param->high);
+}
+
+static tw_status check_params(const tw_method *method, json_t *params, tw_error *err) {
+    if (params && !json_is_object(params) && !(json_is_array(params) && !json_array_size(params)))
+        return tw_fail(err, TW_ERR_ARGUMENT, "parameters go by name, in an object");
+    const char *name;
+    json_t *value;
+    json_object_foreach (params, name, value) {
+        const tw_param *known = tw_rpc_param(method, name);
+        if (known) {
+            if (!json_is_null(value)) TW_TRY(check_value(known, value, err));
+            continue;
+        }
+        tw_suggestion suggestion = {.typed = name};
+        EACH_PARAM (param, method) tw_suggestion_offer(&suggestion, param->name);
+        if (!suggestion.best)
+            return tw_fail(err, TW_ERR_ARGUMENT, "%s takes no parameters", method->name);
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s has no parameter \"%.64s\"; did you mean %s?",
+                       method->name, name, suggestion.best);
+    }
+    EACH_PARAM (param, method) {
+        value = json_object_get(params, param->name);
+        if (param->required && (!value || json_is_null(value)))
+            return tw_fail(err, TW_ERR_ARGUMENT, "%s needs %s, as in: %s %s", method->name,
+                           param->name, method->name, method->example);
+    }
+    return TW_OK;
+}
+
+static json_t *failure(json_t *id, int code, const char *message) {
+    return json_pack("{s:s, s:O?, s:{s:i, s:s}}", "jsonrpc", "2.0", "id", id, "error", "code", code,
+                     "message", message);
+}
+
+static json_t *call(const tw_rpc *rpc, const char *name, json_t *params, json_t *id) {
+    tw_error err;
+    const tw_method *method;
+    if (tw_rpc_find(rpc, name, &method, &err) != TW_OK)
+        return failure(id, TW_RPC_NO_METHOD, err.message);
+    json_t *result = NULL;
+    tw_status status = check_params(method, params, &err);
+    if (status == TW_OK) status = method->run(rpc->context, params, &result, &err);
+    if (status == TW_OK)
+        return json_pack("{s:s, s:O?, s:o}", "jsonrpc", "2.0", "id", id, "result",
+                         result ? result : json_object());
+    int code = status == TW_ERR_ARGUMENT    ? TW_RPC_BAD_PARAMS
+               : status == TW_ERR_NOT_FOUND ? NOT_FOUND
+                                            : FAILED;
+    return failure(id, code, err.message);
+}
+
+/* NULL for a notification, which is a request with no id. */
+static json_t *respond(const tw_rpc *rpc, const json_t *request) {
+    json_t *id = json_object_get(request, "id");
+    const char *name = tw_rpc_text(request, "method", NULL);
+    if (id && !json_is_string(id) && !json_is_number(id) && !json_is_null(id))
+        return failure(NULL, NOT_A_REQUEST, "an id must be text, a number or null");
+    if (!name || strcmp(tw_rpc_text(request, "jsonrpc", ""), "2.0") != 0)
+        return failure(id, NOT_A_REQUEST,
+                       "a request is an object with \"jsonrpc\": \"2.0\" and a method");
+    json_t *response = call(rpc, name, json_object_get(request, "params"), id);
+    if (id) return response;
+    json_decref(response);
+    return NULL;
+}
+
+static json_t *respond_to_batch(const tw_rpc *rpc, const json_t *requests) {
+    if (json_array_size(requests) == 0 || json_array_size(requests) > MAX_BATCH)
+        return failure(NULL, NOT_A_REQUEST, "a batch has from 1 to 1000 requests");
+    json_t *responses = json_array();
+    for (size_t i = 0; i < json_array_size(requests); i++) {
+        json_t *response = respond(rpc, json_array_get(requests, i));
+        if (response) json_array_append_new(responses, response);
+    }
+    if (json_array_size(responses)) return responses;
+    json_decref(responses);
+    return NULL;
+}
+
+static int append_text(const char *text, size_t size, void *out) {
+    tw_buffer_append(out, text, size);
+    return 0;
+}
+
+/* Takes over `response`, which may be NULL. */
+static void add_line(json_t *response, tw_buffer *out) {
+    if (!response) return;
+    json_dump_callback(response, append_text, out, JSON_COMPACT | TW_RPC_JSON_FLAGS);
+    tw_vec_push(out, '\n');
+    json_decref(response);
+}
+
+void tw_rpc_refuse(const char *cause, tw_buffer *out) {
+    add_line(failure(NULL, NOT_JSON, cause), out);
+}
+
+void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_buffer *out) {
+    json_error_t problem;
+    json_t *request = json_loadb((const char *)line.data, line.size, JSON_DECODE_ANY, &problem);
+    if (!request) {
+        tw_error err;
+        tw_error_set(&err, (tw_place){0}, "not JSON at column %d: %s", problem.column,
+                     problem.text);
+        tw_rpc_refuse(err.message, out);
+        return;
+    }
+    add_line(json_is_array(request) ? respond_to_batch(rpc, request) : respond(rpc, request), out);
+    json_decref(request);
+}
+
+json_t *tw_rpc_describe(const tw_rpc *rpc, const tw_method *only) {
+    json_t *list = json_array();
+    EACH_METHOD (method, rpc) {
+        if (only && method != only) continue;
+        json_t *params = json_array();
+        EACH_PARAM (param, method)
+            json_array_append_new(params, json_pack("{s:s, s:s, s:b, s:s}", "name", param->name,
+                                                    "type", type_names[param->type], "required",
+                                                    param->required, "summary", param->summary));
+        json_array_append_new(list,
+                              json_pack("{s:s, s:s, s:o, s:s++}", "name", method->name, "summary",
+                                        method->summary, "params", params, "example", method->name,
+                                        *method->example ? " " : "", method->example));
+    }
+    return list;
+}

@@ -1,0 +1,62 @@
+/* JSON-RPC 2.0 over a table of methods. Checking, dispatch and help all come from the rows. */
+#pragma once
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef enum {
+    TW_PARAM_TEXT,
+    TW_PARAM_INTEGER,
+    TW_PARAM_NUMBER,
+    TW_PARAM_BOOL,
+    TW_PARAM_ANY
+} tw_param_type;
+
+typedef struct {
+    const char *name;
+    tw_param_type type;
+    bool required;
+    double low, high; /* Bounds on a number. Text is one plain line of at most `high` bytes. */
+    const char *summary;
+} tw_param;
+
+enum { TW_METHOD_MAX_PARAMS = 12 };
+
+typedef struct {
+    const char *name, *summary;
+    const char *example; /* Its parameters, as `tileward ctl` takes them. */
+    tw_param params[TW_METHOD_MAX_PARAMS];
+    /* `params` has been checked against the row. *result, if set, passes to the caller. */
+    tw_status (*run)(void *context, const json_t *params, json_t **result, tw_error *err);
+} tw_method;
+
+typedef struct {
+    const tw_method *const *groups; /* Ends with NULL, and each group with a nameless row. */
+    void *context;
+} tw_rpc;
+
+/* Fails, suggesting the nearest, if no method has that name. */
+tw_status tw_rpc_find(const tw_rpc *rpc, const char *name, const tw_method **out, tw_error *err);
+
+/* NULL if the method has no such parameter. */
+const tw_param *tw_rpc_param(const tw_method *method, const char *name);
+
+/* Runs a request, or a batch of them, and appends the line that answers it, if one is due. */
+void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_buffer *out);
+
+/* Appends a line that refuses a request which could not be read. */
+void tw_rpc_refuse(const char *cause, tw_buffer *out);
+
+/* Describes every method, or just `only`. The caller owns the list. */
+json_t *tw_rpc_describe(const tw_rpc *rpc, const tw_method *only);
+
+/* Each reads a checked parameter, or gives `absent`. */
+const char *tw_rpc_text(const json_t *params, const char *name, const char *absent);
+double tw_rpc_number(const json_t *params, const char *name, double absent);
+
+enum { TW_RPC_NO_METHOD = -32601, TW_RPC_BAD_PARAMS = -32602 };
+
+/* Enough digits for any position, and few enough that 0.1 is written so. */
+#define TW_RPC_JSON_FLAGS (JSON_ENCODE_ANY | (size_t)JSON_REAL_PRECISION(15))

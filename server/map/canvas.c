@@ -1,0 +1,84 @@
+#include "map/canvas.h"
+
+#include "base/table.h"
+
+#include <xxhash.h>
+
+void tw_canvas_init(tw_canvas *canvas, tw_rect blocks) {
+    *canvas =
+        (tw_canvas){.blocks = blocks, .masks = tw_alloc(tw_rect_area(blocks), sizeof(uint16_t))};
+}
+
+/* Sets `bits`, counted from the block's own corner. */
+static void fill_block(tw_canvas *canvas, tw_point block, tw_rect bits) {
+    uint16_t *number = &canvas->masks[tw_rect_index(canvas->blocks, block)];
+    if (tw_rect_area(bits) == (uint64_t)TW_BLOCK_BITS * TW_BLOCK_BITS) *number = TW_MASK_FULL;
+    if (*number == TW_MASK_FULL) return;
+    if (*number == TW_MASK_EMPTY) {
+        *number = (uint16_t)(TW_MASK_FIRST_PARTIAL + canvas->partial.count);
+        tw_vec_push(&canvas->partial, (tw_mask){0});
+    }
+    tw_mask *mask = &canvas->partial.items[*number - TW_MASK_FIRST_PARTIAL];
+    for (int32_t y = bits.top; y < bits.bottom; y++)
+        mask->rows[y] |= (uint16_t)((1U << bits.right) - (1U << bits.left));
+}
+
+static int32_t first_bit_from(int32_t units) {
+    return tw_floor_div(units + TW_BIT_UNITS / 2 - 1, TW_BIT_UNITS);
+}
+
+void tw_canvas_fill(tw_canvas *canvas, tw_rect box) {
+    box = tw_rect_intersect(box, tw_rect_scale(canvas->blocks, TW_BLOCK_UNITS));
+    tw_rect bits = {first_bit_from(box.left), first_bit_from(box.top), first_bit_from(box.right),
+                    first_bit_from(box.bottom)};
+    if (tw_rect_is_empty(bits)) return;
+    tw_rect blocks = tw_rect_cover(bits, TW_BLOCK_BITS);
+    for (int32_t y = blocks.top; y < blocks.bottom; y++) {
+        for (int32_t x = blocks.left; x < blocks.right; x++) {
+            tw_rect own = tw_rect_move(bits, (tw_point){-x * TW_BLOCK_BITS, -y * TW_BLOCK_BITS});
+            fill_block(canvas, (tw_point){x, y},
+                       tw_rect_intersect(own, (tw_rect){0, 0, TW_BLOCK_BITS, TW_BLOCK_BITS}));
+        }
+    }
+}
+
+static bool is_full(const tw_mask *mask) {
+    uint16_t all = UINT16_MAX;
+    for (size_t y = 0; y < TW_BLOCK_BITS; y++) all &= mask->rows[y];
+    return all == UINT16_MAX;
+}
+
+/* The number of `mask` in the sheet, which gains it if it is new. */
+static uint16_t share(tw_sheet *sheet, tw_table *numbers, const tw_mask *mask) {
+    if (is_full(mask)) return TW_MASK_FULL;
+    uint64_t hash = XXH3_64bits(mask, sizeof *mask);
+    uint32_t number = tw_table_get_number(numbers, hash);
+    if (!number ||
+        memcmp(mask, &sheet->palette[number - TW_MASK_FIRST_PARTIAL], sizeof *mask) != 0) {
+        number = TW_MASK_FIRST_PARTIAL + sheet->palette_count;
+        sheet->palette[sheet->palette_count++] = *mask;
+        tw_table_put_number(numbers, hash, number);
+    }
+    return (uint16_t)number;
+}
+
+tw_sheet tw_canvas_finish(tw_canvas *canvas) {
+    tw_sheet sheet = {.blocks = canvas->blocks, .masks = canvas->masks};
+    if (canvas->partial.count) {
+        tw_table numbers = {0};
+        sheet.palette = tw_alloc(canvas->partial.count, sizeof(tw_mask));
+        for (uint16_t *at = sheet.masks; at < sheet.masks + tw_rect_area(sheet.blocks); at++)
+            if (*at >= TW_MASK_FIRST_PARTIAL)
+                *at = share(&sheet, &numbers, &canvas->partial.items[*at - TW_MASK_FIRST_PARTIAL]);
+        sheet.palette = tw_realloc(sheet.palette, sheet.palette_count, sizeof(tw_mask));
+        tw_table_clear(&numbers);
+    }
+    tw_vec_clear(&canvas->partial);
+    return sheet;
+}
+
+void tw_sheet_clear(tw_sheet *sheet) {
+    free(sheet->masks);
+    free(sheet->palette);
+    *sheet = (tw_sheet){0};
+}

@@ -1,0 +1,18 @@
+/* Works out a map's walls, a sheet at a time, from its layers as they now are. */
+#pragma once
+#include "map/canvas.h"
+#include "map/map.h"
+
+/* The walls within `blocks`. All that is off the map is wall. Free with tw_sheet_clear. */
+tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks);
+
+/* The box within which changing these cells of a layer may change the walls; empty if it cannot. */
+tw_rect tw_collision_reach(const tw_map *map, const tw_layer *layer, tw_rect cells);
+
+/* Sets solid[i] for each of `cells`, row by row, that is solid in any part. */
+void tw_collision_solid_cells(const tw_map *map, tw_rect cells, bool *solid);
+
+/* Calls `visit` for each part of `cells`, with walls that reach `margin` units around the part. */
+void tw_collision_survey(const tw_map *map, tw_rect cells, int32_t margin,
+                         void (*visit)(void *context, tw_rect part, tw_walls *walls),
+                         void *context);

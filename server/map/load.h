@@ -1,0 +1,6 @@
+/* From a file to a map that is ready to play. */
+#pragma once
+#include "map/map.h"
+
+/* The caller owns the result. A failure names the file, the line and the cause. */
+tw_status tw_map_load(const char *path, tw_map **out, tw_error *err);

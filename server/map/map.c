@@ -1,0 +1,130 @@
+#include "map/map.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <strings.h>
+
+tw_map *tw_map_create(const char *path) {
+    tw_map *map = tw_alloc(1, sizeof *map);
+    map->path = tw_arena_strdup(&map->arena, path);
+    char *name = tw_file_stem(&map->arena, path);
+    tw_text_make_plain(name);
+    map->name = name;
+    return map;
+}
+
+void tw_map_destroy(tw_map *map) {
+    if (!map) return;
+    TW_EACH (layer, &map->layers) tw_tiles_destroy(layer->tiles);
+    tw_vec_clear(&map->layers);
+    tw_vec_clear(&map->tilesets);
+    tw_arena_clear(&map->arena);
+    free(map);
+}
+
+tw_layer *tw_map_add_layer(tw_map *map, tw_layer_kind kind, const char *name, int32_t parent) {
+    tw_layer layer = {.kind = kind, .name = tw_arena_strdup(&map->arena, name), .parent = parent};
+    layer.path = layer.name;
+    if (parent >= 0) {
+        const tw_layer *group = &map->layers.items[parent];
+        size_t room = strlen(group->path) + strlen(name) + 2;
+        char *path = tw_arena_alloc(&map->arena, room, 1);
+        tw_text_format(path, room, "%s/%s", group->path, name);
+        layer.path = path;
+        layer.offset = group->offset;
+    }
+    if (kind == TW_LAYER_TILES) layer.tiles = tw_tiles_create();
+    tw_vec_push(&map->layers, layer);
+    return &map->layers.items[map->layers.count - 1];
+}
+
+/* Counts the tile layers that `name` fits, as a path or number if `exact`, else as a bare name. */
+static size_t count_fitting(const tw_map *map, const char *name, bool exact, size_t *index) {
+    size_t fitting = 0, number = 0;
+    TW_EACH (layer, &map->layers) {
+        if (!layer->tiles) continue;
+        char numbered[24];
+        tw_text_format(numbered, sizeof numbered, "#%zu", number++);
+        if (name && strcmp(name, exact ? layer->path : layer->name) != 0 &&
+            strcmp(name, numbered) != 0)
+            continue;
+        *index = (size_t)(layer - map->layers.items);
+        fitting++;
+    }
+    return fitting;
+}
+
+tw_status tw_map_find_layer(const tw_map *map, const char *name, size_t *index, tw_error *err) {
+    size_t found = 0, fitting = count_fitting(map, name, true, &found);
+    if (fitting == 0) fitting = count_fitting(map, name, false, &found);
+    if (fitting == 1) {
+        *index = found;
+        return TW_OK;
+    }
+    char names[600] = "";
+    size_t number = 0;
+    TW_EACH (layer, &map->layers) {
+        size_t used = strlen(names);
+        if (layer->tiles)
+            tw_text_format(names + used, sizeof names - used, "%s#%zu \"%s\"", used ? ", " : "",
+                           number++, layer->path);
+    }
+    if (number == 0) return tw_fail(err, TW_ERR_NOT_FOUND, "map %s has no tile layer", map->name);
+    if (!name) return tw_fail(err, TW_ERR_ARGUMENT, "say which layer: %s has %s", map->name, names);
+    return tw_fail(err, fitting ? TW_ERR_ARGUMENT : TW_ERR_NOT_FOUND,
+                   "map %s has %s tile layer named \"%s\"; it has %s", map->name,
+                   fitting ? "more than one" : "no", name, names);
+}
+
+static int compare_tile_id(const void *id, const void *tile) {
+    uint32_t a = *(const uint32_t *)id, b = ((const tw_tile *)tile)->id;
+    return (a > b) - (a < b);
+}
+
+const tw_tile *tw_tileset_tile(const tw_tileset *tileset, uint32_t id) {
+    if (tileset->tile_count == 0) return NULL;
+    return bsearch(&id, tileset->tiles, tileset->tile_count, sizeof(tw_tile), compare_tile_id);
+}
+
+const tw_tileset *tw_map_tileset_of(const tw_map *map, uint32_t gid) {
+    gid &= TW_GID_TILE;
+    size_t low = 0, high = map->tilesets.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (map->tilesets.items[middle].first_gid <= gid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0) return NULL;
+    const tw_tileset *tileset = &map->tilesets.items[low - 1];
+    uint32_t id = gid - tileset->first_gid;
+    return id < tileset->id_limit || tw_tileset_tile(tileset, id) ? tileset : NULL;
+}
+
+const tw_property *tw_properties_find(tw_properties properties, const char *name) {
+    TW_EACH (property, &properties)
+        if (strcasecmp(property->name, name) == 0) return property;
+    return NULL;
+}
+
+static int32_t to_coordinate(double units) {
+    return (int32_t)lround(TW_CLAMP(units, -TW_WORLD_UNITS, TW_WORLD_UNITS));
+}
+
+tw_point tw_map_position(const tw_map *map, tw_pixels pixels) {
+    return tw_map_from_tiles(
+        map, (tw_pixels){pixels.x / map->grid.tile_px.x, pixels.y / map->grid.tile_px.y});
+}
+
+tw_pixels tw_map_to_tiles(const tw_map *map, tw_point position) {
+    return (tw_pixels){(double)position.x / map->grid.cell_units.x,
+                       (double)position.y / map->grid.cell_units.y};
+}
+
+tw_point tw_map_from_tiles(const tw_map *map, tw_pixels tiles) {
+    return (tw_point){to_coordinate(tiles.x * map->grid.cell_units.x),
+                      to_coordinate(tiles.y * map->grid.cell_units.y)};
+}

@@ -1,0 +1,42 @@
+/* The cells of one tile layer: sparse, unbounded, and a few bits each.
+ *
+ * A layer has one palette of the gids that it uses. Cells are kept in square pages of palette
+ * indexes, each page as narrow as its largest index allows. An empty page takes no room. */
+#pragma once
+#include "motion/geometry.h"
+
+#include <stddef.h>
+
+/* A gid is a tile's number across the map's tilesets, with flips in the top four bits. */
+#define TW_GID_FLIP_X 0x80000000U
+#define TW_GID_FLIP_Y 0x40000000U
+#define TW_GID_FLIP_DIAGONAL 0x20000000U
+#define TW_GID_TURN_HEX 0x10000000U
+#define TW_GID_TILE 0x0fffffffU
+
+enum { TW_PAGE_SIDE = 32 };
+
+typedef struct tw_tiles tw_tiles;
+
+/* A gid that a layer has held, and where it first did. */
+typedef struct {
+    uint32_t gid;
+    tw_point cell;
+} tw_gid_use;
+
+tw_tiles *tw_tiles_create(void);
+void tw_tiles_destroy(tw_tiles *tiles);
+
+/* `gids` has the cells of the rectangle, row by row. Flips with no tile are stored as 0. */
+void tw_tiles_write(tw_tiles *tiles, tw_rect cells, const uint32_t *gids);
+
+/* Returns false if the cells are certainly all empty. Fills `gids` either way. */
+bool tw_tiles_read(const tw_tiles *tiles, tw_rect cells, uint32_t *gids);
+
+uint32_t tw_tiles_get(const tw_tiles *tiles, tw_point cell);
+
+/* Every gid but 0 that was ever written, in order of first use. Valid until the next write. */
+const tw_gid_use *tw_tiles_uses(const tw_tiles *tiles, size_t *count);
+
+/* Yields the cells of each page that holds a tile, in no useful order. Start with *cursor at 0. */
+bool tw_tiles_next_page(const tw_tiles *tiles, size_t *cursor, tw_rect *cells);

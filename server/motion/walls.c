@@ -1,0 +1,88 @@
+#include "motion/walls.h"
+
+#include <stddef.h>
+
+#define FULL_ROWS_4 0xffff, 0xffff, 0xffff, 0xffff
+
+const tw_mask *tw_sheet_mask(const tw_sheet *sheet, uint32_t block_index) {
+    static const tw_mask plain[] = {
+        [TW_MASK_EMPTY] = {{0}},
+        [TW_MASK_FULL] = {{FULL_ROWS_4, FULL_ROWS_4, FULL_ROWS_4, FULL_ROWS_4}},
+    };
+    uint16_t number = sheet->masks[block_index];
+    return number < TW_MASK_FIRST_PARTIAL ? &plain[number]
+                                          : &sheet->palette[number - TW_MASK_FIRST_PARTIAL];
+}
+
+static const tw_sheet *find_nothing(void *context, tw_point block) {
+    (void)context;
+    (void)block;
+    return NULL;
+}
+
+tw_walls tw_walls_of_sheet(const tw_sheet *sheet) {
+    return (tw_walls){.find = find_nothing, .recent = sheet};
+}
+
+uint32_t tw_walls_block(tw_walls *walls, tw_point block) {
+    if (!walls->recent || !tw_rect_contains(walls->recent->blocks, block)) {
+        const tw_sheet *sheet = walls->find(walls->context, block);
+        if (!sheet) return TW_MASK_FULL;
+        walls->recent = sheet;
+    }
+    return walls->recent->masks[tw_rect_index(walls->recent->blocks, block)];
+}
+
+/* The smallest rectangle around the set bits of `mask` that lie within `bits`. */
+static tw_rect set_bits_within(const tw_mask *mask, tw_rect bits) {
+    uint32_t wanted = (1U << bits.right) - (1U << bits.left), columns = 0, rows = 0;
+    for (int32_t y = bits.top; y < bits.bottom; y++) {
+        uint32_t row = mask->rows[y] & wanted;
+        columns |= row;
+        rows |= (uint32_t)(row != 0) << y;
+    }
+    if (!rows) return (tw_rect){0};
+    return (tw_rect){__builtin_ctz(columns), __builtin_ctz(rows), 32 - __builtin_clz(columns),
+                     32 - __builtin_clz(rows)};
+}
+
+tw_rect tw_walls_within(tw_walls *walls, tw_rect box) {
+    tw_rect bits = tw_rect_cover(box, TW_BIT_UNITS), blocks = tw_rect_cover(box, TW_BLOCK_UNITS);
+    tw_rect solid = {0};
+    for (int32_t y = blocks.top; y < blocks.bottom; y++) {
+        for (int32_t x = blocks.left; x < blocks.right; x++) {
+            uint32_t number = tw_walls_block(walls, (tw_point){x, y});
+            if (number == TW_MASK_EMPTY) continue;
+            tw_rect block = tw_rect_scale(tw_rect_at((tw_point){x, y}), TW_BLOCK_BITS);
+            tw_rect part = tw_rect_intersect(bits, block);
+            if (number != TW_MASK_FULL) {
+                const tw_mask *mask = &walls->recent->palette[number - TW_MASK_FIRST_PARTIAL];
+                part =
+                    set_bits_within(mask, tw_rect_move(part, (tw_point){-block.left, -block.top}));
+                part = tw_rect_move(part, (tw_point){block.left, block.top});
+            }
+            solid = tw_rect_union(solid, part);
+        }
+    }
+    return tw_rect_scale(solid, TW_BIT_UNITS);
+}
+
+bool tw_walls_overlap(tw_walls *walls, tw_rect box) {
+    return !tw_rect_is_empty(tw_walls_within(walls, box));
+}
+
+tw_point tw_walls_sweep(tw_walls *walls, tw_rect box, tw_point by) {
+    tw_rect ahead = box;
+    if (by.x > 0) ahead = (tw_rect){box.right, box.top, box.right + by.x, box.bottom};
+    if (by.x < 0) ahead = (tw_rect){box.left + by.x, box.top, box.left, box.bottom};
+    if (by.y > 0) ahead = (tw_rect){box.left, box.bottom, box.right, box.bottom + by.y};
+    if (by.y < 0) ahead = (tw_rect){box.left, box.top + by.y, box.right, box.top};
+    if (tw_point_is_zero(by)) return by;
+
+    tw_rect solid = tw_walls_within(walls, ahead);
+    if (tw_rect_is_empty(solid)) return by;
+    if (by.x > 0) return (tw_point){tw_max(solid.left - box.right, 0), 0};
+    if (by.x < 0) return (tw_point){tw_min(solid.right - box.left, 0), 0};
+    if (by.y > 0) return (tw_point){0, tw_max(solid.top - box.bottom, 0)};
+    return (tw_point){0, tw_min(solid.bottom - box.top, 0)};
+}

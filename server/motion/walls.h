@@ -1,0 +1,51 @@
+/* Walls of every shape, as one square lattice of bits that is independent of the map's cells.
+ *
+ * Bits are grouped into blocks, and blocks into sheets: one sheet per chunk. A sheet holds only a
+ * mask number for each block, since nearly all blocks are empty, full, or like a neighbour. */
+#pragma once
+#include "motion/geometry.h"
+
+enum {
+    TW_BIT_UNITS = 16,
+    TW_BLOCK_BITS = 16,
+    TW_BLOCK_UNITS = TW_BIT_UNITS * TW_BLOCK_BITS,
+};
+
+/* One block. Rows run from the top, and bit 0 of a row is its left end. */
+typedef struct {
+    uint16_t rows[TW_BLOCK_BITS];
+} tw_mask;
+
+enum { TW_MASK_EMPTY, TW_MASK_FULL, TW_MASK_FIRST_PARTIAL };
+
+typedef struct {
+    tw_rect blocks;
+    uint16_t *masks;  /* A mask number for each block, row by row. */
+    tw_mask *palette; /* Mask number n is palette[n - TW_MASK_FIRST_PARTIAL]. */
+    uint32_t palette_count;
+} tw_sheet;
+
+/* How movement sees the walls. A value is short-lived: no sheet may be freed while it is in use. */
+typedef struct {
+    /* The sheet that holds `block`. NULL, for what is off the map or unknown, counts as solid. */
+    const tw_sheet *(*find)(void *context, tw_point block);
+    void *context;
+    const tw_sheet *recent; /* Tried before `find`. May start as NULL. */
+} tw_walls;
+
+/* The mask of a sheet's block, counted row by row. */
+const tw_mask *tw_sheet_mask(const tw_sheet *sheet, uint32_t block_index);
+
+/* Walls that are just `sheet`, and solid all around it. */
+tw_walls tw_walls_of_sheet(const tw_sheet *sheet);
+
+/* TW_MASK_EMPTY, TW_MASK_FULL, or more for a partial block. */
+uint32_t tw_walls_block(tw_walls *walls, tw_point block);
+
+/* The smallest box around the solid bits that `box` overlaps; empty if there are none. */
+tw_rect tw_walls_within(tw_walls *walls, tw_rect box);
+
+bool tw_walls_overlap(tw_walls *walls, tw_rect box);
+
+/* How far `box` can go before it touches a wall. `by` must lie along one axis. */
+tw_point tw_walls_sweep(tw_walls *walls, tw_rect box, tw_point by);

@@ -1,0 +1,328 @@
+#include "net/connection.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "net/address.h"
+
+#include <stdarg.h>
+#include <unistd.h>
+
+enum {
+    PARTING_MS = 1000,
+    PARTING_READ_BYTES = 1 << 16,
+    /* Left alone, the kernel would hold megabytes for a client that does not read. */
+    SOCKET_BUFFER_BYTES = 128 * 1024,
+    BYTES_PER_MESSAGE = 256, /* A longer message counts as several. */
+    CHECKS_PER_S = 4,
+    RESYNCS_PER_S = 1,
+    LOGGED_DROPS_PER_S = 5,
+    BURST_US = 3 * 1000 * 1000, /* Each rate may be saved up for this long. */
+};
+
+/* A rate limit in one number: the time at which all that was spent will have been earned. */
+static bool afford(const tw_hub *hub, uint64_t *allowance_us, uint64_t count, uint32_t per_s) {
+    uint64_t now_us = hub->now_ms * 1000;
+    uint64_t paid_us = TW_MAX(*allowance_us, now_us) + count * 1000000 / per_s;
+    if (paid_us > now_us + BURST_US) return false;
+    *allowance_us = paid_us;
+    return true;
+}
+
+static void emit(tw_connection *connection, tw_event event) {
+    event.seat = connection->feed.seat;
+    tw_vec_push(&connection->hub->events, event);
+}
+
+static bool has_joined(const tw_connection *connection) {
+    return connection->state == TW_PLAYING || connection->state == TW_STALLED;
+}
+
+static void enter(tw_connection *connection, tw_connection_state state) {
+    if (has_joined(connection) && state >= TW_PARTING)
+        emit(connection, (tw_event){.kind = TW_EVENT_LEAVE});
+    connection->state = state;
+    connection->since_ms = connection->hub->now_ms;
+    connection->alarm_ms = 0;
+}
+
+static void on_closed(uv_handle_t *handle) {
+    tw_connection *connection = handle->data;
+    tw_hub *hub = connection->hub;
+    hub->slots.items[connection->slot] = NULL;
+    tw_vec_push(&hub->free_slots, connection->slot);
+    hub->shared->stats.connections--;
+    tw_feed_clear(&connection->feed);
+    tw_outbox_clear(&connection->outbox);
+    tw_splitter_clear(&connection->splitter);
+    free(connection->name);
+    free(connection->map);
+    free(connection);
+}
+
+void tw_connection_close(tw_connection *connection) {
+    if (connection->state == TW_CLOSED) return;
+    enter(connection, TW_CLOSED);
+    /* A reset, so that the kernel does not go on holding what the client will not read. */
+    if (tw_outbox_is_busy(&connection->outbox) &&
+        uv_tcp_close_reset(&connection->tcp, on_closed) == 0)
+        return;
+    uv_close((uv_handle_t *)&connection->tcp, on_closed);
+}
+
+static void on_progress(uv_stream_t *stream) {
+    tw_connection *connection = stream->data;
+    if (connection->outbox.failed) tw_connection_close(connection);
+    if (tw_outbox_is_busy(&connection->outbox)) return;
+    uv_os_fd_t socket;
+    if (connection->state == TW_PARTING && uv_fileno((uv_handle_t *)stream, &socket) == 0)
+        shutdown(socket, SHUT_WR);
+    if (connection->state != TW_STALLED) return;
+    enter(connection, TW_PLAYING);
+    emit(connection, (tw_event){.kind = TW_EVENT_RESYNC});
+    connection->hub->shared->stats.resyncs++;
+}
+
+bool tw_connection_has_room(tw_connection *connection) {
+    if (!tw_outbox_is_busy(&connection->outbox) ||
+        tw_outbox_backlog(&connection->outbox) <= connection->hub->shared->config.backlog_bytes)
+        return true;
+    tw_feed_pause(&connection->feed);
+    enter(connection, TW_STALLED);
+    return false;
+}
+
+static void reply(tw_connection *connection, const Tileward__ServerMessage *message) {
+    tw_buffer *bytes = &connection->hub->reply;
+    bytes->count = 0;
+    tw_wire_add_message(bytes, &message->base);
+    tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
+}
+
+void tw_connection_add_goodbye(tw_buffer *out, Tileward__Reason reason, const char *text) {
+    Tileward__Goodbye goodbye = TILEWARD__GOODBYE__INIT;
+    goodbye.reason = reason;
+    goodbye.text = (char *)text;
+    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
+    message.goodbye = &goodbye;
+    tw_wire_add_message(out, &message.base);
+}
+
+static void log_drop(tw_connection *connection, Tileward__Reason reason, const char *text) {
+    tw_hub *hub = connection->hub;
+    hub->shared->stats.drops[reason]++;
+    if (reason == TILEWARD__REASON__REASON_SHUTDOWN) return;
+    if (!afford(hub, &hub->log_allowance_us, 1, LOGGED_DROPS_PER_S)) return;
+    tw_address peer = {0};
+    int size = sizeof peer.socket;
+    char address[TW_ADDRESS_TEXT_BYTES];
+    uv_tcp_getpeername(&connection->tcp, (struct sockaddr *)&peer.socket, &size);
+    tw_address_format(&peer, address);
+    tw_log(TW_LOG_INFO, "dropped %s (%s): %s", address, tw_wire_reason_name(reason), text);
+}
+
+void tw_connection_drop(tw_connection *connection, Tileward__Reason reason, const char *format,
+                        ...) {
+    if (connection->state >= TW_PARTING) return;
+    char text[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    tw_text_make_plain(text);
+    log_drop(connection, reason, text);
+
+    tw_buffer *bytes = &connection->hub->reply;
+    bytes->count = 0;
+    tw_connection_add_goodbye(bytes, reason, text);
+    tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
+    enter(connection, TW_PARTING);
+    on_progress(connection->outbox.stream);
+}
+
+#define drop(connection, reason, ...)                                                              \
+    tw_connection_drop(connection, TILEWARD__REASON__REASON_##reason, __VA_ARGS__)
+
+static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
+    const tw_net_config *config = &connection->hub->shared->config;
+    connection->name = tw_strdup(hello->name);
+    connection->map = tw_strdup(hello->map);
+    connection->feed.cache_size = hello->terrain_cache_size;
+    for (size_t i = 0; i < hello->n_cached_terrain; i++)
+        tw_feed_note_cached(&connection->feed, hello->cached_terrain[i]);
+    enter(connection, TW_QUEUED);
+    tw_vec_push(&connection->hub->queue, connection->feed.seat);
+
+    Tileward__Welcome terms = TILEWARD__WELCOME__INIT;
+    terms.version = TILEWARD__VERSION__VERSION_CURRENT;
+    terms.tick_rate = config->tick_rate;
+    terms.silence_ms = config->silence_ms;
+    terms.input_lead_ticks = config->input_lead_ticks;
+    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
+    message.welcome = &terms;
+    reply(connection, &message);
+}
+
+static void take_hello(tw_connection *connection, const Tileward__ClientMessage *message) {
+    if (message->body_case != TILEWARD__CLIENT_MESSAGE__BODY_HELLO)
+        drop(connection, PROTOCOL, "the first message must be a Hello");
+    else if (message->hello->version != TILEWARD__VERSION__VERSION_CURRENT)
+        drop(connection, VERSION, "the client speaks version %u, and this server speaks %d",
+             message->hello->version, TILEWARD__VERSION__VERSION_CURRENT);
+    else if (strlen(message->hello->name) > TW_NAME_MAX_BYTES ||
+             !tw_text_is_plain(message->hello->name))
+        drop(connection, PROTOCOL, "a name is up to %d bytes of UTF-8, with no control character",
+             TW_NAME_MAX_BYTES);
+    else if (message->hello->terrain_cache_size > TW_TERRAIN_CACHE_MAX)
+        drop(connection, PROTOCOL, "terrain_cache_size is at most %d", TW_TERRAIN_CACHE_MAX);
+    else
+        welcome(connection, message->hello);
+}
+
+static void take_input(tw_connection *connection, const Tileward__Input *input) {
+    if (!has_joined(connection)) return;
+    if (!connection->moving) connection->alarm_ms = 0;
+    connection->moving = true;
+    emit(connection,
+         (tw_event){.kind = TW_EVENT_INPUT,
+                    .input = {input->tick, input->sequence, input->epoch, {input->x, input->y}}});
+}
+
+static void take_ping(tw_connection *connection, const Tileward__Ping *ping) {
+    if (connection->state == TW_STALLED) return;
+    Tileward__Pong pong = TILEWARD__PONG__INIT;
+    pong.client_time = ping->client_time;
+    pong.tick = connection->hub->tick + 1;
+    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
+    message.pong = &pong;
+    reply(connection, &message);
+}
+
+static void take_request(tw_connection *connection, Tileward__Request request) {
+    const tw_hub *hub = connection->hub;
+    bool check = request == TILEWARD__REQUEST__REQUEST_CHECKSUM;
+    if (!check && request != TILEWARD__REQUEST__REQUEST_RESYNC)
+        drop(connection, PROTOCOL, "there is no request %d", request);
+    else if (check && !afford(hub, &connection->check_allowance_us, 1, CHECKS_PER_S))
+        drop(connection, TOO_FAST, "more than %d checksum requests a second", CHECKS_PER_S);
+    else if (!check && !afford(hub, &connection->resync_allowance_us, 1, RESYNCS_PER_S))
+        drop(connection, TOO_FAST, "more than %d resync request a second", RESYNCS_PER_S);
+    else if (connection->state == TW_PLAYING)
+        emit(connection, (tw_event){.kind = check ? TW_EVENT_CHECK : TW_EVENT_RESYNC});
+}
+
+static bool take_message(void *context, tw_bytes bytes) {
+    tw_connection *connection = context;
+    tw_hub *hub = connection->hub;
+    const tw_net_config *config = &hub->shared->config;
+    connection->heard_ms = hub->now_ms;
+    if (!afford(hub, &connection->message_allowance_us, 1 + bytes.size / BYTES_PER_MESSAGE,
+                config->messages_per_s)) {
+        drop(connection, TOO_FAST, "more than %u messages a second", config->messages_per_s);
+        return false;
+    }
+    tw_arena_reset(&hub->scratch);
+    const Tileward__ClientMessage *message = tw_wire_unpack(
+        &tileward__client_message__descriptor, bytes, &hub->scratch, 4096 + 8 * bytes.size);
+    if (!message)
+        drop(connection, PROTOCOL, "a message is not a valid ClientMessage");
+    else if (connection->state == TW_GREETING)
+        take_hello(connection, message);
+    else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_HELLO)
+        drop(connection, PROTOCOL, "a second Hello");
+    else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_INPUT)
+        take_input(connection, message->input);
+    else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_PING)
+        take_ping(connection, message->ping);
+    else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_REQUEST)
+        take_request(connection, message->request);
+    return connection->state < TW_PARTING;
+}
+
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    (void)suggested;
+    tw_hub *hub = ((tw_connection *)handle->data)->hub;
+    *buffer = uv_buf_init(hub->read_buffer, sizeof hub->read_buffer);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+    tw_connection *connection = stream->data;
+    uint32_t limit = connection->hub->shared->config.message_bytes;
+    if (size < 0) {
+        tw_connection_close(connection);
+    } else if (connection->state == TW_PARTING) {
+        connection->discarded_bytes += (size_t)size;
+        if (connection->discarded_bytes >= PARTING_READ_BYTES) uv_read_stop(stream);
+    } else if (tw_splitter_feed(&connection->splitter,
+                                (tw_bytes){(uint8_t *)buffer->base, (size_t)size}, limit,
+                                take_message, connection) == TW_SPLIT_TOO_LARGE) {
+        drop(connection, TOO_LARGE, "a message is longer than the limit of %u bytes", limit);
+    }
+}
+
+tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket) {
+    if (!hub->free_slots.count) {
+        tw_vec_push(&hub->free_slots, (uint32_t)hub->slots.count);
+        tw_vec_push(&hub->slots, NULL);
+    }
+    uint32_t slot = tw_vec_pop(&hub->free_slots);
+    if (++hub->last_serial == 0) hub->last_serial = 1;
+    tw_connection *connection = hub->slots.items[slot] = tw_alloc(1, sizeof *connection);
+    *connection = (tw_connection){
+        .feed.seat = {slot * hub->shared->config.threads + hub->thread_index, hub->last_serial},
+        .outbox = {.stream = (uv_stream_t *)&connection->tcp, .on_progress = on_progress},
+        .since_ms = hub->now_ms,
+        .hub = hub,
+        .slot = slot};
+    uv_tcp_init(&hub->loop, &connection->tcp);
+    connection->tcp.data = connection;
+    if (uv_tcp_open(&connection->tcp, socket) != 0) {
+        close(socket);
+        tw_connection_close(connection);
+        return NULL;
+    }
+    int buffer_bytes = SOCKET_BUFFER_BYTES;
+    uv_send_buffer_size((uv_handle_t *)&connection->tcp, &buffer_bytes);
+    uv_tcp_nodelay(&connection->tcp, true);
+    uv_read_start(connection->outbox.stream, on_allocate, on_read);
+    return connection;
+}
+
+tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat) {
+    tw_connection *connection = hub->slots.items[seat.index / hub->shared->config.threads];
+    return connection && connection->feed.seat.serial == seat.serial ? connection : NULL;
+}
+
+void tw_connection_admit(tw_connection *connection) {
+    emit(connection,
+         (tw_event){.kind = TW_EVENT_JOIN, .name = connection->name, .map = connection->map});
+    connection->name = connection->map = NULL;
+    enter(connection, TW_PLAYING);
+}
+
+/* Whether a deadline has passed. If not, the alarm is set to ring no later than it. */
+static bool is_past(tw_connection *connection, uint64_t deadline_ms) {
+    if (connection->hub->now_ms >= deadline_ms) return true;
+    connection->alarm_ms = TW_MIN(connection->alarm_ms, deadline_ms);
+    return false;
+}
+
+void tw_connection_check_time(tw_connection *connection) {
+    if (connection->hub->now_ms < connection->alarm_ms) return;
+    const tw_net_config *config = &connection->hub->shared->config;
+    uint64_t since_ms = connection->since_ms, heard_ms = connection->heard_ms;
+    connection->alarm_ms = UINT64_MAX;
+    if (connection->state >= TW_PARTING) {
+        if (is_past(connection, since_ms + PARTING_MS)) tw_connection_close(connection);
+    } else if (connection->state == TW_GREETING) {
+        if (is_past(connection, since_ms + config->handshake_ms))
+            drop(connection, TIMEOUT, "no Hello within %u ms", config->handshake_ms);
+    } else if (connection->state == TW_STALLED &&
+               is_past(connection, since_ms + config->stall_ms)) {
+        drop(connection, TOO_SLOW, "the client has been behind for %u ms", config->stall_ms);
+    } else if (is_past(connection, heard_ms + config->idle_ms)) {
+        drop(connection, TIMEOUT, "nothing heard for %u ms", config->idle_ms);
+    } else if (connection->moving && is_past(connection, heard_ms + config->silence_ms)) {
+        connection->moving = false;
+        emit(connection, (tw_event){.kind = TW_EVENT_SILENCE});
+    }
+}

@@ -1,0 +1,80 @@
+/* One client's socket, from its Hello to its Goodbye: framing, limits, and the state of its
+ * backlog. Everything here runs on the I/O thread that owns the connection. */
+#pragma once
+#include "base/outbox.h"
+#include "net/shared.h"
+#include "stream/feed.h"
+
+typedef struct tw_connection tw_connection;
+
+/* The connections of one I/O thread, and what they use in turn. */
+typedef struct {
+    tw_net_shared *shared;
+    uint32_t thread_index;
+    uv_loop_t loop;
+    uint64_t now_ms, tick;
+
+    TW_VEC(tw_connection *) slots; /* NULL where free. */
+    TW_VEC(uint32_t) free_slots;
+    uint32_t last_serial;
+    TW_VEC(tw_seat) queue; /* Those that have said Hello, and wait to be let in. */
+    tw_events events;      /* Not yet handed to the tick. */
+
+    uint64_t log_allowance_us;
+    tw_arena scratch;
+    tw_buffer reply;
+    char read_buffer[1 << 16];
+} tw_hub;
+
+typedef enum {
+    TW_GREETING, /* Until its Hello. */
+    TW_QUEUED,
+    TW_PLAYING,
+    TW_STALLED, /* Over its backlog, and sent nothing more until that has drained. */
+    TW_PARTING, /* Sent its Goodbye. Closing at once could reset the socket and lose that. */
+    TW_CLOSED,
+} tw_connection_state;
+
+struct tw_connection {
+    tw_feed feed;
+    tw_connection_state state;
+    bool moving;       /* It has sent an input since silence last stopped it. */
+    uint64_t alarm_ms; /* No deadline falls before this. */
+    tw_outbox outbox;
+
+    uint64_t heard_ms, since_ms; /* Its last message, and when its state began. */
+    uint64_t message_allowance_us, check_allowance_us, resync_allowance_us;
+    size_t discarded_bytes;
+    tw_splitter splitter;
+    char *name, *map;
+    tw_hub *hub;
+    uint32_t slot;
+    uv_tcp_t tcp;
+};
+
+/* Takes over the socket, which the shared count of connections already includes. The connection
+ * frees itself, while the loop runs, some time after it has ended. NULL if the socket is no good.
+ */
+tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket);
+
+/* NULL if that occupant of the seat has gone. */
+tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat);
+
+/* Passes a queued client on to the tick. */
+void tw_connection_admit(tw_connection *connection);
+
+/* Acts on any deadline that has passed. */
+void tw_connection_check_time(tw_connection *connection);
+
+/* Whether a frame may be sent. If too much is unsent already, the connection stalls instead. */
+bool tw_connection_has_room(tw_connection *connection);
+
+/* Says Goodbye, unless it has been said. */
+__attribute__((format(printf, 3, 4))) void
+tw_connection_drop(tw_connection *connection, Tileward__Reason reason, const char *format, ...);
+
+/* Ends the connection with no further word. */
+void tw_connection_close(tw_connection *connection);
+
+/* Appends a message that is just a Goodbye. */
+void tw_connection_add_goodbye(tw_buffer *out, Tileward__Reason reason, const char *text);

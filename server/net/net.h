@@ -1,0 +1,35 @@
+/* The game port: a listener on the caller's loop, and the I/O threads that serve its clients.
+ * Call from that loop's thread. */
+#pragma once
+#include "net/address.h"
+#include "net/shared.h"
+#include "stream/batch.h"
+
+typedef struct tw_net tw_net;
+
+/* Clients are served only as long as batches are published. */
+tw_status tw_net_start(uv_loop_t *loop, const tw_address *address, const tw_net_config *config,
+                       tw_net **out, tw_error *err);
+
+/* Says Goodbye to every client, which takes a second at most. The loop must then run once more to
+ * free what is left, as it must after a failed start. */
+void tw_net_destroy(tw_net *net);
+
+/* With the port filled in, if it was 0. */
+tw_address tw_net_address(const tw_net *net);
+
+const tw_net_stats *tw_net_statistics(const tw_net *net);
+
+/* What clients have done since the last call. Valid until the next. */
+const tw_events *tw_net_take_events(tw_net *net);
+
+/* Batches must be consecutive. `next_tick_ns` is when the following one is due, by uv_hrtime. */
+void tw_net_publish(tw_net *net, tw_batch *batch, uint64_t next_tick_ns);
+
+/* The most batches that any I/O thread has yet to finish. */
+uint32_t tw_net_lag(const tw_net *net);
+
+void tw_net_dismiss(tw_net *net, tw_seat seat, Tileward__Reason reason, const char *text);
+
+/* How many sockets may be open beyond config.max_connections, while they are being refused. */
+enum { TW_NET_SPARE_SOCKETS = 128 };

@@ -1,0 +1,39 @@
+/* What spans maps: the worlds in play and the players in them. Like a world, a realm has no I/O
+ * and belongs to one thread. */
+#pragma once
+#include "world/world.h"
+
+typedef struct {
+    uint64_t id; /* From 1, and never used twice. */
+    tw_world *world;
+    tw_avatar *avatar;
+} tw_player;
+
+/* A zeroed realm is empty. */
+typedef struct {
+    TW_VEC(tw_world *) worlds;
+    TW_VEC(tw_player *) seats; /* By seat index; NULL where nobody sits. */
+    tw_table players;          /* By id. */
+    uint64_t last_player_id;
+} tw_realm;
+
+void tw_realm_clear(tw_realm *realm);
+
+/* Puts a map in play as the last world. Takes it over, even on failure. Names must differ. */
+tw_status tw_realm_add_map(tw_realm *realm, tw_map *map, const tw_world_config *config,
+                           tw_error *err);
+
+/* `name` may be NULL if there is just one world. */
+tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world **out,
+                              tw_error *err);
+
+/* Seats a new player on the map of that name, or on the first if it is "". A player with no name is
+ * given one. The seat must be free. */
+tw_status tw_realm_join(tw_realm *realm, tw_seat seat, const char *map_name, tw_entity_def body,
+                        tw_error *err);
+void tw_realm_leave(tw_realm *realm, tw_player *player);
+
+/* NULL if that occupant of the seat has gone. */
+tw_player *tw_realm_seated(const tw_realm *realm, tw_seat seat);
+
+tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **out, tw_error *err);

@@ -1,0 +1,234 @@
+#include "stream/encoder.h"
+
+#include "stream/entities.h"
+#include "stream/map_info.h"
+#include "stream/terrain.h"
+
+/* With more patches than this, a chunk gets a new base instead. Until then, the clients that have
+ * the old one cached need not be sent it again. */
+enum { MAX_PATCH_BYTES = 512 };
+
+/* What need not be worked out again for a channel. */
+typedef struct {
+    tw_blob *terrain;
+    tw_buffer patches; /* Since `terrain`, as fields of a Snapshot. */
+    tw_span snapshot;
+    uint64_t snapshot_tick, entity_sum_tick;
+    uint32_t entity_sum, terrain_sum;
+    bool has_terrain_sum;
+} memo;
+
+struct tw_encoder {
+    tw_world *world;
+    tw_blob *map_info;
+    tw_terrain_packer *packer;
+    TW_VEC(memo) memos; /* By channel index. */
+    tw_arena scratch;
+};
+
+tw_encoder *tw_encoder_create(tw_world *world) {
+    tw_encoder *encoder = tw_alloc(1, sizeof *encoder);
+    *encoder = (tw_encoder){
+        .world = world, .map_info = tw_map_info_pack(world), .packer = tw_terrain_packer_create()};
+    return encoder;
+}
+
+static void forget(memo *known) {
+    tw_blob_release(known->terrain);
+    tw_vec_clear(&known->patches);
+    *known = (memo){0};
+}
+
+void tw_encoder_destroy(tw_encoder *encoder) {
+    if (!encoder) return;
+    TW_EACH (known, &encoder->memos) forget(known);
+    tw_vec_clear(&encoder->memos);
+    tw_blob_release(encoder->map_info);
+    tw_terrain_packer_destroy(encoder->packer);
+    tw_arena_clear(&encoder->scratch);
+    free(encoder);
+}
+
+static void remember_patch(memo *known, Tileward__Patch *patch) {
+    known->has_terrain_sum = false;
+    if (!known->terrain) return;
+    Tileward__Snapshot part = TILEWARD__SNAPSHOT__INIT;
+    part.patches = &patch;
+    part.n_patches = 1;
+    tw_wire_add_fields(&known->patches, &part.base);
+    if (known->patches.count > MAX_PATCH_BYTES) forget(known);
+}
+
+static void add_edit_spots(const tw_world *world, const tw_chunk *chunk, tw_batch *batch) {
+    TW_EACH (edit, &chunk->edited_cells)
+        tw_vec_push(&batch->spots,
+                    tw_grid_centre(&world->map->grid, tw_rect_cell(chunk->cells, edit->cell)));
+    TW_EACH (index, &chunk->edited_blocks) {
+        tw_point block = tw_rect_cell(chunk->sheet.blocks, *index);
+        tw_vec_push(&batch->spots, (tw_point){block.x * TW_BLOCK_UNITS + TW_BLOCK_UNITS / 2,
+                                              block.y * TW_BLOCK_UNITS + TW_BLOCK_UNITS / 2});
+    }
+}
+
+/* Returns the delta's number in the batch, or 0 if there is nobody to tell. */
+static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *batch) {
+    const tw_world *world = encoder->world;
+    tw_arena_reset(&encoder->scratch);
+    Tileward__Delta message = TILEWARD__DELTA__INIT;
+    message.channel = channel->number;
+    if (channel->audience == TW_EVERYONE)
+        message.patch = tw_terrain_patch(world, channel->chunk, &encoder->scratch);
+    if (message.patch) remember_patch(&encoder->memos.items[channel->index], message.patch);
+    if (!channel->viewer_count) return 0;
+
+    size_t first_spot = batch->spots.count, first_introduction = batch->introductions.count;
+    if (message.patch) add_edit_spots(world, channel->chunk, batch);
+    tw_entities_delta(world, channel, &message, batch, &encoder->scratch);
+    size_t first_byte = batch->bytes.count;
+    tw_wire_add_field(&batch->bytes, TW_FIELD_DELTA, &message.base);
+
+    tw_delta delta = {.bytes = tw_span_between(first_byte, batch->bytes.count),
+                      .introductions =
+                          tw_span_between(first_introduction, batch->introductions.count),
+                      .spots = tw_span_between(first_spot, batch->spots.count)};
+    for (size_t i = first_spot; i < batch->spots.count; i++)
+        delta.bounds = tw_rect_union(delta.bounds, tw_rect_at(batch->spots.items[i]));
+    tw_vec_push(&batch->deltas, delta);
+    return (uint32_t)batch->deltas.count - 1;
+}
+
+/* Everyone who comes to a channel on one tick shares one snapshot. */
+static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel, tw_batch *batch) {
+    const tw_world *world = encoder->world;
+    memo *known = &encoder->memos.items[channel->index];
+    if (known->snapshot_tick != world->tick) {
+        tw_arena_reset(&encoder->scratch);
+        if (channel->audience == TW_EVERYONE && !known->terrain)
+            known->terrain =
+                tw_terrain_pack(encoder->packer, world, channel->chunk, &encoder->scratch);
+        Tileward__Snapshot message = TILEWARD__SNAPSHOT__INIT;
+        message.channel = channel->number;
+        message.chunk_x = channel->chunk->at.x;
+        message.chunk_y = channel->chunk->at.y;
+        message.audience = channel->audience;
+        message.terrain = tw_batch_hold(batch, known->terrain) ? known->terrain->hash : 0;
+        tw_entities_snapshot(world, channel, &message, &encoder->scratch);
+
+        size_t start = batch->bytes.count,
+               begun = tw_wire_begin_field(&batch->bytes, TW_FIELD_SNAPSHOT);
+        tw_wire_add_fields(&batch->bytes, &message.base);
+        tw_buffer_append(&batch->bytes, known->patches.items, known->patches.count);
+        tw_wire_end(&batch->bytes, begun);
+        known->snapshot = tw_span_between(start, batch->bytes.count);
+        known->snapshot_tick = world->tick;
+    }
+    return (tw_subscription){channel->number, channel->index, known->snapshot, known->terrain};
+}
+
+static Tileward__Checksum *checksum_of(tw_encoder *encoder, const tw_channel *channel) {
+    const tw_world *world = encoder->world;
+    memo *known = &encoder->memos.items[channel->index];
+    if (known->entity_sum_tick != world->tick)
+        known->entity_sum = tw_entities_checksum(world, channel);
+    if (channel->audience == TW_EVERYONE && !known->has_terrain_sum)
+        known->terrain_sum = tw_terrain_checksum(world, channel->chunk, &encoder->scratch);
+    known->entity_sum_tick = world->tick;
+    known->has_terrain_sum = true;
+
+    Tileward__Checksum *checksum = tw_arena_alloc(&encoder->scratch, 1, sizeof *checksum);
+    tileward__checksum__init(checksum);
+    checksum->channel = channel->number;
+    checksum->entities = known->entity_sum;
+    checksum->terrain = known->terrain_sum;
+    return checksum;
+}
+
+static Tileward__Check check_of(tw_encoder *encoder, const tw_interest *interest) {
+    uint32_t numbers = tw_channel_number_count(encoder->world);
+    Tileward__Check check = TILEWARD__CHECK__INIT;
+    check.channels = tw_arena_alloc(&encoder->scratch, numbers, sizeof *check.channels);
+    for (uint32_t number = 0; number < numbers; number++)
+        if (interest->held[number])
+            check.channels[check.n_channels++] = checksum_of(encoder, interest->held[number]);
+    return check;
+}
+
+static Tileward__Ack ack_of(const tw_avatar *avatar, const tw_body *body) {
+    Tileward__Ack ack = TILEWARD__ACK__INIT;
+    ack.sequence = avatar->sequence;
+    ack.epoch = avatar->epoch;
+    ack.x = body->position.x;
+    ack.y = body->position.y;
+    ack.heading_x = body->heading.x;
+    ack.heading_y = body->heading.y;
+    ack.speed = (uint32_t)body->speed;
+    ack.width = (uint32_t)body->size.x;
+    ack.height = (uint32_t)body->size.y;
+    return ack;
+}
+
+static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw_buffer *out) {
+    const tw_world *world = encoder->world;
+    const tw_entity *entity = tw_avatar_entity(world, avatar);
+    tw_arena_reset(&encoder->scratch);
+    if (avatar->news.reset) {
+        Tileward__Reset reset = TILEWARD__RESET__INIT;
+        reset.tick = world->tick;
+        reset.entity = tw_entity_id_of(world, entity);
+        tw_wire_add_field(out, TW_FIELD_RESET, &reset.base);
+    }
+    if (avatar->news.ack) {
+        Tileward__Ack ack = ack_of(avatar, &entity->body);
+        tw_wire_add_field(out, TW_FIELD_ACK, &ack.base);
+    }
+    if (avatar->news.check) {
+        Tileward__Check check = check_of(encoder, &avatar->interest);
+        tw_wire_add_field(out, TW_FIELD_CHECK, &check.base);
+    }
+}
+
+/* Returns the letter's number in the batch, or 0 if there is nothing to say. */
+static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *batch) {
+    const struct tw_news *news = &avatar->news;
+    if (!news->reset && !news->ack && !news->check && !news->swap_count) return 0;
+    size_t first_subscription = batch->subscriptions.count;
+    for (uint32_t i = 0; i < news->swap_count; i++) {
+        tw_swap swap = encoder->world->changes.swaps.items[news->first_swap + i];
+        tw_subscription subscription = {.number = swap.number};
+        if (swap.channel) subscription = subscribe(encoder, swap.channel, batch);
+        tw_vec_push(&batch->subscriptions, subscription);
+    }
+    size_t first_byte = batch->bytes.count;
+    add_personal_fields(encoder, avatar, &batch->bytes);
+    tw_letter letter = {.bytes = tw_span_between(first_byte, batch->bytes.count),
+                        .subscriptions =
+                            tw_span_between(first_subscription, batch->subscriptions.count),
+                        .map = news->reset ? tw_batch_hold(batch, encoder->map_info) : NULL,
+                        .has_ack = news->ack};
+    tw_vec_push(&batch->letters, letter);
+    return (uint32_t)batch->letters.count - 1;
+}
+
+void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
+    tw_world *world = encoder->world;
+    tw_vec_extend(&encoder->memos, world->channel_index_limit);
+    TW_EACH (index, &world->changes.retired) forget(&encoder->memos.items[*index]);
+
+    size_t first = batch->delta_of.count;
+    tw_vec_extend(&batch->delta_of, first + world->channel_index_limit);
+    tw_vec_extend(&batch->sections, section + 1);
+    batch->sections.items[section] = tw_span_between(first, batch->delta_of.count);
+    TW_EACH (channel, &world->changes.channels)
+        batch->delta_of.items[first + (*channel)->index] = add_delta(encoder, *channel, batch);
+
+    TW_EACH (each, &world->avatars) {
+        const tw_avatar *avatar = *each;
+        tw_vec_extend(&batch->seats, avatar->seat.index + 1);
+        batch->seats.items[avatar->seat.index] =
+            (tw_seat_news){.serial = avatar->seat.serial,
+                           .letter = add_letter(encoder, avatar, batch),
+                           .section = section,
+                           .position = tw_avatar_entity(world, avatar)->body.position};
+    }
+    tw_world_forget_changes(world);
+}

@@ -1,0 +1,13 @@
+/* Turns one world's changes into its section of each tick's batch. */
+#pragma once
+#include "stream/batch.h"
+
+typedef struct tw_encoder tw_encoder;
+
+/* The world must outlive the encoder, and every step of it must be encoded. */
+tw_encoder *tw_encoder_create(tw_world *world);
+void tw_encoder_destroy(tw_encoder *encoder);
+
+/* Encodes the step just taken, then has the world forget its changes. A world keeps the same
+ * `section`, a small number, for as long as it has players. */
+void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section);

@@ -1,0 +1,152 @@
+#include "stream/terrain.h"
+
+#include "checksum.h"
+#include "stream/map_info.h"
+
+#include <xxhash.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+/* Higher levels take several times as long on tile data, for a few percent. */
+enum { COMPRESSION_LEVEL = 4 };
+
+struct tw_terrain_packer {
+    z_stream zlib;
+    tw_buffer plain, field;
+};
+
+tw_terrain_packer *tw_terrain_packer_create(void) {
+    tw_terrain_packer *packer = tw_alloc(1, sizeof *packer);
+    if (deflateInit(&packer->zlib, COMPRESSION_LEVEL) != Z_OK) tw_allocated(NULL);
+    return packer;
+}
+
+void tw_terrain_packer_destroy(tw_terrain_packer *packer) {
+    if (!packer) return;
+    deflateEnd(&packer->zlib);
+    tw_vec_clear(&packer->plain);
+    tw_vec_clear(&packer->field);
+    free(packer);
+}
+
+/* The chunk's cells of one layer, or NULL if they are all empty. */
+static uint32_t *read_layer(const tw_chunk *chunk, const tw_layer *layer, tw_arena *scratch) {
+    if (!layer->tiles) return NULL;
+    uint32_t *gids = tw_arena_alloc(scratch, tw_rect_area(chunk->cells), sizeof *gids);
+    return tw_tiles_read(layer->tiles, chunk->cells, gids) ? gids : NULL;
+}
+
+static Tileward__Patch *start_patch(const tw_map *map, tw_arena *scratch) {
+    Tileward__Patch *patch = tw_arena_alloc(scratch, 1, sizeof *patch);
+    tileward__patch__init(patch);
+    patch->layers = tw_arena_alloc(scratch, map->layers.count, sizeof *patch->layers);
+    return patch;
+}
+
+static Tileward__LayerPatch *add_layer(Tileward__Patch *patch, size_t index, tw_arena *scratch) {
+    Tileward__LayerPatch *layer = tw_arena_alloc(scratch, 1, sizeof *layer);
+    tileward__layer_patch__init(layer);
+    layer->layer = (uint32_t)index;
+    patch->layers[patch->n_layers++] = layer;
+    return layer;
+}
+
+/* Adds the masks of these blocks, or of all if `blocks` is NULL, with the palette that they need.
+ */
+static void add_walls(Tileward__Patch *patch, const tw_sheet *sheet, const uint32_t *blocks,
+                      size_t count, tw_arena *scratch) {
+    uint32_t *renumbered = tw_arena_alloc(scratch, sheet->palette_count, sizeof *renumbered);
+    patch->palette = tw_arena_alloc(scratch, sheet->palette_count, sizeof *patch->palette);
+    patch->masks = tw_arena_alloc(scratch, count, sizeof *patch->masks);
+    patch->n_masks = count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number = sheet->masks[blocks ? blocks[i] : i];
+        if (number >= TW_MASK_FIRST_PARTIAL) {
+            uint32_t entry = number - TW_MASK_FIRST_PARTIAL;
+            if (!renumbered[entry]) {
+                renumbered[entry] = (uint32_t)patch->n_palette + TW_MASK_FIRST_PARTIAL;
+                patch->palette[patch->n_palette++] =
+                    (ProtobufCBinaryData){sizeof(tw_mask), (uint8_t *)&sheet->palette[entry]};
+            }
+            number = renumbered[entry];
+        }
+        patch->masks[i] = number;
+    }
+}
+
+static ProtobufCBinaryData compress_plain(tw_terrain_packer *packer, tw_arena *scratch) {
+    z_stream *zlib = &packer->zlib;
+    deflateReset(zlib);
+    size_t room = deflateBound(zlib, packer->plain.count);
+    uint8_t *out = tw_arena_alloc(scratch, room, 1);
+    zlib->next_in = packer->plain.items;
+    zlib->avail_in = (uInt)packer->plain.count;
+    zlib->next_out = out;
+    zlib->avail_out = (uInt)room;
+    deflate(zlib, Z_FINISH); /* Cannot fail with this much room. */
+    return (ProtobufCBinaryData){zlib->total_out, out};
+}
+
+tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const tw_chunk *chunk,
+                         tw_arena *scratch) {
+    const tw_map *map = world->map;
+    Tileward__Area cells = tw_map_info_area(chunk->cells);
+    Tileward__TerrainData data = TILEWARD__TERRAIN_DATA__INIT;
+    data.cells = &cells;
+    data.content = start_patch(map, scratch);
+    for (size_t i = 0; i < map->layers.count; i++) {
+        uint32_t *gids = read_layer(chunk, &map->layers.items[i], scratch);
+        if (!gids) continue;
+        Tileward__LayerPatch *layer = add_layer(data.content, i, scratch);
+        layer->gids = gids;
+        layer->n_gids = tw_rect_area(chunk->cells);
+    }
+    add_walls(data.content, &chunk->sheet, NULL, tw_rect_area(chunk->sheet.blocks), scratch);
+
+    packer->plain.count = packer->field.count = 0;
+    tw_wire_add_fields(&packer->plain, &data.base);
+    Tileward__Terrain terrain = TILEWARD__TERRAIN__INIT;
+    terrain.hash = XXH3_64bits(packer->plain.items, packer->plain.count);
+    terrain.data = compress_plain(packer, scratch);
+    tw_wire_add_field(&packer->field, TW_FIELD_TERRAIN, &terrain.base);
+    return tw_blob_create(&packer->field, terrain.hash);
+}
+
+static int compare_cell_edits(const void *a, const void *b) {
+    const tw_cell_edit *left = a, *right = b;
+    if (left->layer != right->layer) return left->layer < right->layer ? -1 : 1;
+    return (left->cell > right->cell) - (left->cell < right->cell);
+}
+
+Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch) {
+    size_t count = chunk->edited_cells.count;
+    if (!count && !chunk->edited_blocks.count) return NULL;
+    Tileward__Patch *patch = start_patch(world->map, scratch);
+    uint32_t *cells = tw_arena_alloc(scratch, count, sizeof *cells);
+    uint32_t *gids = tw_arena_alloc(scratch, count, sizeof *gids);
+    tw_vec_sort(&chunk->edited_cells, compare_cell_edits);
+    Tileward__LayerPatch *layer = NULL;
+    TW_EACH (edit, &chunk->edited_cells) {
+        if (layer && compare_cell_edits(edit, edit - 1) == 0) continue;
+        if (!layer || layer->layer != edit->layer) {
+            layer = add_layer(patch, edit->layer, scratch);
+            layer->cells = cells;
+            layer->gids = gids;
+        }
+        *cells++ = edit->cell;
+        *gids++ = tw_tiles_get(world->map->layers.items[edit->layer].tiles,
+                               tw_rect_cell(chunk->cells, edit->cell));
+        layer->n_gids = ++layer->n_cells;
+    }
+    patch->blocks = chunk->edited_blocks.items;
+    patch->n_blocks = chunk->edited_blocks.count;
+    add_walls(patch, &chunk->sheet, patch->blocks, patch->n_blocks, scratch);
+    return patch;
+}
+
+uint32_t tw_terrain_checksum(const tw_world *world, const tw_chunk *chunk, tw_arena *scratch) {
+    uint32_t sum = 0;
+    TW_EACH (layer, &world->map->layers)
+        sum = tw_checksum_layer(sum, read_layer(chunk, layer, scratch), tw_rect_area(chunk->cells));
+    return tw_checksum_walls(sum, &chunk->sheet);
+}

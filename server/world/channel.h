@@ -1,0 +1,56 @@
+/* A channel is what one audience sees of one chunk: entities in small numbered slots, and what has
+ * happened to them since the changes were last forgotten. Nothing is recorded for nobody. */
+#pragma once
+#include "base/vec.h"
+#include "motion/track.h"
+#include "world/types.h"
+
+typedef struct {
+    uint32_t slot;
+    tw_point position;
+} tw_departure;
+
+typedef struct {
+    uint32_t slot;
+    tw_point position;
+    tw_move move;
+} tw_moved;
+
+typedef struct {
+    uint32_t slot;
+    uint32_t from_index, from_number; /* Of the channel that it was on; index 0 if on none. */
+} tw_arrival;
+
+struct tw_channel {
+    tw_chunk *chunk;
+    tw_channel *next; /* Of the same chunk. */
+    tw_audience audience;
+    uint32_t index;  /* From 1, and unique among the world's channels. Reused once retired. */
+    uint32_t number; /* What clients call it. No avatar can hold two channels with one number. */
+    uint32_t viewer_count, entity_count;
+    bool changed;
+
+    TW_VEC(uint32_t) slots; /* Entity indexes, with 0 in a free slot. */
+    TW_VEC(uint32_t) free_slots;
+    TW_VEC(tw_departure) departures;
+    TW_VEC(tw_moved) moves;
+    TW_VEC(tw_arrival) arrivals;
+};
+
+/* Gives a zeroed channel its place in the world. */
+void tw_channel_init(tw_world *world, tw_channel *channel, tw_chunk *chunk, tw_audience audience);
+
+/* Frees what the channel holds, and retires its index. */
+void tw_channel_clear(tw_world *world, tw_channel *channel);
+
+/* How many channel numbers an avatar can need. */
+uint32_t tw_channel_number_count(const tw_world *world);
+uint32_t tw_channel_number(const tw_world *world, tw_point chunk, tw_audience audience);
+
+/* Lists the channel among the world's changes. */
+void tw_channel_touch(tw_world *world, tw_channel *channel);
+
+/* Moves an entity from the channel that it is on, if any, to `channel`, which may be NULL. */
+void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel);
+
+void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move);

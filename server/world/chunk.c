@@ -1,0 +1,106 @@
+#include "world/chunk.h"
+
+#include "map/collision.h"
+#include "world/world.h"
+
+enum { SWEEP_TICKS = 32 }; /* Every chunk is looked at this often. */
+
+tw_chunk *tw_chunk_find(const tw_world *world, tw_point at) {
+    return tw_table_get(&world->chunk_at, tw_table_key(at.x, at.y));
+}
+
+static tw_chunk *build(tw_world *world, tw_point at) {
+    tw_chunk *chunk = tw_alloc(1, sizeof *chunk);
+    chunk->at = at;
+    chunk->sheet =
+        tw_collision_sheet(world->map, tw_rect_scale(tw_rect_at(at), world->config.chunk_size));
+    chunk->box = tw_rect_scale(chunk->sheet.blocks, TW_BLOCK_UNITS);
+    chunk->cells = tw_rect_intersect(tw_grid_cells_centred_in(&world->map->grid, chunk->box),
+                                     world->map->cells);
+    if (tw_rect_is_empty(chunk->cells)) chunk->cells = (tw_rect){0};
+    tw_channel_init(world, &chunk->common, chunk, TW_EVERYONE);
+    tw_table_put(&world->chunk_at, tw_table_key(at.x, at.y), chunk);
+    tw_vec_push(&world->chunks, chunk);
+    return chunk;
+}
+
+tw_chunk *tw_chunk_get(tw_world *world, tw_point at) {
+    if (!tw_rect_contains(world->chunk_bounds, at)) return NULL;
+    tw_chunk *chunk = tw_chunk_find(world, at);
+    if (!chunk) chunk = build(world, at);
+    chunk->used_tick = world->tick;
+    return chunk;
+}
+
+tw_point tw_chunk_at(const tw_world *world, tw_point position) {
+    return tw_point_floor_div(position, world->config.chunk_size * TW_BLOCK_UNITS);
+}
+
+tw_channel *tw_chunk_channel(tw_world *world, tw_chunk *chunk, tw_audience audience) {
+    tw_channel *channel = &chunk->common;
+    while (channel->audience != audience) {
+        if (!channel->next) {
+            channel->next = tw_alloc(1, sizeof *channel);
+            tw_channel_init(world, channel->next, chunk, audience);
+        }
+        channel = channel->next;
+    }
+    return channel;
+}
+
+static const tw_sheet *find_sheet(void *context, tw_point block) {
+    tw_world *world = context;
+    const tw_chunk *chunk =
+        tw_chunk_get(world, tw_point_floor_div(block, world->config.chunk_size));
+    return chunk ? &chunk->sheet : NULL;
+}
+
+tw_walls tw_chunk_walls(tw_world *world, const tw_chunk *near) {
+    return (tw_walls){.find = find_sheet, .context = world, .recent = near ? &near->sheet : NULL};
+}
+
+static bool in_use(const tw_channel *channel) {
+    return channel->viewer_count || channel->entity_count || channel->changed;
+}
+
+static void drop_channels(tw_world *world, tw_chunk *chunk, bool even_in_use) {
+    for (tw_channel **link = &chunk->common.next; *link;) {
+        tw_channel *channel = *link;
+        if (in_use(channel) && !even_in_use) {
+            link = &channel->next;
+            continue;
+        }
+        *link = channel->next;
+        tw_channel_clear(world, channel);
+        free(channel);
+    }
+}
+
+static void drop(tw_world *world, size_t index) {
+    tw_chunk *chunk = world->chunks.items[index], *last = tw_vec_pop(&world->chunks);
+    world->chunks.items[index] = last;
+    tw_table_remove(&world->chunk_at, tw_table_key(chunk->at.x, chunk->at.y));
+    drop_channels(world, chunk, true);
+    tw_channel_clear(world, &chunk->common);
+    tw_sheet_clear(&chunk->sheet);
+    tw_vec_clear(&chunk->edited_cells);
+    tw_vec_clear(&chunk->edited_blocks);
+    free(chunk);
+}
+
+void tw_chunk_sweep(tw_world *world) {
+    for (size_t left = (world->chunks.count + SWEEP_TICKS - 1) / SWEEP_TICKS; left; left--) {
+        if (world->sweep_cursor >= world->chunks.count) world->sweep_cursor = 0;
+        tw_chunk *chunk = world->chunks.items[world->sweep_cursor];
+        drop_channels(world, chunk, false);
+        if (in_use(&chunk->common) || chunk->common.next) chunk->used_tick = world->tick;
+        if (world->tick - chunk->used_tick > world->config.cold_ticks)
+            drop(world, world->sweep_cursor);
+        else
+            world->sweep_cursor++;
+    }
+}
+
+void tw_chunk_drop_all(tw_world *world) {
+    while (world->chunks.count) drop(world, 0);
+}

@@ -1,0 +1,43 @@
+/* A chunk is a square of the plane, with its walls and channels. It is built on first use and
+ * dropped when cold, so a world costs what is in use and not what exists. */
+#pragma once
+#include "motion/walls.h"
+#include "world/channel.h"
+
+typedef struct {
+    uint32_t layer; /* Its index in the map. */
+    uint32_t cell;  /* Counted through the chunk's `cells`. */
+} tw_cell_edit;
+
+struct tw_chunk {
+    tw_sheet sheet;
+    tw_rect box;   /* In units. */
+    tw_rect cells; /* Includes each cell whose centre is in `box`. */
+    tw_point at;
+    uint64_t used_tick;
+    bool stale_walls;  /* The map has changed under `sheet`; see tw_edit_settle. */
+    tw_channel common; /* For everyone. It heads the list of the chunk's channels. */
+
+    /* Since the changes were last forgotten, in no order and perhaps more than once. */
+    TW_VEC(tw_cell_edit) edited_cells;
+    TW_VEC(uint32_t) edited_blocks;
+};
+
+/* NULL if it is not built. */
+tw_chunk *tw_chunk_find(const tw_world *world, tw_point at);
+
+/* Builds the chunk if need be. NULL if it is off the map. */
+tw_chunk *tw_chunk_get(tw_world *world, tw_point at);
+
+tw_point tw_chunk_at(const tw_world *world, tw_point position);
+
+/* The chunk's channel for an audience, made if need be. */
+tw_channel *tw_chunk_channel(tw_world *world, tw_chunk *chunk, tw_audience audience);
+
+/* The world's walls, valid until the next sweep. `near` is the chunk to try first, or NULL. */
+tw_walls tw_chunk_walls(tw_world *world, const tw_chunk *near);
+
+/* Looks at a share of the chunks, and drops those that are cold. */
+void tw_chunk_sweep(tw_world *world);
+
+void tw_chunk_drop_all(tw_world *world);

@@ -1,0 +1,111 @@
+#include "world/interest.h"
+
+#include "world/world.h"
+
+/* Loads are weighed in entities, which take about 32 bytes each, as do this many cells. */
+enum { LOAD_BUDGET = 1024, CELLS_PER_ENTITY = 64 };
+
+void tw_interest_init(const tw_world *world, tw_interest *interest) {
+    *interest =
+        (tw_interest){.held = tw_alloc(tw_channel_number_count(world), sizeof(tw_channel *))};
+}
+
+static void release(tw_world *world, tw_channel **held) {
+    (*held)->viewer_count--;
+    (*held)->chunk->used_tick = world->tick;
+    *held = NULL;
+}
+
+void tw_interest_reset(tw_world *world, tw_interest *interest) {
+    for (uint32_t number = 0; number < tw_channel_number_count(world); number++)
+        if (interest->held[number]) release(world, &interest->held[number]);
+    interest->calm = interest->anchors = (tw_rect){0};
+}
+
+void tw_interest_clear(tw_world *world, tw_interest *interest) {
+    tw_interest_reset(world, interest);
+    free(interest->held);
+    interest->held = NULL;
+}
+
+void tw_interest_set_audience(tw_interest *interest, tw_audience audience) {
+    interest->audience = audience;
+    interest->calm = (tw_rect){0};
+}
+
+static void move_anchors(const tw_world *world, tw_interest *interest, tw_point position) {
+    int32_t side = world->config.chunk_size * TW_BLOCK_UNITS, margin = world->config.view_margin;
+    tw_rect within_margin = tw_rect_cover(tw_rect_grow(tw_rect_at(position), margin), side);
+    interest->anchors = tw_rect_union(tw_rect_intersect(interest->anchors, within_margin),
+                                      tw_rect_at(tw_chunk_at(world, position)));
+    /* Calm is inside the anchors, and within the margin of each of them. */
+    tw_rect all = tw_rect_scale(interest->anchors, side);
+    tw_rect near_each = {all.right - side - margin, all.bottom - side - margin,
+                         all.left + side + margin, all.top + side + margin};
+    interest->calm = tw_rect_intersect(all, near_each);
+}
+
+static void unload_outside(tw_world *world, tw_interest *interest, tw_rect view) {
+    for (uint32_t number = 0; number < tw_channel_number_count(world); number++) {
+        const tw_channel *channel = interest->held[number];
+        if (!channel) continue;
+        bool allowed = channel->audience == TW_EVERYONE || channel->audience == interest->audience;
+        if (allowed && tw_rect_contains(view, channel->chunk->at)) continue;
+        release(world, &interest->held[number]);
+        tw_vec_push(&world->changes.swaps, (tw_swap){number, NULL});
+    }
+}
+
+/* False if the whole view is held. A chunk's common channel is loaded no later than its other. */
+static bool nearest_missing(const tw_world *world, const tw_interest *interest, tw_rect view,
+                            tw_point position, tw_point *nearest) {
+    uint64_t least = UINT64_MAX;
+    for (tw_point at = {0, view.top}; at.y < view.bottom; at.y++) {
+        for (at.x = view.left; at.x < view.right; at.x++) {
+            if (interest->held[tw_channel_number(world, at, interest->audience)]) continue;
+            tw_rect box = tw_rect_scale(tw_rect_at(at), world->config.chunk_size * TW_BLOCK_UNITS);
+            uint64_t distance = tw_distance_squared(tw_rect_nearest(box, position), position);
+            if (distance >= least) continue;
+            least = distance;
+            *nearest = at;
+        }
+    }
+    return least != UINT64_MAX;
+}
+
+/* Returns the weight of what was loaded. */
+static size_t load(tw_world *world, tw_interest *interest, tw_chunk *chunk, tw_audience audience) {
+    tw_channel *channel = tw_chunk_channel(world, chunk, audience);
+    if (interest->held[channel->number]) return 0;
+    interest->held[channel->number] = channel;
+    channel->viewer_count++;
+    tw_vec_push(&world->changes.swaps, (tw_swap){channel->number, channel});
+    size_t cells =
+        audience == TW_EVERYONE ? tw_rect_area(chunk->cells) * world->map->layers.count : 0;
+    return 1 + channel->entity_count + cells / CELLS_PER_ENTITY;
+}
+
+void tw_interest_update(tw_world *world, tw_interest *interest, tw_point position) {
+    if (tw_rect_contains(interest->calm, position)) return;
+    move_anchors(world, interest, position);
+    tw_rect view = tw_rect_intersect(tw_rect_grow(interest->anchors, world->config.view_radius),
+                                     world->chunk_bounds);
+    unload_outside(world, interest, view);
+
+    size_t weight = 0;
+    for (tw_point at; nearest_missing(world, interest, view, position, &at);) {
+        /* The first viewer of a chunk costs its terrain. All clients share a budget for those,
+         * but none waits for the chunk that it stands in. */
+        const tw_chunk *built = tw_chunk_find(world, at);
+        bool first = (!built || !built->common.viewer_count) &&
+                     !tw_point_equal(at, tw_chunk_at(world, position));
+        if (weight >= LOAD_BUDGET || (first && world->first_loads_left == 0)) {
+            interest->calm = (tw_rect){0};
+            return;
+        }
+        world->first_loads_left -= first;
+        tw_chunk *chunk = tw_chunk_get(world, at);
+        weight += load(world, interest, chunk, TW_EVERYONE);
+        weight += load(world, interest, chunk, interest->audience);
+    }
+}

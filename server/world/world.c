@@ -1,0 +1,77 @@
+#include "world/world.h"
+
+#include "world/edit.h"
+
+#include <assert.h>
+
+tw_status tw_world_create(tw_map *map, const tw_world_config *config, tw_world **out,
+                          tw_error *err) {
+    assert(config->chunk_size >= TW_CHUNK_MIN_SIZE && config->view_radius <= TW_VIEW_MAX_RADIUS);
+    assert(config->input_lead_ticks > 0 && config->max_entities < 1U << TW_ENTITY_INDEX_BITS);
+    int32_t chunk_units = config->chunk_size * TW_BLOCK_UNITS;
+    tw_world *world = tw_alloc(1, sizeof *world);
+    *world = (tw_world){.config = *config,
+                        .map = map,
+                        .random = {config->seed},
+                        .tick = config->tick,
+                        .chunk_bounds =
+                            tw_rect_cover(tw_grid_extent(&map->grid, map->cells), chunk_units),
+                        .channel_index_limit = 1};
+    world->config.view_margin = tw_min(config->view_margin, chunk_units / 2 - 1);
+    tw_vec_push(&world->entities, (tw_entity){0});
+
+    tw_point start;
+    tw_status status = tw_spawns_init(&world->spawns, map, config->player_size, err);
+    if (status == TW_OK) status = tw_entity_find_start(world, config->player_size, &start, err);
+    if (status != TW_OK) {
+        tw_world_destroy(world);
+        return status;
+    }
+    *out = world;
+    return TW_OK;
+}
+
+void tw_world_destroy(tw_world *world) {
+    if (!world) return;
+    while (world->avatars.count) tw_avatar_destroy(world, world->avatars.items[0]);
+    TW_EACH (entity, &world->entities)
+        if (entity->alive) tw_entity_remove(world, entity);
+    tw_chunk_drop_all(world);
+    tw_vec_clear(&world->entities);
+    tw_vec_clear(&world->free_entities);
+    tw_vec_clear(&world->awake);
+    tw_vec_clear(&world->buried);
+    tw_vec_clear(&world->avatars);
+    tw_table_clear(&world->chunk_at);
+    tw_vec_clear(&world->chunks);
+    tw_vec_clear(&world->stale_chunks);
+    tw_vec_clear(&world->free_channel_indexes);
+    tw_vec_clear(&world->changes.channels);
+    tw_vec_clear(&world->changes.swaps);
+    tw_vec_clear(&world->changes.retired);
+    tw_spawns_clear(&world->spawns);
+    tw_map_destroy(world->map);
+    free(world);
+}
+
+void tw_world_step(tw_world *world) {
+    world->tick++;
+    tw_edit_settle(world);
+    tw_avatar_apply_inputs(world);
+    tw_entity_step_all(world);
+    tw_avatar_update_interests(world);
+    tw_chunk_sweep(world);
+}
+
+void tw_world_forget_changes(tw_world *world) {
+    TW_EACH (each, &world->changes.channels) {
+        tw_channel *channel = *each;
+        channel->changed = false;
+        channel->departures.count = channel->moves.count = channel->arrivals.count = 0;
+        tw_vec_clear(&channel->chunk->edited_cells);
+        tw_vec_clear(&channel->chunk->edited_blocks);
+    }
+    TW_EACH (avatar, &world->avatars) (*avatar)->news = (struct tw_news){0};
+    TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
+    world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
+}

@@ -1,0 +1,61 @@
+/* One map in play. A world has no sockets, files or clock: the same calls in the same order give
+ * the same world on every machine.
+ *
+ * Each tick goes: any calls that change the world; tw_world_step; read the changes, with no other
+ * call meanwhile; tw_world_forget_changes. */
+#pragma once
+#include "base/random.h"
+#include "base/table.h"
+#include "map/spawn.h"
+#include "world/avatar.h"
+#include "world/chunk.h"
+
+enum { TW_CHUNK_MIN_SIZE = TW_BODY_MAX_SIZE / 2 / TW_BLOCK_UNITS, TW_VIEW_MAX_RADIUS = 7 };
+
+typedef struct {
+    uint64_t seed;
+    uint64_t tick;        /* The first step is the one after this. */
+    int32_t chunk_size;   /* In blocks. */
+    int32_t view_radius;  /* In chunks. */
+    int32_t view_margin;  /* In units. Held to less than half a chunk. */
+    tw_point player_size; /* Decides which areas are open, on a map with no spawn. */
+    uint32_t input_lead_ticks;
+    uint32_t cold_ticks; /* How long a chunk is kept after its last use. */
+    uint32_t max_entities;
+} tw_world_config;
+
+struct tw_world {
+    tw_world_config config;
+    tw_map *map;
+    tw_spawns spawns;
+    tw_random random;
+    uint64_t tick; /* The last one stepped. */
+
+    TW_VEC(tw_entity) entities; /* By index. The first is never used. */
+    TW_VEC(uint32_t) free_entities, awake;
+    TW_VEC(tw_entity_id) buried;
+    uint32_t entity_count;
+    TW_VEC(tw_avatar *) avatars;
+
+    tw_rect chunk_bounds;
+    tw_table chunk_at;
+    TW_VEC(tw_chunk *) chunks, stale_chunks;
+    size_t sweep_cursor;
+    uint32_t first_loads_left;
+    uint32_t channel_index_limit; /* Every channel's index is below this. */
+    TW_VEC(uint32_t) free_channel_indexes;
+
+    struct {
+        TW_VEC(tw_channel *) channels; /* Those with something recorded, or with edited terrain. */
+        TW_VEC(tw_swap) swaps;
+        TW_VEC(uint32_t) retired; /* Indexes of channels that no longer exist. */
+    } changes;
+};
+
+/* Takes over `map`, even on failure. Fails if the map has nowhere for a player to start. */
+tw_status tw_world_create(tw_map *map, const tw_world_config *config, tw_world **out,
+                          tw_error *err);
+void tw_world_destroy(tw_world *world);
+
+void tw_world_step(tw_world *world);
+void tw_world_forget_changes(tw_world *world);
