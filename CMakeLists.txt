@@ -8,6 +8,7 @@ set(TILEWARD_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize t
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g") # Assertions stay on.
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -18,7 +19,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmi
                     -fstack-protector-strong $<$<BOOL:${TILEWARD_WERROR}>:-Werror>)
 if(TILEWARD_SANITIZE)
     add_compile_options(-fsanitize=${TILEWARD_SANITIZE} -fno-sanitize-recover=all
-                        -fno-omit-frame-pointer)
+                        -fno-omit-frame-pointer -O1)
     add_link_options(-fsanitize=${TILEWARD_SANITIZE})
 elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
     # The tick's inner loops span several folders.

@@ -10,6 +10,7 @@
 
 typedef enum { INTEGER, NUMBER, SIZE, FLAG, TEXT, PATH, PATHS } type;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best.
 typedef struct {
     const char *name;
     type type;

@@ -99,9 +99,9 @@ static void write_page(tw_tiles *tiles, tw_point at, tw_rect cells, const uint32
     uint64_t key = tw_table_key(at.x, at.y);
     page *old = tw_table_get(&tiles->pages, key);
     tw_rect whole = page_cells(at), part = tw_rect_intersect(whole, cells);
-    uint32_t indexes[PAGE_CELLS];
-    if (tw_rect_area(part) < PAGE_CELLS)
-        for (uint32_t i = 0; i < PAGE_CELLS; i++) indexes[i] = old ? index_at(old, i) : 0;
+    uint32_t indexes[PAGE_CELLS] = {0};
+    if (old && tw_rect_area(part) < PAGE_CELLS)
+        for (uint32_t i = 0; i < PAGE_CELLS; i++) indexes[i] = index_at(old, i);
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++)
         intern_row(tiles, first, gids + tw_rect_index(cells, first), tw_rect_width(part),
                    indexes + tw_rect_index(whole, first));

@@ -26,8 +26,8 @@ tw_status tw_address_parse(const char *text, tw_address *out, tw_error *err) {
     if (failure) return tw_fail(err, TW_ERR_SYSTEM, "%s: %s", text, gai_strerror(failure));
     /* IPv4 if there is a choice, so that "localhost" means the address that is the default. */
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    if (!chosen) chosen = found;
+    for (const struct addrinfo *each = found->ai_next; each; each = each->ai_next)
+        if (chosen->ai_family != AF_INET && each->ai_family == AF_INET) chosen = each;
     *out = (tw_address){0};
     memcpy(&out->socket, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(found);

@@ -1,0 +1,34 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(tw_test_support STATIC ${support})
+target_include_directories(tw_test_support PUBLIC .)
+target_link_libraries(tw_test_support PUBLIC tw_app PkgConfig::cmocka)
+
+# Each test_*.c is a cmocka program, named like map.tiled.
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source ${programs})
+    string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1.\\2" name ${source})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE tw_test_support)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
+
+# Each test_*.py drives the real program. Debian's Python is the one that has Debian's protobuf.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(STOCK_PROTOC protoc REQUIRED)
+add_custom_command(
+    OUTPUT ${generated}/tileward_pb2.py
+    COMMAND ${STOCK_PROTOC} -I ${CMAKE_SOURCE_DIR}/proto --python_out=${generated} tileward.proto
+    DEPENDS tw_proto ${CMAKE_SOURCE_DIR}/proto/tileward.proto)
+add_custom_target(python_proto ALL DEPENDS ${generated}/tileward_pb2.py)
+
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script ${scripts})
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "e2e.\\1" name ${script})
+    add_test(NAME ${name} COMMAND ${PYTHON} -B ${script} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300
+                         ENVIRONMENT "TILEWARD=$<TARGET_FILE:tileward>;PYTHONPATH=${generated}")
+endforeach()
+set_tests_properties(e2e.bots e2e.limits e2e.protocol PROPERTIES LABELS threaded)

@@ -1,0 +1,31 @@
+"""Measures Tileward, with the server on one core and its load on another.
+
+Run it while nothing else does. Figures are medians of interleaved rounds.
+"""
+import argparse
+import tempfile
+from pathlib import Path
+
+import players
+
+SUITES = {"players": players}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--quick", action="store_true", help="one short round of the main rows")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=10, help="of each measurement")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"there is no suite {unknown.pop()}")
+    if options.quick:
+        options.rounds, options.seconds = 1, 3
+    with tempfile.TemporaryDirectory(prefix="tileward-") as folder:
+        for name in options.suites or SUITES:
+            SUITES[name].run(Path(folder), options)
+
+
+if __name__ == "__main__":
+    main()

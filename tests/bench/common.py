@@ -1,0 +1,100 @@
+"""What the benchmarks share: pinned processes, CPU accounting, maps and tables."""
+import base64
+import contextlib
+import json
+import os
+import random
+import socket
+import subprocess
+import time
+import zlib
+from array import array
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TILEWARD = ROOT / "build/tileward"
+CORES = sorted(os.sched_getaffinity(0))
+SERVER_CORE, LOAD_CORE = CORES[0], CORES[-1]
+
+
+@contextlib.contextmanager
+def pinned(core, *command, **options):
+    """Runs a command on one core, and ends it on the way out."""
+    with subprocess.Popen(["taskset", "-c", str(core), *map(str, command)], text=True,
+                          **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+class CpuMeter:
+    """The share of a core that a process uses, and that all work on the server's core does."""
+
+    def __init__(self, pid):
+        self.pid = pid
+        self.start = self.sample()
+
+    def sample(self):
+        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        used = sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+        core = next(line for line in Path("/proc/stat").read_text().splitlines()
+                    if line.startswith(f"cpu{SERVER_CORE} "))
+        return time.monotonic(), used, int(core.split()[4]) / os.sysconf("SC_CLK_TCK")
+
+    def read(self):
+        wall, used, idle = (now - then for now, then in zip(self.sample(), self.start))
+        return {"cpu": used / wall, "core": max(1 - idle / wall, used / wall)}
+
+
+def peak_memory_mb(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+
+
+def call(control, method, **params):
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(str(control))
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        connection.sendall(json.dumps(request).encode() + b"\n")
+        with connection.makefile() as answers:
+            return json.loads(answers.readline())["result"]
+
+
+@contextlib.contextmanager
+def serving(folder, *args, settings=()):
+    """Yields a Tileward server on its core, and its control socket."""
+    control = folder / "control.sock"
+    sets = [word for setting in settings for word in ("--set", setting)]
+    with pinned(SERVER_CORE, TILEWARD, "serve", *args, *sets, "--listen", "127.0.0.1:0",
+                "--control", control, stderr=subprocess.PIPE) as server:
+        if not any("listening on" in line for line in server.stderr):
+            raise SystemExit("the server did not start")
+        yield server, control
+
+
+def write_map(path, size, walls):
+    """A square map that is all spawn, with a fresh scatter of walls on that share of its cells."""
+    def layer(name, gids):
+        data = base64.b64encode(zlib.compress(gids.tobytes(), 1)).decode()
+        return (f'<layer name="{name}" width="{size}" height="{size}">'
+                f'<data encoding="base64" compression="zlib">{data}</data></layer>')
+
+    cells = array("I", [0]) * (size * size)
+    for cell in random.sample(range(size * size), round(size * size * walls)):
+        cells[cell] = 2
+    path.write_text(
+        f'<map orientation="orthogonal" width="{size}" height="{size}" tilewidth="16" '
+        'tileheight="16"><tileset firstgid="1" name="tiles" tilewidth="16" tileheight="16" '
+        'tilecount="8"><image source="tiles.png"/></tileset>'
+        + layer("ground", array("I", [1]) * (size * size)) + layer("walls", cells)
+        + f'<objectgroup><object name="spawn" width="{size * 16}" height="{size * 16}"/>'
+        '</objectgroup></map>')
+    return path
+
+
+def print_table(header, rows):
+    """Prints Markdown."""
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

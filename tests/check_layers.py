@@ -1,0 +1,34 @@
+"""Fails if a folder includes one that docs/architecture.md does not let it use."""
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROTO_HEADERS = {"wire.h", "checksum.h", "tileward.pb-c.h"}
+
+
+def allowed_uses():
+    """Reads the table of folders: each may use those listed, and whatever those may."""
+    rows = re.findall(r"^\| `([\w/]+)` \|.*\| (.*) \|$",
+                      (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    allowed = {}
+    for folder, uses in rows:
+        name = folder.split("/")[-1]
+        allowed[name] = {name}.union(*(allowed[used] for used in re.findall(r"`(\w+)`", uses)))
+    return allowed
+
+
+def main():
+    allowed, problems = allowed_uses(), []
+    sources = [path for top in ("server", "proto", "clients")
+               for path in (ROOT / top).rglob("*.[ch]")]
+    for path in sources:
+        for header in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE):
+            used = "proto" if header in PROTO_HEADERS else header.split("/")[0]
+            if used not in allowed[path.parent.name]:
+                problems.append(f"{path.relative_to(ROOT)} may not include {header}")
+    return "\n".join(problems) or None
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,96 @@
+#include "support/stage.h"
+#include "support/test.h"
+
+static test_stage *walled_stage(tw_random *random) {
+    return stage_create(
+        test_world(test_random_map((tw_rect){-20, -20, 20, 20}, 15, random), test_world_config()));
+}
+
+TEST(test_client_predicts_its_own_body_exactly) {
+    enum { LEAD = 5, TICKS = 600 };
+    tw_random random = {3};
+    test_stage *stage = walled_stage(&random);
+    stage->delay_ticks = 4;
+    const test_seat *seat = stage_join(stage, 0, 0);
+    stage_step(stage);
+    tw_point predicted[TICKS + LEAD];
+    for (uint64_t tick = 1; tick < TICKS; tick++) {
+        if (tw_random_below(&random, 9) == 0)
+            tw_client_steer(seat->client, test_random_heading(&random), tick + LEAD, 0);
+        predicted[tick + LEAD] = tw_client_predict(seat->client, tick + LEAD).position;
+        if (tick > LEAD)
+            assert_point(tw_avatar_entity(stage->world, seat->avatar)->body.position,
+                         predicted[tick].x, predicted[tick].y);
+        stage_step(stage);
+    }
+    stage_destroy(stage);
+}
+
+TEST(test_clock_names_a_tick_that_is_never_late_and_seldom_early) {
+    enum { PERIOD_US = 50000, ONE_WAY_US = 73000, PHASE_US = 12345 };
+    tw_clock clock = {.tick_rate = 20};
+    assert_int_equal(tw_clock_input_tick(&clock, 5), 0);
+    for (uint64_t now_us = 1000000; now_us < 9000000; now_us += 137000) {
+        uint64_t lands_on = (now_us + ONE_WAY_US + PHASE_US) / PERIOD_US + 1;
+        if (clock.count)
+            assert_in_range(tw_clock_input_tick(&clock, now_us), lands_on, lands_on + 2);
+        tw_clock_add(&clock, now_us, lands_on * PERIOD_US - PHASE_US + ONE_WAY_US, lands_on);
+    }
+    assert_in_range(tw_clock_round_trip_us(&clock), 2 * ONE_WAY_US, 2 * ONE_WAY_US + PERIOD_US / 4);
+}
+
+static void count_enter(void *context, const tw_mirror_entity *entity) {
+    *(int *)context += entity->references ? 1 : 1000;
+}
+
+static void count_leave(void *context, const tw_mirror_entity *entity) {
+    *(int *)context -= entity->references ? 1000 : 1;
+}
+
+static void record_a_stream(tw_random *random, tw_buffer *stream) {
+    test_stage *stage = walled_stage(random);
+    for (uint32_t i = 0; i < STAGE_SEATS; i++) stage_join(stage, i, 0);
+    for (int tick = 0; tick < 60; tick++) {
+        tw_client_steer(stage->seats[tick % STAGE_SEATS].client, test_random_heading(random), 0, 0);
+        tw_avatar_request_check(stage->seats[0].avatar);
+        stage_step(stage);
+        tw_buffer_append(stream, stage->seats[0].frame.items, stage->seats[0].frame.count);
+    }
+    stage_destroy(stage);
+}
+
+TEST(test_client_takes_a_stream_in_any_pieces_and_survives_damage) {
+    tw_random random = {5};
+    tw_buffer stream = {0};
+    record_a_stream(&random, &stream);
+    int noticed = 0;
+    for (int round = 0; round < 600; round++) {
+        uint32_t at = tw_random_below(&random, (uint32_t)stream.count);
+        uint8_t damage = (uint8_t)(round < 5 ? 0 : 1 << round % 8);
+        stream.items[at] ^= damage;
+        int present = 0;
+        tw_client *client = tw_client_create(
+            &(tw_client_config){.hooks = {count_enter, count_leave, NULL, &present}}, 0);
+        tw_error err;
+        tw_status status = TW_OK;
+        for (size_t done = 0, size; done < stream.count && status == TW_OK; done += size) {
+            size = 1 + tw_random_below(&random,
+                                       (uint32_t)TW_MIN(stream.count - done, round % 2 ? 7 : 900));
+            status = tw_client_receive(client, (tw_bytes){stream.items + done, size}, 0, &err);
+        }
+        const tw_client_state *seen = tw_client_status(client);
+        bool sound = status == TW_OK && seen->checks == 60 && !seen->mismatches;
+        require(sound || damage, "round %d: an undamaged stream failed", round);
+        noticed += !sound;
+        assert_int_equal(present, tw_client_mirror(client)->entities.count);
+        tw_client_destroy(client);
+        assert_int_equal(present, 0);
+        stream.items[at] ^= damage;
+    }
+    assert_true(noticed > 500); /* Some bytes, such as a layer's name, are in no checksum. */
+    tw_vec_clear(&stream);
+}
+
+RUN_TESTS(cmocka_unit_test(test_client_predicts_its_own_body_exactly),
+          cmocka_unit_test(test_clock_names_a_tick_that_is_never_late_and_seldom_early),
+          cmocka_unit_test(test_client_takes_a_stream_in_any_pieces_and_survives_damage))

@@ -1,0 +1,189 @@
+"""A whole client, from docs/protocol.md and stock protobuf alone. It shares no code with ours."""
+import socket
+import struct
+import time
+import zlib
+from types import SimpleNamespace
+
+import tileward_pb2 as pb
+from harness import PATIENCE_S
+
+COURSES = [(0, 0), (2, 0), (1, 1), (0, 2), (-1, 1), (-2, 0), (-1, -1), (0, -2), (1, -1),
+           (1, 0), (0, 1), (-1, 0), (0, -1)]
+EMPTY, FULL = bytes(32), b"\xff" * 32
+
+
+def frame(message):
+    body = message.SerializeToString()
+    size, length = len(body), b""
+    while size >= 0x80:
+        length += bytes([size & 0x7f | 0x80])
+        size >>= 7
+    return length + bytes([size]) + body
+
+
+def read_message(stream):
+    """The next ServerMessage, or None at the end of the stream."""
+    size = shift = 0
+    while byte := stream.read(1):
+        size |= (byte[0] & 0x7f) << shift
+        shift += 7
+        if byte[0] < 0x80:
+            return pb.ServerMessage.FromString(stream.read(size))
+    return None
+
+
+def course(code, speed):
+    diagonal = speed * 127 // 180
+    return [[-speed, -diagonal, 0, diagonal, speed][part + 2] for part in COURSES[code]]
+
+
+class Client:
+    def __init__(self, port, hello=True, receive_buffer=None, **fields):
+        self.socket = socket.socket()
+        if receive_buffer:
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
+        self.socket.settimeout(PATIENCE_S)
+        self.socket.connect(("127.0.0.1", port))
+        self.stream = self.socket.makefile("rb")
+        self.tick, self.sequence, self.resets = 0, 0, 0
+        self.entities, self.channels, self.terrains = {}, {}, {}
+        self.ack = None
+        if hello:
+            self.send(hello=pb.Hello(**{"version": 1, **fields}))
+
+    def close(self):
+        self.stream.close()
+        self.socket.close()
+
+    def send(self, **body):
+        self.socket.sendall(frame(pb.ClientMessage(**body)))
+
+    def until(self, condition):
+        """Applies messages until one meets the condition, and returns that."""
+        deadline = time.monotonic() + PATIENCE_S
+        while time.monotonic() < deadline and (message := read_message(self.stream)) is not None:
+            self.apply(message)
+            if condition(message):
+                return message
+            assert not message.HasField("goodbye"), message.goodbye
+        raise AssertionError("the awaited message never came")
+
+    def wait(self, field):
+        return getattr(self.until(lambda message: message.HasField(field)), field)
+
+    def steer(self, x, y, tick=0):
+        self.sequence += 1
+        self.send(input=pb.Input(sequence=self.sequence, tick=tick, epoch=self.ack.epoch, x=x, y=y))
+        self.until(lambda message: message.ack.sequence == self.sequence)
+
+    def check(self):
+        """Returns the server's checksums and its own, each by channel."""
+        self.send(request=pb.REQUEST_CHECKSUM)
+        theirs = {each.channel: (each.entities, each.terrain)
+                  for each in self.wait("check").channels}
+        return theirs, {number: self.checksums(each) for number, each in self.channels.items()}
+
+    def apply(self, message):
+        self.tick += message.advance
+        if message.HasField("reset"):
+            self.tick, self.me, self.map = message.reset.tick, message.reset.entity, message.map
+            self.entities, self.channels = {}, {}
+            self.resets += 1
+        self.meet(message.looks)
+        for delta in message.deltas:
+            channel = self.channels[delta.channel]
+            for slot in delta.departures:
+                del channel.slots[slot]
+            self.move(channel, iter(delta.moves))
+            self.arrive(channel, delta.arrivals)
+            self.patch(channel, delta.patch)
+        for number in message.unloads:
+            del self.channels[number]
+        self.terrains.update((each.hash, each.data) for each in message.terrains)
+        for snapshot in message.snapshots:
+            self.load(snapshot)
+        self.entities = {entity.look.entity: entity for channel in self.channels.values()
+                         for entity in channel.slots.values()}
+        if message.HasField("ack"):
+            self.ack = message.ack
+
+    def meet(self, looks):
+        for look in looks:
+            self.entities.setdefault(look.entity, SimpleNamespace(look=look))
+
+    def position(self, entity, tick=None):
+        ticks = (self.tick if tick is None else tick) - entity.tick
+        return [at + by * ticks for at, by in zip(entity.position, entity.velocity)]
+
+    def move(self, channel, values):
+        def signed():
+            value = next(values)
+            return value >> 1 ^ -(value & 1)
+
+        slot = -1
+        for head in values:
+            slot += 1 + (head >> 4)
+            entity, code = channel.slots[slot], head & 15
+            step, after = list(entity.velocity), list(entity.velocity)
+            if code < 13:
+                step = after = course(code, entity.look.speed)
+            elif code < 15:
+                step[code - 13], after[code - 13] = signed(), 0
+            else:
+                step, then = [signed(), signed()], signed()
+                after = step if then == 13 else course(then, entity.look.speed)
+            before = self.position(entity, self.tick - 1)
+            entity.position = [at + by for at, by in zip(before, step)]
+            entity.velocity, entity.tick = after, self.tick
+
+    def arrive(self, channel, values):
+        side = self.map.chunk_size * 256
+        for slot, number, x, y, *velocity in zip(*[iter(values)] * 6):
+            entity = channel.slots[slot] = self.entities[number]
+            entity.position = [channel.chunk[0] * side + x, channel.chunk[1] * side + y]
+            entity.velocity, entity.tick = velocity, self.tick
+
+    def load(self, snapshot):
+        channel = SimpleNamespace(chunk=(snapshot.chunk_x, snapshot.chunk_y), slots={},
+                                  layers=[], masks=[])
+        self.channels[snapshot.channel] = channel
+        if snapshot.audience == 0:
+            data = pb.TerrainData.FromString(zlib.decompress(self.terrains[snapshot.terrain]))
+            channel.cells = data.cells
+            channel.layers = [[0] * (data.cells.width * data.cells.height) for _ in self.map.layers]
+            channel.masks = [EMPTY] * self.map.chunk_size ** 2
+            for patch in (data.content, *snapshot.patches):
+                self.patch(channel, patch)
+        self.meet(snapshot.looks)
+        self.arrive(channel, snapshot.entities)
+
+    @staticmethod
+    def patch(channel, patch):
+        for layer in patch.layers:
+            for cell, gid in zip(layer.cells or range(len(layer.gids)), layer.gids):
+                channel.layers[layer.layer][cell] = gid
+        palette = [EMPTY, FULL, *patch.palette]
+        for block, mask in zip(patch.blocks or range(len(patch.masks)), patch.masks):
+            channel.masks[block] = palette[mask]
+
+    def checksums(self, channel):
+        entities = b"".join(
+            struct.pack("<QI5i", each.look.entity, slot, *self.position(each), each.look.width,
+                        each.look.height, each.look.speed)
+            + f"{each.look.name}\0{each.look.kind}\0".encode()
+            for slot, each in sorted(channel.slots.items()))
+        tiles = b"".join(struct.pack(f"<{len(gids)}I", *gids) for gids in channel.layers)
+        return zlib.crc32(entities), zlib.crc32(tiles + b"".join(channel.masks))
+
+
+def connect(case, server, **options):
+    client = Client(server.port, **options)
+    case.addCleanup(client.close)
+    return client
+
+
+def join(case, server, **options):
+    client = connect(case, server, **options)
+    client.wait("ack")
+    return client

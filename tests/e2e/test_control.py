@@ -1,0 +1,109 @@
+"""The control socket, `ctl`, and the command line."""
+import json
+import shlex
+import socket
+import stat
+import unittest
+from pathlib import Path
+
+from harness import Case, RpcError, run, write_map
+from stock_client import join
+
+
+class Control(Case):
+    def test_every_method_runs_its_own_example(self):
+        server = self.serve_files(write_map(self.folder / "test.tmx", 64, spawn=(1.5, 1.5)))
+        join(self, server)
+        last = {"player.kick": 1, "shutdown": 2}
+        methods = sorted(server.call("help"), key=lambda method: last.get(method["name"], 0))
+        self.assertGreater(len(methods), 15)
+        for method in methods:
+            result = server.ctl(*shlex.split(method["example"]))
+            self.assertEqual(result.returncode, 0, method["example"] + result.stderr)
+            self.assertTrue(result.stdout)
+        self.assertEqual(server.process.wait(60), 0)
+
+    def test_the_docs_hold_the_current_tables(self):
+        for topic in ("config", "control"):
+            self.assertIn(run("help", topic).stdout, Path(f"docs/{topic}.md").read_text())
+
+    def test_tiles(self):
+        server = self.serve(size=8)
+        server.call("tile.fill", layer="walls", x=6, y=0, width=2, height=1, gid=0x80000002)
+        self.assertEqual(server.call("tile.get", layer="walls", x=7, y=0),
+                         {"gid": 0x80000002, "solid": True})
+        self.assertFalse(server.call("tile.get", layer="ground", x=7, y=1)["solid"])
+        self.assertIsNone(server.call("tile.get", layer="walls", x=-1, y=0))
+        area = server.call("tile.query", layer="#1", x=5, y=-1, width=9, height=3)
+        self.assertEqual(area["gids"], [[0, 0x80000002, 0x80000002], [0, 0, 0]])
+        self.assertEqual(area["solid"], [[False, True, True], [False, False, False]])
+        with self.assertRaisesRegex(RpcError, "say which layer"):
+            server.call("tile.get", x=0, y=0)
+
+    def test_ctl_prints_tables_or_json_and_tells_wrong_calls_from_failures(self):
+        server = self.serve(spawn=(2.5, 3.5))
+        join(self, server, name="007")
+        self.assertEqual(server.ctl("player.list").stdout,
+                         "id  name  map   x    y    entity  audience\n"
+                         "1   007   test  2.5  3.5  1       0\n")
+        spawned = json.loads(server.ctl("--json", "entity.spawn", "x=1", "y=.5", "name=42").stdout)
+        self.assertEqual(server.call("entity.get", id=spawned["id"])["name"], "42")
+        self.assert_one_line(server.ctl("player.lsit"), 2, "did you mean player.list?")
+        self.assert_one_line(server.ctl("tile.set", "x=1"), 2, "tile.set needs y")
+        self.assert_one_line(server.ctl("player.kick", "id=1.5"), 2, "whole number")
+        self.assert_one_line(server.ctl("player.kick", "id=9"), 1, "no player has the id 9")
+        self.assert_one_line(server.ctl("config.set", "key=seed", "value=2"), 1, "restart")
+        self.assert_one_line(run("ctl", "--control", self.folder / "no", "status"), 1, "no server")
+
+    def test_json_rpc(self):
+        server = self.serve()
+        self.assertEqual(stat.S_IMODE(server.control.stat().st_mode), 0o600)
+        for line, code in [(b"{", -32700), (b"\xff", -32700), (b"[]", -32600), (b"7", -32600),
+                           (b'{"jsonrpc":"2.0","id":1,"method":"x"}', -32601),
+                           (b'{"jsonrpc":"2.0","id":1,"method":"status","params":[1]}', -32602)]:
+            self.assertEqual(server.exchange(line)["error"]["code"], code, line)
+        [answer] = server.exchange(
+            b'\r\n['
+            b'{"jsonrpc":"2.0","method":"config.set","params":{"key":"lod.delay_ms","value":7}},'
+            b'{"jsonrpc":"2.0","id":"a","method":"config.get","params":{"key":"lod.delay_ms"}}]\r')
+        self.assertEqual(answer, {"jsonrpc": "2.0", "id": "a", "result": 7})
+
+    def test_pipelined_requests_are_all_answered_after_the_client_stops_sending(self):
+        server = self.serve()
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(str(server.control))
+            connection.sendall(b"\n".join(b'{"jsonrpc":"2.0","id":%d,"method":"help"}' % number
+                                          for number in range(500)))
+            connection.shutdown(socket.SHUT_WR)
+            with connection.makefile("rb") as answers:
+                self.assertEqual([json.loads(line)["id"] for line in answers], list(range(500)))
+
+    def test_a_server_that_cannot_start_says_why_in_one_line(self):
+        server = self.serve()
+        path, spare = self.folder / "test.tmx", ["--control", self.folder / "other.sock"]
+        anywhere = ["--listen", "127.0.0.1:0"]
+        for args, status, part in [
+                ([path, "--listen", server.address, *spare], 1, "address already in use"),
+                ([path, *anywhere, "--control", server.control], 1, "another server has"),
+                ([path, *anywhere, "--control", path], 1, "is not a socket"),
+                ([path, *anywhere, "--control", self.folder / ("x" * 200)], 1, "at most 107"),
+                ([path, "--listen", "0.0.0.0:0", *spare], 1, "auth.guests=true"),
+                ([path, "--listen", "7400"], 2, "is not HOST:PORT"),
+                ([path, "--set", "tick.rat=9"], 2, "did you mean tick.rate?"),
+                ([path, "--lisen", "x"], 2, "did you mean --listen?"),
+                ([path, "--config", path], 1, "test.tmx:1: not valid JSON"),
+                ([path, path], 2, "the name test is taken"),
+                ([self.folder / "gone.tmx"], 1, "gone.tmx: No such file"),
+                ([], 2, "name a map")]:
+            self.assert_one_line(run("serve", *args), status, part)
+        self.assertEqual(server.call("status")["maps"], ["test"])
+
+    def test_a_socket_left_by_a_crash_is_replaced(self):
+        with socket.socket(socket.AF_UNIX) as left:
+            left.bind(str(self.folder / "control.sock"))
+        self.assertEqual(self.serve_files("maps/meadow/meadow.tmx").call("status")["maps"],
+                         ["meadow"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,104 @@
+"""A bad client is dropped with a reason, and the others do not notice."""
+import contextlib
+import itertools
+import unittest
+
+import tileward_pb2 as pb
+from harness import Case, wait_for
+from stock_client import connect, frame, join, read_message
+
+HELLO = frame(pb.ClientMessage(hello=pb.Hello(version=1)))
+
+
+def hello(**fields):
+    return frame(pb.ClientMessage(hello=pb.Hello(**{"version": 1, **fields})))
+
+
+class Limits(Case):
+    def test_each_offence_gets_its_reason(self):
+        server = self.serve()
+        honest = join(self, server)
+        offences = [
+            (hello(version=99), pb.REASON_VERSION),
+            (hello(name="x" * 33), pb.REASON_PROTOCOL),
+            (hello(name="a\ninfo: forged"), pb.REASON_PROTOCOL),
+            (hello(name="é").replace(b"\xc3", b"\xff"), pb.REASON_PROTOCOL),
+            (hello(terrain_cache_size=9999), pb.REASON_PROTOCOL),
+            (hello(map="nowhere\ninfo: forged"), pb.REASON_REFUSED),
+            (b"\x00", pb.REASON_PROTOCOL),
+            (HELLO + HELLO, pb.REASON_PROTOCOL),
+            (HELLO + b"\x02\xff\xff", pb.REASON_PROTOCOL),
+            (HELLO + frame(pb.ClientMessage(request=9)), pb.REASON_PROTOCOL),
+            (b"\x81\x80\x01", pb.REASON_TOO_LARGE),
+            (b"\xff" * 12, pb.REASON_TOO_LARGE),
+            (HELLO + bytes(5000), pb.REASON_TOO_FAST),
+            (HELLO + frame(pb.ClientMessage(request=pb.REQUEST_CHECKSUM)) * 40, pb.REASON_TOO_FAST),
+            (HELLO + frame(pb.ClientMessage(request=pb.REQUEST_RESYNC)) * 10, pb.REASON_TOO_FAST),
+        ]
+        for data, reason in offences:
+            with self.subTest(data=data[:40]):
+                client = connect(self, server, hello=False)
+                client.socket.sendall(data)
+                goodbye = client.wait("goodbye")
+                self.assertEqual(goodbye.reason, reason, goodbye.text)
+                self.assertTrue(goodbye.text)
+                self.assertIsNone(read_message(client.stream))
+                honest.send()
+        self.assertEqual(*honest.check())
+        wait_for(lambda: server.call("status")["connections"] == 1)
+        self.assertEqual(sum(server.call("status")["drops"].values()), len(offences))
+        self.assertNotIn("\ninfo: forged", server.log())
+
+    def test_silence_times_out(self):
+        server = self.serve("limits.handshake_ms=200", "limits.idle_ms=300")
+        for data in (b"", HELLO[:3], HELLO):
+            client = connect(self, server, hello=False)
+            client.socket.sendall(data)
+            self.assertEqual(client.wait("goodbye").reason, pb.REASON_TIMEOUT)
+
+    def test_connections_are_capped(self):
+        server = self.serve("limits.connections=2")
+        first, _ = join(self, server), join(self, server)
+        self.assertEqual(connect(self, server).wait("goodbye").reason, pb.REASON_FULL)
+        first.close()
+        wait_for(lambda: server.call("status")["connections"] == 1)
+        self.assertTrue(join(self, server).me)
+
+    def outrun(self, server, client, done):
+        """Repaints the map until `done`, while the client reads nothing."""
+        gids = itertools.cycle([0x80000001, 0x80000002, 0x80000003])
+
+        def repaint():
+            server.call("tile.fill", layer="ground", x=0, y=0, width=64, height=64, gid=next(gids))
+            with contextlib.suppress(OSError):
+                client.send()
+            return done()
+        wait_for(repaint)
+
+    def test_a_slow_client_is_resynced_once_it_reads(self):
+        for uring in ("true", "false"):
+            with self.subTest(uring=uring):
+                self.setUp()
+                server = self.serve("limits.backlog_bytes=20000", "limits.stall_ms=600000",
+                                    f"io.uring={uring}", spawn=(32, 32))
+                client, sent = join(self, server, receive_buffer=4096), {}
+
+                def sending_has_stopped():
+                    status = server.call("status")
+                    return status["tick"] > sent.setdefault(status["bytes_sent"],
+                                                            status["tick"]) + 10
+                self.outrun(server, client, sending_has_stopped)
+                self.assertLess(max(sent), 1_000_000)
+                client.until(lambda _: client.resets == 2)
+                self.assertEqual(*client.check())
+                self.assertEqual(server.call("status")["resyncs"], 1)
+
+    def test_a_stuck_client_is_dropped(self):
+        server = self.serve("limits.backlog_bytes=20000", "limits.stall_ms=200", spawn=(32, 32))
+        client = join(self, server, receive_buffer=4096)
+        self.outrun(server, client, lambda: server.call("status")["connections"] == 0)
+        self.assertEqual(server.call("status")["drops"], {"too_slow": 1})
+
+
+if __name__ == "__main__":
+    unittest.main()

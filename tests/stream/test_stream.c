@@ -1,0 +1,236 @@
+#include "support/stage.h"
+#include "support/test.h"
+#include "world/edit.h"
+
+static const tw_point east = {TW_HEADING_FULL, 0}, south = {0, TW_HEADING_FULL};
+
+static test_stage *open_stage(void) {
+    return stage_create(test_world(test_random_map((tw_rect){0, 0, 64, 64}, 0, &(tw_random){1}),
+                                   test_world_config()));
+}
+
+static test_seat *join_at(test_stage *stage, uint32_t index, tw_point position) {
+    test_seat *seat = stage_join(stage, index, 64);
+    assert_ok(tw_avatar_teleport(stage->world, seat->avatar, position, &err));
+    return seat;
+}
+
+static tw_entity *spawn(tw_world *world, tw_entity_def def) {
+    def.size = (tw_point){TEST_BODY, TEST_BODY};
+    def.speed = TEST_SPEED;
+    tw_entity_id id;
+    tw_entity *entity;
+    assert_ok(tw_entity_spawn(world, &def, &id, &err));
+    assert_ok(tw_entity_find(world, id, &entity, &err));
+    return entity;
+}
+
+static bool mentions(const test_seat *seat, const char *text) {
+    return seat->frame.count && memmem(seat->frame.items, seat->frame.count, text, strlen(text));
+}
+
+static tw_point random_cell(const tw_world *world, tw_random *random) {
+    return tw_rect_cell(world->map->cells,
+                        tw_random_below(random, (uint32_t)tw_rect_area(world->map->cells)));
+}
+
+static void disturb_a_seat(test_stage *stage, tw_random *random) {
+    tw_world *world = stage->world;
+    uint32_t index = tw_random_below(random, 6), choice = tw_random_below(random, 40);
+    test_seat *seat = &stage->seats[index];
+    tw_error blocked;
+    if (!seat->avatar)
+        stage_join(stage, index, tw_random_below(random, 3) * 7);
+    else if (choice == 0)
+        stage_leave(stage, seat);
+    else if (choice == 1)
+        tw_avatar_resync(world, seat->avatar);
+    else if (choice < 4)
+        tw_avatar_teleport(world, seat->avatar,
+                           tw_grid_centre(&world->map->grid, random_cell(world, random)), &blocked);
+    else if (choice < 6)
+        tw_interest_set_audience(&seat->avatar->interest, tw_random_below(random, 3));
+    else if (choice < 12)
+        tw_avatar_request_check(seat->avatar);
+    else
+        tw_client_steer(seat->client, test_random_heading(random),
+                        world->tick + tw_random_below(random, 4), 0);
+}
+
+static void disturb_the_world(tw_world *world, tw_random *random) {
+    uint32_t choice = tw_random_below(random, 12);
+    tw_point cell = random_cell(world, random), centre = tw_grid_centre(&world->map->grid, cell);
+    tw_entity *entity =
+        &world->entities.items[tw_random_below(random, (uint32_t)world->entities.count)];
+    tw_error blocked;
+    tw_entity_id id;
+    if (choice < 3) {
+        tw_entity_def def = {
+            .name = "npc",
+            .kind = "k",
+            .position = centre,
+            .size = {tw_random_between(random, 16, 500), tw_random_between(random, 16, 500)},
+            .heading = test_random_heading(random),
+            .speed = tw_random_between(random, 0, 400),
+            .audience = tw_random_below(random, 3)};
+        tw_entity_spawn(world, &def, &id, &blocked);
+    } else if (choice < 5) {
+        tw_rect cells = tw_rect_intersect(
+            world->map->cells, tw_rect_grow(tw_rect_at(cell), tw_random_between(random, 0, 3)));
+        uint32_t gid = tw_random_below(random, 5) ? 0 : WALL_GID | TW_GID_FLIP_X;
+        assert_ok(tw_edit_fill(world, tw_random_below(random, 3), cells, gid, &err));
+    } else if (entity->alive && !entity->avatar) {
+        if (choice == 5) tw_entity_remove(world, entity);
+        if (choice == 6) tw_entity_teleport(world, entity, centre, &blocked);
+        if (choice == 7) tw_entity_set_audience(world, entity, tw_random_below(random, 3));
+        if (choice > 7) tw_entity_steer(world, entity, test_random_heading(random));
+    }
+}
+
+static void require_no_body_in_a_wall(tw_world *world) {
+    tw_walls walls = tw_chunk_walls(world, NULL);
+    TW_EACH (entity, &world->entities)
+        assert_false(entity->alive && tw_walls_overlap(&walls, tw_body_box(&entity->body)));
+}
+
+TEST(test_stream_mirrors_stay_exact_under_churn) {
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        print_message("seed %d\n", (int)seed);
+        tw_random random = {seed};
+        tw_map *map = test_random_map((tw_rect){-19, -23, 21, 18}, 8, &random);
+        map->grid.tile_px = (tw_point){seed % 4 ? 16 : 25, 16};
+        tw_grid_init(&map->grid);
+        tw_world_config config = test_world_config();
+        config.chunk_size = tw_random_between(&random, 4, 10);
+        test_stage *stage = stage_create(test_world(map, config));
+        stage->near_units = 2 * TW_TILE_UNITS;
+        for (int tick = 0; tick < 400; tick++) {
+            if (tick % 40 == 0) stage->delay_ticks = tw_random_below(&random, 3) * 3;
+            for (uint32_t i = tw_random_below(&random, 3); i; i--) disturb_a_seat(stage, &random);
+            for (uint32_t i = tw_random_below(&random, 4); i; i--)
+                disturb_the_world(stage->world, &random);
+            stage_step(stage);
+            require_no_body_in_a_wall(stage->world);
+            for (const test_seat *seat = stage->seats; seat < stage->seats + STAGE_SEATS; seat++) {
+                if (!seat->avatar) continue;
+                /* A client with nothing waiting for it is right without having been sent a frame.
+                 */
+                if (!seat->feed.waiting_since)
+                    stage_require_mirrored(stage, seat);
+                else
+                    assert_true(stage->world->tick - seat->feed.waiting_since < stage->delay_ticks);
+            }
+        }
+        stage_destroy(stage);
+    }
+}
+
+TEST(test_stream_walking_straight_is_free_and_a_turn_is_one_byte) {
+    test_stage *stage = open_stage();
+    const test_seat *seat = join_at(stage, 0, test_centre(4, 4));
+    tw_entity *walker =
+        spawn(stage->world, (tw_entity_def){.position = test_centre(9, 1), .heading = east});
+    stage_step(stage);
+    for (int i = 0; i < 10; i++) {
+        stage_step(stage);
+        assert_int_equal(seat->frame.count, 0);
+    }
+    tw_entity_steer(stage->world, walker, south);
+    stage_step(stage);
+    /* Length; advance 11; a delta on channel 1 whose moves are slot 0, course 3. */
+    const uint8_t turn[] = {9, 0x08, 11, 0x12, 5, 0x08, 1, 0x1a, 1, 0x03};
+    assert_int_equal(seat->frame.count, sizeof turn);
+    assert_memory_equal(seat->frame.items, turn, sizeof turn);
+
+    tw_entity_steer(stage->world, walker, (tw_point){0});
+    for (int i = 0; i <= STAGE_HEARTBEAT_TICKS; i++) stage_step(stage);
+    assert_int_equal(seat->frame.count, 3);
+    stage_destroy(stage);
+}
+
+TEST(test_stream_introduces_an_entity_only_to_strangers) {
+    test_stage *stage = open_stage();
+    const test_seat *friend = join_at(stage, 0, test_centre(12, 4)),
+                    *stranger = join_at(stage, 1, test_centre(28, 4));
+    spawn(stage->world, (tw_entity_def){.name = "wanderer",
+                                        .position = {16 * 256 - TEST_SPEED - 1, 999},
+                                        .heading = east});
+    stage_step(stage);
+    assert_true(mentions(friend, "wanderer") && !mentions(stranger, "wanderer"));
+    stage_step(stage);
+    assert_true(friend->frame.count && !mentions(friend, "wanderer") &&
+                mentions(stranger, "wanderer"));
+    stage_destroy(stage);
+}
+
+TEST(test_stream_sends_nothing_of_a_hidden_entity_or_a_far_edit) {
+    test_stage *stage = open_stage();
+    const test_seat *member = join_at(stage, 0, test_centre(4, 4)),
+                    *outsider = join_at(stage, 1, test_centre(12, 4));
+    tw_interest_set_audience(&member->avatar->interest, 7);
+    tw_interest_set_audience(&outsider->avatar->interest, 8);
+    stage_step(stage);
+    spawn(stage->world,
+          (tw_entity_def){.name = "spy", .position = test_centre(9, 4), .audience = 7});
+    stage_step(stage);
+    assert_true(mentions(member, "spy") && outsider->frame.count == 0);
+    assert_ok(
+        tw_edit_fill(stage->world, WALL_LAYER, tw_rect_at((tw_point){16, 0}), WALL_GID, &err));
+    stage_step(stage);
+    assert_true(member->frame.count == 0 && outsider->frame.count > 0);
+    stage_destroy(stage);
+}
+
+TEST(test_stream_holds_back_only_what_is_outside_the_near_circle) {
+    test_stage *stage = open_stage();
+    stage->near_units = 5 * TW_TILE_UNITS;
+    stage->delay_ticks = 4;
+    const test_seat *seat = join_at(stage, 0, test_centre(4, 4));
+    stage_step(stage);
+    spawn(stage->world, (tw_entity_def){.name = "near", .position = test_centre(7, 8)});
+    stage_step(stage);
+    assert_true(mentions(seat, "near"));
+    spawn(stage->world, (tw_entity_def){.name = "far", .position = test_centre(8, 8)});
+    for (int waited = 0; waited <= 4; waited++) {
+        stage_step(stage);
+        assert_int_equal(mentions(seat, "far"), waited == 4);
+    }
+    stage_destroy(stage);
+}
+
+TEST(test_stream_does_not_resend_cached_terrain_even_if_edited) {
+    test_stage *stage = open_stage();
+    test_seat *seat = join_at(stage, 0, test_centre(12, 12));
+    stage_step(stage);
+    assert_int_equal(seat->cache.hashes.count, 9);
+    stage_leave(stage, seat);
+    assert_ok(tw_edit_fill(stage->world, WALL_LAYER, tw_rect_at((tw_point){1, 1}), WALL_GID, &err));
+    join_at(stage, 0, test_centre(12, 12));
+    stage_step(stage);
+    assert_int_equal(seat->cache.hashes.count, 9);
+    stage_require_mirrored(stage, seat);
+    stage_destroy(stage);
+}
+
+TEST(test_stream_paces_a_crowded_view_nearest_first) {
+    test_stage *stage = open_stage();
+    for (int32_t i = 0; i < 24 * 24 * 12; i++)
+        spawn(stage->world, (tw_entity_def){.position = test_centre(i % 24, i / 24 % 24)});
+    const test_seat *seat = join_at(stage, 0, test_centre(15, 12));
+    const tw_mirror *mirror = tw_client_mirror(seat->client);
+    stage_step(stage);
+    assert_int_equal(mirror->grounds.count, 2);
+    assert_true(tw_mirror_covers(mirror, tw_rect_scale((tw_rect){8, 8, 24, 16}, TW_TILE_UNITS)));
+    for (int i = 0; i < 4; i++) stage_step(stage);
+    assert_int_equal(mirror->grounds.count, 9);
+    stage_require_mirrored(stage, seat);
+    stage_destroy(stage);
+}
+
+RUN_TESTS(cmocka_unit_test(test_stream_mirrors_stay_exact_under_churn),
+          cmocka_unit_test(test_stream_walking_straight_is_free_and_a_turn_is_one_byte),
+          cmocka_unit_test(test_stream_introduces_an_entity_only_to_strangers),
+          cmocka_unit_test(test_stream_sends_nothing_of_a_hidden_entity_or_a_far_edit),
+          cmocka_unit_test(test_stream_holds_back_only_what_is_outside_the_near_circle),
+          cmocka_unit_test(test_stream_does_not_resend_cached_terrain_even_if_edited),
+          cmocka_unit_test(test_stream_paces_a_crowded_view_nearest_first))
