@@ -29,14 +29,15 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-foreach(library jansson libprotobuf-c liburing libutf8proc libuv libxml-2.0 libxxhash zlib)
+foreach(library jansson libisal libpcre2-8 libpng libprotobuf-c liburing libutf8proc libuv libxml-2.0
+                libxxhash libzstd zlib)
     pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 find_program(PROTOC NAMES protoc-c protoc REQUIRED)
 
 # One library for each folder, linked as docs/architecture.md lays out.
 function(tileward_folder name folder)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
     list(FILTER sources EXCLUDE REGEX "/main\\.c$")
     add_library(tw_${name} STATIC ${sources})
     target_include_directories(tw_${name} PUBLIC server)
@@ -59,7 +60,8 @@ target_sources(tw_proto PRIVATE ${generated}/tileward.pb-c.c)
 target_include_directories(tw_proto PUBLIC proto)
 target_include_directories(tw_proto SYSTEM PUBLIC ${generated})
 
-tileward_folder(map server/map tw_base tw_motion PkgConfig::libxml-2.0 PkgConfig::libxxhash
+tileward_folder(map server/map tw_base tw_motion PkgConfig::libisal PkgConfig::libpcre2-8
+                PkgConfig::libpng PkgConfig::libxml-2.0 PkgConfig::libxxhash PkgConfig::libzstd
                 PkgConfig::zlib)
 tileward_folder(world server/world tw_map)
 tileward_folder(realm server/realm tw_world)

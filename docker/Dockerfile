@@ -10,8 +10,8 @@ RUN /src/dev build && cmake --install /src/build --strip --prefix /out
 
 FROM $BASE
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libjansson4 libprotobuf-c1 liburing2 \
-        libutf8proc2 libuv1 libxml2 libxxhash0 zlib1g \
+    && apt-get install -y --no-install-recommends libisal2 libjansson4 libpcre2-8-0 libpng16-16 \
+        libprotobuf-c1 liburing2 libutf8proc2 libuv1 libxml2 libxxhash0 libzstd1 zlib1g \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /out /usr/local
 USER nobody

@@ -25,7 +25,8 @@ def main():
     for path in sources:
         for header in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE):
             used = "proto" if header in PROTO_HEADERS else header.split("/")[0]
-            if used not in allowed[path.parent.name]:
+            folder = path.relative_to(ROOT).parts[:-1][:2][-1]
+            if used not in allowed[folder]:
                 problems.append(f"{path.relative_to(ROOT)} may not include {header}")
     return "\n".join(problems) or None
 

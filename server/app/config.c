@@ -8,7 +8,19 @@
 
 #include <math.h>
 
-typedef enum { INTEGER, NUMBER, SIZE, FLAG, TEXT, PATH, PATHS } type;
+typedef enum {
+    INTEGER,
+    NUMBER,
+    SIZE,
+    FLAG,
+    TEXT,
+    PATH,
+    OBJECT,
+    INTEGERS,
+    TEXTS,
+    PATHS,
+    OBJECTS
+} type;
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best.
 typedef struct {
@@ -33,6 +45,27 @@ static const row rows[TW_KEY_COUNT] = {
         {"auth.guests", FLAG, "false",
          .summary = "Allow an address other than loopback, where anyone who reaches it can join."},
     [TW_KEY_SEED] = {"seed", INTEGER, "1", 0, UINT32_MAX, "Seeds the world's randomness."},
+    [TW_KEY_MAP_LEVEL] = {"map.level", TEXT, "\"\"",
+                          .summary = "The one level of an LDtk project to load. Empty means all, "
+                                     "at their places in the world."},
+    [TW_KEY_COLLISION_LAYERS] =
+        {"collision.layers", TEXTS, "null",
+         .summary = "The solid layers, in place of guessing them from their names."},
+    [TW_KEY_COLLISION_TILES] = {"collision.tiles", INTEGERS, "null", 0, TW_GID_TILE,
+                                "Tiles that are solid on any layer, by gid."},
+    [TW_KEY_EMPTY_IS_SOLID] = {"collision.empty_is_solid", FLAG, "false",
+                               .summary =
+                                   "Make a wall of each cell that has no tile on any layer."},
+    [TW_KEY_GRID_LEGEND] = {"grid.legend", OBJECT, "null",
+                            .summary = "What each character of a [text map](grids.md) means."},
+    [TW_KEY_GENERATE_SIZE] = {"generate.size", SIZE, "null", 1,
+                              2.0 * TW_WORLD_UNITS / TW_TILE_UNITS,
+                              "A [generated world's](generated.md) size in tiles. By default it "
+                              "reaches the limit of the coordinates."},
+    [TW_KEY_GENERATE_SCALE] = {"generate.scale", NUMBER, "96", 4, 65536,
+                               "About how many tiles across its lakes and mountains are."},
+    [TW_KEY_GENERATE_BIOMES] = {"generate.biomes", OBJECTS, "null",
+                                .summary = "The rules that choose its terrain."},
     [TW_KEY_TICK_RATE] = {"tick.rate", INTEGER, "20", 1, 240, "Ticks a second."},
     [TW_KEY_CHUNK_SIZE] = {"chunk.size", INTEGER, "32", TW_CHUNK_MIN_SIZE, TW_CHUNK_MAX_SIZE,
                            "The side of a chunk, in tiles."},
@@ -102,22 +135,24 @@ tw_status tw_config_find(const char *name, tw_key *out, tw_error *err) {
 }
 
 static bool is_list(type kind) {
-    return kind == PATHS;
+    return kind >= INTEGERS;
 }
 
 static bool is_text(type kind) {
-    return kind == TEXT || kind == PATH || kind == PATHS;
+    return kind == TEXT || kind == PATH || kind == TEXTS || kind == PATHS;
 }
 
 static bool item_fits(const row *key, const json_t *value) {
     if (is_text(key->type)) return json_is_string(value);
     if (key->type == FLAG) return json_is_boolean(value);
+    if (key->type == OBJECT || key->type == OBJECTS) return json_is_object(value);
     double number = json_number_value(value);
     return json_is_number(value) && number >= key->low && number <= key->high &&
-           (key->type != INTEGER || number == floor(number));
+           (key->type == NUMBER || key->type == SIZE || number == floor(number));
 }
 
 static bool fits(const row *key, const json_t *value) {
+    if (json_is_null(value)) return strcmp(key->initial, "null") == 0;
     if (!json_is_array(value)) return !is_list(key->type) && item_fits(key, value);
     bool all = is_list(key->type) || (key->type == SIZE && json_array_size(value) == 2);
     for (size_t i = 0; i < json_array_size(value); i++)
@@ -126,10 +161,17 @@ static bool fits(const row *key, const json_t *value) {
 }
 
 static void describe(const row *key, char *out, size_t room) {
-    static const char *const names[] = {
-        [INTEGER] = "a whole number", [NUMBER] = "a number", [SIZE] = "one or two numbers",
-        [FLAG] = "true or false",     [TEXT] = "text",       [PATH] = "a path",
-        [PATHS] = "a list of paths"};
+    static const char *const names[] = {[INTEGER] = "a whole number",
+                                        [NUMBER] = "a number",
+                                        [SIZE] = "one or two numbers",
+                                        [FLAG] = "true or false",
+                                        [TEXT] = "text",
+                                        [PATH] = "a path",
+                                        [OBJECT] = "an object",
+                                        [INTEGERS] = "a list of whole numbers",
+                                        [TEXTS] = "a list of names",
+                                        [PATHS] = "a list of paths",
+                                        [OBJECTS] = "a list of objects"};
     if (key->high > key->low)
         tw_text_format(out, room, "%s from %.10g to %.10g", names[key->type], key->low, key->high);
     else
@@ -138,8 +180,9 @@ static void describe(const row *key, char *out, size_t room) {
 
 tw_status tw_config_set(tw_config *config, tw_key key, json_t *value, tw_error *err) {
     /* One item stands for a list of one. */
-    value = is_list(rows[key].type) && !json_is_array(value) ? json_pack("[O]", value)
-                                                             : json_incref(value);
+    value = is_list(rows[key].type) && !json_is_array(value) && !json_is_null(value)
+                ? json_pack("[O]", value)
+                : json_incref(value);
     if (fits(&rows[key], value)) {
         json_decref(config->values[key]);
         config->values[key] = value;

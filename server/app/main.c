@@ -23,6 +23,13 @@ static const struct command {
      "tileward bots [--connect HOST:PORT] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
      "              [--play walk] [--map NAME] [--seed 1] [--verify] [--json]\n"
      "    Load a server with players, and check what it tells them.\n"},
+    {"map", tw_command_map,
+     "tileward map check MAP [--json]\n"
+     "tileward map export MAP [-o FILE.tmj]\n"
+     "tileward map render MAP -o FILE.png [--area X,Y,WxH] [--scale PIXELS]\n"
+     "tileward map generate --seed N --size WxH [--area X,Y,WxH] -o FILE.tmx\n"
+     "    Inspect, convert, draw or make a map. Each also takes --config, --set and --level "
+     "NAME.\n"},
     {"help", run_help,
      "tileward help [config | control]\n"
      "    Show this, the settings, or the control methods.\n"},

@@ -2,6 +2,7 @@
 #pragma once
 #include "app/server.h"
 #include "control/rpc.h"
+#include "map/projection.h"
 
 extern const tw_method tw_server_methods[], tw_player_methods[], tw_entity_methods[],
     tw_tile_methods[];

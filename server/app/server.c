@@ -78,9 +78,10 @@ static void on_timer(uv_timer_t *timer) {
 static tw_status load_maps(tw_server *server, tw_error *err) {
     const json_t *paths = server->config->values[TW_KEY_MAPS];
     tw_world_config config = tw_settings_world(server->config, server->tick);
+    tw_map_options options = tw_settings_map(server->config);
     for (size_t i = 0; i < json_array_size(paths); i++) {
         tw_map *map;
-        TW_TRY(tw_map_load(json_string_value(json_array_get(paths, i)), &map, err));
+        TW_TRY(tw_map_load(json_string_value(json_array_get(paths, i)), &options, &map, err));
         TW_TRY(tw_realm_add_map(&server->realm, map, &config, err));
         tw_vec_push(&server->encoders, tw_encoder_create(server->realm.worlds.items[i]));
     }

@@ -28,6 +28,22 @@ tw_entity_def tw_settings_player(const tw_config *config) {
         .speed = tw_settings_speed(config, tw_config_number(config, TW_KEY_PLAYER_SPEED))};
 }
 
+static const json_t *if_set(const tw_config *config, tw_key key) {
+    return json_is_null(config->values[key]) ? NULL : config->values[key];
+}
+
+tw_map_options tw_settings_map(const tw_config *config) {
+    return (tw_map_options){.level = tw_config_text(config, TW_KEY_MAP_LEVEL),
+                            .seed = tw_config_count(config, TW_KEY_SEED),
+                            .collision_layers = if_set(config, TW_KEY_COLLISION_LAYERS),
+                            .collision_tiles = if_set(config, TW_KEY_COLLISION_TILES),
+                            .grid_legend = if_set(config, TW_KEY_GRID_LEGEND),
+                            .generate_size = if_set(config, TW_KEY_GENERATE_SIZE),
+                            .generate_scale = if_set(config, TW_KEY_GENERATE_SCALE),
+                            .generate_biomes = if_set(config, TW_KEY_GENERATE_BIOMES),
+                            .empty_is_solid = tw_config_flag(config, TW_KEY_EMPTY_IS_SOLID)};
+}
+
 tw_world_config tw_settings_world(const tw_config *config, uint64_t tick) {
     uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
     return (tw_world_config){.seed = tw_config_count(config, TW_KEY_SEED),

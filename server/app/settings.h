@@ -4,6 +4,9 @@
 #include "net/shared.h"
 #include "world/world.h"
 
+/* The result borrows from the config. */
+tw_map_options tw_settings_map(const tw_config *config);
+
 tw_world_config tw_settings_world(const tw_config *config, uint64_t tick);
 
 /* A player's body, with no name or position. */

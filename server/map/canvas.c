@@ -5,22 +5,26 @@
 #include <xxhash.h>
 
 void tw_canvas_init(tw_canvas *canvas, tw_rect blocks) {
-    *canvas =
-        (tw_canvas){.blocks = blocks, .masks = tw_alloc(tw_rect_area(blocks), sizeof(uint16_t))};
+    *canvas = (tw_canvas){.blocks = blocks,
+                          .planes = TW_PLANES_WALL,
+                          .masks = tw_alloc(tw_rect_area(blocks), sizeof(uint16_t))};
 }
 
 /* Sets `bits`, counted from the block's own corner. */
 static void fill_block(tw_canvas *canvas, tw_point block, tw_rect bits) {
     uint16_t *number = &canvas->masks[tw_rect_index(canvas->blocks, block)];
-    if (tw_rect_area(bits) == (uint64_t)TW_BLOCK_BITS * TW_BLOCK_BITS) *number = TW_MASK_FULL;
+    if (canvas->planes == TW_PLANES_WALL &&
+        tw_rect_area(bits) == (uint64_t)TW_BLOCK_BITS * TW_BLOCK_BITS)
+        *number = TW_MASK_FULL;
     if (*number == TW_MASK_FULL) return;
     if (*number == TW_MASK_EMPTY) {
         *number = (uint16_t)(TW_MASK_FIRST_PARTIAL + canvas->partial.count);
         tw_vec_push(&canvas->partial, (tw_mask){0});
     }
     tw_mask *mask = &canvas->partial.items[*number - TW_MASK_FIRST_PARTIAL];
-    for (int32_t y = bits.top; y < bits.bottom; y++)
-        mask->rows[y] |= (uint16_t)((1U << bits.right) - (1U << bits.left));
+    for (tw_plane plane = 0; plane < TW_PLANE_COUNT; plane++)
+        for (int32_t y = bits.top; canvas->planes >> plane & 1 && y < bits.bottom; y++)
+            mask->rows[plane][y] |= (uint16_t)((1U << bits.right) - (1U << bits.left));
 }
 
 static int32_t first_bit_from(int32_t units) {
@@ -44,7 +48,8 @@ void tw_canvas_fill(tw_canvas *canvas, tw_rect box) {
 
 static bool is_full(const tw_mask *mask) {
     uint16_t all = UINT16_MAX;
-    for (size_t y = 0; y < TW_BLOCK_BITS; y++) all &= mask->rows[y];
+    for (size_t y = 0; y < TW_BLOCK_BITS; y++)
+        all &= mask->rows[TW_PLANE_SOLID][y] & mask->rows[TW_PLANE_SIGHT][y];
     return all == UINT16_MAX;
 }
 

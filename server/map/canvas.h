@@ -3,8 +3,11 @@
 #include "base/vec.h"
 #include "motion/walls.h"
 
+enum { TW_PLANES_WALL = 1 << TW_PLANE_SOLID | 1 << TW_PLANE_SIGHT };
+
 typedef struct {
     tw_rect blocks;
+    uint32_t planes; /* A bit for each plane that is being painted. Starts as TW_PLANES_WALL. */
     uint16_t *masks;
     TW_VEC(tw_mask) partial; /* Until the canvas is finished, each partial block has its own. */
 } tw_canvas;

@@ -1,5 +1,7 @@
 #include "map/collision.h"
 
+#include "map/projection.h"
+
 /* A layer's offset in units. It is held short, so that adding it to a position cannot overflow. */
 static tw_point offset_of(const tw_map *map, const tw_layer *layer) {
     enum { LIMIT = TW_WORLD_UNITS / 2 };

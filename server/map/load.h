@@ -3,4 +3,4 @@
 #include "map/map.h"
 
 /* The caller owns the result. A failure names the file, the line and the cause. */
-tw_status tw_map_load(const char *path, tw_map **out, tw_error *err);
+tw_status tw_map_load(const char *path, const tw_map_options *options, tw_map **out, tw_error *err);

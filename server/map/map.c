@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <math.h>
+#include <stdarg.h>
 #include <strings.h>
 
 tw_map *tw_map_create(const char *path) {
@@ -12,6 +12,7 @@ tw_map *tw_map_create(const char *path) {
     char *name = tw_file_stem(&map->arena, path);
     tw_text_make_plain(name);
     map->name = name;
+    map->class_name = map->format = map->background_color = map->render_order = "";
     return map;
 }
 
@@ -19,13 +20,22 @@ void tw_map_destroy(tw_map *map) {
     if (!map) return;
     TW_EACH (layer, &map->layers) tw_tiles_destroy(layer->tiles);
     tw_vec_clear(&map->layers);
+    tw_vec_clear(&map->rooms);
+    tw_vec_clear(&map->warnings);
     tw_vec_clear(&map->tilesets);
     tw_arena_clear(&map->arena);
     free(map);
 }
 
 tw_layer *tw_map_add_layer(tw_map *map, tw_layer_kind kind, const char *name, int32_t parent) {
-    tw_layer layer = {.kind = kind, .name = tw_arena_strdup(&map->arena, name), .parent = parent};
+    tw_layer layer = {.kind = kind,
+                      .name = tw_arena_strdup(&map->arena, name),
+                      .class_name = "",
+                      .parent = parent,
+                      .opacity = 1,
+                      .parallax = {1, 1},
+                      .tint_color = "",
+                      .image = TW_IMAGE_NONE};
     layer.path = layer.name;
     if (parent >= 0) {
         const tw_layer *group = &map->layers.items[parent];
@@ -110,21 +120,13 @@ const tw_property *tw_properties_find(tw_properties properties, const char *name
     return NULL;
 }
 
-static int32_t to_coordinate(double units) {
-    return (int32_t)lround(TW_CLAMP(units, -TW_WORLD_UNITS, TW_WORLD_UNITS));
-}
-
-tw_point tw_map_position(const tw_map *map, tw_pixels pixels) {
-    return tw_map_from_tiles(
-        map, (tw_pixels){pixels.x / map->grid.tile_px.x, pixels.y / map->grid.tile_px.y});
-}
-
-tw_pixels tw_map_to_tiles(const tw_map *map, tw_point position) {
-    return (tw_pixels){(double)position.x / map->grid.cell_units.x,
-                       (double)position.y / map->grid.cell_units.y};
-}
-
-tw_point tw_map_from_tiles(const tw_map *map, tw_pixels tiles) {
-    return (tw_point){to_coordinate(tiles.x * map->grid.cell_units.x),
-                      to_coordinate(tiles.y * map->grid.cell_units.y)};
+void tw_map_warn(tw_map *map, tw_place place, const char *format, ...) {
+    if (map->warnings.count == 100) return;
+    tw_error warning;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(warning.message, sizeof warning.message, format, args);
+    va_end(args);
+    tw_error_set(&warning, place, "%s", warning.message);
+    tw_vec_push(&map->warnings, tw_arena_strdup(&map->arena, warning.message));
 }

@@ -48,11 +48,13 @@ static answer name_says(const char *name) {
     return said;
 }
 
-void tw_solidity_decide(tw_map *map) {
+tw_status tw_solidity_decide(tw_map *map, const tw_map_options *options, tw_error *err) {
+    (void)options, (void)err;
     TW_EACH (layer, &map->layers) {
         answer said = properties_say(layer->properties);
         if (said == UNSAID) said = name_says(layer->name);
         bool inherited = layer->parent >= 0 && map->layers.items[layer->parent].solid;
         layer->solid = said == UNSAID ? inherited : said == YES;
     }
+    return TW_OK;
 }

@@ -2,5 +2,5 @@
 #pragma once
 #include "map/map.h"
 
-/* Sets `solid` on each layer. */
-void tw_solidity_decide(tw_map *map);
+/* Applies them to a map that has just been read. Nothing collides until this has been called. */
+tw_status tw_solidity_decide(tw_map *map, const tw_map_options *options, tw_error *err);

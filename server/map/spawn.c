@@ -1,5 +1,7 @@
 #include "map/spawn.h"
 
+#include "map/projection.h"
+
 #include <strings.h>
 
 static tw_rect place_of(const tw_map *map, const tw_layer *layer, const tw_object *object) {

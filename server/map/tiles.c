@@ -14,6 +14,8 @@ typedef struct {
 } page;
 
 struct tw_tiles {
+    void (*make)(const void *context, tw_rect cells, uint32_t *gids);
+    const void *make_context;
     tw_table pages;
     TW_VEC(tw_gid_use) palette; /* Index 0 is the empty cell. */
     tw_table index_of;
@@ -39,15 +41,26 @@ void tw_tiles_destroy(tw_tiles *tiles) {
     free(tiles);
 }
 
+void tw_tiles_generate(tw_tiles *tiles,
+                       void (*make)(const void *context, tw_rect cells, uint32_t *gids),
+                       const void *context) {
+    tiles->make = make;
+    tiles->make_context = context;
+}
+
+bool tw_tiles_are_generated(const tw_tiles *tiles) {
+    return tiles->make != NULL;
+}
+
 static uint32_t index_at(const page *from, uint32_t cell) {
     uint64_t word;
     memcpy(&word, from->packed + cell * from->bits / 8, sizeof word);
     return (uint32_t)((word >> (cell * from->bits % 8)) & ((UINT64_C(1) << from->bits) - 1));
 }
 
-/* NULL if every cell is empty. */
-static page *pack(const uint32_t indexes[PAGE_CELLS]) {
-    uint32_t used = 0;
+/* NULL if every cell is empty, unless the page is `needed` even so. */
+static page *pack(const uint32_t indexes[PAGE_CELLS], bool needed) {
+    uint32_t used = needed;
     for (size_t i = 0; i < PAGE_CELLS; i++) used |= indexes[i];
     if (!used) return NULL;
     size_t bits = 32 - (size_t)__builtin_clz(used);
@@ -102,10 +115,15 @@ static void write_page(tw_tiles *tiles, tw_point at, tw_rect cells, const uint32
     uint32_t indexes[PAGE_CELLS] = {0};
     if (old && tw_rect_area(part) < PAGE_CELLS)
         for (uint32_t i = 0; i < PAGE_CELLS; i++) indexes[i] = index_at(old, i);
+    if (!old && tiles->make) {
+        tiles->make(tiles->make_context, whole, indexes);
+        for (uint32_t i = 0; i < PAGE_CELLS; i++)
+            indexes[i] = intern(tiles, indexes[i], tw_rect_cell(whole, i));
+    }
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++)
         intern_row(tiles, first, gids + tw_rect_index(cells, first), tw_rect_width(part),
                    indexes + tw_rect_index(whole, first));
-    page *made = pack(indexes);
+    page *made = pack(indexes, tiles->make != NULL);
     if (made)
         tw_table_put(&tiles->pages, key, made);
     else
@@ -137,9 +155,12 @@ static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_
 
 bool tw_tiles_read(const tw_tiles *tiles, tw_rect cells, uint32_t *gids) {
     if (tw_rect_is_empty(cells)) return false;
-    memset(gids, 0, tw_rect_area(cells) * sizeof *gids);
+    if (tiles->make)
+        tiles->make(tiles->make_context, cells, gids);
+    else
+        memset(gids, 0, tw_rect_area(cells) * sizeof *gids);
     tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
-    bool any = false;
+    bool any = tiles->make != NULL;
     for (int32_t y = pages.top; y < pages.bottom; y++)
         for (int32_t x = pages.left; x < pages.right; x++)
             any |= read_page(tiles, (tw_point){x, y}, cells, gids);

@@ -27,6 +27,14 @@ typedef struct {
 tw_tiles *tw_tiles_create(void);
 void tw_tiles_destroy(tw_tiles *tiles);
 
+/* Has cells that were never written come from `make`, which fills `gids` row by row each time they
+ * are read. They take no room, and are not among the uses or pages. `context` must outlive them. */
+void tw_tiles_generate(tw_tiles *tiles,
+                       void (*make)(const void *context, tw_rect cells, uint32_t *gids),
+                       const void *context);
+
+bool tw_tiles_are_generated(const tw_tiles *tiles);
+
 /* `gids` has the cells of the rectangle, row by row. Flips with no tile are stored as 0. */
 void tw_tiles_write(tw_tiles *tiles, tw_rect cells, const uint32_t *gids);
 

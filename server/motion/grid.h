@@ -3,17 +3,20 @@
 #pragma once
 #include "motion/geometry.h"
 
-typedef enum { TW_ORTHOGONAL } tw_orientation;
+/* An oblique map can be loaded and exported, but not played. */
+typedef enum { TW_ORTHOGONAL, TW_ISOMETRIC, TW_STAGGERED, TW_HEXAGONAL, TW_OBLIQUE } tw_orientation;
 
-enum { TW_GRID_MAX_NEIGHBOURS = 4, TW_GRID_MAX_ASPECT = 16 };
+enum { TW_GRID_MAX_NEIGHBOURS = 6, TW_GRID_MAX_ASPECT = 16 };
 
 typedef struct {
     tw_orientation orientation;
     tw_point tile_px;
-    tw_point cell_units; /* Derived by tw_grid_init. */
+    int32_t hex_side_px;
+    bool stagger_x, stagger_even; /* As Tiled's stagger axis and index. */
+    tw_point cell_units;          /* Derived by tw_grid_init. */
 } tw_grid;
 
-/* Completes a grid whose orientation and tile size are set. False if a side is not positive, or is
+/* Completes a grid whose other fields are set. False if a side is not positive, or is
  * more than TW_GRID_MAX_ASPECT times the other. */
 bool tw_grid_init(tw_grid *grid);
 

@@ -3,11 +3,12 @@
 #include <stddef.h>
 
 #define FULL_ROWS_4 0xffff, 0xffff, 0xffff, 0xffff
+#define FULL_ROWS FULL_ROWS_4, FULL_ROWS_4, FULL_ROWS_4, FULL_ROWS_4
 
 const tw_mask *tw_sheet_mask(const tw_sheet *sheet, uint32_t block_index) {
     static const tw_mask plain[] = {
-        [TW_MASK_EMPTY] = {{0}},
-        [TW_MASK_FULL] = {{FULL_ROWS_4, FULL_ROWS_4, FULL_ROWS_4, FULL_ROWS_4}},
+        [TW_MASK_EMPTY] = {{{0}}},
+        [TW_MASK_FULL] = {{[TW_PLANE_SOLID] = {FULL_ROWS}, [TW_PLANE_SIGHT] = {FULL_ROWS}}},
     };
     uint16_t number = sheet->masks[block_index];
     return number < TW_MASK_FIRST_PARTIAL ? &plain[number]
@@ -34,10 +35,10 @@ uint32_t tw_walls_block(tw_walls *walls, tw_point block) {
 }
 
 /* The smallest rectangle around the set bits of `mask` that lie within `bits`. */
-static tw_rect set_bits_within(const tw_mask *mask, tw_rect bits) {
+static tw_rect set_bits_within(const uint16_t *mask, tw_rect bits) {
     uint32_t wanted = (1U << bits.right) - (1U << bits.left), columns = 0, rows = 0;
     for (int32_t y = bits.top; y < bits.bottom; y++) {
-        uint32_t row = mask->rows[y] & wanted;
+        uint32_t row = mask[y] & wanted;
         columns |= row;
         rows |= (uint32_t)(row != 0) << y;
     }
@@ -53,10 +54,12 @@ tw_rect tw_walls_within(tw_walls *walls, tw_rect box) {
         for (int32_t x = blocks.left; x < blocks.right; x++) {
             uint32_t number = tw_walls_block(walls, (tw_point){x, y});
             if (number == TW_MASK_EMPTY) continue;
+            if (number == TW_MASK_FULL && walls->plane == TW_PLANE_ONE_WAY) continue;
             tw_rect block = tw_rect_scale(tw_rect_at((tw_point){x, y}), TW_BLOCK_BITS);
             tw_rect part = tw_rect_intersect(bits, block);
             if (number != TW_MASK_FULL) {
-                const tw_mask *mask = &walls->recent->palette[number - TW_MASK_FIRST_PARTIAL];
+                const uint16_t *mask =
+                    walls->recent->palette[number - TW_MASK_FIRST_PARTIAL].rows[walls->plane];
                 part =
                     set_bits_within(mask, tw_rect_move(part, (tw_point){-block.left, -block.top}));
                 part = tw_rect_move(part, (tw_point){block.left, block.top});

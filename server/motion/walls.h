@@ -11,10 +11,19 @@ enum {
     TW_BLOCK_UNITS = TW_BIT_UNITS * TW_BLOCK_BITS,
 };
 
+typedef enum {
+    TW_PLANE_SOLID,   /* Stops bodies. */
+    TW_PLANE_SIGHT,   /* Stops rays. */
+    TW_PLANE_ONE_WAY, /* Stops only a body that comes down onto it, in side view. */
+    TW_PLANE_COUNT
+} tw_plane;
+
 /* One block. Rows run from the top, and bit 0 of a row is its left end. */
 typedef struct {
-    uint16_t rows[TW_BLOCK_BITS];
+    uint16_t rows[TW_PLANE_COUNT][TW_BLOCK_BITS];
 } tw_mask;
+
+/* A full block is an ordinary wall: all solid and all opaque. */
 
 enum { TW_MASK_EMPTY, TW_MASK_FULL, TW_MASK_FIRST_PARTIAL };
 
@@ -31,6 +40,7 @@ typedef struct {
     const tw_sheet *(*find)(void *context, tw_point block);
     void *context;
     const tw_sheet *recent; /* Tried before `find`. May start as NULL. */
+    tw_plane plane;         /* The one that the calls below look at. */
 } tw_walls;
 
 /* The mask of a sheet's block, counted row by row. */
@@ -39,7 +49,7 @@ const tw_mask *tw_sheet_mask(const tw_sheet *sheet, uint32_t block_index);
 /* Walls that are just `sheet`, and solid all around it. */
 tw_walls tw_walls_of_sheet(const tw_sheet *sheet);
 
-/* TW_MASK_EMPTY, TW_MASK_FULL, or more for a partial block. */
+/* TW_MASK_EMPTY, TW_MASK_FULL, or more for a block that may be anything between. */
 uint32_t tw_walls_block(tw_walls *walls, tw_point block);
 
 /* The smallest box around the solid bits that `box` overlaps; empty if there are none. */

@@ -1,5 +1,6 @@
 #include "world/entity.h"
 
+#include "map/projection.h"
 #include "motion/place.h"
 #include "world/edit.h"
 #include "world/world.h"

@@ -10,7 +10,7 @@ from harness import PATIENCE_S
 
 COURSES = [(0, 0), (2, 0), (1, 1), (0, 2), (-1, 1), (-2, 0), (-1, -1), (0, -2), (1, -1),
            (1, 0), (0, 1), (-1, 0), (0, -1)]
-EMPTY, FULL = bytes(32), b"\xff" * 32
+EMPTY, FULL = bytes(96), b"\xff" * 64 + bytes(32)
 
 
 def frame(message):

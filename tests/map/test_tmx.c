@@ -27,13 +27,13 @@ static const char *data_file(const char *attributes, const char *data) {
 
 static tw_map *load(const char *path) {
     tw_map *map;
-    assert_ok(tw_map_load(path, &map, &err));
+    assert_ok(tw_map_load(path, &(tw_map_options){0}, &map, &err));
     return map;
 }
 
 static void assert_refused(const char *path, tw_status status, const char *part) {
     tw_map *map;
-    assert_fails(tw_map_load(path, &map, &err), status, part);
+    assert_fails(tw_map_load(path, &(tw_map_options){0}, &map, &err), status, part);
 }
 
 TEST(test_tmx_encodings_all_give_the_same_cells) {

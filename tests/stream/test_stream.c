@@ -97,9 +97,8 @@ TEST(test_stream_mirrors_stay_exact_under_churn) {
     for (uint64_t seed = 1; seed <= 12; seed++) {
         print_message("seed %d\n", (int)seed);
         tw_random random = {seed};
-        tw_map *map = test_random_map((tw_rect){-19, -23, 21, 18}, 8, &random);
-        map->grid.tile_px = (tw_point){seed % 4 ? 16 : 25, 16};
-        tw_grid_init(&map->grid);
+        tw_grid grid = {.tile_px = {seed % 4 ? 16 : 25, 16}};
+        tw_map *map = test_random_map_on(grid, (tw_rect){-19, -23, 21, 18}, 8, &random);
         tw_world_config config = test_world_config();
         config.chunk_size = tw_random_between(&random, 4, 10);
         test_stage *stage = stage_create(test_world(map, config));

@@ -1,21 +1,25 @@
 #include "support/worlds.h"
 
+#include "map/solidity.h"
 #include "support/test.h"
 
-static tw_map *empty_map(tw_rect cells) {
+static const tw_grid square_grid = {.tile_px = {16, 16}};
+
+static tw_map *empty_map(tw_grid grid, tw_rect cells) {
     tw_map *map = tw_map_create("test.tmx");
-    map->grid.tile_px = (tw_point){16, 16};
+    map->grid = grid;
     tw_grid_init(&map->grid);
     map->cells = cells;
-    tw_vec_push(&map->tilesets, (tw_tileset){.name = "tiles",
-                                             .first_gid = 1,
-                                             .id_limit = TEST_GID_LIMIT - 1,
-                                             .tile_px = {16, 16}});
+    tw_tileset tileset = TW_TILESET_BLANK;
+    tileset.first_gid = 1;
+    tileset.id_limit = TEST_GID_LIMIT - 1;
+    tileset.tile_px = grid.tile_px;
+    tw_vec_push(&map->tilesets, tileset);
     tw_map_add_layer(map, TW_LAYER_TILES, "ground", -1);
-    tw_map_add_layer(map, TW_LAYER_TILES, "walls", -1)->solid = true;
+    tw_map_add_layer(map, TW_LAYER_TILES, "walls", -1);
     tw_layer *offset = tw_map_add_layer(map, TW_LAYER_TILES, "offset walls", -1);
-    offset->solid = true;
     offset->offset = (tw_pixels){5, -3};
+    assert_ok(tw_solidity_decide(map, &(tw_map_options){0}, &err));
     return map;
 }
 
@@ -24,7 +28,11 @@ static void put(tw_map *map, size_t layer, tw_point cell, uint32_t gid) {
 }
 
 tw_map *test_random_map(tw_rect cells, uint32_t percent, tw_random *random) {
-    tw_map *map = empty_map(cells);
+    return test_random_map_on(square_grid, cells, percent, random);
+}
+
+tw_map *test_random_map_on(tw_grid grid, tw_rect cells, uint32_t percent, tw_random *random) {
+    tw_map *map = empty_map(grid, cells);
     size_t count = tw_rect_area(cells);
     uint32_t *gids = tw_alloc(count, sizeof *gids);
     for (size_t i = 0; i < count; i++) gids[i] = tw_random_below(random, TEST_GID_LIMIT);
@@ -38,7 +46,7 @@ tw_map *test_random_map(tw_rect cells, uint32_t percent, tw_random *random) {
 
 tw_map *test_drawn_map(const char *rows) {
     int32_t width = (int32_t)strcspn(rows, "\n"), height = (int32_t)strlen(rows) / (width + 1);
-    tw_map *map = empty_map((tw_rect){0, 0, width, height});
+    tw_map *map = empty_map(square_grid, (tw_rect){0, 0, width, height});
     for (int32_t i = 0; rows[i]; i++)
         if (rows[i] == '#')
             put(map, WALL_LAYER, (tw_point){i % (width + 1), i / (width + 1)}, WALL_GID);

@@ -7,6 +7,7 @@ enum { TEST_BODY = 192, TEST_SPEED = 64 };
 
 /* Has random walls on `percent` of its cells, and no spawn. */
 tw_map *test_random_map(tw_rect cells, uint32_t percent, tw_random *random);
+tw_map *test_random_map_on(tw_grid grid, tw_rect cells, uint32_t percent, tw_random *random);
 
 /* From rows that each end with a newline, in which '#' is a wall. */
 tw_map *test_drawn_map(const char *rows);

@@ -1,4 +1,4 @@
-#include "map/node.h"
+#include "map/tiled/node.h"
 
 #include "base/text.h"
 

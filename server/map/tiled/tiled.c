@@ -1,7 +1,7 @@
-#include "map/tiled.h"
+#include "map/tiled/tiled.h"
 
 #include "base/file.h"
-#include "map/xml.h"
+#include "map/tiled/document.h"
 
 #include <inttypes.h>
 
@@ -28,6 +28,7 @@ static tw_properties read_properties(builder *b, const tw_node *owner) {
     TW_EACH_CHILD (node, list, "property")
         properties.items[properties.count++] =
             (tw_property){.name = copy_text(b, node, "name"),
+                          .type_name = "",
                           .type = tw_arena_strdup(arena, tw_node_text(node, "type", "string")),
                           .value = tw_arena_strdup(
                               arena, tw_node_text(node, "value", node->text ? node->text : "")),
@@ -68,8 +69,8 @@ static tw_status read_tiles(builder *b, const tw_node *node, tw_tileset *tileset
     TW_EACH_CHILD (child, node, "tile") {
         int32_t id = 0;
         TW_TRY(tw_node_int(child, "id", 0, TW_GID_TILE, &id, err));
-        tileset->tiles[tileset->tile_count++] =
-            (tw_tile){(uint32_t)id, copy_class(b, child), read_properties(b, child)};
+        tileset->tiles[tileset->tile_count++] = (tw_tile){
+            (uint32_t)id, copy_class(b, child), read_properties(b, child), .image = TW_IMAGE_NONE};
     }
     qsort(tileset->tiles, tileset->tile_count, sizeof(tw_tile), compare_tiles);
     return TW_OK;
@@ -83,12 +84,15 @@ static tw_status read_tileset(builder *b, tw_node *node, tw_error *err) {
     if (source) {
         tw_place reference = node->place;
         const char *path = tw_file_resolve(&b->document.arena, reference.file, source);
-        tw_status status = tw_xml_read(path, &b->document, &node, err);
+        tw_status status = tw_document_read(path, &b->document, &node, err);
         if (status != TW_OK) return tw_fail_at(err, status, reference, "tileset %s", err->message);
         if (strcmp(node->name, "tileset") != 0)
             return tw_fail_at(err, TW_ERR_FORMAT, reference, "%s is not a tileset", path);
     }
     tw_tileset tileset = {.name = copy_text(b, node, "name"),
+                          .class_name = "",
+                          .image = TW_IMAGE_NONE,
+                          .object_alignment = "",
                           .first_gid = (uint32_t)first_gid,
                           .tile_px = b->map->grid.tile_px,
                           .properties = read_properties(b, node)};
@@ -225,7 +229,7 @@ static tw_status read_bounds(const tw_node *root, tw_map *map, tw_error *err) {
 
 static tw_status read_map(builder *b, tw_error *err) {
     tw_node *root;
-    TW_TRY(tw_xml_read(b->map->path, &b->document, &root, err));
+    TW_TRY(tw_document_read(b->map->path, &b->document, &root, err));
     if (strcmp(root->name, "map") != 0)
         return tw_fail_at(err, TW_ERR_FORMAT, root->place, "expected a map, found a %s",
                           root->name);

@@ -1,4 +1,4 @@
-#include "map/tile_data.h"
+#include "map/tiled/tile_data.h"
 
 #include "base/alloc.h"
 

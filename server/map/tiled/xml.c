@@ -1,8 +1,8 @@
-#include "map/xml.h"
+#include "map/tiled/xml.h"
 
 #include "base/file.h"
 #include "map/map.h"
-#include "map/tile_data.h"
+#include "map/tiled/tile_data.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
