@@ -1,6 +1,6 @@
 #include "app/map_command.h"
+#include "map/export.h"
 
 tw_status tw_map_command_export(const tw_map_call *call, tw_error *err) {
-    (void)call;
-    return tw_fail(err, TW_ERR_UNSUPPORTED, "map export is not built yet");
+    return tw_export_json(call->map, call->output, err);
 }
