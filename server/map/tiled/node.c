@@ -10,6 +10,19 @@ void tw_document_clear(tw_document *document) {
     tw_arena_clear(&document->arena);
 }
 
+tw_status tw_document_check_size(size_t tree_bytes, tw_place place, tw_error *err) {
+    enum { MAX_TREE_BYTES = 1 << 28 };
+    if (tree_bytes <= MAX_TREE_BYTES) return TW_OK;
+    return tw_fail_at(err, TW_ERR_LIMIT, place,
+                      "objects and text take more than the limit of %d bytes", MAX_TREE_BYTES);
+}
+
+void tw_node_append(tw_node *parent, tw_node *child) {
+    child->parent = parent;
+    *(parent->last_child ? &parent->last_child->next : &parent->first_child) = child;
+    parent->last_child = child;
+}
+
 tw_node *tw_node_from(tw_node *sibling, const char *name) {
     while (sibling && strcmp(sibling->name, name) != 0) sibling = sibling->next;
     return sibling;

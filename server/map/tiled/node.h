@@ -26,9 +26,16 @@ typedef struct {
     tw_arena arena;
     TW_VEC(tw_node *) tile_layers;
     uint64_t cells; /* Declared so far, to hold against the limit. */
+    size_t file_count;
+    bool is_json; /* Whether the first file read was. */
 } tw_document;
 
 void tw_document_clear(tw_document *document);
+
+/* For readers: fails if a tree has grown past the limit. */
+tw_status tw_document_check_size(size_t tree_bytes, tw_place place, tw_error *err);
+
+void tw_node_append(tw_node *parent, tw_node *child);
 
 /* Visits the children of `node` that have this name. */
 #define TW_EACH_CHILD(child, node, name)                                                           \

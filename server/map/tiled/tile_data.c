@@ -1,16 +1,17 @@
 #include "map/tiled/tile_data.h"
 
 #include "base/alloc.h"
+#include "map/tiled/decompress.h"
 
 #include <inttypes.h>
 #include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 typedef enum { ONE_BY_ONE, CSV, BASE64 } encoding;
 
-/* Cells beyond the expected are counted, for the message, until there are this many. */
-enum { SURPLUS_CELLS = 1 << 20 };
+enum {
+    SURPLUS_CELLS = 1 << 20, /* Cells beyond the expected are counted this far, for the message. */
+    MAX_DISTINCT_GIDS = 1 << 20,
+};
 
 struct tw_tile_decoder {
     tw_tile_source source;
@@ -28,8 +29,7 @@ struct tw_tile_decoder {
     bool wants_comma; /* CSV: a number has ended, and no comma or line break has followed. */
     bool after_comma;
 
-    bool compressed, inflated;
-    z_stream zlib;
+    tw_decompressor *decompressor; /* NULL if the data is not compressed. */
 };
 
 #define fail_here(decoder, err, format, ...)                                                       \
@@ -60,27 +60,26 @@ tw_status tw_tile_decoder_create(const tw_tile_source *source, tw_tile_decoder *
                           "layer \"%s\" has encoding \"%s\"; expected csv or base64",
                           source->layer_name, source->encoding);
     bool compressed = kind == BASE64 && *source->compression;
-    if (compressed && strcmp(source->compression, "zlib") != 0 &&
-        strcmp(source->compression, "gzip") != 0)
+    tw_decompressor *decompressor = compressed ? tw_decompressor_create(source->compression) : NULL;
+    if (compressed && !decompressor)
         return tw_fail_at(err, TW_ERR_UNSUPPORTED, source->place,
-                          "layer \"%s\" has compression \"%s\"; expected zlib or gzip",
+                          "layer \"%s\" has compression \"%s\"; expected zlib, gzip or zstd",
                           source->layer_name, source->compression);
 
     tw_tile_decoder *decoder = tw_alloc(1, sizeof *decoder);
-    *decoder = (tw_tile_decoder){
-        .source = *source, .encoding = kind, .line = source->place.line, .compressed = compressed};
+    *decoder = (tw_tile_decoder){.source = *source,
+                                 .encoding = kind,
+                                 .line = source->text_line,
+                                 .decompressor = decompressor};
     decoder->gids = tw_alloc(buffer_cells(source->cells), sizeof(uint32_t));
     start_band(decoder, source->cells.top);
-    enum { EITHER_HEADER = 32 };
-    if (compressed && inflateInit2(&decoder->zlib, MAX_WBITS + EITHER_HEADER) != Z_OK)
-        tw_allocated(NULL);
     *out = decoder;
     return TW_OK;
 }
 
 void tw_tile_decoder_destroy(tw_tile_decoder *decoder) {
     if (!decoder) return;
-    if (decoder->compressed) inflateEnd(&decoder->zlib);
+    tw_decompressor_destroy(decoder->decompressor);
     free(decoder->gids);
     free(decoder);
 }
@@ -94,16 +93,25 @@ static tw_status fail_on_count(const tw_tile_decoder *decoder, const char *how, 
                       tw_rect_area(cells), tw_rect_width(cells), tw_rect_height(cells));
 }
 
+static tw_status flush_band(tw_tile_decoder *decoder, tw_error *err) {
+    const tw_tile_source *source = &decoder->source;
+    tw_tiles_write(source->tiles, decoder->band, decoder->gids);
+    decoder->flushed_cells += decoder->band_bytes / sizeof(uint32_t);
+    start_band(decoder, decoder->band.bottom);
+    if (decoder->flushed_cells > tw_rect_area(source->cells) + SURPLUS_CELLS)
+        return fail_on_count(decoder, "over ", err);
+    size_t distinct;
+    tw_tiles_uses(source->tiles, &distinct);
+    if (distinct <= MAX_DISTINCT_GIDS) return TW_OK;
+    return tw_fail_at(err, TW_ERR_LIMIT, source->place,
+                      "layer \"%s\" has more than the limit of %d different tiles",
+                      source->layer_name, MAX_DISTINCT_GIDS);
+}
+
 /* Accounts for bytes just written to the band, and hands the band on if that fills it. */
 static inline tw_status filled(tw_tile_decoder *decoder, size_t size, tw_error *err) {
     decoder->filled_bytes += size;
-    if (decoder->filled_bytes < decoder->band_bytes) return TW_OK;
-    tw_tiles_write(decoder->source.tiles, decoder->band, decoder->gids);
-    decoder->flushed_cells += decoder->band_bytes / sizeof(uint32_t);
-    start_band(decoder, decoder->band.bottom);
-    if (decoder->flushed_cells > tw_rect_area(decoder->source.cells) + SURPLUS_CELLS)
-        return fail_on_count(decoder, "over ", err);
-    return TW_OK;
+    return decoder->filled_bytes < decoder->band_bytes ? TW_OK : flush_band(decoder, err);
 }
 
 static inline tw_status add_gid(tw_tile_decoder *decoder, uint32_t gid, tw_error *err) {
@@ -118,6 +126,31 @@ tw_status tw_tile_decoder_gid(tw_tile_decoder *decoder, uint32_t gid, tw_error *
 
 static bool is_space(char letter) {
     return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t';
+}
+
+/* The usual case, quickly: gids of up to seven digits, each with its comma and perhaps a space.
+ * Returns where it stopped, which is short of the band's last cell and of the text's end. */
+static const char *read_plain_csv(tw_tile_decoder *decoder, const char *at, const char *end) {
+    const uint64_t each = 0x0101010101010101;
+    uint32_t *out = decoder->gids + decoder->filled_bytes / sizeof *out;
+    const uint32_t *last = decoder->gids + decoder->band_bytes / sizeof *out - 1;
+    while (out < last && end - at > 8) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        word ^= '0' * each;
+        uint64_t others = ((word + (0x80 - 10) * each) | word) & 0x80 * each;
+        int digits = others ? __builtin_ctzll(others) / 8 : 0;
+        if (!digits || at[digits] != ',') break;
+        /* Joins the digits into pairs, then fours, then one number. */
+        word <<= 64 - 8 * digits;
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        *out++ = (uint32_t)(word * 10000 + (word >> 32));
+        at += digits + 1;
+        if (__builtin_expect_with_probability(*at == ' ', 1, 0.999)) at++;
+    }
+    decoder->filled_bytes = (size_t)(out - decoder->gids) * sizeof *out;
+    return at;
 }
 
 static tw_status read_csv(tw_tile_decoder *decoder, const char *text, size_t size, tw_error *err) {
@@ -144,6 +177,9 @@ static tw_status read_csv(tw_tile_decoder *decoder, const char *text, size_t siz
                 return fail_here(decoder, err, "%s", "has two commas with no gid between them");
             decoder->wants_comma = false;
             decoder->after_comma = true;
+            at = read_plain_csv(decoder, at + 1 + (at + 1 < text + size && at[1] == ' '),
+                                text + size) -
+                 1;
         } else if (*at == '\n') {
             decoder->line++;
             decoder->wants_comma = false;
@@ -156,70 +192,81 @@ static tw_status read_csv(tw_tile_decoder *decoder, const char *text, size_t siz
     return TW_OK;
 }
 
-static tw_status inflate_bytes(tw_tile_decoder *decoder, const uint8_t *data, size_t size,
-                               tw_error *err) {
-    z_stream *zlib = &decoder->zlib;
-    zlib->next_in = data;
-    zlib->avail_in = (uInt)size;
-    while (!decoder->inflated) {
-        size_t room = decoder->band_bytes - decoder->filled_bytes;
-        zlib->next_out = (uint8_t *)decoder->gids + decoder->filled_bytes;
-        zlib->avail_out = (uInt)room;
-        int result = inflate(zlib, Z_NO_FLUSH);
-        if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-            return fail_here(decoder, err, "has damaged compressed data: %s",
-                             zlib->msg ? zlib->msg : zError(result));
-        decoder->inflated = result == Z_STREAM_END;
-        TW_TRY(filled(decoder, room - zlib->avail_out, err));
-        if (zlib->avail_out) break;
-    }
-    if (zlib->avail_in) return fail_here(decoder, err, "%s", "has more after its compressed data");
-    return TW_OK;
-}
-
 /* Gids are little-endian, like the machine. */
-static tw_status add_bytes(tw_tile_decoder *decoder, const uint8_t *data, size_t size,
-                           tw_error *err) {
-    if (decoder->compressed) return inflate_bytes(decoder, data, size, err);
-    while (size) {
-        size_t part = TW_MIN(size, decoder->band_bytes - decoder->filled_bytes);
-        memcpy((uint8_t *)decoder->gids + decoder->filled_bytes, data, part);
-        TW_TRY(filled(decoder, part, err));
-        data += part;
-        size -= part;
+static tw_status add_bytes(tw_tile_decoder *decoder, tw_bytes bytes, tw_error *err) {
+    for (;;) {
+        uint8_t *out = (uint8_t *)decoder->gids + decoder->filled_bytes;
+        size_t room = decoder->band_bytes - decoder->filled_bytes, size = TW_MIN(room, bytes.size);
+        if (decoder->decompressor) {
+            tw_status status =
+                tw_decompressor_run(decoder->decompressor, &bytes, out, room, &size, err);
+            if (status != TW_OK) {
+                (void)fail_here(decoder, err, "has %s", err->message);
+                return status;
+            }
+        } else {
+            memcpy(out, bytes.data, size);
+            bytes = (tw_bytes){bytes.data + size, bytes.size - size};
+        }
+        TW_TRY(filled(decoder, size, err));
+        if (!bytes.size && size < room) return TW_OK;
     }
-    return TW_OK;
 }
 
-/* -1 if `letter` is not a base64 digit. */
-static int base64_value(char letter) {
-    if (letter >= 'A' && letter <= 'Z') return letter - 'A';
-    if (letter >= 'a' && letter <= 'z') return letter - 'a' + 26;
-    if (letter >= '0' && letter <= '9') return letter - '0' + 52;
-    return letter == '+' ? 62 : letter == '/' ? 63 : -1;
+/* The value of each byte as a base64 digit, or -1. */
+#define DIGIT(c)                                                                                   \
+    ((c) >= 'A' && (c) <= 'Z'   ? (c) - 'A'                                                        \
+     : (c) >= 'a' && (c) <= 'z' ? (c) - 'a' + 26                                                   \
+     : (c) >= '0' && (c) <= '9' ? (c) - '0' + 52                                                   \
+     : (c) == '+'               ? 62                                                               \
+     : (c) == '/'               ? 63                                                               \
+                                : -1)
+#define DIGITS_4(c) DIGIT(c), DIGIT(c + 1), DIGIT(c + 2), DIGIT(c + 3)
+#define DIGITS_16(c) DIGITS_4(c), DIGITS_4(c + 4), DIGITS_4(c + 8), DIGITS_4(c + 12)
+#define DIGITS_64(c) DIGITS_16(c), DIGITS_16(c + 16), DIGITS_16(c + 32), DIGITS_16(c + 48)
+static const int16_t base64_digits[256] = {DIGITS_64(0), DIGITS_64(64), DIGITS_64(128),
+                                           DIGITS_64(192)};
+
+/* Turns eight digits into six bytes, and writes two more. False if one is not a digit. */
+static inline bool read_base64_group(const uint8_t *text, uint8_t *out) {
+    uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++) bits |= (uint64_t)base64_digits[text[i]] << (42 - 6 * i);
+    uint64_t bytes = __builtin_bswap64(bits << 16);
+    memcpy(out, &bytes, sizeof bytes);
+    return !(bits >> 63);
 }
 
-static tw_status read_base64(tw_tile_decoder *decoder, const char *text, size_t size,
-                             tw_error *err) {
-    uint8_t bytes[1 << 14];
-    size_t count = 0;
-    for (const char *at = text; at < text + size; at++) {
-        int value = base64_value(*at);
+enum { BASE64_PIECE = 1 << 16 };
+
+static tw_status read_base64_piece(tw_tile_decoder *decoder, const uint8_t *at, const uint8_t *end,
+                                   tw_error *err) {
+    uint8_t bytes[BASE64_PIECE], *out = bytes;
+    for (; at < end; at++) {
+        if (!decoder->pending)
+            for (; end - at > 8 && read_base64_group(at, out); at += 8) out += 6;
+        int value = base64_digits[*at];
         if (value < 0) {
             decoder->line += *at == '\n';
-            if (is_space(*at) || *at == '=') continue;
+            if (is_space((char)*at) || *at == '=') continue;
             return fail_here(decoder, err, "has '%c' in its base64 data", *at);
         }
         decoder->number = decoder->number << 6 | (uint64_t)value;
         decoder->pending += 6;
         if (decoder->pending < 8) continue;
         decoder->pending -= 8;
-        bytes[count++] = (uint8_t)(decoder->number >> decoder->pending);
-        if (count < sizeof bytes) continue;
-        TW_TRY(add_bytes(decoder, bytes, count, err));
-        count = 0;
+        *out++ = (uint8_t)(decoder->number >> decoder->pending);
     }
-    return add_bytes(decoder, bytes, count, err);
+    return add_bytes(decoder, (tw_bytes){bytes, (size_t)(out - bytes)}, err);
+}
+
+static tw_status read_base64(tw_tile_decoder *decoder, const char *text, size_t size,
+                             tw_error *err) {
+    const uint8_t *digits = (const uint8_t *)text;
+    for (size_t at = 0; at < size; at += BASE64_PIECE)
+        TW_TRY(
+            read_base64_piece(decoder, digits + at, digits + TW_MIN(at + BASE64_PIECE, size), err));
+    return TW_OK;
 }
 
 tw_status tw_tile_decoder_text(tw_tile_decoder *decoder, const char *text, size_t size,
@@ -233,7 +280,7 @@ tw_status tw_tile_decoder_text(tw_tile_decoder *decoder, const char *text, size_
 
 tw_status tw_tile_decoder_finish(tw_tile_decoder *decoder, tw_error *err) {
     if (decoder->encoding == CSV) TW_TRY(read_csv(decoder, " ", 1, err));
-    if (decoder->compressed && !decoder->inflated)
+    if (decoder->decompressor && !tw_decompressor_has_ended(decoder->decompressor))
         return fail_here(decoder, err, "%s", "has compressed data that is cut short");
     if (decoder->filled_bytes % sizeof(uint32_t))
         return fail_here(decoder, err, "%s", "has data that ends in the middle of a cell");

@@ -7,10 +7,11 @@
 typedef struct tw_tile_decoder tw_tile_decoder;
 
 typedef struct {
-    tw_place place;          /* Where the text starts. */
+    tw_place place;          /* Of the block. */
+    long text_line;          /* Where its text starts. */
     const char *layer_name;  /* For messages. Must outlive the decoder, as must the place's file. */
     const char *encoding;    /* "csv", "base64", or "" for gids given one by one. */
-    const char *compression; /* "zlib", "gzip" or "". */
+    const char *compression; /* "zlib", "gzip", "zstd" or "". */
     tw_rect cells;
     tw_tiles *tiles;
 } tw_tile_source;

@@ -1,24 +1,36 @@
 #include "map/tiled/xml.h"
 
-#include "base/file.h"
+#include "base/buffer.h"
 #include "map/map.h"
-#include "map/tiled/tile_data.h"
+#include "map/tiled/block.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <unistd.h>
 
-enum { MAX_TREE_BYTES = 1 << 30 };
+enum {
+    MAX_ATTRIBUTES = 256,
+    UNSURVEYED_CELLS = 1 << 26, /* Few enough to decode in a moment. */
+};
+
+/* A few bytes can declare, and compress, more cells than can be decoded quickly. So once a map has
+ * proved large, a second reader surveys the whole file against the limits, decoding nothing. */
+typedef enum { NOT_SURVEYED, SURVEYING, SURVEYED } survey_state;
 
 typedef struct {
     xmlParserCtxt *parser;
     tw_document *document;
+    FILE *file;
     const char *path;
+    survey_state survey;
     tw_node *root, *open;
     int depth;
     tw_buffer text; /* Of the open element. */
 
-    tw_tile_decoder *decoder; /* For the open <data> or <chunk>. */
-    int decoder_depth;
+    int block_depth;   /* Of the open <data> or <chunk> of a layer, or 0. */
+    bool block_is_due; /* It has not been declared: a <data> may yet prove to hold chunks. */
+    long text_line;    /* Where its text starts, after any space. */
+    tw_tile_decoder *decoder;
     tw_arena scratch; /* For a <tile> of tile data, which is too common to keep. */
 
     tw_status status;
@@ -63,50 +75,60 @@ static tw_node *make_node(const reader *r, tw_arena *arena, const xmlChar *name,
     return node;
 }
 
-/* The cells that a <chunk> holds, or a whole <layer>, whose size defaults to the map's. */
-static tw_status read_block(const reader *r, const tw_node *block, tw_rect *cells, tw_error *err) {
-    enum { REACH = TW_WORLD_UNITS / TW_TILE_UNITS };
-    tw_point at = {0}, size = {0};
-    const tw_node *sized = tw_node_text(block, "width", NULL) ? block : r->root;
-    TW_TRY(tw_node_int(block, "x", -REACH, REACH, &at.x, err));
-    TW_TRY(tw_node_int(block, "y", -REACH, REACH, &at.y, err));
-    TW_TRY(tw_node_int(sized, "width", 0, TW_MAP_MAX_WIDTH, &size.x, err));
-    TW_TRY(tw_node_int(sized, "height", 0, REACH, &size.y, err));
-    *cells = (tw_rect){at.x, at.y, at.x + size.x, at.y + size.y};
-    r->document->cells += tw_rect_area(*cells);
-    if (r->document->cells <= TW_MAP_MAX_CELLS) return TW_OK;
-    return tw_fail_at(err, TW_ERR_LIMIT, block->place,
-                      "the map's layers have more than the limit of %d cells", TW_MAP_MAX_CELLS);
+static tw_status read_file(reader *r);
+
+static tw_status survey(reader *r, tw_error *err) {
+    r->survey = SURVEYED;
+    tw_document document = {0};
+    tw_status status = read_file(&(reader){
+        .document = &document, .file = r->file, .path = r->path, .survey = SURVEYING, .err = err});
+    tw_document_clear(&document);
+    return status;
 }
 
-/* Starts decoding if the element just opened holds tile data. */
-static tw_status begin_tiles(reader *r, tw_error *err) {
-    tw_node *data = is(r->open, "chunk") ? r->open->parent : r->open;
-    if (!is(data, "data") || !is(data->parent, "layer")) return TW_OK;
-    tw_node *layer = data->parent;
-    bool infinite = strcmp(tw_node_text(r->root, "infinite", "0"), "1") == 0;
-    if (data == r->open && infinite) return TW_OK;
-    if (!layer->tiles) {
-        layer->tiles = tw_tiles_create();
-        tw_vec_push(&r->document->tile_layers, layer);
-    }
-    tw_tile_source source = {.place = r->open->place,
-                             .layer_name = tw_node_text(layer, "name", ""),
-                             .encoding = tw_node_text(data, "encoding", ""),
-                             .compression = tw_node_text(data, "compression", ""),
-                             .tiles = layer->tiles};
-    TW_TRY(read_block(r, data == r->open ? layer : r->open, &source.cells, err));
-    r->decoder_depth = r->depth;
+static tw_status begin_block(reader *r, tw_error *err) {
+    if (!r->block_is_due) return TW_OK;
+    r->block_is_due = false;
+    tw_tile_source source;
+    TW_TRY(tw_block_declare(r->document, r->open, &source, err));
+    if (r->survey == SURVEYING) return TW_OK;
+    if (r->survey == NOT_SURVEYED && r->document->cells > UNSURVEYED_CELLS) TW_TRY(survey(r, err));
+    source.text_line = r->text_line;
     return tw_tile_decoder_create(&source, &r->decoder, err);
 }
 
-static tw_status read_element_in_tiles(reader *r, const tw_node *node, tw_error *err) {
+static tw_status end_block(reader *r, tw_error *err) {
+    /* An infinite layer with nothing on it has no chunks. */
+    if (is(r->open, "chunk") || strcmp(tw_node_text(r->root, "infinite", "0"), "1") != 0)
+        TW_TRY(begin_block(r, err));
+    if (r->decoder) TW_TRY(tw_tile_decoder_finish(r->decoder, err));
+    tw_tile_decoder_destroy(r->decoder);
+    r->decoder = NULL;
+    r->block_depth = 0;
+    return TW_OK;
+}
+
+static tw_status read_element_in_block(reader *r, const tw_node *node, tw_error *err) {
     if (is(node, "chunk"))
-        return tw_fail_at(err, TW_ERR_FORMAT, node->place, "chunk in a map that is not infinite");
+        return tw_fail_at(err, TW_ERR_FORMAT, node->place, "chunk in the middle of tile data");
     if (!is(node, "tile")) return TW_OK;
     uint32_t gid = 0;
     TW_TRY(tw_node_gid(node, "gid", &gid, err));
-    return tw_tile_decoder_gid(r->decoder, gid, err);
+    TW_TRY(begin_block(r, err));
+    return r->decoder ? tw_tile_decoder_gid(r->decoder, gid, err) : TW_OK;
+}
+
+static tw_status read_text_in_block(reader *r, const char *text, size_t size, tw_error *err) {
+    for (; r->block_is_due && size && (unsigned char)*text <= ' '; text++, size--)
+        r->text_line += *text == '\n';
+    if (!size) return TW_OK;
+    TW_TRY(begin_block(r, err));
+    return r->decoder ? tw_tile_decoder_text(r->decoder, text, size, err) : TW_OK;
+}
+
+static tw_status fail_on_attributes(const reader *r) {
+    return tw_fail_at(r->err, TW_ERR_LIMIT, here(r),
+                      "an element has more than the limit of %d attributes", MAX_ATTRIBUTES);
 }
 
 static tw_status open_element(reader *r, const xmlChar *name, size_t count,
@@ -114,33 +136,35 @@ static tw_status open_element(reader *r, const xmlChar *name, size_t count,
     if (++r->depth > TW_MAP_MAX_DEPTH)
         return tw_fail_at(err, TW_ERR_LIMIT, here(r), "elements nest deeper than the limit of %d",
                           TW_MAP_MAX_DEPTH);
-    if (r->decoder) {
+    bool is_first_chunk = r->block_is_due && r->depth == r->block_depth + 1 &&
+                          is(r->open, "data") && strcmp((const char *)name, "chunk") == 0;
+    if (r->block_depth && !is_first_chunk) {
         tw_arena_reset(&r->scratch);
-        return read_element_in_tiles(r, make_node(r, &r->scratch, name, count, attributes), err);
+        return read_element_in_block(r, make_node(r, &r->scratch, name, count, attributes), err);
     }
     tw_node *node = make_node(r, &r->document->arena, name, count, attributes);
-    node->parent = r->open;
-    if (!r->open)
-        r->root = node;
-    else if (r->open->last_child)
-        r->open->last_child = r->open->last_child->next = node;
+    if (r->open)
+        tw_node_append(r->open, node);
     else
-        r->open->last_child = r->open->first_child = node;
+        r->root = node;
     r->open = node;
     r->text.count = 0;
-    return begin_tiles(r, err);
+    const tw_node *data = is(node, "chunk") ? node->parent : node;
+    r->block_is_due = is(data, "data") && is(data->parent, "layer");
+    r->block_depth = r->block_is_due ? r->depth : 0;
+    r->text_line = node->place.line;
+    return TW_OK;
 }
 
 static tw_status close_element(reader *r, tw_error *err) {
     int depth = r->depth--;
-    if (r->decoder) {
-        if (depth > r->decoder_depth) return TW_OK;
-        TW_TRY(tw_tile_decoder_finish(r->decoder, err));
-        tw_tile_decoder_destroy(r->decoder);
-        r->decoder = NULL;
+    if (r->block_depth) {
+        if (depth > r->block_depth) return TW_OK;
+        TW_TRY(end_block(r, err));
     } else if (r->text.count && !r->open->first_child) {
         r->open->text = tw_arena_text(&r->document->arena, (char *)r->text.items, r->text.count);
     }
+    r->block_is_due = false;
     r->text.count = 0;
     r->open = r->open->parent;
     return TW_OK;
@@ -149,8 +173,9 @@ static tw_status close_element(reader *r, tw_error *err) {
 static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                     int namespace_count, const xmlChar **namespaces, int attribute_count,
                     int defaulted_count, const xmlChar **attributes) {
-    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    (void)prefix, (void)uri, (void)namespaces, (void)defaulted_count;
     reader *r = context;
+    if (attribute_count + namespace_count > MAX_ATTRIBUTES) settle(r, fail_on_attributes(r));
     if (r->status == TW_OK)
         settle(r, open_element(r, name, (size_t)attribute_count, attributes, r->err));
 }
@@ -165,8 +190,8 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix,
 static void on_text(void *context, const xmlChar *text, int size) {
     reader *r = context;
     if (r->status != TW_OK) return;
-    if (r->decoder)
-        settle(r, tw_tile_decoder_text(r->decoder, (const char *)text, (size_t)size, r->err));
+    if (r->block_depth)
+        settle(r, read_text_in_block(r, (const char *)text, (size_t)size, r->err));
     else
         tw_buffer_append(&r->text, text, (size_t)size);
 }
@@ -177,6 +202,16 @@ static void on_entity(void *context, const xmlChar *name, int type, const xmlCha
     reader *r = context;
     settle(r, tw_fail_at(r->err, TW_ERR_UNSUPPORTED, here(r),
                          "declares the entity \"%s\", which a map may not do", name));
+}
+
+/* Defaults multiply as entities do: each would be added to every element of its kind. */
+static void on_attribute_list(void *context, const xmlChar *element, const xmlChar *name, int type,
+                              int presence, const xmlChar *value, xmlEnumeration *choices) {
+    (void)element, (void)type, (void)presence, (void)value;
+    reader *r = context;
+    xmlFreeEnumeration(choices);
+    settle(r, tw_fail_at(r->err, TW_ERR_UNSUPPORTED, here(r),
+                         "declares the attribute \"%s\", which a map may not do", name));
 }
 
 #if LIBXML_VERSION >= 21200
@@ -194,28 +229,37 @@ static void on_error(void *context, xmlError *error) {
                            "not valid XML: %.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-static void parse(reader *r, FILE *file) {
+/* libxml2 waits for the end of a tag and then compares each attribute with every other, so they
+ * must be counted before it gets there. */
+static bool awaits_crowded_tag(const xmlParserCtxt *parser) {
+    if (parser->instate != XML_PARSER_START_TAG) return false;
+    int count = 0;
+    for (const xmlChar *at = parser->input->cur, *end = parser->input->end; at < end; at++) {
+        if (*at != '"' && *at != '\'') continue;
+        at = memchr(at + 1, *at, (size_t)(end - at - 1));
+        if (!at || ++count > MAX_ATTRIBUTES) break;
+    }
+    return count > MAX_ATTRIBUTES;
+}
+
+static tw_status parse(reader *r) {
     char piece[1 << 16];
-    for (bool last = false; !last && r->status == TW_OK;) {
-        size_t size = fread(piece, 1, sizeof piece, file);
-        last = size < sizeof piece;
+    for (off_t offset = 0;; offset += (off_t)sizeof piece) {
+        ssize_t size = pread(fileno(r->file), piece, sizeof piece, offset);
+        if (size < 0) return tw_fail_at(r->err, TW_ERR_SYSTEM, here(r), "cannot read any further");
+        bool last = (size_t)size < sizeof piece;
         int failed = xmlParseChunk(r->parser, piece, (int)size, last);
-        if (r->status != TW_OK) return;
-        if (ferror(file))
-            r->status = tw_fail_at(r->err, TW_ERR_SYSTEM, here(r), "cannot read any further");
-        else if ((failed && !r->parser->wellFormed) || (last && (!r->root || r->open)))
-            r->status = tw_fail_at(r->err, TW_ERR_FORMAT, here(r), "not valid XML");
-        else if (r->document->arena.used_bytes + r->text.count > MAX_TREE_BYTES)
-            r->status =
-                tw_fail_at(r->err, TW_ERR_LIMIT, here(r),
-                           "objects and text take more than the limit of %d bytes", MAX_TREE_BYTES);
+        TW_TRY(r->status);
+        if ((failed && !r->parser->wellFormed) || (last && (!r->root || r->open)))
+            return tw_fail_at(r->err, TW_ERR_FORMAT, here(r), "not valid XML");
+        if (last) return TW_OK;
+        if (awaits_crowded_tag(r->parser)) return fail_on_attributes(r);
+        TW_TRY(
+            tw_document_check_size(r->document->arena.used_bytes + r->text.count, here(r), r->err));
     }
 }
 
-tw_status tw_xml_read(const char *path, tw_document *document, tw_node **root, tw_error *err) {
-    FILE *file;
-    TW_TRY(tw_file_open(path, &file, err));
-    reader r = {.document = document, .path = tw_arena_strdup(&document->arena, path), .err = err};
+static tw_status read_file(reader *r) {
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
                              .startElementNs = on_open,
                              .endElementNs = on_close,
@@ -223,17 +267,24 @@ tw_status tw_xml_read(const char *path, tw_document *document, tw_node **root, t
                              .ignorableWhitespace = on_text,
                              .cdataBlock = on_text,
                              .entityDecl = on_entity,
+                             .attributeDecl = on_attribute_list,
                              .serror = on_error};
-    r.parser = tw_allocated(xmlCreatePushParserCtxt(&handler, &r, NULL, 0, NULL));
-    xmlCtxtUseOptions(r.parser, XML_PARSE_NONET);
-    parse(&r, file);
+    r->parser = tw_allocated(xmlCreatePushParserCtxt(&handler, r, NULL, 0, NULL));
+    xmlCtxtUseOptions(r->parser, XML_PARSE_NONET);
+    tw_status status = parse(r);
 
-    xmlFreeDoc(r.parser->myDoc); /* Made only to hold declarations. */
-    xmlFreeParserCtxt(r.parser);
-    tw_tile_decoder_destroy(r.decoder);
-    tw_arena_clear(&r.scratch);
-    tw_vec_clear(&r.text);
-    fclose(file);
-    if (r.status == TW_OK) *root = r.root;
-    return r.status;
+    xmlFreeDoc(r->parser->myDoc); /* Made only to hold declarations. */
+    xmlFreeParserCtxt(r->parser);
+    tw_tile_decoder_destroy(r->decoder);
+    tw_arena_clear(&r->scratch);
+    tw_vec_clear(&r->text);
+    return status;
+}
+
+tw_status tw_xml_read(FILE *file, const char *path, tw_document *document, tw_node **root,
+                      tw_error *err) {
+    reader r = {.document = document, .file = file, .path = path, .err = err};
+    TW_TRY(read_file(&r));
+    *root = r.root;
+    return TW_OK;
 }
