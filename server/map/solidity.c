@@ -58,3 +58,16 @@ tw_status tw_solidity_decide(tw_map *map, const tw_map_options *options, tw_erro
     }
     return TW_OK;
 }
+
+void tw_solidity_explain(const tw_map *map,
+                         void (*say)(void *context, const char *what, const char *rule),
+                         void *context) {
+    TW_EACH (layer, &map->layers)
+        if (layer->solid) say(context, layer->path, "its name, properties or group say so");
+}
+
+bool tw_solidity_any(const tw_map *map) {
+    TW_EACH (layer, &map->layers)
+        if (layer->solid) return true;
+    return false;
+}

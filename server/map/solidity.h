@@ -4,3 +4,12 @@
 
 /* Applies them to a map that has just been read. Nothing collides until this has been called. */
 tw_status tw_solidity_decide(tw_map *map, const tw_map_options *options, tw_error *err);
+
+/* Calls `say` for each layer, group of tiles or objects, or setting that makes something solid:
+ * with `what` such as `layer "Walls"`, and `rule` such as `its name contains "wall"`. */
+void tw_solidity_explain(const tw_map *map,
+                         void (*say)(void *context, const char *what, const char *rule),
+                         void *context);
+
+/* Whether any rule makes something on the map solid. */
+bool tw_solidity_any(const tw_map *map);

@@ -1,5 +1,9 @@
 /* How a map's cells lie in the plane where bodies move. Nothing else knows the orientation.
- * Cells are numbered as Tiled shows them. */
+ * Cells are numbered as Tiled shows them.
+ *
+ * Isometric and staggered cells are squares here: on screen, +x runs down to the right and +y down
+ * to the left. Rectangles and hexagons lie as they are drawn. All centres are a whole number of
+ * wall bits apart. */
 #pragma once
 #include "motion/geometry.h"
 
@@ -13,7 +17,12 @@ typedef struct {
     tw_point tile_px;
     int32_t hex_side_px;
     bool stagger_x, stagger_even; /* As Tiled's stagger axis and index. */
-    tw_point cell_units;          /* Derived by tw_grid_init. */
+
+    /* The rest is derived by tw_grid_init. */
+    tw_point cell_units; /* From one column, and one row, to the next. */
+    int32_t tip_units;   /* How far a row or column of hexagons reaches into the next. */
+    tw_point box_px;     /* The size of a cell on screen. */
+    tw_point step_px;    /* On screen, from one column and row to the next; not if isometric. */
 } tw_grid;
 
 /* Completes a grid whose other fields are set. False if a side is not positive, or is
@@ -26,13 +35,21 @@ tw_rect tw_grid_limit(const tw_grid *grid);
 tw_point tw_grid_centre(const tw_grid *grid, tw_point cell);
 tw_point tw_grid_cell_at(const tw_grid *grid, tw_point position);
 
-/* The smallest box that holds all of `cells`. */
+/* The part of the line through `position`, along the axis on which hexagons are staggered, that is
+ * in `cell`: a box one unit thick. For any other cell, its whole box. */
+tw_rect tw_grid_section(const tw_grid *grid, tw_point cell, tw_point position);
+
+/* Writes the corners of a cell, in order around it, and returns their number. */
+int tw_grid_outline(const tw_grid *grid, tw_point cell, tw_point out[TW_GRID_MAX_NEIGHBOURS]);
+
+/* The smallest box that holds all of `cells`, cut off at the limit of the coordinates. */
 tw_rect tw_grid_extent(const tw_grid *grid, tw_rect cells);
 
 /* A rectangle of cells that includes each one that `box` touches. */
 tw_rect tw_grid_cells_touching(const tw_grid *grid, tw_rect box);
 
-/* The smallest rectangle that includes each cell whose centre is in `box`. */
+/* A rectangle that includes each cell whose centre is in `box`. On staggered and hexagonal grids
+ * it includes others too, but for a square of blocks has no more than four cells to a block. */
 tw_rect tw_grid_cells_centred_in(const tw_grid *grid, tw_rect box);
 
 /* Writes the cells that share an edge with `cell` and returns their number. The second half are
