@@ -8,10 +8,20 @@ enum {
     RECENT_GIDS = 4096, /* More than most maps have tiles, so those never collide. */
 };
 
+/* Each column of cells is packed into its own `bits` words, from the top down. So the cells of a row
+ * lie side by side at the same shift, and the compiler can move several at once. */
 typedef struct {
-    uint32_t bits;    /* For each cell. */
-    uint8_t packed[]; /* With spare bytes, so that any cell can be read as part of eight. */
+    uint32_t bits;   /* For each cell. */
+    uint32_t common; /* The index of every cell if `bits` is 0, and otherwise 0. */
+    uint32_t words[][TW_PAGE_SIDE];
 } page;
+
+_Static_assert(TW_PAGE_SIDE == 32, "a column must fill whole words");
+
+/* Where a row's bits are: from `shift` in word `low`, running on into `high` if that is the next. */
+typedef struct {
+    uint32_t low, high, shift, mask;
+} row_place;
 
 struct tw_tiles {
     void (*make)(const void *context, tw_rect cells, uint32_t *gids);
@@ -52,33 +62,58 @@ bool tw_tiles_are_generated(const tw_tiles *tiles) {
     return tiles->make != NULL;
 }
 
-static uint32_t index_at(const page *from, uint32_t cell) {
-    uint64_t word;
-    memcpy(&word, from->packed + cell * from->bits / 8, sizeof word);
-    return (uint32_t)((word >> (cell * from->bits % 8)) & ((UINT64_C(1) << from->bits) - 1));
+static row_place place_row(uint32_t bits, int32_t y) {
+    uint32_t first = (uint32_t)y * bits;
+    return (row_place){first / 32, (first + bits - 1) / 32, first % 32, UINT32_MAX >> (32 - bits)};
 }
 
-/* NULL if every cell is empty, unless the page is `needed` even so. */
-static page *pack(const uint32_t indexes[PAGE_CELLS], bool needed) {
-    uint32_t used = needed;
-    for (size_t i = 0; i < PAGE_CELLS; i++) used |= indexes[i];
-    if (!used) return NULL;
-    size_t bits = 32 - (size_t)__builtin_clz(used);
-    page *made = tw_alloc(1, sizeof *made + PAGE_CELLS * bits / 8 + sizeof(uint64_t));
-    made->bits = (uint32_t)bits;
+/* The two shifts make 32 without being undefined. If `high` is `low`, the mask drops its part. */
+static inline uint32_t index_in_row(const page *from, row_place row, int32_t x) {
+    return (from->words[row.low][x] >> row.shift | from->words[row.high][x] << 1 << (31 - row.shift)) & row.mask;
+}
 
-    uint8_t *out = made->packed;
-    uint64_t word = 0;
-    for (size_t i = 0, filled = 0; i < PAGE_CELLS; i++) {
-        word |= (uint64_t)indexes[i] << filled;
-        filled += bits;
-        if (filled < 32) continue;
-        memcpy(out, &word, 4);
-        out += 4;
-        word >>= 32;
-        filled -= 32;
+static uint32_t index_at(const page *from, tw_point within) {
+    return from->bits ? index_in_row(from, place_row(from->bits, within.y), within.x) : from->common;
+}
+
+static void unpack_row(const page *from, int32_t y, uint32_t indexes[restrict TW_PAGE_SIDE]) {
+    if (!from->bits) {
+        for (int32_t x = 0; x < TW_PAGE_SIDE; x++) indexes[x] = from->common;
+        return;
     }
+    row_place row = place_row(from->bits, y);
+    for (int32_t x = 0; x < TW_PAGE_SIDE; x++) indexes[x] = index_in_row(from, row, x);
+}
+
+/* The row's bits must be clear. */
+static void pack_row(page *into, int32_t y, const uint32_t indexes[restrict TW_PAGE_SIDE]) {
+    row_place row = place_row(into->bits, y);
+    uint32_t *low = into->words[row.low], *high = into->words[row.high];
+    for (int32_t x = 0; x < TW_PAGE_SIDE; x++) low[x] |= indexes[x] << row.shift;
+    if (high == low) return;
+    for (int32_t x = 0; x < TW_PAGE_SIDE; x++) high[x] = indexes[x] >> (32 - row.shift);
+}
+
+static page *create_page(uint32_t bits, uint32_t common) {
+    page *made = tw_alloc(1, sizeof *made + bits * sizeof *made->words);
+    *made = (page){bits, common};
     return made;
+}
+
+static page *pack(const uint32_t indexes[PAGE_CELLS]) {
+    uint32_t varied = 0;
+    for (size_t i = 0; i < PAGE_CELLS; i++) varied |= indexes[i] ^ indexes[0];
+    if (!varied) return create_page(0, indexes[0]);
+    page *made = create_page(32 - (uint32_t)__builtin_clz(varied | indexes[0]), 0);
+    for (int32_t y = 0; y < TW_PAGE_SIDE; y++) pack_row(made, y, indexes + y * TW_PAGE_SIDE);
+    return made;
+}
+
+static bool is_empty(const page *subject) {
+    uint32_t used = subject->common;
+    for (uint32_t word = 0; word < subject->bits && !used; word++)
+        for (int32_t x = 0; x < TW_PAGE_SIDE; x++) used |= subject->words[word][x];
+    return !used;
 }
 
 static uint32_t intern(tw_tiles *tiles, uint32_t gid, tw_point cell) {
@@ -91,10 +126,19 @@ static uint32_t intern(tw_tiles *tiles, uint32_t gid, tw_point cell) {
     return index;
 }
 
+static bool is_one_gid(const uint32_t gids[TW_PAGE_SIDE]) {
+    uint32_t varied = 0;
+    for (int32_t x = 0; x < TW_PAGE_SIDE; x++) varied |= gids[x] ^ gids[0];
+    return !varied;
+}
+
 static void intern_row(tw_tiles *tiles, tw_point first, const uint32_t *gids, int32_t count,
                        uint32_t *indexes) {
     struct recent alone = {0}, *recent = tiles->recent ? tiles->recent : &alone;
     uint32_t mask = tiles->recent ? RECENT_GIDS - 1 : 0;
+    bool is_run = count == TW_PAGE_SIDE && gids[0] == gids[count - 1] && is_one_gid(gids);
+    if (is_run) count = 1;
+#pragma GCC unroll 4
     for (int32_t i = 0; i < count; i++) {
         uint32_t gid = gids[i];
         struct recent *seen = &recent[(gid ^ gid >> 20) & mask];
@@ -102,37 +146,74 @@ static void intern_row(tw_tiles *tiles, tw_point first, const uint32_t *gids, in
             *seen = (struct recent){gid, intern(tiles, gid, (tw_point){first.x + i, first.y})};
         indexes[i] = seen->index;
     }
+    if (!is_run) return;
+    uint32_t index = indexes[0];
+    for (int32_t x = 0; x < TW_PAGE_SIDE; x++) indexes[x] = index;
 }
 
 static tw_rect page_cells(tw_point at) {
     return tw_rect_scale(tw_rect_at(at), TW_PAGE_SIDE);
 }
 
+static tw_point within_page(tw_point cell) {
+    return (tw_point){cell.x & (TW_PAGE_SIDE - 1), cell.y & (TW_PAGE_SIDE - 1)};
+}
+
+static uint64_t page_key_of(tw_point cell) {
+    return tw_table_key(tw_floor_div(cell.x, TW_PAGE_SIDE), tw_floor_div(cell.y, TW_PAGE_SIDE));
+}
+
+/* Takes over `kept`. On a generated layer an empty page stays, to hide what would be made. */
+static void keep_page(tw_tiles *tiles, uint64_t key, page *kept) {
+    if (tiles->make || !is_empty(kept)) {
+        tw_table_put(&tiles->pages, key, kept);
+    } else {
+        tw_table_remove(&tiles->pages, key);
+        free(kept);
+    }
+}
+
 static void write_page(tw_tiles *tiles, tw_point at, tw_rect cells, const uint32_t *gids) {
     uint64_t key = tw_table_key(at.x, at.y);
     page *old = tw_table_get(&tiles->pages, key);
     tw_rect whole = page_cells(at), part = tw_rect_intersect(whole, cells);
-    uint32_t indexes[PAGE_CELLS] = {0};
-    if (old && tw_rect_area(part) < PAGE_CELLS)
-        for (uint32_t i = 0; i < PAGE_CELLS; i++) indexes[i] = index_at(old, i);
-    if (!old && tiles->make) {
+    uint32_t indexes[PAGE_CELLS];
+    if (tw_rect_area(part) == PAGE_CELLS) {
+        /* Nothing of what was there is left. */
+    } else if (old) {
+        for (int32_t y = 0; y < TW_PAGE_SIDE; y++) unpack_row(old, y, indexes + y * TW_PAGE_SIDE);
+    } else if (tiles->make) {
         tiles->make(tiles->make_context, whole, indexes);
         for (uint32_t i = 0; i < PAGE_CELLS; i++)
             indexes[i] = intern(tiles, indexes[i], tw_rect_cell(whole, i));
+    } else {
+        memset(indexes, 0, sizeof indexes);
     }
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++)
         intern_row(tiles, first, gids + tw_rect_index(cells, first), tw_rect_width(part),
                    indexes + tw_rect_index(whole, first));
-    page *made = pack(indexes, tiles->make != NULL);
-    if (made)
-        tw_table_put(&tiles->pages, key, made);
-    else
-        tw_table_remove(&tiles->pages, key);
+    keep_page(tiles, key, pack(indexes));
     free(old);
+}
+
+/* Changes one cell where it lies. False if its page is missing or too narrow. */
+static bool write_in_place(tw_tiles *tiles, tw_point cell, uint32_t gid) {
+    page *into = tw_table_get(&tiles->pages, page_key_of(cell));
+    if (!into || !into->bits) return false;
+    tw_point within = within_page(cell);
+    row_place row = place_row(into->bits, within.y);
+    uint32_t index = intern(tiles, gid, cell);
+    if (index > row.mask) return false;
+    uint64_t change = (uint64_t)(index ^ index_in_row(into, row, within.x)) << row.shift;
+    into->words[row.low][within.x] ^= (uint32_t)change;
+    into->words[row.high][within.x] ^= (uint32_t)(change >> 32);
+    if (!index) keep_page(tiles, page_key_of(cell), into);
+    return true;
 }
 
 void tw_tiles_write(tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
     if (tw_rect_is_empty(cells)) return;
+    if (tw_rect_area(cells) == 1 && write_in_place(tiles, (tw_point){cells.left, cells.top}, *gids)) return;
     tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
     if (!tiles->recent && tiles->pages.count + tw_rect_area(pages) > 32)
         tiles->recent = tw_alloc(RECENT_GIDS, sizeof *tiles->recent);
@@ -146,9 +227,10 @@ static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_
     if (!from) return false;
     tw_rect whole = page_cells(at), part = tw_rect_intersect(whole, cells);
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++) {
-        uint32_t *out = gids + tw_rect_index(cells, first), cell = tw_rect_index(whole, first);
-        for (int32_t x = part.left; x < part.right; x++)
-            *out++ = tiles->palette.items[index_at(from, cell++)].gid;
+        uint32_t *out = gids + tw_rect_index(cells, first), indexes[TW_PAGE_SIDE];
+        unpack_row(from, first.y - whole.top, indexes);
+        for (int32_t x = part.left - whole.left; x < part.right - whole.left; x++)
+            *out++ = tiles->palette.items[indexes[x]].gid;
     }
     return true;
 }
@@ -168,8 +250,10 @@ bool tw_tiles_read(const tw_tiles *tiles, tw_rect cells, uint32_t *gids) {
 }
 
 uint32_t tw_tiles_get(const tw_tiles *tiles, tw_point cell) {
+    const page *from = tw_table_get(&tiles->pages, page_key_of(cell));
+    if (from) return tiles->palette.items[index_at(from, within_page(cell))].gid;
     uint32_t gid = 0;
-    tw_tiles_read(tiles, tw_rect_at(cell), &gid);
+    if (tiles->make) tiles->make(tiles->make_context, tw_rect_at(cell), &gid);
     return gid;
 }
 

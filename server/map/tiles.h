@@ -1,7 +1,8 @@
 /* The cells of one tile layer: sparse, unbounded, and a few bits each.
  *
  * A layer has one palette of the gids that it uses. Cells are kept in square pages of palette
- * indexes, each page as narrow as its largest index allows. An empty page takes no room. */
+ * indexes, each page as narrow as its largest index allows. A page of one gid takes a few bytes,
+ * and an empty one no room. */
 #pragma once
 #include "motion/geometry.h"
 
