@@ -8,8 +8,8 @@ enum {
     RECENT_GIDS = 4096, /* More than most maps have tiles, so those never collide. */
 };
 
-/* Each column of cells is packed into its own `bits` words, from the top down. So the cells of a row
- * lie side by side at the same shift, and the compiler can move several at once. */
+/* Each column of cells is packed into its own `bits` words, from the top down. So the cells of a
+ * row lie side by side at the same shift, and the compiler can move several at once. */
 typedef struct {
     uint32_t bits;   /* For each cell. */
     uint32_t common; /* The index of every cell if `bits` is 0, and otherwise 0. */
@@ -18,7 +18,8 @@ typedef struct {
 
 _Static_assert(TW_PAGE_SIDE == 32, "a column must fill whole words");
 
-/* Where a row's bits are: from `shift` in word `low`, running on into `high` if that is the next. */
+/* Where a row's bits are: from `shift` in word `low`, running on into `high` if that is the next.
+ */
 typedef struct {
     uint32_t low, high, shift, mask;
 } row_place;
@@ -69,11 +70,14 @@ static row_place place_row(uint32_t bits, int32_t y) {
 
 /* The two shifts make 32 without being undefined. If `high` is `low`, the mask drops its part. */
 static inline uint32_t index_in_row(const page *from, row_place row, int32_t x) {
-    return (from->words[row.low][x] >> row.shift | from->words[row.high][x] << 1 << (31 - row.shift)) & row.mask;
+    return (from->words[row.low][x] >> row.shift | from->words[row.high][x] << 1
+                                                                            << (31 - row.shift)) &
+           row.mask;
 }
 
 static uint32_t index_at(const page *from, tw_point within) {
-    return from->bits ? index_in_row(from, place_row(from->bits, within.y), within.x) : from->common;
+    return from->bits ? index_in_row(from, place_row(from->bits, within.y), within.x)
+                      : from->common;
 }
 
 static void unpack_row(const page *from, int32_t y, uint32_t indexes[restrict TW_PAGE_SIDE]) {
@@ -213,7 +217,8 @@ static bool write_in_place(tw_tiles *tiles, tw_point cell, uint32_t gid) {
 
 void tw_tiles_write(tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
     if (tw_rect_is_empty(cells)) return;
-    if (tw_rect_area(cells) == 1 && write_in_place(tiles, (tw_point){cells.left, cells.top}, *gids)) return;
+    if (tw_rect_area(cells) == 1 && write_in_place(tiles, (tw_point){cells.left, cells.top}, *gids))
+        return;
     tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
     if (!tiles->recent && tiles->pages.count + tw_rect_area(pages) > 32)
         tiles->recent = tw_alloc(RECENT_GIDS, sizeof *tiles->recent);

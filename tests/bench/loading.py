@@ -1,12 +1,15 @@
 """How long large maps take to load, and in how much memory, beside the Tiled editor.
 
-Tileward runs `map check`, which loads a map and describes it. Tiled runs a script that loads the
-map with its own reader and does nothing else. libtmx is not measured: Debian does not package it.
+Tileward runs `map check`, which loads a map and describes it. Tiled's reader runs in tmxrasterizer
+with every tile layer hidden and a tiny picture, which leaves little but loading. libtmx is not
+measured: Debian does not package it.
 """
 import base64
+import itertools
 import json
 import os
 import random
+import resource
 import shutil
 import statistics
 import subprocess
@@ -18,6 +21,7 @@ from common import SERVER_CORE, TILEWARD, print_table
 TILES = 512
 LAYERS = ("ground", "detail", "walls")
 PATCH = 16
+LARGEST_FOR_TILED = 2048  # Twice this takes it over twenty seconds.
 
 
 def noise(size, chance, _):
@@ -91,38 +95,34 @@ def write_maps(folder, draw, size, encoding):
 def measure(folder, *command):
     """CPU seconds and peak MB. A child of this process would inherit its peak, so `time` asks."""
     report = folder / "time.txt"
-    before = os.times()
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run(["taskset", "-c", str(SERVER_CORE), "time", "-f", "%M", "-o", report, *command],
                    env={**os.environ, "QT_QPA_PLATFORM": "offscreen"}, check=True,
                    capture_output=True)
-    after = os.times()
-    return (after.children_user + after.children_system - before.children_user
-            - before.children_system, int(report.read_text()) * 1024 / 1e6)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
+            int(report.read_text()) * 1024 / 1e6)
 
 
 def tiled_command(folder, path):
-    script = folder / "load.js"
-    script.write_text(f'tiled.mapFormat("tmx").read({json.dumps(str(path))});')
-    return "tiled", "--evaluate", script
+    hidden = [word for name in LAYERS for word in ("--hide-layer", name)]
+    return "tmxrasterizer", "--scale", "0.001", *hidden, path, folder / "loading.png"
 
 
 def run(folder, options):
-    sizes = {"csv": (512, 1024), "zlib": (1024, 2048)} if options.quick else {
-        "csv": (1024, 2048, 4096), "zlib": (1024, 2048, 4096)}
+    sizes = (1024, 2048) if options.quick else (1024, 2048, 4096)
     rows = []
-    for draw in (terrain, noise):
-        for encoding in sizes:
-            for size in sizes[encoding]:
-                tmx, tmj = write_maps(folder, draw, size, encoding)
-                commands = [(TILEWARD, "map", "check", path, "--json") for path in (tmx, tmj)]
-                if shutil.which("tiled"):
-                    commands.append(tiled_command(folder, tmx))
-                rounds = [[measure(folder, *command) for command in commands]
-                          for _ in range(options.rounds)]
-                cells = ["{:.2f} s, {:.0f} MB".format(*map(statistics.median, zip(*runs)))
-                         for runs in zip(*rounds)]
-                rows.append([draw.__name__, encoding, f"{size}²",
-                             f"{tmx.stat().st_size / 1e6:.1f}", *cells, "not installed"][:7])
+    for draw, encoding, size in itertools.product((terrain, noise), ("csv", "zlib"), sizes):
+        tmx, tmj = write_maps(folder, draw, size, encoding)
+        commands = [(TILEWARD, "map", "check", path, "--json") for path in (tmx, tmj)]
+        if size <= LARGEST_FOR_TILED and shutil.which("tmxrasterizer"):
+            commands.append(tiled_command(folder, tmx))
+        rounds = [[measure(folder, *command) for command in commands]
+                  for _ in range(options.rounds)]
+        figures = ["{:.3f} s, {:.0f} MB".format(*map(statistics.median, zip(*runs)))
+                   for runs in zip(*rounds)]
+        rows.append([draw.__name__, encoding, f"{size}²", f"{tmx.stat().st_size / 1e6:.1f}",
+                     *(figures + ["not run"])[:3]])
     print_table(["Cells", "Encoding", "Size", "TMX MB", "Tileward, TMX", "Tileward, JSON",
                  "Tiled, TMX"], rows)
     print("libtmx is not measured.\n")
