@@ -37,3 +37,8 @@ char *tw_path_from(tw_arena *arena, const char *holder, const char *path) {
     tw_text_format(end, room - (size_t)(end - result), "%s", to + shared);
     return result;
 }
+
+bool tw_path_ends_with(const char *path, const char *ending) {
+    size_t length = strlen(path), ending_length = strlen(ending);
+    return length >= ending_length && strcasecmp(path + length - ending_length, ending) == 0;
+}

@@ -1,4 +1,4 @@
-/* Reads a Tiled map, and the tilesets that it refers to. No image is needed. */
+/* Reads a Tiled map or .world, and the files that it refers to. No image is needed. */
 #pragma once
 #include "map/map.h"
 
