@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-static tw_status take_tiles(const tw_tiled_reader *reader, tw_gid_scheme scheme, tw_node *node,
+static tw_status take_tiles(tw_tiled_reader *reader, tw_gid_scheme scheme, tw_node *node,
                             tw_layer *layer, tw_error *err) {
     const tw_node *data = tw_node_child(node, "data");
     if (!data)
@@ -21,7 +21,7 @@ static tw_status take_tiles(const tw_tiled_reader *reader, tw_gid_scheme scheme,
     size_t count;
     const tw_gid_use *uses = tw_tiles_uses(layer->tiles, &count);
     for (size_t i = 0; i < count; i++)
-        if (!tw_tiled_gid(reader->map, scheme, uses[i].gid))
+        if (!tw_tiled_admit_gid(reader, data->place, scheme, uses[i].gid, false))
             return tw_fail_at(
                 err, TW_ERR_FORMAT, data->place,
                 "layer \"%s\" has tile %" PRIu32 " at cell %d,%d, which is in no tileset",
@@ -148,7 +148,7 @@ static tw_status read_map(tw_tiled_reader *reader, tw_map_file *file, tw_documen
     if (strcmp(root->name, "map") != 0)
         return tw_fail_at(err, TW_ERR_FORMAT, root->place, "expected a map, found a %s",
                           root->name);
-    map->format = "Tiled XML";
+    map->format = document->is_json ? "Tiled JSON" : "Tiled XML";
     TW_TRY(read_grid(root, map, err));
     reader->cell_px = map->grid.tile_px;
     map->background_color = tw_tiled_color(reader, root, "backgroundcolor");

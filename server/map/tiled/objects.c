@@ -118,7 +118,11 @@ static tw_status start_from_template(tw_tiled_reader *reader, const tw_node *use
     if (!file) {
         file = tw_tiled_scratch(reader, sizeof *file);
         tw_table_put(&reader->template_files, key, file);
-        TW_TRY(read_template(reader, user, file, err));
+        tw_status status = read_template(reader, user, file, err);
+        if (status != TW_OK) {
+            tw_table_remove(&reader->template_files, key);
+            return status;
+        }
     }
     if (!file->complete)
         return tw_fail_at(err, TW_ERR_FORMAT, user->place, "template %s is in a cycle",
@@ -168,7 +172,8 @@ static tw_status take_from_tile(tw_tiled_reader *reader, tw_place place, tw_gid_
     if (file && !file->scheme.items)
         TW_TRY(tw_tiled_tilesets(reader, file->root, false, &file->scheme, err));
     tw_object *object = &d->object;
-    uint32_t gid = tw_tiled_gid(reader->map, file ? file->scheme : scheme, object->gid);
+    uint32_t gid =
+        tw_tiled_admit_gid(reader, place, file ? file->scheme : scheme, object->gid, true);
     if (!gid)
         return tw_fail_at(err, TW_ERR_FORMAT, file ? file->root->place : place,
                           "object has tile %" PRIu32 ", which is in no tileset",
@@ -240,10 +245,16 @@ tw_status tw_tiled_objects(tw_tiled_reader *reader, const tw_node *group,
                            const tw_gid_scheme *scheme, tw_object **objects, size_t *count,
                            tw_error *err) {
     if (!group) return TW_OK;
-    size_t total = tw_node_count(group, "object");
-    tw_object *all = tw_arena_alloc(&reader->map->arena, total, sizeof *all), *next = all;
-    TW_EACH_CHILD (node, group, "object") TW_TRY(read_object(reader, node, scheme, next++, err));
-    *objects = all;
-    *count = total;
+    *objects =
+        tw_arena_alloc(&reader->map->arena, tw_node_count(group, "object"), sizeof **objects);
+    TW_EACH_CHILD (node, group, "object") {
+        tw_status status = read_object(reader, node, scheme, &(*objects)[*count], err);
+        /* A tileset is often passed on without the templates of its shapes, and Tiled opens it. */
+        if (status == TW_ERR_SYSTEM && !scheme)
+            tw_map_warn(reader->map, (tw_place){0}, "%s; the shape is left out", err->message);
+        else if (status != TW_OK)
+            return status;
+        *count += status == TW_OK;
+    }
     return TW_OK;
 }

@@ -14,6 +14,8 @@ void tw_tiled_reader_clear(tw_tiled_reader *reader) {
     tw_table_clear(&reader->template_files);
     tw_table_clear(&reader->heritages);
     tw_table_clear(&reader->tile_properties);
+    tw_table_clear(&reader->uncounted_tilesets);
+    tw_table_clear(&reader->lengthened_tilesets);
     json_decref(reader->class_definitions);
     tw_document_clear(&reader->templates);
     tw_arena_clear(&reader->paths);

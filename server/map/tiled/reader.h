@@ -16,6 +16,8 @@ typedef struct {
     tw_table heritages;                     /* By a hash of template, tile and class. */
     tw_table tile_properties; /* From a tile's properties to those that are not from its class. */
 
+    tw_table uncounted_tilesets, lengthened_tilesets; /* Sets of indexes into the map's. */
+
     int depth; /* Of classes or templates that are being read within each other. */
     bool project_sought, missed_project;
     struct json_t *class_definitions; /* NULL if there is no project. */

@@ -3,8 +3,10 @@
 #include "map/tiled/objects.h"
 #include "map/tiled/properties.h"
 
-/* The gids set aside for a tileset that does not say how many tiles it has. */
-enum { UNCOUNTED_TILES = 1 << 20 };
+enum {
+    UNCOUNTED_TILES = 1 << 20, /* Set aside for a tileset with no count and no image size. */
+    SPARE_GIDS = 1 << 12,      /* Left after a tileset, for tw_tiled_admit_gid. */
+};
 
 typedef struct {
     const tw_node *node;
@@ -69,7 +71,9 @@ static tw_status count_tiles(const tw_node *node, tw_tileset *tileset, tw_error 
     TW_TRY(tw_node_int(node, "tilecount", 0, TW_GID_TILE, &count, err));
     if (!tw_node_child(node, "image")) {
         /* A collection of images has just the tiles that it lists. */
-        if (tileset->tile_count == 0) tileset->id_limit = (uint32_t)count;
+        tileset->id_limit = (uint32_t)count;
+        for (size_t i = 0; i < tileset->tile_count; i++)
+            if (*tileset->tiles[i].image.path) tileset->id_limit = 0;
         return TW_OK;
     }
     int32_t spacing = tileset->spacing_px, spare = spacing - tileset->margin_px;
@@ -123,16 +127,22 @@ static tw_status read_tileset(tw_tiled_reader *reader, const tw_node *node, uint
         TW_TRY(read_tile(reader, child, &tileset.tiles[tileset.tile_count++], err));
     qsort(tileset.tiles, tileset.tile_count, sizeof(tw_tile), compare_tiles);
     TW_TRY(count_tiles(node, &tileset, err));
+    if (!tw_node_text(node, "tilecount", NULL))
+        tw_table_put_number(&reader->uncounted_tilesets, reader->map->tilesets.count, 1);
     tw_vec_push(&reader->map->tilesets, tileset);
     return TW_OK;
+}
+
+static uint32_t span_of(const tw_tileset *tileset) {
+    uint32_t span = tileset->id_limit == TW_GID_TILE ? UNCOUNTED_TILES : tileset->id_limit;
+    if (tileset->tile_count == 0) return span;
+    return TW_MAX(span, tileset->tiles[tileset->tile_count - 1].id + 1);
 }
 
 static uint32_t next_first_gid(const tw_map *map) {
     if (map->tilesets.count == 0) return 1;
     const tw_tileset *last = &map->tilesets.items[map->tilesets.count - 1];
-    uint32_t span = last->id_limit == TW_GID_TILE ? UNCOUNTED_TILES : last->id_limit;
-    if (last->tile_count) span = TW_MAX(span, last->tiles[last->tile_count - 1].id + 1);
-    return last->first_gid + TW_MAX(span, 1);
+    return last->first_gid + span_of(last) + SPARE_GIDS;
 }
 
 static tw_status add_tileset(tw_tiled_reader *reader, const reference *from, bool keep_gids,
@@ -184,14 +194,41 @@ tw_status tw_tiled_tilesets(tw_tiled_reader *reader, const tw_node *holder, bool
     return TW_OK;
 }
 
-uint32_t tw_tiled_gid(const tw_map *map, tw_gid_scheme scheme, uint32_t gid) {
-    uint32_t tile = gid & TW_GID_TILE;
+static const tw_gid_range *range_of(tw_gid_scheme scheme, uint32_t tile) {
     const tw_gid_range *range = scheme.items;
     for (size_t count = scheme.count; count > 1; count -= count / 2)
         if (range[count / 2].first_gid <= tile) range += count / 2;
-    if (scheme.count == 0 || tile < range->first_gid) return 0;
+    return scheme.count && tile >= range->first_gid ? range : NULL;
+}
+
+uint32_t tw_tiled_gid(const tw_map *map, tw_gid_scheme scheme, uint32_t gid) {
+    uint32_t tile = gid & TW_GID_TILE;
+    const tw_gid_range *range = range_of(scheme, tile);
+    if (!range) return 0;
     const tw_tileset *tileset = &map->tilesets.items[range->tileset];
     tile += tileset->first_gid - range->first_gid;
     if (tile > TW_GID_TILE || tw_map_tileset_of(map, tile) != tileset) return 0;
     return tile | (gid & ~TW_GID_TILE);
+}
+
+uint32_t tw_tiled_admit_gid(tw_tiled_reader *reader, tw_place place, tw_gid_scheme scheme,
+                            uint32_t gid, bool on_object) {
+    const tw_gid_range *range = range_of(scheme, gid & TW_GID_TILE);
+    uint32_t known = tw_tiled_gid(reader->map, scheme, gid);
+    if (known || !range) return known;
+
+    tw_tileset *tileset = &reader->map->tilesets.items[range->tileset];
+    uint32_t id = (gid & TW_GID_TILE) - range->first_gid;
+    /* The next tileset's first gid shows how many tiles Tiled saw when it saved the map. */
+    bool has_next = range != &scheme.items[scheme.count - 1];
+    bool uncounted = tw_table_get(&reader->uncounted_tilesets, range->tileset);
+    if (!on_object && !(*tileset->image.path && (has_next || uncounted))) return 0;
+    if (!has_next && id >= span_of(tileset) + SPARE_GIDS) return 0;
+
+    tileset->id_limit = TW_MAX(tileset->id_limit, id + 1);
+    if (!tw_table_get(&reader->lengthened_tilesets, range->tileset))
+        tw_map_warn(reader->map, place, "tile %u is used, but tileset \"%s\" does not have it", id,
+                    tileset->name);
+    tw_table_put_number(&reader->lengthened_tilesets, range->tileset, 1);
+    return tw_tiled_gid(reader->map, scheme, gid);
 }

@@ -23,3 +23,9 @@ tw_status tw_tiled_tilesets(tw_tiled_reader *reader, const tw_node *holder, bool
 
 /* The map's gid for one in a file, with the same flips; 0 if it is in no tileset. */
 uint32_t tw_tiled_gid(const tw_map *map, tw_gid_scheme scheme, uint32_t gid);
+
+/* Tiled counts tiles in the image, which may have grown since its tileset was saved. This is
+ * tw_tiled_gid, but first lengthens such a tileset, with a warning. `on_object` excuses any missing
+ * tile, since an object means something without its picture. */
+uint32_t tw_tiled_admit_gid(tw_tiled_reader *reader, tw_place place, tw_gid_scheme scheme,
+                            uint32_t gid, bool on_object);
