@@ -10,11 +10,9 @@ void tw_canvas_init(tw_canvas *canvas, tw_rect blocks) {
                           .masks = tw_alloc(tw_rect_area(blocks), sizeof(uint16_t))};
 }
 
-/* Sets `bits`, counted from the block's own corner. */
-static void fill_block(tw_canvas *canvas, tw_point block, tw_rect bits) {
-    uint16_t *number = &canvas->masks[tw_rect_index(canvas->blocks, block)];
-    if (canvas->planes == TW_PLANES_WALL &&
-        tw_rect_area(bits) == (uint64_t)TW_BLOCK_BITS * TW_BLOCK_BITS)
+/* Sets `bits`, counted from the corner of the block whose mask number is given. */
+static void fill_block(tw_canvas *canvas, uint16_t *number, tw_rect bits, uint32_t planes) {
+    if (planes == TW_PLANES_WALL && tw_rect_width(bits) + tw_rect_height(bits) == 2 * TW_BLOCK_BITS)
         *number = TW_MASK_FULL;
     if (*number == TW_MASK_FULL) return;
     if (*number == TW_MASK_EMPTY) {
@@ -22,28 +20,41 @@ static void fill_block(tw_canvas *canvas, tw_point block, tw_rect bits) {
         tw_vec_push(&canvas->partial, (tw_mask){0});
     }
     tw_mask *mask = &canvas->partial.items[*number - TW_MASK_FIRST_PARTIAL];
+    uint16_t row = (uint16_t)((1U << bits.right) - (1U << bits.left));
     for (tw_plane plane = 0; plane < TW_PLANE_COUNT; plane++)
-        for (int32_t y = bits.top; canvas->planes >> plane & 1 && y < bits.bottom; y++)
-            mask->rows[plane][y] |= (uint16_t)((1U << bits.right) - (1U << bits.left));
+        for (int32_t y = bits.top; planes >> plane & 1 && y < bits.bottom; y++)
+            mask->rows[plane][y] |= row;
 }
 
-static int32_t first_bit_from(int32_t units) {
+void tw_canvas_paint(tw_canvas *canvas, const tw_patch *patches, size_t count, tw_point by) {
+    /* Counted from the canvas's own corner, no bit is negative, and division is a shift. */
+    tw_rect whole = tw_rect_scale(canvas->blocks, TW_BLOCK_BITS);
+    by = tw_point_subtract(by, (tw_point){whole.left, whole.top});
+    whole = (tw_rect){0, 0, tw_rect_width(whole), tw_rect_height(whole)};
+    for (size_t i = 0; i < count; i++) {
+        tw_rect bits = tw_rect_intersect(tw_rect_move(patches[i].bits, by), whole);
+        if (tw_rect_is_empty(bits)) continue;
+        for (int32_t y = bits.top / TW_BLOCK_BITS; y * TW_BLOCK_BITS < bits.bottom; y++) {
+            for (int32_t x = bits.left / TW_BLOCK_BITS; x * TW_BLOCK_BITS < bits.right; x++) {
+                tw_rect own =
+                    tw_rect_move(bits, (tw_point){-x * TW_BLOCK_BITS, -y * TW_BLOCK_BITS});
+                fill_block(canvas, &canvas->masks[y * tw_rect_width(canvas->blocks) + x],
+                           tw_rect_intersect(own, (tw_rect){0, 0, TW_BLOCK_BITS, TW_BLOCK_BITS}),
+                           patches[i].planes);
+            }
+        }
+    }
+}
+
+int32_t tw_canvas_nearest_bit(int32_t units) {
     return tw_floor_div(units + TW_BIT_UNITS / 2 - 1, TW_BIT_UNITS);
 }
 
 void tw_canvas_fill(tw_canvas *canvas, tw_rect box) {
-    box = tw_rect_intersect(box, tw_rect_scale(canvas->blocks, TW_BLOCK_UNITS));
-    tw_rect bits = {first_bit_from(box.left), first_bit_from(box.top), first_bit_from(box.right),
-                    first_bit_from(box.bottom)};
-    if (tw_rect_is_empty(bits)) return;
-    tw_rect blocks = tw_rect_cover(bits, TW_BLOCK_BITS);
-    for (int32_t y = blocks.top; y < blocks.bottom; y++) {
-        for (int32_t x = blocks.left; x < blocks.right; x++) {
-            tw_rect own = tw_rect_move(bits, (tw_point){-x * TW_BLOCK_BITS, -y * TW_BLOCK_BITS});
-            fill_block(canvas, (tw_point){x, y},
-                       tw_rect_intersect(own, (tw_rect){0, 0, TW_BLOCK_BITS, TW_BLOCK_BITS}));
-        }
-    }
+    tw_patch patch = {{tw_canvas_nearest_bit(box.left), tw_canvas_nearest_bit(box.top),
+                       tw_canvas_nearest_bit(box.right), tw_canvas_nearest_bit(box.bottom)},
+                      canvas->planes};
+    tw_canvas_paint(canvas, &patch, 1, (tw_point){0});
 }
 
 static bool is_full(const tw_mask *mask) {

@@ -1,4 +1,5 @@
-/* Works out a map's walls, a sheet at a time, from its layers as they now are. */
+/* Works out a map's walls, a sheet at a time, from its layers as they now are. The map must
+ * have been through tw_solidity_decide. Any number of threads may ask at once. */
 #pragma once
 #include "map/canvas.h"
 #include "map/map.h"
@@ -9,7 +10,8 @@ tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks);
 /* The box within which changing these cells of a layer may change the walls; empty if it cannot. */
 tw_rect tw_collision_reach(const tw_map *map, const tw_layer *layer, tw_rect cells);
 
-/* Sets solid[i] for each of `cells`, row by row, that is solid in any part. */
+/* Sets solid[i] for each of `cells`, row by row, that is solid in any part of its own outline.
+ * One-way platforms do not count. */
 void tw_collision_solid_cells(const tw_map *map, tw_rect cells, bool *solid);
 
 /* Calls `visit` for each part of `cells`, with walls that reach `margin` units around the part. */

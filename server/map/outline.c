@@ -57,7 +57,7 @@ static void trace_rounded(tw_outline *outline, tw_pixels size, tw_pixels radius,
                           tw_transform to_units) {
     double reach = fmax(fabs(radius.x) * hypot(to_units.x.x, to_units.x.y),
                         fabs(radius.y) * hypot(to_units.y.x, to_units.y.y));
-    int steps = 1 + (int)fmin(sqrt(reach) * 0.4, 255); /* A chord then strays about two units. */
+    int steps = 1 + (int)fmin(sqrt(reach) * 0.4, 255); /* For TW_OUTLINE_STRAY. */
     for (int quarter = 0; quarter < 4; quarter++) {
         tw_pixels centre = {quarter == 0 || quarter == 3 ? size.x - radius.x : radius.x,
                             quarter < 2 ? size.y - radius.y : radius.y};

@@ -20,6 +20,8 @@ tw_pixels tw_transform_apply(tw_transform transform, tw_pixels point);
 /* The nearest position within the limit of the coordinates, whatever the numbers are. */
 tw_point tw_nearest_position(tw_pixels units);
 
+enum { TW_OUTLINE_STRAY = 3 }; /* An outline keeps within this many units of a curve. */
+
 /* In units, and always finite. A zeroed one is empty; free it with tw_vec_clear(&corners). */
 typedef struct {
     TW_VEC(tw_pixels) corners;
@@ -27,7 +29,7 @@ typedef struct {
 } tw_outline;
 
 /* Replaces the outline with an object's shape, from a space in which the object's position is the
- * origin. A tile or text is its rectangle; curves are followed to within a few units. */
+ * origin. A tile or text is its rectangle. */
 void tw_outline_trace(tw_outline *outline, const tw_object *object, tw_transform to_units);
 
 /* The box around it, rounded to units; it is empty for a point or a level line. */

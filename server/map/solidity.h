@@ -1,8 +1,9 @@
-/* The rules for what in a map is a wall; docs/maps.md lists them. */
+/* Decides what in a map is a wall; docs/collision.md has the rules. */
 #pragma once
 #include "map/map.h"
 
-/* Applies them to a map that has just been read. Nothing collides until this has been called. */
+/* Call it on a map that has been read, before anything asks about its walls; and again if anything
+ * but its tiles changes. Fails if the options name a layer that the map does not have. */
 tw_status tw_solidity_decide(tw_map *map, const tw_map_options *options, tw_error *err);
 
 /* Calls `say` for each layer, group of tiles or objects, or setting that makes something solid:
