@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "map/generator.h"
+#include "map/ldtk/ldtk.h"
 #include "map/plain.h"
 #include "map/solidity.h"
 #include "map/tiled/tiled.h"
@@ -79,7 +80,7 @@ static tw_status detect(const char *path, format *out, tw_error *err) {
 static tw_status read_map(tw_map *map, const tw_map_options *options, tw_error *err) {
     format is;
     TW_TRY(detect(map->path, &is, err));
-    if (is == LDTK) return tw_fail(err, TW_ERR_UNSUPPORTED, "%s is an LDtk project", map->path);
+    if (is == LDTK) return tw_ldtk_read(map, options, err);
     if (options->level && *options->level)
         return tw_fail_at(err, TW_ERR_ARGUMENT, ((tw_place){map->path, 0}),
                           "is not an LDtk project, so it has no level \"%s\"", options->level);

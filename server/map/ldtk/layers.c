@@ -1,0 +1,384 @@
+#include "map/ldtk/layers.h"
+
+#include "base/text.h"
+#include "map/ldtk/fields.h"
+#include "map/ldtk/sheets.h"
+#include "map/ldtk/tilesets.h"
+#include "map/naming.h"
+
+#include <math.h>
+
+/* Rules can nudge each tile at random. Past this many sheets, such tiles snap to their cells. */
+enum { MAX_NUDGED_SHEETS = 32 };
+
+typedef enum { INT_GRID, ENTITIES, ART } layer_kind;
+
+typedef struct {
+    const json_t *definition;
+    const char *name;
+    layer_kind kind;
+    int32_t grid_px;
+    size_t tileset; /* Of an IntGrid's values. */
+    tw_sheets values, art;
+    TW_VEC(tw_object) objects;
+    bool shown, snapped, in_own_grid;
+} source;
+
+struct tw_ldtk_layers {
+    tw_ldtk *r;
+    TW_VEC(source) sources;    /* From the top down, as LDtk lists them. */
+    tw_table by_uid, entities; /* Sources, and the definitions of entities. */
+    tw_table tilesets;         /* The index of each, plus 1. */
+    bool collides_on_values;   /* Some IntGrid has walls. */
+    uint32_t object_count;
+};
+
+/* One layer in one level. */
+typedef struct {
+    const json_t *json;
+    const tw_ldtk_level *level;
+    source *source;
+    int32_t grid_px;
+    tw_sheet_style style;
+} instance;
+
+static bool has_walls(const tw_map *map, const source *layer) {
+    if (layer->kind != INT_GRID) return false;
+    const tw_tileset *values = &map->tilesets.items[layer->tileset];
+    for (size_t i = 0; i < values->tile_count; i++) {
+        const tw_property *said = tw_properties_find(values->tiles[i].properties, "collision");
+        if (tw_naming_blocks(said ? said->value : tw_naming_collision(layer->name))) return true;
+    }
+    return false;
+}
+
+/* A project that leaves its only IntGrid as the editor made it uses that for walls. */
+static void guess_walls(tw_ldtk_layers *layers) {
+    tw_map *map = layers->r->map;
+    const source *only = NULL;
+    TW_EACH (layer, &layers->sources) {
+        if (tw_naming_collision(layer->name) || (only && layer->kind == INT_GRID)) return;
+        if (layer->kind == INT_GRID) only = layer;
+    }
+    tw_tileset *values = only ? &map->tilesets.items[only->tileset] : NULL;
+    if (!values || values->tile_count != 1 || *values->tiles[0].class_name ||
+        values->tiles[0].properties.count)
+        return;
+    tw_naming_apply(&map->arena, &values->tiles[0], "solid");
+    tw_map_warn(map, (tw_place){map->path, 0},
+                "the one value of IntGrid \"%s\" has no name, and is taken to be a wall",
+                only->name);
+}
+
+/* The finest grid among the layers that matter most: walls, then any IntGrid, then art. */
+static void choose_grid(tw_ldtk_layers *layers) {
+    tw_map *map = layers->r->map;
+    int32_t side = 16;
+    int best = -1;
+    TW_EACH (layer, &layers->sources) {
+        bool walls = has_walls(map, layer);
+        int rank = walls ? 3 : layer->kind == INT_GRID ? 2 : layer->kind == ART;
+        if (rank > best || (rank == best && layer->grid_px < side)) side = layer->grid_px;
+        best = TW_MAX(best, rank);
+        layers->collides_on_values |= walls;
+    }
+    map->grid.tile_px = (tw_point){side, side};
+    tw_grid_init(&map->grid);
+}
+
+static source define(tw_ldtk *r, const json_t *definition) {
+    source layer = {.definition = definition, .name = tw_ldtk_text(r, definition, "identifier")};
+    r->part = layer.name;
+    layer.grid_px = tw_ldtk_int(r, definition, "gridSize", 1, TW_LDTK_MAX_GRID_PX);
+    const char *type =
+        tw_ldtk_text(r, definition, tw_ldtk_has(definition, "__type") ? "__type" : "type");
+    layer.kind = !strcmp(type, "IntGrid") ? INT_GRID : !strcmp(type, "Entities") ? ENTITIES : ART;
+    if (layer.kind == ART && strcmp(type, "Tiles") != 0 && strcmp(type, "AutoLayer") != 0)
+        tw_ldtk_fail(r, TW_ERR_UNSUPPORTED, "\"%s\" is not a known type of layer", type);
+    if (layer.kind == INT_GRID) layer.tileset = tw_ldtk_add_values(r, definition);
+    r->part = NULL;
+    return layer;
+}
+
+static void check_layer_count(tw_ldtk *r, size_t count) {
+    if (count > TW_MAP_MAX_LAYERS)
+        tw_ldtk_fail(r, TW_ERR_LIMIT, "needs over %d layers, counting stacked and offset tiles",
+                     TW_MAP_MAX_LAYERS);
+}
+
+tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const json_t *project) {
+    tw_ldtk_layers *layers = tw_alloc(1, sizeof *layers);
+    layers->r = r;
+    const json_t *definitions = json_object_get(project, "defs"), *each;
+    TW_LDTK_EACH(r, each, definitions, "tilesets")
+    tw_table_put_number(&layers->tilesets, tw_ldtk_uid(r, each, "uid"),
+                        (uint32_t)tw_ldtk_add_tileset(r, each) + 1);
+    TW_LDTK_EACH(r, each, definitions, "entities")
+    tw_table_put(&layers->entities, tw_ldtk_uid(r, each, "uid"), (void *)each);
+    TW_LDTK_EACH(r, each, definitions, "layers") {
+        tw_vec_push(&layers->sources, define(r, each));
+        check_layer_count(r, layers->sources.count);
+    }
+    TW_EACH (layer, &layers->sources)
+        tw_table_put(&layers->by_uid, tw_ldtk_uid(r, layer->definition, "uid"), layer);
+    guess_walls(layers);
+    choose_grid(layers);
+    return layers;
+}
+
+void tw_ldtk_layers_destroy(tw_ldtk_layers *layers) {
+    TW_EACH (layer, &layers->sources) {
+        tw_sheets_clear(&layer->values);
+        tw_sheets_clear(&layer->art);
+        tw_vec_clear(&layer->objects);
+    }
+    tw_vec_clear(&layers->sources);
+    tw_table_clear(&layers->by_uid);
+    tw_table_clear(&layers->entities);
+    tw_table_clear(&layers->tilesets);
+    free(layers);
+}
+
+/* Finds the cell for a tile whose top left corner is at `px` in the level, and adds to `style` the
+ * offset that puts it exactly there. A tile stands on the bottom left corner of its cell. */
+static tw_point cell_for(const tw_ldtk *r, const tw_ldtk_level *level, tw_point px, int32_t tile_px,
+                         tw_sheet_style *style) {
+    int32_t side = r->map->grid.tile_px.x;
+    tw_point foot = {level->px.left + px.x, level->px.top + px.y + tile_px};
+    tw_point cell =
+        tw_rect_nearest(level->cells, tw_point_floor_div((tw_point){foot.x, foot.y - 1}, side));
+    style->offset_px.x += foot.x - cell.x * side;
+    style->offset_px.y += foot.y - (cell.y + 1) * side;
+    return cell;
+}
+
+static void put_value(tw_ldtk *r, const instance *in, tw_point cell, double value) {
+    source *layer = in->source;
+    const tw_tileset *values = &r->map->tilesets.items[layer->tileset];
+    if (value < 1 || value > values->id_limit || value != floor(value)) {
+        tw_ldtk_fail(r, TW_ERR_FORMAT, "cell %d,%d has a value that the layer does not define",
+                     cell.x, cell.y);
+        return;
+    }
+    /* Values that differ only in how they are shown stay in one layer. */
+    tw_sheet_style style = {.offset_px = in->style.offset_px};
+    if (layer->in_own_grid)
+        r->map->cells = tw_rect_union(r->map->cells, tw_rect_at(cell));
+    else
+        cell = cell_for(r, in->level, (tw_point){cell.x * in->grid_px, cell.y * in->grid_px},
+                        in->grid_px, &style);
+    tw_sheets_put(&layer->values, style, cell, values->first_gid + (uint32_t)value - 1);
+    check_layer_count(r, layer->values.count);
+}
+
+static void read_values(tw_ldtk *r, const instance *in) {
+    int32_t most = tw_min(TW_MAP_MAX_WIDTH - 1, TW_LDTK_MAX_PX / in->grid_px);
+    tw_rect cells = {0, 0, tw_ldtk_int(r, in->json, "__cWid", 1, most),
+                     tw_ldtk_int(r, in->json, "__cHei", 1, most)};
+    uint64_t area = tw_rect_area(cells);
+    const json_t *each, *listed = tw_ldtk_array(r, in->json, "intGridCsv");
+    if (!listed &&
+        tw_ldtk_has(in->json, "intGrid")) { /* The old form lists only full cells, from 0. */
+        TW_LDTK_EACH(r, each, in->json, "intGrid") {
+            int32_t index =
+                tw_ldtk_int(r, each, "coordId", 0, (int32_t)TW_MIN(area - 1, INT32_MAX));
+            put_value(r, in, tw_rect_cell(cells, (uint32_t)index),
+                      tw_ldtk_number(r, each, "v", 0) + 1);
+        }
+        return;
+    }
+    if (json_array_size(listed) != area)
+        tw_ldtk_fail(r, TW_ERR_FORMAT, "intGridCsv has %zu cells, expected %d by %d",
+                     json_array_size(listed), cells.right, cells.bottom);
+    for (uint32_t i = 0; r->status == TW_OK && (each = json_array_get(listed, i)); i++) {
+        double value = json_is_number(each) ? json_number_value(each) : -1;
+        if (value != 0) put_value(r, in, tw_rect_cell(cells, i), value);
+    }
+}
+
+static const tw_tileset *tileset_of(const tw_ldtk_layers *layers, const instance *in) {
+    const json_t *definition = in->source->definition;
+    const struct {
+        const json_t *owner;
+        const char *key;
+    } places[] = {{in->json, "overrideTilesetUid"},
+                  {in->json, "__tilesetDefUid"},
+                  {definition, "tilesetDefUid"},
+                  {definition, "autoTilesetDefUid"}};
+    tw_ldtk *r = layers->r;
+    for (size_t i = 0; i < TW_COUNT(places); i++) {
+        if (!tw_ldtk_has(places[i].owner, places[i].key)) continue;
+        uint32_t number =
+            tw_table_get_number(&layers->tilesets, tw_ldtk_uid(r, places[i].owner, places[i].key));
+        if (number) return &r->map->tilesets.items[number - 1];
+    }
+    tw_ldtk_fail(r, TW_ERR_FORMAT, "has tiles, but no tileset that the project defines");
+    return NULL;
+}
+
+static void put_tile(tw_ldtk *r, const instance *in, const json_t *placed, uint32_t gid,
+                     int32_t tile_px, tw_point shift) {
+    source *layer = in->source;
+    tw_pixels given = tw_ldtk_pair(r, placed, "px");
+    tw_point px = {(int32_t)given.x, (int32_t)given.y};
+    double alpha = tw_ldtk_number(r, placed, "a", 1);
+    tw_sheet_style wanted = in->style;
+    wanted.opacity *= TW_CLAMP(alpha, 0, 1);
+
+    tw_sheet_style style = wanted;
+    tw_point cell = cell_for(r, in->level, tw_point_add(px, shift), tile_px, &style);
+    if (layer->art.count >= MAX_NUDGED_SHEETS && !tw_sheets_have(&layer->art, style)) {
+        int32_t grid = in->grid_px;
+        tw_point nearest = {tw_floor_div(px.x + grid / 2, grid) * grid,
+                            tw_floor_div(px.y + grid / 2, grid) * grid};
+        layer->snapped |= !tw_point_equal(nearest, px);
+        style = wanted;
+        cell = cell_for(r, in->level, tw_point_add(nearest, shift), tile_px, &style);
+    }
+    tw_sheets_put(&layer->art, style, cell, gid);
+    check_layer_count(r, layer->art.count);
+}
+
+static void read_tiles(const tw_ldtk_layers *layers, const instance *in, const char *key,
+                       tw_pixels pivot) {
+    tw_ldtk *r = layers->r;
+    const tw_tileset *tileset =
+        json_array_size(tw_ldtk_array(r, in->json, key)) ? tileset_of(layers, in) : NULL;
+    if (!tileset) return;
+    int32_t tile_px = tileset->tile_px.x, spare = in->grid_px - tile_px;
+    tw_point shift = {(int32_t)(TW_CLAMP(pivot.x, 0, 1) * spare),
+                      (int32_t)(TW_CLAMP(pivot.y, 0, 1) * spare)};
+    size_t lost = 0;
+    const json_t *placed;
+    TW_LDTK_EACH(r, placed, in->json, key) {
+        uint32_t gid = tw_ldtk_gid(r, tileset, placed);
+        if (gid) put_tile(r, in, placed, gid, tile_px, shift);
+        lost += !gid;
+    }
+    if (lost)
+        tw_map_warn(r->map, (tw_place){r->file, 0},
+                    "level \"%s\": %zu tiles of \"%s\" are left out, since they lie outside the "
+                    "image of \"%s\"",
+                    in->level->name, lost, in->source->name, tileset->name);
+}
+
+static void read_entities(tw_ldtk_layers *layers, const instance *in) {
+    tw_point origin =
+        tw_point_add((tw_point){in->level->px.left, in->level->px.top}, in->style.offset_px);
+    tw_ldtk_frame frame = {{origin.x, origin.y}, in->grid_px};
+    const json_t *entity;
+    TW_LDTK_EACH(layers->r, entity, in->json, "entityInstances") {
+        tw_object object = tw_ldtk_entity(layers->r, entity, &layers->entities, frame);
+        object.id = ++layers->object_count;
+        tw_vec_push(&in->source->objects, object);
+    }
+}
+
+static void read_instance(tw_ldtk_layers *layers, instance *in, bool own_grids) {
+    tw_ldtk *r = layers->r;
+    source *layer = in->source;
+    const json_t *json = in->json;
+    double opacity = tw_ldtk_number(r, json, "__opacity", 1);
+    in->grid_px = layer->grid_px;
+    if (tw_ldtk_number(r, json, "__gridSize", layer->grid_px) != layer->grid_px)
+        tw_ldtk_fail(r, TW_ERR_FORMAT, "__gridSize is not the %d of the layer's definition",
+                     layer->grid_px);
+    in->style = (tw_sheet_style){
+        .offset_px = tw_ldtk_has(json, "__pxTotalOffsetX")
+                         ? tw_ldtk_point(r, json, "__pxTotalOffsetX", "__pxTotalOffsetY")
+                         : tw_ldtk_point(r, json, "pxOffsetX", "pxOffsetY"),
+        .opacity = TW_CLAMP(opacity, 0, 1),
+        .hidden = json_is_false(json_object_get(json, "visible"))};
+    layer->shown |= !in->style.hidden;
+    layer->in_own_grid =
+        own_grids && layer->kind == INT_GRID && in->grid_px != r->map->grid.tile_px.x;
+
+    if (layer->kind == ENTITIES) read_entities(layers, in);
+    if (layer->kind == INT_GRID) read_values(r, in);
+    read_tiles(layers, in, "autoLayerTiles", (tw_pixels){0}); /* Rules have applied their pivots. */
+    read_tiles(layers, in, "gridTiles",
+               (tw_pixels){tw_ldtk_number(r, layer->definition, "tilePivotX", 0),
+                           tw_ldtk_number(r, layer->definition, "tilePivotY", 0)});
+}
+
+void tw_ldtk_layers_read(tw_ldtk_layers *layers, const tw_ldtk_level *level, const json_t *content,
+                         bool own_grids) {
+    tw_ldtk *r = layers->r;
+    instance in = {.level = level};
+    const json_t *json;
+    TW_LDTK_EACH(r, json, content, "layerInstances") {
+        r->part = tw_ldtk_text(r, json, "__identifier");
+        in.json = json;
+        in.source = tw_table_get(&layers->by_uid, tw_ldtk_uid(r, json, "layerDefUid"));
+        if (in.source)
+            read_instance(layers, &in, own_grids);
+        else
+            tw_ldtk_fail(r, TW_ERR_FORMAT, "the project defines no layer with this layerDefUid");
+    }
+    r->part = NULL;
+}
+
+/* Adds a layer with the name of its source, a suffix and, from the second of a kind, a number. */
+static tw_layer *add_layer(tw_ldtk *r, const source *from, tw_layer_kind kind, const char *suffix,
+                           size_t index) {
+    size_t room = strlen(from->name) + 32;
+    char *name = tw_arena_alloc(&r->scratch, room, 1);
+    tw_text_format(name, room, index ? "%s%s %zu" : "%s%s", from->name, suffix, index + 1);
+    tw_layer *layer = tw_map_add_layer(r->map, kind, name, -1);
+    check_layer_count(r, r->map->layers.count);
+    /* LDtk counts from a layer that moves with the map, and Tiled from one that stands still. */
+    layer->parallax = (tw_pixels){1 - tw_ldtk_number(r, from->definition, "parallaxFactorX", 0),
+                                  1 - tw_ldtk_number(r, from->definition, "parallaxFactorY", 0)};
+    return layer;
+}
+
+static void show_as_defined(tw_ldtk *r, const source *from, tw_layer *layer) {
+    double opacity = tw_ldtk_number(r, from->definition, "displayOpacity", 1);
+    layer->opacity = TW_CLAMP(opacity, 0, 1);
+    /* The editor draws an IntGrid's tiles in place of its colours. */
+    layer->hidden = !from->shown || from->art.count;
+}
+
+static void add_values(tw_ldtk *r, const source *from) {
+    for (size_t i = 0; i < TW_MAX(from->values.count, 1) && r->status == TW_OK; i++) {
+        tw_layer *layer = add_layer(r, from, TW_LAYER_TILES, "", i);
+        if (from->values.count) tw_sheets_fill(&from->values.items[i], layer);
+        show_as_defined(r, from, layer);
+        if (from->in_own_grid)
+            tw_ldtk_add_number(r, &layer->properties, "__gridSize", from->grid_px);
+    }
+}
+
+static void add_art(const tw_ldtk_layers *layers, const source *from) {
+    tw_ldtk *r = layers->r;
+    size_t count = TW_MAX(from->art.count, (size_t)(from->kind == ART));
+    for (size_t i = 0; i < count && r->status == TW_OK; i++) {
+        tw_layer *layer = add_layer(r, from, TW_LAYER_TILES, from->kind == ART ? "" : " tiles", i);
+        if (from->art.count) tw_sheets_fill(&from->art.items[i], layer);
+        /* Or "Wall_shadows" would be a wall. */
+        if (layers->collides_on_values)
+            tw_properties_add(&r->map->arena, &layer->properties,
+                              tw_property_of("solid", "bool", "false"));
+    }
+    if (from->snapped)
+        tw_map_warn(r->map, (tw_place){r->file, 0},
+                    "\"%s\" has tiles at too many offsets, so some are moved to the nearest cell",
+                    from->name);
+}
+
+static void add_objects(tw_ldtk *r, const source *from) {
+    tw_layer *layer = add_layer(r, from, TW_LAYER_OBJECTS, "", 0);
+    show_as_defined(r, from, layer);
+    layer->objects_in_order = true;
+    layer->objects = tw_arena_alloc(&r->map->arena, from->objects.count, sizeof(tw_object));
+    TW_EACH (object, &from->objects) layer->objects[layer->object_count++] = *object;
+}
+
+void tw_ldtk_layers_finish(tw_ldtk_layers *layers) {
+    for (size_t i = layers->sources.count; i-- > 0 && layers->r->status == TW_OK;) {
+        const source *from = &layers->sources.items[i];
+        if (from->kind == INT_GRID) add_values(layers->r, from);
+        if (from->kind == ENTITIES) add_objects(layers->r, from);
+        add_art(layers, from);
+    }
+}

@@ -1,0 +1,7 @@
+/* Reads an LDtk project, and its level files. No image is needed. See docs/ldtk.md. */
+#pragma once
+#include "map/map.h"
+
+/* Fills `map`, fresh from tw_map_create, from the file at its path. On failure it is fit only to
+ * be destroyed. */
+tw_status tw_ldtk_read(tw_map *map, const tw_map_options *options, tw_error *err);
