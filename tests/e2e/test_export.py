@@ -178,8 +178,8 @@ class World(Case):
                 self.write_map("a.tmx", layer("ground"), first)
                 self.write_map("b.tmx", '<layer name="ground" width="3" height="3"><data '
                                'encoding="csv">4,3,2,1,1,2,0,4,3</data></layer><objectgroup>'
-                               '<object gid="2" x="19" y="15" width="16" height="8"/></objectgroup>',
-                               second, size=3, tileset="u")
+                               '<object gid="2" x="19" y="15" width="16" height="8"/>'
+                               '</objectgroup>', second, size=3, tileset="u")
                 world = self.write_world(("a.tmx", 21, 13), ("b.tmx", 21 + at[0], 13 + at[1]))
                 self.export(world)
                 self.assertEqual(self.picture(self.folder / "out.json"), self.picture(world))
