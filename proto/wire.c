@@ -110,6 +110,21 @@ static void release(void *context, void *memory) {
     (void)memory;
 }
 
+void *tw_wire_new(tw_arena *arena, const ProtobufCMessageDescriptor *type) {
+    void *message = tw_arena_alloc(arena, 1, type->sizeof_message);
+    protobuf_c_message_init(type, message);
+    return message;
+}
+
+void *tw_wire_copy(const ProtobufCMessage *message) {
+    tw_buffer bytes = {0};
+    tw_wire_add_fields(&bytes, message);
+    void *copy = tw_allocated(
+        protobuf_c_message_unpack(message->descriptor, NULL, bytes.count, bytes.items));
+    tw_vec_clear(&bytes);
+    return copy;
+}
+
 void *tw_wire_unpack(const ProtobufCMessageDescriptor *type, tw_bytes bytes, tw_arena *arena,
                      size_t limit_bytes) {
     budget room = {arena, limit_bytes};

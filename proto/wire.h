@@ -29,6 +29,7 @@ typedef enum {
     TW_FIELD_CHECK = 8,
     TW_FIELD_RESET = 11,
     TW_FIELD_MAP = 12,
+    TW_FIELD_TOGGLED_LAYER = 15,
 } tw_field;
 
 static inline uint32_t tw_wire_zigzag(int32_t value) {
@@ -67,6 +68,12 @@ tw_split tw_splitter_feed(tw_splitter *splitter, tw_bytes input, size_t limit_by
                           bool (*take)(void *context, tw_bytes message), void *context);
 
 void tw_splitter_clear(tw_splitter *splitter);
+
+/* A message with every field at its default, in `arena`. */
+void *tw_wire_new(tw_arena *arena, const ProtobufCMessageDescriptor *type);
+
+/* A deep copy, for protobuf_c_message_free_unpacked. */
+void *tw_wire_copy(const ProtobufCMessage *message);
 
 /* Parses into `arena`. NULL if the bytes are malformed, or would fill it past `limit_bytes`. */
 void *tw_wire_unpack(const ProtobufCMessageDescriptor *type, tw_bytes bytes, tw_arena *arena,

@@ -31,4 +31,4 @@ foreach(script ${scripts})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300
                          ENVIRONMENT "TILEWARD=$<TARGET_FILE:tileward>;PYTHONPATH=${generated}")
 endforeach()
-set_tests_properties(e2e.bots e2e.limits e2e.protocol PROPERTIES LABELS threaded)
+set_tests_properties(e2e.bots e2e.limits e2e.maps_live e2e.protocol PROPERTIES LABELS threaded)

@@ -77,8 +77,7 @@ static void turn(tw_bot *bot, uint64_t now_us) {
     if (state->sent_sequence - bot->timed_sequence >= TW_BOT_TIMED_INPUTS) return;
     bot->direction = (bot->direction + 1 + tw_random_below(&bot->hub->random, 7)) % 8;
     tw_point heading = directions[bot->direction];
-    tw_client_steer(bot->client,
-                    (tw_point){heading.x * TW_HEADING_FULL, heading.y * TW_HEADING_FULL}, 0,
+    tw_client_steer(bot->client, tw_point_scale(heading, TW_HEADING_FULL), heading.y < 0, 0,
                     now_us);
     bot->sent_us[state->sent_sequence % TW_BOT_TIMED_INPUTS] = (uint32_t)now_us;
     bot->hub->inputs++;

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t tick;
     uint32_t sequence;
     tw_point heading;
+    bool jump;
 } pending_input;
 
 struct tw_client {
@@ -69,14 +70,19 @@ void tw_client_destroy(tw_client *client) {
 
 static bool take_ack(tw_client *client, const Tileward__Ack *ack) {
     tw_client_state *state = &client->state;
-    tw_point position = {ack->x, ack->y};
-    if (ack->speed > TW_BODY_MAX_SPEED || ack->width > TW_BODY_MAX_SIZE ||
+    tw_point position = {ack->x, ack->y}, leg = {ack->leg_x, ack->leg_y};
+    if (ack->fall < -TW_BODY_MAX_SPEED || ack->fall > TW_BODY_MAX_SPEED ||
+        !tw_rect_contains(tw_rect_grow((tw_rect){0}, TW_BODY_MAX_LEG), leg) ||
+        ack->speed > TW_BODY_MAX_SPEED || ack->width > TW_BODY_MAX_SIZE ||
         ack->height > TW_BODY_MAX_SIZE ||
         !tw_rect_contains(tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS), position))
         return false;
     state->body = (tw_body){.position = position,
                             .size = {(int32_t)ack->width, (int32_t)ack->height},
-                            .speed = (int32_t)ack->speed};
+                            .speed = (int32_t)ack->speed,
+                            .leg = leg,
+                            .fall = ack->fall,
+                            .jump_ticks = (int32_t)TW_MIN(ack->jump_ticks, INT8_MAX)};
     tw_body_steer(&state->body, (tw_point){ack->heading_x, ack->heading_y});
     size_t settled = ack->epoch == state->epoch ? 0 : client->pending.count;
     while (settled < client->pending.count &&
@@ -112,11 +118,28 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
                    tw_wire_reason_name(state->reason), message->goodbye->text);
 }
 
-/* The acknowledgement and the mirror come by different routes, and must agree. */
-static bool own_body_agrees(const tw_client *client, const Tileward__Ack *ack) {
+static void step_own_body(tw_client *client, uint32_t ticks) {
+    tw_walls walls = tw_mirror_walls(&client->mirror);
+    for (uint32_t i = 0; i < TW_MIN(ticks, MAX_PREDICTED_TICKS); i++)
+        tw_body_step(&client->state.body, &client->mirror.physics, &walls);
+}
+
+/* Between acknowledgements the client steps its own body, since the mirror has only its position.
+ * The message's edits came just before its last tick. */
+static bool follow(tw_client *client, const Tileward__ServerMessage *message) {
+    uint32_t ticks = message->ack ? 0 : message->advance;
+    if (ticks) step_own_body(client, ticks - 1);
+    if (!tw_mirror_apply(&client->mirror, message, client->cache)) return false;
+    if (ticks) step_own_body(client, 1);
+
     const tw_mirror_entity *own = tw_table_get(&client->mirror.entities, client->state.entity);
-    return own && tw_point_equal(tw_track_position(&own->track, client->mirror.tick),
-                                 (tw_point){ack->x, ack->y});
+    if (!own) return !message->ack;
+    tw_point position = tw_track_position(&own->track, client->mirror.tick);
+    /* The acknowledgement and the mirror come by different routes, and must agree. */
+    if (message->ack) return tw_point_equal(position, client->state.body.position);
+    if (!tw_rect_contains(tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS), position)) return false;
+    client->state.body.position = position; /* It differs only if walls were out of sight. */
+    return true;
 }
 
 static void take_world(tw_client *client, const Tileward__ServerMessage *message) {
@@ -127,8 +150,7 @@ static void take_world(tw_client *client, const Tileward__ServerMessage *message
     }
     if (message->reset) client->health = SOUND;
     if (client->health == SOUND &&
-        !(tw_mirror_apply(&client->mirror, message, client->cache) &&
-          (!message->ack || own_body_agrees(client, message->ack)) &&
+        !(follow(client, message) &&
           (!message->check || tw_mirror_matches(&client->mirror, message->check)))) {
         client->health = WRONG;
         client->state.mismatches++;
@@ -213,7 +235,8 @@ tw_buffer *tw_client_output(tw_client *client) {
     return &client->output;
 }
 
-void tw_client_steer(tw_client *client, tw_point heading, uint64_t tick, uint64_t now_us) {
+void tw_client_steer(tw_client *client, tw_point heading, bool jump, uint64_t tick,
+                     uint64_t now_us) {
     if (!client->state.joined) return;
     Tileward__Input input = TILEWARD__INPUT__INIT;
     input.sequence = ++client->state.sent_sequence;
@@ -221,11 +244,12 @@ void tw_client_steer(tw_client *client, tw_point heading, uint64_t tick, uint64_
     input.epoch = client->state.epoch;
     input.x = heading.x;
     input.y = heading.y;
+    input.jump = jump;
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_INPUT;
     message.input = &input;
     say(client, &message, now_us);
-    tw_vec_push(&client->pending, (pending_input){tick, input.sequence, heading});
+    tw_vec_push(&client->pending, (pending_input){tick, input.sequence, heading, jump});
 }
 
 void tw_client_request_check(tw_client *client, uint64_t now_us) {
@@ -234,18 +258,17 @@ void tw_client_request_check(tw_client *client, uint64_t now_us) {
 
 tw_body tw_client_predict(const tw_client *client, uint64_t tick) {
     const tw_mirror *mirror = &client->mirror;
-    const tw_mirror_entity *own = tw_table_get(&mirror->entities, client->state.entity);
     tw_body body = client->state.body;
-    if (!own || client->health != SOUND) return body;
-    /* The mirror's position is the newer, and allows for walls that have changed since. */
-    body.position = tw_track_position(&own->track, mirror->tick);
+    if (!mirror->map || client->health != SOUND) return body;
     tw_walls walls = tw_mirror_walls(mirror);
     size_t next = 0;
     for (uint64_t at = mirror->tick + 1; at <= TW_MIN(tick, mirror->tick + MAX_PREDICTED_TICKS);
          at++) {
-        for (; next < client->pending.count && client->pending.items[next].tick <= at; next++)
+        for (; next < client->pending.count && client->pending.items[next].tick <= at; next++) {
             tw_body_steer(&body, client->pending.items[next].heading);
-        tw_body_step(&body, &walls);
+            if (client->pending.items[next].jump) tw_body_jump(&body, &mirror->physics);
+        }
+        tw_body_step(&body, &mirror->physics, &walls);
     }
     return body;
 }

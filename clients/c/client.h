@@ -21,7 +21,7 @@ typedef struct {
     bool joined;   /* The rest, but for `reason`, means nothing until this is set. */
     uint64_t tick; /* The last that the server has sent. */
     uint64_t entity;
-    tw_body body; /* As of the last acknowledgement. */
+    tw_body body; /* As of `tick`; or, with no mirror, of the last acknowledgement. */
     uint32_t sent_sequence, acked_sequence, epoch;
     uint64_t checks, mismatches, resyncs;
     Tileward__Reason reason; /* Of the server's Goodbye, if it has said one. */
@@ -43,9 +43,10 @@ void tw_client_update(tw_client *client, uint64_t now_us);
 /* What is to be sent. Remove from it what has been. */
 tw_buffer *tw_client_output(tw_client *client);
 
-/* Sends a heading for `tick`. To be predicted exactly, name tw_clock_input_tick; for the least
- * delay, name 0. Does nothing until the client has joined. */
-void tw_client_steer(tw_client *client, tw_point heading, uint64_t tick, uint64_t now_us);
+/* Sends a heading, and perhaps a jump, for `tick`. To be predicted exactly, name
+ * tw_clock_input_tick; for the least delay, name 0. Does nothing until the client has joined. */
+void tw_client_steer(tw_client *client, tw_point heading, bool jump, uint64_t tick,
+                     uint64_t now_us);
 
 /* Asks the server what the mirror should hold, up to four times a second. */
 void tw_client_request_check(tw_client *client, uint64_t now_us);

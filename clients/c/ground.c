@@ -109,6 +109,12 @@ bool tw_ground_load(tw_ground *ground, tw_rect blocks, size_t layer_count,
     bool loaded = data && data->content && tw_ground_area(data->cells, &ground->cells) &&
                   tw_rect_area(ground->cells) <= MAX_CELLS &&
                   tw_ground_patch(ground, data->content);
+    if (loaded && data->n_decorations) {
+        Tileward__TerrainData decor = TILEWARD__TERRAIN_DATA__INIT;
+        decor.decorations = data->decorations;
+        decor.n_decorations = data->n_decorations;
+        ground->decor = tw_wire_copy(&decor.base);
+    }
     tw_arena_clear(&scratch);
     tw_vec_clear(&plain);
     return loaded;
@@ -117,6 +123,7 @@ bool tw_ground_load(tw_ground *ground, tw_rect blocks, size_t layer_count,
 void tw_ground_clear(tw_ground *ground) {
     TW_EACH (gids, &ground->layers) free(*gids);
     tw_vec_clear(&ground->layers);
+    if (ground->decor) tileward__terrain_data__free_unpacked(ground->decor, NULL);
     free(ground->sheet.masks);
     free(ground->sheet.palette);
     *ground = (tw_ground){0};

@@ -7,8 +7,9 @@
 typedef struct {
     tw_sheet sheet;
     tw_rect cells;
-    TW_VEC(uint32_t *) layers; /* The gids of `cells` on each layer; NULL if it is empty. */
-    uint32_t shared_masks;     /* In the palette. After those, edited blocks have one each. */
+    TW_VEC(uint32_t *) layers;    /* The gids of `cells` on each layer; NULL if it is empty. */
+    Tileward__TerrainData *decor; /* Has just the decorations. NULL if there are none. */
+    uint32_t shared_masks;        /* In the palette. After those, edited blocks have one each. */
     bool has_checksum;
     uint32_t checksum;
 } tw_ground;

@@ -1,7 +1,6 @@
 #include "c/mirror.h"
 
 #include "checksum.h"
-#include "motion/body.h"
 
 enum { MAX_SLOTS = 1 << 24 };
 
@@ -81,17 +80,41 @@ void tw_mirror_clear(tw_mirror *mirror) {
     tw_vec_clear(&mirror->unsettled);
 }
 
+static bool read_physics(const Tileward__MapInfo *map, tw_physics *out) {
+    const Tileward__Physics *physics = map->physics;
+    if (!physics || (uint32_t)physics->gait > TW_GAIT_SIDE ||
+        (uint32_t)map->orientation >= TW_OBLIQUE ||
+        TW_MAX(physics->gravity, TW_MAX(physics->terminal_speed, physics->jump_speed)) >
+            TW_BODY_MAX_SPEED ||
+        TW_MAX(map->tile_width, TW_MAX(map->tile_height, map->hex_side)) > INT16_MAX)
+        return false;
+    *out = (tw_physics){.gait = (tw_gait)physics->gait,
+                        .grid = {.orientation = (tw_orientation)map->orientation,
+                                 .tile_px = {(int32_t)map->tile_width, (int32_t)map->tile_height},
+                                 .hex_side_px = (int32_t)map->hex_side,
+                                 .stagger_x = map->stagger_x,
+                                 .stagger_even = map->stagger_even},
+                        .diagonals = physics->diagonals,
+                        .gravity = {(int32_t)physics->gravity, (int32_t)physics->terminal_speed},
+                        .jump_speed = (int32_t)physics->jump_speed};
+    return tw_grid_init(&out->grid);
+}
+
 static bool reset(tw_mirror *mirror, uint64_t tick, const Tileward__MapInfo *map) {
     empty(mirror);
     mirror->tick = tick;
-    if (!map || map->chunk_size == 0 || map->chunk_size > TW_CHUNK_MAX_SIZE) return false;
-    mirror->grid = (tw_grid){.orientation = (tw_orientation)map->orientation,
-                             .tile_px = {(int32_t)map->tile_width, (int32_t)map->tile_height}};
-    if (!tw_grid_init(&mirror->grid)) return false;
-    tw_buffer copy = {0};
-    tw_wire_add_fields(&copy, &map->base);
-    mirror->map = tw_allocated(tileward__map_info__unpack(NULL, copy.count, copy.items));
-    tw_vec_clear(&copy);
+    if (!map || map->chunk_size == 0 || map->chunk_size > TW_CHUNK_MAX_SIZE ||
+        !read_physics(map, &mirror->physics))
+        return false;
+    mirror->map = tw_wire_copy(&map->base);
+    return true;
+}
+
+static bool toggle_layers(const tw_mirror *mirror, const uint32_t *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (numbers[i] >= mirror->map->n_layers) return false;
+        mirror->map->layers[numbers[i]]->hidden ^= true;
+    }
     return true;
 }
 
@@ -120,7 +143,7 @@ static bool take_arrivals(tw_mirror *mirror, tw_mirror_channel *channel, const i
     int32_t side = chunk_size(mirror) * TW_BLOCK_UNITS;
     for (size_t i = 0; i < count; i += TW_ARRIVAL_VALUES) {
         const int64_t *row = values + i;
-        uint64_t slot = (uint64_t)row[0];
+        uint64_t slot = (uint64_t)row[0] >> 1;
         tw_mirror_entity *entity = tw_table_get(&mirror->entities, (uint64_t)row[1]);
         if (!entity || slot >= MAX_SLOTS || occupant(channel, slot)) return false;
         if (row[2] < 0 || row[2] >= side || row[3] < 0 || row[3] >= side) return false;
@@ -130,7 +153,8 @@ static bool take_arrivals(tw_mirror *mirror, tw_mirror_channel *channel, const i
         entity->track = (tw_track){
             mirror->tick,
             {channel->chunk.x * side + (int32_t)row[2], channel->chunk.y * side + (int32_t)row[3]},
-            {(int32_t)row[4], (int32_t)row[5]}};
+            {(int32_t)row[4], (int32_t)row[5]},
+            row[0] & 1 ? mirror->physics.gravity : (tw_gravity){0}};
     }
     return true;
 }
@@ -146,7 +170,8 @@ static bool take_moves(const tw_mirror *mirror, const tw_mirror_channel *channel
             move.values[i] = tw_wire_unzigzag(values[at++]);
         }
         tw_mirror_entity *entity = occupant(channel, slot);
-        if (!entity || !tw_track_apply(&entity->track, mirror->tick, entity->speed, &move))
+        if (!entity || !tw_track_apply(&entity->track, mirror->tick, entity->speed,
+                                       mirror->physics.gravity, &move))
             return false;
     }
     return true;
@@ -204,7 +229,8 @@ static bool take_message(tw_mirror *mirror, const Tileward__ServerMessage *messa
     mirror->tick += message->advance;
     if (message->reset && !reset(mirror, message->reset->tick, message->map)) return false;
     if (!mirror->map) return !message->n_deltas && !message->n_snapshots;
-    bool fits = take_looks(mirror, message->looks, message->n_looks);
+    bool fits = toggle_layers(mirror, message->toggled_layers, message->n_toggled_layers) &&
+                take_looks(mirror, message->looks, message->n_looks);
     for (size_t i = 0; fits && i < message->n_deltas; i++)
         fits = take_delta(mirror, message->deltas[i]);
     for (size_t i = 0; fits && i < message->n_unloads; i++)
@@ -254,9 +280,9 @@ static const tw_ground *ground_of_block(const tw_mirror *mirror, tw_point block)
 }
 
 uint32_t tw_mirror_tile(const tw_mirror *mirror, size_t layer, tw_point cell) {
-    if (!mirror->map || !tw_rect_contains(tw_grid_limit(&mirror->grid), cell)) return 0;
+    if (!mirror->map || !tw_rect_contains(tw_grid_limit(&mirror->physics.grid), cell)) return 0;
     const tw_ground *ground = ground_of_block(
-        mirror, tw_point_floor_div(tw_grid_centre(&mirror->grid, cell), TW_BLOCK_UNITS));
+        mirror, tw_point_floor_div(tw_grid_centre(&mirror->physics.grid, cell), TW_BLOCK_UNITS));
     if (!ground || layer >= ground->layers.count || !tw_rect_contains(ground->cells, cell))
         return 0;
     const uint32_t *gids = ground->layers.items[layer];

@@ -4,8 +4,7 @@
 #include "base/table.h"
 #include "c/ground.h"
 #include "c/terrain_cache.h"
-#include "motion/grid.h"
-#include "motion/track.h"
+#include "motion/body.h"
 
 typedef struct {
     uint64_t id;
@@ -37,8 +36,8 @@ typedef struct {
 typedef struct {
     tw_mirror_hooks hooks;
     uint64_t tick;
-    Tileward__MapInfo *map; /* NULL until the first reset. */
-    tw_grid grid;
+    Tileward__MapInfo *map;               /* NULL until the first reset. */
+    tw_physics physics;                   /* With the map's grid. */
     tw_table entities;                    /* Of tw_mirror_entity, by id. */
     tw_table grounds;                     /* Of tw_ground, by tw_table_key of the chunk. */
     TW_VEC(tw_mirror_channel *) channels; /* By number; NULL where there is none. */

@@ -29,7 +29,8 @@ typedef struct {
     const char *initial; /* As JSON. */
     double low, high;
     const char *summary;
-    bool live;
+    bool live, per_map;
+    const char *choices; /* For text: all that it may be, each between backquotes. */
 } row;
 
 static const row rows[TW_KEY_COUNT] = {
@@ -44,45 +45,71 @@ static const row rows[TW_KEY_COUNT] = {
     [TW_KEY_AUTH_GUESTS] =
         {"auth.guests", FLAG, "false",
          .summary = "Allow an address other than loopback, where anyone who reaches it can join."},
-    [TW_KEY_SEED] = {"seed", INTEGER, "1", 0, UINT32_MAX, "Seeds the world's randomness."},
+    [TW_KEY_SEED] = {"seed", INTEGER, "1", 0, UINT32_MAX, "Seeds the world's randomness.",
+                     .per_map = true},
     [TW_KEY_MAP_LEVEL] = {"map.level", TEXT, "\"\"",
                           .summary = "The one level of an LDtk project to load. Empty means all, "
-                                     "at their places in the world."},
+                                     "at their places in the world.",
+                          .per_map = true},
     [TW_KEY_COLLISION_LAYERS] =
         {"collision.layers", TEXTS, "null",
-         .summary = "The solid layers, in place of guessing them from their names."},
+         .summary = "The solid layers, in place of guessing them from their names.",
+         .per_map = true},
     [TW_KEY_COLLISION_TILES] = {"collision.tiles", INTEGERS, "null", 0, TW_GID_TILE,
-                                "Tiles that are solid on any layer, by gid."},
+                                "Tiles that are solid on any layer, by gid.", .per_map = true},
     [TW_KEY_EMPTY_IS_SOLID] = {"collision.empty_is_solid", FLAG, "false",
-                               .summary =
-                                   "Make a wall of each cell that has no tile on any layer."},
+                               .summary = "Make a wall of each cell that has no tile on any layer.",
+                               .per_map = true},
     [TW_KEY_GRID_LEGEND] = {"grid.legend", OBJECT, "null",
-                            .summary = "What each character of a [text map](grids.md) means."},
+                            .summary = "What each character of a [text map](grids.md) means.",
+                            .per_map = true},
     [TW_KEY_GENERATE_SIZE] = {"generate.size", SIZE, "null", 1,
                               2.0 * TW_WORLD_UNITS / TW_TILE_UNITS,
                               "A [generated world's](generated.md) size in tiles. By default it "
-                              "reaches the limit of the coordinates."},
+                              "reaches the limit of the coordinates.",
+                              .per_map = true},
     [TW_KEY_GENERATE_SCALE] = {"generate.scale", NUMBER, "96", 4, 65536,
-                               "About how many tiles across its lakes and mountains are."},
+                               "About how many tiles across its lakes and mountains are.",
+                               .per_map = true},
     [TW_KEY_GENERATE_BIOMES] = {"generate.biomes", OBJECTS, "null",
-                                .summary = "The rules that choose its terrain."},
+                                .summary = "The rules that choose its terrain.", .per_map = true},
     [TW_KEY_TICK_RATE] = {"tick.rate", INTEGER, "20", 1, 240, "Ticks a second."},
     [TW_KEY_CHUNK_SIZE] = {"chunk.size", INTEGER, "32", TW_CHUNK_MIN_SIZE, TW_CHUNK_MAX_SIZE,
-                           "The side of a chunk, in tiles."},
+                           "The side of a chunk, in tiles.", .per_map = true},
     [TW_KEY_VIEW_RADIUS] = {"view.radius", INTEGER, "1", 0, TW_VIEW_MAX_RADIUS,
-                            "How many chunks a player sees beyond its own."},
+                            "How many chunks a player sees beyond its own.", .per_map = true},
     [TW_KEY_VIEW_MARGIN] = {"view.margin_tiles", NUMBER, "4", 0, 64,
                             "How far past a border a player must go before the chunks behind are "
-                            "unloaded. Held to under half a chunk."},
+                            "unloaded. Held to under half a chunk.",
+                            .per_map = true},
     [TW_KEY_LOD_NEAR] = {"lod.near_tiles", NUMBER, "16", 0, 2048,
                          "A change this close to a player is sent on its own tick.", .live = true},
     [TW_KEY_LOD_DELAY] = {"lod.delay_ms", INTEGER, "200", 0, 1000,
                           "How long other changes may wait. 0 sends every change on its own tick.",
                           .live = true},
     [TW_KEY_PLAYER_SPEED] = {"player.speed", NUMBER, "5", 0, 1000,
-                             "Tiles a second, rounded to 1/256 of a tile a tick."},
+                             "Tiles a second, rounded to 1/256 of a tile a tick.", .per_map = true},
     [TW_KEY_PLAYER_SIZE] = {"player.size", SIZE, "0.75", 0.0625, 8,
-                            "A player's box in tiles: one number, or `[width, height]`."},
+                            "A player's box in tiles: one number, or `[width, height]`.",
+                            .per_map = true},
+    [TW_KEY_PLAYER_JUMP] = {"player.jump", NUMBER, "3.25", 0, 64,
+                            "How many tiles high a jump goes, in side view.", .per_map = true},
+    [TW_KEY_MOVEMENT_MODE] = {"movement.mode", TEXT, "\"auto\"",
+                              .summary = "[How bodies move](movement.md). `auto` follows the map's "
+                                         "property `movement`, and is otherwise `free`.",
+                              .choices = "`auto`, `free`, `cells` or `side`", .per_map = true},
+    [TW_KEY_DIAGONALS] = {"movement.diagonals", FLAG, "true",
+                          .summary =
+                              "Cell by cell, whether there are 8 neighbours or 4. Hexagons have 6.",
+                          .per_map = true},
+    [TW_KEY_GRAVITY] = {"movement.gravity", NUMBER, "50", 0.1, 1000,
+                        "Tiles a second gained in each second of falling, in side view.",
+                        .per_map = true},
+    [TW_KEY_FALL_SPEED] = {"movement.fall_speed", NUMBER, "25", 0.1, 1000,
+                           "The fastest fall, in tiles a second.", .per_map = true},
+    [TW_KEY_CLIENT_PROPERTIES] = {"client.properties", TEXTS, "[]",
+                                  .summary = "The custom properties that clients are sent.",
+                                  .per_map = true},
     [TW_KEY_IO_THREADS] =
         {"io.threads", INTEGER, "0", 0, 64,
          "Threads that serve sockets. 0 means one fewer than the cores, from 1 to 16."},
@@ -93,7 +120,7 @@ static const row rows[TW_KEY_COUNT] = {
     [TW_KEY_JOINS_PER_TICK] = {"limits.joins_per_tick", INTEGER, "50", 1, 10000,
                                "Players let in on one tick. The rest wait their turn."},
     [TW_KEY_ENTITIES] = {"limits.entities", INTEGER, "1000000", 1, 16000000,
-                         "Entities on one map, players included."},
+                         "Entities on one map, players included.", .per_map = true},
     [TW_KEY_MESSAGE_BYTES] = {"limits.message_bytes", INTEGER, "16384", 256, 65536,
                               "The longest message from a client."},
     [TW_KEY_MESSAGES_PER_S] = {"limits.messages_per_s", INTEGER, "300", 20, 10000,
@@ -115,6 +142,11 @@ static const row rows[TW_KEY_COUNT] = {
 void tw_config_init(tw_config *config) {
     for (tw_key key = 0; key < TW_KEY_COUNT; key++)
         config->values[key] = tw_allocated(json_loads(rows[key].initial, JSON_DECODE_ANY, NULL));
+}
+
+void tw_config_copy(tw_config *copy, const tw_config *config) {
+    for (tw_key key = 0; key < TW_KEY_COUNT; key++)
+        copy->values[key] = json_incref(config->values[key]);
 }
 
 void tw_config_clear(tw_config *config) {
@@ -143,6 +175,11 @@ static bool is_text(type kind) {
 }
 
 static bool item_fits(const row *key, const json_t *value) {
+    if (key->choices && json_is_string(value)) {
+        char quoted[64];
+        tw_text_format(quoted, sizeof quoted, "`%s`", json_string_value(value));
+        return !strpbrk(json_string_value(value), " `") && strstr(key->choices, quoted);
+    }
     if (is_text(key->type)) return json_is_string(value);
     if (key->type == FLAG) return json_is_boolean(value);
     if (key->type == OBJECT || key->type == OBJECTS) return json_is_object(value);
@@ -175,7 +212,7 @@ static void describe(const row *key, char *out, size_t room) {
     if (key->high > key->low)
         tw_text_format(out, room, "%s from %.10g to %.10g", names[key->type], key->low, key->high);
     else
-        tw_text_format(out, room, "%s", names[key->type]);
+        tw_text_format(out, room, "%s", key->choices ? key->choices : names[key->type]);
 }
 
 tw_status tw_config_set(tw_config *config, tw_key key, json_t *value, tw_error *err) {
@@ -227,7 +264,7 @@ tw_status tw_config_set_text(tw_config *config, tw_key key, const char *text, tw
 
 typedef struct {
     tw_config *config;
-    const char *path;
+    const char *path; /* NULL if the settings are for one map. */
     bool seen[TW_KEY_COUNT];
     tw_arena scratch;
 } file_reader;
@@ -235,7 +272,7 @@ typedef struct {
 static void resolve_paths(file_reader *reader, json_t *value) {
     for (size_t i = 0; i < json_array_size(value); i++)
         resolve_paths(reader, json_array_get(value, i));
-    if (json_string_length(value))
+    if (json_string_length(value) && !tw_map_is_generated(json_string_value(value)))
         json_string_set_nocheck(
             value, tw_file_resolve(&reader->scratch, reader->path, json_string_value(value)));
 }
@@ -256,6 +293,8 @@ static tw_status read_object(file_reader *reader, const char *prefix, json_t *ob
         TW_TRY(status);
         if (reader->seen[key]) return tw_fail(err, TW_ERR_ARGUMENT, "%s is set twice", name);
         reader->seen[key] = true;
+        if (!reader->path && !rows[key].per_map)
+            return tw_fail(err, TW_ERR_ARGUMENT, "%s cannot differ from map to map", name);
         if (rows[key].type == PATH || rows[key].type == PATHS) resolve_paths(reader, value);
         TW_TRY(tw_config_set(reader->config, key, value, err));
     }
@@ -273,6 +312,12 @@ tw_status tw_config_read(tw_config *config, const char *path, tw_error *err) {
     tw_arena_clear(&reader.scratch);
     if (status == TW_OK) return TW_OK;
     return tw_fail_at(err, TW_ERR_FORMAT, ((tw_place){path, 0}), "%s", err->message);
+}
+
+tw_status tw_config_override(tw_config *config, json_t *settings, tw_error *err) {
+    if (settings && !json_is_null(settings) && !json_is_object(settings))
+        return tw_fail(err, TW_ERR_ARGUMENT, "expected an object of settings");
+    return read_object(&(file_reader){.config = config}, "", settings, err);
 }
 
 const char *tw_config_name(tw_key key) {
@@ -310,6 +355,8 @@ void tw_config_print_reference(FILE *out) {
         char takes[96];
         describe(key, takes, sizeof takes);
         fprintf(out, "| `%s` | `%s` | %s | %s%s |\n", key->name, key->initial, takes, key->summary,
-                key->live ? " Can be changed while running." : "");
+                key->live      ? " (Live.)"
+                : key->per_map ? " (Per map.)"
+                               : "");
     }
 }

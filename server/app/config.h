@@ -29,6 +29,12 @@ typedef enum {
     TW_KEY_LOD_DELAY,
     TW_KEY_PLAYER_SPEED,
     TW_KEY_PLAYER_SIZE,
+    TW_KEY_PLAYER_JUMP,
+    TW_KEY_MOVEMENT_MODE,
+    TW_KEY_DIAGONALS,
+    TW_KEY_GRAVITY,
+    TW_KEY_FALL_SPEED,
+    TW_KEY_CLIENT_PROPERTIES,
     TW_KEY_IO_THREADS,
     TW_KEY_IO_URING,
     TW_KEY_CONNECTIONS,
@@ -51,7 +57,11 @@ typedef struct {
 
 /* Sets the defaults. */
 void tw_config_init(tw_config *config);
+void tw_config_copy(tw_config *copy, const tw_config *config);
 void tw_config_clear(tw_config *config);
+
+/* Applies an object, which may be NULL, of the settings that can differ from map to map. */
+tw_status tw_config_override(tw_config *config, json_t *settings, tw_error *err);
 
 /* Applies a JSON file, whose keys may be nested or dotted. Its paths are relative to itself. */
 tw_status tw_config_read(tw_config *config, const char *path, tw_error *err);

@@ -22,7 +22,21 @@ static tw_status take_option(void *context, int option, const char *value, tw_er
     return TW_OK;
 }
 
-/* The method's row says which values are text, so that `name=123` needs no quotes. */
+/* The method's row gives the type, so that `name=123` needs no quotes. NULL if it is not UTF-8. */
+static json_t *parse_value(tw_param_type type, const char *text) {
+    char here[PATH_MAX];
+    /* The server has a working directory of its own. */
+    if (type == TW_PARAM_PATH && *text != '/' && !tw_map_is_generated(text) &&
+        getcwd(here, sizeof here))
+        return json_sprintf("%s/%s", here, text);
+    if (type == TW_PARAM_TEXT || type == TW_PARAM_PATH) return json_string(text);
+    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+    double number;
+    if (value) return value;
+    /* Such as .5 or 0x80000001, which JSON does not allow. */
+    return tw_text_to_number(text, &number) ? json_real(number) : json_string(text);
+}
+
 static tw_status add_param(const tw_method *method, const char *word, json_t *params,
                            tw_error *err) {
     const char *equals = strchr(word, '=');
@@ -30,14 +44,8 @@ static tw_status add_param(const tw_method *method, const char *word, json_t *pa
     char name[128];
     tw_text_format(name, sizeof name, "%.*s", (int)(equals - word), word);
     const tw_param *param = method ? tw_rpc_param(method, name) : NULL;
-    json_t *value = param && param->type == TW_PARAM_TEXT
-                        ? NULL
-                        : json_loads(equals + 1, JSON_DECODE_ANY, NULL);
-    double number;
-    if (!value && param && param->type != TW_PARAM_TEXT && tw_text_to_number(equals + 1, &number))
-        value = json_real(number); /* Such as .5 or 0x80000001, which JSON does not allow. */
-    if (json_object_set_new(params, name, value ? value : json_string(equals + 1)) == 0)
-        return TW_OK;
+    json_t *value = parse_value(param ? param->type : TW_PARAM_ANY, equals + 1);
+    if (json_object_set_new(params, name, value) == 0) return TW_OK;
     return tw_fail(err, TW_ERR_ARGUMENT, "\"%s\" is not UTF-8", word);
 }
 

@@ -35,7 +35,8 @@ static tw_status run_spawn(void *context, const json_t *params, json_t **result,
     const tw_server *server = context;
     tw_world *world;
     TW_TRY(tw_methods_world(server, params, &world, err));
-    tw_entity_def def = tw_settings_player(server->config);
+    const tw_config *config = &tw_server_stage(server, world)->config;
+    tw_entity_def def = tw_settings_player(config);
     def.kind = tw_rpc_text(params, "kind", "entity");
     if (!*def.kind) return tw_fail(err, TW_ERR_ARGUMENT, "kind must not be empty");
     def.name = tw_rpc_text(params, "name", "");
@@ -43,8 +44,7 @@ static tw_status run_spawn(void *context, const json_t *params, json_t **result,
     def.size = (tw_point){side(params, "width", def.size.x), side(params, "height", def.size.y)};
     def.heading = (tw_point){heading_part(params, "dx"), heading_part(params, "dy")};
     def.speed = tw_settings_speed(
-        server->config,
-        tw_rpc_number(params, "speed", tw_config_number(server->config, TW_KEY_PLAYER_SPEED)));
+        config, tw_rpc_number(params, "speed", tw_config_number(config, TW_KEY_PLAYER_SPEED)));
     def.audience = (tw_audience)tw_rpc_number(params, "audience", TW_EVERYONE);
     tw_entity_id id;
     TW_TRY(tw_entity_spawn(world, &def, &id, err));

@@ -2,7 +2,8 @@
 
 tw_rpc tw_methods(tw_server *server) {
     static const tw_method *const groups[] = {tw_server_methods, tw_player_methods,
-                                              tw_entity_methods, tw_tile_methods, NULL};
+                                              tw_entity_methods, tw_tile_methods,
+                                              tw_map_methods,    NULL};
     return (tw_rpc){groups, server};
 }
 

@@ -5,7 +5,7 @@
 #include "map/projection.h"
 
 extern const tw_method tw_server_methods[], tw_player_methods[], tw_entity_methods[],
-    tw_tile_methods[];
+    tw_tile_methods[], tw_map_methods[];
 
 /* All of them. `server` may be NULL, to look at the rows without calling any. */
 tw_rpc tw_methods(tw_server *server);

@@ -21,18 +21,7 @@ static void show_figures(uv_timer_t *timer) {
 }
 
 static void announce(const tw_server *server, const tw_control *control) {
-    TW_EACH (each, &server->realm.worlds) {
-        const tw_map *map = (*each)->map;
-        size_t solid = 0;
-        TW_EACH (layer, &map->layers) solid += layer->solid;
-        tw_log(TW_LOG_INFO, "map %s: %d x %d cells, %zu layers", map->name,
-               tw_rect_width(map->cells), tw_rect_height(map->cells), map->layers.count);
-        if (!solid)
-            tw_log(TW_LOG_WARNING,
-                   "map %s has no walls: name a layer \"collision\", or give it the property solid "
-                   "= true",
-                   map->name);
-    }
+    TW_EACH (world, &server->realm.worlds) tw_stage_announce(*world);
     char address[TW_ADDRESS_TEXT_BYTES];
     tw_address bound = tw_net_address(server->net);
     tw_address_format(&bound, address);

@@ -1,8 +1,6 @@
 #include "app/server.h"
 
 #include "app/settings.h"
-#include "base/log.h"
-#include "map/load.h"
 
 enum {
     NS_PER_MS = 1000000,
@@ -10,11 +8,28 @@ enum {
     MAX_LAG_TICKS = 3,
 };
 
-static void join(tw_server *server, const tw_event *event) {
-    tw_entity_def body = tw_settings_player(server->config);
+static tw_stage **place_of(const tw_server *server, const tw_world *world) {
+    tw_stage **stage = server->stages.items;
+    while (!*stage || (*stage)->world != world) stage++;
+    return stage;
+}
+
+tw_stage *tw_server_stage(const tw_server *server, const tw_world *world) {
+    return *place_of(server, world);
+}
+
+static tw_status seat_player(tw_server *server, const tw_event *event, tw_error *err) {
+    tw_realm *realm = &server->realm;
+    tw_world *world = *event->map || !realm->worlds.count ? NULL : realm->worlds.items[0];
+    if (!world) TW_TRY(tw_realm_find_world(realm, event->map, &world, err));
+    tw_entity_def body = tw_settings_player(&tw_server_stage(server, world)->config);
     body.name = event->name;
+    return tw_realm_join(realm, event->seat, world, body, err);
+}
+
+static void join(tw_server *server, const tw_event *event) {
     tw_error err;
-    tw_status status = tw_realm_join(&server->realm, event->seat, event->map, body, &err);
+    tw_status status = seat_player(server, event, &err);
     if (status == TW_OK) return;
     tw_net_dismiss(server->net, event->seat,
                    status == TW_ERR_LIMIT ? TILEWARD__REASON__REASON_FULL
@@ -49,17 +64,19 @@ static tw_batch *step(tw_server *server) {
     tw_batch *batch = tw_batch_create(
         ++server->tick, tw_settings_units(tw_config_number(config, TW_KEY_LOD_NEAR)),
         tw_config_count(config, TW_KEY_LOD_DELAY) * server->pace.rate / 1000);
-    for (uint32_t i = 0; i < server->realm.worlds.count; i++) {
-        tw_world_step(server->realm.worlds.items[i]);
-        tw_encoder_run(server->encoders.items[i], batch, i);
+    for (uint32_t i = 0; i < server->stages.count; i++) {
+        const tw_stage *stage = server->stages.items[i];
+        if (!stage) continue;
+        tw_world_step(stage->world);
+        tw_encoder_run(stage->encoder, batch, i);
     }
     tw_batch_add_notices(batch, server->notices.items, server->notices.count);
     forget_notices(server);
     return batch;
 }
 
-static void on_timer(uv_timer_t *timer) {
-    tw_server *server = timer->data;
+/* Takes a tick if one is due, and returns how many milliseconds to wait before trying again. */
+static uint64_t tick_if_due(tw_server *server) {
     uint64_t start_ns = uv_hrtime();
     if (start_ns >= tw_pace_due_ns(&server->pace) && tw_net_lag(server->net) < MAX_LAG_TICKS) {
         tw_pace_take(&server->pace, start_ns);
@@ -70,20 +87,71 @@ static void on_timer(uv_timer_t *timer) {
         tw_batch_release(batch);
     }
     /* At least a millisecond, or a server that is behind would never get to its other work. */
-    uv_update_time(timer->loop);
     uint64_t now_ns = uv_hrtime(), due_ns = tw_pace_due_ns(&server->pace);
-    uv_timer_start(timer, on_timer, (TW_MAX(due_ns, now_ns) - now_ns) / NS_PER_MS + 1, 0);
+    return (TW_MAX(due_ns, now_ns) - now_ns) / NS_PER_MS + 1;
+}
+
+static void on_timer(uv_timer_t *timer) {
+    uint64_t wait_ms = tick_if_due(timer->data);
+    uv_update_time(timer->loop);
+    uv_timer_start(timer, on_timer, wait_ms, 0);
+}
+
+typedef struct {
+    tw_status (*work)(void *context, tw_error *err);
+    void *context;
+    tw_error *err;
+    tw_status status;
+    atomic_bool done;
+} errand;
+
+static void run_errand(void *context) {
+    errand *job = context;
+    job->status = job->work(job->context, job->err);
+    job->done = true;
+}
+
+tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *context, tw_error *err),
+                                 void *context, tw_error *err) {
+    errand job = {.work = work, .context = context, .err = err};
+    uv_thread_t thread;
+    int failure = uv_thread_create(&thread, run_errand, &job);
+    if (failure)
+        return tw_fail(err, TW_ERR_SYSTEM, "cannot start a thread: %s", uv_strerror(failure));
+    for (; !job.done; uv_sleep(1)) tick_if_due(server);
+    uv_thread_join(&thread);
+    uv_timer_start(&server->timer, on_timer, 0, 0);
+    return job.status;
+}
+
+tw_status tw_server_add_world(tw_server *server, const tw_config *config, tw_world *world,
+                              tw_error *err) {
+    TW_TRY(tw_realm_add_world(&server->realm, world, err));
+    world->tick = server->tick;
+    size_t section = 0;
+    while (section < server->stages.count && server->stages.items[section]) section++;
+    tw_vec_extend(&server->stages, section + 1);
+    server->stages.items[section] = tw_stage_create(config, world);
+    return TW_OK;
+}
+
+void tw_server_remove_world(tw_server *server, tw_world *world) {
+    while (world->avatars.count)
+        tw_server_kick(server, tw_realm_seated(&server->realm, world->avatars.items[0]->seat),
+                       "the map was unloaded");
+    tw_stage **stage = place_of(server, world);
+    tw_stage_destroy(*stage);
+    *stage = NULL;
+    tw_realm_remove_world(&server->realm, world);
 }
 
 static tw_status load_maps(tw_server *server, tw_error *err) {
     const json_t *paths = server->config->values[TW_KEY_MAPS];
-    tw_world_config config = tw_settings_world(server->config, server->tick);
-    tw_map_options options = tw_settings_map(server->config);
     for (size_t i = 0; i < json_array_size(paths); i++) {
-        tw_map *map;
-        TW_TRY(tw_map_load(json_string_value(json_array_get(paths, i)), &options, &map, err));
-        TW_TRY(tw_realm_add_map(&server->realm, map, &config, err));
-        tw_vec_push(&server->encoders, tw_encoder_create(server->realm.worlds.items[i]));
+        tw_world *world;
+        TW_TRY(tw_stage_read(server->config, json_string_value(json_array_get(paths, i)), NULL,
+                             &world, err));
+        TW_TRY(tw_server_add_world(server, server->config, world, err));
     }
     return TW_OK;
 }
@@ -126,8 +194,8 @@ static void on_closed(uv_handle_t *timer) {
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
     tw_net_destroy(server->net);
-    TW_EACH (encoder, &server->encoders) tw_encoder_destroy(*encoder);
-    tw_vec_clear(&server->encoders);
+    TW_EACH (stage, &server->stages) tw_stage_destroy(*stage);
+    tw_vec_clear(&server->stages);
     tw_realm_clear(&server->realm);
     forget_notices(server);
     uv_close((uv_handle_t *)&server->timer, on_closed);

@@ -4,14 +4,14 @@
 #include "app/config.h"
 #include "app/meter.h"
 #include "app/pace.h"
+#include "app/stage.h"
 #include "net/net.h"
 #include "realm/realm.h"
-#include "stream/encoder.h"
 
 typedef struct {
     tw_config *config;
     tw_realm realm;
-    TW_VEC(tw_encoder *) encoders; /* One for each of the realm's worlds. */
+    TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
     tw_net *net;
     tw_net_config net_config;
     TW_VEC(char *) notices; /* For the next tick. */
@@ -31,3 +31,18 @@ void tw_server_destroy(tw_server *server);
 
 /* Removes the player at once, and tells its client why. */
 void tw_server_kick(tw_server *server, tw_player *player, const char *text);
+
+/* Puts a world that has never stepped in play, by these settings. Takes it over, even on failure.
+ */
+tw_status tw_server_add_world(tw_server *server, const tw_config *config, tw_world *world,
+                              tw_error *err);
+
+/* Disconnects its players and destroys it. */
+void tw_server_remove_world(tw_server *server, tw_world *world);
+
+tw_stage *tw_server_stage(const tw_server *server, const tw_world *world);
+
+/* Runs slow work on another thread, and goes on ticking until it is done. The loop does not run
+ * meanwhile, so no other method can change a map, and the work may read any. */
+tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *context, tw_error *err),
+                                 void *context, tw_error *err);

@@ -3,6 +3,7 @@
 #include "net/net.h"
 
 #include <math.h>
+#include <strings.h>
 
 enum {
     INPUT_LEAD_S = 1,
@@ -44,10 +45,53 @@ tw_map_options tw_settings_map(const tw_config *config) {
                             .empty_is_solid = tw_config_flag(config, TW_KEY_EMPTY_IS_SOLID)};
 }
 
-tw_world_config tw_settings_world(const tw_config *config, uint64_t tick) {
+const char *tw_settings_gait_name(tw_gait gait) {
+    static const char *const names[] = {"free", "cells", "side"};
+    return names[gait];
+}
+
+/* The least speed at which a jump, slowed on each tick, rises at least `height`. */
+static int32_t jump_speed(int32_t height, int32_t pull) {
+    int32_t speed = 0;
+    for (int32_t risen = 0; risen < height; risen += (speed + pull - 1) / pull) speed++;
+    return speed;
+}
+
+tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_physics *out,
+                              tw_error *err) {
+    tw_place place = {map->path, 0};
+    if (map->grid.orientation == TW_OBLIQUE)
+        return tw_fail_at(err, TW_ERR_UNSUPPORTED, place,
+                          "oblique maps can be checked and exported, but not served");
+    const char *mode = tw_config_text(config, TW_KEY_MOVEMENT_MODE);
+    const tw_property *stated = tw_properties_find(map->properties, "movement");
+    if (strcmp(mode, "auto") == 0) mode = stated ? stated->value : "free";
+    tw_physics physics = {.diagonals = tw_config_flag(config, TW_KEY_DIAGONALS)};
+    while (strcasecmp(mode, tw_settings_gait_name(physics.gait)) != 0)
+        if (physics.gait++ == TW_GAIT_SIDE)
+            return tw_fail_at(err, TW_ERR_FORMAT, place,
+                              "the map's property movement is \"%s\"; make it free, cells or side, "
+                              "or set movement.mode",
+                              mode);
+    if (physics.gait == TW_GAIT_SIDE) {
+        if (map->grid.orientation != TW_ORTHOGONAL)
+            return tw_fail_at(err, TW_ERR_UNSUPPORTED, place, "side view needs an orthogonal map");
+        double rate = tw_config_number(config, TW_KEY_TICK_RATE);
+        physics.gravity.pull =
+            tw_settings_speed(config, tw_config_number(config, TW_KEY_GRAVITY) / rate);
+        physics.gravity.terminal =
+            tw_settings_speed(config, tw_config_number(config, TW_KEY_FALL_SPEED));
+        physics.jump_speed = jump_speed(
+            tw_settings_units(tw_config_number(config, TW_KEY_PLAYER_JUMP)), physics.gravity.pull);
+    }
+    *out = physics;
+    return TW_OK;
+}
+
+tw_world_config tw_settings_world(const tw_config *config) {
     uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
     return (tw_world_config){.seed = tw_config_count(config, TW_KEY_SEED),
-                             .tick = tick,
+
                              .chunk_size = (int32_t)tw_config_count(config, TW_KEY_CHUNK_SIZE),
                              .view_radius = (int32_t)tw_config_count(config, TW_KEY_VIEW_RADIUS),
                              .view_margin =

@@ -7,7 +7,14 @@
 /* The result borrows from the config. */
 tw_map_options tw_settings_map(const tw_config *config);
 
-tw_world_config tw_settings_world(const tw_config *config, uint64_t tick);
+/* With no physics, since those depend on the map. */
+tw_world_config tw_settings_world(const tw_config *config);
+
+/* Fails if the map cannot be played, or not in the way that is asked. */
+tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_physics *out,
+                              tw_error *err);
+
+const char *tw_settings_gait_name(tw_gait gait);
 
 /* A player's body, with no name or position. */
 tw_entity_def tw_settings_player(const tw_config *config);

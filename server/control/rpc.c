@@ -8,7 +8,7 @@ enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, FAILED = -32000, NOT_FOUND = -
 
 enum { MAX_BATCH = 1000 };
 
-static const char *const type_names[] = {"text", "integer", "number", "boolean", "any"};
+static const char *const type_names[] = {"text", "path", "integer", "number", "boolean", "any"};
 
 #define EACH_METHOD(method, rpc)                                                                   \
     for (const tw_method *const *group_ = (rpc)->groups; *group_; group_++)                        \
@@ -52,7 +52,7 @@ static tw_status check_value(const tw_param *param, const json_t *value, tw_erro
         if (json_is_boolean(value)) return TW_OK;
         return tw_fail(err, TW_ERR_ARGUMENT, "%s must be true or false", param->name);
     }
-    if (param->type == TW_PARAM_TEXT) {
+    if (param->type == TW_PARAM_TEXT || param->type == TW_PARAM_PATH) {
         if (json_is_string(value) && (double)json_string_length(value) <= param->high &&
             tw_text_is_plain(json_string_value(value)))
             return TW_OK;

@@ -8,6 +8,8 @@
 
 typedef enum {
     TW_PARAM_TEXT,
+    TW_PARAM_PATH, /* Text, which `ctl` makes absolute. */
+
     TW_PARAM_INTEGER,
     TW_PARAM_NUMBER,
     TW_PARAM_BOOL,

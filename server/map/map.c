@@ -6,6 +6,10 @@
 #include <stdarg.h>
 #include <strings.h>
 
+bool tw_map_is_generated(const char *path) {
+    return strcmp(path, "generated") == 0 || strncmp(path, "generated:", strlen("generated:")) == 0;
+}
+
 tw_map *tw_map_create(const char *path) {
     tw_map *map = tw_alloc(1, sizeof *map);
     map->path = tw_arena_strdup(&map->arena, path);
@@ -50,42 +54,54 @@ tw_layer *tw_map_add_layer(tw_map *map, tw_layer_kind kind, const char *name, in
     return &map->layers.items[map->layers.count - 1];
 }
 
-/* Counts the tile layers that `name` fits, as a path or number if `exact`, else as a bare name. */
-static size_t count_fitting(const tw_map *map, const char *name, bool exact, size_t *index) {
-    size_t fitting = 0, number = 0;
-    TW_EACH (layer, &map->layers) {
-        if (!layer->tiles) continue;
-        char numbered[24];
-        tw_text_format(numbered, sizeof numbered, "#%zu", number++);
-        if (name && strcmp(name, exact ? layer->path : layer->name) != 0 &&
-            strcmp(name, numbered) != 0)
-            continue;
-        *index = (size_t)(layer - map->layers.items);
+/* Counts the layers that `name` fits, as a path or number if `exact`, else as a bare name. */
+static size_t count_fitting(const tw_map *map, const char *name, bool tiles_only, bool exact,
+                            size_t *index) {
+    size_t fitting = 0;
+    for (size_t i = 0; i < map->layers.count; i++) {
+        const tw_layer *layer = &map->layers.items[i];
+        bool fits = !name || strcmp(name, exact ? layer->path : layer->name) == 0;
+        if (!fits && name[0] == '#') {
+            char numbered[24];
+            tw_text_format(numbered, sizeof numbered, "#%zu", i);
+            fits = strcmp(name, numbered) == 0;
+        }
+        if (!fits || (tiles_only && !layer->tiles)) continue;
+        *index = i;
         fitting++;
     }
     return fitting;
 }
 
-tw_status tw_map_find_layer(const tw_map *map, const char *name, size_t *index, tw_error *err) {
-    size_t found = 0, fitting = count_fitting(map, name, true, &found);
-    if (fitting == 0) fitting = count_fitting(map, name, false, &found);
+static tw_status find_layer(const tw_map *map, const char *name, bool tiles_only, size_t *index,
+                            tw_error *err) {
+    size_t found = 0, fitting = count_fitting(map, name, tiles_only, true, &found);
+    if (fitting == 0) fitting = count_fitting(map, name, tiles_only, false, &found);
     if (fitting == 1) {
         *index = found;
         return TW_OK;
     }
+    const char *kind = tiles_only ? "tile layer" : "layer";
     char names[600] = "";
-    size_t number = 0;
-    TW_EACH (layer, &map->layers) {
+    for (size_t i = 0; i < map->layers.count; i++) {
         size_t used = strlen(names);
-        if (layer->tiles)
-            tw_text_format(names + used, sizeof names - used, "%s#%zu \"%s\"", used ? ", " : "",
-                           number++, layer->path);
+        if (map->layers.items[i].tiles || !tiles_only)
+            tw_text_format(names + used, sizeof names - used, "%s#%zu \"%s\"", used ? ", " : "", i,
+                           map->layers.items[i].path);
     }
-    if (number == 0) return tw_fail(err, TW_ERR_NOT_FOUND, "map %s has no tile layer", map->name);
+    if (!*names) return tw_fail(err, TW_ERR_NOT_FOUND, "map %s has no %s", map->name, kind);
     if (!name) return tw_fail(err, TW_ERR_ARGUMENT, "say which layer: %s has %s", map->name, names);
     return tw_fail(err, fitting ? TW_ERR_ARGUMENT : TW_ERR_NOT_FOUND,
-                   "map %s has %s tile layer named \"%s\"; it has %s", map->name,
-                   fitting ? "more than one" : "no", name, names);
+                   "map %s has %s %s named \"%s\"; it has %s", map->name,
+                   fitting ? "more than one" : "no", kind, name, names);
+}
+
+tw_status tw_map_find_layer(const tw_map *map, const char *name, size_t *index, tw_error *err) {
+    return find_layer(map, name, true, index, err);
+}
+
+tw_status tw_map_find_any_layer(const tw_map *map, const char *name, size_t *index, tw_error *err) {
+    return find_layer(map, name, false, index, err);
 }
 
 static int compare_tile_id(const void *id, const void *tile) {

@@ -168,6 +168,9 @@ typedef struct {
 #define TW_TILESET_BLANK                                                                           \
     ((tw_tileset){.name = "", .class_name = "", .image = TW_IMAGE_NONE, .object_alignment = ""})
 
+/* Whether `path` names no file, but a generated world: "generated", or "generated:NAME". */
+bool tw_map_is_generated(const char *path);
+
 /* A map with no layers, named after the file at `path`. */
 tw_map *tw_map_create(const char *path);
 void tw_map_destroy(tw_map *map);
@@ -175,9 +178,12 @@ void tw_map_destroy(tw_map *map);
 /* Adds an empty layer on top, in the group `parent` or -1. The result lasts until the next call. */
 tw_layer *tw_map_add_layer(tw_map *map, tw_layer_kind kind, const char *name, int32_t parent);
 
-/* Finds a tile layer by its name, its path, or "#N" for the Nth tile layer from 0. `name` may be
+/* Finds a tile layer by its name, its path, or "#N" for the map's Nth layer from 0. `name` may be
  * NULL if the map has only one. Fails if no layer fits, or several do. */
 tw_status tw_map_find_layer(const tw_map *map, const char *name, size_t *index, tw_error *err);
+
+/* The same, among layers of every kind. */
+tw_status tw_map_find_any_layer(const tw_map *map, const char *name, size_t *index, tw_error *err);
 
 /* The tileset that has this tile, whatever its flips; NULL if none does. */
 const tw_tileset *tw_map_tileset_of(const tw_map *map, uint32_t gid);

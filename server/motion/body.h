@@ -1,20 +1,37 @@
 /* One tick of movement. The server, and a client that predicts it, both call this. */
 #pragma once
+#include "motion/grid.h"
+#include "motion/track.h"
 #include "motion/walls.h"
 
 enum {
     TW_HEADING_FULL = 127,                /* A heading this long, or longer, is full speed. */
     TW_BODY_MAX_SIZE = 8 * TW_TILE_UNITS, /* Half of it must fit in the smallest chunk. */
     TW_BODY_MAX_SPEED = 1024 * TW_TILE_UNITS,
+    TW_BODY_MAX_LEG = 4 * TW_GRID_MAX_ASPECT * TW_TILE_UNITS,
 };
+
+typedef enum { TW_GAIT_FREE, TW_GAIT_CELLS, TW_GAIT_SIDE } tw_gait;
+
+/* How bodies move on one map. Zeroed, they move freely. */
+typedef struct {
+    tw_gait gait;
+    tw_grid grid;       /* Cell by cell. */
+    bool diagonals;     /* Cell by cell, where a cell has four sides. */
+    tw_gravity gravity; /* Side view. */
+    int32_t jump_speed; /* Side view. */
+} tw_physics;
 
 /* All of a body's movement state. */
 typedef struct {
     tw_point position; /* Its centre. */
     tw_point size;
-    int32_t speed;     /* Units a tick. */
-    tw_point heading;  /* Set through tw_body_steer. */
-    tw_point velocity; /* Units a tick where nothing is in the way; follows from the two above. */
+    int32_t speed;      /* Units a tick. */
+    tw_point heading;   /* Set through tw_body_steer. */
+    tw_point velocity;  /* Units a tick where nothing is in the way; follows from the two above. */
+    tw_point leg;       /* Cell by cell: what is left of the way to the next cell. */
+    int32_t fall;       /* Side view: its next step downwards. */
+    int32_t jump_ticks; /* Side view: how much longer it wants to jump. */
 } tw_body;
 
 static inline tw_rect tw_body_box(const tw_body *body) {
@@ -25,6 +42,16 @@ static inline tw_rect tw_body_box(const tw_body *body) {
  * heading is faster than another. */
 void tw_body_steer(tw_body *body, tw_point heading);
 
-/* Moves the body for one tick, sliding along whatever it meets. A body that starts clear of the
- * walls never overlaps or crosses one. Returns the step to expect of the next tick. */
-tw_point tw_body_step(tw_body *body, tw_walls *walls);
+/* In side view, has the body jump if it is on the ground, or lands within a few ticks. */
+void tw_body_jump(tw_body *body, const tw_physics *physics);
+
+/* Puts the body somewhere, with no step or fall under way. */
+void tw_body_put(tw_body *body, tw_point position);
+
+/* Moves the body for one tick. A body that starts clear of the walls never overlaps or crosses one.
+ * Returns what to expect of the next tick. */
+tw_drift tw_body_step(tw_body *body, const tw_physics *physics, tw_walls *walls);
+
+/* Whether a body, whose last step returned `drift`, will stay where it is until it is steered or
+ * the walls that it touches change. */
+bool tw_body_is_at_rest(const tw_body *body, tw_drift drift);

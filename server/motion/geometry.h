@@ -61,6 +61,10 @@ static inline tw_point tw_point_subtract(tw_point a, tw_point b) {
     return (tw_point){a.x - b.x, a.y - b.y};
 }
 
+static inline tw_point tw_point_scale(tw_point point, int32_t by) {
+    return (tw_point){point.x * by, point.y * by};
+}
+
 static inline tw_point tw_point_floor_div(tw_point point, int32_t divisor) {
     return (tw_point){tw_floor_div(point.x, divisor), tw_floor_div(point.y, divisor)};
 }

@@ -27,27 +27,50 @@ static tw_point travel(tw_point from, tw_point velocity, uint64_t ticks) {
                       (int32_t)((uint32_t)from.y + (uint32_t)velocity.y * (uint32_t)ticks)};
 }
 
+/* Of the first `ticks` steps of a falling track, how many are short of terminal velocity. */
+static uint64_t speeding_up(const tw_track *track, uint64_t ticks) {
+    int64_t short_by = (int64_t)track->gravity.terminal - track->velocity.y;
+    uint64_t needed = short_by > 0 ? (uint64_t)((short_by - 1) / track->gravity.pull + 1) : 0;
+    return ticks < needed ? ticks : needed;
+}
+
 tw_point tw_track_position(const tw_track *track, uint64_t tick) {
-    return travel(track->position, track->velocity, tick - track->tick);
+    uint64_t ticks = tick - track->tick;
+    if (!track->gravity.pull) return travel(track->position, track->velocity, ticks);
+    uint64_t early = speeding_up(track, ticks);
+    tw_point at = travel(track->position, track->velocity, early);
+    at = travel(at, (tw_point){0, track->gravity.pull}, early * (early - 1) / 2);
+    return travel(at, (tw_point){track->velocity.x, track->gravity.terminal}, ticks - early);
+}
+
+tw_point tw_track_step(const tw_track *track, uint64_t tick) {
+    if (!track->gravity.pull) return track->velocity;
+    uint64_t ticks = tick - track->tick;
+    if (speeding_up(track, ticks) < ticks)
+        return (tw_point){track->velocity.x, track->gravity.terminal};
+    return travel(track->velocity, (tw_point){0, track->gravity.pull}, ticks - 1);
 }
 
 int tw_move_value_count(uint32_t code) {
     return code < TW_COURSE_COUNT ? 0 : code == TW_MOVE_STEP ? 3 : 1;
 }
 
-tw_move tw_move_choose(const tw_track *track, int32_t speed, tw_point step, tw_point next) {
+tw_move tw_move_choose(int32_t speed, tw_point expected, tw_point step, tw_drift next) {
+    if (next.falling) return (tw_move){TW_MOVE_STEP, {step.x, step.y, TW_THEN_FALL}};
     uint32_t course = course_of(step, speed);
     if (course < TW_COURSE_COUNT) return (tw_move){.code = course};
-    tw_point old = track->velocity;
-    if (step.y == old.y && tw_point_equal(next, (tw_point){0, old.y}))
+    if (step.y == expected.y && tw_point_equal(next.step, (tw_point){0, expected.y}))
         return (tw_move){TW_MOVE_STOP_X, {step.x}};
-    if (step.x == old.x && tw_point_equal(next, (tw_point){old.x, 0}))
+    if (step.x == expected.x && tw_point_equal(next.step, (tw_point){expected.x, 0}))
         return (tw_move){TW_MOVE_STOP_Y, {step.y}};
-    return (tw_move){TW_MOVE_STEP, {step.x, step.y, (int32_t)course_of(next, speed)}};
+    return (tw_move){TW_MOVE_STEP, {step.x, step.y, (int32_t)course_of(next.step, speed)}};
 }
 
-bool tw_track_apply(tw_track *track, uint64_t tick, int32_t speed, const tw_move *move) {
-    tw_point step = track->velocity, next = track->velocity;
+bool tw_track_apply(tw_track *track, uint64_t tick, int32_t speed, tw_gravity gravity,
+                    const tw_move *move) {
+    tw_point step = tw_track_step(track, tick), next = step;
+    uint32_t then = move->code == TW_MOVE_STEP ? (uint32_t)move->values[2] : 0;
+    if (then > TW_THEN_FALL) return false;
     if (move->code < TW_COURSE_COUNT) {
         step = next = course_velocity(move->code, speed);
     } else if (move->code == TW_MOVE_STOP_X) {
@@ -57,11 +80,13 @@ bool tw_track_apply(tw_track *track, uint64_t tick, int32_t speed, const tw_move
         step.y = move->values[0];
         next.y = 0;
     } else {
-        uint32_t then = (uint32_t)move->values[2];
-        if (then > TW_THEN_REPEAT) return false;
         step = (tw_point){move->values[0], move->values[1]};
-        next = then == TW_THEN_REPEAT ? step : course_velocity(then, speed);
+        next = then < TW_COURSE_COUNT ? course_velocity(then, speed) : step;
     }
-    *track = (tw_track){tick, travel(tw_track_position(track, tick - 1), step, 1), next};
+    if (then == TW_THEN_FALL)
+        next.y = tw_min(step.y, gravity.terminal - gravity.pull) + gravity.pull;
+    else
+        gravity = (tw_gravity){0};
+    *track = (tw_track){tick, travel(tw_track_position(track, tick - 1), step, 1), next, gravity};
     return true;
 }

@@ -183,8 +183,10 @@ static void take_input(tw_connection *connection, const Tileward__Input *input) 
     if (!connection->moving) connection->alarm_ms = 0;
     connection->moving = true;
     emit(connection,
-         (tw_event){.kind = TW_EVENT_INPUT,
-                    .input = {input->tick, input->sequence, input->epoch, {input->x, input->y}}});
+         (tw_event){
+             .kind = TW_EVENT_INPUT,
+             .input = {
+                 input->tick, input->sequence, input->epoch, {input->x, input->y}, input->jump}});
 }
 
 static void take_ping(tw_connection *connection, const Tileward__Ping *ping) {

@@ -19,18 +19,26 @@ static tw_world *world_named(const tw_realm *realm, const char *name) {
     return NULL;
 }
 
-tw_status tw_realm_add_map(tw_realm *realm, tw_map *map, const tw_world_config *config,
-                           tw_error *err) {
-    tw_world *world = world_named(realm, map->name);
-    if (world) {
+tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err) {
+    const tw_map *map = world->map;
+    const tw_world *namesake = world_named(realm, map->name);
+    if (namesake) {
         tw_error_set(err, (tw_place){map->path, 0}, "the name %s is taken by %s", map->name,
-                     world->map->path);
-        tw_map_destroy(map);
+                     namesake->map->path);
+        tw_world_destroy(world);
         return TW_ERR_ARGUMENT;
     }
-    TW_TRY(tw_world_create(map, config, &world, err));
     tw_vec_push(&realm->worlds, world);
     return TW_OK;
+}
+
+void tw_realm_remove_world(tw_realm *realm, tw_world *world) {
+    assert(world->avatars.count == 0);
+    size_t kept = 0;
+    TW_EACH (each, &realm->worlds)
+        if (*each != world) realm->worlds.items[kept++] = *each;
+    realm->worlds.count = kept;
+    tw_world_destroy(world);
 }
 
 tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world **out,
@@ -44,11 +52,9 @@ tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world 
     return TW_OK;
 }
 
-tw_status tw_realm_join(tw_realm *realm, tw_seat seat, const char *map_name, tw_entity_def body,
+tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, tw_entity_def body,
                         tw_error *err) {
-    tw_player player = {.id = realm->last_player_id + 1};
-    if (!*map_name && realm->worlds.count) map_name = realm->worlds.items[0]->map->name;
-    TW_TRY(tw_realm_find_world(realm, map_name, &player.world, err));
+    tw_player player = {.id = realm->last_player_id + 1, .world = world};
     char name[32];
     tw_text_format(name, sizeof name, "guest-%" PRIu64, player.id);
     if (!body.name || !*body.name) body.name = name;

@@ -19,17 +19,18 @@ typedef struct {
 
 void tw_realm_clear(tw_realm *realm);
 
-/* Puts a map in play as the last world. Takes it over, even on failure. Names must differ. */
-tw_status tw_realm_add_map(tw_realm *realm, tw_map *map, const tw_world_config *config,
-                           tw_error *err);
+/* Puts a world in play, as the last. Takes it over, even on failure. Maps' names must differ. */
+tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err);
+
+/* Destroys a world, which must have no players. */
+void tw_realm_remove_world(tw_realm *realm, tw_world *world);
 
 /* `name` may be NULL if there is just one world. */
 tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world **out,
                               tw_error *err);
 
-/* Seats a new player on the map of that name, or on the first if it is "". A player with no name is
- * given one. The seat must be free. */
-tw_status tw_realm_join(tw_realm *realm, tw_seat seat, const char *map_name, tw_entity_def body,
+/* Seats a new player, who is given a name if it has none. The seat must be free. */
+tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, tw_entity_def body,
                         tw_error *err);
 void tw_realm_leave(tw_realm *realm, tw_player *player);
 

@@ -55,6 +55,12 @@ typedef struct {
     tw_point position;
 } tw_seat_news;
 
+/* One world's part of the batch. */
+typedef struct {
+    uint32_t first_channel; /* Where its channels start in `delta_of`. */
+    tw_span bytes;          /* For all its players, but those who start again on this tick. */
+} tw_section;
+
 typedef struct {
     atomic_uint references;
     uint64_t tick;
@@ -64,8 +70,8 @@ typedef struct {
 
     tw_buffer bytes;
     TW_VEC(tw_seat_news) seats; /* By seat index. */
-    TW_VEC(tw_span) sections;   /* For each world, its part of `delta_of`. */
-    TW_VEC(uint32_t) delta_of;  /* By channel index; 0 if nothing changed. */
+    TW_VEC(tw_section) sections;
+    TW_VEC(uint32_t) delta_of; /* By channel index; 0 if nothing changed. */
     TW_VEC(tw_delta) deltas;
     TW_VEC(tw_introduction) introductions;
     TW_VEC(tw_point) spots;

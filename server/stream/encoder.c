@@ -1,7 +1,7 @@
 #include "stream/encoder.h"
 
 #include "stream/entities.h"
-#include "stream/map_info.h"
+
 #include "stream/terrain.h"
 
 /* With more patches than this, a chunk gets a new base instead. Until then, the clients that have
@@ -20,7 +20,9 @@ typedef struct {
 
 struct tw_encoder {
     tw_world *world;
+    tw_property_names properties;
     tw_blob *map_info;
+    tw_decor decor;
     tw_terrain_packer *packer;
     TW_VEC(memo) memos; /* By channel index. */
     tw_arena scratch;
@@ -28,9 +30,12 @@ struct tw_encoder {
 
 tw_encoder *tw_encoder_create(tw_world *world) {
     tw_encoder *encoder = tw_alloc(1, sizeof *encoder);
-    *encoder = (tw_encoder){
-        .world = world, .map_info = tw_map_info_pack(world), .packer = tw_terrain_packer_create()};
+    *encoder = (tw_encoder){.world = world, .packer = tw_terrain_packer_create()};
     return encoder;
+}
+
+void tw_encoder_allow_property(tw_encoder *encoder, const char *name) {
+    tw_vec_push(&encoder->properties, tw_strdup(name));
 }
 
 static void forget(memo *known) {
@@ -44,6 +49,9 @@ void tw_encoder_destroy(tw_encoder *encoder) {
     TW_EACH (known, &encoder->memos) forget(known);
     tw_vec_clear(&encoder->memos);
     tw_blob_release(encoder->map_info);
+    tw_decor_clear(&encoder->decor);
+    TW_EACH (name, &encoder->properties) free(*name);
+    tw_vec_clear(&encoder->properties);
     tw_terrain_packer_destroy(encoder->packer);
     tw_arena_clear(&encoder->scratch);
     free(encoder);
@@ -104,8 +112,8 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
     if (known->snapshot_tick != world->tick) {
         tw_arena_reset(&encoder->scratch);
         if (channel->audience == TW_EVERYONE && !known->terrain)
-            known->terrain =
-                tw_terrain_pack(encoder->packer, world, channel->chunk, &encoder->scratch);
+            known->terrain = tw_terrain_pack(encoder->packer, world, channel->chunk,
+                                             &encoder->decor, &encoder->scratch);
         Tileward__Snapshot message = TILEWARD__SNAPSHOT__INIT;
         message.channel = channel->number;
         message.chunk_x = channel->chunk->at.x;
@@ -135,8 +143,7 @@ static Tileward__Checksum *checksum_of(tw_encoder *encoder, const tw_channel *ch
     known->entity_sum_tick = world->tick;
     known->has_terrain_sum = true;
 
-    Tileward__Checksum *checksum = tw_arena_alloc(&encoder->scratch, 1, sizeof *checksum);
-    tileward__checksum__init(checksum);
+    Tileward__Checksum *checksum = tw_wire_new(&encoder->scratch, &tileward__checksum__descriptor);
     checksum->channel = channel->number;
     checksum->entities = known->entity_sum;
     checksum->terrain = known->terrain_sum;
@@ -164,6 +171,10 @@ static Tileward__Ack ack_of(const tw_avatar *avatar, const tw_body *body) {
     ack.speed = (uint32_t)body->speed;
     ack.width = (uint32_t)body->size.x;
     ack.height = (uint32_t)body->size.y;
+    ack.leg_x = body->leg.x;
+    ack.leg_y = body->leg.y;
+    ack.fall = body->fall;
+    ack.jump_ticks = (uint32_t)body->jump_ticks;
     return ack;
 }
 
@@ -209,6 +220,23 @@ static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batc
     return (uint32_t)batch->letters.count - 1;
 }
 
+/* Returns the bytes that are for all of the world's players. */
+static tw_span add_map_changes(tw_encoder *encoder, tw_batch *batch) {
+    const tw_world *world = encoder->world;
+    if (world->changes.map) {
+        tw_decor_clear(&encoder->decor);
+        tw_decor_init(&encoder->decor, world, &encoder->properties);
+    }
+    if (world->changes.map || world->changes.layers.count) {
+        tw_blob_release(encoder->map_info);
+        encoder->map_info = tw_map_info_pack(world, &encoder->properties);
+    }
+    size_t start = batch->bytes.count;
+    TW_EACH (number, &world->changes.layers)
+        tw_wire_add_number(&batch->bytes, TW_FIELD_TOGGLED_LAYER, (uint64_t)*number);
+    return tw_span_between(start, batch->bytes.count);
+}
+
 void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     tw_world *world = encoder->world;
     tw_vec_extend(&encoder->memos, world->channel_index_limit);
@@ -217,7 +245,7 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     size_t first = batch->delta_of.count;
     tw_vec_extend(&batch->delta_of, first + world->channel_index_limit);
     tw_vec_extend(&batch->sections, section + 1);
-    batch->sections.items[section] = tw_span_between(first, batch->delta_of.count);
+    batch->sections.items[section] = (tw_section){(uint32_t)first, add_map_changes(encoder, batch)};
     TW_EACH (channel, &world->changes.channels)
         batch->delta_of.items[first + (*channel)->index] = add_delta(encoder, *channel, batch);
 

@@ -8,6 +8,9 @@ typedef struct tw_encoder tw_encoder;
 tw_encoder *tw_encoder_create(tw_world *world);
 void tw_encoder_destroy(tw_encoder *encoder);
 
+/* Lets clients be sent the custom properties with this name. Call before the first run. */
+void tw_encoder_allow_property(tw_encoder *encoder, const char *name);
+
 /* Encodes the step just taken, then has the world forget its changes. A world keeps the same
  * `section`, a small number, for as long as it has players. */
 void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section);

@@ -9,12 +9,13 @@ static const tw_entity *entity_in(const tw_world *world, const tw_channel *chann
 static void write_row(const tw_world *world, const tw_entity *entity,
                       int64_t row[TW_ARRIVAL_VALUES]) {
     tw_rect box = entity->channel->chunk->box;
-    row[0] = entity->slot;
+    row[0] = entity->slot << 1 | (entity->track.gravity.pull != 0);
     row[1] = (int64_t)tw_entity_id_of(world, entity);
     row[2] = entity->body.position.x - box.left;
     row[3] = entity->body.position.y - box.top;
-    row[4] = entity->track.velocity.x;
-    row[5] = entity->track.velocity.y;
+    tw_point velocity = tw_track_step(&entity->track, world->tick + 1);
+    row[4] = velocity.x;
+    row[5] = velocity.y;
 }
 
 static Tileward__Look look_of(const tw_world *world, const tw_entity *entity) {

@@ -58,7 +58,7 @@ static bool is_near(const tw_batch *batch, const tw_delta *delta, tw_point posit
 }
 
 static const uint32_t *deltas_of_section(const tw_batch *batch, uint32_t section) {
-    return batch->delta_of.items + batch->sections.items[section].start;
+    return batch->delta_of.items + batch->sections.items[section].first_channel;
 }
 
 tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbeat_ticks) {
@@ -72,7 +72,8 @@ tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbe
     /* A joiner's frame is large, and it has no input to wait for, so it lets others go first. */
     if (news->letter) return letter->has_ack && !letter->map ? TW_FEED_SEND_FIRST : TW_FEED_SEND;
 
-    bool due = batch->notices.count || batch->tick - feed->sent_tick >= heartbeat_ticks;
+    bool due = batch->notices.count || batch->sections.items[feed->section].bytes.count ||
+               batch->tick - feed->sent_tick >= heartbeat_ticks;
     const uint32_t *delta_of = deltas_of_section(batch, feed->section);
     for (size_t number = 0; number < feed->held.count && !due; number++) {
         uint32_t delta = delta_of[feed->held.items[number]];
@@ -160,7 +161,10 @@ void tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out) {
     }
 
     size_t begun = begin_tick(feed, batch->tick, out);
-    if (letter->map) tw_buffer_append(out, letter->map->data, letter->map->size);
+    if (letter->map)
+        tw_buffer_append(out, letter->map->data, letter->map->size);
+    else
+        splice(out, batch, batch->sections.items[feed->section].bytes);
     write_deltas(feed, batch, out);
     write_subscriptions(feed, batch, letter->subscriptions, out);
     splice(out, batch, letter->bytes);

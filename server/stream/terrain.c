@@ -1,7 +1,6 @@
 #include "stream/terrain.h"
 
 #include "checksum.h"
-#include "stream/map_info.h"
 
 #include <xxhash.h>
 #define ZLIB_CONST
@@ -30,23 +29,31 @@ void tw_terrain_packer_destroy(tw_terrain_packer *packer) {
 }
 
 /* The chunk's cells of one layer, or NULL if they are all empty. */
-static uint32_t *read_layer(const tw_chunk *chunk, const tw_layer *layer, tw_arena *scratch) {
-    if (!layer->tiles) return NULL;
-    uint32_t *gids = tw_arena_alloc(scratch, tw_rect_area(chunk->cells), sizeof *gids);
-    return tw_tiles_read(layer->tiles, chunk->cells, gids) ? gids : NULL;
+static uint32_t *read_layer(const tw_map *map, const tw_chunk *chunk, size_t layer,
+                            tw_arena *scratch) {
+    const tw_tiles *tiles = map->layers.items[layer].tiles;
+    uint32_t count = (uint32_t)tw_rect_area(chunk->cells);
+    uint32_t *gids = tiles ? tw_arena_alloc(scratch, count, sizeof *gids) : NULL;
+    if (!tiles || !tw_tiles_read(tiles, chunk->cells, gids)) return NULL;
+    /* Where cells do not line up with chunks, the rectangle takes in some of the neighbours'. */
+    if (tw_rect_area(tw_rect_union(tw_grid_extent(&map->grid, chunk->cells), chunk->box)) >
+        tw_rect_area(chunk->box))
+        for (uint32_t i = 0; i < count; i++)
+            if (!tw_rect_contains(chunk->box,
+                                  tw_grid_centre(&map->grid, tw_rect_cell(chunk->cells, i))))
+                gids[i] = 0;
+    return gids;
 }
 
 static Tileward__Patch *start_patch(const tw_map *map, tw_arena *scratch) {
-    Tileward__Patch *patch = tw_arena_alloc(scratch, 1, sizeof *patch);
-    tileward__patch__init(patch);
+    Tileward__Patch *patch = tw_wire_new(scratch, &tileward__patch__descriptor);
     patch->layers = tw_arena_alloc(scratch, map->layers.count, sizeof *patch->layers);
     return patch;
 }
 
-static Tileward__LayerPatch *add_layer(Tileward__Patch *patch, size_t index, tw_arena *scratch) {
-    Tileward__LayerPatch *layer = tw_arena_alloc(scratch, 1, sizeof *layer);
-    tileward__layer_patch__init(layer);
-    layer->layer = (uint32_t)index;
+static Tileward__LayerPatch *add_layer(Tileward__Patch *patch, int32_t number, tw_arena *scratch) {
+    Tileward__LayerPatch *layer = tw_wire_new(scratch, &tileward__layer_patch__descriptor);
+    layer->layer = (uint32_t)number;
     patch->layers[patch->n_layers++] = layer;
     return layer;
 }
@@ -88,16 +95,17 @@ static ProtobufCBinaryData compress_plain(tw_terrain_packer *packer, tw_arena *s
 }
 
 tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const tw_chunk *chunk,
-                         tw_arena *scratch) {
+                         const tw_decor *decor, tw_arena *scratch) {
     const tw_map *map = world->map;
     Tileward__Area cells = tw_map_info_area(chunk->cells);
     Tileward__TerrainData data = TILEWARD__TERRAIN_DATA__INIT;
     data.cells = &cells;
     data.content = start_patch(map, scratch);
     for (size_t i = 0; i < map->layers.count; i++) {
-        uint32_t *gids = read_layer(chunk, &map->layers.items[i], scratch);
+        int32_t number = world->layers.items[i].number;
+        uint32_t *gids = number < 0 ? NULL : read_layer(map, chunk, i, scratch);
         if (!gids) continue;
-        Tileward__LayerPatch *layer = add_layer(data.content, i, scratch);
+        Tileward__LayerPatch *layer = add_layer(data.content, number, scratch);
         layer->gids = gids;
         layer->n_gids = tw_rect_area(chunk->cells);
     }
@@ -105,6 +113,7 @@ tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const
 
     packer->plain.count = packer->field.count = 0;
     tw_wire_add_fields(&packer->plain, &data.base);
+    tw_decor_append(decor, chunk->at, &packer->plain);
     Tileward__Terrain terrain = TILEWARD__TERRAIN__INIT;
     terrain.hash = XXH3_64bits(packer->plain.items, packer->plain.count);
     terrain.data = compress_plain(packer, scratch);
@@ -128,8 +137,8 @@ Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_are
     Tileward__LayerPatch *layer = NULL;
     TW_EACH (edit, &chunk->edited_cells) {
         if (layer && compare_cell_edits(edit, edit - 1) == 0) continue;
-        if (!layer || layer->layer != edit->layer) {
-            layer = add_layer(patch, edit->layer, scratch);
+        if (!layer || edit[-1].layer != edit->layer) {
+            layer = add_layer(patch, world->layers.items[edit->layer].number, scratch);
             layer->cells = cells;
             layer->gids = gids;
         }
@@ -146,7 +155,9 @@ Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_are
 
 uint32_t tw_terrain_checksum(const tw_world *world, const tw_chunk *chunk, tw_arena *scratch) {
     uint32_t sum = 0;
-    TW_EACH (layer, &world->map->layers)
-        sum = tw_checksum_layer(sum, read_layer(chunk, layer, scratch), tw_rect_area(chunk->cells));
+    for (size_t i = 0; i < world->layers.count; i++)
+        if (world->layers.items[i].number >= 0)
+            sum = tw_checksum_layer(sum, read_layer(world->map, chunk, i, scratch),
+                                    tw_rect_area(chunk->cells));
     return tw_checksum_walls(sum, &chunk->sheet);
 }

@@ -1,8 +1,6 @@
 /* Encodes a chunk's tiles and walls. Results in `scratch` last until that is reset. */
 #pragma once
-#include "stream/batch.h"
-#include "wire.h"
-#include "world/world.h"
+#include "stream/decor.h"
 
 /* A compressor, which is costly to set up, and room to work in. */
 typedef struct tw_terrain_packer tw_terrain_packer;
@@ -12,7 +10,7 @@ void tw_terrain_packer_destroy(tw_terrain_packer *packer);
 
 /* The chunk as it now is, as a Terrain field of a ServerMessage. The caller releases it. */
 tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const tw_chunk *chunk,
-                         tw_arena *scratch);
+                         const tw_decor *decor, tw_arena *scratch);
 
 /* The chunk's recorded edits, which this sorts. NULL if there are none. */
 Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch);

@@ -48,6 +48,7 @@ void tw_avatar_input(const tw_world *world, tw_avatar *avatar, tw_input input) {
     tw_input *last = avatar->inputs.count ? &avatar->inputs.items[avatar->inputs.count - 1] : NULL;
     if (last && last->tick >= input.tick) {
         input.tick = last->tick;
+        input.jump |= last->jump;
         *last = input;
     } else {
         tw_vec_push(&avatar->inputs, input);
@@ -82,7 +83,9 @@ void tw_avatar_apply_inputs(tw_world *world) {
     TW_EACH (each, &world->avatars) {
         tw_avatar *avatar = *each;
         if (!avatar->inputs.count || avatar->inputs.items[0].tick > world->tick) continue;
-        tw_entity_steer(world, tw_avatar_entity(world, avatar), avatar->inputs.items[0].heading);
+        tw_entity *entity = tw_avatar_entity(world, avatar);
+        tw_entity_steer(world, entity, avatar->inputs.items[0].heading);
+        if (avatar->inputs.items[0].jump) tw_body_jump(&entity->body, &world->physics);
         avatar->sequence = avatar->inputs.items[0].sequence;
         avatar->news.ack = true;
         tw_vec_shift(&avatar->inputs, 1);

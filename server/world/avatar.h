@@ -8,6 +8,7 @@ typedef struct {
     uint64_t tick;
     uint32_t sequence, epoch;
     tw_point heading;
+    bool jump;
 } tw_input;
 
 struct tw_avatar {
@@ -35,7 +36,7 @@ void tw_avatar_destroy(tw_world *world, tw_avatar *avatar);
 tw_entity *tw_avatar_entity(const tw_world *world, const tw_avatar *avatar);
 
 /* Queues an input for its tick, or for the next if that has passed, or for the furthest allowed.
- * It is never put before an earlier input, and replaces one for the same tick. */
+ * It is never put before an earlier input, and replaces one for the same tick, but for its jump. */
 void tw_avatar_input(const tw_world *world, tw_avatar *avatar, tw_input input);
 
 /* Stops the body and drops its waiting inputs. */

@@ -16,7 +16,7 @@ static void note_cell(tw_world *world, size_t layer, tw_point cell, tw_chunk **r
     if (!*recent || !tw_rect_contains((*recent)->box, centre))
         *recent = tw_chunk_find(world, tw_chunk_at(world, centre));
     tw_chunk *chunk = *recent;
-    if (!chunk) return;
+    if (!chunk || world->layers.items[layer].number < 0) return;
     tw_vec_push(&chunk->edited_cells,
                 (tw_cell_edit){(uint32_t)layer, tw_rect_index(chunk->cells, cell)});
     tw_channel_touch(world, &chunk->common);
@@ -35,11 +35,11 @@ static void recheck_bodies(tw_world *world, const tw_chunk *chunk, tw_rect box) 
 
 static void note_walls(tw_world *world, tw_rect box) {
     if (tw_rect_is_empty(box)) return;
-    tw_rect chunks = chunks_touching(world, tw_rect_grow(box, TW_BODY_MAX_SIZE / 2));
+    tw_rect chunks = chunks_touching(world, tw_rect_grow(box, TW_BODY_MAX_SIZE / 2 + 1));
     for (uint32_t i = 0; i < tw_rect_area(chunks); i++) {
         tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
         if (!chunk) continue;
-        recheck_bodies(world, chunk, box);
+        recheck_bodies(world, chunk, tw_rect_grow(box, 1)); /* And those that stand on it. */
         if (chunk->stale_walls || !tw_rect_overlaps(chunk->box, box)) continue;
         chunk->stale_walls = true;
         tw_vec_push(&world->stale_chunks, chunk);
@@ -87,8 +87,19 @@ tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gi
         tw_tiles_write(edited->tiles, cells, gids);
         note_walls(world, tw_collision_reach(world->map, edited, cells));
     }
+    tw_tiles **marks = &world->layers.items[layer].edited;
+    if (!*marks) *marks = tw_tiles_create();
+    for (uint32_t i = 0; i < count; i++) gids[i] = 1;
+    tw_tiles_write(*marks, cells, gids);
     free(gids);
     return TW_OK;
+}
+
+void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden) {
+    bool *was = &world->map->layers.items[layer].hidden;
+    int32_t number = world->layers.items[layer].number;
+    if (*was != hidden && number >= 0) tw_vec_push(&world->changes.layers, number);
+    *was = hidden;
 }
 
 static void rebuild_walls(tw_world *world, tw_chunk *chunk) {

@@ -12,5 +12,8 @@ enum { TW_EDIT_MAX_CELLS = 1 << 20 };
  * Fails, changing nothing, if a cell is off the map or the gid is in no tileset. */
 tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err);
 
+/* Changes only what clients draw. */
+void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden);
+
 /* Brings the chunks' walls up to date. Many edits to one chunk thus cost one rebuild. */
 void tw_edit_settle(tw_world *world);

@@ -100,7 +100,7 @@ void tw_entity_set_audience(tw_world *world, tw_entity *entity, tw_audience audi
 
 tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err) {
     TW_TRY(check_room(world, position, entity->body.size, err));
-    entity->body.position = position;
+    tw_body_put(&entity->body, position);
     entity->jumped = true;
     wake(world, entity);
     return TW_OK;
@@ -110,6 +110,10 @@ tw_status tw_entity_find_start(tw_world *world, tw_point size, tw_point *positio
     tw_edit_settle(world);
     tw_walls walls = tw_chunk_walls(world, NULL);
     tw_point start = tw_spawns_pick(&world->spawns, world->map, &walls, size, &world->random);
+    tw_point centre = tw_grid_centre(&world->map->grid, tw_grid_cell_at(&world->map->grid, start));
+    if (world->physics.gait == TW_GAIT_CELLS &&
+        !tw_walls_overlap(&walls, tw_rect_around(centre, size)))
+        start = centre;
     if (!tw_place_nearest(&walls, size, ROOM_REACH_BLOCKS, &start))
         return tw_fail(err, TW_ERR_BLOCKED, "map %s has no room near its spawn", world->map->name);
     *position = start;
@@ -132,40 +136,48 @@ static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
                      tw_entity_find_start(world, body->size, &body->position, &ignored) != TW_OK;
     if (entity->buried && !was_listed) tw_vec_push(&world->buried, tw_entity_id_of(world, entity));
     if (tw_point_equal(before, body->position)) return;
+    tw_body_put(body, body->position);
     entity->jumped = true;
     if (entity->avatar) entity->avatar->news.ack = true;
 }
 
-static void step(tw_world *world, tw_entity *entity) {
-    tw_body *body = &entity->body;
-    tw_channel *channel = entity->channel;
-    tw_walls walls = tw_chunk_walls(world, channel ? channel->chunk : NULL);
-    if (entity->check_walls || entity->jumped) dig_out(world, entity, &walls);
-    tw_point before = body->position;
-    tw_point next = entity->buried ? (tw_point){0} : tw_body_step(body, &walls);
-
+/* Records whatever viewers could not work out from the entity's track. */
+static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift next) {
+    const tw_body *body = &entity->body;
+    const tw_channel *channel = entity->channel;
     if (entity->jumped || !channel || channel->audience != entity->audience ||
         !tw_rect_contains(channel->chunk->box, body->position)) {
         tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, body->position));
         tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience));
-        entity->track = (tw_track){world->tick, body->position, next};
+        entity->track = (tw_track){world->tick, body->position, next.step,
+                                   next.falling ? world->physics.gravity : (tw_gravity){0}};
         entity->jumped = false;
         return;
     }
-    tw_point taken = tw_point_subtract(body->position, before);
-    if (tw_point_equal(taken, entity->track.velocity)) return;
-    tw_move move = tw_move_choose(&entity->track, body->speed, taken, next);
-    tw_track_apply(&entity->track, world->tick, body->speed, &move);
+    tw_point expected = tw_track_step(&entity->track, world->tick);
+    if (tw_point_equal(taken, expected)) return;
+    tw_move move = tw_move_choose(body->speed, expected, taken, next);
+    tw_track_apply(&entity->track, world->tick, body->speed, world->physics.gravity, &move);
     tw_channel_record_move(world, entity, &move);
+}
+
+/* Returns whether the entity has more to do. */
+static bool step(tw_world *world, tw_entity *entity) {
+    tw_body *body = &entity->body;
+    tw_walls walls = tw_chunk_walls(world, entity->channel ? entity->channel->chunk : NULL);
+    if (entity->check_walls || entity->jumped) dig_out(world, entity, &walls);
+    tw_point before = body->position;
+    tw_drift next = entity->buried ? (tw_drift){0} : tw_body_step(body, &world->physics, &walls);
+    publish(world, entity, tw_point_subtract(body->position, before), next);
+    return !tw_body_is_at_rest(body, next) || !tw_point_is_zero(entity->track.velocity) ||
+           entity->track.gravity.pull;
 }
 
 void tw_entity_step_all(tw_world *world) {
     size_t kept = 0;
     TW_EACH (index, &world->awake) {
         tw_entity *entity = &world->entities.items[*index];
-        if (entity->alive) step(world, entity);
-        entity->awake =
-            !tw_point_is_zero(entity->body.velocity) || !tw_point_is_zero(entity->track.velocity);
+        entity->awake = entity->alive && step(world, entity);
         if (entity->awake) world->awake.items[kept++] = *index;
     }
     world->awake.count = kept;

@@ -1,5 +1,6 @@
 #include "world/world.h"
 
+#include "map/privacy.h"
 #include "world/edit.h"
 
 #include <assert.h>
@@ -13,10 +14,16 @@ tw_status tw_world_create(tw_map *map, const tw_world_config *config, tw_world *
     *world = (tw_world){.config = *config,
                         .map = map,
                         .random = {config->seed},
-                        .tick = config->tick,
+                        .physics = config->physics,
                         .chunk_bounds =
                             tw_rect_cover(tw_grid_extent(&map->grid, map->cells), chunk_units),
-                        .channel_index_limit = 1};
+                        .channel_index_limit = 1,
+                        .changes.map = true};
+    world->physics.grid = map->grid;
+    int32_t shown = 0;
+    TW_EACH (layer, &map->layers)
+        tw_vec_push(&world->layers,
+                    (tw_layer_state){.number = tw_layer_is_private(map, layer) ? -1 : shown++});
     world->config.view_margin = tw_min(config->view_margin, chunk_units / 2 - 1);
     tw_vec_push(&world->entities, (tw_entity){0});
 
@@ -49,6 +56,9 @@ void tw_world_destroy(tw_world *world) {
     tw_vec_clear(&world->changes.channels);
     tw_vec_clear(&world->changes.swaps);
     tw_vec_clear(&world->changes.retired);
+    tw_vec_clear(&world->changes.layers);
+    TW_EACH (layer, &world->layers) tw_tiles_destroy(layer->edited);
+    tw_vec_clear(&world->layers);
     tw_spawns_clear(&world->spawns);
     tw_map_destroy(world->map);
     free(world);
@@ -74,4 +84,6 @@ void tw_world_forget_changes(tw_world *world) {
     TW_EACH (avatar, &world->avatars) (*avatar)->news = (struct tw_news){0};
     TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
+    world->changes.layers.count = 0;
+    world->changes.map = false;
 }

@@ -14,7 +14,7 @@ enum { TW_CHUNK_MIN_SIZE = TW_BODY_MAX_SIZE / 2 / TW_BLOCK_UNITS, TW_VIEW_MAX_RA
 
 typedef struct {
     uint64_t seed;
-    uint64_t tick;        /* The first step is the one after this. */
+    tw_physics physics;   /* Its grid is taken from the map. */
     int32_t chunk_size;   /* In blocks. */
     int32_t view_radius;  /* In chunks. */
     int32_t view_margin;  /* In units. Held to less than half a chunk. */
@@ -24,12 +24,19 @@ typedef struct {
     uint32_t max_entities;
 } tw_world_config;
 
+typedef struct {
+    int32_t number;   /* What clients call the layer; -1 if it is private. */
+    tw_tiles *edited; /* Not empty where a cell has been edited. NULL if none has. */
+} tw_layer_state;
+
 struct tw_world {
     tw_world_config config;
     tw_map *map;
+    TW_VEC(tw_layer_state) layers; /* One for each of the map's. */
+    tw_physics physics;
     tw_spawns spawns;
     tw_random random;
-    uint64_t tick; /* The last one stepped. */
+    uint64_t tick; /* The last one stepped. May be set before the first step. */
 
     TW_VEC(tw_entity) entities; /* By index. The first is never used. */
     TW_VEC(uint32_t) free_entities, awake;
@@ -49,6 +56,8 @@ struct tw_world {
         TW_VEC(tw_channel *) channels; /* Those with something recorded, or with edited terrain. */
         TW_VEC(tw_swap) swaps;
         TW_VEC(uint32_t) retired; /* Indexes of channels that no longer exist. */
+        TW_VEC(int32_t) layers;   /* Numbers of those shown or hidden, once for each time. */
+        bool map;                 /* The map is new. */
     } changes;
 };
 

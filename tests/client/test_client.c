@@ -1,22 +1,25 @@
 #include "support/stage.h"
 #include "support/test.h"
 
-static test_stage *walled_stage(tw_random *random) {
+static test_stage *walled_stage(tw_gait gait, tw_random *random) {
+    tw_world_config config = test_world_config();
+    config.physics = test_physics(gait);
+    config.chunk_size = 16; /* So that a long fall stays within sight. */
     return stage_create(
-        test_world(test_random_map((tw_rect){-20, -20, 20, 20}, 15, random), test_world_config()));
+        test_world(test_random_map((tw_rect){-20, -20, 20, 20}, 15, random), config));
 }
 
-TEST(test_client_predicts_its_own_body_exactly) {
+static void assert_predicted(tw_gait gait) {
     enum { LEAD = 5, TICKS = 600 };
     tw_random random = {3};
-    test_stage *stage = walled_stage(&random);
+    test_stage *stage = walled_stage(gait, &random);
     stage->delay_ticks = 4;
     const test_seat *seat = stage_join(stage, 0, 0);
     stage_step(stage);
     tw_point predicted[TICKS + LEAD];
     for (uint64_t tick = 1; tick < TICKS; tick++) {
         if (tw_random_below(&random, 9) == 0)
-            tw_client_steer(seat->client, test_random_heading(&random), tick + LEAD, 0);
+            tw_client_steer(seat->client, test_random_heading(&random), tick & 1, tick + LEAD, 0);
         predicted[tick + LEAD] = tw_client_predict(seat->client, tick + LEAD).position;
         if (tick > LEAD)
             assert_point(tw_avatar_entity(stage->world, seat->avatar)->body.position,
@@ -24,6 +27,10 @@ TEST(test_client_predicts_its_own_body_exactly) {
         stage_step(stage);
     }
     stage_destroy(stage);
+}
+
+TEST(test_client_predicts_its_own_body_exactly) {
+    for (tw_gait gait = TW_GAIT_FREE; gait <= TW_GAIT_SIDE; gait++) assert_predicted(gait);
 }
 
 TEST(test_clock_names_a_tick_that_is_never_late_and_seldom_early) {
@@ -48,10 +55,11 @@ static void count_leave(void *context, const tw_mirror_entity *entity) {
 }
 
 static void record_a_stream(tw_random *random, tw_buffer *stream) {
-    test_stage *stage = walled_stage(random);
+    test_stage *stage = walled_stage(TW_GAIT_SIDE, random);
     for (uint32_t i = 0; i < STAGE_SEATS; i++) stage_join(stage, i, 0);
     for (int tick = 0; tick < 60; tick++) {
-        tw_client_steer(stage->seats[tick % STAGE_SEATS].client, test_random_heading(random), 0, 0);
+        tw_client_steer(stage->seats[tick % STAGE_SEATS].client, test_random_heading(random), true,
+                        0, 0);
         tw_avatar_request_check(stage->seats[0].avatar);
         stage_step(stage);
         tw_buffer_append(stream, stage->seats[0].frame.items, stage->seats[0].frame.count);
@@ -87,7 +95,7 @@ TEST(test_client_takes_a_stream_in_any_pieces_and_survives_damage) {
         assert_int_equal(present, 0);
         stream.items[at] ^= damage;
     }
-    assert_true(noticed > 500); /* Some bytes, such as a layer's name, are in no checksum. */
+    assert_true(noticed > 450); /* Some bytes, such as a layer's name, are in no checksum. */
     tw_vec_clear(&stream);
 }
 

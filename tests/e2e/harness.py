@@ -10,13 +10,19 @@ import time
 import unittest
 from pathlib import Path
 
-TILEWARD = os.environ.get("TILEWARD", "build/tileward")
+TILEWARD = os.path.abspath(os.environ.get("TILEWARD", "build/tileward"))
 PATIENCE_S = 60
 
 
 def run(*args, **options):
     return subprocess.run([TILEWARD, *map(str, args)], capture_output=True, text=True,
                           timeout=4 * PATIENCE_S, **options)
+
+
+def bots(address, count, seconds, *options):
+    result = run("bots", "--connect", address, "--count", count, "--seconds", seconds, "--json",
+                 *options)
+    return result, json.loads(result.stdout)
 
 
 def wait_for(condition):
@@ -85,7 +91,7 @@ class Server:
         return response["result"]
 
     def ctl(self, *args):
-        return run("ctl", "--control", self.control, *args)
+        return run("ctl", "--control", self.control, *args, cwd=self.control.parent)
 
     def stop(self):
         """Fails unless the server exits cleanly, which it does not after a sanitizer's report."""

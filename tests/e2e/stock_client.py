@@ -72,9 +72,9 @@ class Client:
     def wait(self, field):
         return getattr(self.until(lambda message: message.HasField(field)), field)
 
-    def steer(self, x, y, tick=0):
+    def steer(self, x, y, **more):
         self.sequence += 1
-        self.send(input=pb.Input(sequence=self.sequence, tick=tick, epoch=self.ack.epoch, x=x, y=y))
+        self.send(input=pb.Input(sequence=self.sequence, epoch=self.ack.epoch, x=x, y=y, **more))
         self.until(lambda message: message.ack.sequence == self.sequence)
 
     def check(self):
@@ -90,6 +90,8 @@ class Client:
             self.tick, self.me, self.map = message.reset.tick, message.reset.entity, message.map
             self.entities, self.channels = {}, {}
             self.resets += 1
+        for number in message.toggled_layers:
+            self.map.layers[number].hidden ^= True
         self.meet(message.looks)
         for delta in message.deltas:
             channel = self.channels[delta.channel]
@@ -112,9 +114,20 @@ class Client:
         for look in looks:
             self.entities.setdefault(look.entity, SimpleNamespace(look=look))
 
+    def fallen(self, velocity):
+        physics = self.map.physics
+        return [velocity[0], min(velocity[1] + physics.gravity, physics.terminal_speed)]
+
+    def follow(self, entity, tick):
+        """Its position at the end of a tick, and its velocity for the next."""
+        position, velocity = entity.position, entity.velocity
+        for _ in range(tick - entity.tick):
+            position = [at + by for at, by in zip(position, velocity)]
+            velocity = self.fallen(velocity) if entity.falling else velocity
+        return position, velocity
+
     def position(self, entity, tick=None):
-        ticks = (self.tick if tick is None else tick) - entity.tick
-        return [at + by * ticks for at, by in zip(entity.position, entity.velocity)]
+        return self.follow(entity, self.tick if tick is None else tick)[0]
 
     def move(self, channel, values):
         def signed():
@@ -125,24 +138,25 @@ class Client:
         for head in values:
             slot += 1 + (head >> 4)
             entity, code = channel.slots[slot], head & 15
-            step, after = list(entity.velocity), list(entity.velocity)
+            before, velocity = self.follow(entity, self.tick - 1)
+            step, after, then = list(velocity), list(velocity), None
             if code < 13:
                 step = after = course(code, entity.look.speed)
             elif code < 15:
                 step[code - 13], after[code - 13] = signed(), 0
             else:
                 step, then = [signed(), signed()], signed()
-                after = step if then == 13 else course(then, entity.look.speed)
-            before = self.position(entity, self.tick - 1)
+                after = (course(then, entity.look.speed) if then < 13
+                         else step if then == 13 else self.fallen(step))
             entity.position = [at + by for at, by in zip(before, step)]
-            entity.velocity, entity.tick = after, self.tick
+            entity.velocity, entity.falling, entity.tick = after, then == 14, self.tick
 
     def arrive(self, channel, values):
         side = self.map.chunk_size * 256
         for slot, number, x, y, *velocity in zip(*[iter(values)] * 6):
-            entity = channel.slots[slot] = self.entities[number]
+            entity = channel.slots[slot >> 1] = self.entities[number]
             entity.position = [channel.chunk[0] * side + x, channel.chunk[1] * side + y]
-            entity.velocity, entity.tick = velocity, self.tick
+            entity.velocity, entity.falling, entity.tick = velocity, slot & 1, self.tick
 
     def load(self, snapshot):
         channel = SimpleNamespace(chunk=(snapshot.chunk_x, snapshot.chunk_y), slots={},
@@ -150,7 +164,7 @@ class Client:
         self.channels[snapshot.channel] = channel
         if snapshot.audience == 0:
             data = pb.TerrainData.FromString(zlib.decompress(self.terrains[snapshot.terrain]))
-            channel.cells = data.cells
+            channel.cells, channel.decorations = data.cells, data.decorations
             channel.layers = [[0] * (data.cells.width * data.cells.height) for _ in self.map.layers]
             channel.masks = [EMPTY] * self.map.chunk_size ** 2
             for patch in (data.content, *snapshot.patches):

@@ -1,20 +1,13 @@
 """The bots, and through them the whole server."""
 import contextlib
-import json
 import random
 import socket
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import PATIENCE_S, Case, RpcError, run, wait_for
+from harness import PATIENCE_S, Case, RpcError, bots, wait_for
 from stock_client import frame, read_message
-
-
-def bots(address, count, seconds, *options):
-    result = run("bots", "--connect", address, "--count", count, "--seconds", seconds, "--json",
-                 *options)
-    return result, json.loads(result.stdout)
 
 
 def relay(listener, port, tamper):

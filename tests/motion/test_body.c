@@ -118,7 +118,8 @@ TEST(test_body_moves_as_the_slow_reference_does_and_its_track_follows) {
         for (uint64_t tick = 1; tick <= 150; tick++) {
             if (tick % 8 == 1) tw_body_steer(&body, test_random_heading(&random));
             tw_body slow = body;
-            tw_point before = body.position, next = tw_body_step(&body, &in->walls);
+            tw_point before = body.position;
+            tw_drift next = tw_body_step(&body, &(tw_physics){0}, &in->walls);
             slow_step(in, &slow);
             require(tw_point_equal(body.position, slow.position), "seed %d, tick %d", (int)seed,
                     (int)tick);
@@ -128,9 +129,9 @@ TEST(test_body_moves_as_the_slow_reference_does_and_its_track_follows) {
                     "seed %d: too fast", (int)seed);
 
             tw_point taken = tw_point_subtract(body.position, before);
-            tw_move move = tw_move_choose(&track, body.speed, taken, next);
+            tw_move move = tw_move_choose(body.speed, track.velocity, taken, next);
             if (!tw_point_equal(taken, track.velocity))
-                assert_true(tw_track_apply(&track, tick, body.speed, &move));
+                assert_true(tw_track_apply(&track, tick, body.speed, (tw_gravity){0}, &move));
             assert_point(tw_track_position(&track, tick), body.position.x, body.position.y);
         }
         free_yard(in);
@@ -166,7 +167,7 @@ static tw_point walk(yard *in, tw_point from, int32_t side, int32_t speed, tw_po
                      int ticks) {
     tw_body body = {.position = from, .size = {side, side}, .speed = speed};
     tw_body_steer(&body, heading);
-    while (ticks--) tw_body_step(&body, &in->walls);
+    while (ticks--) tw_body_step(&body, &(tw_physics){0}, &in->walls);
     return body.position;
 }
 

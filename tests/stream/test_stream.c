@@ -53,7 +53,7 @@ static void disturb_a_seat(test_stage *stage, tw_random *random) {
     else if (choice < 12)
         tw_avatar_request_check(seat->avatar);
     else
-        tw_client_steer(seat->client, test_random_heading(random),
+        tw_client_steer(seat->client, test_random_heading(random), choice & 1,
                         world->tick + tw_random_below(random, 4), 0);
 }
 
@@ -94,13 +94,19 @@ static void require_no_body_in_a_wall(tw_world *world) {
 }
 
 TEST(test_stream_mirrors_stay_exact_under_churn) {
-    for (uint64_t seed = 1; seed <= 12; seed++) {
+    for (uint64_t seed = 1; seed <= 18; seed++) {
         print_message("seed %d\n", (int)seed);
         tw_random random = {seed};
-        tw_grid grid = {.tile_px = {seed % 4 ? 16 : 25, 16}};
+        tw_gait gait = (tw_gait)(seed % 3);
+        tw_grid grid = {gait == TW_GAIT_SIDE ? TW_ORTHOGONAL : (tw_orientation)(seed / 3 % 4),
+                        {seed % 4 ? 16 : 25, 16},
+                        8,
+                        seed & 1,
+                        seed & 2};
         tw_map *map = test_random_map_on(grid, (tw_rect){-19, -23, 21, 18}, 8, &random);
         tw_world_config config = test_world_config();
         config.chunk_size = tw_random_between(&random, 4, 10);
+        config.physics = test_physics(gait);
         test_stage *stage = stage_create(test_world(map, config));
         stage->near_units = 2 * TW_TILE_UNITS;
         for (int tick = 0; tick < 400; tick++) {

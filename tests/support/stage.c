@@ -54,7 +54,7 @@ static bool take_input(void *context, tw_bytes bytes) {
     const Tileward__Input *in = message->input;
     if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_INPUT)
         tw_avatar_input(from->world, from->avatar,
-                        (tw_input){in->tick, in->sequence, in->epoch, {in->x, in->y}});
+                        (tw_input){in->tick, in->sequence, in->epoch, {in->x, in->y}, in->jump});
     tileward__client_message__free_unpacked(message, NULL);
     return true;
 }
@@ -112,7 +112,7 @@ static void require_terrain(const tw_world *world, const tw_mirror_channel *chan
                             tw_sheet_mask(&channel->ground.sheet, i), sizeof(tw_mask));
     uint32_t *gids = tw_alloc(tw_rect_area(chunk->cells), sizeof *gids);
     for (size_t layer = 0; layer < world->map->layers.count; layer++) {
-        if (!world->map->layers.items[layer].tiles) continue;
+
         tw_tiles_read(world->map->layers.items[layer].tiles, chunk->cells, gids);
         for (uint32_t i = 0; i < tw_rect_area(chunk->cells); i++) {
             tw_point cell = tw_rect_cell(chunk->cells, i);

@@ -64,6 +64,10 @@ tw_world_config test_world_config(void) {
                              .max_entities = 100000};
 }
 
+tw_physics test_physics(tw_gait gait) {
+    return (tw_physics){.gait = gait, .diagonals = true, .gravity = {32, 320}, .jump_speed = 215};
+}
+
 tw_world *test_world(tw_map *map, tw_world_config config) {
     tw_world *world;
     assert_ok(tw_world_create(map, &config, &world, &err));

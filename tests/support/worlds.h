@@ -14,6 +14,7 @@ tw_map *test_drawn_map(const char *rows);
 
 /* Chunks are 8 tiles across, and the margin is 2. */
 tw_world_config test_world_config(void);
+tw_physics test_physics(tw_gait gait);
 tw_world *test_world(tw_map *map, tw_world_config config);
 
 /* Steps a world whose changes nobody reads. */

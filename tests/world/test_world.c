@@ -117,6 +117,19 @@ TEST(test_edit_that_leaves_no_room_holds_bodies_until_there_is_some) {
     tw_world_destroy(world);
 }
 
+TEST(test_edit_under_a_resting_body_lets_it_fall) {
+    tw_world_config config = test_world_config();
+    config.physics = test_physics(TW_GAIT_SIDE);
+    tw_world *world = test_world(test_drawn_map(".\n#\n.\n"), config);
+    tw_entity_id id = spawn_at(world, test_centre(0, 0));
+    test_steps(world, 9);
+    assert_int_equal(world->awake.count, 0);
+    assert_ok(tw_edit_fill(world, WALL_LAYER, world->map->cells, 0, &err));
+    test_steps(world, 9);
+    assert_point(find(world, id)->body.position, 128, 3 * 256 - 96);
+    tw_world_destroy(world);
+}
+
 /* Whether a chunk is within the view radius of some point within `slack` of `position`. */
 static bool slow_in_view(const tw_world_config *config, tw_point chunk, tw_point position,
                          int32_t slack) {
@@ -230,6 +243,7 @@ RUN_TESTS(cmocka_unit_test(test_entity_old_id_is_stale_after_its_index_is_reused
           cmocka_unit_test(test_avatar_teleport_voids_older_inputs),
           cmocka_unit_test(test_edit_blocks_on_the_next_tick_and_moves_bodies_out),
           cmocka_unit_test(test_edit_that_leaves_no_room_holds_bodies_until_there_is_some),
+          cmocka_unit_test(test_edit_under_a_resting_body_lets_it_fall),
           cmocka_unit_test(test_interest_agrees_with_brute_force),
           cmocka_unit_test(test_interest_does_not_reload_for_pacing_on_a_border),
           cmocka_unit_test(test_chunks_follow_use_even_at_the_limit_of_the_coordinates),

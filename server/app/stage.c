@@ -1,0 +1,49 @@
+#include "app/stage.h"
+
+#include "app/settings.h"
+#include "base/log.h"
+#include "map/load.h"
+#include "map/solidity.h"
+
+tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
+                        tw_error *err) {
+    tw_map_options options = tw_settings_map(config);
+    tw_map *map;
+    TW_TRY(tw_map_load(path, &options, &map, err));
+    if (name) map->name = tw_arena_strdup(&map->arena, name);
+    tw_world_config rules = tw_settings_world(config);
+    tw_status status = tw_settings_physics(config, map, &rules.physics, err);
+    if (status == TW_OK) return tw_world_create(map, &rules, out, err);
+    tw_map_destroy(map);
+    return status;
+}
+
+tw_stage *tw_stage_create(const tw_config *config, tw_world *world) {
+    tw_stage *stage = tw_alloc(1, sizeof *stage);
+    tw_config_copy(&stage->config, config);
+    stage->world = world;
+    stage->encoder = tw_encoder_create(world);
+    const json_t *names = config->values[TW_KEY_CLIENT_PROPERTIES];
+    for (size_t i = 0; i < json_array_size(names); i++)
+        tw_encoder_allow_property(stage->encoder, json_string_value(json_array_get(names, i)));
+    return stage;
+}
+
+void tw_stage_destroy(tw_stage *stage) {
+    if (!stage) return;
+    tw_encoder_destroy(stage->encoder);
+    tw_config_clear(&stage->config);
+    free(stage);
+}
+
+void tw_stage_announce(const tw_world *world) {
+    const tw_map *map = world->map;
+    tw_log(TW_LOG_INFO, "map %s: %s, %d x %d cells, %zu layers, %s movement", map->name,
+           map->format, tw_rect_width(map->cells), tw_rect_height(map->cells), map->layers.count,
+           tw_settings_gait_name(world->physics.gait));
+    TW_EACH (warning, &map->warnings) tw_log(TW_LOG_WARNING, "%s", *warning);
+    if (!tw_solidity_any(map))
+        tw_log(TW_LOG_WARNING,
+               "map %s has no walls: name a layer \"collision\", or set collision.layers",
+               map->name);
+}

@@ -1,0 +1,23 @@
+/* A map on the server: its world, the encoder of that, and the settings that it runs by. */
+#pragma once
+#include "app/config.h"
+#include "stream/encoder.h"
+#include "world/world.h"
+
+typedef struct {
+    tw_config config;
+    tw_world *world; /* The realm's, once it has been added there. */
+    tw_encoder *encoder;
+} tw_stage;
+
+/* Reads a map into a world that has never stepped. It may take seconds, and may run on any thread.
+ * `name` replaces the map's own unless it is NULL. */
+tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
+                        tw_error *err);
+
+/* Copies the config. */
+tw_stage *tw_stage_create(const tw_config *config, tw_world *world);
+void tw_stage_destroy(tw_stage *stage);
+
+/* Logs what a world's map is, and what looks wrong with it. */
+void tw_stage_announce(const tw_world *world);

@@ -1,0 +1,96 @@
+#include "motion/gaits.h"
+
+enum { MAX_WAYS = 8 };
+
+/* The length of a step, rounded up. */
+static int32_t length_of(tw_point step) {
+    uint64_t squared = tw_distance_squared(step, (tw_point){0}), below = 0;
+    for (uint64_t bit = TW_BODY_MAX_LEG; bit; bit /= 2)
+        if ((below + bit) * (below + bit) < squared) below += bit;
+    return (int32_t)below + (squared > 0);
+}
+
+static bool is_clear(const tw_body *body, tw_walls *walls, tw_point step) {
+    tw_rect box = tw_body_box(body);
+    if (!tw_walls_overlap(walls, tw_rect_union(box, tw_rect_move(box, step)))) return true;
+    int32_t pieces = tw_piece_count(step, TW_BIT_UNITS / 2);
+    for (int32_t i = 0; i < pieces; i++) {
+        tw_rect next = tw_rect_move(box, tw_piece(step, i, pieces));
+        if (tw_walls_overlap(walls, tw_rect_union(box, next))) return false;
+        box = next;
+    }
+    return true;
+}
+
+typedef struct {
+    tw_point step; /* From the centre of the body's cell. */
+    bool open;
+} way;
+
+/* The sides come first, so that on a tie a body goes straight. */
+static int list_ways(const tw_body *body, const tw_physics *physics, tw_walls *walls,
+                     tw_point centre, way ways[MAX_WAYS]) {
+    tw_point neighbours[TW_GRID_MAX_NEIGHBOURS];
+    int count =
+        tw_grid_neighbours(&physics->grid, tw_grid_cell_at(&physics->grid, centre), neighbours);
+    for (int i = 0; i < count; i++) {
+        tw_point there = tw_grid_centre(&physics->grid, neighbours[i]);
+        ways[i] = (way){tw_point_subtract(there, centre),
+                        !tw_walls_overlap(walls, tw_rect_around(there, body->size))};
+    }
+    if (count != 4 || !physics->diagonals) return count;
+    /* A diagonal needs both of the cells that flank it. */
+    for (int i = 0; i < 4; i++)
+        ways[4 + i] = (way){tw_point_add(ways[i].step, ways[(i + 1) % 4].step),
+                            ways[i].open && ways[(i + 1) % 4].open};
+    return MAX_WAYS;
+}
+
+/* The open way that is nearest to the heading, if any is within 50 degrees of it. */
+static tw_point choose_leg(const tw_body *body, const tw_physics *physics, tw_walls *walls) {
+    enum { COSINE_PER_MILLE = 643 };
+    tw_point centre =
+        tw_grid_centre(&physics->grid, tw_grid_cell_at(&physics->grid, body->position));
+    way ways[MAX_WAYS];
+    int count = list_ways(body, physics, walls, centre, ways);
+    tw_point heading = tw_point_scale(body->heading, TW_BIT_UNITS), best = {0};
+    int64_t best_score = (int64_t)length_of(heading) * COSINE_PER_MILLE;
+    for (const way *each = ways; each < ways + count; each++) {
+        int64_t score = ((int64_t)each->step.x * heading.x + (int64_t)each->step.y * heading.y) *
+                        1000 / length_of(each->step);
+        tw_point leg = tw_point_subtract(tw_point_add(centre, each->step), body->position);
+        if (score <= best_score || !each->open || !is_clear(body, walls, leg)) continue;
+        best_score = score;
+        best = leg;
+    }
+    return best;
+}
+
+/* A leg takes a whole number of ticks, and they share it evenly. */
+static tw_point next_step(const tw_body *body) {
+    int32_t ticks = (length_of(body->leg) + body->speed - 1) / body->speed;
+    return ticks ? (tw_point){body->leg.x / ticks, body->leg.y / ticks} : body->leg;
+}
+
+tw_drift tw_gait_cells(tw_body *body, const tw_physics *physics, tw_walls *walls) {
+    if (body->speed == 0) return (tw_drift){0};
+    if (tw_point_is_zero(body->leg) && !tw_point_is_zero(body->heading))
+        body->leg = choose_leg(body, physics, walls);
+    tw_point step = next_step(body);
+    /* The slowest bodies would round a diagonal down to nothing. */
+    if (tw_point_is_zero(step))
+        step = (tw_point){tw_sign(body->leg.x), body->leg.x ? 0 : tw_sign(body->leg.y)};
+    if (!is_clear(body, walls, step)) {
+        /* A wall has gone up in its way. It makes for the middle of the cell that it is in. */
+        tw_point centre =
+            tw_grid_centre(&physics->grid, tw_grid_cell_at(&physics->grid, body->position));
+        tw_point back = tw_point_subtract(centre, body->position);
+        body->leg =
+            !tw_point_equal(back, body->leg) && is_clear(body, walls, back) ? back : (tw_point){0};
+        step = (tw_point){0};
+    }
+    body->position = tw_point_add(body->position, step);
+    body->leg = tw_point_subtract(body->leg, step);
+    bool goes_on = tw_point_is_zero(body->leg) && !tw_point_is_zero(body->heading);
+    return (tw_drift){.step = goes_on ? step : next_step(body)};
+}

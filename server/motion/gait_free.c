@@ -1,0 +1,48 @@
+#include "motion/gaits.h"
+
+/* How far a blocked body looks sideways for a way on. Three bits for each bit gained covers
+ * diagonals, and the shallow edges of flattened hexagons. */
+enum { SIDESTEP_UNITS = 3 * TW_BIT_UNITS };
+
+/* Spends `budget` on getting past a slanted wall or the tip of a corner. Sideways distance is paid
+ * for like forward distance, so sliding is never faster than walking. */
+static void deflect(tw_body *body, tw_walls *walls, tw_point forward, int32_t budget) {
+    tw_point plus = {forward.y != 0, forward.x != 0}, minus = tw_point_scale(plus, -1);
+    while (budget > 0) {
+        int32_t by_plus = tw_gait_way_around(body, walls, forward, plus, SIDESTEP_UNITS);
+        int32_t by_minus = tw_gait_way_around(body, walls, forward, minus, SIDESTEP_UNITS);
+        if (!by_plus && !by_minus) return;
+        bool take_plus = by_plus && (!by_minus || by_plus <= by_minus);
+        int32_t aside = tw_min(take_plus ? by_plus : by_minus, budget);
+        body->position =
+            tw_point_add(body->position, tw_point_scale(take_plus ? plus : minus, aside));
+        budget = tw_gait_advance(body, walls, tw_point_scale(forward, budget - aside));
+    }
+}
+
+/* Returns the distance that the walls took from each axis. */
+static tw_point step_piece(tw_body *body, tw_walls *walls, tw_point by) {
+    tw_point lost;
+    lost.x = tw_gait_advance(body, walls, (tw_point){by.x, 0});
+    lost.y = tw_gait_advance(body, walls, (tw_point){0, by.y});
+    /* Only a body that the walls have stopped is deflected, and only by as much as it leans on one
+     * axis more than on the other: pushing squarely into a slant or a corner goes nowhere. */
+    if ((by.x && !lost.x) || (by.y && !lost.y)) return lost;
+    if (lost.x > tw_abs(by.y))
+        deflect(body, walls, (tw_point){tw_sign(by.x), 0}, lost.x - tw_abs(by.y));
+    else if (lost.y > tw_abs(by.x))
+        deflect(body, walls, (tw_point){0, tw_sign(by.y)}, lost.y - tw_abs(by.x));
+    return lost;
+}
+
+tw_drift tw_gait_free(tw_body *body, tw_walls *walls) {
+    tw_point velocity = body->velocity, lost = {0};
+    int32_t pieces = tw_piece_count(velocity, TW_PIECE_UNITS);
+    tw_rect box = tw_body_box(body);
+    if (pieces == 1 && !tw_walls_overlap(walls, tw_rect_union(box, tw_rect_move(box, velocity))))
+        body->position = tw_point_add(body->position, velocity);
+    else
+        for (int32_t i = 0; i < pieces; i++)
+            lost = step_piece(body, walls, tw_piece(velocity, i, pieces));
+    return (tw_drift){.step = {lost.x ? 0 : velocity.x, lost.y ? 0 : velocity.y}};
+}

@@ -1,0 +1,137 @@
+"""Maps on a running server: what clients are told of them, and changing them under players."""
+import json
+import unittest
+
+import tileward_pb2 as pb
+from harness import Case, RpcError, bots, run, write_map
+from stock_client import join
+
+SECRETS = """<map width="2" height="1" tilewidth="16" tileheight="16" backgroundcolor="#102030">
+<properties><property name="music" value="waltz"/><property name="loot" value="SECRET"/>
+</properties>
+<tileset firstgid="1" name="t" tilewidth="16" tileheight="16" tilecount="4" columns="2">
+ <image source="art/t.png" width="32" height="32"/>
+ <tile id="0"><animation><frame tileid="0" duration="90"/><frame tileid="1" duration="30"/>
+ </animation></tile></tileset>
+<group name="SECRET group"><properties><property name="private" type="bool" value="true"/>
+ </properties><layer name="SECRET traps"><data encoding="csv">3,3</data></layer>
+ <objectgroup name="SECRET"><object name="SECRET" gid="1" x="0" y="16"/></objectgroup></group>
+<imagelayer name="sky" parallaxx="0.5" repeatx="1"><image source="/srv/SECRET/sky.png"/>
+</imagelayer>
+<layer name="floor" opacity="0.5"><data encoding="csv">1,2</data></layer>
+<objectgroup name="things" offsetx="3">
+ <object name="lamp" gid="2" x="4" y="16"><properties><property name="music" value="hum"/>
+ <property name="key" value="SECRET"/></properties></object>
+ <object name="SECRET" gid="2" type="MonsterSpawner" x="4" y="16"/>
+ <object name="SECRET zone" width="9" height="9"/>
+ <object name="SECRET chest" gid="2" y="16"><properties><property name="private" value="true"/>
+ </properties></object></objectgroup></map>"""
+
+
+class LiveMaps(Case):
+    def test_clients_get_what_they_need_to_draw_and_nothing_private(self):
+        (self.folder / "m.tmx").write_text(SECRETS)
+        server = self.serve_files(self.folder / "m.tmx", settings=["client.properties=music"])
+        client = join(self, server)
+        [channel] = client.channels.values()
+        self.assertNotIn("SECRET", str(client.map) + str(list(channel.decorations)))
+        sky, floor, _ = client.map.layers
+        self.assertEqual((sky.image.path, sky.parallax_x, sky.repeat_x, floor.opacity),
+                         ("sky.png", 0.5, True, 0.5))
+        [tileset] = client.map.tilesets
+        self.assertEqual((tileset.image.path, tileset.tiles[0].animation),
+                         ("art/t.png", [0, 90, 1, 30]))
+        self.assertEqual([each.value for each in client.map.properties], ["waltz"])
+        [lamp] = channel.decorations
+        self.assertEqual((lamp.layer, lamp.x, lamp.y, lamp.width, lamp.properties[0].value),
+                         (2, 7, 16, 16, "hum"))
+
+        server.call("tile.set", layer="SECRET traps", x=0, y=0, gid=4)
+        server.call("tile.set", layer="floor", x=1, y=0, gid=1)
+        self.assertEqual(*client.check())
+        self.assertEqual(channel.layers, [[0, 0], [1, 1], [0, 0]])
+        server.call("layer.show", layer="sky", visible=False)
+        client.until(lambda _: sky.hidden)
+        self.assertTrue(join(self, server).map.layers[0].hidden)
+
+    def test_reloading_keeps_players_and_edits_or_changes_nothing(self):
+        path = write_map(self.folder / "test.tmx", 64, spawn=(40.5, 2.5))
+        server = self.serve_files(path)
+        client = join(self, server)
+        server.call("tile.set", layer="walls", x=3, y=3, gid=0x80000002)
+        server.call("tile.set", layer="walls", x=60, y=3, gid=2)
+        path.write_text(path.read_text()[:-9])
+        self.assertRaisesRegex(RpcError, "test.tmx:1: ", server.call, "map.reload")
+        write_map(path, 20)
+        self.assertRaisesRegex(RpcError, "1 edited cells", server.call, "map.reload")
+        self.assertEqual(server.call("map.list")[0]["width"], 64)
+
+        path.write_text(write_map(path, 62).read_text().replace(
+            '<tileset firstgid="1" name="t"',
+            '<tileset firstgid="1" name="new" tilecount="10"><image source="n.png"/></tileset>'
+            '<tileset firstgid="11" name="t"'))
+        self.assertEqual(server.call("map.reload")["edits_kept"], 2)
+        self.assertEqual(server.call("tile.get", layer="walls", x=3, y=3)["gid"], 0x8000000c)
+        client.until(lambda _: client.map.cells.width == 62)
+        self.assertEqual((client.ack.x, client.ack.y), (40.5 * 256, 640))
+
+        write_map(path, 20)
+        server.call("map.reload", discard_edits=True)
+        client.until(lambda _: client.map.cells.width == 20)
+        self.assertEqual((client.ack.x, client.ack.y), (20 * 256 - 96, 640))
+        self.assertEqual(*client.check())
+
+    def test_maps_load_with_their_own_settings_and_unload(self):
+        server = self.serve()
+        stayer = join(self, server)
+        other = str(write_map(self.folder / "other.tmx", 8, spawn=(2.5, 7.5)))
+        self.assertRaisesRegex(RpcError, "cannot differ", server.call, "map.load", path=other,
+                               set={"tick.rate": 9})
+        server.call("map.load", path=other, set={"movement": {"mode": "side"}})
+        self.assertRaisesRegex(RpcError, "is taken", server.call, "map.load", path=other)
+        self.assertRaisesRegex(RpcError, "say which map", server.call, "layer.list")
+
+        jumper = join(self, server, map="other")
+        body = jumper.entities[jumper.me]
+        jumper.until(lambda _: jumper.position(body)[1] == 8 * 256 - 96)
+        jumper.steer(0, 0, jump=True)
+        self.assertTrue(body.falling)
+        self.assertEqual(jumper.position(body, jumper.tick + 6)[1], 8 * 256 - 96 - 833)
+        self.assertEqual(*jumper.check())
+
+        server.call("map.unload", map="other")
+        self.assertEqual(jumper.wait("goodbye").reason, pb.REASON_KICKED)
+        self.assertEqual(server.call("status")["maps"], ["test"])
+        self.assertEqual(*stayer.check())
+
+    def test_the_live_map_exports_with_its_edits(self):
+        server, path = self.serve(size=8), self.folder / "live.tmj"
+        server.call("tile.fill", layer="walls", x=4, y=0, width=1, height=8, gid=2)
+        self.assertEqual(server.call("map.raycast", x=1.5, y=1.5, to_x=7.5, to_y=1.5),
+                         {"clear": False, "x": 4 - 1 / 256, "y": 1.5})
+        server.call("map.export", path=str(path))
+        self.assertRaisesRegex(RpcError, "overwrite", server.call, "map.export", path=str(path))
+        self.assertEqual(json.loads(run("map", "check", path, "--json").stdout)["solid_cells"], 8)
+
+    def test_bots_play_every_kind_of_map_in_every_way(self):
+        server = self.serve_files("--config", "maps/caverns/tileward.json")
+        server.call("map.load", path="generated", set={"movement.mode": "free"})
+        plain = write_map(self.folder / "plain.tmx", 40, walls=0.15).read_text()
+        for name, mode in [("isometric", "cells"), ("staggered", "free"), ("hexagonal", "free"),
+                           ("hexagonal", "cells")]:
+            path = self.folder / f"{name}-{mode}.tmx"
+            path.write_text(plain.replace("<map", f'<map orientation="{name}" hexsidelength="8"'))
+            server.call("map.load", path=str(path), set={"movement.mode": mode})
+        for name in server.call("status")["maps"]:
+            result, report = bots(server.address, 30, 1.5, "--verify", "--turn-ms", 300,
+                                  "--map", name)
+            self.assertEqual((result.returncode, report["joined"]), (0, 30), name + result.stderr)
+
+    def test_an_oblique_map_is_refused_by_name(self):
+        path = write_map(self.folder / "o.tmx", 4)
+        path.write_text(path.read_text().replace("<map", '<map orientation="oblique" skewx="4"'))
+        self.assert_one_line(run("serve", path), 1, "oblique")
+
+
+if __name__ == "__main__":
+    unittest.main()
