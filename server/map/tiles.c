@@ -130,18 +130,10 @@ static uint32_t intern(tw_tiles *tiles, uint32_t gid, tw_point cell) {
     return index;
 }
 
-static bool is_one_gid(const uint32_t gids[TW_PAGE_SIDE]) {
-    uint32_t varied = 0;
-    for (int32_t x = 0; x < TW_PAGE_SIDE; x++) varied |= gids[x] ^ gids[0];
-    return !varied;
-}
-
 static void intern_row(tw_tiles *tiles, tw_point first, const uint32_t *gids, int32_t count,
                        uint32_t *indexes) {
     struct recent alone = {0}, *recent = tiles->recent ? tiles->recent : &alone;
     uint32_t mask = tiles->recent ? RECENT_GIDS - 1 : 0;
-    bool is_run = count == TW_PAGE_SIDE && gids[0] == gids[count - 1] && is_one_gid(gids);
-    if (is_run) count = 1;
 #pragma GCC unroll 4
     for (int32_t i = 0; i < count; i++) {
         uint32_t gid = gids[i];
@@ -150,9 +142,6 @@ static void intern_row(tw_tiles *tiles, tw_point first, const uint32_t *gids, in
             *seen = (struct recent){gid, intern(tiles, gid, (tw_point){first.x + i, first.y})};
         indexes[i] = seen->index;
     }
-    if (!is_run) return;
-    uint32_t index = indexes[0];
-    for (int32_t x = 0; x < TW_PAGE_SIDE; x++) indexes[x] = index;
 }
 
 static tw_rect page_cells(tw_point at) {
@@ -177,13 +166,24 @@ static void keep_page(tw_tiles *tiles, uint64_t key, page *kept) {
     }
 }
 
-static void write_page(tw_tiles *tiles, tw_point at, tw_rect cells, const uint32_t *gids) {
-    uint64_t key = tw_table_key(at.x, at.y);
-    page *old = tw_table_get(&tiles->pages, key);
+/* Whether a page's worth of gids, in rows `stride` apart, are all the same. */
+static bool is_one_gid(const uint32_t *gids, size_t stride) {
+    uint32_t varied = 0;
+    for (size_t y = 0; y < TW_PAGE_SIDE && !varied; y++)
+        for (size_t x = 0; x < TW_PAGE_SIDE; x++) varied |= gids[y * stride + x] ^ gids[0];
+    return !varied;
+}
+
+/* The page at `at` once `gids` are laid over `old`, which may be NULL. */
+static page *overlay(tw_tiles *tiles, const page *old, tw_point at, tw_rect cells,
+                     const uint32_t *gids) {
     tw_rect whole = page_cells(at), part = tw_rect_intersect(whole, cells);
     uint32_t indexes[PAGE_CELLS];
     if (tw_rect_area(part) == PAGE_CELLS) {
-        /* Nothing of what was there is left. */
+        tw_point corner = {whole.left, whole.top};
+        const uint32_t *first = gids + tw_rect_index(cells, corner);
+        if (is_one_gid(first, (size_t)tw_rect_width(cells)))
+            return create_page(0, intern(tiles, *first, corner));
     } else if (old) {
         for (int32_t y = 0; y < TW_PAGE_SIDE; y++) unpack_row(old, y, indexes + y * TW_PAGE_SIDE);
     } else if (tiles->make) {
@@ -196,7 +196,13 @@ static void write_page(tw_tiles *tiles, tw_point at, tw_rect cells, const uint32
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++)
         intern_row(tiles, first, gids + tw_rect_index(cells, first), tw_rect_width(part),
                    indexes + tw_rect_index(whole, first));
-    keep_page(tiles, key, pack(indexes));
+    return pack(indexes);
+}
+
+static void write_page(tw_tiles *tiles, tw_point at, tw_rect cells, const uint32_t *gids) {
+    uint64_t key = tw_table_key(at.x, at.y);
+    page *old = tw_table_get(&tiles->pages, key);
+    keep_page(tiles, key, overlay(tiles, old, at, cells, gids));
     free(old);
 }
 

@@ -50,8 +50,13 @@ TEST(test_document_with_too_much_structure_is_refused) {
     assert_unread(repeating("<map", " xmlns:a#='a'", 300, "/>"), TW_ERR_LIMIT, "256 attributes");
     assert_unread(test_file("m", "<!DOCTYPE map [<!ATTLIST map a (b|c) 'b'>]><map/>"),
                   TW_ERR_UNSUPPORTED, "declares the attribute");
+    assert_unread(repeating("<map>", "<a#/>", 50000, "</map>"), TW_ERR_LIMIT, "different names");
+    assert_unread(repeating("<!DOCTYPE map [", "<!ELEMENT a# (b)>", 50000, "]><map/>"),
+                  TW_ERR_LIMIT, "DOCTYPE is longer");
+    assert_unread(repeating("<map a='", "0123456789", 900000, "'/>"), TW_ERR_LIMIT,
+                  "tag or comment is longer");
     assert_unread(repeating("", "{\"a\":[", 100000, ""), TW_ERR_LIMIT, "nest deeper");
-    assert_unread(repeating("[\"", "0123456789", 1000001, "\"]"), TW_ERR_LIMIT, "longer than");
+    assert_unread(repeating("[\"", "0123456789", 900000, "\"]"), TW_ERR_LIMIT, "longer than");
     assert_unread(repeating("<map>", "<layer><data/></layer>", 1025, "</map>"), TW_ERR_LIMIT,
                   "1024 layers");
     assert_unread(repeating("<map>", "<a/>", 3000000, "</map>"), TW_ERR_LIMIT, "objects and text");

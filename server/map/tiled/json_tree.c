@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 /* An element of TMX takes an array and an object in JSON. */
-enum { MAX_DEPTH = 2 * TW_MAP_MAX_DEPTH, MAX_TOKEN_BYTES = 10 * 1000 * 1000 };
+enum { MAX_DEPTH = 2 * TW_MAP_MAX_DEPTH, MAX_TOKEN_BYTES = 1 << 23 };
 
 typedef struct {
     FILE *file;

@@ -10,6 +10,9 @@
 
 enum {
     MAX_ATTRIBUTES = 256,
+    MAX_NAMES = 4096, /* The table in which libxml2 keeps them stops growing, and slows down. */
+    MAX_TAG_BYTES = 1 << 23, /* Just under where libxml2 gives up with an internal error. */
+    MAX_DOCTYPE_BYTES = 1 << 16,
     UNSURVEYED_CELLS = 1 << 26, /* Few enough to decode in a moment. */
 };
 
@@ -242,6 +245,24 @@ static bool awaits_crowded_tag(const xmlParserCtxt *parser) {
     return count > MAX_ATTRIBUTES;
 }
 
+/* Between pieces: stops before the parser meets anything that would take it too long. */
+static tw_status check_limits(const reader *r, tw_error *err) {
+    xmlParserCtxt *parser = r->parser;
+    if (awaits_crowded_tag(parser)) return fail_on_attributes(r);
+    if (xmlDictSize(parser->dict) > MAX_NAMES)
+        return tw_fail_at(err, TW_ERR_LIMIT, here(r),
+                          "elements and attributes have more than the limit of %d different names",
+                          MAX_NAMES);
+    ptrdiff_t waiting_bytes = parser->input->end - parser->input->cur;
+    if (parser->instate == XML_PARSER_DTD && waiting_bytes > MAX_DOCTYPE_BYTES)
+        return tw_fail_at(err, TW_ERR_LIMIT, here(r),
+                          "the DOCTYPE is longer than the limit of %d bytes", MAX_DOCTYPE_BYTES);
+    if (waiting_bytes > MAX_TAG_BYTES)
+        return tw_fail_at(err, TW_ERR_LIMIT, here(r),
+                          "a tag or comment is longer than the limit of %d bytes", MAX_TAG_BYTES);
+    return tw_document_check_size(r->document->arena.used_bytes + r->text.count, here(r), err);
+}
+
 static tw_status parse(reader *r) {
     char piece[1 << 16];
     for (off_t offset = 0;; offset += (off_t)sizeof piece) {
@@ -253,9 +274,7 @@ static tw_status parse(reader *r) {
         if ((failed && !r->parser->wellFormed) || (last && (!r->root || r->open)))
             return tw_fail_at(r->err, TW_ERR_FORMAT, here(r), "not valid XML");
         if (last) return TW_OK;
-        if (awaits_crowded_tag(r->parser)) return fail_on_attributes(r);
-        TW_TRY(
-            tw_document_check_size(r->document->arena.used_bytes + r->text.count, here(r), r->err));
+        TW_TRY(check_limits(r, r->err));
     }
 }
 
