@@ -63,6 +63,10 @@ TEST(test_json_layers_read_as_xml_does) {
         "<imagelayer><image source='a.png' trans='ff00ff'/></imagelayer></group>"
         "<layer><data encoding='csv'><chunk x='-2' y='-1' width='1' height='2'>5,6</chunk></data>"
         "</layer></map>");
+    assert_reads_as("{'type':'map','layers':[{'type':'tilelayer','startx':-3,'starty':2,'width':1,"
+                    "'height':1,'data':[5]}]}",
+                    "<map><layer width='1' height='1'><data encoding='csv'><chunk x='-3' y='2' "
+                    "width='1' height='1'>5</chunk></data></layer></map>");
 }
 
 TEST(test_json_objects_read_as_xml_does) {
@@ -130,6 +134,7 @@ TEST(test_json_errors_name_the_line_and_cause) {
         {"{'type':'map','layers':{}}", "expected an array for \"layers\""},
         {"{'type':'map','tilesets':[1]}", "expected only objects in \"tilesets\""},
         {"{'type':'map'}}", "expected the end of the file"},
+        {"// A map\n{}", "starts with '<', or as JSON with '{'"},
         {"[1]", "not a Tiled map"},
         {"{'map':'a.tmx'}", "looks like a Tileward config"}};
     for (size_t i = 0; i < TW_COUNT(cases); i++) {

@@ -262,8 +262,16 @@ static tw_status add_data(reader *r, const tw_json_value *layer, tw_node *node, 
     put(r, "encoding", text_of(layer, "encoding", is_string ? "base64" : "csv"));
     put(r, "compression", *compression ? compression : NULL);
     node = add(r, node, "data", data ? data : chunks);
-    return data ? add_block(r, layer, node, err)
-                : add_each(r, layer, "chunks", add_chunk, node, err);
+    if (!data) return add_each(r, layer, "chunks", add_chunk, node, err);
+    /* An infinite layer that is not in chunks says where its one block starts. */
+    if (tw_json_member(layer, "startx") || tw_json_member(layer, "starty")) {
+        put(r, "x", text_of(layer, "startx", NULL));
+        put(r, "y", text_of(layer, "starty", NULL));
+        put(r, "width", text_of(layer, "width", NULL));
+        put(r, "height", text_of(layer, "height", NULL));
+        node = add(r, node, "chunk", data);
+    }
+    return add_block(r, layer, node, err);
 }
 
 static tw_status add_object_group(reader *r, const tw_json_value *group, tw_node *parent,

@@ -225,7 +225,9 @@ static void on_error(void *context, xmlError *error) {
     reader *r = context;
     if (error->level != XML_ERR_FATAL || r->status != TW_OK) return;
     const char *cause = error->message ? error->message : "";
-    /* The parser's words for these two speak of extra content, when there is too little. */
+    /* The parser's words for these mislead: they speak of an empty file, or of extra content. */
+    if (error->code == XML_ERR_DOCUMENT_EMPTY)
+        cause = "a Tiled file starts with '<', or as JSON with '{'";
     if (error->code == XML_ERR_DOCUMENT_END && !r->root) cause = "the file has no elements";
     if (error->code == XML_ERR_DOCUMENT_END && r->open) cause = "the file is cut short";
     r->status = tw_fail_at(r->err, TW_ERR_FORMAT, ((tw_place){r->path, error->line}),
