@@ -75,8 +75,8 @@ TEST(test_tmx_errors_name_the_line_and_cause) {
         assert_refused(data_file(cases[i][0], cases[i][1]), TW_ERR_FORMAT, cases[i][2]);
     assert_refused(data_file("encoding='base64' compression='lzma'", ""), TW_ERR_UNSUPPORTED,
                    "\"lzma\"");
-    assert_refused(map_file("<objectgroup><object gid='9'/></objectgroup>"), TW_ERR_FORMAT,
-                   "m.tmx:3: object has tile 9");
+    assert_refused(map_file("<objectgroup><object gid='99999999'/></objectgroup>"), TW_ERR_FORMAT,
+                   "m.tmx:3: object has tile 99999999");
     assert_refused(map_file("<objectgroup><object x='nan'/></objectgroup>"), TW_ERR_FORMAT,
                    "not a number");
     assert_refused(map_file("<tileset firstgid='9' source='gone.tsx'/>"), TW_ERR_SYSTEM,
@@ -115,7 +115,8 @@ TEST(test_tmx_reads_external_tilesets_objects_and_properties) {
     size_t index = 0;
     assert_ok(tw_map_find_layer(map, "g/a", &index, &err));
     assert_int_equal(index, 2);
-    assert_fails(tw_map_find_layer(map, "b", &index, &err), TW_ERR_NOT_FOUND, "it has #0 \"g/a\"");
+    assert_ok(tw_map_find_layer(map, "#2", &index, &err));
+    assert_fails(tw_map_find_layer(map, "b", &index, &err), TW_ERR_NOT_FOUND, "it has #2 \"g/a\"");
     tw_map_destroy(map);
 }
 
