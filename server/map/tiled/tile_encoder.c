@@ -10,7 +10,6 @@ enum { GROUPS = 4096 }; /* Of three bytes, each written as four letters. */
 struct tw_tile_encoder {
     struct isal_zstream stream;
     TW_VEC(uint32_t) band;
-    uint8_t work[ISAL_DEF_LVL1_DEFAULT];
     uint8_t packed[3 * GROUPS];
 };
 
@@ -45,9 +44,7 @@ void tw_tile_encoder_write(tw_tile_encoder *encoder, const tw_tiles *tiles, tw_r
     struct isal_zstream *stream = &encoder->stream;
     isal_deflate_init(stream);
     stream->gzip_flag = IGZIP_ZLIB;
-    stream->level = 1;
-    stream->level_buf = encoder->work;
-    stream->level_buf_size = sizeof encoder->work;
+    stream->level = 0; /* At level 1, ISA-L 2.30 gives different bytes from one run to the next. */
     stream->next_out = encoder->packed;
     stream->avail_out = sizeof encoder->packed;
 
