@@ -258,8 +258,12 @@ static tw_layer *add_cell_layer(reader *r, const tw_map_options *options) {
     tw_layer *layer =
         tw_map_add_layer(map, TW_LAYER_TILES, r->ids_from_zero ? map->name : "cells", -1);
     bool config_decides = json_array_size(options->collision_tiles) || options->empty_is_solid;
-    if (r->separator && !r->ids_from_zero && r->has_zero && !config_decides)
-        tw_properties_add(&map->arena, &layer->properties, tw_property_of("solid", "bool", "true"));
+    if (!r->separator || r->ids_from_zero || !r->has_zero || config_decides) return layer;
+    tw_properties_add(&map->arena, &layer->properties, tw_property_of("solid", "bool", "true"));
+    if (r->highest > 1) /* It may as well be a full layer of ground, exported by Tiled. */
+        tw_map_warn(map, (tw_place){map->path, 0},
+                    "0 is taken to be empty and every other number to be a wall; list the walls in "
+                    "collision.tiles if that is wrong");
     return layer;
 }
 

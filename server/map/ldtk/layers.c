@@ -5,8 +5,10 @@
 #include "map/ldtk/sheets.h"
 #include "map/ldtk/tilesets.h"
 #include "map/naming.h"
+#include "map/wall_rules.h"
 
 #include <math.h>
+#include <strings.h>
 
 /* Rules can nudge each tile at random. Past this many sheets, such tiles snap to their cells. */
 enum { MAX_NUDGED_SHEETS = 32 };
@@ -21,6 +23,7 @@ typedef struct {
     size_t tileset; /* Of an IntGrid's values. */
     tw_sheets values, art;
     TW_VEC(tw_object) objects;
+    bool solid; /* By its name, or by collision.layers. */
     bool shown, snapped, in_own_grid;
 } source;
 
@@ -30,6 +33,7 @@ struct tw_ldtk_layers {
     tw_table by_uid, entities; /* Sources, and the definitions of entities. */
     tw_table tilesets;         /* The index of each, plus 1. */
     bool collides_on_values;   /* Some IntGrid has walls. */
+    const json_t *solid_names; /* The value of collision.layers. */
     uint32_t object_count;
 };
 
@@ -42,12 +46,20 @@ typedef struct {
     tw_sheet_style style;
 } instance;
 
+static bool is_named_solid(const char *name, const json_t *solid_names) {
+    bool negated;
+    if (!json_is_array(solid_names)) return tw_wall_keyword(name, &negated) && !negated;
+    for (size_t i = 0; i < json_array_size(solid_names); i++)
+        if (strcasecmp(json_string_value(json_array_get(solid_names, i)), name) == 0) return true;
+    return false;
+}
+
 static bool has_walls(const tw_map *map, const source *layer) {
     if (layer->kind != INT_GRID) return false;
     const tw_tileset *values = &map->tilesets.items[layer->tileset];
     for (size_t i = 0; i < values->tile_count; i++) {
         const tw_property *said = tw_properties_find(values->tiles[i].properties, "collision");
-        if (tw_naming_blocks(said ? said->value : tw_naming_collision(layer->name))) return true;
+        if (said ? tw_naming_blocks(said->value) : layer->solid) return true;
     }
     return false;
 }
@@ -56,11 +68,13 @@ static bool has_walls(const tw_map *map, const source *layer) {
 static void guess_walls(tw_ldtk_layers *layers) {
     tw_map *map = layers->r->map;
     const source *only = NULL;
+    if (json_is_array(layers->solid_names)) return;
     TW_EACH (layer, &layers->sources) {
-        if (tw_naming_collision(layer->name) || (only && layer->kind == INT_GRID)) return;
+        if (layer->solid || (only && layer->kind == INT_GRID)) return;
         if (layer->kind == INT_GRID) only = layer;
     }
-    tw_tileset *values = only ? &map->tilesets.items[only->tileset] : NULL;
+    tw_tileset *values =
+        only && !tw_naming_collision(only->name) ? &map->tilesets.items[only->tileset] : NULL;
     if (!values || values->tile_count != 1 || *values->tiles[0].class_name ||
         values->tiles[0].properties.count)
         return;
@@ -77,13 +91,24 @@ static void choose_grid(tw_ldtk_layers *layers) {
     int best = -1;
     TW_EACH (layer, &layers->sources) {
         bool walls = has_walls(map, layer);
-        int rank = walls ? 3 : layer->kind == INT_GRID ? 2 : layer->kind == ART;
+        int rank = layer->kind == INT_GRID ? (walls ? 4 : 2)
+                   : layer->kind == ART    ? (layer->solid ? 3 : 1)
+                                           : 0;
         if (rank > best || (rank == best && layer->grid_px < side)) side = layer->grid_px;
         best = TW_MAX(best, rank);
         layers->collides_on_values |= walls;
     }
     map->grid.tile_px = (tw_point){side, side};
     tw_grid_init(&map->grid);
+}
+
+/* A solid layer blocks whole cells of the map, but a solid tile blocks just its own size. */
+static void size_walls(tw_map *map, const source *layer) {
+    if (layer->kind != INT_GRID || !layer->solid || layer->grid_px == map->grid.tile_px.x) return;
+    const tw_tileset *values = &map->tilesets.items[layer->tileset];
+    for (size_t i = 0; i < values->tile_count; i++)
+        if (!tw_properties_find(values->tiles[i].properties, "collision"))
+            tw_naming_apply(&map->arena, &values->tiles[i], "solid");
 }
 
 static source define(tw_ldtk *r, const json_t *definition) {
@@ -106,9 +131,11 @@ static void check_layer_count(tw_ldtk *r, size_t count) {
                      TW_MAP_MAX_LAYERS);
 }
 
-tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const json_t *project) {
+tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const json_t *project,
+                                      const tw_map_options *options) {
     tw_ldtk_layers *layers = tw_alloc(1, sizeof *layers);
     layers->r = r;
+    layers->solid_names = options->collision_layers;
     const json_t *definitions = json_object_get(project, "defs"), *each;
     TW_LDTK_EACH(r, each, definitions, "tilesets")
     tw_table_put_number(&layers->tilesets, tw_ldtk_uid(r, each, "uid"),
@@ -119,10 +146,13 @@ tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const json_t *project) {
         tw_vec_push(&layers->sources, define(r, each));
         check_layer_count(r, layers->sources.count);
     }
-    TW_EACH (layer, &layers->sources)
+    TW_EACH (layer, &layers->sources) {
         tw_table_put(&layers->by_uid, tw_ldtk_uid(r, layer->definition, "uid"), layer);
+        layer->solid = is_named_solid(layer->name, layers->solid_names);
+    }
     guess_walls(layers);
     choose_grid(layers);
+    TW_EACH (layer, &layers->sources) size_walls(r->map, layer);
     return layers;
 }
 
@@ -320,16 +350,24 @@ void tw_ldtk_layers_read(tw_ldtk_layers *layers, const tw_ldtk_level *level, con
 
 /* Adds a layer with the name of its source, a suffix and, from the second of a kind, a number. */
 static tw_layer *add_layer(tw_ldtk *r, const source *from, tw_layer_kind kind, const char *suffix,
-                           size_t index) {
+                           size_t index, int32_t group) {
     size_t room = strlen(from->name) + 32;
     char *name = tw_arena_alloc(&r->scratch, room, 1);
     tw_text_format(name, room, index ? "%s%s %zu" : "%s%s", from->name, suffix, index + 1);
-    tw_layer *layer = tw_map_add_layer(r->map, kind, name, -1);
+    tw_layer *layer = tw_map_add_layer(r->map, kind, name, group);
     check_layer_count(r, r->map->layers.count);
+    if (kind == TW_LAYER_GROUP) return layer;
     /* LDtk counts from a layer that moves with the map, and Tiled from one that stands still. */
     layer->parallax = (tw_pixels){1 - tw_ldtk_number(r, from->definition, "parallaxFactorX", 0),
                                   1 - tw_ldtk_number(r, from->definition, "parallaxFactorY", 0)};
     return layer;
+}
+
+/* Several sheets share a group, so that a setting can name them all. Returns its index or -1. */
+static int32_t add_group(tw_ldtk *r, const source *from, const char *suffix, size_t sheet_count) {
+    if (sheet_count < 2) return -1;
+    add_layer(r, from, TW_LAYER_GROUP, suffix, 0, -1);
+    return (int32_t)r->map->layers.count - 1;
 }
 
 static void show_as_defined(tw_ldtk *r, const source *from, tw_layer *layer) {
@@ -340,8 +378,9 @@ static void show_as_defined(tw_ldtk *r, const source *from, tw_layer *layer) {
 }
 
 static void add_values(tw_ldtk *r, const source *from) {
+    int32_t group = add_group(r, from, "", from->values.count);
     for (size_t i = 0; i < TW_MAX(from->values.count, 1) && r->status == TW_OK; i++) {
-        tw_layer *layer = add_layer(r, from, TW_LAYER_TILES, "", i);
+        tw_layer *layer = add_layer(r, from, TW_LAYER_TILES, "", i, group);
         if (from->values.count) tw_sheets_fill(&from->values.items[i], layer);
         show_as_defined(r, from, layer);
         if (from->in_own_grid)
@@ -352,14 +391,19 @@ static void add_values(tw_ldtk *r, const source *from) {
 static void add_art(const tw_ldtk_layers *layers, const source *from) {
     tw_ldtk *r = layers->r;
     size_t count = TW_MAX(from->art.count, (size_t)(from->kind == ART));
+    const char *suffix = from->kind == ART ? "" : " tiles";
+    /* Beside an IntGrid that has the walls, "Wall_shadows" only pictures them. */
+    bool pictures_walls = from->solid && !json_is_array(layers->solid_names) &&
+                          (layers->collides_on_values || from->kind == INT_GRID);
+    size_t first = r->map->layers.count;
+    int32_t group = add_group(r, from, suffix, count);
     for (size_t i = 0; i < count && r->status == TW_OK; i++) {
-        tw_layer *layer = add_layer(r, from, TW_LAYER_TILES, from->kind == ART ? "" : " tiles", i);
+        tw_layer *layer = add_layer(r, from, TW_LAYER_TILES, suffix, i, group);
         if (from->art.count) tw_sheets_fill(&from->art.items[i], layer);
-        /* Or "Wall_shadows" would be a wall. */
-        if (layers->collides_on_values)
-            tw_properties_add(&r->map->arena, &layer->properties,
-                              tw_property_of("solid", "bool", "false"));
     }
+    for (size_t i = first; pictures_walls && i < r->map->layers.count; i++)
+        tw_properties_add(&r->map->arena, &r->map->layers.items[i].properties,
+                          tw_property_of("solid", "bool", "false"));
     if (from->snapped)
         tw_map_warn(r->map, (tw_place){r->file, 0},
                     "\"%s\" has tiles at too many offsets, so some are moved to the nearest cell",
@@ -367,7 +411,7 @@ static void add_art(const tw_ldtk_layers *layers, const source *from) {
 }
 
 static void add_objects(tw_ldtk *r, const source *from) {
-    tw_layer *layer = add_layer(r, from, TW_LAYER_OBJECTS, "", 0);
+    tw_layer *layer = add_layer(r, from, TW_LAYER_OBJECTS, "", 0, -1);
     show_as_defined(r, from, layer);
     layer->objects_in_order = true;
     layer->objects = tw_arena_alloc(&r->map->arena, from->objects.count, sizeof(tw_object));

@@ -5,8 +5,9 @@
 typedef struct tw_ldtk_layers tw_ldtk_layers;
 
 /* Reads the project's definitions, which gives the map its tilesets and its grid. The result
- * borrows both arguments. */
-tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const json_t *project);
+ * borrows its arguments. */
+tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const json_t *project,
+                                      const tw_map_options *options);
 void tw_ldtk_layers_destroy(tw_ldtk_layers *layers);
 
 /* `content` is the JSON that has the level's layers. With `own_grids`, an IntGrid keeps its own

@@ -87,7 +87,7 @@ static void read_project(tw_ldtk *r, const json_t *project, const tw_map_options
         return;
     }
     map->format = "LDtk";
-    tw_ldtk_layers *layers = tw_ldtk_layers_create(r, project);
+    tw_ldtk_layers *layers = tw_ldtk_layers_create(r, project, options);
     tw_ldtk_levels levels = tw_ldtk_choose_levels(r, project, options->level);
     TW_EACH (level, &levels) {
         map->cells = tw_rect_union(map->cells, level->cells);
