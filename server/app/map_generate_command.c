@@ -1,6 +1,8 @@
 #include "app/map_command.h"
+#include "map/region_tmx.h"
 
 tw_status tw_map_command_generate(const tw_map_call *call, tw_error *err) {
-    (void)call;
-    return tw_fail(err, TW_ERR_UNSUPPORTED, "map generate is not built yet");
+    if (tw_rect_is_empty(call->area))
+        return tw_fail(err, TW_ERR_ARGUMENT, "map generate needs --size WxH or --area X,Y,WxH");
+    return tw_region_write_tmx(call->map, call->area, call->output, err);
 }

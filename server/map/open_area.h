@@ -11,10 +11,11 @@ typedef struct {
         uint32_t before;
     }) runs;
     uint32_t cell_count;
+    uint32_t free_cell_count; /* In this area and all the others. */
 } tw_open_area;
 
 /* A cell is in an area if a body of `size` fits at its centre and can walk there from a neighbour.
- * Of a map over 4,096 cells across, that many around its middle are looked at. */
+ * Only the cells of tw_parts_window are looked at. */
 tw_open_area tw_open_area_find(const tw_map *map, tw_point size);
 
 /* One of its cells, of which there must be some. */

@@ -1,14 +1,22 @@
-/* Where players start: at the objects named `spawn`, else at those of class `player_spawn`, else
- * anywhere in the largest open area. */
+/* Where players start: at the objects named `spawn`, else at those of class `player_spawn`, else at
+ * those whose name or class is another usual word for it, else in the largest open area. */
 #pragma once
 #include "map/open_area.h"
 #include "motion/walls.h"
 
-typedef enum { TW_SPAWN_NAMED, TW_SPAWN_CLASS, TW_SPAWN_OPEN_AREA } tw_spawn_rule;
+typedef enum { TW_SPAWN_NAMED, TW_SPAWN_CLASS, TW_SPAWN_USUAL, TW_SPAWN_OPEN_AREA } tw_spawn_rule;
 
 typedef struct {
+    const tw_layer *layer;
+    const tw_object *object;
+    tw_point middle; /* In units. It may be off the map. */
+    tw_rect cells;   /* Around those that players are spread over. Empty for a marker. */
+} tw_spawn_place;
+
+/* It points into its map, which must outlive it. */
+typedef struct {
     tw_spawn_rule rule;
-    TW_VEC(tw_rect) places; /* In units. An empty one is the point at its top left. */
+    TW_VEC(tw_spawn_place) places;
     tw_open_area area;
 } tw_spawns;
 
@@ -16,6 +24,14 @@ typedef struct {
 tw_status tw_spawns_init(tw_spawns *spawns, const tw_map *map, tw_point size, tw_error *err);
 void tw_spawns_clear(tw_spawns *spawns);
 
-/* A starting position. It is clear of `walls` unless a few dozen tries found none that is. */
+/* The rule and the places alone, which is quick on any map. Nothing may be picked from these. */
+tw_spawns tw_spawns_of_objects(const tw_map *map);
+
+/* A starting position. It is clear of `walls` unless no place has room. */
 tw_point tw_spawns_pick(const tw_spawns *spawns, const tw_map *map, tw_walls *walls, tw_point size,
                         tw_random *random);
+
+/* Finds a position in `place` that is clear of `walls`, if any is. Of a place with over 2^18 cells,
+ * it tries that many. */
+bool tw_spawn_place_search(const tw_spawn_place *place, const tw_map *map, tw_walls *walls,
+                           tw_point size, tw_random *random, tw_point *out);
