@@ -1,10 +1,12 @@
 #include "map/plain.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "map/legend.h"
 #include "map/naming.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <strings.h>
 #include <utf8proc.h>
 
@@ -57,8 +59,10 @@ static bool is_blank_line(const char *at) {
 
 static void skip_line(cursor *text) {
     text->at += strcspn(text->at, "\r\n");
-    size_t returns = strspn(text->at, "\r");
-    text->at += text->at[returns] == '\n' ? returns + 1 : returns > 0;
+    const char *at = text->at;
+    if (at[0] == '\r' && at[1] == '\r' && at[2] == '\n') at++; /* Converted for Windows twice. */
+    if (at[0] == '\r' && at[1] == '\n') at++;
+    text->at = at + (*at != '\0');
     text->line++;
 }
 
@@ -102,33 +106,32 @@ static const char *skip_padding(const char *at, char separator) {
     return at;
 }
 
-/* Returns the end of a whole number such as "-1" or "3.0", or NULL. */
-static const char *parse_whole(const char *at, int64_t *out) {
-    bool negative = *at == '-';
-    at += negative;
+/* Returns the end of a whole number such as "-1", "3.0" or NumPy's "1.2e+01", or NULL. */
+static const char *parse_whole(const char *text, int64_t *out) {
+    const char *at = text + (*text == '-');
     if (!is_digit(*at)) return NULL;
     int64_t value = 0;
     for (; is_digit(*at) && value <= UINT32_MAX; at++) value = value * 10 + (*at - '0');
-    if (*at == '.') {
-        /* Only zeros may follow. Three of them could as well be thousands. */
-        size_t zeros = strspn(at + 1, "0");
-        if (zeros == 3 && value) return NULL;
-        at += 1 + zeros;
-        if (strncmp(at, "e+00", 4) == 0) at += 4; /* NumPy's default. */
-    }
-    *out = negative ? -value : value;
-    return at;
+    *out = *text == '-' ? -value : value;
+    if (*at != '.' && *at != 'e' && *at != 'E') return at;
+
+    char *end;
+    double real = strtod(text, &end);
+    bool may_be_thousands = value && end - at == 4 && strncmp(at, ".000", 4) == 0;
+    if (may_be_thousands || real != floor(real) || fabs(real) > UINT32_MAX) return NULL;
+    *out = (int64_t)real;
+    return end;
 }
 
 static tw_status fail_number(reader *r, const char *field, int32_t x) {
-    int length = 0;
-    while (length < 24 && field[length] >= ' ' && field[length] <= '~' &&
-           field[length] != r->separator)
-        length++;
+    char shown[25];
+    size_t length = strcspn(field, (char[]){r->separator, '\r', '\n', '\0'});
+    tw_text_format(shown, sizeof shown, "%.*s", (int)TW_MIN(length, sizeof shown), field);
+    tw_text_make_plain(shown);
     return fail(r, TW_ERR_FORMAT,
-                "cell %d has \"%.*s\", which is not a whole number from -1 to %d; a matrix has one "
+                "cell %d has \"%s\", which is not a whole number from -1 to %d; a matrix has one "
                 "kind of separator, and no heading or comment",
-                x + 1, length, field, MAX_NUMBER);
+                x + 1, shown, MAX_NUMBER);
 }
 
 static tw_status read_numbers(reader *r, int32_t *width) {

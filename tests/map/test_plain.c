@@ -10,11 +10,14 @@ static void assert_cells(const tw_map *map, const uint32_t expected[6]) {
 }
 
 TEST(test_plain_matrix_reads_the_same_however_it_is_typed) {
-    static const char *const forms[] = {
-        "1,0,12\n3,0,0\n",       "1;0;12\r\n3;0;0",
-        "1\t0\t12\r3\t\t\r",     " 1  0 12\n 3  0  0 \n",
-        "\n1, 0, 12,\n\n3\n\n",  "\xef\xbb\xbf\"1\",\"0\",\"12\"\n3,,\n,,\n",
-        "sep=;\n1.0;0;12.00\n3", "1 \t0\t 12\n3\n"};
+    static const char *const forms[] = {"1,0,12\n3,0,0\n",
+                                        "1;0;12\r\n3;0;0",
+                                        "1\t0\t12\r3\t\t\r",
+                                        " 1  0 12\n 3  0  0 \n",
+                                        "\n1, 0, 12,\n\n3\n\n",
+                                        "\xef\xbb\xbf\"1\",\"0\",\"12\"\n3,,\n,,\n",
+                                        "sep=;\n1.0;0;1.20e+01\r\r\n3",
+                                        "1 \t0\t 12\n3\n"};
     for (size_t i = 0; i < 2 * TW_COUNT(forms); i++) {
         tw_map *map = load_with(test_file(i % 2 ? "m.csv" : "m.txt", "%s", forms[i / 2]), defaults);
         assert_cells(map, (uint32_t[]){1, 0, 12, 3, 0, 0});

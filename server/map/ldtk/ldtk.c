@@ -6,6 +6,10 @@
 #include "map/ldtk/layers.h"
 #include "map/naming.h"
 
+#include <sys/stat.h>
+
+enum { MAX_LEVEL_FILES_BYTES = 1 << 30 };
+
 static void add_background(tw_ldtk *r, const tw_ldtk_level *level, const json_t *content) {
     tw_image image = tw_ldtk_image(r, content, "bgRelPath");
     if (!*image.path) return;
@@ -45,12 +49,31 @@ static void add_level_fields(tw_ldtk *r, const tw_ldtk_level *level, const json_
     tw_properties_add(&map->arena, &map->properties, room);
 }
 
-/* The caller owns the result. NULL if the level is in the project's own file, or on failure. */
-static json_t *read_level_file(tw_ldtk *r, const tw_ldtk_level *level) {
+/* NULL if the level is in the project's own file, or on failure. */
+static const char *file_of(tw_ldtk *r, const tw_ldtk_level *level) {
     const char *reference = tw_ldtk_text(r, level->json, "externalRelPath");
     if (tw_ldtk_has(level->json, "layerInstances") || !*reference || r->status != TW_OK)
         return NULL;
-    const char *path = tw_file_resolve(&r->scratch, r->map->path, reference);
+    return tw_file_resolve(&r->scratch, r->map->path, reference);
+}
+
+/* Before any is read, since many levels may name the same large file. */
+static void check_file_sizes(tw_ldtk *r, const tw_ldtk_levels *levels) {
+    int64_t total = 0;
+    TW_EACH (level, levels) {
+        const char *path = file_of(r, level);
+        struct stat info;
+        if (path && stat(path, &info) == 0) total += TW_MIN(info.st_size, TW_LDTK_MAX_BYTES);
+    }
+    if (total > MAX_LEVEL_FILES_BYTES)
+        tw_ldtk_fail(r, TW_ERR_LIMIT, "its level files have over %d bytes in all",
+                     MAX_LEVEL_FILES_BYTES);
+}
+
+/* The caller owns the result, which is NULL if there is no such file to read. */
+static json_t *read_level_file(tw_ldtk *r, const tw_ldtk_level *level) {
+    const char *path = file_of(r, level);
+    if (!path) return NULL;
     json_t *content = NULL;
     tw_error problem;
     tw_status status = tw_json_read(path, TW_LDTK_MAX_BYTES, 0, &content, &problem);
@@ -89,6 +112,7 @@ static void read_project(tw_ldtk *r, const json_t *project, const tw_map_options
     map->format = "LDtk";
     tw_ldtk_layers *layers = tw_ldtk_layers_create(r, project, options);
     tw_ldtk_levels levels = tw_ldtk_choose_levels(r, project, options->level);
+    check_file_sizes(r, &levels);
     TW_EACH (level, &levels) {
         map->cells = tw_rect_union(map->cells, level->cells);
         if (!levels.alone) tw_vec_push(&map->rooms, level->cells);

@@ -3,7 +3,10 @@
 #include "map/ldtk/fields.h"
 #include "map/naming.h"
 
-enum { MAX_TILES = 1 << 24 }; /* In one tileset. */
+enum {
+    MAX_TILES = 1 << 24, /* In one tileset. */
+    MAX_TILE_PROPERTIES = 1024,
+};
 
 /* A tileset whose tiles are described in any order. */
 typedef struct {
@@ -80,13 +83,20 @@ static tw_tile *tile_numbered(draft *d, const json_t *id) {
     return number >= 0 && number < d->tileset.id_limit ? tile_of(d, (uint32_t)number) : NULL;
 }
 
+static bool has_room(tw_ldtk *r, const tw_tile *tile) {
+    if (tile->properties.count > MAX_TILE_PROPERTIES)
+        tw_ldtk_fail(r, TW_ERR_LIMIT, "tile %u has over %d properties", tile->id,
+                     MAX_TILE_PROPERTIES);
+    return r->status == TW_OK;
+}
+
 static void read_tag(draft *d, const json_t *tag) {
     tw_arena *arena = &d->r->map->arena;
     const char *name = tw_ldtk_text(d->r, tag, "enumValueId");
     const json_t *id;
     TW_LDTK_EACH(d->r, id, tag, "tileIds") {
         tw_tile *tile = tile_numbered(d, id);
-        if (!tile) continue;
+        if (!tile || !has_room(d->r, tile)) continue;
         if (!*tile->class_name) tile->class_name = name;
         tw_naming_apply(arena, tile, name);
         if (!tw_properties_find(tile->properties, name))
@@ -111,7 +121,7 @@ static void read_custom_data(tw_ldtk *r, tw_tile *tile, const char *data) {
     } else {
         for (char *rest = tw_arena_strdup(arena, data), *item; (item = strsep(&rest, "\n,;"));) {
             char *value = item, *key = trim(strsep(&value, "=:"));
-            if (!*key || strchr(key, ' ')) continue;
+            if (!*key || strchr(key, ' ') || !has_room(r, tile)) continue;
             if (value)
                 tw_properties_add(arena, &tile->properties,
                                   tw_property_of(key, "string", trim(value)));
