@@ -2,6 +2,7 @@
  * methods run on the same loop, between ticks, and may use all that is here. */
 #pragma once
 #include "app/config.h"
+#include "app/governor.h"
 #include "app/meter.h"
 #include "app/pace.h"
 #include "app/stage.h"
@@ -18,6 +19,7 @@ typedef struct {
 
     uint64_t tick, started_ns;
     tw_pace pace;
+tw_governor governor;
     tw_meter meter;
     uv_timer_t timer;
 } tw_server;

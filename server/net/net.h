@@ -29,6 +29,9 @@ void tw_net_publish(tw_net *net, tw_batch *batch, uint64_t next_tick_ns);
 /* The most batches that any I/O thread has yet to finish. */
 uint32_t tw_net_lag(const tw_net *net);
 
+/* While joins are held, a client that has waited the handshake time to be let in is refused. */
+void tw_net_hold_joins(tw_net *net, bool held);
+
 void tw_net_dismiss(tw_net *net, tw_seat seat, Tileward__Reason reason, const char *text);
 
 /* How many sockets may be open beyond config.max_connections, while they are being refused. */

@@ -43,14 +43,17 @@ struct tw_worker {
 
 static void admit_some(tw_hub *hub) {
     const tw_net_config *config = &hub->shared->config;
-    size_t left = (config->joins_per_tick + config->threads - 1) / config->threads, seen = 0;
-    for (; left && seen < hub->queue.count; seen++) {
-        tw_connection *connection = tw_connection_find(hub, hub->queue.items[seen]);
-        if (!connection || connection->state != TW_QUEUED) continue;
-        tw_connection_admit(connection);
-        left--;
-    }
-    tw_vec_shift(&hub->queue, seen);
+bool held = hub->shared->joins_held;
+size_t left = (config->joins_per_tick + config->threads - 1) / config->threads, seen = 0;
+for (; left && seen < hub->queue.count; seen++) {
+tw_connection *connection = tw_connection_find(hub, hub->queue.items[seen]);
+if (!connection || connection->state != TW_QUEUED) continue;
+if (held && hub->now_ms < connection->since_ms + config->handshake_ms) break;
+if (held) tw_connection_drop(connection, TILEWARD__REASON__REASON_FULL, "the server is overloaded");
+else tw_connection_admit(connection);
+left--;
+}
+tw_vec_shift(&hub->queue, seen);
 }
 
 static void hand_over_events(tw_hub *hub) {

@@ -6,9 +6,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import engine
+import loading
+import peers
 import players
 
-SUITES = {"players": players}
+SUITES = {"peers": peers, "players": players, "engine": engine, "loading": loading}
 
 
 def main():
@@ -16,12 +19,14 @@ def main():
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
     parser.add_argument("--quick", action="store_true", help="one short round of the main rows")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=10, help="of each measurement")
+    parser.add_argument("--seconds", type=int, default=10, help="of each measurement")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg",
+                        help="have the peers suite draw CPU and bytes against players")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"there is no suite {unknown.pop()}")
     if options.quick:
-        options.rounds, options.seconds = 1, 3
+        options.rounds, options.seconds = 1, 2
     with tempfile.TemporaryDirectory(prefix="tileward-") as folder:
         for name in options.suites or SUITES:
             SUITES[name].run(Path(folder), options)

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import socket
+import statistics
 import subprocess
 import time
 import zlib
@@ -73,8 +74,11 @@ def serving(folder, *args, settings=()):
         yield server, control
 
 
-def write_map(path, size, walls):
-    """A square map that is all spawn, with a fresh scatter of walls on that share of its cells."""
+def write_map(path, size, walls, diagonals=False):
+    """A square map that is all spawn, with a fresh scatter of walls on that share of its cells.
+
+    With `diagonals`, half of the walls are triangles, turned every way.
+    """
     def layer(name, gids):
         data = base64.b64encode(zlib.compress(gids.tobytes(), 1)).decode()
         return (f'<layer name="{name}" width="{size}" height="{size}">'
@@ -82,15 +86,22 @@ def write_map(path, size, walls):
 
     cells = array("I", [0]) * (size * size)
     for cell in random.sample(range(size * size), round(size * size * walls)):
-        cells[cell] = 2
+        cells[cell] = 3 | random.randrange(4) << 30 if diagonals and random.randrange(2) else 2
     path.write_text(
         f'<map orientation="orthogonal" width="{size}" height="{size}" tilewidth="16" '
         'tileheight="16"><tileset firstgid="1" name="tiles" tilewidth="16" tileheight="16" '
-        'tilecount="8"><image source="tiles.png"/></tileset>'
+        'tilecount="8"><image source="tiles.png"/><tile id="2" type="slope_r"/></tileset>'
         + layer("ground", array("I", [1]) * (size * size)) + layer("walls", cells)
         + f'<objectgroup><object name="spawn" width="{size * 16}" height="{size * 16}"/>'
         '</objectgroup></map>')
     return path
+
+
+def interleaved(jobs, rounds):
+    """Runs each (function, *arguments) once a round, and gives the median of each figure."""
+    runs = [{name: job(*args) for name, (job, *args) in jobs.items()} for _ in range(rounds)]
+    return {name: {key: statistics.median(run[name][key] for run in runs) for key in runs[0][name]}
+            for name in jobs}
 
 
 def print_table(header, rows):

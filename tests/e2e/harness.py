@@ -111,7 +111,9 @@ class Case(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def serve_files(self, *args, settings=()):
-        sets = [word for setting in ("io.threads=2", *settings) for word in ("--set", setting)]
+        # A test machine may be slow, which is no reason to refuse the test's clients.
+        settings = ("io.threads=2", "limits.shed_load=false", *settings)
+        sets = [word for setting in settings for word in ("--set", setting)]
         server = Server(self.folder, *args, *sets)
         self.addCleanup(server.stop)
         return server

@@ -1,6 +1,8 @@
 """A bad client is dropped with a reason, and the others do not notice."""
 import contextlib
 import itertools
+import signal
+import time
 import unittest
 
 import tileward_pb2 as pb
@@ -63,6 +65,21 @@ class Limits(Case):
         first.close()
         wait_for(lambda: server.call("status")["connections"] == 1)
         self.assertTrue(join(self, server).me)
+
+    def test_an_overloaded_server_degrades_in_order_and_keeps_its_players(self):
+        server = self.serve("limits.shed_load=true", "limits.handshake_ms=1000",
+                            "limits.idle_ms=600000")
+        player = join(self, server)
+
+        def starve():
+            server.process.send_signal(signal.SIGSTOP)
+            time.sleep(0.5)
+            server.process.send_signal(signal.SIGCONT)
+            return server.call("status")["load"] == "slow_ticks"
+        wait_for(starve)
+        self.assertEqual(connect(self, server).wait("goodbye").reason, pb.REASON_FULL)
+        self.assertRegex(server.log(), "(?s)longer_delay.*refusing_joins.*slow_ticks")
+        self.assertEqual(*player.check())
 
     def outrun(self, server, client, done):
         """Repaints the map until `done`, while the client reads nothing."""
