@@ -115,8 +115,11 @@ static const row rows[TW_KEY_COUNT] = {
          "Threads that serve sockets. 0 means one fewer than the cores, from 1 to 16."},
     [TW_KEY_IO_URING] = {"io.uring", FLAG, "true",
                          .summary = "Send through io_uring where the system allows it."},
-    [TW_KEY_SHED_LOAD] = {"limits.shed_load", FLAG, "true", .summary = "[When the machine cannot keep up](performance.md#overload), delay far changes and refuse joins, so that ticks need not slow."},
-[TW_KEY_CONNECTIONS] = {"limits.connections", INTEGER, "50000", 1, 1000000,
+    [TW_KEY_SHED_LOAD] = {"limits.shed_load", FLAG, "true",
+                          .summary =
+                              "[When the machine cannot keep up](performance.md#overload), delay "
+                              "far changes and refuse joins, so that ticks need not slow."},
+    [TW_KEY_CONNECTIONS] = {"limits.connections", INTEGER, "50000", 1, 1000000,
                             "Open game connections. Lowered to fit the limit on open files."},
     [TW_KEY_JOINS_PER_TICK] = {"limits.joins_per_tick", INTEGER, "50", 1, 10000,
                                "Players let in on one tick. The rest wait their turn."},

@@ -14,9 +14,9 @@ typedef enum {
 typedef struct {
     uint32_t rate;
     tw_load load;
-    uint64_t second_ns;             /* When the second in progress began. */
-    uint32_t on_time, ticks;        /* During it. */
-    uint32_t strained_s, calm_s;    /* Seconds in a row, at this load. */
+    uint64_t second_ns;          /* When the second in progress began. */
+    uint32_t on_time, ticks;     /* During it. */
+    uint32_t strained_s, calm_s; /* Seconds in a row, at this load. */
 } tw_governor;
 
 /* Notes a tick, which is `behind` if it began late or before the last one had been sent. Returns

@@ -64,7 +64,8 @@ static tw_batch *step(tw_server *server) {
 
     tw_batch *batch = tw_batch_create(
         ++server->tick, tw_settings_units(tw_config_number(config, TW_KEY_LOD_NEAR)),
-        tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) * server->pace.rate / 1000);
+        tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
+            server->pace.rate / 1000);
     for (uint32_t i = 0; i < server->stages.count; i++) {
         const tw_stage *stage = server->stages.items[i];
         if (!stage) continue;
@@ -77,14 +78,17 @@ static tw_batch *step(tw_server *server) {
 }
 
 static void govern(tw_server *server, uint64_t now_ns) {
-tw_governor *governor = &server->governor;
-tw_load before = governor->load;
-uint64_t late_ms = (now_ns - tw_pace_due_ns(&server->pace)) / NS_PER_MS;
-bool behind = tw_net_lag(server->net) > 0 || late_ms * server->pace.rate > 1000;
-if (!tw_config_flag(server->config, TW_KEY_SHED_LOAD) || !tw_governor_note(governor, now_ns, behind)) return;
-tw_net_hold_joins(server->net, governor->load >= TW_LOAD_NO_JOINS);
-bool worse = governor->load > before;
-tw_log(worse ? TW_LOG_WARNING : TW_LOG_INFO, "the server is %s; load is now %s", worse ? "not keeping up" : "recovering", tw_load_name(governor->load));
+    tw_governor *governor = &server->governor;
+    tw_load before = governor->load;
+    uint64_t late_ms = (now_ns - tw_pace_due_ns(&server->pace)) / NS_PER_MS;
+    bool behind = tw_net_lag(server->net) > 0 || late_ms * server->pace.rate > 1000;
+    if (!tw_config_flag(server->config, TW_KEY_SHED_LOAD) ||
+        !tw_governor_note(governor, now_ns, behind))
+        return;
+    tw_net_hold_joins(server->net, governor->load >= TW_LOAD_NO_JOINS);
+    bool worse = governor->load > before;
+    tw_log(worse ? TW_LOG_WARNING : TW_LOG_INFO, "the server is %s; load is now %s",
+           worse ? "not keeping up" : "recovering", tw_load_name(governor->load));
 }
 
 /* Takes a tick if one is due, and returns how many milliseconds to wait before trying again. */
@@ -92,7 +96,7 @@ static uint64_t tick_if_due(tw_server *server) {
     uint64_t start_ns = uv_hrtime();
     if (start_ns >= tw_pace_due_ns(&server->pace) && tw_net_lag(server->net) < MAX_LAG_TICKS) {
         govern(server, start_ns);
-tw_pace_take(&server->pace, start_ns);
+        tw_pace_take(&server->pace, start_ns);
         tw_batch *batch = step(server);
         tw_meter_add_tick(&server->meter, start_ns, uv_hrtime(),
                           tw_net_statistics(server->net)->bytes_sent);
@@ -196,8 +200,8 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     server->started_ns = uv_hrtime();
     server->pace = (tw_pace){.start_ns = server->started_ns, .rate = server->net_config.tick_rate};
     server->governor.rate = server->pace.rate;
-uv_timer_start(&server->timer, on_timer, 0, 0);
-*out = server;
+    uv_timer_start(&server->timer, on_timer, 0, 0);
+    *out = server;
     return TW_OK;
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 
     uint64_t tick, started_ns;
     tw_pace pace;
-tw_governor governor;
+    tw_governor governor;
     tw_meter meter;
     uv_timer_t timer;
 } tw_server;

@@ -49,7 +49,7 @@ static tw_status run_status(void *context, const json_t *params, json_t **result
         round(reading.bytes_per_s), "memory_mb", rounded((double)memory_bytes / 1e6), "uptime_s",
         rounded((double)(uv_hrtime() - server->started_ns) / 1e9));
     json_object_set_new(*result, "load", json_string(tw_load_name(server->governor.load)));
-json_object_update_new(*result, net_status(server));
+    json_object_update_new(*result, net_status(server));
     return TW_OK;
 }
 

@@ -23,3 +23,10 @@ __attribute__((returns_nonnull)) char *tw_strdup(const char *text);
 
 /* Passes on what a library allocated, or aborts if that is NULL. */
 __attribute__((returns_nonnull)) void *tw_allocated(void *memory);
+
+/* Starts fetching memory into the cache. Any address will do. */
+static inline __attribute__((always_inline)) void tw_prefetch(const void *memory, size_t size) {
+    enum { LINE_BYTES = 64 };
+    for (size_t at = 0; at < size; at += LINE_BYTES) __builtin_prefetch((const char *)memory + at);
+    __builtin_prefetch((const char *)memory + size - 1);
+}

@@ -38,6 +38,9 @@ static inline int32_t tw_abs(int32_t value) {
 
 /* These round towards minus infinity, unlike C's own. The divisor must be positive. */
 static inline int32_t tw_floor_div(int32_t value, int32_t divisor) {
+    /* Most divisors are constant powers of two, for which the compiler does not see the shift. */
+    if (__builtin_constant_p(divisor) && (divisor & (divisor - 1)) == 0)
+        return value >> __builtin_ctz((uint32_t)divisor);
     return value / divisor - (value % divisor < 0);
 }
 
@@ -155,7 +158,7 @@ static inline tw_rect tw_rect_scale(tw_rect rect, int32_t by) {
 }
 
 /* The squares of a lattice with this `side` that `rect` touches. */
-static inline tw_rect tw_rect_cover(tw_rect rect, int32_t side) {
+static inline __attribute__((always_inline)) tw_rect tw_rect_cover(tw_rect rect, int32_t side) {
     return (tw_rect){tw_floor_div(rect.left, side), tw_floor_div(rect.top, side),
                      tw_floor_div(rect.right - 1, side) + 1,
                      tw_floor_div(rect.bottom - 1, side) + 1};

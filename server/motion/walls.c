@@ -25,13 +25,17 @@ tw_walls tw_walls_of_sheet(const tw_sheet *sheet) {
     return (tw_walls){.find = find_nothing, .recent = sheet};
 }
 
-uint32_t tw_walls_block(tw_walls *walls, tw_point block) {
+static inline uint32_t mask_number(tw_walls *walls, tw_point block) {
     if (!walls->recent || !tw_rect_contains(walls->recent->blocks, block)) {
         const tw_sheet *sheet = walls->find(walls->context, block);
         if (!sheet) return TW_MASK_FULL;
         walls->recent = sheet;
     }
     return walls->recent->masks[tw_rect_index(walls->recent->blocks, block)];
+}
+
+uint32_t tw_walls_block(tw_walls *walls, tw_point block) {
+    return mask_number(walls, block);
 }
 
 /* The smallest rectangle around the set bits of `mask` that lie within `bits`. */
@@ -52,7 +56,7 @@ tw_rect tw_walls_within(tw_walls *walls, tw_rect box) {
     tw_rect solid = {0};
     for (int32_t y = blocks.top; y < blocks.bottom; y++) {
         for (int32_t x = blocks.left; x < blocks.right; x++) {
-            uint32_t number = tw_walls_block(walls, (tw_point){x, y});
+            uint32_t number = mask_number(walls, (tw_point){x, y});
             if (number == TW_MASK_EMPTY) continue;
             if (number == TW_MASK_FULL && walls->plane == TW_PLANE_ONE_WAY) continue;
             tw_rect block = tw_rect_scale(tw_rect_at((tw_point){x, y}), TW_BLOCK_BITS);
@@ -71,6 +75,18 @@ tw_rect tw_walls_within(tw_walls *walls, tw_rect box) {
 }
 
 bool tw_walls_overlap(tw_walls *walls, tw_rect box) {
+    /* The usual case by far: a box on at most two by two blocks of one sheet, all of them empty. */
+    const tw_sheet *sheet = walls->recent;
+    tw_rect blocks = tw_rect_cover(box, TW_BLOCK_UNITS);
+    tw_point first = {blocks.left, blocks.top}, last = {blocks.right - 1, blocks.bottom - 1};
+    if (sheet && last.x - first.x <= 1 && last.y - first.y <= 1 &&
+        tw_rect_contains(sheet->blocks, first) && tw_rect_contains(sheet->blocks, last)) {
+        const uint16_t *top = &sheet->masks[tw_rect_index(sheet->blocks, first)],
+                       *bottom = &sheet->masks[tw_rect_index(sheet->blocks, last)];
+        if ((top[0] | top[last.x - first.x] | bottom[first.x - last.x] | bottom[0]) ==
+            TW_MASK_EMPTY)
+            return false;
+    }
     return !tw_rect_is_empty(tw_walls_within(walls, box));
 }
 

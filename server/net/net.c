@@ -129,7 +129,7 @@ uint32_t tw_net_lag(const tw_net *net) {
 }
 
 void tw_net_hold_joins(tw_net *net, bool held) {
-net->shared.joins_held = held;
+    net->shared.joins_held = held;
 }
 
 void tw_net_dismiss(tw_net *net, tw_seat seat, Tileward__Reason reason, const char *text) {

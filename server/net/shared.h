@@ -54,7 +54,7 @@ typedef struct {
 typedef struct {
     tw_net_config config; /* Constant. */
     tw_net_stats stats;
-atomic_bool joins_held;
+    atomic_bool joins_held;
     uv_mutex_t lock; /* Guards `events`. */
     tw_events events;
 } tw_net_shared;

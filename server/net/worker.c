@@ -43,17 +43,20 @@ struct tw_worker {
 
 static void admit_some(tw_hub *hub) {
     const tw_net_config *config = &hub->shared->config;
-bool held = hub->shared->joins_held;
-size_t left = (config->joins_per_tick + config->threads - 1) / config->threads, seen = 0;
-for (; left && seen < hub->queue.count; seen++) {
-tw_connection *connection = tw_connection_find(hub, hub->queue.items[seen]);
-if (!connection || connection->state != TW_QUEUED) continue;
-if (held && hub->now_ms < connection->since_ms + config->handshake_ms) break;
-if (held) tw_connection_drop(connection, TILEWARD__REASON__REASON_FULL, "the server is overloaded");
-else tw_connection_admit(connection);
-left--;
-}
-tw_vec_shift(&hub->queue, seen);
+    bool held = hub->shared->joins_held;
+    size_t left = (config->joins_per_tick + config->threads - 1) / config->threads, seen = 0;
+    for (; left && seen < hub->queue.count; seen++) {
+        tw_connection *connection = tw_connection_find(hub, hub->queue.items[seen]);
+        if (!connection || connection->state != TW_QUEUED) continue;
+        if (held && hub->now_ms < connection->since_ms + config->handshake_ms) break;
+        if (held)
+            tw_connection_drop(connection, TILEWARD__REASON__REASON_FULL,
+                               "the server is overloaded");
+        else
+            tw_connection_admit(connection);
+        left--;
+    }
+    tw_vec_shift(&hub->queue, seen);
 }
 
 static void hand_over_events(tw_hub *hub) {
@@ -88,6 +91,16 @@ static size_t send_frame(tw_worker *worker, tw_connection *connection) {
     return tw_sender_queue(worker->sender, &connection->outbox);
 }
 
+/* The kernel's work pushes everything out of the cache between one tick and the next. */
+static inline __attribute__((always_inline)) void look_ahead(const tw_hub *hub,
+                                                             tw_connection *const *slot) {
+    enum { STRIDE = 6 };
+    if (hub->slots.items + hub->slots.count - slot <= 2 * STRIDE) return;
+    if (slot[2 * STRIDE]) tw_prefetch(slot[2 * STRIDE], offsetof(tw_connection, heard_ms));
+    const tw_feed *feed = slot[STRIDE] ? &slot[STRIDE]->feed : NULL;
+    if (feed && feed->held.count) tw_prefetch(feed->held.items, 16 * sizeof *feed->held.items);
+}
+
 static void deliver(tw_worker *worker, tw_batch *batch) {
     tw_hub *hub = &worker->hub;
     tw_net_stats *stats = &hub->shared->stats;
@@ -97,6 +110,7 @@ static void deliver(tw_worker *worker, tw_batch *batch) {
     size_t bytes = 0, frames = 0;
     worker->later.count = 0;
     TW_EACH (each, &hub->slots) {
+        look_ahead(hub, each);
         tw_connection *connection = *each;
         if (!connection || connection->state != TW_PLAYING) continue;
         tw_feed_need need = tw_feed_poll(&connection->feed, batch, heartbeat_ticks);

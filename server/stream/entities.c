@@ -29,6 +29,13 @@ static Tileward__Look look_of(const tw_world *world, const tw_entity *entity) {
     return look;
 }
 
+/* If every player who is near a border holds both sides of it, a foreseen crossing is no news. */
+static void add_crossing_spot(const tw_world *world, tw_batch *batch, tw_point position,
+                              bool foreseen) {
+    int32_t always_seen = world->config.view_radius * world->config.chunk_size * TW_BLOCK_UNITS;
+    if (!foreseen || batch->near_units >= always_seen) tw_vec_push(&batch->spots, position);
+}
+
 static int compare_slots(const void *a, const void *b) {
     uint32_t left = ((const tw_moved *)a)->slot, right = ((const tw_moved *)b)->slot;
     return (left > right) - (left < right);
@@ -64,7 +71,7 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
         const tw_entity *entity = entity_in(world, channel, arrival->slot);
         write_row(world, entity, delta->arrivals + delta->n_arrivals);
         delta->n_arrivals += TW_ARRIVAL_VALUES;
-        tw_vec_push(&batch->spots, entity->body.position);
+        add_crossing_spot(world, batch, entity->body.position, arrival->foreseen);
 
         if (arrival == channel->arrivals.items || arrival->from_index != arrival[-1].from_index)
             tw_vec_push(&batch->introductions,
@@ -83,7 +90,7 @@ void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Del
     delta->departures = tw_arena_alloc(scratch, channel->departures.count, sizeof(uint32_t));
     TW_EACH (departure, &channel->departures) {
         delta->departures[delta->n_departures++] = departure->slot;
-        tw_vec_push(&batch->spots, departure->position);
+        add_crossing_spot(world, batch, departure->position, departure->foreseen);
     }
     add_moves(channel, delta, batch, scratch);
     add_arrivals(world, channel, delta, batch, scratch);

@@ -80,8 +80,11 @@ void tw_avatar_request_check(tw_avatar *avatar) {
 }
 
 void tw_avatar_apply_inputs(tw_world *world) {
-    TW_EACH (each, &world->avatars) {
-        tw_avatar *avatar = *each;
+    enum { AHEAD = 12 };
+    for (size_t i = 0; i < world->avatars.count; i++) {
+        tw_avatar *avatar = world->avatars.items[i];
+        if (i + AHEAD < world->avatars.count)
+            tw_prefetch(world->avatars.items[i + AHEAD], offsetof(tw_avatar, interest.anchors));
         if (!avatar->inputs.count || avatar->inputs.items[0].tick > world->tick) continue;
         tw_entity *entity = tw_avatar_entity(world, avatar);
         tw_entity_steer(world, entity, avatar->inputs.items[0].heading);

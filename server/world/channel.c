@@ -40,7 +40,7 @@ void tw_channel_touch(tw_world *world, tw_channel *channel) {
     tw_vec_push(&world->changes.channels, channel);
 }
 
-static void depart(tw_world *world, const tw_entity *entity) {
+static void depart(tw_world *world, const tw_entity *entity, bool foreseen) {
     tw_channel *channel = entity->channel;
     channel->slots.items[entity->slot] = 0;
     tw_vec_push(&channel->free_slots, entity->slot);
@@ -48,11 +48,11 @@ static void depart(tw_world *world, const tw_entity *entity) {
     if (!channel->viewer_count) return;
     /* Where viewers last saw it, which after a teleport is not where its body is. */
     tw_point seen = tw_track_position(&entity->track, TW_MAX(world->tick - 1, entity->track.tick));
-    tw_vec_push(&channel->departures, (tw_departure){entity->slot, seen});
+    tw_vec_push(&channel->departures, (tw_departure){entity->slot, seen, foreseen});
     tw_channel_touch(world, channel);
 }
 
-static void arrive(tw_world *world, tw_entity *entity, tw_channel *channel) {
+static void arrive(tw_world *world, tw_entity *entity, tw_channel *channel, bool foreseen) {
     if (channel->free_slots.count) {
         entity->slot = tw_vec_pop(&channel->free_slots);
     } else {
@@ -63,15 +63,16 @@ static void arrive(tw_world *world, tw_entity *entity, tw_channel *channel) {
     channel->entity_count++;
     if (!channel->viewer_count) return;
     const tw_channel *from = entity->channel;
-    tw_vec_push(&channel->arrivals,
-                (tw_arrival){entity->slot, from ? from->index : 0, from ? from->number : 0});
+    tw_vec_push(&channel->arrivals, (tw_arrival){entity->slot, from ? from->index : 0,
+                                                 from ? from->number : 0, foreseen});
     tw_channel_touch(world, channel);
 }
 
-void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel) {
-    if (entity->channel) depart(world, entity);
-    if (channel) arrive(world, entity, channel);
+void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel, bool foreseen) {
+    if (entity->channel) depart(world, entity, foreseen);
+    if (channel) arrive(world, entity, channel, foreseen);
     entity->channel = channel;
+    entity->chunk = channel ? channel->chunk : NULL;
 }
 
 void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move) {

@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t slot;
     tw_point position;
+    bool foreseen;
 } tw_departure;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     uint32_t slot;
     uint32_t from_index, from_number; /* Of the channel that it was on; index 0 if on none. */
+    bool foreseen;
 } tw_arrival;
 
 struct tw_channel {
@@ -50,7 +52,8 @@ uint32_t tw_channel_number(const tw_world *world, tw_point chunk, tw_audience au
 /* Lists the channel among the world's changes. */
 void tw_channel_touch(tw_world *world, tw_channel *channel);
 
-/* Moves an entity from the channel that it is on, if any, to `channel`, which may be NULL. */
-void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel);
+/* Moves an entity from the channel that it is on, if any, to `channel`, which may be NULL. It is
+ * `foreseen` if it is only crossing a border, just as its track said that it would. */
+void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel, bool foreseen);
 
 void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move);

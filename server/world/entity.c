@@ -79,7 +79,7 @@ tw_status tw_entity_find(const tw_world *world, tw_entity_id id, tw_entity **out
 
 void tw_entity_remove(tw_world *world, tw_entity *entity) {
     assert(entity->alive && !entity->avatar);
-    tw_channel_transfer(world, entity, NULL);
+    tw_channel_transfer(world, entity, NULL, false);
     free(entity->name);
     free(entity->kind);
     *entity = (tw_entity){.awake = entity->awake, .generation = entity->generation + 1};
@@ -94,6 +94,7 @@ void tw_entity_steer(tw_world *world, tw_entity *entity, tw_point heading) {
 }
 
 void tw_entity_set_audience(tw_world *world, tw_entity *entity, tw_audience audience) {
+    entity->jumped |= entity->audience != audience;
     entity->audience = audience;
     wake(world, entity);
 }
@@ -144,17 +145,18 @@ static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
 /* Records whatever viewers could not work out from the entity's track. */
 static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift next) {
     const tw_body *body = &entity->body;
-    const tw_channel *channel = entity->channel;
-    if (entity->jumped || !channel || channel->audience != entity->audience ||
-        !tw_rect_contains(channel->chunk->box, body->position)) {
+    tw_point expected = tw_track_step(&entity->track, world->tick);
+    if (entity->jumped || !entity->chunk || !tw_rect_contains(entity->chunk->box, body->position)) {
         tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, body->position));
-        tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience));
+        bool foreseen = !entity->jumped && entity->chunk && tw_point_equal(taken, expected) &&
+                        tw_point_equal(next.step, tw_track_step(&entity->track, world->tick + 1));
+        tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience),
+                            foreseen);
         entity->track = (tw_track){world->tick, body->position, next.step,
                                    next.falling ? world->physics.gravity : (tw_gravity){0}};
         entity->jumped = false;
         return;
     }
-    tw_point expected = tw_track_step(&entity->track, world->tick);
     if (tw_point_equal(taken, expected)) return;
     tw_move move = tw_move_choose(body->speed, expected, taken, next);
     tw_track_apply(&entity->track, world->tick, body->speed, world->physics.gravity, &move);
@@ -164,7 +166,7 @@ static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift
 /* Returns whether the entity has more to do. */
 static bool step(tw_world *world, tw_entity *entity) {
     tw_body *body = &entity->body;
-    tw_walls walls = tw_chunk_walls(world, entity->channel ? entity->channel->chunk : NULL);
+    tw_walls walls = tw_chunk_walls(world, entity->chunk);
     if (entity->check_walls || entity->jumped) dig_out(world, entity, &walls);
     tw_point before = body->position;
     tw_drift next = entity->buried ? (tw_drift){0} : tw_body_step(body, &world->physics, &walls);
@@ -173,9 +175,30 @@ static bool step(tw_world *world, tw_entity *entity) {
            entity->track.gravity.pull;
 }
 
+/* A step reads an entity, then its chunk, then two rows of that chunk's walls, and in a large world
+ * none of them is in the cache. So each is asked for a few steps before the next can be. */
+static inline __attribute__((always_inline)) void look_ahead(const tw_world *world,
+                                                             const uint32_t *index) {
+    enum { STRIDE = 6 };
+    if (world->awake.items + world->awake.count - index <= 3 * STRIDE) return;
+    const tw_entity *entities = world->entities.items;
+    tw_prefetch(&entities[index[3 * STRIDE]], offsetof(tw_entity, generation));
+    const tw_chunk *chunk = entities[index[2 * STRIDE]].chunk;
+    if (chunk) tw_prefetch(chunk, offsetof(tw_chunk, cells));
+    const tw_entity *entity = &entities[index[STRIDE]];
+    if (!entity->chunk) return;
+    const tw_sheet *sheet = &entity->chunk->sheet;
+    tw_point block = tw_point_floor_div(entity->body.position, TW_BLOCK_UNITS);
+    for (int32_t y = block.y - 1; y <= block.y + 1; y++)
+        tw_prefetch(&sheet->masks[tw_rect_index(
+                        sheet->blocks, tw_rect_nearest(sheet->blocks, (tw_point){block.x, y}))],
+                    1);
+}
+
 void tw_entity_step_all(tw_world *world) {
     size_t kept = 0;
     TW_EACH (index, &world->awake) {
+        look_ahead(world, index);
         tw_entity *entity = &world->entities.items[*index];
         entity->awake = entity->alive && step(world, entity);
         if (entity->awake) world->awake.items[kept++] = *index;

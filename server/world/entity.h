@@ -12,12 +12,13 @@ struct tw_entity {
     tw_audience audience;
     bool alive;
     bool awake;       /* Listed for the next step. */
-    bool jumped;      /* Put somewhere, and not moved there, since viewers were last told. */
+    bool jumped;      /* Put somewhere, or before another audience, since viewers were last told. */
     bool check_walls; /* A wall may have been put on it. */
     bool buried;      /* It is in a wall, and there was no room to move it to. */
 
     /* As viewers know it. */
     uint32_t slot;
+    tw_chunk *chunk;     /* Its channel's, without the cache miss of asking that. */
     tw_channel *channel; /* NULL until its first step. */
     tw_track track;
 

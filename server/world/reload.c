@@ -64,7 +64,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     tw_rect extent = tw_grid_extent(&fresh->map->grid, fresh->map->cells);
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
-        tw_channel_transfer(world, entity, NULL);
+        tw_channel_transfer(world, entity, NULL, false);
         tw_body_put(&entity->body, tw_rect_nearest(extent, entity->body.position));
         entity->buried = false;
         tw_entity_recheck(world, entity);

@@ -1,7 +1,8 @@
 #include "app/governor.h"
 #include "support/test.h"
 
-static void run_for(tw_governor *governor, uint64_t *now_ns, int seconds, int rate, int behind_of_four) {
+static void run_for(tw_governor *governor, uint64_t *now_ns, int seconds, int rate,
+                    int behind_of_four) {
     for (int i = 0; i < seconds * rate; i++, *now_ns += 1000000000 / (uint64_t)rate)
         tw_governor_note(governor, *now_ns, i % 4 < behind_of_four);
 }

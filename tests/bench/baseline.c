@@ -13,7 +13,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { TICK_NS = 50 * 1000 * 1000, NS_PER_S = 1000 * 1000 * 1000, FRAME_BYTES = 16, MAX_TICKS = 20 * 600 };
+enum {
+    TICK_NS = 50 * 1000 * 1000,
+    NS_PER_S = 1000 * 1000 * 1000,
+    FRAME_BYTES = 16,
+    MAX_TICKS = 20 * 600
+};
 
 static int checked(long result, const char *call) {
     if (result >= 0) return (int)result;
@@ -22,7 +27,8 @@ static int checked(long result, const char *call) {
 }
 
 static struct sockaddr_in loopback(uint16_t port) {
-    return (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    return (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
 }
 
 static void serve(size_t count) {
@@ -31,7 +37,8 @@ static void serve(size_t count) {
     checked(setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)), "setsockopt");
     checked(bind(listener, (struct sockaddr *)&address, sizeof address), "bind");
     checked(listen(listener, SOMAXCONN), "listen");
-    checked(getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}), "getsockname");
+    checked(getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}),
+            "getsockname");
     dprintf(STDOUT_FILENO, "%d\n", ntohs(address.sin_port));
     int *clients = tw_alloc(count, sizeof *clients);
     for (size_t i = 0; i < count; i++) clients[i] = checked(accept(listener, NULL, NULL), "accept");
@@ -41,7 +48,8 @@ static void serve(size_t count) {
     struct timespec due;
     clock_gettime(CLOCK_MONOTONIC, &due);
     for (int tick = 0; tick < MAX_TICKS; tick++) {
-        for (size_t i = 0; i < count; i++) checked(send(clients[i], frame, sizeof frame, 0), "send");
+        for (size_t i = 0; i < count; i++)
+            checked(send(clients[i], frame, sizeof frame, 0), "send");
         due.tv_sec += (due.tv_nsec + TICK_NS) / NS_PER_S;
         due.tv_nsec = (due.tv_nsec + TICK_NS) % NS_PER_S;
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
@@ -55,7 +63,9 @@ static void sink(size_t count, uint16_t port) {
     for (size_t i = 0; i < count; i++) {
         int client = checked(socket(AF_INET, SOCK_STREAM, 0), "socket");
         checked(connect(client, (struct sockaddr *)&address, sizeof address), "connect");
-        checked(epoll_ctl(poller, EPOLL_CTL_ADD, client, &(struct epoll_event){EPOLLIN, {.fd = client}}), "epoll_ctl");
+        checked(epoll_ctl(poller, EPOLL_CTL_ADD, client,
+                          &(struct epoll_event){EPOLLIN, {.fd = client}}),
+                "epoll_ctl");
     }
     for (struct epoll_event ready[1024];;) {
         char bytes[4096];

@@ -36,7 +36,8 @@ static void splice_frames(void *context) {
         tw_buffer frame = s->frame; /* A local copy, so that threads write no shared cache line. */
         TW_EACH (feed, &s->feeds) {
             frame.count = 0;
-            if (tw_feed_poll(feed, batch, TICKS_PER_S) != TW_FEED_WAIT) tw_feed_write(feed, s->history, &frame);
+            if (tw_feed_poll(feed, batch, TICKS_PER_S) != TW_FEED_WAIT)
+                tw_feed_write(feed, s->history, &frame);
         }
         s->frame = frame;
         uv_barrier_wait(s->barrier);
@@ -51,17 +52,20 @@ static void must(tw_status status, const tw_error *err) {
 
 static tw_point anywhere(bench *b) {
     tw_rect cells = b->world->map->cells;
-    return tw_grid_centre(&b->world->map->grid, (tw_point){tw_random_between(&b->random, cells.left, cells.right),
-                                                           tw_random_between(&b->random, cells.top, cells.bottom)});
+    return tw_grid_centre(&b->world->map->grid,
+                          (tw_point){tw_random_between(&b->random, cells.left, cells.right),
+                                     tw_random_between(&b->random, cells.top, cells.bottom)});
 }
 
 static void turn(bench *b, tw_entity *entity) {
     tw_point heading = {0};
     while (tw_point_is_zero(heading))
-        heading = (tw_point){tw_random_between(&b->random, -1, 2), tw_random_between(&b->random, -1, 2)};
+        heading =
+            (tw_point){tw_random_between(&b->random, -1, 2), tw_random_between(&b->random, -1, 2)};
     heading = tw_point_scale(heading, TW_HEADING_FULL);
     if (entity->avatar)
-        tw_avatar_input(b->world, entity->avatar, (tw_input){.epoch = entity->avatar->epoch, .heading = heading});
+        tw_avatar_input(b->world, entity->avatar,
+                        (tw_input){.epoch = entity->avatar->epoch, .heading = heading});
     else
         tw_entity_steer(b->world, entity, heading);
 }
@@ -95,7 +99,7 @@ static uint64_t us_since(uint64_t start_ns) {
 static void run(bench *b, tw_stage *stage, uint32_t players, uint32_t ticks) {
     tw_world *world = b->world;
     tw_histogram stepping = {0}, joining = {0}, splicing = {0};
-    uint32_t warm_up = players / JOINS_PER_TICK + 15 * TICKS_PER_S * (world->entity_count == 0) + TICKS_PER_S;
+    uint32_t warm_up = players / JOINS_PER_TICK + (world->entity_count ? 1U : 15U) * TICKS_PER_S;
     for (uint32_t tick = 0; tick < warm_up + ticks; tick++) {
         uint64_t start_ns = uv_hrtime();
         for (int i = 0; i < JOINS_PER_TICK && world->avatars.count < players; i++) add_player(b);
@@ -115,9 +119,11 @@ static void run(bench *b, tw_stage *stage, uint32_t players, uint32_t ticks) {
     }
     size_t memory = 0;
     uv_resident_set_memory(&memory);
-    printf("{\"tick_p50\": %g, \"tick_max\": %g, \"joining_max\": %g, \"splice_p50\": %g, \"chunks\": %zu, \"memory_mb\": %g}\n",
-           tw_histogram_ms(&stepping, 0.5), tw_histogram_ms(&stepping, 1), tw_histogram_ms(&joining, 1),
-           tw_histogram_ms(&splicing, 0.5), world->chunks.count, (double)memory / 1e6);
+    printf("{\"tick_p50\": %g, \"tick_max\": %g, \"joining_max\": %g, \"splice_p50\": %g, "
+           "\"chunks\": %zu, \"memory_mb\": %g}\n",
+           tw_histogram_ms(&stepping, 0.5), tw_histogram_ms(&stepping, 1),
+           tw_histogram_ms(&joining, 1), tw_histogram_ms(&splicing, 0.5), world->chunks.count,
+           (double)memory / 1e6);
 }
 
 int main(int argc, char **argv) {

@@ -203,6 +203,21 @@ TEST(test_stream_holds_back_only_what_is_outside_the_near_circle) {
     stage_destroy(stage);
 }
 
+TEST(test_stream_holds_back_a_foreseen_crossing_only_if_near_players_see_both_sides) {
+    for (int32_t near_tiles = 7; near_tiles <= 8; near_tiles++) {
+        test_stage *stage = open_stage();
+        stage->near_units = near_tiles * TW_TILE_UNITS;
+        stage->delay_ticks = 4;
+        const test_seat *seat = join_at(stage, 0, test_centre(14, 4));
+        spawn(stage->world,
+              (tw_entity_def){.position = {16 * 256 - TEST_SPEED - 1, 999}, .heading = east});
+        stage_step(stage);
+        stage_step(stage);
+        assert_int_equal(seat->frame.count > 0, near_tiles == 8);
+        stage_destroy(stage);
+    }
+}
+
 TEST(test_stream_does_not_resend_cached_terrain_even_if_edited) {
     test_stage *stage = open_stage();
     test_seat *seat = join_at(stage, 0, test_centre(12, 12));
@@ -237,5 +252,7 @@ RUN_TESTS(cmocka_unit_test(test_stream_mirrors_stay_exact_under_churn),
           cmocka_unit_test(test_stream_introduces_an_entity_only_to_strangers),
           cmocka_unit_test(test_stream_sends_nothing_of_a_hidden_entity_or_a_far_edit),
           cmocka_unit_test(test_stream_holds_back_only_what_is_outside_the_near_circle),
+          cmocka_unit_test(
+              test_stream_holds_back_a_foreseen_crossing_only_if_near_players_see_both_sides),
           cmocka_unit_test(test_stream_does_not_resend_cached_terrain_even_if_edited),
           cmocka_unit_test(test_stream_paces_a_crowded_view_nearest_first))
