@@ -9,11 +9,11 @@
 #include <math.h>
 
 #define BARE_COLOR 0xffd9d6cfU
-#define WALL_TINT 0x8c1b1d29U
+#define WALL_TINT 0x841b1d29U
 #define CLEAR_WALL_TINT 0x241b1d29U
 #define WALL_EDGE 0x9010111aU
 #define LEDGE_COLOR 0xffe08a1eU
-#define CHUNK_LINE 0x48ffffffU
+#define CHUNK_LINE 0x78ffffffU
 #define OBJECT_COLOR 0xffffd23fU
 #define SPAWN_COLOR 0xffff2d7aU
 #define DOT_RIM 0xff10111aU

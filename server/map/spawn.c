@@ -22,6 +22,9 @@ static bool is_usual(const char *word) {
 static tw_spawn_rule rule_of(const tw_object *object) {
     if (strcasecmp(object->name, "spawn") == 0) return TW_SPAWN_NAMED;
     if (strcasecmp(object->class_name, "player_spawn") == 0) return TW_SPAWN_CLASS;
+    /* With a name of its own, an object of class `spawn` is usually where that monster appears. */
+    if (*object->name && !is_usual(object->name) && strcasecmp(object->class_name, "spawn") == 0)
+        return TW_SPAWN_OPEN_AREA;
     return is_usual(object->name) || is_usual(object->class_name) ? TW_SPAWN_USUAL
                                                                   : TW_SPAWN_OPEN_AREA;
 }

@@ -4,14 +4,15 @@
 
 #include <math.h>
 
-/* Tiles that are near in a tileset tend to be of one material, so they get like hues. */
+/* Tiles that are near in a tileset tend to be of one material, so they get like hues. These run
+ * from sand through green to slate, which leaves the bright ones for what is drawn on top. */
 static uint32_t made_up(const char *tileset_name, uint32_t id) {
     uint64_t seed = 0;
     for (const char *c = tileset_name; *c; c++) seed = tw_mix(seed + (uint8_t)*c);
-    double hue = (double)(seed % 628) / 100 + id * 0.045;
-    double light = 135 + (double)(tw_mix(seed + id) % 50);
+    double hue = -2 + 1.5 * sin((double)(seed % 628) / 100 + id * 0.03);
+    double light = 145 + (double)(tw_mix(seed + id) % 36);
     uint32_t color = 0xff;
-    for (int i = 0; i < 3; i++) color = color << 8 | (uint32_t)(light + 34 * cos(hue + i * 2.094));
+    for (int i = 0; i < 3; i++) color = color << 8 | (uint32_t)(light + 28 * cos(hue + i * 2.094));
     return color;
 }
 

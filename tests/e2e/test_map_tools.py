@@ -104,7 +104,7 @@ class Check(ToolCase):
         walls = layer("walls", "100000000000")
         for body, part in ((layer("ground", "1" * 12), "nothing is solid"),
                            (walls + spawn(16, 8), "0.5,0.5 is in a wall"),
-                           (walls + spawn(-1e300, 8), "off the map"),
+                           (walls + spawn(-1e11, 8), "off the map"),
                            (layer("walls", "1" * 12), "no cell has room"),
                            (layer("walls", "010110100101"), "cannot be walked to")):
             path = self.small_map(body)

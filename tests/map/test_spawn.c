@@ -150,6 +150,7 @@ TEST(test_spawn_finds_the_one_free_cell_of_a_rectangle) {
 TEST(test_spawn_takes_the_middle_of_a_marker) {
     static const char *const objects[] = {
         "<object type='PlayerStart' x='16' y='32' width='32' height='32'/>",
+        "<object name='Maggot' type='spawn'/><object type='spawn' x='32' y='48'/>",
         "<object name='start' x='32' y='48'><point/></object>",
         "<object name='spawn' gid='1' x='0' y='80' width='64' height='64'/>",
         "<object name='Player'/><object class='player_spawn' x='32' y='48'/><object "
