@@ -49,8 +49,7 @@ static void print_report(json_t *report) {
     putchar('\n');
     say("Solid cells: %lld", number_of(report, "solid_cells"));
     if (window)
-        say("The map is too large to count whole: those are within the %lldx%lld cells from "
-            "%lld,%lld.",
+        say("The map is too large to count whole. Those are in %lldx%lld cells from %lld,%lld.",
             number_of(window, "width"), number_of(window, "height"), number_of(window, "x"),
             number_of(window, "y"));
     if (json_object_get(report, "open_area_cells"))

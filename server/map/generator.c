@@ -107,7 +107,7 @@ static bool leads_far(const generator *g, tw_point start) {
 /* `gid` is that of the biome to start in, or 0 for any. */
 static bool is_good_start(const generator *g, tw_point cell, uint32_t gid) {
     enum { SIDE = 3 };
-    uint32_t gids[SIDE * SIDE];
+    uint32_t gids[SIDE * SIDE] = {0};
     make(g, tw_rect_around(cell, (tw_point){SIDE, SIDE}), gids);
     for (size_t i = 0; i < TW_COUNT(gids); i++)
         if (gid ? gids[i] != gid : !is_open(g, gids[i])) return false;

@@ -299,7 +299,8 @@ tw_status tw_minimap_draw(const tw_map *map, tw_minimap_options options, tw_pict
                           "nothing to draw: the map's cells are %d,%d,%dx%d", map->cells.left,
                           map->cells.top, tw_rect_width(map->cells), tw_rect_height(map->cells));
     tw_pixels screen = measure(&p);
-    double scale = options.scale_px ? options.scale_px : fitting_scale(map->grid.tile_px, screen);
+    double scale =
+        options.scale_px > 0 ? options.scale_px : fitting_scale(map->grid.tile_px, screen);
     p.zoom = scale / map->grid.tile_px.x;
     tw_pixels size = {fmax(round(screen.x * p.zoom), 1), fmax(round(screen.y * p.zoom), 1)};
     if (fmax(size.x, size.y) > TW_PICTURE_MAX_SIDE || size.x * size.y > TW_PICTURE_MAX_PIXELS)

@@ -2,7 +2,7 @@
 
 #include "base/table.h"
 #include "map/collision.h"
-#include "map/projection.h"
+#include "map/wall_plan.h"
 
 enum {
     SMALL_CELLS = 1 << 20, /* Looking at all of this many is quicker than choosing. */
@@ -68,11 +68,10 @@ static void add_walls(part_set *set, const tw_map *map) {
         }
     }
     size_t budget = set->list.count + OBJECT_PARTS;
-    TW_EACH (layer, &map->layers) {
-        for (size_t i = 0; i < layer->object_count; i++) {
-            tw_rect box = tw_map_object_box(map, layer, &layer->objects[i]);
-            add(set, tw_grid_cells_touching(&map->grid, tw_rect_grow(box, TW_BLOCK_UNITS)), budget);
-        }
+    const tw_box_tree *objects = &map->solidity->object_boxes;
+    for (size_t i = 0; i < objects->count; i++) {
+        tw_rect box = objects->nodes[objects->first_leaf + i];
+        if (!tw_rect_is_empty(box)) add(set, tw_grid_cells_touching(&map->grid, box), budget);
     }
 }
 

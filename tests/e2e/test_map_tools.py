@@ -130,6 +130,7 @@ class Check(ToolCase):
                          for at in (-1000000, 1000000))
         path = self.small_map(f'<layer name="walls"><data encoding="csv">{chunks}</data></layer>'
                               '<objectgroup name="walls"><object width="96" height="16"/>'
+                              '</objectgroup><objectgroup><object width="1e7" height="1e7"/>'
                               '</objectgroup>', 'infinite="1"')
         report = self.check(path)
         self.assertEqual(report["solid_cells"], 7)

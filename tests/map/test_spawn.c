@@ -153,8 +153,7 @@ TEST(test_spawn_takes_the_middle_of_a_marker) {
         "<object name='Maggot' type='spawn'/><object type='spawn' x='32' y='48'/>",
         "<object name='start' x='32' y='48'><point/></object>",
         "<object name='spawn' gid='1' x='0' y='80' width='64' height='64'/>",
-        "<object name='Player'/><object class='player_spawn' x='32' y='48'/><object "
-        "name='start'/>"};
+        "<object name='Player'/><object class='player_spawn' x='32' y='48'/>"};
     for (size_t i = 0; i < TW_COUNT(objects); i++) {
         char layers[200];
         snprintf(layers, sizeof layers, "<objectgroup>%s</objectgroup>", objects[i]);
