@@ -91,6 +91,7 @@ static bool say_named_form(tw_wall_rule *rule, const char *name) {
         if (strcasecmp(name, named_forms[i].name) != 0) continue;
         say(rule, named_forms[i].form, TW_BY_NAMED_SHAPE);
         if (strcasecmp(name, "one_way") == 0) rule->one_way = TW_YES;
+        if (!rule->one_way) rule->one_way = TW_NO;
         return true;
     }
     return false;
@@ -128,8 +129,9 @@ tw_wall_rule tw_wall_rule_of_tile(const tw_tile *tile) {
     bool named = say_form_in(&rule, tile->properties, "collision") ||
                  say_form_in(&rule, tile->properties, "shape") ||
                  (rule.form != TW_FORM_NONE && say_named_form(&rule, tile->class_name));
-    if (rule.form == TW_FORM_NONE || (named && rule.one_way != TW_YES)) return rule;
-    if (named && rule.form != TW_FORM_IMAGE) return rule;
+    /* "one_way" alone says what kind of wall it is, and leaves room for a drawn shape. */
+    bool platform = rule.form == TW_FORM_IMAGE && rule.one_way == TW_YES;
+    if (rule.form == TW_FORM_NONE || (named && !platform)) return rule;
     for (size_t i = 0; i < tile->shape_count; i++)
         if (tw_wall_rule_of_object(&tile->shapes[i]).form != TW_FORM_NONE)
             say(&rule, TW_FORM_DRAWN, TW_BY_DRAWN_SHAPES);
