@@ -39,7 +39,9 @@ static int32_t first_from(double at) {
 
 /* Rows fill the shape. Columns find its top, and what is too thin for the rows. */
 static void add_span(raster *r, int32_t line, double from, double to) {
-    int32_t first = first_from(from), end = 1 - first_from(1 - to);
+    /* A row takes the centres at both its ends, so that mirrored slopes are alike. But rows miss a
+     * centre that is just on a shape's lower edge, so a column must not count on that one. */
+    int32_t first = first_from(from), end = r->by_column ? first_from(to) : 1 - first_from(1 - to);
     bool thin = first >= end, top_only = r->planes == TW_PLANES_ONE_WAY;
     if (thin) first = (int32_t)floor((from + to) / 2);
     if (thin || top_only) end = first + 1;

@@ -97,6 +97,8 @@ def write_shapes(folder, grid):
     kinds = [f"{size}>", f"{size}><ellipse/>", f'><polygon points="{points(WEDGE)}"/>',
              f'><polyline points="{points(WEDGE)}"/>', f'gid="1" {size}>',
              f'gid="{2 | 1 << 31}" {size}>', f'gid="{1 | 1 << 30}" {size}>', f'gid="3" {size}>']
+    if grid.orientation == "isometric":
+        del kinds[1]  # tmxrasterizer 1.8 draws such an ellipse outside its own frame.
     objects = "".join(
         f'<object {grid.place(len(gids) + number)} rotation="{number // len(kinds) * 130}" '
         f'{kind}</object>' for number, kind in enumerate(2 * kinds))

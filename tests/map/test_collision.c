@@ -198,7 +198,7 @@ static bool walks_to(const tw_map *map, tw_walls *walls, tw_point heading, tw_po
                     .speed = TEST_SPEED};
     tw_body_steer(&body, heading);
     for (int tick = 0; tick < 150; tick++) {
-        tw_body_step(&body, walls);
+        tw_body_step(&body, &(tw_physics){0}, walls);
         assert_false(tw_walls_overlap(walls, tw_body_box(&body)));
         if (tw_point_equal(tw_grid_cell_at(&map->grid, body.position), end)) return true;
     }
