@@ -129,7 +129,7 @@ static bool paint_plain_tiles(painter *p, const tw_planned_layer *layer, tw_rect
         uint32_t *gid = &p->gids.items[tw_rect_index(cells, (tw_point){blocks.left, y})];
         for (int32_t x = blocks.left; x < blocks.right; x++, gid++, mask++) {
             bool plain = !p->plan->tile_filter[*gid % TW_PLAN_FILTER_SIZE];
-            *mask = plain & solid & (*gid != 0) ? TW_MASK_FULL : *mask;
+            *mask = (plain & solid & (*gid != 0)) ? TW_MASK_FULL : *mask;
             *gid = plain ? 0 : *gid;
             left |= *gid;
         }

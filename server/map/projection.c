@@ -112,7 +112,8 @@ static tw_pixels alignment_of(const tw_map *map, const tw_tileset *tileset) {
     return (tw_pixels){map->grid.orientation == TW_ISOMETRIC ? 0.5 : 0, 1};
 }
 
-tw_transform tw_map_flips(const tw_map *map, uint32_t gid) {
+/* Flips and turns an image about the origin, as the top bits of `gid` say. */
+static tw_transform flips_of(const tw_map *map, uint32_t gid) {
     tw_transform mirror =
         tw_transform_scale(gid & TW_GID_FLIP_X ? -1 : 1, gid & TW_GID_FLIP_Y ? -1 : 1);
     if (map->grid.orientation == TW_HEXAGONAL) {
@@ -146,7 +147,7 @@ static void place(const tw_map *map, tw_placed_tile *tile, uint32_t gid, tw_pixe
     if (gid & TW_GID_FLIP_DIAGONAL && map->grid.orientation != TW_HEXAGONAL)
         size = (tw_pixels){size.y, size.x};
     const tw_transform steps[] = {
-        tw_transform_scale(scale.x, scale.y), tw_map_flips(map, gid),
+        tw_transform_scale(scale.x, scale.y), flips_of(map, gid),
         tw_transform_move(size.x / 2 + offset.x * scale.x, -size.y / 2 + offset.y * scale.y),
         box_to_units};
     tile->to_units = tw_transform_move(-tile->size.x / 2, -tile->size.y / 2);

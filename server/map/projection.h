@@ -50,6 +50,3 @@ tw_placed_tile tw_map_place_tile_object(const tw_map *map, const tw_layer *layer
 /* Replaces `outline` with one of the tile's shapes. */
 void tw_placed_tile_outline(const tw_placed_tile *tile, const tw_object *shape,
                             tw_outline *outline);
-
-/* Flips and turns an image about the origin, as the top bits of `gid` say. */
-tw_transform tw_map_flips(const tw_map *map, uint32_t gid);

@@ -37,11 +37,16 @@ static int32_t first_from(double at) {
     return (int32_t)ceil(at - 0.5);
 }
 
+/* The first bit whose centre is after `at`. */
+static int32_t end_through(double at) {
+    return (int32_t)floor(at + 0.5);
+}
+
 /* Rows fill the shape. Columns find its top, and what is too thin for the rows. */
 static void add_span(raster *r, int32_t line, double from, double to) {
     /* A row takes the centres at both its ends, so that mirrored slopes are alike. But rows miss a
      * centre that is just on a shape's lower edge, so a column must not count on that one. */
-    int32_t first = first_from(from), end = r->by_column ? first_from(to) : 1 - first_from(1 - to);
+    int32_t first = first_from(from), end = r->by_column ? first_from(to) : end_through(to);
     bool thin = first >= end, top_only = r->planes == TW_PLANES_ONE_WAY;
     if (thin) first = (int32_t)floor((from + to) / 2);
     if (thin || top_only) end = first + 1;
@@ -99,9 +104,25 @@ static bool is_speck(const raster *r, const tw_outline *outline) {
     return true;
 }
 
+/* The bits that scanning would find if the outline is an upright rectangle; else none. */
+static tw_rect upright_bits(const raster *r, const tw_outline *outline) {
+    const tw_pixels *c = outline->corners.items;
+    if (outline->open || outline->corners.count != 4 || c[0].y != c[1].y || c[1].x != c[2].x ||
+        c[2].y != c[3].y || c[3].x != c[0].x)
+        return (tw_rect){0};
+    tw_pixels a = in_bits(r, c[0]), b = in_bits(r, c[2]);
+    return (tw_rect){first_from(fmin(a.x, b.x)), first_from(fmin(a.y, b.y)),
+                     end_through(fmax(a.x, b.x)), first_from(fmax(a.y, b.y))};
+}
+
 void tw_raster_outline(tw_patches *patches, const tw_outline *outline, tw_rect clip,
                        uint32_t planes) {
     raster r = {.patches = patches, .first_patch = patches->count, .clip = clip, .planes = planes};
+    tw_rect upright = upright_bits(&r, outline);
+    if (planes != TW_PLANES_ONE_WAY && !tw_rect_is_empty(upright)) {
+        add_bits(&r, upright);
+        return;
+    }
     if (is_speck(&r, outline)) {
         tw_rect box = tw_outline_box(outline);
         tw_point middle = {box.left + tw_rect_width(box) / 2, box.top + tw_rect_height(box) / 2};
