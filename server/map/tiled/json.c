@@ -59,7 +59,7 @@ static void put(reader *r, const char *name, const char *value) {
 
 /* Keys that TMX spells the same are attributes: every plain member but those in `except`. */
 static void put_members(reader *r, const tw_json_value *object, const char *except) {
-    TW_EACH_VALUE(member, object) {
+    TW_EACH_VALUE (member, object) {
         if (!member->text || is_among(member->key, except)) continue;
         bool is_flag = member->kind == TW_JSON_BOOL;
         put(r, member->key, !is_flag ? member->text : *member->text == 't' ? "1" : "0");
@@ -90,7 +90,7 @@ static tw_status add_each(reader *r, const tw_json_value *owner, const char *key
                           converter *convert, tw_node *parent, tw_error *err) {
     const tw_json_value *list = tw_json_member(owner, key);
     TW_TRY(expect(r, list, TW_JSON_ARRAY, key, err));
-    TW_EACH_VALUE(item, list) {
+    TW_EACH_VALUE (item, list) {
         if (item->kind != TW_JSON_OBJECT)
             return tw_fail_at(err, TW_ERR_FORMAT, place_of(r, item),
                               "expected only objects in \"%s\"", key);
@@ -119,7 +119,7 @@ static void add_value(reader *r, const tw_json_value *at, const char *name, cons
     tw_node *node = add(r, parent, name ? "property" : "item", at);
     if (!value || !value->first) return;
     if (value->kind == TW_JSON_OBJECT) node = add(r, node, "properties", value);
-    TW_EACH_VALUE(part, value) {
+    TW_EACH_VALUE (part, value) {
         if (value->kind == TW_JSON_OBJECT)
             add_value(r, part, part->key, NULL, part, node);
         else if (tw_json_member(part, "type") && tw_json_member(part, "value"))
@@ -168,7 +168,7 @@ static void add_old_properties(reader *r, const tw_json_value *values, const tw_
     if (!values->first) return;
     tw_node *list = add(r, parent, "properties", values);
     twin typed = twin_of(types);
-    TW_EACH_VALUE(value, values) {
+    TW_EACH_VALUE (value, values) {
         const tw_json_value *type = twin_find(&typed, value->key);
         add_value(r, value, value->key, type ? type->text : NULL, value, list);
     }
@@ -191,7 +191,7 @@ static tw_status add_points(reader *r, const tw_json_value *object, const char *
     if (!list) return TW_OK;
     TW_TRY(expect(r, list, TW_JSON_ARRAY, name, err));
     r->points.count = 0;
-    TW_EACH_VALUE(point, list) {
+    TW_EACH_VALUE (point, list) {
         const char *x = text_of(point, "x", NULL), *y = text_of(point, "y", NULL);
         if (!x || !y)
             return tw_fail_at(err, TW_ERR_FORMAT, place_of(r, point),
@@ -208,12 +208,18 @@ static tw_status add_points(reader *r, const tw_json_value *object, const char *
 
 static tw_status add_object(reader *r, const tw_json_value *object, tw_node *parent,
                             tw_error *err) {
-    static const char *const marks[] = {"ellipse", "capsule", "point"};
+
     put_members(r, object, " ellipse capsule point text ");
     tw_node *node = add(r, parent, "object", object);
     TW_TRY(add_properties(r, object, node, err));
-    for (size_t i = 0; i < TW_COUNT(marks); i++)
-        if (is_among(text_of(object, marks[i], ""), " true 1 ")) add(r, node, marks[i], object);
+    /* A shape is a key that is true. One that is not known is refused later, by name. */
+    TW_EACH_VALUE (mark, object) {
+        bool may_be_shape = mark->kind == TW_JSON_BOOL
+                                ? !is(mark->key, "visible")
+                                : is_among(mark->key, " ellipse capsule point ");
+        if (may_be_shape && mark->text && is_among(mark->text, " true 1 "))
+            add(r, node, tw_arena_strdup(&r->document->arena, mark->key), object);
+    }
     TW_TRY(add_points(r, object, "polygon", node, err));
     TW_TRY(add_points(r, object, "polyline", node, err));
     const tw_json_value *text = tw_json_member(object, "text");
@@ -326,7 +332,7 @@ static tw_status add_tile(reader *r, const tw_json_value *tile, tw_node *parent,
 static tw_status add_tiles(reader *r, const tw_json_value *tileset, tw_node *node, tw_table *by_id,
                            tw_error *err) {
     const tw_json_value *tiles = tw_json_member(tileset, "tiles");
-    TW_EACH_VALUE(tile, tiles) {
+    TW_EACH_VALUE (tile, tiles) {
         if (tiles->kind == TW_JSON_OBJECT) put(r, "id", tile->key);
         TW_TRY(expect(r, tile, TW_JSON_OBJECT, "tile", err));
         TW_TRY(add_tile(r, tile, node, err));
@@ -336,7 +342,7 @@ static tw_status add_tiles(reader *r, const tw_json_value *tileset, tw_node *nod
     const tw_json_value *properties = tw_json_member(tileset, "tileproperties");
     TW_TRY(expect(r, properties, TW_JSON_OBJECT, "tileproperties", err));
     twin types = twin_of(tw_json_member(tileset, "tilepropertytypes"));
-    TW_EACH_VALUE(values, properties) {
+    TW_EACH_VALUE (values, properties) {
         tw_node *tile = tw_table_get(by_id, strtoull(values->key, NULL, 10));
         if (!tile) {
             put(r, "id", values->key);

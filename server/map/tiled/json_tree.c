@@ -198,7 +198,7 @@ tw_status tw_json_tree_read(FILE *file, const char *path, tw_arena *arena,
 
 const tw_json_value *tw_json_member(const tw_json_value *object, const char *key) {
     const tw_json_value *found = NULL;
-    TW_EACH_VALUE(member, object) {
+    TW_EACH_VALUE (member, object) {
         if (strcmp(member->key, key) == 0) found = member;
     }
     return found && found->kind != TW_JSON_NULL ? found : NULL;

@@ -3,22 +3,25 @@
 #include "base/vec.h"
 
 #include <endian.h>
-#include <isa-l/igzip_lib.h>
+#include <zlib.h>
 
 enum { GROUPS = 4096 }; /* Of three bytes, each written as four letters. */
 
 struct tw_tile_encoder {
-    struct isal_zstream stream;
+    z_stream stream; /* ISA-L is faster, but gives different bytes from one run to the next. */
     TW_VEC(uint32_t) band;
     uint8_t packed[3 * GROUPS];
 };
 
 tw_tile_encoder *tw_tile_encoder_create(void) {
-    return tw_alloc(1, sizeof(tw_tile_encoder));
+    tw_tile_encoder *encoder = tw_alloc(1, sizeof *encoder);
+    if (deflateInit(&encoder->stream, Z_BEST_SPEED) != Z_OK) tw_allocated(NULL);
+    return encoder;
 }
 
 void tw_tile_encoder_destroy(tw_tile_encoder *encoder) {
     if (!encoder) return;
+    deflateEnd(&encoder->stream);
     tw_vec_clear(&encoder->band);
     free(encoder);
 }
@@ -41,10 +44,8 @@ static void drain(tw_tile_encoder *encoder, FILE *file) {
 
 void tw_tile_encoder_write(tw_tile_encoder *encoder, const tw_tiles *tiles, tw_rect cells,
                            FILE *file) {
-    struct isal_zstream *stream = &encoder->stream;
-    isal_deflate_init(stream);
-    stream->gzip_flag = IGZIP_ZLIB;
-    stream->level = 0; /* At level 1, ISA-L 2.30 gives different bytes from one run to the next. */
+    z_stream *stream = &encoder->stream;
+    deflateReset(stream);
     stream->next_out = encoder->packed;
     stream->avail_out = sizeof encoder->packed;
 
@@ -58,9 +59,9 @@ void tw_tile_encoder_write(tw_tile_encoder *encoder, const tw_tiles *tiles, tw_r
 
         stream->next_in = (uint8_t *)gids;
         stream->avail_in = (uint32_t)(count * sizeof *gids);
-        stream->end_of_stream = band.bottom == cells.bottom;
+        int flush = band.bottom == cells.bottom ? Z_FINISH : Z_NO_FLUSH;
         /* It fails only on wrong settings, and stops early only when its output is full. */
-        while (isal_deflate(stream) == COMP_OK && stream->avail_out == 0) drain(encoder, file);
+        while (deflate(stream, flush) == Z_OK && stream->avail_out == 0) drain(encoder, file);
     }
     drain(encoder, file);
 }
