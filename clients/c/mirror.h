@@ -11,7 +11,7 @@ typedef struct {
     char *name, *kind; /* A player's kind is "". */
     tw_point size;
     int32_t speed;
-    tw_track track; /* See tw_track_position. Beyond the mirror's tick, it is a guess. */
+    tw_track track; /* Exact up to the mirror's tick; see tw_track_position. */
     uint32_t references;
     bool announced;
 } tw_mirror_entity;
@@ -61,3 +61,7 @@ tw_walls tw_mirror_walls(const tw_mirror *mirror);
 
 /* Whether the mirror has the walls for all of `box`. */
 bool tw_mirror_covers(const tw_mirror *mirror, tw_rect box);
+
+/* Where to draw an entity on a tick that the mirror has not reached: a guess that follows its track,
+ * but stops at walls. */
+tw_point tw_mirror_extrapolate(const tw_mirror *mirror, const tw_mirror_entity *entity, uint64_t tick);
