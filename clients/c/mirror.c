@@ -307,14 +307,18 @@ bool tw_mirror_covers(const tw_mirror *mirror, tw_rect box) {
     return true;
 }
 
-tw_point tw_mirror_extrapolate(const tw_mirror *mirror, const tw_mirror_entity *entity, uint64_t tick) {
-enum { MAX_TICKS = 256 }; /* Longer than any wait for a heartbeat. */
-tw_point position = tw_track_position(&entity->track, mirror->tick);
-tw_body body = {.position = tw_rect_nearest(tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS), position), .size = entity->size};
-tw_walls walls = tw_mirror_walls(mirror);
-for (uint64_t at = mirror->tick + 1; at <= TW_MIN(tick, mirror->tick + MAX_TICKS); at++) {
-body.velocity = tw_rect_nearest(tw_rect_grow(tw_rect_at((tw_point){0}), TW_BODY_MAX_SPEED), tw_track_step(&entity->track, at));
-tw_body_step(&body, &(tw_physics){.gait = TW_GAIT_FREE}, &walls);
-}
-return body.position;
+tw_point tw_mirror_extrapolate(const tw_mirror *mirror, const tw_mirror_entity *entity,
+                               uint64_t tick) {
+    enum { MAX_TICKS = 256 }; /* Longer than any wait for a heartbeat. */
+    tw_point position = tw_track_position(&entity->track, mirror->tick);
+    tw_body body = {.position =
+                        tw_rect_nearest(tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS), position),
+                    .size = entity->size};
+    tw_walls walls = tw_mirror_walls(mirror);
+    for (uint64_t at = mirror->tick + 1; at <= TW_MIN(tick, mirror->tick + MAX_TICKS); at++) {
+        body.velocity = tw_rect_nearest(tw_rect_grow(tw_rect_at((tw_point){0}), TW_BODY_MAX_SPEED),
+                                        tw_track_step(&entity->track, at));
+        tw_body_step(&body, &(tw_physics){.gait = TW_GAIT_FREE}, &walls);
+    }
+    return body.position;
 }

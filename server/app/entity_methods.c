@@ -13,8 +13,9 @@ static json_t *describe(const tw_server *server, const tw_world *world, const tw
                      (json_int_t)tw_entity_id_of(world, entity), "kind",
                      entity->avatar ? "player" : entity->kind, "name", entity->name, "x", at.x, "y",
                      at.y, "width", body->size.x / tile, "height", body->size.y / tile, "speed",
-                     body->speed / tile * server->pace.rate, "audience",
-                     (json_int_t)entity->audience);
+                     (double)body->speed * server->pace.rate /
+                         tw_grid_tile_units(&world->map->grid),
+                     "audience", (json_int_t)entity->audience);
 }
 
 static tw_status find_entity(const tw_server *server, const json_t *params, tw_world **world,
@@ -36,7 +37,7 @@ static tw_status run_spawn(void *context, const json_t *params, json_t **result,
     tw_world *world;
     TW_TRY(tw_methods_world(server, params, &world, err));
     const tw_config *config = &tw_server_stage(server, world)->config;
-    tw_entity_def def = tw_settings_player(config);
+    tw_entity_def def = tw_settings_player(config, &world->map->grid);
     def.kind = tw_rpc_text(params, "kind", "entity");
     if (!*def.kind) return tw_fail(err, TW_ERR_ARGUMENT, "kind must not be empty");
     def.name = tw_rpc_text(params, "name", "");
@@ -44,7 +45,8 @@ static tw_status run_spawn(void *context, const json_t *params, json_t **result,
     def.size = (tw_point){side(params, "width", def.size.x), side(params, "height", def.size.y)};
     def.heading = (tw_point){heading_part(params, "dx"), heading_part(params, "dy")};
     def.speed = tw_settings_speed(
-        config, tw_rpc_number(params, "speed", tw_config_number(config, TW_KEY_PLAYER_SPEED)));
+        config, &world->map->grid,
+        tw_rpc_number(params, "speed", tw_config_number(config, TW_KEY_PLAYER_SPEED)));
     def.audience = (tw_audience)tw_rpc_number(params, "audience", TW_EVERYONE);
     tw_entity_id id;
     TW_TRY(tw_entity_spawn(world, &def, &id, err));

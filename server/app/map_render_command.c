@@ -1,11 +1,12 @@
 #include "app/map_command.h"
+#include "app/settings.h"
 #include "base/log.h"
 #include "map/minimap.h"
 #include "map/parts.h"
 
 tw_status tw_map_command_render(const tw_map_call *call, tw_error *err) {
     tw_minimap_options options = {call->area, call->scale_px,
-                                  (int32_t)tw_config_count(call->config, TW_KEY_CHUNK_SIZE)};
+                                  tw_settings_world(call->config, &call->map->grid).chunk_size};
     if (tw_rect_is_empty(options.cells)) {
         tw_rect cells = options.cells = tw_parts_window(call->map);
         if (tw_rect_area(cells) < tw_rect_area(call->map->cells))

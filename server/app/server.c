@@ -23,7 +23,8 @@ static tw_status seat_player(tw_server *server, const tw_event *event, tw_error 
     tw_realm *realm = &server->realm;
     tw_world *world = *event->map || !realm->worlds.count ? NULL : realm->worlds.items[0];
     if (!world) TW_TRY(tw_realm_find_world(realm, event->map, &world, err));
-    tw_entity_def body = tw_settings_player(&tw_server_stage(server, world)->config);
+    tw_entity_def body =
+        tw_settings_player(&tw_server_stage(server, world)->config, &world->map->grid);
     body.name = event->name;
     return tw_realm_join(realm, event->seat, world, body, err);
 }

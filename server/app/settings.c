@@ -17,16 +17,20 @@ int32_t tw_settings_units(double tiles) {
     return (int32_t)lround(tiles * TW_TILE_UNITS);
 }
 
-int32_t tw_settings_speed(const tw_config *config, double tiles_per_s) {
-    return tw_max(tw_settings_units(tiles_per_s / tw_config_number(config, TW_KEY_TICK_RATE)),
-                  tiles_per_s > 0);
+static double distance(const tw_grid *grid, double tiles) {
+    return round(tiles * tw_grid_tile_units(grid));
 }
 
-tw_entity_def tw_settings_player(const tw_config *config) {
+int32_t tw_settings_speed(const tw_config *config, const tw_grid *grid, double tiles_per_s) {
+    double speed = distance(grid, tiles_per_s / tw_config_number(config, TW_KEY_TICK_RATE));
+    return (int32_t)TW_CLAMP(speed, tiles_per_s > 0, TW_BODY_MAX_SPEED);
+}
+
+tw_entity_def tw_settings_player(const tw_config *config, const tw_grid *grid) {
     return (tw_entity_def){
         .size = {tw_settings_units(tw_config_side(config, TW_KEY_PLAYER_SIZE, 0)),
                  tw_settings_units(tw_config_side(config, TW_KEY_PLAYER_SIZE, 1))},
-        .speed = tw_settings_speed(config, tw_config_number(config, TW_KEY_PLAYER_SPEED))};
+        .speed = tw_settings_speed(config, grid, tw_config_number(config, TW_KEY_PLAYER_SPEED))};
 }
 
 static const json_t *if_set(const tw_config *config, tw_key key) {
@@ -36,6 +40,7 @@ static const json_t *if_set(const tw_config *config, tw_key key) {
 tw_map_options tw_settings_map(const tw_config *config) {
     return (tw_map_options){.level = tw_config_text(config, TW_KEY_MAP_LEVEL),
                             .seed = tw_config_count(config, TW_KEY_SEED),
+                            .collision_property = tw_config_text(config, TW_KEY_COLLISION_PROPERTY),
                             .collision_layers = if_set(config, TW_KEY_COLLISION_LAYERS),
                             .collision_tiles = if_set(config, TW_KEY_COLLISION_TILES),
                             .grid_legend = if_set(config, TW_KEY_GRID_LEGEND),
@@ -78,9 +83,9 @@ tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_phy
             return tw_fail_at(err, TW_ERR_UNSUPPORTED, place, "side view needs an orthogonal map");
         double rate = tw_config_number(config, TW_KEY_TICK_RATE);
         physics.gravity.pull =
-            tw_settings_speed(config, tw_config_number(config, TW_KEY_GRAVITY) / rate);
+            tw_settings_speed(config, &map->grid, tw_config_number(config, TW_KEY_GRAVITY) / rate);
         physics.gravity.terminal =
-            tw_settings_speed(config, tw_config_number(config, TW_KEY_FALL_SPEED));
+            tw_settings_speed(config, &map->grid, tw_config_number(config, TW_KEY_FALL_SPEED));
         physics.jump_speed = jump_speed(
             tw_settings_units(tw_config_number(config, TW_KEY_PLAYER_JUMP)), physics.gravity.pull);
     }
@@ -88,18 +93,20 @@ tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_phy
     return TW_OK;
 }
 
-tw_world_config tw_settings_world(const tw_config *config) {
+tw_world_config tw_settings_world(const tw_config *config, const tw_grid *grid) {
+    double chunk_blocks =
+        distance(grid, tw_config_number(config, TW_KEY_CHUNK_SIZE)) / TW_BLOCK_UNITS;
     uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
-    return (tw_world_config){.seed = tw_config_count(config, TW_KEY_SEED),
+    return (tw_world_config){
+        .seed = tw_config_count(config, TW_KEY_SEED),
 
-                             .chunk_size = (int32_t)tw_config_count(config, TW_KEY_CHUNK_SIZE),
-                             .view_radius = (int32_t)tw_config_count(config, TW_KEY_VIEW_RADIUS),
-                             .view_margin =
-                                 tw_settings_units(tw_config_number(config, TW_KEY_VIEW_MARGIN)),
-                             .player_size = tw_settings_player(config).size,
-                             .input_lead_ticks = INPUT_LEAD_S * rate,
-                             .cold_ticks = COLD_S * rate,
-                             .max_entities = tw_config_count(config, TW_KEY_ENTITIES)};
+        .chunk_size = (int32_t)TW_CLAMP(chunk_blocks, TW_CHUNK_MIN_SIZE, TW_CHUNK_MAX_SIZE),
+        .view_radius = (int32_t)tw_config_count(config, TW_KEY_VIEW_RADIUS),
+        .view_margin = (int32_t)distance(grid, tw_config_number(config, TW_KEY_VIEW_MARGIN)),
+        .player_size = tw_settings_player(config, grid).size,
+        .input_lead_ticks = INPUT_LEAD_S * rate,
+        .cold_ticks = COLD_S * rate,
+        .max_entities = tw_config_count(config, TW_KEY_ENTITIES)};
 }
 
 tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit) {

@@ -7,8 +7,8 @@
 /* The result borrows from the config. */
 tw_map_options tw_settings_map(const tw_config *config);
 
-/* With no physics, since those depend on the map. */
-tw_world_config tw_settings_world(const tw_config *config);
+/* With no physics, which can fail. */
+tw_world_config tw_settings_world(const tw_config *config, const tw_grid *grid);
 
 /* Fails if the map cannot be played, or not in the way that is asked. */
 tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_physics *out,
@@ -17,11 +17,11 @@ tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_phy
 const char *tw_settings_gait_name(tw_gait gait);
 
 /* A player's body, with no name or position. */
-tw_entity_def tw_settings_player(const tw_config *config);
+tw_entity_def tw_settings_player(const tw_config *config, const tw_grid *grid);
 
 tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit);
 
 int32_t tw_settings_units(double tiles);
 
 /* In units a tick; at least 1, unless `tiles_per_s` is 0. */
-int32_t tw_settings_speed(const tw_config *config, double tiles_per_s);
+int32_t tw_settings_speed(const tw_config *config, const tw_grid *grid, double tiles_per_s);

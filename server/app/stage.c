@@ -11,7 +11,7 @@ tw_status tw_stage_read(const tw_config *config, const char *path, const char *n
     tw_map *map;
     TW_TRY(tw_map_load(path, &options, &map, err));
     if (name) map->name = tw_arena_strdup(&map->arena, name);
-    tw_world_config rules = tw_settings_world(config);
+    tw_world_config rules = tw_settings_world(config, &map->grid);
     tw_status status = tw_settings_physics(config, map, &rules.physics, err);
     if (status == TW_OK) return tw_world_create(map, &rules, out, err);
     tw_map_destroy(map);

@@ -52,7 +52,7 @@ static format format_by_ending(const char *path, format otherwise) {
 }
 
 static tw_status detect(const char *path, format *out, tw_error *err) {
-    if (strcmp(path, "generated") == 0 || starts_with(path, "generated:")) {
+    if (tw_map_is_generated(path)) {
         *out = GENERATED;
         return TW_OK;
     }

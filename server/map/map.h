@@ -151,8 +151,9 @@ typedef struct {
 
 /* What the config says of how to read a map. Zeroed, it has the defaults. Readers borrow it. */
 typedef struct {
-    const char *level; /* Of an LDtk project. NULL or "" for all of them. */
-    bool for_export;   /* The map is to be written out, not played. */
+    const char *level;              /* Of an LDtk project. NULL or "" for all of them. */
+    const char *collision_property; /* NULL or "" for none. */
+    bool for_export;                /* The map is to be written out, not played. */
     uint64_t seed;
     /* Each is NULL, or the value of the config key with that name. */
     const struct json_t *collision_layers, *collision_tiles, *grid_legend;
@@ -193,6 +194,9 @@ const tw_tile *tw_tileset_tile(const tw_tileset *tileset, uint32_t id);
 
 /* Ignores letter case. NULL if there is none. */
 const tw_property *tw_properties_find(tw_properties properties, const char *name);
+
+/* Whether the property is there with any value but false or 0. An empty value counts. */
+bool tw_properties_flag(tw_properties properties, const char *name);
 
 /* Adds to the map's warnings, unless it has a hundred. */
 __attribute__((format(printf, 3, 4))) void tw_map_warn(tw_map *map, tw_place place,

@@ -4,8 +4,7 @@
 
 /* Any value but a plain no counts, since a secret that is sent cannot be taken back. */
 static bool is_marked_private(const char *name, const char *class_name, tw_properties properties) {
-    const tw_property *mark = tw_properties_find(properties, "private");
-    if (mark) return strcasecmp(mark->value, "false") != 0 && strcmp(mark->value, "0") != 0;
+    if (tw_properties_find(properties, "private")) return tw_properties_flag(properties, "private");
     return strcasecmp(name, "private") == 0 || strcasecmp(class_name, "private") == 0;
 }
 

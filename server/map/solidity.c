@@ -121,16 +121,20 @@ static int compare_entries(const void *first, const void *second) {
 }
 
 static uint32_t gid_in(const json_t *list, size_t index) {
-    return (uint32_t)json_integer_value(json_array_get(list, index)) & TW_GID_TILE;
+    return (uint32_t)json_number_value(json_array_get(list, index)) & TW_GID_TILE;
 }
 
-static void plan_tiles(tw_map *map, tw_wall_plan *plan, const json_t *listed) {
+static void plan_tiles(tw_map *map, tw_wall_plan *plan, const tw_map_options *options) {
+    const json_t *listed = options->collision_tiles;
+    const char *mark = options->collision_property;
     TW_VEC(tw_planned_tile) entries = {0};
     TW_EACH (tileset, &map->tilesets) {
         for (size_t i = 0; i < tileset->tile_count; i++) {
             const tw_tile *tile = &tileset->tiles[i];
             tw_planned_tile entry = {
                 tileset->first_gid + tile->id, tw_wall_rule_of_tile(tile), tile, {0}};
+            if (mark && *mark && tw_properties_flag(tile->properties, mark))
+                entry.rule = tw_wall_rule_within(by_setting, entry.rule);
             if ((entry.rule.form || entry.rule.one_way || entry.rule.transparent) &&
                 entry.gid <= TW_GID_TILE && tw_map_tileset_of(map, entry.gid) == tileset)
                 tw_vec_push(&entries, entry);
@@ -225,7 +229,7 @@ tw_status tw_solidity_decide(tw_map *map, const tw_map_options *options, tw_erro
                         "collision.tiles lists %u, which is in no tileset%s", gid,
                         gid ? "" : "; collision.empty_is_solid makes walls of empty cells");
     }
-    plan_tiles(map, plan, options->collision_tiles);
+    plan_tiles(map, plan, options);
     plan_objects(map, plan);
     plan->rooms = tw_box_tree_build(&map->arena, map->rooms.items, map->rooms.count);
     plan->cell = stamp_of_cell(map, TW_PLANES_WALL);

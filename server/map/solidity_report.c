@@ -15,7 +15,7 @@ static const char *const reasons[TW_REASON_COUNT] = {
     [TW_BY_CLASS] = "the class is \"collision\"",
     [TW_BY_NAMED_SHAPE] = "a class or property names a shape",
     [TW_BY_DRAWN_SHAPES] = "shapes are drawn in the collision editor",
-    [TW_BY_SETTING] = "listed in collision.tiles",
+    [TW_BY_SETTING] = "chosen by collision.tiles or collision.property",
     [TW_BY_GROUP] = "its group is solid",
     [TW_BY_TILE] = "the tile is solid",
 };

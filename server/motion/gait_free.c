@@ -8,6 +8,7 @@ enum { SIDESTEP_UNITS = 3 * TW_BIT_UNITS };
  * for like forward distance, so sliding is never faster than walking. */
 static void deflect(tw_body *body, tw_walls *walls, tw_point forward, int32_t budget) {
     tw_point plus = {forward.y != 0, forward.x != 0}, minus = tw_point_scale(plus, -1);
+    budget = tw_gait_advance(body, walls, tw_point_scale(forward, budget));
     while (budget > 0) {
         int32_t by_plus = tw_gait_way_around(body, walls, forward, plus, SIDESTEP_UNITS);
         int32_t by_minus = tw_gait_way_around(body, walls, forward, minus, SIDESTEP_UNITS);
@@ -20,18 +21,35 @@ static void deflect(tw_body *body, tw_walls *walls, tw_point forward, int32_t bu
     }
 }
 
+/* Whether the wall ahead slants less than a diagonal, so that a body that pushes as much along
+ * `into` as `forward` still gains by following it. */
+static bool is_gentle(const tw_body *body, tw_walls *walls, tw_point forward, tw_point into) {
+    tw_point by = tw_point_subtract(tw_point_scale(forward, 4 * TW_BIT_UNITS),
+                                    tw_point_scale(into, 3 * TW_BIT_UNITS));
+    return !tw_walls_overlap(walls, tw_rect_move(tw_body_box(body), by));
+}
+
 /* Returns the distance that the walls took from each axis. */
 static tw_point step_piece(tw_body *body, tw_walls *walls, tw_point by) {
     tw_point lost;
     lost.x = tw_gait_advance(body, walls, (tw_point){by.x, 0});
     lost.y = tw_gait_advance(body, walls, (tw_point){0, by.y});
     /* Only a body that the walls have stopped is deflected, and only by as much as it leans on one
-     * axis more than on the other: pushing squarely into a slant or a corner goes nowhere. */
+     * axis more than on the other: pushing squarely into a slant or a corner goes nowhere. A
+     * diagonal push is not square to the side of a hexagon, and is paid for the ground that the
+     * next step will take back. */
     if ((by.x && !lost.x) || (by.y && !lost.y)) return lost;
-    if (lost.x > tw_abs(by.y))
-        deflect(body, walls, (tw_point){tw_sign(by.x), 0}, lost.x - tw_abs(by.y));
-    else if (lost.y > tw_abs(by.x))
-        deflect(body, walls, (tw_point){0, tw_sign(by.y)}, lost.y - tw_abs(by.x));
+    tw_point across = {tw_sign(by.x), 0}, down = {0, tw_sign(by.y)};
+    tw_point push = {tw_abs(by.x), tw_abs(by.y)};
+    bool diagonal = 4 * tw_min(push.x, push.y) >= 3 * tw_max(push.x, push.y);
+    if (diagonal && is_gentle(body, walls, across, down))
+        deflect(body, walls, across, lost.x + lost.y / 3);
+    else if (diagonal && is_gentle(body, walls, down, across))
+        deflect(body, walls, down, lost.y + lost.x / 3);
+    else if (lost.x > push.y)
+        deflect(body, walls, across, lost.x - push.y);
+    else if (lost.y > push.x)
+        deflect(body, walls, down, lost.y - push.x);
     return lost;
 }
 

@@ -68,6 +68,11 @@ bool tw_grid_init(tw_grid *grid) {
     return true;
 }
 
+int32_t tw_grid_tile_units(const tw_grid *grid) {
+    if (grid->orientation != TW_HEXAGONAL) return TW_TILE_UNITS;
+    return grid->stagger_x ? grid->cell_units.y : grid->cell_units.x;
+}
+
 tw_rect tw_grid_limit(const tw_grid *grid) {
     tw_point reach = {TW_WORLD_UNITS / grid->cell_units.x, TW_WORLD_UNITS / grid->cell_units.y};
     if (grid->orientation == TW_STAGGERED) reach = turn(grid, (tw_point){reach.x / 2, reach.y});

@@ -29,6 +29,9 @@ typedef struct {
  * more than TW_GRID_MAX_ASPECT times the other. */
 bool tw_grid_init(tw_grid *grid);
 
+/* What people mean by a distance of one tile: from a cell to its nearest neighbour in a line. */
+int32_t tw_grid_tile_units(const tw_grid *grid);
+
 /* The cells that fit within the limit of the coordinates. */
 tw_rect tw_grid_limit(const tw_grid *grid);
 

@@ -2,7 +2,7 @@
  * immutable, and any thread that holds a reference may read it. */
 #pragma once
 #include "base/buffer.h"
-#include "motion/geometry.h"
+#include "motion/grid.h"
 #include "world/types.h"
 
 #include <stdatomic.h>
@@ -58,13 +58,14 @@ typedef struct {
 /* One world's part of the batch. */
 typedef struct {
     uint32_t first_channel; /* Where its channels start in `delta_of`. */
+    int32_t near_units;     /* The batch's, on this world's grid. */
     tw_span bytes;          /* For all its players, but those who start again on this tick. */
 } tw_section;
 
 typedef struct {
     atomic_uint references;
     uint64_t tick;
-    int32_t near_units;   /* A change this close to a player is sent at once. */
+    int32_t near_units;   /* On square tiles, a change this close to a player is sent at once. */
     uint32_t delay_ticks; /* Others may wait this long. */
     tw_span notices;      /* Bytes for everyone. */
 
@@ -104,4 +105,8 @@ static inline const tw_seat_news *tw_batch_seat(const tw_batch *batch, tw_seat s
     if (seat.index >= batch->seats.count) return NULL;
     const tw_seat_news *news = &batch->seats.items[seat.index];
     return news->serial == seat.serial ? news : NULL;
+}
+
+static inline int32_t tw_batch_near_units(const tw_batch *batch, const tw_grid *grid) {
+    return (int32_t)((int64_t)batch->near_units * tw_grid_tile_units(grid) / TW_TILE_UNITS);
 }

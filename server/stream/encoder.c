@@ -245,7 +245,9 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     size_t first = batch->delta_of.count;
     tw_vec_extend(&batch->delta_of, first + world->channel_index_limit);
     tw_vec_extend(&batch->sections, section + 1);
-    batch->sections.items[section] = (tw_section){(uint32_t)first, add_map_changes(encoder, batch)};
+    batch->sections.items[section] =
+        (tw_section){(uint32_t)first, tw_batch_near_units(batch, &world->map->grid),
+                     add_map_changes(encoder, batch)};
     TW_EACH (channel, &world->changes.channels)
         batch->delta_of.items[first + (*channel)->index] = add_delta(encoder, *channel, batch);
 

@@ -33,7 +33,8 @@ static Tileward__Look look_of(const tw_world *world, const tw_entity *entity) {
 static void add_crossing_spot(const tw_world *world, tw_batch *batch, tw_point position,
                               bool foreseen) {
     int32_t always_seen = world->config.view_radius * world->config.chunk_size * TW_BLOCK_UNITS;
-    if (!foreseen || batch->near_units >= always_seen) tw_vec_push(&batch->spots, position);
+    if (!foreseen || tw_batch_near_units(batch, &world->map->grid) >= always_seen)
+        tw_vec_push(&batch->spots, position);
 }
 
 static int compare_slots(const void *a, const void *b) {

@@ -47,8 +47,10 @@ void tw_feed_pause(tw_feed *feed) {
     feed->live = false;
 }
 
-static bool is_near(const tw_batch *batch, const tw_delta *delta, tw_point position) {
-    uint64_t reach = (uint64_t)batch->near_units * (uint64_t)batch->near_units;
+static bool is_near(const tw_batch *batch, const tw_delta *delta, const tw_seat_news *player) {
+    tw_point position = player->position;
+    uint64_t near = (uint64_t)batch->sections.items[player->section].near_units,
+             reach = near * near;
     if (tw_distance_squared(tw_rect_nearest(delta->bounds, position), position) > reach)
         return false;
     const tw_point *spots = batch->spots.items + delta->spots.start;
@@ -80,7 +82,7 @@ tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbe
         if (!delta) continue;
         if (!feed->waiting_since) feed->waiting_since = batch->tick;
         due = batch->tick - feed->waiting_since >= batch->delay_ticks ||
-              is_near(batch, &batch->deltas.items[delta], news->position);
+              is_near(batch, &batch->deltas.items[delta], news);
     }
     due |= feed->waiting_since && batch->tick - feed->waiting_since >= batch->delay_ticks;
     return due ? TW_FEED_SEND : TW_FEED_WAIT;

@@ -136,7 +136,7 @@ int main(int argc, char **argv) {
     must(tw_config_set_text(&config, TW_KEY_GENERATE_SIZE, "1000000", &err), &err);
     static bench b;
     must(tw_stage_read(&config, argv[1], NULL, &b.world, &err), &err);
-    b.body = tw_settings_player(&config);
+    b.body = tw_settings_player(&config, &b.world->map->grid);
     b.random.state = uv_hrtime();
     b.threads = TW_CLAMP(numbers[3], 1, MAX_THREADS);
     uv_barrier_init(&b.barrier, b.threads + 1);

@@ -34,16 +34,18 @@ TEST(test_client_predicts_its_own_body_exactly) {
 }
 
 TEST(test_mirror_extrapolates_up_to_a_wall_and_no_further) {
-test_stage *stage = stage_create(test_world(test_drawn_map("....#.\n"), test_world_config()));
-const test_seat *seat = stage_join(stage, 0, 0);
-assert_ok(tw_avatar_teleport(stage->world, seat->avatar, test_centre(0, 0), &err));
-tw_entity_steer(stage->world, tw_avatar_entity(stage->world, seat->avatar), (tw_point){TW_HEADING_FULL, 0});
-stage_step(stage);
-const tw_mirror *mirror = tw_client_mirror(seat->client);
-const tw_mirror_entity *own = tw_table_get(&mirror->entities, tw_client_status(seat->client)->entity);
-assert_point(tw_mirror_extrapolate(mirror, own, mirror->tick + 2), 128 + 3 * TEST_SPEED, 128);
-assert_point(tw_mirror_extrapolate(mirror, own, mirror->tick + 20), 4 * 256 - 96, 128);
-stage_destroy(stage);
+    test_stage *stage = stage_create(test_world(test_drawn_map("....#.\n"), test_world_config()));
+    const test_seat *seat = stage_join(stage, 0, 0);
+    assert_ok(tw_avatar_teleport(stage->world, seat->avatar, test_centre(0, 0), &err));
+    tw_entity_steer(stage->world, tw_avatar_entity(stage->world, seat->avatar),
+                    (tw_point){TW_HEADING_FULL, 0});
+    stage_step(stage);
+    const tw_mirror *mirror = tw_client_mirror(seat->client);
+    const tw_mirror_entity *own =
+        tw_table_get(&mirror->entities, tw_client_status(seat->client)->entity);
+    assert_point(tw_mirror_extrapolate(mirror, own, mirror->tick + 2), 128 + 3 * TEST_SPEED, 128);
+    assert_point(tw_mirror_extrapolate(mirror, own, mirror->tick + 20), 4 * 256 - 96, 128);
+    stage_destroy(stage);
 }
 
 TEST(test_clock_names_a_tick_that_is_never_late_and_seldom_early) {
@@ -113,5 +115,6 @@ TEST(test_client_takes_a_stream_in_any_pieces_and_survives_damage) {
 }
 
 RUN_TESTS(cmocka_unit_test(test_client_predicts_its_own_body_exactly),
-          cmocka_unit_test(test_mirror_extrapolates_up_to_a_wall_and_no_further), cmocka_unit_test(test_clock_names_a_tick_that_is_never_late_and_seldom_early),
+          cmocka_unit_test(test_mirror_extrapolates_up_to_a_wall_and_no_further),
+          cmocka_unit_test(test_clock_names_a_tick_that_is_never_late_and_seldom_early),
           cmocka_unit_test(test_client_takes_a_stream_in_any_pieces_and_survives_damage))

@@ -127,6 +127,30 @@ class LiveMaps(Case):
                                   "--map", name)
             self.assertEqual((result.returncode, report["joined"]), (0, 30), name + result.stderr)
 
+    def test_a_hexagon_counts_as_one_tile(self):
+        path = write_map(self.folder / "hex.tmx", 40, spawn=(2.5, 2.5))
+        path.write_text(path.read_text().replace(
+            "<map", '<map orientation="hexagonal" hexsidelength="8"'))
+        server = self.serve_files(path)
+        client = join(self, server)
+        client.steer(127, 0)
+        self.assertEqual((client.ack.speed * 20, client.map.chunk_size * 256), (5 * 512, 32 * 512))
+        self.assertEqual(server.call("entity.get", id=client.me)["speed"], 5)
+
+    def test_a_property_of_ones_own_can_mark_walls(self):
+        path = self.folder / "m.tmj"
+        path.write_text(json.dumps({
+            "width": 4, "height": 1, "tilewidth": 8, "tileheight": 8,
+            "tilesets": [{"firstgid": 1, "image": "t.png",
+                          "tileproperties": {"0": {"c": ""}, "1": {"c": "false"}}}],
+            "layers": [{"type": "tilelayer", "width": 4, "height": 1, "data": [1, 2, 3, 1]}]}))
+        for setting, solid in [("collision.property=c", 2), ("collision.tiles=[3.0]", 1)]:
+            report = run("map", "check", path, "--json", "--set", setting)
+            self.assertEqual(json.loads(report.stdout)["solid_cells"], solid)
+        path.write_text('{"width": 1, "height": 1, "tilewidth": 8, "tileheight": 8, "layers": '
+                        '[{"type": "objectgroup", "objects": [{"star": true}]}]}')
+        self.assert_one_line(run("map", "check", path), 1, 'unknown shape "star"')
+
     def test_an_oblique_map_is_refused_by_name(self):
         path = write_map(self.folder / "o.tmx", 4)
         path.write_text(path.read_text().replace("<map", '<map orientation="oblique" skewx="4"'))

@@ -222,8 +222,26 @@ TEST(test_collision_a_body_slides_down_a_corridor_of_hexagons) {
     }
 }
 
+TEST(test_collision_a_body_that_leans_on_a_wall_of_hexagons_slides_along_it) {
+    for (int i = 0; i < 4 * 4; i++) {
+        tw_map *map = regular_hexagons(i / 4, 100);
+        bool columns = map->grid.stagger_x;
+        for (int32_t along = -8; along < 9; along++)
+            put(map, WALL_LAYER, columns ? (tw_point){0, along} : (tw_point){along, 0}, 0);
+        tw_sheet sheet = sheet_around(map, map->cells);
+        tw_walls walls = tw_walls_of_sheet(&sheet);
+        tw_point keys = {i & 1 ? 1 : -1, i & 2 ? 1 : -1};
+        tw_point end = columns ? (tw_point){0, 5 * keys.y} : (tw_point){5 * keys.x, 0};
+        require(walks_to(map, &walls, (tw_point){key_for(keys.x), key_for(keys.y)}, end), "case %d",
+                i);
+        tw_sheet_clear(&sheet);
+        tw_map_destroy(map);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(test_collision_cells_are_solid_by_their_own_outline),
           cmocka_unit_test(test_collision_works_at_the_limit_of_the_coordinates),
           cmocka_unit_test(test_collision_an_edit_stays_in_its_reach_and_sheets_agree),
           cmocka_unit_test(test_raster_no_line_or_sliver_leaks),
-          cmocka_unit_test(test_collision_a_body_slides_down_a_corridor_of_hexagons))
+          cmocka_unit_test(test_collision_a_body_slides_down_a_corridor_of_hexagons),
+          cmocka_unit_test(test_collision_a_body_that_leans_on_a_wall_of_hexagons_slides_along_it))

@@ -78,9 +78,17 @@ static void slow_piece(const yard *in, tw_body *body, tw_point by) {
             lost_y = slow_walk(in, body, unit_y, abs(by.y));
     if ((by.x && !lost_x) || (by.y && !lost_y)) return;
     bool along_x = lost_x > abs(by.y);
+    int32_t budget = along_x ? lost_x - abs(by.y) : lost_y - abs(by.x);
+    for (int axis = 0; 4 * abs(by.x) >= 3 * abs(by.y) && 4 * abs(by.y) >= 3 * abs(by.x) && axis < 2;
+         axis++) {
+        tw_point probe = {unit_x.x * (axis ? 64 : -48), unit_y.y * (axis ? -48 : 64)};
+        if (!slow_is_free(in, tw_point_add(body->position, probe), body->size)) continue;
+        along_x = axis;
+        budget = along_x ? lost_x + lost_y / 3 : lost_y + lost_x / 3;
+    }
     tw_point forward = along_x ? unit_x : unit_y, plus = {!along_x, along_x},
              minus = {-plus.x, -plus.y};
-    for (int32_t budget = along_x ? lost_x - abs(by.y) : lost_y - abs(by.x); budget > 0; budget--) {
+    for (; budget > 0; budget--) {
         if (!slow_walk(in, body, forward, 1)) continue;
         int32_t by_plus = slow_way_around(in, *body, forward, plus),
                 by_minus = slow_way_around(in, *body, forward, minus);

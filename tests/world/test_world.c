@@ -234,7 +234,7 @@ TEST(test_world_is_the_same_on_every_machine) {
         TW_EACH (entity, &world->entities)
             hash = tw_mix(hash ^ tw_table_key(entity->body.position.x, entity->body.position.y));
     }
-    assert_int_equal(hash, 0x1c100be0d6b0ca77);
+    assert_int_equal(hash, 0xffb1210863883299);
     tw_world_destroy(world);
 }
 
