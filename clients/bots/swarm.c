@@ -18,6 +18,7 @@ typedef struct {
     const tw_swarm_config *config;
     tw_bot *bots;
     uint32_t started;
+    bool done;
     enum { JOINING, RUNNING, CHECKING } phase;
     uint64_t phase_us, shown_us; /* When the phase began, and when progress was last shown. */
     uint64_t round_us, acts_us, acts;
@@ -123,7 +124,7 @@ static void on_pulse(uv_timer_t *pulse) {
         (nobody_left || (double)(now_us - s->phase_us) >= s->config->seconds * US_PER_S))
         begin_checking(s, now_us);
     if (s->phase == CHECKING && (all_checked(s) || now_us - s->phase_us > LAST_CHECK_US))
-        uv_stop(pulse->loop);
+        s->done = true;
     if (!s->config->on_progress || now_us - s->shown_us < US_PER_S) return;
     s->shown_us = now_us;
     count_up(s);
@@ -133,7 +134,7 @@ static void on_pulse(uv_timer_t *pulse) {
 
 static void on_signal(uv_signal_t *handle, int number) {
     (void)number;
-    uv_stop(handle->loop);
+    ((swarm *)handle->data)->done = true;
 }
 
 static tw_status judge(const swarm *s, tw_error *err) {
@@ -164,10 +165,12 @@ static tw_status run(swarm *s, tw_error *err) {
     uv_signal_start(&s->interrupt, on_signal, SIGINT);
     uv_signal_start(&s->terminate, on_signal, SIGTERM);
     uv_timer_init(loop, &s->pulse);
-    s->pulse.data = s;
+    s->pulse.data = s->interrupt.data = s->terminate.data = s;
     s->phase_us = s->shown_us = s->acts_us = s->settled_us = uv_hrtime() / 1000;
     uv_timer_start(&s->pulse, on_pulse, 0, PULSE_MS);
-    uv_run(loop, UV_RUN_DEFAULT);
+    /* Waiting on the sockets would have a server on this machine pay for waking us at every frame,
+     * which no real client costs it. So we look, nap, and look again. */
+    for (; !s->done; uv_sleep(1)) uv_run(loop, UV_RUN_NOWAIT);
 
     measure(s, uv_hrtime() / 1000);
     count_up(s);

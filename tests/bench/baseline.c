@@ -69,8 +69,10 @@ static void sink(size_t count, uint16_t port) {
     }
     for (struct epoll_event ready[1024];;) {
         char bytes[4096];
-        for (int i = epoll_wait(poller, ready, TW_COUNT(ready), -1); i-- > 0;)
+        int found = epoll_wait(poller, ready, TW_COUNT(ready), 0);
+        for (int i = 0; i < found; i++)
             if (read(ready[i].data.fd, bytes, sizeof bytes) <= 0) return;
+        if (found < (int)TW_COUNT(ready)) usleep(1000);
     }
 }
 

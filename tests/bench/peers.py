@@ -37,7 +37,8 @@ def measure_colyseus(workload, mode, seconds):
 
 
 def measure_baseline(count, seconds):
-    with pinned(SERVER_CORE, BASELINE, "serve", count, stdout=subprocess.PIPE) as server, \
+    with pinned(SERVER_CORE, BASELINE, "serve", count, stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL) as server, \
             pinned(LOAD_CORE, BASELINE, "sink", count, server.stdout.readline().strip()):
         server.stdout.readline()
         time.sleep(players.WARM_UP_S)
