@@ -86,6 +86,12 @@ static void keep_joining(swarm *s, uint64_t now_us) {
     if (settled == count || now_us - s->settled_us > PATIENCE_US) begin_running(s, now_us);
 }
 
+/* A reset stands in for the answer to any request before it. */
+static uint64_t answers(const tw_bot *bot) {
+    const tw_client_state *state = tw_client_status(bot->client);
+    return state->checks + state->resyncs;
+}
+
 /* The last thing that each mirror does is to be checked, so nothing goes wrong unseen. */
 static void begin_checking(swarm *s, uint64_t now_us) {
     measure(s, now_us);
@@ -93,16 +99,14 @@ static void begin_checking(swarm *s, uint64_t now_us) {
     s->phase_us = now_us;
     for (uint32_t i = 0; i < s->started; i++) {
         tw_bot *bot = &s->bots[i];
-        s->checks_wanted[i] =
-            bot->mirrors && bot->joined ? tw_client_status(bot->client)->checks + 1 : 0;
+        s->checks_wanted[i] = bot->mirrors && bot->joined ? answers(bot) + 1 : 0;
         tw_bot_check(bot, now_us);
     }
 }
 
 static bool all_checked(const swarm *s) {
     for (uint32_t i = 0; i < s->started; i++)
-        if (!s->bots[i].ended && tw_client_status(s->bots[i].client)->checks < s->checks_wanted[i])
-            return false;
+        if (!s->bots[i].ended && answers(&s->bots[i]) < s->checks_wanted[i]) return false;
     return true;
 }
 

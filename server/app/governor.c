@@ -11,7 +11,7 @@ enum {
 };
 
 static void end_second(tw_governor *governor) {
-    bool strained = governor->on_time * 4 < governor->ticks * 3;
+    bool strained = governor->on_time * 2 < governor->ticks;
     bool slow = governor->ticks * 10 < governor->rate * 9;
     governor->strained_s = strained || slow ? governor->strained_s + 1 : 0;
     governor->calm_s = strained || slow ? 0 : governor->calm_s + 1;

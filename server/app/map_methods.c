@@ -1,6 +1,6 @@
 #include "app/methods.h"
 #include "app/settings.h"
-#include "base/text.h"
+#include "base/json.h"
 #include "map/export.h"
 #include "motion/ray.h"
 #include "world/edit.h"
@@ -12,12 +12,11 @@ enum { MAX_MAPS = 1024, MAX_RAY_TILES = 1024, MAX_PATH_BYTES = 4096 };
 
 static json_t *describe(const tw_world *world) {
     const tw_map *map = world->map;
-    char path[MAX_PATH_BYTES];
-    tw_text_format(path, sizeof path, "%s", map->path);
-    tw_text_make_plain(path);
-    return json_pack("{s:s, s:s, s:i, s:i, s:s, s:I, s:I}", "name", map->name, "path", path,
-                     "width", tw_rect_width(map->cells), "height", tw_rect_height(map->cells),
-                     "movement", tw_settings_gait_name(world->physics.gait), "players",
+
+    return json_pack("{s:s, s:o, s:i, s:i, s:s, s:I, s:I}", "name", map->name, "path",
+                     tw_json_plain(map->path), "width", tw_rect_width(map->cells), "height",
+                     tw_rect_height(map->cells), "movement",
+                     tw_settings_gait_name(world->physics.gait), "players",
                      (json_int_t)world->avatars.count, "entities", (json_int_t)world->entity_count);
 }
 
@@ -106,14 +105,15 @@ static tw_status write_map(void *context, tw_error *err) {
 }
 
 static tw_status run_export(void *context, const json_t *params, json_t **result, tw_error *err) {
-    (void)result;
     tw_world *world;
     TW_TRY(tw_methods_world(context, params, &world, err));
     writing job = {world->map, tw_rpc_text(params, "path", "")};
     if (access(job.path, F_OK) == 0 && !json_is_true(json_object_get(params, "overwrite")))
         return tw_fail(err, TW_ERR_BLOCKED, "%s exists; to replace it, add overwrite=true",
                        job.path);
-    return tw_server_keep_ticking(context, write_map, &job, err);
+    TW_TRY(tw_server_keep_ticking(context, write_map, &job, err));
+    *result = json_pack("{s:s, s:b}", "path", job.path, "whole", tw_export_is_whole(world->map));
+    return TW_OK;
 }
 
 static tw_status run_raycast(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -166,7 +166,8 @@ const tw_method tw_map_methods[] = {
      .example = "",
      .run = run_list},
     {.name = "map.export",
-     .summary = "Write a map as it now is, edits included, as Tiled JSON.",
+     .summary = "Write a map as it now is, edits included, as Tiled JSON. Of a generated world "
+                "over 4,096 cells across, only the edited parts are written, and `whole` is false.",
      .example = "path=live.tmj",
      .params = {TW_MAP_PARAM,
                 {"path", TW_PARAM_PATH, true, 0, MAX_PATH_BYTES, "The file to write."},

@@ -1,6 +1,7 @@
 #include "app/map_report.h"
 
 #include "app/settings.h"
+#include "base/json.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "map/census.h"
@@ -25,21 +26,13 @@ typedef struct {
 } checker;
 
 /* A path may be any bytes, and a message may have been cut within a character. */
-static json_t *plain(const char *text) {
-    char *copy = tw_strdup(text);
-    tw_text_make_plain(copy);
-    json_t *string = json_string(copy);
-    free(copy);
-    return string;
-}
-
 __attribute__((format(printf, 2, 3))) static void warn(checker *c, const char *format, ...) {
     char text[512];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    json_array_append_new(c->warnings, plain(text));
+    json_array_append_new(c->warnings, tw_json_plain(text));
 }
 
 static void put(checker *c, const char *key, json_t *value) {
@@ -60,19 +53,19 @@ static void describe(checker *c) {
     json_t *tilesets = json_array(), *layers = json_array();
     TW_EACH (tileset, &map->tilesets)
         json_array_append_new(
-            tilesets, json_pack("{so, sI, sI}", "name", plain(tileset->name), "first_gid",
+            tilesets, json_pack("{so, sI, sI}", "name", tw_json_plain(tileset->name), "first_gid",
                                 (json_int_t)tileset->first_gid, "tiles",
                                 (json_int_t)TW_MAX(tileset->id_limit, tileset->tile_count)));
     json_int_t objects = 0;
     TW_EACH (layer, &map->layers) {
-        json_array_append_new(layers, json_pack("{so, ss, sI, sb, sb}", "name", plain(layer->path),
-                                                "kind", kinds[layer->kind], "objects",
-                                                (json_int_t)layer->object_count, "hidden",
-                                                layer->hidden, "solid", layer->solid));
+        json_array_append_new(
+            layers, json_pack("{so, ss, sI, sb, sb}", "name", tw_json_plain(layer->path), "kind",
+                              kinds[layer->kind], "objects", (json_int_t)layer->object_count,
+                              "hidden", layer->hidden, "solid", layer->solid));
         objects += (json_int_t)layer->object_count;
     }
-    c->report = json_pack("{so, ss, ss, sb, so, si, si, sI, sI, so, so}", "name", plain(map->name),
-                          "format", map->format, "orientation",
+    c->report = json_pack("{so, ss, ss, sb, so, si, si, sI, sI, so, so}", "name",
+                          tw_json_plain(map->name), "format", map->format, "orientation",
                           tw_tiled_orientations[map->grid.orientation], "infinite", map->infinite,
                           "cells", cells_json(map->cells), "tile_width", map->grid.tile_px.x,
                           "tile_height", map->grid.tile_px.y, "objects", objects, "rooms",
@@ -80,7 +73,8 @@ static void describe(checker *c) {
 }
 
 static void add_rule(void *rules, const char *what, const char *rule) {
-    json_array_append_new(rules, json_pack("{so, so}", "what", plain(what), "rule", plain(rule)));
+    json_array_append_new(
+        rules, json_pack("{so, so}", "what", tw_json_plain(what), "rule", tw_json_plain(rule)));
 }
 
 static void check_walls(checker *c, bool empty_is_solid) {
@@ -162,11 +156,11 @@ static void check_spawns(checker *c) {
         const tw_object *object = place->object;
         tw_pixels at = tw_map_to_tiles(c->map, place->middle);
         at = (tw_pixels){round(at.x * 100) / 100, round(at.y * 100) / 100};
-        json_array_append_new(list,
-                              json_pack("{so, so, so, sf, sf, ss}", "name", plain(object->name),
-                                        "class", plain(object->class_name), "layer",
-                                        plain(place->layer->path), "x", at.x, "y", at.y, "kind",
-                                        tw_rect_is_empty(place->cells) ? "marker" : "area"));
+        json_array_append_new(
+            list, json_pack("{so, so, so, sf, sf, ss}", "name", tw_json_plain(object->name),
+                            "class", tw_json_plain(object->class_name), "layer",
+                            tw_json_plain(place->layer->path), "x", at.x, "y", at.y, "kind",
+                            tw_rect_is_empty(place->cells) ? "marker" : "area"));
         const char *fault = json_array_size(list) <= CHECKED_SPAWNS ? fault_of(c, place) : NULL;
         if (fault) warn(c, "the spawn at %.10g,%.10g %s", at.x, at.y, fault);
     }
@@ -178,7 +172,7 @@ static void check_spawns(checker *c) {
 json_t *tw_map_report(const tw_map *map, const tw_config *config) {
     checker c = {map, tw_settings_player(config, &map->grid).size, .warnings = json_array()};
     describe(&c);
-    TW_EACH (warning, &map->warnings) json_array_append_new(c.warnings, plain(*warning));
+    TW_EACH (warning, &map->warnings) json_array_append_new(c.warnings, tw_json_plain(*warning));
     if (map->grid.orientation == TW_OBLIQUE)
         warn(&c, "an oblique map can be exported, but not served");
     check_walls(&c, tw_config_flag(config, TW_KEY_EMPTY_IS_SOLID));

@@ -1,4 +1,5 @@
 #include "app/methods.h"
+#include "base/json.h"
 
 #include <math.h>
 
@@ -64,6 +65,17 @@ static tw_status run_broadcast(void *context, const json_t *params, json_t **res
     return TW_OK;
 }
 
+/* A path need not be UTF-8, as JSON must be. */
+static json_t *shown(json_t *value) {
+    if (json_is_array(value)) {
+        json_t *list = json_array();
+        for (size_t i = 0; i < json_array_size(value); i++)
+            json_array_append_new(list, shown(json_array_get(value, i)));
+        return list;
+    }
+    return json_is_string(value) ? tw_json_plain(json_string_value(value)) : json_incref(value);
+}
+
 static tw_status run_config_get(void *context, const json_t *params, json_t **result,
                                 tw_error *err) {
     const tw_config *config = ((tw_server *)context)->config;
@@ -71,12 +83,12 @@ static tw_status run_config_get(void *context, const json_t *params, json_t **re
     if (name) {
         tw_key key;
         TW_TRY(tw_config_find(name, &key, err));
-        *result = json_incref(config->values[key]);
+        *result = shown(config->values[key]);
         return TW_OK;
     }
     *result = json_object();
     for (tw_key key = 0; key < TW_KEY_COUNT; key++)
-        json_object_set(*result, tw_config_name(key), config->values[key]);
+        json_object_set_new(*result, tw_config_name(key), shown(config->values[key]));
     return TW_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 tw_status tw_json_read(const char *path, size_t limit_bytes, size_t flags, json_t **out,
                        tw_error *err) {
@@ -20,4 +21,12 @@ tw_status tw_json_read(const char *path, size_t limit_bytes, size_t flags, json_
     }
     tw_vec_clear(&text);
     return status;
+}
+
+json_t *tw_json_plain(const char *text) {
+    char *copy = tw_strdup(text);
+    tw_text_make_plain(copy);
+    json_t *string = json_string(copy);
+    free(copy);
+    return string;
 }

@@ -8,3 +8,6 @@
  * result. */
 tw_status tw_json_read(const char *path, size_t limit_bytes, size_t flags, json_t **out,
                        tw_error *err);
+
+/* A JSON string of `text`, made plain as tw_text_make_plain does. */
+json_t *tw_json_plain(const char *text);

@@ -18,6 +18,7 @@ typedef struct {
     uv_pipe_t pipe;
     tw_control *control;
     tw_outbox outbox;
+    tw_rpc_batch batch;
     tw_buffer input;
     size_t answered; /* How much of `input` is done with. */
     bool ended;      /* It will send no more. */
@@ -38,6 +39,7 @@ static void on_client_closed(uv_handle_t *handle) {
     client *gone = handle->data;
     tw_outbox_clear(&gone->outbox);
     tw_vec_clear(&gone->input);
+    json_decref(gone->batch.requests);
     free(gone);
 }
 
@@ -71,9 +73,14 @@ static bool answer_lines(tw_control *control, client *from) {
     uint64_t end_ns = uv_hrtime() + TURN_NS;
     control->output.count = 0;
     bool more = true;
-    for (tw_bytes line; uv_hrtime() < end_ns && (more = next_line(from, &line));)
-        if (line.size > 1 || (line.size == 1 && line.data[0] != '\r'))
-            tw_rpc_answer(&control->rpc, line, &control->output);
+    for (tw_bytes line; more && uv_hrtime() < end_ns;) {
+        if (from->batch.requests)
+            tw_rpc_continue(&control->rpc, &from->batch, &control->output);
+        else if (!next_line(from, &line))
+            more = false;
+        else if (line.size > 1 || (line.size == 1 && line.data[0] != '\r'))
+            tw_rpc_answer(&control->rpc, line, &from->batch, &control->output);
+    }
     if (!more && from->input.count - from->answered > MAX_LINE_BYTES) {
         tw_rpc_refuse("the line is longer than the limit of 1 MiB", &control->output);
         from->answered = from->input.count;

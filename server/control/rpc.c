@@ -6,8 +6,6 @@
 
 enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, FAILED = -32000, NOT_FOUND = -32001 };
 
-enum { MAX_BATCH = 1000 };
-
 static const char *const type_names[] = {"text", "path", "integer", "number", "boolean", "any"};
 
 #define EACH_METHOD(method, rpc)                                                                   \
@@ -132,37 +130,40 @@ static json_t *respond(const tw_rpc *rpc, const json_t *request) {
     return NULL;
 }
 
-static json_t *respond_to_batch(const tw_rpc *rpc, const json_t *requests) {
-    if (json_array_size(requests) == 0 || json_array_size(requests) > MAX_BATCH)
-        return failure(NULL, NOT_A_REQUEST, "a batch has from 1 to 1000 requests");
-    json_t *responses = json_array();
-    for (size_t i = 0; i < json_array_size(requests); i++) {
-        json_t *response = respond(rpc, json_array_get(requests, i));
-        if (response) json_array_append_new(responses, response);
-    }
-    if (json_array_size(responses)) return responses;
-    json_decref(responses);
-    return NULL;
-}
-
 static int append_text(const char *text, size_t size, void *out) {
     tw_buffer_append(out, text, size);
     return 0;
 }
 
-/* Takes over `response`, which may be NULL. */
+/* Each takes over `response`. */
+static void add_json(json_t *response, tw_buffer *out) {
+    json_dump_callback(response, append_text, out, JSON_COMPACT | TW_RPC_JSON_FLAGS);
+    json_decref(response);
+}
+
 static void add_line(json_t *response, tw_buffer *out) {
     if (!response) return;
-    json_dump_callback(response, append_text, out, JSON_COMPACT | TW_RPC_JSON_FLAGS);
+    add_json(response, out);
     tw_vec_push(out, '\n');
-    json_decref(response);
+}
+
+void tw_rpc_continue(const tw_rpc *rpc, tw_rpc_batch *batch, tw_buffer *out) {
+    json_t *response = respond(rpc, json_array_get(batch->requests, batch->done++));
+    if (response) {
+        tw_vec_push(out, batch->answered++ ? ',' : '[');
+        add_json(response, out);
+    }
+    if (batch->done < json_array_size(batch->requests)) return;
+    if (batch->answered) tw_buffer_append(out, "]\n", 2);
+    json_decref(batch->requests);
+    *batch = (tw_rpc_batch){0};
 }
 
 void tw_rpc_refuse(const char *cause, tw_buffer *out) {
     add_line(failure(NULL, NOT_JSON, cause), out);
 }
 
-void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_buffer *out) {
+void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_rpc_batch *batch, tw_buffer *out) {
     json_error_t problem;
     json_t *request = json_loadb((const char *)line.data, line.size, JSON_DECODE_ANY, &problem);
     if (!request) {
@@ -172,7 +173,10 @@ void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_buffer *out) {
         tw_rpc_refuse(err.message, out);
         return;
     }
-    add_line(json_is_array(request) ? respond_to_batch(rpc, request) : respond(rpc, request), out);
+    if (json_array_size(request))
+        batch->requests = json_incref(request);
+    else
+        add_line(respond(rpc, request), out);
     json_decref(request);
 }
 

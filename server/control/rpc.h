@@ -45,8 +45,17 @@ tw_status tw_rpc_find(const tw_rpc *rpc, const char *name, const tw_method **out
 /* NULL if the method has no such parameter. */
 const tw_param *tw_rpc_param(const tw_method *method, const char *name);
 
-/* Runs a request, or a batch of them, and appends the line that answers it, if one is due. */
-void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_buffer *out);
+/* A batch that is being answered, a request at a time, so that a long one holds nothing up. */
+typedef struct {
+    json_t *requests; /* NULL if there is none. Release it to abandon the batch. */
+    size_t done, answered;
+} tw_rpc_batch;
+
+/* Runs a request and appends the line that answers it, if one is due; or starts `batch`. */
+void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_rpc_batch *batch, tw_buffer *out);
+
+/* Runs the batch's next request, and appends that part of its line. */
+void tw_rpc_continue(const tw_rpc *rpc, tw_rpc_batch *batch, tw_buffer *out);
 
 /* Appends a line that refuses a request which could not be read. */
 void tw_rpc_refuse(const char *cause, tw_buffer *out);

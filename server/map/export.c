@@ -79,6 +79,12 @@ static bool can_generate_all(const tw_map *map) {
     return tw_rect_area(map->cells) <= TW_EXPORT_MAX_GENERATED_CELLS;
 }
 
+bool tw_export_is_whole(const tw_map *map) {
+    TW_EACH (layer, &map->layers)
+        if (layer->tiles && tw_tiles_are_generated(layer->tiles)) return can_generate_all(map);
+    return true;
+}
+
 static rect_list chunks_of(const tw_map *map, const tw_tiles *tiles) {
     rect_list chunks = {0};
     bool generated = tw_tiles_are_generated(tiles);
@@ -155,12 +161,9 @@ static void write_map(FILE *file, void *context) {
 static bool needs_chunks(const tw_map *map) {
     tw_rect cells = map->cells;
     uint64_t area = tw_rect_area(cells);
-    TW_EACH (layer, &map->layers)
-        if (layer->tiles && tw_tiles_are_generated(layer->tiles) && !can_generate_all(map))
-            return true;
-    return map->infinite || map->rooms.count > 1 || cells.left != 0 || cells.top != 0 ||
-           area == 0 || area > TW_MAP_MAX_CELLS || cells.right > TW_MAP_MAX_WIDTH ||
-           tw_rect_area(tw_map_drawn_cells(map, cells)) != area;
+    return !tw_export_is_whole(map) || map->infinite || map->rooms.count > 1 || cells.left != 0 ||
+           cells.top != 0 || area == 0 || area > TW_MAP_MAX_CELLS ||
+           cells.right > TW_MAP_MAX_WIDTH || tw_rect_area(tw_map_drawn_cells(map, cells)) != area;
 }
 
 tw_status tw_export_json(const tw_map *map, const char *destination, tw_error *err) {

@@ -17,9 +17,14 @@ static bool drives_the_server(const char *name) {
     return strcasestr(name, "spawn") || strcasestr(name, "trigger");
 }
 
-bool tw_object_is_decoration(const tw_layer *layer, const tw_object *object) {
+static bool layer_drives_the_server(const tw_map *map, const tw_layer *layer) {
+    return drives_the_server(layer->name) || drives_the_server(layer->class_name) ||
+           (layer->parent >= 0 && layer_drives_the_server(map, &map->layers.items[layer->parent]));
+}
+
+bool tw_object_is_decoration(const tw_map *map, const tw_layer *layer, const tw_object *object) {
     return (object->shape == TW_SHAPE_TILE || object->shape == TW_SHAPE_TEXT) && !object->hidden &&
            !is_marked_private(object->name, object->class_name, object->properties) &&
            !drives_the_server(object->name) && !drives_the_server(object->class_name) &&
-           !drives_the_server(layer->name);
+           !layer_drives_the_server(map, layer);
 }

@@ -7,4 +7,4 @@ bool tw_layer_is_private(const tw_map *map, const tw_layer *layer);
 
 /* Whether an object is there to be drawn: a tile or a text that is not private, and does not drive
  * the server as a spawn or a trigger does. Its layer may be private even so. */
-bool tw_object_is_decoration(const tw_layer *layer, const tw_object *object);
+bool tw_object_is_decoration(const tw_map *map, const tw_layer *layer, const tw_object *object);

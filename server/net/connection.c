@@ -9,10 +9,14 @@
 
 enum {
     PARTING_MS = 1000,
+    LONGEST_PAUSE_MS =
+        60 * 1000, /* Clients are not blamed for what piles up while the server stalls. */
     PARTING_READ_BYTES = 1 << 16,
     /* Left alone, the kernel would hold megabytes for a client that does not read. */
     SOCKET_BUFFER_BYTES = 128 * 1024,
     BYTES_PER_MESSAGE = 256, /* A longer message counts as several. */
+    SNAPSHOT_BACKLOGS = 16,  /* How many times the backlog limit is allowed for snapshots. */
+    MAX_STALLS = 3, /* More, with no good run between, and the client will never keep up. */
     CHECKS_PER_S = 4,
     RESYNCS_PER_S = 1,
     LOGGED_DROPS_PER_S = 5,
@@ -21,8 +25,10 @@ enum {
 
 /* A rate limit in one number: the time at which all that was spent will have been earned. */
 static bool afford(const tw_hub *hub, uint64_t *allowance_us, uint64_t count, uint32_t per_s) {
-    uint64_t now_us = hub->now_ms * 1000;
-    uint64_t paid_us = TW_MAX(*allowance_us, now_us) + count * 1000000 / per_s;
+    uint64_t now_us = hub->now_ms * 1000,
+             oldest_ms = hub->now_ms - TW_MIN(hub->now_ms, LONGEST_PAUSE_MS);
+    uint64_t paid_us =
+        TW_MAX(*allowance_us, TW_MAX(hub->read_ms, oldest_ms) * 1000) + count * 1000000 / per_s;
     if (paid_us > now_us + BURST_US) return false;
     *allowance_us = paid_us;
     return true;
@@ -83,12 +89,23 @@ static void on_progress(uv_stream_t *stream) {
 }
 
 bool tw_connection_has_room(tw_connection *connection) {
-    if (!tw_outbox_is_busy(&connection->outbox) ||
-        tw_outbox_backlog(&connection->outbox) <= connection->hub->shared->config.backlog_bytes)
+    const tw_net_config *config = &connection->hub->shared->config;
+    if (!tw_outbox_is_busy(&connection->outbox)) {
+        connection->snapshot_bytes = 0;
         return true;
+    }
+    size_t excused =
+        TW_MIN(connection->snapshot_bytes, (size_t)SNAPSHOT_BACKLOGS * config->backlog_bytes);
+    if (tw_outbox_backlog(&connection->outbox) <= config->backlog_bytes + excused) return true;
+    bool soon = connection->hub->now_ms - connection->since_ms < config->stall_ms;
+    connection->stalls = soon ? connection->stalls + 1 : 1;
     tw_feed_pause(&connection->feed);
     enter(connection, TW_STALLED);
     return false;
+}
+
+void tw_connection_note_snapshots(tw_connection *connection, size_t size) {
+    connection->snapshot_bytes += size;
 }
 
 static void reply(tw_connection *connection, const Tileward__ServerMessage *message) {
@@ -318,6 +335,8 @@ void tw_connection_check_time(tw_connection *connection) {
     } else if (connection->state == TW_GREETING) {
         if (is_past(connection, since_ms + config->handshake_ms))
             drop(connection, TIMEOUT, "no Hello within %u ms", config->handshake_ms);
+    } else if (connection->stalls > MAX_STALLS) {
+        drop(connection, TOO_SLOW, "the client keeps falling behind");
     } else if (connection->state == TW_STALLED &&
                is_past(connection, since_ms + config->stall_ms)) {
         drop(connection, TOO_SLOW, "the client has been behind for %u ms", config->stall_ms);

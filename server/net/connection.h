@@ -13,6 +13,7 @@ typedef struct {
     uint32_t thread_index;
     uv_loop_t loop;
     uint64_t now_ms, tick;
+    uint64_t read_ms; /* When the sockets were last read. What is in them may be that old. */
 
     TW_VEC(tw_connection *) slots; /* NULL where free. */
     TW_VEC(uint32_t) free_slots;
@@ -41,9 +42,12 @@ struct tw_connection {
     bool moving;       /* It has sent an input since silence last stopped it. */
     uint64_t alarm_ms; /* No deadline falls before this. */
     tw_outbox outbox;
+    size_t snapshot_bytes; /* Sent since it last had no backlog. */
 
     uint64_t heard_ms, since_ms; /* Its last message, and when its state began. */
     uint64_t message_allowance_us, check_allowance_us, resync_allowance_us;
+    uint32_t stalls; /* That came soon after one another. */
+
     size_t discarded_bytes;
     tw_splitter splitter;
     char *name, *map;
@@ -68,6 +72,10 @@ void tw_connection_check_time(tw_connection *connection);
 
 /* Whether a frame may be sent. If too much is unsent already, the connection stalls instead. */
 bool tw_connection_has_room(tw_connection *connection);
+
+/* Notes a frame with snapshots in it. Those do not count against the backlog, within reason, since
+ * a client that stalled on them would only be sent them again. */
+void tw_connection_note_snapshots(tw_connection *connection, size_t size);
 
 /* Says Goodbye, unless it has been said. */
 __attribute__((format(printf, 3, 4))) void

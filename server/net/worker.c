@@ -5,6 +5,8 @@
 
 enum { NS_PER_MS = 1000000, NS_PER_S = 1000000000, READ_MARGIN_NS = 500000 };
 
+enum { CHECK_TIMES_MS = 200 }; /* No deadline needs to be more exact. */
+
 typedef struct {
     uv_os_sock_t socket;
     const char *refusal;
@@ -35,9 +37,9 @@ struct tw_worker {
     mail taken;
     tw_history history;
     tw_sender *sender;
-    TW_VEC(tw_connection *) later;
+    TW_VEC(tw_seat) later;
     uint64_t read_at_ns; /* 0 if this tick's reading is done. */
-    uint64_t read_cost_ns;
+    uint64_t read_cost_ns, checked_ms;
     tw_hub hub;
 };
 
@@ -77,18 +79,32 @@ static void read_clients(tw_worker *worker) {
     uint64_t start_ns = uv_hrtime();
     hub->now_ms = start_ns / NS_PER_MS;
     uv_run(&hub->loop, UV_RUN_NOWAIT);
+    hub->read_ms = hub->now_ms;
     admit_some(hub);
     hand_over_events(hub);
     /* Quick to rise and slow to fall, since an input that misses its tick waits a whole one. */
     worker->read_cost_ns = TW_MAX(uv_hrtime() - start_ns, worker->read_cost_ns / 8 * 7);
     worker->read_at_ns = 0;
-    if (hub->tick % 4 == 0) check_times(hub); /* No deadline needs to be more exact. */
+    if (hub->now_ms - worker->checked_ms < CHECK_TIMES_MS) return;
+    worker->checked_ms = hub->now_ms;
+    check_times(hub);
+}
+
+/* On a busy core, sending lasts until the next tick, and the inputs for that must not wait for it.
+ */
+static void read_if_due(tw_worker *worker) {
+    if (!worker->read_at_ns || uv_hrtime() < worker->read_at_ns) return;
+    tw_sender_flush(worker->sender);
+    read_clients(worker);
 }
 
 static size_t send_frame(tw_worker *worker, tw_connection *connection) {
     if (!tw_connection_has_room(connection)) return 0;
-    tw_feed_write(&connection->feed, &worker->history, tw_sender_buffer(worker->sender));
-    return tw_sender_queue(worker->sender, &connection->outbox);
+    bool loads =
+        tw_feed_write(&connection->feed, &worker->history, tw_sender_buffer(worker->sender));
+    size_t size = tw_sender_queue(worker->sender, &connection->outbox);
+    if (loads) tw_connection_note_snapshots(connection, size);
+    return size;
 }
 
 /* The kernel's work pushes everything out of the cache between one tick and the next. */
@@ -114,11 +130,15 @@ static void deliver(tw_worker *worker, tw_batch *batch) {
         tw_connection *connection = *each;
         if (!connection || connection->state != TW_PLAYING) continue;
         tw_feed_need need = tw_feed_poll(&connection->feed, batch, heartbeat_ticks);
-        if (need == TW_FEED_SEND) tw_vec_push(&worker->later, connection);
+        if (need == TW_FEED_SEND) tw_vec_push(&worker->later, connection->feed.seat);
         if (need == TW_FEED_SEND_FIRST) bytes += send_frame(worker, connection);
         frames += need != TW_FEED_WAIT;
     }
-    TW_EACH (connection, &worker->later) bytes += send_frame(worker, *connection);
+    TW_EACH (seat, &worker->later) {
+        if ((seat - worker->later.items) % 64 == 0) read_if_due(worker);
+        tw_connection *connection = tw_connection_find(hub, *seat);
+        if (connection && connection->state == TW_PLAYING) bytes += send_frame(worker, connection);
+    }
     tw_sender_flush(worker->sender);
     tw_history_trim(&worker->history);
     stats->bytes_sent += bytes;
@@ -154,6 +174,7 @@ static void open_mail(tw_worker *worker) {
     mail *taken = &worker->taken;
     hub->now_ms = uv_hrtime() / NS_PER_MS;
     TW_EACH (batch, &taken->batches) deliver(worker, *batch);
+    if (!has_connections(hub)) hub->read_ms = hub->now_ms;
     TW_EACH (each, &taken->newcomers) {
         tw_connection *connection = tw_connection_open(hub, each->socket);
         if (connection && each->refusal)
@@ -180,20 +201,24 @@ static void say_goodbye(tw_hub *hub) {
     }
 }
 
+static void plan_reading(tw_worker *worker) {
+    /* If this tick came before its reading, that is overdue. */
+    if (worker->read_at_ns) read_clients(worker);
+    uint64_t period_ns = NS_PER_S / worker->hub.shared->config.tick_rate;
+    uint64_t lead_ns = worker->read_cost_ns * 5 / 4 + READ_MARGIN_NS;
+    worker->read_at_ns = worker->taken.next_tick_ns - TW_MIN(lead_ns, period_ns / 2);
+}
+
 static void run(void *context) {
     tw_worker *worker = context;
     tw_hub *hub = &worker->hub;
-    uint64_t period_ns = NS_PER_S / hub->shared->config.tick_rate;
     worker->sender = tw_sender_create(hub->shared->config.use_uring);
     while (!worker->taken.stop) {
         wait_for_work(worker);
-        bool ticked = worker->taken.batches.count > 0;
+        if (worker->taken.batches.count) plan_reading(worker);
         open_mail(worker);
-        /* If a tick came first, the reading is overdue, but the batch was the more urgent. */
-        if (worker->read_at_ns) read_clients(worker);
-        if (!ticked || !(has_connections(hub) || hub->events.count)) continue;
-        uint64_t lead_ns = worker->read_cost_ns * 5 / 4 + READ_MARGIN_NS;
-        worker->read_at_ns = worker->taken.next_tick_ns - TW_MIN(lead_ns, period_ns / 2);
+        if (!has_connections(hub) && !hub->events.count) worker->read_at_ns = 0;
+        read_if_due(worker);
     }
     say_goodbye(hub);
     tw_sender_destroy(worker->sender);

@@ -46,7 +46,7 @@ void tw_decor_init(tw_decor *decor, const tw_world *world, const tw_property_nam
         const tw_layer *layer = &world->map->layers.items[i];
         for (size_t order = 0; world->layers.items[i].number >= 0 && order < layer->object_count;
              order++) {
-            if (!tw_object_is_decoration(layer, &layer->objects[order])) continue;
+            if (!tw_object_is_decoration(world->map, layer, &layer->objects[order])) continue;
             tw_rect box = tw_map_object_box(world->map, layer, &layer->objects[order]);
             add_object(bytes_for(decor, world, box), world, i, order, names, &scratch);
             tw_arena_reset(&scratch);

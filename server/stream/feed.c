@@ -150,7 +150,7 @@ static void write_waiting(tw_feed *feed, const tw_history *history, tw_buffer *o
     }
 }
 
-void tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out) {
+bool tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out) {
     const tw_batch *batch = history->batches.items[history->batches.count - 1];
     const tw_seat_news *news = tw_batch_seat(batch, feed->seat);
     const tw_letter *letter = &batch->letters.items[news->letter];
@@ -175,4 +175,5 @@ void tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out) {
     feed->live = true;
     feed->sent_tick = batch->tick;
     feed->waiting_since = 0;
+    return letter->subscriptions.count > 0;
 }

@@ -48,5 +48,6 @@ void tw_feed_pause(tw_feed *feed);
 
 tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbeat_ticks);
 
-/* Appends the messages that take the client to the newest tick. */
-void tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out);
+/* Appends the messages that take the client to the newest tick. Returns whether they start any
+ * channel. */
+bool tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out);

@@ -45,6 +45,7 @@ static void note_walls(tw_world *world, tw_rect box) {
         tw_vec_push(&world->stale_chunks, chunk);
     }
     /* The edit may have made room for those that had none. */
+    world->spawn_is_walled_in = false;
     TW_EACH (id, &world->buried) {
         tw_entity *entity;
         tw_error ignored;
@@ -100,6 +101,7 @@ void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden) {
     int32_t number = world->layers.items[layer].number;
     if (*was != hidden && number >= 0) tw_vec_push(&world->changes.layers, number);
     *was = hidden;
+    world->layers.items[layer].shown_or_hidden = true;
 }
 
 static void rebuild_walls(tw_world *world, tw_chunk *chunk) {

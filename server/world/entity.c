@@ -10,7 +10,8 @@
 
 enum {
     LAST_GENERATION = (1 << (53 - TW_ENTITY_INDEX_BITS)) - 1, /* Ids stay exact in a double. */
-    ROOM_REACH_BLOCKS = 128, /* Bounds the time that one walled-in body can take. */
+    ROOM_REACH_BLOCKS = 128,          /* Bounds the time that one walled-in body can take, */
+    SEARCH_BLOCKS_PER_TICK = 1 << 22, /* and this that all of them can: about 20 ms. */
 };
 
 static uint32_t index_of(const tw_world *world, const tw_entity *entity) {
@@ -107,18 +108,34 @@ tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point positi
     return TW_OK;
 }
 
+/* Like tw_place_nearest, but pays for the search, and keeps to the grid where bodies do. */
+static bool find_room(tw_world *world, tw_walls *walls, tw_point size, tw_point *position) {
+    tw_point from = *position;
+    bool found = tw_place_nearest(walls, size, ROOM_REACH_BLOCKS, position);
+    int64_t reach =
+        found ? (tw_abs(position->x - from.x) + tw_abs(position->y - from.y)) / TW_BLOCK_UNITS
+              : ROOM_REACH_BLOCKS;
+    world->search_blocks_left -= 4 * reach * reach;
+    if (!found || world->physics.gait != TW_GAIT_CELLS) return found;
+    tw_point centre =
+        tw_grid_centre(&world->map->grid, tw_grid_cell_at(&world->map->grid, *position));
+    if (!tw_walls_overlap(walls, tw_rect_around(centre, size))) *position = centre;
+    return true;
+}
+
 tw_status tw_entity_find_start(tw_world *world, tw_point size, tw_point *position, tw_error *err) {
     tw_edit_settle(world);
-    tw_walls walls = tw_chunk_walls(world, NULL);
-    tw_point start = tw_spawns_pick(&world->spawns, world->map, &walls, size, &world->random);
-    tw_point centre = tw_grid_centre(&world->map->grid, tw_grid_cell_at(&world->map->grid, start));
-    if (world->physics.gait == TW_GAIT_CELLS &&
-        !tw_walls_overlap(&walls, tw_rect_around(centre, size)))
-        start = centre;
-    if (!tw_place_nearest(&walls, size, ROOM_REACH_BLOCKS, &start))
-        return tw_fail(err, TW_ERR_BLOCKED, "map %s has no room near its spawn", world->map->name);
-    *position = start;
-    return TW_OK;
+    tw_point least = world->config.player_size;
+    if (!world->spawn_is_walled_in || size.x < least.x || size.y < least.y) {
+        tw_walls walls = tw_chunk_walls(world, NULL);
+        tw_point start = tw_spawns_pick(&world->spawns, world->map, &walls, size, &world->random);
+        if (find_room(world, &walls, size, &start)) {
+            *position = start;
+            return TW_OK;
+        }
+        world->spawn_is_walled_in |= tw_point_equal(size, least);
+    }
+    return tw_fail(err, TW_ERR_BLOCKED, "map %s has no room near its spawn", world->map->name);
 }
 
 void tw_entity_recheck(tw_world *world, tw_entity *entity) {
@@ -126,14 +143,17 @@ void tw_entity_recheck(tw_world *world, tw_entity *entity) {
     wake(world, entity);
 }
 
-/* Gets the body out of any wall: to the nearest room, else to the spawn. Failing both, it waits. */
+/* Gets the body out of any wall: to the nearest room, else to the spawn. Failing both, or if this
+ * tick has searched enough, it waits. */
 static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
     tw_body *body = &entity->body;
     tw_point before = body->position;
+    bool in_wall = tw_walls_overlap(walls, tw_body_box(body));
+    entity->check_walls = in_wall && world->search_blocks_left <= 0;
+    if (entity->check_walls) return;
     tw_error ignored;
     bool was_listed = entity->buried;
-    entity->check_walls = false;
-    entity->buried = !tw_place_nearest(walls, body->size, ROOM_REACH_BLOCKS, &body->position) &&
+    entity->buried = in_wall && !find_room(world, walls, body->size, &body->position) &&
                      tw_entity_find_start(world, body->size, &body->position, &ignored) != TW_OK;
     if (entity->buried && !was_listed) tw_vec_push(&world->buried, tw_entity_id_of(world, entity));
     if (tw_point_equal(before, body->position)) return;
@@ -169,10 +189,12 @@ static bool step(tw_world *world, tw_entity *entity) {
     tw_walls walls = tw_chunk_walls(world, entity->chunk);
     if (entity->check_walls || entity->jumped) dig_out(world, entity, &walls);
     tw_point before = body->position;
-    tw_drift next = entity->buried ? (tw_drift){0} : tw_body_step(body, &world->physics, &walls);
+    tw_drift next = entity->buried || entity->check_walls
+                        ? (tw_drift){0}
+                        : tw_body_step(body, &world->physics, &walls);
     publish(world, entity, tw_point_subtract(body->position, before), next);
-    return !tw_body_is_at_rest(body, next) || !tw_point_is_zero(entity->track.velocity) ||
-           entity->track.gravity.pull;
+    return entity->check_walls || !tw_body_is_at_rest(body, next) ||
+           !tw_point_is_zero(entity->track.velocity) || entity->track.gravity.pull;
 }
 
 /* A step reads an entity, then its chunk, then two rows of that chunk's walls, and in a large world
@@ -196,6 +218,7 @@ static inline __attribute__((always_inline)) void look_ahead(const tw_world *wor
 }
 
 void tw_entity_step_all(tw_world *world) {
+    world->search_blocks_left = SEARCH_BLOCKS_PER_TICK;
     size_t kept = 0;
     TW_EACH (index, &world->awake) {
         look_ahead(world, index);

@@ -1,14 +1,15 @@
 #include "world/reload.h"
 
+#include "map/projection.h"
 #include "world/edit.h"
 
 /* Among layers with one path, the first matches the first, and so on. -1 if none does. */
 static ptrdiff_t matching_layer(const tw_map *old, const tw_layer *layer, const tw_map *fresh) {
     size_t namesakes = 0;
     for (const tw_layer *each = old->layers.items; each < layer; each++)
-        namesakes += each->tiles && strcmp(each->path, layer->path) == 0;
+        namesakes += each->kind == layer->kind && strcmp(each->path, layer->path) == 0;
     TW_EACH (each, &fresh->layers)
-        if (each->tiles && strcmp(each->path, layer->path) == 0 && namesakes-- == 0)
+        if (each->kind == layer->kind && strcmp(each->path, layer->path) == 0 && namesakes-- == 0)
             return each - fresh->layers.items;
     return -1;
 }
@@ -33,7 +34,9 @@ tw_carried_edits tw_reload_carry_edits(const tw_world *world, tw_world *fresh) {
     for (size_t i = 0; i < world->layers.count; i++) {
         const tw_tiles *marks = world->layers.items[i].edited;
         const tw_layer *layer = &world->map->layers.items[i];
-        ptrdiff_t target = marks ? matching_layer(world->map, layer, fresh->map) : -1;
+        ptrdiff_t target = matching_layer(world->map, layer, fresh->map);
+        if (target >= 0 && world->layers.items[i].shown_or_hidden)
+            tw_edit_hide_layer(fresh, (size_t)target, layer->hidden);
         tw_rect page;
         for (size_t cursor = 0; marks && tw_tiles_next_page(marks, &cursor, &page);) {
             tw_tiles_read(marks, page, edited);
@@ -65,7 +68,8 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
         tw_channel_transfer(world, entity, NULL, false);
-        tw_body_put(&entity->body, tw_rect_nearest(extent, entity->body.position));
+        tw_pixels tiles = tw_map_to_tiles(world->map, entity->body.position);
+        tw_body_put(&entity->body, tw_rect_nearest(extent, tw_map_from_tiles(fresh->map, tiles)));
         entity->buried = false;
         tw_entity_recheck(world, entity);
     }
@@ -73,6 +77,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     world->buried.count = world->stale_chunks.count = 0;
     world->changes.channels.count = world->changes.layers.count = 0;
     world->changes.map = true;
+    world->spawn_is_walled_in = false;
     SWAP(world->map, fresh->map);
     SWAP(world->layers, fresh->layers);
     SWAP(world->spawns, fresh->spawns);

@@ -25,8 +25,9 @@ typedef struct {
 } tw_world_config;
 
 typedef struct {
-    int32_t number;   /* What clients call the layer; -1 if it is private. */
-    tw_tiles *edited; /* Not empty where a cell has been edited. NULL if none has. */
+    int32_t number;       /* What clients call the layer; -1 if it is private. */
+    bool shown_or_hidden; /* While running. */
+    tw_tiles *edited;     /* Not empty where a cell has been edited. NULL if none has. */
 } tw_layer_state;
 
 struct tw_world {
@@ -41,6 +42,8 @@ struct tw_world {
     TW_VEC(tw_entity) entities; /* By index. The first is never used. */
     TW_VEC(uint32_t) free_entities, awake;
     TW_VEC(tw_entity_id) buried;
+    int64_t search_blocks_left; /* On this tick, for finding room. */
+    bool spawn_is_walled_in;    /* As far as is known, for a player, until a wall changes. */
     uint32_t entity_count;
     TW_VEC(tw_avatar *) avatars;
 

@@ -13,10 +13,10 @@ TEST(test_governor_gives_things_up_in_order_and_takes_them_back) {
     run_for(&governor, &now_ns, 1, 5, 4); /* A hiccup. */
     run_for(&governor, &now_ns, 30, 20, 1);
     assert_int_equal(tw_governor_delay_ms(&governor, 200), 200);
-    run_for(&governor, &now_ns, 3, 20, 2);
+    run_for(&governor, &now_ns, 3, 20, 3);
     assert_int_equal(governor.load, TW_LOAD_LONGER_DELAY);
     assert_int_equal(tw_governor_delay_ms(&governor, 200), 600);
-    run_for(&governor, &now_ns, 30, 20, 2);
+    run_for(&governor, &now_ns, 30, 20, 3);
     assert_int_equal(governor.load, TW_LOAD_NO_JOINS);
     run_for(&governor, &now_ns, 3, 10, 4);
     assert_int_equal(governor.load, TW_LOAD_SLOW_TICKS);

@@ -98,6 +98,10 @@ class Control(Case):
             self.assert_one_line(run("serve", *args), status, part)
         self.assertEqual(server.call("status")["maps"], ["test"])
 
+    def test_a_path_that_is_not_utf8_is_shown_as_text(self):
+        server = self.serve_files(write_map(self.folder / "caf\udce9.tmx", 4))
+        self.assertTrue(server.call("config.get")["maps"][0].endswith("caf?.tmx"))
+
     def test_a_socket_left_by_a_crash_is_replaced(self):
         with socket.socket(socket.AF_UNIX) as left:
             left.bind(str(self.folder / "control.sock"))

@@ -1,6 +1,7 @@
 """A bad client is dropped with a reason, and the others do not notice."""
 import contextlib
 import itertools
+import json
 import signal
 import time
 import unittest
@@ -109,6 +110,31 @@ class Limits(Case):
                 client.until(lambda _: client.resets == 2)
                 self.assertEqual(*client.check())
                 self.assertEqual(server.call("status")["resyncs"], 1)
+
+    def test_a_snapshot_larger_than_the_backlog_does_not_start_a_client_afresh(self):
+        server = self.serve("limits.backlog_bytes=65536", size=32)
+        spawn = {"jsonrpc": "2.0", "method": "entity.spawn",
+                 "params": {"x": 9, "y": 9, "name": "n" * 64, "kind": "k" * 64}}
+        server.exchange(json.dumps([*[spawn] * 4000, {**spawn, "id": 1}]).encode())
+        client = connect(self, server, receive_buffer=4096)
+        sent = wait_for(lambda: (now := server.call("status"))["bytes_sent"] and now)
+        wait_for(lambda: server.call("status")["tick"] > sent["tick"] + 30)
+        self.assertEqual(*client.check())
+        self.assertEqual((client.resets, len(client.entities)), (1, 4002))
+
+    def test_what_piles_up_while_the_server_is_paused_is_no_offence(self):
+        server = self.serve()
+        client = join(self, server)
+        for _ in range(5):  # The pause must fall between two readings, as nearly all do.
+            server.process.send_signal(signal.SIGSTOP)
+            for _ in range(14):
+                client.send(request=pb.REQUEST_CHECKSUM)
+                time.sleep(0.3)
+            server.process.send_signal(signal.SIGCONT)
+            if client.until(lambda got: got.check.channels or got.goodbye.reason).check.channels:
+                return
+            client = join(self, server)
+        self.fail("the client was dropped every time")
 
     def test_a_stuck_client_is_dropped(self):
         server = self.serve("limits.backlog_bytes=20000", "limits.stall_ms=200", spawn=(32, 32))

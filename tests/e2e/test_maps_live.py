@@ -25,7 +25,9 @@ SECRETS = """<map width="2" height="1" tilewidth="16" tileheight="16" background
  <object name="SECRET" gid="2" type="MonsterSpawner" x="4" y="16"/>
  <object name="SECRET zone" width="9" height="9"/>
  <object name="SECRET chest" gid="2" y="16"><properties><property name="private" value="true"/>
- </properties></object></objectgroup></map>"""
+ </properties></object></objectgroup>
+<group name="Spawners"><objectgroup><object name="SECRET" gid="2" y="16"/></objectgroup></group>
+<objectgroup class="trigger"><object name="SECRET" gid="2" y="16"/></objectgroup></map>"""
 
 
 class LiveMaps(Case):
@@ -35,7 +37,7 @@ class LiveMaps(Case):
         client = join(self, server)
         [channel] = client.channels.values()
         self.assertNotIn("SECRET", str(client.map) + str(list(channel.decorations)))
-        sky, floor, _ = client.map.layers
+        sky, floor, *_ = client.map.layers
         self.assertEqual((sky.image.path, sky.parallax_x, sky.repeat_x, floor.opacity),
                          ("sky.png", 0.5, True, 0.5))
         [tileset] = client.map.tilesets
@@ -49,9 +51,10 @@ class LiveMaps(Case):
         server.call("tile.set", layer="SECRET traps", x=0, y=0, gid=4)
         server.call("tile.set", layer="floor", x=1, y=0, gid=1)
         self.assertEqual(*client.check())
-        self.assertEqual(channel.layers, [[0, 0], [1, 1], [0, 0]])
+        self.assertEqual(channel.layers[:3], [[0, 0], [1, 1], [0, 0]])
         server.call("layer.show", layer="sky", visible=False)
         client.until(lambda _: sky.hidden)
+        server.call("map.reload")
         self.assertTrue(join(self, server).map.layers[0].hidden)
 
     def test_reloading_keeps_players_and_edits_or_changes_nothing(self):
@@ -75,10 +78,10 @@ class LiveMaps(Case):
         client.until(lambda _: client.map.cells.width == 62)
         self.assertEqual((client.ack.x, client.ack.y), (40.5 * 256, 640))
 
-        write_map(path, 20)
+        path.write_text(write_map(path, 20).read_text().replace('height="16"', 'height="32"'))
         server.call("map.reload", discard_edits=True)
         client.until(lambda _: client.map.cells.width == 20)
-        self.assertEqual((client.ack.x, client.ack.y), (20 * 256 - 96, 640))
+        self.assertEqual((client.ack.x, client.ack.y), (20 * 256 - 96, 2.5 * 512))
         self.assertEqual(*client.check())
 
     def test_maps_load_with_their_own_settings_and_unload(self):
@@ -109,9 +112,17 @@ class LiveMaps(Case):
         server.call("tile.fill", layer="walls", x=4, y=0, width=1, height=8, gid=2)
         self.assertEqual(server.call("map.raycast", x=1.5, y=1.5, to_x=7.5, to_y=1.5),
                          {"clear": False, "x": 4 - 1 / 256, "y": 1.5})
-        server.call("map.export", path=str(path))
+        self.assertTrue(server.call("map.export", path=str(path))["whole"])
         self.assertRaisesRegex(RpcError, "overwrite", server.call, "map.export", path=str(path))
         self.assertEqual(json.loads(run("map", "check", path, "--json").stdout)["solid_cells"], 8)
+
+    def test_an_endless_world_exports_only_its_edits_and_says_so(self):
+        server, path = self.serve_files("generated"), self.folder / "live.tmj"
+        server.call("tile.set", x=-70, y=900, gid=5)
+        self.assertFalse(server.call("map.export", path=str(path))["whole"])
+        self.assert_one_line(run("map", "export", "generated"), 1, "too large")
+        server.call("map.load", path=str(path))
+        self.assertEqual(server.call("tile.get", map="live", x=-70, y=900)["gid"], 5)
 
     def test_bots_play_every_kind_of_map_in_every_way(self):
         server = self.serve_files("--config", "maps/caverns/tileward.json")

@@ -117,6 +117,22 @@ TEST(test_edit_that_leaves_no_room_holds_bodies_until_there_is_some) {
     tw_world_destroy(world);
 }
 
+TEST(test_edit_that_buries_a_crowd_frees_it_over_several_ticks_onto_cells) {
+    tw_world_config config = test_world_config();
+    config.physics = test_physics(TW_GAIT_CELLS);
+    tw_world *world =
+        test_world(test_random_map((tw_rect){0, 0, 101, 1}, 0, &(tw_random){1}), config);
+    tw_entity_id first = spawn_at(world, test_centre(0, 0)), last = first;
+    for (int i = 0; i < 150; i++) last = spawn_at(world, test_centre(0, 0));
+    assert_ok(tw_edit_fill(world, WALL_LAYER, (tw_rect){0, 0, 100, 1}, WALL_GID, &err));
+    test_steps(world, 1);
+    assert_point(find(world, first)->body.position, 100 * 256 + 128, 128);
+    assert_point(find(world, last)->body.position, 128, 128);
+    test_steps(world, 1);
+    assert_point(find(world, last)->body.position, 100 * 256 + 128, 128);
+    tw_world_destroy(world);
+}
+
 TEST(test_edit_under_a_resting_body_lets_it_fall) {
     tw_world_config config = test_world_config();
     config.physics = test_physics(TW_GAIT_SIDE);
@@ -243,6 +259,7 @@ RUN_TESTS(cmocka_unit_test(test_entity_old_id_is_stale_after_its_index_is_reused
           cmocka_unit_test(test_avatar_teleport_voids_older_inputs),
           cmocka_unit_test(test_edit_blocks_on_the_next_tick_and_moves_bodies_out),
           cmocka_unit_test(test_edit_that_leaves_no_room_holds_bodies_until_there_is_some),
+          cmocka_unit_test(test_edit_that_buries_a_crowd_frees_it_over_several_ticks_onto_cells),
           cmocka_unit_test(test_edit_under_a_resting_body_lets_it_fall),
           cmocka_unit_test(test_interest_agrees_with_brute_force),
           cmocka_unit_test(test_interest_does_not_reload_for_pacing_on_a_border),
