@@ -62,7 +62,7 @@ tw_walls tw_mirror_walls(const tw_mirror *mirror);
 /* Whether the mirror has the walls for all of `box`. */
 bool tw_mirror_covers(const tw_mirror *mirror, tw_rect box);
 
-/* Where to draw an entity on a tick that the mirror has not reached: a guess that follows its
- * track, but stops at walls. */
+/* Where to draw an entity on a tick that the mirror has not reached: it follows its track, but
+ * against the walls. For free movement near the player, this is exact. */
 tw_point tw_mirror_extrapolate(const tw_mirror *mirror, const tw_mirror_entity *entity,
                                uint64_t tick);

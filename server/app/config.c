@@ -85,8 +85,11 @@ static const row rows[TW_KEY_COUNT] = {
                             "How far past a border a player must go before the chunks behind are "
                             "unloaded. Held to under half a chunk.",
                             .per_map = true},
-    [TW_KEY_LOD_NEAR] = {"lod.near_tiles", NUMBER, "16", 0, 2048,
-                         "A change this close to a player is sent on its own tick.", .live = true},
+    [TW_KEY_LOD_NEAR] =
+        {"lod.near_tiles", NUMBER, "16", 0, 2048,
+         "A change this close to a player is sent on its own tick, unless its client can [foresee "
+         "it](performance.md#what-the-level-of-detail-trades-away).",
+         .live = true},
     [TW_KEY_LOD_DELAY] = {"lod.delay_ms", INTEGER, "200", 0, 1000,
                           "How long other changes may wait. 0 sends every change on its own tick.",
                           .live = true},

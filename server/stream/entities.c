@@ -29,9 +29,9 @@ static Tileward__Look look_of(const tw_world *world, const tw_entity *entity) {
     return look;
 }
 
-/* If every player who is near a border holds both sides of it, a foreseen crossing is no news. */
-static void add_crossing_spot(const tw_world *world, tw_batch *batch, tw_point position,
-                              bool foreseen) {
+/* A change that was foreseen is no news, provided that every player who is near it holds the walls
+ * and both sides of any border there. */
+static void add_spot(const tw_world *world, tw_batch *batch, tw_point position, bool foreseen) {
     int32_t always_seen = world->config.view_radius * world->config.chunk_size * TW_BLOCK_UNITS;
     if (!foreseen || tw_batch_near_units(batch, &world->map->grid) >= always_seen)
         tw_vec_push(&batch->spots, position);
@@ -48,8 +48,8 @@ static int compare_origins(const void *a, const void *b) {
     return (left->slot > right->slot) - (left->slot < right->slot);
 }
 
-static void add_moves(tw_channel *channel, Tileward__Delta *delta, tw_batch *batch,
-                      tw_arena *scratch) {
+static void add_moves(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
+                      tw_batch *batch, tw_arena *scratch) {
     tw_vec_sort(&channel->moves, compare_slots);
     delta->moves = tw_arena_alloc(scratch, channel->moves.count, sizeof(tw_move));
     uint32_t next_slot = 0;
@@ -59,7 +59,7 @@ static void add_moves(tw_channel *channel, Tileward__Delta *delta, tw_batch *bat
         for (int i = 0; i < tw_move_value_count(moved->move.code); i++)
             delta->moves[delta->n_moves++] = tw_wire_zigzag(moved->move.values[i]);
         next_slot = moved->slot + 1;
-        tw_vec_push(&batch->spots, moved->position);
+        add_spot(world, batch, moved->position, moved->foreseen);
     }
 }
 
@@ -72,7 +72,7 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
         const tw_entity *entity = entity_in(world, channel, arrival->slot);
         write_row(world, entity, delta->arrivals + delta->n_arrivals);
         delta->n_arrivals += TW_ARRIVAL_VALUES;
-        add_crossing_spot(world, batch, entity->body.position, arrival->foreseen);
+        add_spot(world, batch, entity->body.position, arrival->foreseen);
 
         if (arrival == channel->arrivals.items || arrival->from_index != arrival[-1].from_index)
             tw_vec_push(&batch->introductions,
@@ -91,9 +91,9 @@ void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Del
     delta->departures = tw_arena_alloc(scratch, channel->departures.count, sizeof(uint32_t));
     TW_EACH (departure, &channel->departures) {
         delta->departures[delta->n_departures++] = departure->slot;
-        add_crossing_spot(world, batch, departure->position, departure->foreseen);
+        add_spot(world, batch, departure->position, departure->foreseen);
     }
-    add_moves(channel, delta, batch, scratch);
+    add_moves(world, channel, delta, batch, scratch);
     add_arrivals(world, channel, delta, batch, scratch);
 }
 

@@ -5,7 +5,7 @@
 #include "world/world.h"
 
 /* Fills in the channel's recorded changes, which this sorts, and adds to the batch a spot for each
- * and the introductions of those who arrived. */
+ * that could not be foreseen, and the introductions of those who arrived. */
 void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
                        tw_batch *batch, tw_arena *scratch);
 

@@ -75,9 +75,10 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
     entity->chunk = channel ? channel->chunk : NULL;
 }
 
-void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move) {
+void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move,
+                            bool foreseen) {
     tw_channel *channel = entity->channel;
     if (!channel->viewer_count) return;
-    tw_vec_push(&channel->moves, (tw_moved){entity->slot, entity->body.position, *move});
+    tw_vec_push(&channel->moves, (tw_moved){entity->slot, entity->body.position, *move, foreseen});
     tw_channel_touch(world, channel);
 }

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t slot;
     tw_point position;
     tw_move move;
+    bool foreseen;
 } tw_moved;
 
 typedef struct {
@@ -56,4 +57,6 @@ void tw_channel_touch(tw_world *world, tw_channel *channel);
  * `foreseen` if it is only crossing a border, just as its track said that it would. */
 void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel, bool foreseen);
 
-void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move);
+/* A move is `foreseen` if following the old track against the walls gives exactly the same. */
+void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move,
+                            bool foreseen);

@@ -180,7 +180,9 @@ static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift
     if (tw_point_equal(taken, expected)) return;
     tw_move move = tw_move_choose(body->speed, expected, taken, next);
     tw_track_apply(&entity->track, world->tick, body->speed, world->physics.gravity, &move);
-    tw_channel_record_move(world, entity, &move);
+    tw_channel_record_move(world, entity, &move,
+                           world->physics.gait == TW_GAIT_FREE && !entity->buried &&
+                               !entity->check_walls && tw_point_equal(expected, body->velocity));
 }
 
 /* Returns whether the entity has more to do. */

@@ -218,6 +218,34 @@ TEST(test_stream_holds_back_a_foreseen_crossing_only_if_near_players_see_both_si
     }
 }
 
+TEST(test_stream_keeps_extrapolation_exact_for_all_that_is_near) {
+    tw_random random = {1};
+    tw_world_config config = test_world_config();
+    config.chunk_size = 32;
+    test_stage *stage =
+        stage_create(test_world(test_random_map((tw_rect){-8, -8, 8, 8}, 15, &random), config));
+    stage->near_units = 24 * TW_TILE_UNITS;
+    stage->delay_ticks = 8;
+    const test_seat *watcher = stage_join(stage, 0, 0);
+    tw_avatar *walker = stage_join(stage, 1, 0)->avatar;
+    const tw_mirror *mirror = tw_client_mirror(watcher->client);
+    int held_back = 0;
+    for (int tick = 0; tick < 3000; tick++) {
+        tw_entity *entity = tw_avatar_entity(stage->world, walker);
+        if (tw_random_below(&random, 20) == 0)
+            tw_entity_steer(stage->world, entity, test_random_heading(&random));
+        stage_step(stage);
+        const tw_mirror_entity *seen =
+            tw_table_get(&mirror->entities, tw_entity_id_of(stage->world, entity));
+        assert_point(tw_mirror_extrapolate(mirror, seen, stage->world->tick),
+                     entity->body.position.x, entity->body.position.y);
+        held_back += !tw_point_equal(tw_track_position(&seen->track, stage->world->tick),
+                                     entity->body.position);
+    }
+    assert_true(held_back > 100);
+    stage_destroy(stage);
+}
+
 TEST(test_stream_does_not_resend_cached_terrain_even_if_edited) {
     test_stage *stage = open_stage();
     test_seat *seat = join_at(stage, 0, test_centre(12, 12));
@@ -254,5 +282,6 @@ RUN_TESTS(cmocka_unit_test(test_stream_mirrors_stay_exact_under_churn),
           cmocka_unit_test(test_stream_holds_back_only_what_is_outside_the_near_circle),
           cmocka_unit_test(
               test_stream_holds_back_a_foreseen_crossing_only_if_near_players_see_both_sides),
+          cmocka_unit_test(test_stream_keeps_extrapolation_exact_for_all_that_is_near),
           cmocka_unit_test(test_stream_does_not_resend_cached_terrain_even_if_edited),
           cmocka_unit_test(test_stream_paces_a_crowded_view_nearest_first))
