@@ -1,5 +1,5 @@
 #include "app/map_command.h"
-#include "map/region_tmx.h"
+#include "map/generated/region_tmx.h"
 
 tw_status tw_map_command_generate(const tw_map_call *call, tw_error *err) {
     if (tw_rect_is_empty(call->area))

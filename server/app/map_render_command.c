@@ -1,7 +1,7 @@
 #include "app/map_command.h"
 #include "app/settings.h"
 #include "base/log.h"
-#include "map/minimap.h"
+#include "map/minimap/minimap.h"
 #include "map/parts.h"
 
 tw_status tw_map_command_render(const tw_map_call *call, tw_error *err) {

@@ -4,13 +4,13 @@
 #include "base/json.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "map/census.h"
-#include "map/collision.h"
 #include "map/parts.h"
 #include "map/projection.h"
-#include "map/solidity.h"
 #include "map/spawn.h"
 #include "map/tiled/names.h"
+#include "map/walls/census.h"
+#include "map/walls/collision.h"
+#include "map/walls/solidity.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #include "app/settings.h"
 #include "base/log.h"
 #include "map/load.h"
-#include "map/solidity.h"
+#include "map/walls/solidity.h"
 
 tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
                         tw_error *err) {

@@ -1,5 +1,5 @@
 #include "app/methods.h"
-#include "map/collision.h"
+#include "map/walls/collision.h"
 #include "world/edit.h"
 
 enum { QUERY_MAX_CELLS = 1 << 16 };

@@ -1,11 +1,11 @@
 #include "map/load.h"
 
 #include "base/file.h"
-#include "map/generator.h"
+#include "map/generated/generator.h"
 #include "map/ldtk/ldtk.h"
-#include "map/plain.h"
-#include "map/solidity.h"
+#include "map/plain/plain.h"
 #include "map/tiled/tiled.h"
+#include "map/walls/solidity.h"
 
 #include <ctype.h>
 #include <strings.h>

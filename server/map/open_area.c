@@ -1,7 +1,7 @@
 #include "map/open_area.h"
 
-#include "map/collision.h"
 #include "map/parts.h"
+#include "map/walls/collision.h"
 
 /* The window is read once, row by row. Cells that are open to their left make runs, and runs that
  * are open to each other are joined into sets. */

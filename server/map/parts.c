@@ -1,8 +1,8 @@
 #include "map/parts.h"
 
 #include "base/table.h"
-#include "map/collision.h"
-#include "map/wall_plan.h"
+#include "map/walls/collision.h"
+#include "map/walls/wall_plan.h"
 
 enum {
     SMALL_CELLS = 1 << 20, /* Looking at all of this many is quicker than choosing. */

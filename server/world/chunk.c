@@ -1,6 +1,6 @@
 #include "world/chunk.h"
 
-#include "map/collision.h"
+#include "map/walls/collision.h"
 #include "world/world.h"
 
 enum { SWEEP_TICKS = 32 }; /* Every chunk is looked at this often. */

@@ -1,6 +1,6 @@
 #include "world/edit.h"
 
-#include "map/collision.h"
+#include "map/walls/collision.h"
 #include "world/world.h"
 
 #include <inttypes.h>

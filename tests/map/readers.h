@@ -1,7 +1,7 @@
 /* What the tests of the LDtk and text readers share. */
 #pragma once
-#include "map/collision.h"
 #include "map/load.h"
+#include "map/walls/collision.h"
 #include "support/files.h"
 #include "support/test.h"
 

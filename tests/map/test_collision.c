@@ -1,8 +1,8 @@
 /* Walls as geometry, on every kind of grid. test_solidity.c has the rules. */
-#include "map/collision.h"
 #include "map/projection.h"
-#include "map/raster.h"
-#include "map/solidity.h"
+#include "map/walls/collision.h"
+#include "map/walls/raster.h"
+#include "map/walls/solidity.h"
 #include "motion/body.h"
 #include "support/grids.h"
 #include "support/test.h"

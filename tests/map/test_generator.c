@@ -1,8 +1,8 @@
 #include "base/random.h"
-#include "map/collision.h"
 #include "map/load.h"
 #include "map/parts.h"
 #include "map/spawn.h"
+#include "map/walls/collision.h"
 #include "support/test.h"
 
 #include <jansson.h>

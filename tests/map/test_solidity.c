@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "map/collision.h"
 #include "map/load.h"
-#include "map/solidity.h"
+#include "map/walls/collision.h"
+#include "map/walls/solidity.h"
 #include "support/files.h"
 #include "support/test.h"
 

@@ -1,6 +1,6 @@
-#include "map/collision.h"
 #include "map/load.h"
 #include "map/spawn.h"
+#include "map/walls/collision.h"
 #include "support/files.h"
 #include "support/test.h"
 

@@ -1,4 +1,4 @@
-#include "map/canvas.h"
+#include "map/walls/canvas.h"
 #include "motion/body.h"
 #include "motion/place.h"
 #include "motion/track.h"

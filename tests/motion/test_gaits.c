@@ -1,5 +1,5 @@
-#include "map/canvas.h"
-#include "map/collision.h"
+#include "map/walls/canvas.h"
+#include "map/walls/collision.h"
 #include "motion/ray.h"
 #include "support/test.h"
 #include "support/worlds.h"

@@ -1,6 +1,6 @@
 #include "support/worlds.h"
 
-#include "map/solidity.h"
+#include "map/walls/solidity.h"
 #include "support/test.h"
 
 static const tw_grid square_grid = {.tile_px = {16, 16}};

@@ -5,7 +5,7 @@
 #include "map/ldtk/sheets.h"
 #include "map/ldtk/tilesets.h"
 #include "map/naming.h"
-#include "map/wall_rules.h"
+#include "map/walls/wall_rules.h"
 
 #include <math.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "map/swatches.h"
+#include "map/minimap/swatches.h"
 
 #include "base/random.h"
 

@@ -1,7 +1,7 @@
 /* What one layer, tile or object says of itself as a wall. docs/collision.md has the rules. */
 #pragma once
-#include "map/canvas.h"
 #include "map/map.h"
+#include "map/walls/canvas.h"
 
 typedef enum { TW_UNSAID, TW_YES, TW_NO } tw_answer;
 

@@ -1,4 +1,4 @@
-#include "map/legend.h"
+#include "map/plain/legend.h"
 
 #include "map/naming.h"
 

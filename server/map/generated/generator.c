@@ -1,9 +1,9 @@
-#include "map/generator.h"
+#include "map/generated/generator.h"
 
 #include "base/random.h"
 #include "base/table.h"
-#include "map/biomes.h"
-#include "map/noise.h"
+#include "map/generated/biomes.h"
+#include "map/generated/noise.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "map/box_tree.h"
+#include "map/walls/box_tree.h"
 
 #include "base/alloc.h"
 

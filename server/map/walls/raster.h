@@ -3,8 +3,8 @@
  * A bit is set if its centre is inside the shape. Wherever a shape passes between two centres, the
  * bit that it passes through is set too, so no shape is too thin to be a wall. */
 #pragma once
-#include "map/canvas.h"
 #include "map/outline.h"
+#include "map/walls/canvas.h"
 
 /* Adds patches for the part of `outline` that is in `clip`, which is in bits. On the one-way plane
  * they cover only the bits along its top. */

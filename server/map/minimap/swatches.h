@@ -3,7 +3,7 @@
 #pragma once
 #include "base/table.h"
 #include "map/map.h"
-#include "map/picture.h"
+#include "map/minimap/picture.h"
 
 /* Zeroed but for `map`, it is ready. */
 typedef struct {

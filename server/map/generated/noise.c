@@ -1,4 +1,4 @@
-#include "map/noise.h"
+#include "map/generated/noise.h"
 
 #include "base/random.h"
 

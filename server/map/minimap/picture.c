@@ -1,4 +1,4 @@
-#include "map/picture.h"
+#include "map/minimap/picture.h"
 
 #include "base/file.h"
 #include "base/output.h"

@@ -1,7 +1,7 @@
 /* A picture of a map as its editor lays it out: terrain, walls, chunks, objects and spawns. */
 #pragma once
 #include "map/map.h"
-#include "map/picture.h"
+#include "map/minimap/picture.h"
 
 typedef struct {
     tw_rect cells;

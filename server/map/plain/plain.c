@@ -1,9 +1,9 @@
-#include "map/plain.h"
+#include "map/plain/plain.h"
 
 #include "base/file.h"
 #include "base/text.h"
-#include "map/legend.h"
 #include "map/naming.h"
+#include "map/plain/legend.h"
 
 #include <jansson.h>
 #include <math.h>

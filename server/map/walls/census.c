@@ -1,8 +1,8 @@
-#include "map/census.h"
+#include "map/walls/census.h"
 
-#include "map/collision.h"
 #include "map/parts.h"
-#include "map/solidity.h"
+#include "map/walls/collision.h"
+#include "map/walls/solidity.h"
 
 enum { PART_CELLS = TW_PART_SIDE * TW_PART_SIDE };
 

@@ -1,4 +1,4 @@
-#include "map/canvas.h"
+#include "map/walls/canvas.h"
 
 #include "base/table.h"
 

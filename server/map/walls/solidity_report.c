@@ -1,7 +1,7 @@
 /* The half of solidity.h that tells people what was decided. */
 #include "base/text.h"
-#include "map/solidity.h"
-#include "map/wall_plan.h"
+#include "map/walls/solidity.h"
+#include "map/walls/wall_plan.h"
 
 typedef struct {
     void (*say)(void *context, const char *what, const char *rule);

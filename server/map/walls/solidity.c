@@ -1,9 +1,9 @@
-#include "map/solidity.h"
+#include "map/walls/solidity.h"
 
 #include "base/text.h"
 #include "map/projection.h"
-#include "map/raster.h"
-#include "map/wall_plan.h"
+#include "map/walls/raster.h"
+#include "map/walls/wall_plan.h"
 
 #include <jansson.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "map/wall_rules.h"
+#include "map/walls/wall_rules.h"
 
 #include <ctype.h>
 #include <strings.h>

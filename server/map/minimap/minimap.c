@@ -1,10 +1,10 @@
-#include "map/minimap.h"
+#include "map/minimap/minimap.h"
 
-#include "map/collision.h"
+#include "map/minimap/swatches.h"
 #include "map/parts.h"
 #include "map/projection.h"
 #include "map/spawn.h"
-#include "map/swatches.h"
+#include "map/walls/collision.h"
 
 #include <math.h>
 

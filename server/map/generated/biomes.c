@@ -1,4 +1,4 @@
-#include "map/biomes.h"
+#include "map/generated/biomes.h"
 
 #include "base/text.h"
 #include "base/vec.h"

@@ -1,8 +1,8 @@
 /* Works out a map's walls, a sheet at a time, from its layers as they now are. The map must
  * have been through tw_solidity_decide. Any number of threads may ask at once. */
 #pragma once
-#include "map/canvas.h"
 #include "map/map.h"
+#include "map/walls/canvas.h"
 
 /* The walls within `blocks`. All that is off the map is wall. Free with tw_sheet_clear. */
 tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks);

@@ -1,7 +1,7 @@
 /* What tw_solidity_decide leaves in a map, from which its walls are painted. It never changes. */
 #pragma once
-#include "map/box_tree.h"
-#include "map/wall_rules.h"
+#include "map/walls/box_tree.h"
+#include "map/walls/wall_rules.h"
 
 enum {
     TW_PLAN_FILTER_SIZE = 4096,

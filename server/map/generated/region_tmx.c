@@ -1,10 +1,10 @@
-#include "map/region_tmx.h"
+#include "map/generated/region_tmx.h"
 
 #include "base/file.h"
 #include "base/output.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "map/swatches.h"
+#include "map/minimap/swatches.h"
 #include "map/tiled/tile_encoder.h"
 
 #include <libxml/entities.h>

@@ -1,9 +1,9 @@
-#include "map/collision.h"
+#include "map/walls/collision.h"
 
 #include "base/table.h"
 #include "map/projection.h"
-#include "map/raster.h"
-#include "map/wall_plan.h"
+#include "map/walls/raster.h"
+#include "map/walls/wall_plan.h"
 
 typedef struct {
     size_t first, count;

@@ -1,4 +1,4 @@
-#include "map/raster.h"
+#include "map/walls/raster.h"
 
 #include <math.h>
 
