@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "map/drawn.h"
 #include "map/tiled/json_parts.h"
+#include "map/tiled/rooms.h"
 #include "map/tiled/tile_encoder.h"
 
 /* Of a tileset with no image, whose tiles Tiled knows only if they are listed. */
@@ -147,7 +148,9 @@ static void write_layers(exporter *e, int32_t parent) {
 static void write_map(FILE *file, void *context) {
     exporter *e = context;
     e->file = file;
-    open_item(e, tw_tiled_map_json(e->map, e->chunked));
+    json_t *json = tw_tiled_map_json(e->map, e->chunked);
+    if (e->chunked && tw_export_is_whole(e->map)) tw_rooms_write(e->map, json);
+    open_item(e, json);
     open_list(e, "tilesets");
     TW_EACH (tileset, &e->map->tilesets) write_tileset(e, tileset);
     close_list(e);

@@ -116,6 +116,22 @@ class LiveMaps(Case):
         self.assertRaisesRegex(RpcError, "overwrite", server.call, "map.export", path=str(path))
         self.assertEqual(json.loads(run("map", "check", path, "--json").stdout)["solid_cells"], 8)
 
+    def test_an_exported_world_keeps_its_bounds_and_the_walls_between_its_rooms(self):
+        write_map(self.folder / "a.tmx", 2)
+        world, path = self.folder / "w.world", self.folder / "live.tmj"
+        world.write_text(json.dumps({"maps": [{"fileName": "a.tmx", "x": x, "y": 0}
+                                              for x in (-32, 16)]}))
+        server = self.serve_files(world)
+        server.call("tile.fill", layer="ground", x=2, y=0, width=1, height=2, gid=0)
+        server.call("map.export", path=str(path))
+        server.call("map.load", path=str(path))
+        for name in ("w", "live"):
+            row = server.call("tile.query", map=name, layer="ground", x=-9, y=0, width=20, height=1)
+            self.assertEqual(row["solid"], [[False, False, True, False, False]], name)
+        self.assertEqual(run("map", "export", path).stdout.count("tileward.rooms"), 1)
+        path.write_text(path.read_text().replace("-2,0,2,2", "-2,0,2"))
+        self.assert_one_line(run("map", "check", path), 1, "where a room's x,y,width,height")
+
     def test_an_endless_world_exports_only_its_edits_and_says_so(self):
         server, path = self.serve_files("generated"), self.folder / "live.tmj"
         server.call("tile.set", x=-70, y=900, gid=5)

@@ -5,6 +5,7 @@
 #include "map/tiled/names.h"
 #include "map/tiled/objects.h"
 #include "map/tiled/properties.h"
+#include "map/tiled/rooms.h"
 
 #include <inttypes.h>
 
@@ -132,6 +133,7 @@ static tw_status read_bounds(const tw_node *root, tw_map_file *file, tw_error *e
         TW_TRY(tw_node_int(root, "height", 1, limit.bottom, &map->cells.bottom, err));
     } else {
         map->cells = tw_map_drawn_cells(map, (tw_rect){0});
+        TW_TRY(tw_rooms_read(map, root->place, err));
     }
     if (tw_rect_area(tw_rect_intersect(map->cells, limit)) == tw_rect_area(map->cells))
         return tw_node_int(root, "height", 0, INT32_MAX, &file->height, err);
