@@ -4,7 +4,6 @@
 #include "net/address.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,21 +56,18 @@ static void show_progress(const tw_swarm_report *so_far) {
             so_far->mismatches, terminal ? "" : "\n");
 }
 
-static double rounded(double value) {
-    return round(value * 100) / 100;
-}
-
 static void show_report(const tw_swarm_report *report, bool as_json) {
     json_t *result = json_pack(
         "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:f}", "joined",
         (json_int_t)report->joined, "dropped", (json_int_t)report->dropped, "mismatches",
         (json_int_t)report->mismatches, "in_walls", (json_int_t)report->in_walls, "join_seconds",
-        rounded(report->join_seconds), "ticks_per_s", rounded(report->ticks_per_s),
-        "bytes_per_client_s", rounded(report->bytes_per_client_s), "input_latency_ms", "p50",
-        rounded(report->latency_p50_ms), "p99", rounded(report->latency_p99_ms),
-        "join_latency_p99_ms", rounded(report->join_latency_p99_ms), "inputs_per_client_s",
-        rounded(report->inputs_per_client_s), "checks", (json_int_t)report->checks, "resyncs",
-        (json_int_t)report->resyncs, "seconds", rounded(report->seconds));
+        tw_print_rounded(report->join_seconds), "ticks_per_s",
+        tw_print_rounded(report->ticks_per_s), "bytes_per_client_s",
+        tw_print_rounded(report->bytes_per_client_s), "input_latency_ms", "p50",
+        tw_print_rounded(report->latency_p50_ms), "p99", tw_print_rounded(report->latency_p99_ms),
+        "join_latency_p99_ms", tw_print_rounded(report->join_latency_p99_ms), "inputs_per_client_s",
+        tw_print_rounded(report->inputs_per_client_s), "checks", (json_int_t)report->checks,
+        "resyncs", (json_int_t)report->resyncs, "seconds", tw_print_rounded(report->seconds));
     if (as_json)
         tw_print_json(stdout, result);
     else

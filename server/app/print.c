@@ -4,6 +4,7 @@
 #include "base/vec.h"
 #include "control/rpc.h"
 
+#include <math.h>
 #include <utf8proc.h>
 
 /* The caller frees the result. */
@@ -125,4 +126,8 @@ void tw_print_methods(FILE *out, json_t *methods) {
                     json_is_true(json_object_get(param, "required")) ? "" : ", optional",
                     tw_rpc_text(param, "summary", ""));
     }
+}
+
+double tw_print_rounded(double figure) {
+    return round(figure * 100) / 100;
 }

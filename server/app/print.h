@@ -11,3 +11,6 @@ void tw_print_json(FILE *out, const json_t *result);
 
 /* What tw_rpc_describe gives, as Markdown that reads well as text. */
 void tw_print_methods(FILE *out, json_t *methods);
+
+/* A measured figure to two decimals, which is all that it means. */
+double tw_print_rounded(double figure);

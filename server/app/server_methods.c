@@ -1,13 +1,10 @@
 #include "app/methods.h"
+#include "app/print.h"
 #include "base/json.h"
 
 #include <math.h>
 
 enum { MAX_NOTICES_PER_TICK = 16 };
-
-static double rounded(double value) {
-    return round(value * 100) / 100;
-}
 
 static json_t *net_status(const tw_server *server) {
     const tw_net_stats *stats = tw_net_statistics(server->net);
@@ -41,14 +38,15 @@ static tw_status run_status(void *context, const json_t *params, json_t **result
     size_t memory_bytes = 0;
     uv_resident_set_memory(&memory_bytes);
     tw_reading reading = tw_meter_read(&server->meter);
-    *result = json_pack(
-        "{s:I, s:I, s:I, s:o, s:I, s:f, s:{s:f, s:f, s:f}, s:I, s:f, s:f, s:f}", "players",
-        (json_int_t)server->realm.players.count, "entities", entities, "tick",
-        (json_int_t)server->tick, "maps", maps, "chunks", chunks, "ticks_per_s",
-        rounded(reading.ticks_per_s), "tick_ms", "p50", reading.p50_ms, "p99", reading.p99_ms,
-        "max", reading.max_ms, "ticks_missed", (json_int_t)server->pace.missed, "bytes_per_s",
-        round(reading.bytes_per_s), "memory_mb", rounded((double)memory_bytes / 1e6), "uptime_s",
-        rounded((double)(uv_hrtime() - server->started_ns) / 1e9));
+    *result =
+        json_pack("{s:I, s:I, s:I, s:o, s:I, s:f, s:{s:f, s:f, s:f}, s:I, s:f, s:f, s:f}",
+                  "players", (json_int_t)server->realm.players.count, "entities", entities, "tick",
+                  (json_int_t)server->tick, "maps", maps, "chunks", chunks, "ticks_per_s",
+                  tw_print_rounded(reading.ticks_per_s), "tick_ms", "p50", reading.p50_ms, "p99",
+                  reading.p99_ms, "max", reading.max_ms, "ticks_missed",
+                  (json_int_t)server->pace.missed, "bytes_per_s", round(reading.bytes_per_s),
+                  "memory_mb", tw_print_rounded((double)memory_bytes / 1e6), "uptime_s",
+                  tw_print_rounded((double)(uv_hrtime() - server->started_ns) / 1e9));
     json_object_set_new(*result, "load", json_string(tw_load_name(server->governor.load)));
     json_object_update_new(*result, net_status(server));
     return TW_OK;

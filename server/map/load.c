@@ -1,6 +1,7 @@
 #include "map/load.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "map/generated/generator.h"
 #include "map/ldtk/ldtk.h"
 #include "map/plain/plain.h"
@@ -8,7 +9,6 @@
 #include "map/walls/solidity.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 typedef enum { GENERATED, TILED, LDTK, PLAIN } format;
 
@@ -45,9 +45,8 @@ static format format_by_ending(const char *path, format otherwise) {
         format is;
     } rows[] = {{".ldtk", LDTK}, {".ldtkl", LDTK}, {".tmx", TILED},  {".tmj", TILED},
                 {".xml", TILED}, {".json", TILED}, {".world", TILED}};
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < TW_COUNT(rows); i++)
-        if (strcasecmp(ending, rows[i].ending) == 0) return rows[i].is;
+    for (size_t i = 0; i < TW_COUNT(rows); i++)
+        if (tw_path_ends_with(path, rows[i].ending)) return rows[i].is;
     return otherwise;
 }
 

@@ -151,3 +151,13 @@ void tw_map_warn(tw_map *map, tw_place place, const char *format, ...) {
     tw_error_set(&warning, place, "%s", warning.message);
     tw_vec_push(&map->warnings, tw_arena_strdup(&map->arena, warning.message));
 }
+
+void tw_properties_add(tw_arena *arena, tw_properties *properties, tw_property property) {
+    size_t count = properties->count;
+    if ((count & (count - 1)) == 0) { /* The room is always a power of two. */
+        tw_property *items = tw_arena_alloc(arena, count ? 2 * count : 1, sizeof *items);
+        if (count) memcpy(items, properties->items, count * sizeof *items);
+        properties->items = items;
+    }
+    properties->items[properties->count++] = property;
+}

@@ -201,3 +201,11 @@ bool tw_properties_flag(tw_properties properties, const char *name);
 /* Adds to the map's warnings, unless it has a hundred. */
 __attribute__((format(printf, 3, 4))) void tw_map_warn(tw_map *map, tw_place place,
                                                        const char *format, ...);
+
+/* Borrows its arguments. */
+static inline tw_property tw_property_of(const char *name, const char *type, const char *value) {
+    return (tw_property){.name = name, .type = type, .type_name = "", .value = value};
+}
+
+/* Appends to properties that have been built by this call alone. */
+void tw_properties_add(tw_arena *arena, tw_properties *properties, tw_property property);

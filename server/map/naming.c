@@ -46,16 +46,6 @@ bool tw_naming_blocks(const char *collision) {
     return collision && strcmp(collision, "none") != 0;
 }
 
-void tw_properties_add(tw_arena *arena, tw_properties *properties, tw_property property) {
-    size_t count = properties->count;
-    if ((count & (count - 1)) == 0) { /* The room is always a power of two. */
-        tw_property *items = tw_arena_alloc(arena, count ? 2 * count : 1, sizeof *items);
-        if (count) memcpy(items, properties->items, count * sizeof *items);
-        properties->items = items;
-    }
-    properties->items[properties->count++] = property;
-}
-
 void tw_naming_apply(tw_arena *arena, tw_tile *tile, const char *name) {
     const char *collision = tw_naming_collision(name);
     if (!collision) return;

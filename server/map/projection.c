@@ -37,10 +37,6 @@ static tw_transform pixels_to_screen(const tw_map *map) {
     return tw_transform_then(unproject(map->grid.tile_px, TW_TILE_UNITS), units_to_screen(map));
 }
 
-tw_point tw_map_position(const tw_map *map, tw_pixels pixels) {
-    return tw_map_from_screen(map, tw_transform_apply(pixels_to_screen(map), pixels));
-}
-
 tw_pixels tw_map_to_screen(const tw_map *map, tw_point position) {
     return tw_transform_apply(units_to_screen(map), (tw_pixels){position.x, position.y});
 }

@@ -6,9 +6,6 @@
 #pragma once
 #include "map/outline.h"
 
-/* Where a point in the map's own pixels is in the world. */
-tw_point tw_map_position(const tw_map *map, tw_pixels pixels);
-
 /* An isometric map has the top of cell 0,0 half a cell from the left for each row that it has. */
 tw_pixels tw_map_to_screen(const tw_map *map, tw_point position);
 tw_point tw_map_from_screen(const tw_map *map, tw_pixels screen);

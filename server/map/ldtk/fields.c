@@ -1,7 +1,6 @@
 #include "map/ldtk/fields.h"
 
 #include "base/text.h"
-#include "map/naming.h"
 
 #include <math.h>
 #include <strings.h>

@@ -4,7 +4,6 @@
 #include "base/json.h"
 #include "map/ldtk/fields.h"
 #include "map/ldtk/layers.h"
-#include "map/naming.h"
 
 #include <sys/stat.h>
 

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "map/naming.h"
 #include "map/plain/legend.h"
 
 #include <jansson.h>
