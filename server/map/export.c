@@ -165,7 +165,7 @@ static bool needs_chunks(const tw_map *map) {
     tw_rect cells = map->cells;
     uint64_t area = tw_rect_area(cells);
     return !tw_export_is_whole(map) || map->infinite || map->rooms.count > 1 || cells.left != 0 ||
-           cells.top != 0 || area == 0 || area > TW_MAP_MAX_CELLS ||
+           cells.top != 0 || area == 0 || area > TW_MAP_MAX_BLOCK_CELLS ||
            cells.right > TW_MAP_MAX_WIDTH || tw_rect_area(tw_map_drawn_cells(map, cells)) != area;
 }
 

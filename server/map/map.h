@@ -10,9 +10,9 @@
 /* Limits on one map, all far above what editors are used to make. */
 enum {
     TW_MAP_MAX_LAYERS = 1024,
-    TW_MAP_MAX_WIDTH = 1 << 16, /* Cells in a row of one block of tile data. */
-    TW_MAP_MAX_CELLS = 1 << 30, /* Summed over the layers. */
-    TW_MAP_MAX_DEPTH = 64,      /* Of anything that nests. */
+    TW_MAP_MAX_WIDTH = 1 << 16,       /* Cells in a row of one block of tile data. */
+    TW_MAP_MAX_BLOCK_CELLS = 1 << 27, /* In all of that block. Writers keep to it too. */
+    TW_MAP_MAX_DEPTH = 64,            /* Of anything that nests. */
 };
 
 typedef struct tw_property tw_property;

@@ -86,6 +86,7 @@ class Generate(ToolCase):
 
     def test_wrong_regions_are_refused_and_leave_nothing(self):
         for args, status, part in (((), 2, "--size"), (("--size", "60000x60000"), 1, "too large"),
+                                   (("--size", "16384x8193"), 1, "too large"),
                                    (("--area", "4194300,0,9x9"), 2, "not all in the world")):
             result = run("map", "generate", *args, "-o", self.folder / "a.tmx")
             self.assert_one_line(result, status, part)

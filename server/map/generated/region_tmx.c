@@ -129,11 +129,11 @@ static void write_map(FILE *file, void *context) {
 }
 
 tw_status tw_region_write_tmx(const tw_map *map, tw_rect cells, const char *path, tw_error *err) {
-    if (tw_rect_area(cells) > TW_REGION_MAX_CELLS ||
+    if (tw_rect_area(cells) > TW_MAP_MAX_BLOCK_CELLS ||
         tw_max(tw_rect_width(cells), tw_rect_height(cells)) > TW_MAP_MAX_WIDTH)
         return tw_fail(
             err, TW_ERR_LIMIT, "%dx%d is too large: the limits are %d cells, and %d a side",
-            tw_rect_width(cells), tw_rect_height(cells), TW_REGION_MAX_CELLS, TW_MAP_MAX_WIDTH);
+            tw_rect_width(cells), tw_rect_height(cells), TW_MAP_MAX_BLOCK_CELLS, TW_MAP_MAX_WIDTH);
     tw_rect all = map->cells;
     if (tw_rect_area(tw_rect_intersect(cells, all)) < tw_rect_area(cells))
         return tw_fail(err, TW_ERR_ARGUMENT,

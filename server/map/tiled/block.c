@@ -4,7 +4,6 @@
 
 enum {
     REACH = TW_WORLD_UNITS / TW_TILE_UNITS,
-    MAX_BLOCK_CELLS = 1 << 27,
     MAX_DOCUMENT_CELLS = 1 << 29,
     LEAST_SIDE = 16, /* A thinner block costs as much as this one, since it fills whole pages. */
 };
@@ -33,10 +32,10 @@ static tw_status read_cells(const tw_node *layer, const tw_node *chunk, tw_rect 
 static tw_status count_cells(tw_document *document, const tw_tile_source *block, tw_error *err) {
     int32_t width = tw_rect_width(block->cells), height = tw_rect_height(block->cells);
     uint64_t count = (uint64_t)tw_max(width, LEAST_SIDE) * (uint64_t)tw_max(height, LEAST_SIDE);
-    if (count > MAX_BLOCK_CELLS)
+    if (count > TW_MAP_MAX_BLOCK_CELLS)
         return tw_fail_at(err, TW_ERR_LIMIT, block->place,
                           "layer \"%s\" is %d x %d, over the limit of %d cells", block->layer_name,
-                          width, height, MAX_BLOCK_CELLS);
+                          width, height, TW_MAP_MAX_BLOCK_CELLS);
     document->cells += count;
     if (document->cells <= MAX_DOCUMENT_CELLS) return TW_OK;
     return tw_fail_at(err, TW_ERR_LIMIT, block->place,
