@@ -9,6 +9,7 @@ enum {
     TW_BODY_MAX_SIZE = 8 * TW_TILE_UNITS, /* Half of it must fit in the smallest chunk. */
     TW_BODY_MAX_SPEED = 1024 * TW_TILE_UNITS,
     TW_BODY_MAX_LEG = 4 * TW_GRID_MAX_ASPECT * TW_TILE_UNITS,
+    TW_BODY_MAX_PUSH = 1024 * TW_TILE_UNITS, /* On each axis. */
 };
 
 typedef enum { TW_GAIT_FREE, TW_GAIT_CELLS, TW_GAIT_SIDE } tw_gait;
@@ -22,6 +23,14 @@ typedef struct {
     int32_t jump_speed; /* Side view. */
 } tw_physics;
 
+/* What keeps a body from going as it is steered. Each count is of the steps still affected. */
+typedef struct {
+    uint16_t stun_ticks, slow_ticks;
+    uint8_t push_ticks;
+    uint8_t slow_percent; /* Of its speed that is lost: at most 100, and 0 once the slow is over. */
+    tw_point push;        /* What is left of a knockback. */
+} tw_hindrance;
+
 /* All of a body's movement state. */
 typedef struct {
     tw_point position; /* Its centre. */
@@ -32,7 +41,12 @@ typedef struct {
     tw_point leg;       /* Cell by cell: what is left of the way to the next cell. */
     int32_t fall;       /* Side view: its next step downwards. */
     int32_t jump_ticks; /* Side view: how much longer it wants to jump. */
+    tw_hindrance hindrance;
 } tw_body;
+
+static inline bool tw_body_is_hindered(const tw_body *body) {
+    return body->hindrance.stun_ticks | body->hindrance.slow_ticks | body->hindrance.push_ticks;
+}
 
 static inline tw_rect tw_body_box(const tw_body *body) {
     return tw_rect_around(body->position, body->size);
@@ -45,7 +59,13 @@ void tw_body_steer(tw_body *body, tw_point heading);
 /* In side view, has the body jump if it is on the ground, or lands within a few ticks. */
 void tw_body_jump(tw_body *body, const tw_physics *physics);
 
-/* Puts the body somewhere, with no step or fall under way. */
+/* None of these adds up. The longer stun holds; the stronger slow, or of equals the longer; and the
+ * later push, which takes the body `by` over `ticks`, walls allowing, in place of its own steps. */
+void tw_body_stun(tw_body *body, uint16_t ticks);
+void tw_body_slow(tw_body *body, uint8_t percent, uint16_t ticks);
+void tw_body_push(tw_body *body, const tw_physics *physics, tw_point by, uint8_t ticks);
+
+/* Puts the body somewhere, with no step, fall or push under way. */
 void tw_body_put(tw_body *body, tw_point position);
 
 /* Moves the body for one tick. A body that starts clear of the walls never overlaps or crosses one.

@@ -2,14 +2,6 @@
 
 enum { MAX_WAYS = 8 };
 
-/* The length of a step, rounded up. */
-static int32_t length_of(tw_point step) {
-    uint64_t squared = tw_distance_squared(step, (tw_point){0}), below = 0;
-    for (uint64_t bit = TW_BODY_MAX_LEG; bit; bit /= 2)
-        if ((below + bit) * (below + bit) < squared) below += bit;
-    return (int32_t)below + (squared > 0);
-}
-
 static bool is_clear(const tw_body *body, tw_walls *walls, tw_point step) {
     tw_rect box = tw_body_box(body);
     if (!tw_walls_overlap(walls, tw_rect_union(box, tw_rect_move(box, step)))) return true;
@@ -49,15 +41,14 @@ static int list_ways(const tw_body *body, const tw_physics *physics, tw_walls *w
 /* The open way that is nearest to the heading, if any is within 50 degrees of it. */
 static tw_point choose_leg(const tw_body *body, const tw_physics *physics, tw_walls *walls) {
     enum { COSINE_PER_MILLE = 643 };
-    tw_point centre =
-        tw_grid_centre(&physics->grid, tw_grid_cell_at(&physics->grid, body->position));
+    tw_point centre = tw_gait_centre_near(physics, body->position);
     way ways[MAX_WAYS];
     int count = list_ways(body, physics, walls, centre, ways);
     tw_point heading = tw_point_scale(body->heading, TW_BIT_UNITS), best = {0};
-    int64_t best_score = (int64_t)length_of(heading) * COSINE_PER_MILLE;
+    int64_t best_score = (int64_t)tw_point_length(heading) * COSINE_PER_MILLE;
     for (const way *each = ways; each < ways + count; each++) {
         int64_t score = ((int64_t)each->step.x * heading.x + (int64_t)each->step.y * heading.y) *
-                        1000 / length_of(each->step);
+                        1000 / tw_point_length(each->step);
         tw_point leg = tw_point_subtract(tw_point_add(centre, each->step), body->position);
         if (score <= best_score || !each->open || !is_clear(body, walls, leg)) continue;
         best_score = score;
@@ -68,7 +59,7 @@ static tw_point choose_leg(const tw_body *body, const tw_physics *physics, tw_wa
 
 /* A leg takes a whole number of ticks, and they share it evenly. */
 static tw_point next_step(const tw_body *body) {
-    int32_t ticks = (length_of(body->leg) + body->speed - 1) / body->speed;
+    int32_t ticks = (tw_point_length(body->leg) + body->speed - 1) / body->speed;
     return ticks ? (tw_point){body->leg.x / ticks, body->leg.y / ticks} : body->leg;
 }
 
@@ -82,8 +73,7 @@ tw_drift tw_gait_cells(tw_body *body, const tw_physics *physics, tw_walls *walls
         step = (tw_point){tw_sign(body->leg.x), body->leg.x ? 0 : tw_sign(body->leg.y)};
     if (!is_clear(body, walls, step)) {
         /* A wall has gone up in its way. It makes for the middle of the cell that it is in. */
-        tw_point centre =
-            tw_grid_centre(&physics->grid, tw_grid_cell_at(&physics->grid, body->position));
+        tw_point centre = tw_gait_centre_near(physics, body->position);
         tw_point back = tw_point_subtract(centre, body->position);
         body->leg =
             !tw_point_equal(back, body->leg) && is_clear(body, walls, back) ? back : (tw_point){0};

@@ -26,6 +26,11 @@ static inline tw_point tw_piece(tw_point step, int32_t index, int32_t count) {
                       step.y * (index + 1) / count - step.y * index / count};
 }
 
+/* The centre of the cell that `position` is in. */
+static inline tw_point tw_gait_centre_near(const tw_physics *physics, tw_point position) {
+    return tw_grid_centre(&physics->grid, tw_grid_cell_at(&physics->grid, position));
+}
+
 /* Moves along one axis as far as the walls allow, and returns the distance left over. */
 int32_t tw_gait_advance(tw_body *body, tw_walls *walls, tw_point by);
 

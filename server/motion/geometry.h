@@ -77,6 +77,26 @@ static inline uint64_t tw_distance_squared(tw_point a, tw_point b) {
     return (uint64_t)(x * x) + (uint64_t)(y * y);
 }
 
+/* Rounded up. The length must fit the result. */
+static inline int32_t tw_point_length(tw_point point) {
+    uint64_t squared = tw_distance_squared(point, (tw_point){0}), below = 0;
+    if (!squared) return 0;
+    for (uint64_t bit = 1ULL << (63 - __builtin_clzll(squared)) / 2; bit; bit /= 2)
+        if ((below + bit) * (below + bit) < squared) below += bit;
+    return (int32_t)below + 1;
+}
+
+/* A vector of about this length, in the direction of `way`; or zero, if `way` is. */
+static inline tw_point tw_point_resize(tw_point way, int32_t length) {
+    if (tw_point_is_zero(way)) return way;
+    /* With a longer part of 2^28 or so, the length neither overflows nor is coarse. */
+    int shift = __builtin_clz((uint32_t)(tw_abs(way.x) | tw_abs(way.y))) - 3;
+    way = shift < 0 ? (tw_point){way.x / 4, way.y / 4} : tw_point_scale(way, 1 << shift);
+    int64_t whole = tw_point_length(way), x = (int64_t)way.x * length, y = (int64_t)way.y * length;
+    return (tw_point){(int32_t)((x + (x < 0 ? -whole : whole) / 2) / whole),
+                      (int32_t)((y + (y < 0 ? -whole : whole) / 2) / whole)};
+}
+
 /* The box of a body. An odd size has its extra unit on the right or below. */
 static inline tw_rect tw_rect_around(tw_point centre, tw_point size) {
     int32_t left = centre.x - size.x / 2, top = centre.y - size.y / 2;
