@@ -2,13 +2,12 @@
 #include "app/settings.h"
 #include "base/json.h"
 #include "map/export.h"
-#include "motion/ray.h"
-#include "world/edit.h"
+
 #include "world/reload.h"
 
 #include <unistd.h>
 
-enum { MAX_MAPS = 1024, MAX_RAY_TILES = 1024, MAX_PATH_BYTES = 4096 };
+enum { MAX_MAPS = 1024, MAX_PATH_BYTES = 4096 };
 
 static json_t *describe(const tw_world *world) {
     const tw_map *map = world->map;
@@ -66,7 +65,7 @@ static tw_status run_load(void *context, const json_t *params, json_t **result, 
 
 static tw_status run_reload(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
-    TW_TRY(tw_methods_world(context, params, &world, err));
+    TW_TRY(tw_api_world(&((tw_server *)context)->caller, params, &world, err));
     reading job = {.config = &tw_server_stage(context, world)->config,
                    .path = world->map->path,
                    .name = world->map->name,
@@ -88,7 +87,7 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
 
 static tw_status run_unload(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
-    TW_TRY(tw_methods_world(context, params, &world, err));
+    TW_TRY(tw_api_world(&((tw_server *)context)->caller, params, &world, err));
     *result = describe(world);
     tw_server_remove_world(context, world);
     return TW_OK;
@@ -106,57 +105,13 @@ static tw_status write_map(void *context, tw_error *err) {
 
 static tw_status run_export(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
-    TW_TRY(tw_methods_world(context, params, &world, err));
+    TW_TRY(tw_api_world(&((tw_server *)context)->caller, params, &world, err));
     writing job = {world->map, tw_rpc_text(params, "path", "")};
     if (access(job.path, F_OK) == 0 && !json_is_true(json_object_get(params, "overwrite")))
         return tw_fail(err, TW_ERR_BLOCKED, "%s exists; to replace it, add overwrite=true",
                        job.path);
     TW_TRY(tw_server_keep_ticking(context, write_map, &job, err));
     *result = json_pack("{s:s, s:b}", "path", job.path, "whole", tw_export_is_whole(world->map));
-    return TW_OK;
-}
-
-static tw_status run_raycast(void *context, const json_t *params, json_t **result, tw_error *err) {
-    tw_world *world;
-    TW_TRY(tw_methods_world(context, params, &world, err));
-    tw_point from = tw_methods_position(world, params);
-    tw_point to = tw_map_from_tiles(world->map, (tw_pixels){tw_rpc_number(params, "to_x", 0),
-                                                            tw_rpc_number(params, "to_y", 0)});
-    uint64_t longest = (uint64_t)MAX_RAY_TILES * TW_TILE_UNITS;
-    if (tw_distance_squared(from, to) > longest * longest)
-        return tw_fail(err, TW_ERR_LIMIT, "a ray may be at most %d tiles long", MAX_RAY_TILES);
-    tw_edit_settle(world);
-    tw_walls walls = tw_chunk_walls(world, NULL);
-    walls.plane = json_is_true(json_object_get(params, "solid")) ? TW_PLANE_SOLID : TW_PLANE_SIGHT;
-    bool clear = tw_ray_cast(&walls, from, to, &to);
-    tw_pixels end = tw_map_to_tiles(world->map, to);
-    *result = json_pack("{s:b, s:f, s:f}", "clear", clear, "x", end.x, "y", end.y);
-    return TW_OK;
-}
-
-static tw_status run_layers(void *context, const json_t *params, json_t **result, tw_error *err) {
-    static const char *const kinds[] = {"tiles", "objects", "group", "image"};
-    tw_world *world;
-    TW_TRY(tw_methods_world(context, params, &world, err));
-    *result = json_array();
-    for (size_t i = 0; i < world->layers.count; i++) {
-        const tw_layer *layer = &world->map->layers.items[i];
-        json_array_append_new(*result,
-                              json_pack("{s:I, s:s, s:s, s:b, s:b, s:b}", "number", (json_int_t)i,
-                                        "path", layer->path, "kind", kinds[layer->kind], "visible",
-                                        !layer->hidden, "solid", layer->solid, "private",
-                                        world->layers.items[i].number < 0));
-    }
-    return TW_OK;
-}
-
-static tw_status run_show(void *context, const json_t *params, json_t **result, tw_error *err) {
-    (void)result;
-    tw_world *world;
-    size_t layer;
-    TW_TRY(tw_methods_world(context, params, &world, err));
-    TW_TRY(tw_map_find_any_layer(world->map, tw_rpc_text(params, "layer", ""), &layer, err));
-    tw_edit_hide_layer(world, layer, json_is_false(json_object_get(params, "visible")));
     return TW_OK;
 }
 
@@ -193,30 +148,5 @@ const tw_method tw_map_methods[] = {
      .example = "map=arena",
      .params = {TW_MAP_PARAM},
      .run = run_unload},
-    {.name = "map.raycast",
-     .summary = "Whether the line of sight between two points is `clear`, and the `x` and `y` "
-                "where it ends.",
-     .example = "x=1.5 y=1.5 to_x=9.5 to_y=4.5",
-     .params = {TW_MAP_PARAM,
-                {"x", TW_PARAM_NUMBER, true, -TW_REACH_TILES, TW_REACH_TILES,
-                 "Where it starts, in tiles."},
-                {"y", TW_PARAM_NUMBER, true, -TW_REACH_TILES, TW_REACH_TILES, "Likewise."},
-                {"to_x", TW_PARAM_NUMBER, true, -TW_REACH_TILES, TW_REACH_TILES,
-                 "Where it goes, up to 1,024 tiles away."},
-                {"to_y", TW_PARAM_NUMBER, true, -TW_REACH_TILES, TW_REACH_TILES, "Likewise."},
-                {"solid", TW_PARAM_BOOL, false, 0, 0, "Stop at transparent walls too."}},
-     .run = run_raycast},
-    {.name = "layer.list",
-     .summary = "A map's layers, from the bottom up.",
-     .example = "",
-     .params = {TW_MAP_PARAM},
-     .run = run_layers},
-    {.name = "layer.show",
-     .summary = "Have clients show or hide a layer. Walls are not affected.",
-     .example = "layer=walls visible=false",
-     .params = {TW_MAP_PARAM,
-                {"layer", TW_PARAM_TEXT, true, 0, 1000, "Its name, `group/name` or `#number`."},
-                {"visible", TW_PARAM_BOOL, false, 0, 0, "By default, true."}},
-     .run = run_show},
     {0},
 };

@@ -170,7 +170,7 @@ static void check_spawns(checker *c) {
 }
 
 json_t *tw_map_report(const tw_map *map, const tw_config *config) {
-    checker c = {map, tw_settings_player(config, &map->grid).size, .warnings = json_array()};
+    checker c = {map, tw_settings_player_size(config), .warnings = json_array()};
     describe(&c);
     TW_EACH (warning, &map->warnings) json_array_append_new(c.warnings, tw_json_plain(*warning));
     if (map->grid.orientation == TW_OBLIQUE)

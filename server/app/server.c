@@ -23,10 +23,7 @@ static tw_status seat_player(tw_server *server, const tw_event *event, tw_error 
     tw_realm *realm = &server->realm;
     tw_world *world = *event->map || !realm->worlds.count ? NULL : realm->worlds.items[0];
     if (!world) TW_TRY(tw_realm_find_world(realm, event->map, &world, err));
-    tw_entity_def body =
-        tw_settings_player(&tw_server_stage(server, world)->config, &world->map->grid);
-    body.name = event->name;
-    return tw_realm_join(realm, event->seat, world, body, err);
+    return tw_realm_join(realm, event->seat, world, event->name, err);
 }
 
 static void join(tw_server *server, const tw_event *event) {
@@ -64,7 +61,7 @@ static tw_batch *step(tw_server *server) {
     TW_EACH (event, events) apply(server, event);
 
     tw_batch *batch = tw_batch_create(
-        ++server->tick, tw_settings_units(tw_config_number(config, TW_KEY_LOD_NEAR)),
+        ++server->tick, tw_units_of_size(tw_config_number(config, TW_KEY_LOD_NEAR)),
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
     for (uint32_t i = 0; i < server->stages.count; i++) {
@@ -191,6 +188,7 @@ static tw_status open_up(tw_server *server, tw_error *err) {
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
+    server->caller.realm = &server->realm;
     uv_timer_init(loop, &server->timer);
     server->timer.data = server;
     tw_status status = open_up(server, err);

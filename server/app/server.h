@@ -1,6 +1,7 @@
 /* A running server: the realm, ticked on a loop between the game port and its clients. Control
  * methods run on the same loop, between ticks, and may use all that is here. */
 #pragma once
+#include "api/api.h"
 #include "app/config.h"
 #include "app/governor.h"
 #include "app/meter.h"
@@ -12,6 +13,7 @@
 typedef struct {
     tw_config *config;
     tw_realm realm;
+    tw_caller caller;          /* The operator. */
     TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
     tw_net *net;
     tw_net_config net_config;

@@ -2,7 +2,6 @@
 
 #include "net/net.h"
 
-#include <math.h>
 #include <strings.h>
 
 enum {
@@ -13,24 +12,13 @@ enum {
     FILES_PER_THREAD = 4,
 };
 
-int32_t tw_settings_units(double tiles) {
-    return (int32_t)lround(tiles * TW_TILE_UNITS);
+static int32_t speed(const tw_config *config, const tw_grid *grid, double tiles_per_s) {
+    return tw_units_of_speed(grid, tw_config_number(config, TW_KEY_TICK_RATE), tiles_per_s);
 }
 
-static double distance(const tw_grid *grid, double tiles) {
-    return round(tiles * tw_grid_tile_units(grid));
-}
-
-int32_t tw_settings_speed(const tw_config *config, const tw_grid *grid, double tiles_per_s) {
-    double speed = distance(grid, tiles_per_s / tw_config_number(config, TW_KEY_TICK_RATE));
-    return (int32_t)TW_CLAMP(speed, tiles_per_s > 0, TW_BODY_MAX_SPEED);
-}
-
-tw_entity_def tw_settings_player(const tw_config *config, const tw_grid *grid) {
-    return (tw_entity_def){
-        .size = {tw_settings_units(tw_config_side(config, TW_KEY_PLAYER_SIZE, 0)),
-                 tw_settings_units(tw_config_side(config, TW_KEY_PLAYER_SIZE, 1))},
-        .speed = tw_settings_speed(config, grid, tw_config_number(config, TW_KEY_PLAYER_SPEED))};
+tw_point tw_settings_player_size(const tw_config *config) {
+    return (tw_point){tw_units_of_size(tw_config_side(config, TW_KEY_PLAYER_SIZE, 0)),
+                      tw_units_of_size(tw_config_side(config, TW_KEY_PLAYER_SIZE, 1))};
 }
 
 static const json_t *if_set(const tw_config *config, tw_key key) {
@@ -57,9 +45,9 @@ const char *tw_settings_gait_name(tw_gait gait) {
 
 /* The least speed at which a jump, slowed on each tick, rises at least `height`. */
 static int32_t jump_speed(int32_t height, int32_t pull) {
-    int32_t speed = 0;
-    for (int32_t risen = 0; risen < height; risen += (speed + pull - 1) / pull) speed++;
-    return speed;
+    int32_t least = 0;
+    for (int32_t risen = 0; risen < height; risen += (least + pull - 1) / pull) least++;
+    return least;
 }
 
 tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_physics *out,
@@ -83,27 +71,31 @@ tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_phy
             return tw_fail_at(err, TW_ERR_UNSUPPORTED, place, "side view needs an orthogonal map");
         double rate = tw_config_number(config, TW_KEY_TICK_RATE);
         physics.gravity.pull =
-            tw_settings_speed(config, &map->grid, tw_config_number(config, TW_KEY_GRAVITY) / rate);
+            speed(config, &map->grid, tw_config_number(config, TW_KEY_GRAVITY) / rate);
         physics.gravity.terminal =
-            tw_settings_speed(config, &map->grid, tw_config_number(config, TW_KEY_FALL_SPEED));
+            speed(config, &map->grid, tw_config_number(config, TW_KEY_FALL_SPEED));
         physics.jump_speed = jump_speed(
-            tw_settings_units(tw_config_number(config, TW_KEY_PLAYER_JUMP)), physics.gravity.pull);
+            tw_units_of_size(tw_config_number(config, TW_KEY_PLAYER_JUMP)), physics.gravity.pull);
     }
     *out = physics;
     return TW_OK;
 }
 
 tw_world_config tw_settings_world(const tw_config *config, const tw_grid *grid) {
-    double chunk_blocks =
-        distance(grid, tw_config_number(config, TW_KEY_CHUNK_SIZE)) / TW_BLOCK_UNITS;
+    int32_t chunk_blocks =
+        tw_units_of_distance(grid, tw_config_number(config, TW_KEY_CHUNK_SIZE)) / TW_BLOCK_UNITS;
     uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
     return (tw_world_config){
         .seed = tw_config_count(config, TW_KEY_SEED),
 
-        .chunk_size = (int32_t)TW_CLAMP(chunk_blocks, TW_CHUNK_MIN_SIZE, TW_CHUNK_MAX_SIZE),
+        .chunk_size = tw_clamp(chunk_blocks, TW_CHUNK_MIN_SIZE, TW_CHUNK_MAX_SIZE),
         .view_radius = (int32_t)tw_config_count(config, TW_KEY_VIEW_RADIUS),
-        .view_margin = (int32_t)distance(grid, tw_config_number(config, TW_KEY_VIEW_MARGIN)),
-        .player_size = tw_settings_player(config, grid).size,
+        .view_margin = tw_units_of_distance(grid, tw_config_number(config, TW_KEY_VIEW_MARGIN)),
+        .player_size = tw_settings_player_size(config),
+        .player_speed = speed(config, grid, tw_config_number(config, TW_KEY_PLAYER_SPEED)),
+        .tick_rate = rate,
+        .rewind_ticks = tw_config_count(config, TW_KEY_REWIND_MS) * rate / 1000,
+        .path_nodes_per_tick = tw_config_count(config, TW_KEY_PATH_NODES),
         .input_lead_ticks = INPUT_LEAD_S * rate,
         .cold_ticks = COLD_S * rate,
         .max_entities = tw_config_count(config, TW_KEY_ENTITIES)};

@@ -2,6 +2,7 @@
 #pragma once
 #include "app/config.h"
 #include "net/shared.h"
+#include "world/units.h"
 #include "world/world.h"
 
 /* The result borrows from the config. */
@@ -16,12 +17,6 @@ tw_status tw_settings_physics(const tw_config *config, const tw_map *map, tw_phy
 
 const char *tw_settings_gait_name(tw_gait gait);
 
-/* A player's body, with no name or position. */
-tw_entity_def tw_settings_player(const tw_config *config, const tw_grid *grid);
+tw_point tw_settings_player_size(const tw_config *config);
 
 tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit);
-
-int32_t tw_settings_units(double tiles);
-
-/* In units a tick; at least 1, unless `tiles_per_s` is 0. */
-int32_t tw_settings_speed(const tw_config *config, const tw_grid *grid, double tiles_per_s);

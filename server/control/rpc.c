@@ -6,11 +6,14 @@
 
 enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, FAILED = -32000, NOT_FOUND = -32001 };
 
-static const char *const type_names[] = {"text", "path", "integer", "number", "boolean", "any"};
+static const char *const type_names[] = {"text",   "path",    "list",   "integer",
+                                         "number", "boolean", "object", "any"};
 
 #define EACH_METHOD(method, rpc)                                                                   \
-    for (const tw_method *const *group_ = (rpc)->groups; *group_; group_++)                        \
-        for (const tw_method *method = *group_; method->name; method++)
+    for (const struct tw_rpc_table *table = (rpc)->tables;                                         \
+         table < (rpc)->tables + TW_COUNT((rpc)->tables); table++)                                 \
+        for (const tw_method *const *group_ = table->groups; group_ && *group_; group_++)          \
+            for (const tw_method *method = *group_; method->name; method++)
 
 #define EACH_PARAM(param, method)                                                                  \
     for (const tw_param *param = (method)->params;                                                 \
@@ -44,18 +47,69 @@ double tw_rpc_number(const json_t *params, const char *name, double absent) {
     return json_is_number(value) ? json_number_value(value) : absent;
 }
 
+bool tw_rpc_flag(const json_t *params, const char *name, bool absent) {
+    const json_t *value = json_object_get(params, name);
+    return json_is_boolean(value) ? json_is_true(value) : absent;
+}
+
+bool tw_rpc_has(const json_t *params, const char *name) {
+    const json_t *value = json_object_get(params, name);
+    return value && !json_is_null(value);
+}
+
+int tw_rpc_choice(const char *choices, const char *text) {
+    for (int place = 0; *choices; place++) {
+        size_t length = strcspn(choices, "|");
+        if (length == strlen(text) && memcmp(choices, text, length) == 0) return place;
+        choices += length + (choices[length] == '|');
+    }
+    return -1;
+}
+
+static tw_status check_text(const tw_param *param, const json_t *value, tw_error *err) {
+    const char *text = json_string_value(value);
+    if (param->choices) {
+        if (text && tw_rpc_choice(param->choices, text) >= 0) return TW_OK;
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s must be one of %s", param->name, param->choices);
+    }
+    if (!text || (double)json_string_length(value) > param->high || !tw_text_is_plain(text))
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s must be one line of text, of at most %.0f bytes",
+                       param->name, param->high);
+    if ((double)json_string_length(value) >= param->low) return TW_OK;
+    return tw_fail(err, TW_ERR_ARGUMENT, "%s must not be empty", param->name);
+}
+
+/* "a, b" is the list of "a" and "b". */
+static json_t *split(const char *text) {
+    json_t *list = json_array();
+    while (*(text += strspn(text, ", "))) {
+        size_t length = strcspn(text, ",");
+        while (text[length - 1] == ' ') length--;
+        json_array_append_new(list, json_stringn(text, length));
+        text += length;
+    }
+    return list;
+}
+
 static tw_status check_value(const tw_param *param, const json_t *value, tw_error *err) {
     if (param->type == TW_PARAM_ANY) return TW_OK;
     if (param->type == TW_PARAM_BOOL) {
         if (json_is_boolean(value)) return TW_OK;
         return tw_fail(err, TW_ERR_ARGUMENT, "%s must be true or false", param->name);
     }
-    if (param->type == TW_PARAM_TEXT || param->type == TW_PARAM_PATH) {
-        if (json_is_string(value) && (double)json_string_length(value) <= param->high &&
-            tw_text_is_plain(json_string_value(value)))
-            return TW_OK;
-        return tw_fail(err, TW_ERR_ARGUMENT, "%s must be one line of text, of at most %.0f bytes",
-                       param->name, param->high);
+    if (param->type == TW_PARAM_OBJECT) {
+        if (json_is_object(value)) return TW_OK;
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s must be an object of names and values",
+                       param->name);
+    }
+    if (param->type == TW_PARAM_TEXT || param->type == TW_PARAM_PATH)
+        return check_text(param, value, err);
+    if (param->type == TW_PARAM_TEXTS) {
+        if (!json_is_array(value))
+            return tw_fail(err, TW_ERR_ARGUMENT, "%s must be a list of text", param->name);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            TW_TRY(check_text(param, json_array_get(value, i), err));
+        return TW_OK;
     }
     double number = json_number_value(value);
     bool whole = param->type == TW_PARAM_INTEGER;
@@ -66,7 +120,7 @@ static tw_status check_value(const tw_param *param, const json_t *value, tw_erro
                    whole ? "whole number" : "number", param->low, param->high);
 }
 
-static tw_status check_params(const tw_method *method, json_t *params, tw_error *err) {
+tw_status tw_rpc_check(const tw_method *method, json_t *params, tw_error *err) {
     if (params && !json_is_object(params) && !(json_is_array(params) && !json_array_size(params)))
         return tw_fail(err, TW_ERR_ARGUMENT, "parameters go by name, in an object");
     const char *name;
@@ -74,6 +128,8 @@ static tw_status check_params(const tw_method *method, json_t *params, tw_error 
     json_object_foreach (params, name, value) {
         const tw_param *known = tw_rpc_param(method, name);
         if (known) {
+            if (known->type == TW_PARAM_TEXTS && json_is_string(value))
+                json_object_set_new(params, name, value = split(json_string_value(value)));
             if (!json_is_null(value)) TW_TRY(check_value(known, value, err));
             continue;
         }
@@ -85,8 +141,7 @@ static tw_status check_params(const tw_method *method, json_t *params, tw_error 
                        method->name, name, suggestion.best);
     }
     EACH_PARAM (param, method) {
-        value = json_object_get(params, param->name);
-        if (param->required && (!value || json_is_null(value)))
+        if (param->required && !tw_rpc_has(params, param->name))
             return tw_fail(err, TW_ERR_ARGUMENT, "%s needs %s, as in: %s %s", method->name,
                            param->name, method->name, method->example);
     }
@@ -98,14 +153,20 @@ static json_t *failure(json_t *id, int code, const char *message) {
                      "message", message);
 }
 
+static void *context_of(const tw_rpc *rpc, const tw_method *wanted) {
+    EACH_METHOD (method, rpc)
+        if (method == wanted) return table->context;
+    return NULL;
+}
+
 static json_t *call(const tw_rpc *rpc, const char *name, json_t *params, json_t *id) {
     tw_error err;
     const tw_method *method;
     if (tw_rpc_find(rpc, name, &method, &err) != TW_OK)
         return failure(id, TW_RPC_NO_METHOD, err.message);
     json_t *result = NULL;
-    tw_status status = check_params(method, params, &err);
-    if (status == TW_OK) status = method->run(rpc->context, params, &result, &err);
+    tw_status status = tw_rpc_check(method, params, &err);
+    if (status == TW_OK) status = method->run(context_of(rpc, method), params, &result, &err);
     if (status == TW_OK)
         return json_pack("{s:s, s:O?, s:o}", "jsonrpc", "2.0", "id", id, "result",
                          result ? result : json_object());

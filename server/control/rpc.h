@@ -8,11 +8,12 @@
 
 typedef enum {
     TW_PARAM_TEXT,
-    TW_PARAM_PATH, /* Text, which `ctl` makes absolute. */
-
+    TW_PARAM_PATH,  /* Text, which `ctl` makes absolute. */
+    TW_PARAM_TEXTS, /* A list of such text, or one text with commas between the items. */
     TW_PARAM_INTEGER,
     TW_PARAM_NUMBER,
     TW_PARAM_BOOL,
+    TW_PARAM_OBJECT,
     TW_PARAM_ANY
 } tw_param_type;
 
@@ -20,23 +21,30 @@ typedef struct {
     const char *name;
     tw_param_type type;
     bool required;
-    double low, high; /* Bounds on a number. Text is one plain line of at most `high` bytes. */
+    double low, high; /* Bounds on a number, or on the bytes of text, which is one plain line. */
     const char *summary;
+    const char *choices; /* All that text may be, such as "ally|enemy". NULL for anything. */
 } tw_param;
 
-enum { TW_METHOD_MAX_PARAMS = 12 };
+enum { TW_METHOD_MAX_PARAMS = 48 };
+
+typedef enum { TW_CHANGES, TW_READS, TW_DEFINES } tw_effect;
 
 typedef struct {
     const char *name, *summary;
     const char *example; /* Its parameters, as `tileward ctl` takes them. */
+    const char *returns; /* Its result's type, as LuaLS spells it. NULL if it has none. */
+    tw_effect effect;
     tw_param params[TW_METHOD_MAX_PARAMS];
     /* `params` has been checked against the row. *result, if set, passes to the caller. */
     tw_status (*run)(void *context, const json_t *params, json_t **result, tw_error *err);
 } tw_method;
 
 typedef struct {
-    const tw_method *const *groups; /* Ends with NULL, and each group with a nameless row. */
-    void *context;
+    struct tw_rpc_table {
+        const tw_method *const *groups; /* Ends with NULL, and each group with a nameless row. */
+        void *context;
+    } tables[2];
 } tw_rpc;
 
 /* Fails, suggesting the nearest, if no method has that name. */
@@ -44,6 +52,9 @@ tw_status tw_rpc_find(const tw_rpc *rpc, const char *name, const tw_method **out
 
 /* NULL if the method has no such parameter. */
 const tw_param *tw_rpc_param(const tw_method *method, const char *name);
+
+/* Fails unless `params` are as the row says. Where it has TW_PARAM_TEXTS, they are then a list. */
+tw_status tw_rpc_check(const tw_method *method, json_t *params, tw_error *err);
 
 /* A batch that is being answered, a request at a time, so that a long one holds nothing up. */
 typedef struct {
@@ -66,6 +77,13 @@ json_t *tw_rpc_describe(const tw_rpc *rpc, const tw_method *only);
 /* Each reads a checked parameter, or gives `absent`. */
 const char *tw_rpc_text(const json_t *params, const char *name, const char *absent);
 double tw_rpc_number(const json_t *params, const char *name, double absent);
+bool tw_rpc_flag(const json_t *params, const char *name, bool absent);
+
+/* Whether the parameter is there, and is not null. */
+bool tw_rpc_has(const json_t *params, const char *name);
+
+/* Where `text` stands among `choices`, from 0; or -1. */
+int tw_rpc_choice(const char *choices, const char *text);
 
 enum { TW_RPC_NO_METHOD = -32601, TW_RPC_BAD_PARAMS = -32602 };
 

@@ -52,13 +52,13 @@ tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world 
     return TW_OK;
 }
 
-tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, tw_entity_def body,
+tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, const char *name,
                         tw_error *err) {
     tw_player player = {.id = realm->last_player_id + 1, .world = world};
-    char name[32];
-    tw_text_format(name, sizeof name, "guest-%" PRIu64, player.id);
-    if (!body.name || !*body.name) body.name = name;
-    TW_TRY(tw_avatar_create(player.world, seat, &body, &player.avatar, err));
+    char guest[32];
+    tw_text_format(guest, sizeof guest, "guest-%" PRIu32, player.id);
+    tw_placement body = {.name = name && *name ? name : guest, .owner = player.id};
+    TW_TRY(tw_avatar_create(world, seat, body, false, &player.avatar, err));
 
     tw_vec_extend(&realm->seats, seat.index + 1);
     assert(!realm->seats.items[seat.index]);
@@ -86,4 +86,14 @@ tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **o
     if (!player) return tw_fail(err, TW_ERR_NOT_FOUND, "no player has the id %" PRIu64, id);
     *out = player;
     return TW_OK;
+}
+
+tw_status tw_realm_find_guild(const tw_realm *realm, const char *name, tw_guild_id *out,
+                              tw_error *err) {
+    (void)realm, (void)out;
+    return tw_fail(err, TW_ERR_NOT_FOUND, "no guild is named \"%s\"", name);
+}
+
+tw_status tw_realm_found_guild(tw_realm *realm, const char *name, tw_guild_id *out, tw_error *err) {
+    return tw_realm_find_guild(realm, name, out, err);
 }

@@ -185,7 +185,7 @@ static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw
     if (avatar->news.reset) {
         Tileward__Reset reset = TILEWARD__RESET__INIT;
         reset.tick = world->tick;
-        reset.entity = tw_entity_id_of(world, entity);
+        reset.entity = entity->id;
         tw_wire_add_field(out, TW_FIELD_RESET, &reset.base);
     }
     if (avatar->news.ack) {

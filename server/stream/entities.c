@@ -10,7 +10,7 @@ static void write_row(const tw_world *world, const tw_entity *entity,
                       int64_t row[TW_ARRIVAL_VALUES]) {
     tw_rect box = entity->channel->chunk->box;
     row[0] = entity->slot << 1 | (entity->track.gravity.pull != 0);
-    row[1] = (int64_t)tw_entity_id_of(world, entity);
+    row[1] = (int64_t)entity->id;
     row[2] = entity->body.position.x - box.left;
     row[3] = entity->body.position.y - box.top;
     tw_point velocity = tw_track_step(&entity->track, world->tick + 1);
@@ -18,9 +18,9 @@ static void write_row(const tw_world *world, const tw_entity *entity,
     row[5] = velocity.y;
 }
 
-static Tileward__Look look_of(const tw_world *world, const tw_entity *entity) {
+static Tileward__Look look_of(const tw_entity *entity) {
     Tileward__Look look = TILEWARD__LOOK__INIT;
-    look.entity = tw_entity_id_of(world, entity);
+    look.entity = entity->id;
     look.name = entity->name;
     look.kind = entity->kind;
     look.width = (uint32_t)entity->body.size.x;
@@ -79,7 +79,7 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
                         (tw_introduction){arrival->from_index,
                                           arrival->from_number,
                                           {(uint32_t)batch->bytes.count, 0}});
-        Tileward__Look look = look_of(world, entity);
+        Tileward__Look look = look_of(entity);
         tw_wire_add_field(&batch->bytes, TW_FIELD_LOOK, &look.base);
         tw_span *bytes = &batch->introductions.items[batch->introductions.count - 1].bytes;
         *bytes = tw_span_between(bytes->start, batch->bytes.count);
@@ -108,7 +108,7 @@ void tw_entities_snapshot(const tw_world *world, const tw_channel *channel,
         const tw_entity *entity = &world->entities.items[*index];
         write_row(world, entity, snapshot->entities + snapshot->n_entities);
         snapshot->n_entities += TW_ARRIVAL_VALUES;
-        *look = look_of(world, entity);
+        *look = look_of(entity);
         snapshot->looks[snapshot->n_looks++] = look++;
     }
 }
@@ -119,7 +119,7 @@ uint32_t tw_entities_checksum(const tw_world *world, const tw_channel *channel) 
         if (!*index) continue;
         const tw_entity *entity = &world->entities.items[*index];
         sum = tw_checksum_entity(sum, &(tw_checked_entity){.slot = entity->slot,
-                                                           .id = tw_entity_id_of(world, entity),
+                                                           .id = entity->id,
                                                            .position = entity->body.position,
                                                            .size = entity->body.size,
                                                            .speed = entity->body.speed,

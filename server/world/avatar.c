@@ -1,32 +1,41 @@
 #include "world/avatar.h"
 
+#include "world/route.h"
 #include "world/world.h"
+
+#include <assert.h>
 
 /* At the default chunk size, the terrain of this many chunks takes a few milliseconds to encode. */
 enum { FIRST_LOAD_BLOCKS = 256 * 32 * 32 };
 
-tw_status tw_avatar_create(tw_world *world, tw_seat seat, const tw_entity_def *def, tw_avatar **out,
-                           tw_error *err) {
-    tw_entity_def placed = *def;
-    tw_entity_id id;
+tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement, bool placed,
+                           tw_avatar **out, tw_error *err) {
+    assert(placement.owner && !tw_avatar_of(world, placement.owner));
+    tw_prefab prefab = tw_prefab_of_players(world);
+    if (!placed || !tw_entity_find_room(world, prefab.size, &placement.position))
+        TW_TRY(tw_entity_find_start(world, prefab.size, &placement.position, err));
+    tw_avatar *avatar = placement.avatar = tw_alloc(1, sizeof *avatar);
     tw_entity *entity;
-    TW_TRY(tw_entity_find_start(world, def->size, &placed.position, err));
-    TW_TRY(tw_entity_spawn(world, &placed, &id, err));
-    TW_TRY(tw_entity_find(world, id, &entity, err));
-
-    tw_avatar *avatar = tw_alloc(1, sizeof *avatar);
+    tw_status status = tw_prefab_spawn(world, &prefab, &placement, &entity, err);
+    if (status != TW_OK) {
+        free(avatar);
+        return status;
+    }
     *avatar = (tw_avatar){.seat = seat,
                           .entity_index = (uint32_t)(entity - world->entities.items),
                           .index = world->avatars.count};
     tw_interest_init(world, &avatar->interest);
+    tw_avatar_review_audience(world, avatar);
     tw_avatar_resync(world, avatar);
     tw_vec_push(&world->avatars, avatar);
-    *out = entity->avatar = avatar;
+    tw_table_put(&world->avatar_of, placement.owner, avatar);
+    *out = avatar;
     return TW_OK;
 }
 
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar) {
     tw_entity *entity = tw_avatar_entity(world, avatar);
+    tw_table_remove(&world->avatar_of, entity->owner);
     entity->avatar = NULL;
     tw_entity_remove(world, entity);
     tw_avatar *last = tw_vec_pop(&world->avatars);
@@ -35,6 +44,24 @@ void tw_avatar_destroy(tw_world *world, tw_avatar *avatar) {
     tw_interest_clear(world, &avatar->interest);
     tw_vec_clear(&avatar->inputs);
     free(avatar);
+}
+
+tw_avatar *tw_avatar_of(const tw_world *world, tw_player_id player) {
+    return tw_table_get(&world->avatar_of, player);
+}
+
+/* A channel of its own costs a loner something on each tick, so it has one only once it needs it.
+ */
+void tw_avatar_review_audience(const tw_world *world, tw_avatar *avatar) {
+    const tw_entity *body = tw_avatar_entity(world, avatar);
+    tw_audience own = tw_audience_of_player(body->owner), audience = body->guild;
+    if (avatar->interest.audience == (audience ? audience : own)) return;
+    size_t count;
+    const tw_entity_id *owned = tw_entity_owned_by(world, body->owner, &count);
+    for (size_t i = 0; i < count && !audience; i++)
+        if (tw_entity_get(world, owned[i])->status & TW_STATUS_HIDDEN) audience = own;
+    if (audience != avatar->interest.audience)
+        tw_interest_set_audience(&avatar->interest, audience);
 }
 
 tw_entity *tw_avatar_entity(const tw_world *world, const tw_avatar *avatar) {
@@ -59,15 +86,9 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar) {
     if (avatar->inputs.count)
         avatar->sequence = avatar->inputs.items[avatar->inputs.count - 1].sequence;
     avatar->inputs.count = 0;
+    tw_route_cancel(world, tw_avatar_entity(world, avatar));
     tw_entity_steer(world, tw_avatar_entity(world, avatar), (tw_point){0});
     avatar->news.ack = true;
-}
-
-tw_status tw_avatar_teleport(tw_world *world, tw_avatar *avatar, tw_point position, tw_error *err) {
-    TW_TRY(tw_entity_teleport(world, tw_avatar_entity(world, avatar), position, err));
-    tw_avatar_halt(world, avatar);
-    avatar->epoch++;
-    return TW_OK;
 }
 
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar) {
@@ -79,6 +100,23 @@ void tw_avatar_request_check(tw_avatar *avatar) {
     avatar->news.check = true;
 }
 
+static void apply(tw_world *world, tw_avatar *avatar, const tw_input *input) {
+    tw_entity *entity = tw_avatar_entity(world, avatar);
+    avatar->sequence = input->sequence;
+    avatar->news.ack = true;
+    if (entity->status & TW_STATUS_DEAD) {
+        if (input->has_destination)
+            tw_post_result(world, avatar, &(tw_result){input->sequence, TW_DEAD});
+    } else if (input->has_destination) {
+        tw_route_start(world, entity,
+                       (tw_errand){.goal = input->destination, .sequence = input->sequence});
+    } else {
+        tw_route_cancel(world, entity);
+        tw_entity_steer(world, entity, input->heading);
+        if (input->jump) tw_body_jump(&entity->body, &world->physics);
+    }
+}
+
 void tw_avatar_apply_inputs(tw_world *world) {
     enum { AHEAD = 12 };
     for (size_t i = 0; i < world->avatars.count; i++) {
@@ -86,11 +124,7 @@ void tw_avatar_apply_inputs(tw_world *world) {
         if (i + AHEAD < world->avatars.count)
             tw_prefetch(world->avatars.items[i + AHEAD], offsetof(tw_avatar, interest.anchors));
         if (!avatar->inputs.count || avatar->inputs.items[0].tick > world->tick) continue;
-        tw_entity *entity = tw_avatar_entity(world, avatar);
-        tw_entity_steer(world, entity, avatar->inputs.items[0].heading);
-        if (avatar->inputs.items[0].jump) tw_body_jump(&entity->body, &world->physics);
-        avatar->sequence = avatar->inputs.items[0].sequence;
-        avatar->news.ack = true;
+        apply(world, avatar, &avatar->inputs.items[0]);
         tw_vec_shift(&avatar->inputs, 1);
     }
 }

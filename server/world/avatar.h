@@ -3,12 +3,15 @@
 #include "base/vec.h"
 #include "world/entity.h"
 #include "world/interest.h"
+#include "world/prefab.h"
 
 typedef struct {
     uint64_t tick;
     uint32_t sequence, epoch;
     tw_point heading;
     bool jump;
+    bool has_destination; /* The body finds its own way there, and `heading` is ignored. */
+    tw_point destination;
 } tw_input;
 
 struct tw_avatar {
@@ -18,6 +21,7 @@ struct tw_avatar {
     /* What the client is to be told of this tick, until the changes are forgotten. */
     struct tw_news {
         bool reset, ack, check;
+        uint32_t post;                   /* For the post module. */
         uint32_t first_swap, swap_count; /* Among the world's swaps. */
     } news;
 
@@ -28,12 +32,19 @@ struct tw_avatar {
     size_t index;      /* Among the world's avatars. */
 };
 
-/* Spawns `def` at the map's spawn, whatever its position. The world owns the result. */
-tw_status tw_avatar_create(tw_world *world, tw_seat seat, const tw_entity_def *def, tw_avatar **out,
-                           tw_error *err);
+/* Spawns a body of the players' prefab, which `placement` must give an owner. That is at the map's
+ * spawn unless `placed`, and else as near as there is room. The world owns the result. */
+tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement, bool placed,
+                           tw_avatar **out, tw_error *err);
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar);
 
+/* NULL if the player is not in this world. */
+tw_avatar *tw_avatar_of(const tw_world *world, tw_player_id player);
+
 tw_entity *tw_avatar_entity(const tw_world *world, const tw_avatar *avatar);
+
+/* Has the avatar see what its guild does or, if it has none, its own hidden entities. */
+void tw_avatar_review_audience(const tw_world *world, tw_avatar *avatar);
 
 /* Queues an input for its tick, or for the next if that has passed, or for the furthest allowed.
  * It is never put before an earlier input, and replaces one for the same tick, but for its jump. */
@@ -41,9 +52,6 @@ void tw_avatar_input(const tw_world *world, tw_avatar *avatar, tw_input input);
 
 /* Stops the body and drops its waiting inputs. */
 void tw_avatar_halt(tw_world *world, tw_avatar *avatar);
-
-/* Also halts the avatar, and makes void all inputs sent before its client learns of this. */
-tw_status tw_avatar_teleport(tw_world *world, tw_avatar *avatar, tw_point position, tw_error *err);
 
 /* Has the client drop its mirror, and be sent everything afresh. */
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar);

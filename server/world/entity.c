@@ -1,18 +1,12 @@
 #include "world/entity.h"
 
-#include "map/projection.h"
-#include "motion/place.h"
-#include "world/edit.h"
+#include "world/route.h"
 #include "world/world.h"
 
 #include <assert.h>
 #include <inttypes.h>
 
-enum {
-    LAST_GENERATION = (1 << (53 - TW_ENTITY_INDEX_BITS)) - 1, /* Ids stay exact in a double. */
-    ROOM_REACH_BLOCKS = 128,          /* Bounds the time that one walled-in body can take, */
-    SEARCH_BLOCKS_PER_TICK = 1 << 22, /* and this that all of them can: about 20 ms. */
-};
+typedef TW_VEC(tw_entity_id) id_list;
 
 static uint32_t index_of(const tw_world *world, const tw_entity *entity) {
     return (uint32_t)(entity - world->entities.items);
@@ -24,17 +18,70 @@ static void wake(tw_world *world, tw_entity *entity) {
     tw_vec_push(&world->awake, index_of(world, entity));
 }
 
-static tw_status check_room(tw_world *world, tw_point position, tw_point size, tw_error *err) {
-    tw_edit_settle(world);
-    tw_walls walls = tw_chunk_walls(world, NULL);
-    if (!tw_walls_overlap(&walls, tw_rect_around(position, size))) return TW_OK;
-    tw_pixels at = tw_map_to_tiles(world->map, position);
-    bool inside = tw_rect_contains(world->map->cells, tw_grid_cell_at(&world->map->grid, position));
-    return tw_fail(err, TW_ERR_BLOCKED, "a body at %.10g,%.10g would %s", at.x, at.y,
-                   inside ? "overlap a wall or the map's edge" : "be off the map");
+/* Entities that start in plain view are counted. The rest get ids of another kind, counted for each
+ * audience and then scrambled, so that no id tells anyone how many were spawned out of sight. */
+static tw_entity_id next_id(tw_world *world, tw_audience audience) {
+    if (audience == TW_EVERYONE) return ++world->born_public;
+    const uint64_t unseen = (uint64_t)1 << 52;
+    for (;;) {
+        uint32_t count = tw_table_get_number(&world->born, audience) + 1;
+        tw_table_put_number(&world->born, audience, TW_MAX(count, 1));
+        uint64_t scrambled =
+            tw_mix(tw_mix(world->config.seed) ^ ((uint64_t)audience << 32 | count));
+        tw_entity_id id = unseen | scrambled % unseen;
+        if (!tw_entity_get(world, id)) return id;
+    }
 }
 
-tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity_id *out,
+static tw_audience audience_of(const tw_entity *entity) {
+    if (!(entity->status & TW_STATUS_HIDDEN)) return TW_EVERYONE;
+    if (entity->guild) return entity->guild;
+    return entity->owner ? tw_audience_of_player(entity->owner) : TW_NOBODY;
+}
+
+static void review_audience(tw_world *world, tw_entity *entity) {
+    tw_audience audience = audience_of(entity);
+    if (audience == entity->audience) return;
+    entity->audience = audience;
+    entity->jumped = true;
+    wake(world, entity);
+    tw_avatar *owner = tw_avatar_of(world, entity->owner);
+    if (owner) tw_avatar_review_audience(world, owner);
+}
+
+static void add_possession(tw_world *world, const tw_entity *entity) {
+    id_list *owned = tw_table_get(&world->possessions, entity->owner);
+    if (!owned)
+        tw_table_put(&world->possessions, entity->owner, owned = tw_alloc(1, sizeof *owned));
+    tw_vec_push(owned, entity->id);
+}
+
+static void remove_possession(tw_world *world, const tw_entity *entity) {
+    id_list *owned = tw_table_get(&world->possessions, entity->owner);
+    tw_entity_id *place = owned->items + --owned->count;
+    while (*place != entity->id) place--;
+    memmove(place, place + 1, (size_t)(owned->items + owned->count - place) * sizeof *place);
+    if (owned->count) return;
+    tw_table_remove(&world->possessions, entity->owner);
+    tw_vec_clear(owned);
+    free(owned);
+}
+
+const tw_entity_id *tw_entity_owned_by(const tw_world *world, tw_player_id owner, size_t *count) {
+    const id_list *owned = tw_table_get(&world->possessions, owner);
+    *count = owned ? owned->count : 0;
+    return owned ? owned->items : NULL;
+}
+
+/* A fixed entity needs only to have its centre on the map. */
+static tw_status check_place(tw_world *world, tw_point position, tw_point size, bool fixed,
+                             tw_error *err) {
+    const tw_map *map = world->map;
+    if (fixed && tw_rect_contains(map->cells, tw_grid_cell_at(&map->grid, position))) return TW_OK;
+    return tw_entity_check_room(world, position, size, err);
+}
+
+tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity **out,
                           tw_error *err) {
     assert(def->size.x > 0 && def->size.x <= TW_BODY_MAX_SIZE);
     assert(def->size.y > 0 && def->size.y <= TW_BODY_MAX_SIZE);
@@ -42,7 +89,7 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity_i
     if (world->entity_count >= world->config.max_entities)
         return tw_fail(err, TW_ERR_LIMIT, "map %s has its limit of %" PRIu32 " entities",
                        world->map->name, world->config.max_entities);
-    TW_TRY(check_room(world, def->position, def->size, err));
+    TW_TRY(check_place(world, def->position, def->size, def->fixed, err));
 
     if (!world->free_entities.count) {
         tw_vec_push(&world->free_entities, (uint32_t)world->entities.count);
@@ -51,27 +98,33 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity_i
     tw_entity *entity = &world->entities.items[tw_vec_pop(&world->free_entities)];
     *entity =
         (tw_entity){.body = {.position = def->position, .size = def->size, .speed = def->speed},
-                    .audience = def->audience,
+                    .status = (uint8_t)((def->fixed ? TW_STATUS_FIXED : 0) |
+                                        (def->hidden ? TW_STATUS_HIDDEN : 0)),
                     .alive = true,
-                    .awake = entity->awake,
                     .jumped = true,
-                    .generation = entity->generation,
+                    .guild = def->guild,
+                    .owner = def->owner,
                     .name = tw_strdup(def->name ? def->name : ""),
                     .kind = tw_strdup(def->kind ? def->kind : "")};
+    entity->id = next_id(world, audience_of(entity));
+    tw_table_put_number(&world->index_of, entity->id, index_of(world, entity));
+    if (entity->owner) add_possession(world, entity);
+    review_audience(world, entity);
+    tw_space_place(world, entity);
     tw_entity_steer(world, entity, def->heading);
     world->entity_count++;
-    *out = tw_entity_id_of(world, entity);
+    *out = entity;
     return TW_OK;
 }
 
-tw_entity_id tw_entity_id_of(const tw_world *world, const tw_entity *entity) {
-    return (uint64_t)entity->generation << TW_ENTITY_INDEX_BITS | index_of(world, entity);
+tw_entity *tw_entity_get(const tw_world *world, tw_entity_id id) {
+    uint32_t index = tw_table_get_number(&world->index_of, id);
+    return index ? &world->entities.items[index] : NULL;
 }
 
 tw_status tw_entity_find(const tw_world *world, tw_entity_id id, tw_entity **out, tw_error *err) {
-    size_t index = id & ((1U << TW_ENTITY_INDEX_BITS) - 1);
-    tw_entity *entity = &world->entities.items[index < world->entities.count ? index : 0];
-    if (!entity->alive || tw_entity_id_of(world, entity) != id)
+    tw_entity *entity = tw_entity_get(world, id);
+    if (!entity)
         return tw_fail(err, TW_ERR_NOT_FOUND, "map %s has no entity %" PRIu64, world->map->name,
                        id);
     *out = entity;
@@ -80,153 +133,82 @@ tw_status tw_entity_find(const tw_world *world, tw_entity_id id, tw_entity **out
 
 void tw_entity_remove(tw_world *world, tw_entity *entity) {
     assert(entity->alive && !entity->avatar);
+    tw_route_cancel(world, entity);
+    tw_monsters_detach(world, entity);
+    tw_contact_detach(world, entity);
+    tw_combat_detach(world, entity);
     tw_channel_transfer(world, entity, NULL, false);
+    tw_space_remove(world, entity);
+    if (entity->owner) remove_possession(world, entity);
+    tw_table_remove(&world->index_of, entity->id);
+    tw_fields_clear(&entity->fields);
     free(entity->name);
     free(entity->kind);
-    *entity = (tw_entity){.awake = entity->awake, .generation = entity->generation + 1};
-    if (entity->generation <= LAST_GENERATION)
-        tw_vec_push(&world->free_entities, index_of(world, entity));
+    /* If it is listed, the step frees its index. A newcomer must not take its place in that list.
+     */
+    if (!entity->awake) tw_vec_push(&world->free_entities, index_of(world, entity));
+    *entity = (tw_entity){.awake = entity->awake};
     world->entity_count--;
 }
 
+void tw_entity_touch(tw_world *world, tw_entity *entity, uint32_t changed) {
+    if (!entity->changed) tw_vec_push(&world->changes.entities, entity->id);
+    entity->changed |= changed;
+}
+
+void tw_entity_set_status(tw_world *world, tw_entity *entity, uint32_t bits, bool on) {
+    uint8_t status = (uint8_t)(on ? entity->status | bits : entity->status & ~bits);
+    if (status == entity->status) return;
+    entity->status = status;
+    tw_entity_touch(world, entity, TW_CHANGED_STATUS);
+    review_audience(world, entity);
+    tw_contact_note_status(world, entity);
+}
+
+void tw_entity_set_guild(tw_world *world, tw_entity *entity, tw_guild_id guild) {
+    if (guild == entity->guild) return;
+    entity->guild = guild;
+    tw_entity_touch(world, entity, TW_CHANGED_GUILD);
+    review_audience(world, entity);
+    tw_fields_review(world, entity);
+    if (entity->avatar) tw_avatar_review_audience(world, entity->avatar);
+}
+
+void tw_entity_set_speed(tw_world *world, tw_entity *entity, int32_t speed) {
+    assert(speed >= 0 && speed <= TW_BODY_MAX_SPEED);
+    if (speed == entity->body.speed) return;
+    entity->body.speed = speed;
+    tw_body_steer(&entity->body, entity->body.heading);
+    tw_entity_touch(world, entity, TW_CHANGED_SPEED);
+    tw_entity_disturb(world, entity);
+}
+
 void tw_entity_steer(tw_world *world, tw_entity *entity, tw_point heading) {
-    tw_body_steer(&entity->body, heading);
+    bool still = entity->status & (TW_STATUS_FIXED | TW_STATUS_DEAD);
+    tw_body_steer(&entity->body, still ? (tw_point){0} : heading);
     wake(world, entity);
 }
 
-void tw_entity_set_audience(tw_world *world, tw_entity *entity, tw_audience audience) {
-    entity->jumped |= entity->audience != audience;
-    entity->audience = audience;
+void tw_entity_disturb(tw_world *world, tw_entity *entity) {
     wake(world, entity);
-}
-
-tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err) {
-    TW_TRY(check_room(world, position, entity->body.size, err));
-    tw_body_put(&entity->body, position);
-    entity->jumped = true;
-    wake(world, entity);
-    return TW_OK;
-}
-
-/* Like tw_place_nearest, but pays for the search, and keeps to the grid where bodies do. */
-static bool find_room(tw_world *world, tw_walls *walls, tw_point size, tw_point *position) {
-    tw_point from = *position;
-    bool found = tw_place_nearest(walls, size, ROOM_REACH_BLOCKS, position);
-    int64_t reach =
-        found ? (tw_abs(position->x - from.x) + tw_abs(position->y - from.y)) / TW_BLOCK_UNITS
-              : ROOM_REACH_BLOCKS;
-    world->search_blocks_left -= 4 * reach * reach;
-    if (!found || world->physics.gait != TW_GAIT_CELLS) return found;
-    tw_point centre =
-        tw_grid_centre(&world->map->grid, tw_grid_cell_at(&world->map->grid, *position));
-    if (!tw_walls_overlap(walls, tw_rect_around(centre, size))) *position = centre;
-    return true;
-}
-
-tw_status tw_entity_find_start(tw_world *world, tw_point size, tw_point *position, tw_error *err) {
-    tw_edit_settle(world);
-    tw_point least = world->config.player_size;
-    if (!world->spawn_is_walled_in || size.x < least.x || size.y < least.y) {
-        tw_walls walls = tw_chunk_walls(world, NULL);
-        tw_point start = tw_spawns_pick(&world->spawns, world->map, &walls, size, &world->random);
-        if (find_room(world, &walls, size, &start)) {
-            *position = start;
-            return TW_OK;
-        }
-        world->spawn_is_walled_in |= tw_point_equal(size, least);
-    }
-    return tw_fail(err, TW_ERR_BLOCKED, "map %s has no room near its spawn", world->map->name);
-}
-
-void tw_entity_recheck(tw_world *world, tw_entity *entity) {
-    entity->check_walls = true;
-    wake(world, entity);
-}
-
-/* Gets the body out of any wall: to the nearest room, else to the spawn. Failing both, or if this
- * tick has searched enough, it waits. */
-static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
-    tw_body *body = &entity->body;
-    tw_point before = body->position;
-    bool in_wall = tw_walls_overlap(walls, tw_body_box(body));
-    entity->check_walls = in_wall && world->search_blocks_left <= 0;
-    if (entity->check_walls) return;
-    tw_error ignored;
-    bool was_listed = entity->buried;
-    entity->buried = in_wall && !find_room(world, walls, body->size, &body->position) &&
-                     tw_entity_find_start(world, body->size, &body->position, &ignored) != TW_OK;
-    if (entity->buried && !was_listed) tw_vec_push(&world->buried, tw_entity_id_of(world, entity));
-    if (tw_point_equal(before, body->position)) return;
-    tw_body_put(body, body->position);
-    entity->jumped = true;
     if (entity->avatar) entity->avatar->news.ack = true;
 }
 
-/* Records whatever viewers could not work out from the entity's track. */
-static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift next) {
-    const tw_body *body = &entity->body;
-    tw_point expected = tw_track_step(&entity->track, world->tick);
-    if (entity->jumped || !entity->chunk || !tw_rect_contains(entity->chunk->box, body->position)) {
-        tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, body->position));
-        bool foreseen = !entity->jumped && entity->chunk && tw_point_equal(taken, expected) &&
-                        tw_point_equal(next.step, tw_track_step(&entity->track, world->tick + 1));
-        tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience),
-                            foreseen);
-        entity->track = (tw_track){world->tick, body->position, next.step,
-                                   next.falling ? world->physics.gravity : (tw_gravity){0}};
-        entity->jumped = false;
-        return;
-    }
-    if (tw_point_equal(taken, expected)) return;
-    tw_move move = tw_move_choose(body->speed, expected, taken, next);
-    tw_track_apply(&entity->track, world->tick, body->speed, world->physics.gravity, &move);
-    tw_channel_record_move(world, entity, &move,
-                           world->physics.gait == TW_GAIT_FREE && !entity->buried &&
-                               !entity->check_walls && tw_point_equal(expected, body->velocity));
+tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err) {
+    TW_TRY(check_place(world, position, entity->body.size, entity->status & TW_STATUS_FIXED, err));
+    if (entity->route) tw_entity_steer(world, entity, (tw_point){0});
+    tw_route_cancel(world, entity);
+    tw_body_put(&entity->body, position);
+    tw_space_place(world, entity);
+    entity->jumped = true;
+    wake(world, entity);
+    if (!entity->avatar) return TW_OK;
+    tw_avatar_halt(world, entity->avatar);
+    entity->avatar->epoch++;
+    return TW_OK;
 }
 
-/* Returns whether the entity has more to do. */
-static bool step(tw_world *world, tw_entity *entity) {
-    tw_body *body = &entity->body;
-    tw_walls walls = tw_chunk_walls(world, entity->chunk);
-    if (entity->check_walls || entity->jumped) dig_out(world, entity, &walls);
-    tw_point before = body->position;
-    tw_drift next = entity->buried || entity->check_walls
-                        ? (tw_drift){0}
-                        : tw_body_step(body, &world->physics, &walls);
-    publish(world, entity, tw_point_subtract(body->position, before), next);
-    return entity->check_walls || !tw_body_is_at_rest(body, next) ||
-           !tw_point_is_zero(entity->track.velocity) || entity->track.gravity.pull;
-}
-
-/* A step reads an entity, then its chunk, then two rows of that chunk's walls, and in a large world
- * none of them is in the cache. So each is asked for a few steps before the next can be. */
-static inline __attribute__((always_inline)) void look_ahead(const tw_world *world,
-                                                             const uint32_t *index) {
-    enum { STRIDE = 6 };
-    if (world->awake.items + world->awake.count - index <= 3 * STRIDE) return;
-    const tw_entity *entities = world->entities.items;
-    tw_prefetch(&entities[index[3 * STRIDE]], offsetof(tw_entity, generation));
-    const tw_chunk *chunk = entities[index[2 * STRIDE]].chunk;
-    if (chunk) tw_prefetch(chunk, offsetof(tw_chunk, cells));
-    const tw_entity *entity = &entities[index[STRIDE]];
-    if (!entity->chunk) return;
-    const tw_sheet *sheet = &entity->chunk->sheet;
-    tw_point block = tw_point_floor_div(entity->body.position, TW_BLOCK_UNITS);
-    for (int32_t y = block.y - 1; y <= block.y + 1; y++)
-        tw_prefetch(&sheet->masks[tw_rect_index(
-                        sheet->blocks, tw_rect_nearest(sheet->blocks, (tw_point){block.x, y}))],
-                    1);
-}
-
-void tw_entity_step_all(tw_world *world) {
-    world->search_blocks_left = SEARCH_BLOCKS_PER_TICK;
-    size_t kept = 0;
-    TW_EACH (index, &world->awake) {
-        look_ahead(world, index);
-        tw_entity *entity = &world->entities.items[*index];
-        entity->awake = entity->alive && step(world, entity);
-        if (entity->awake) world->awake.items[kept++] = *index;
-    }
-    world->awake.count = kept;
+void tw_entity_recheck(tw_world *world, tw_entity *entity) {
+    entity->check_walls = !(entity->status & TW_STATUS_FIXED);
+    wake(world, entity);
 }

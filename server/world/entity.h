@@ -3,14 +3,37 @@
 #include "base/error.h"
 #include "motion/body.h"
 #include "motion/track.h"
-#include "world/types.h"
+#include "world/fields.h"
+#include "world/room.h"
+#include "world/space.h"
 
-enum { TW_ENTITY_INDEX_BITS = 24 };
+enum { TW_ENTITY_MAX_COUNT = 1 << 24 };
+
+/* What viewers mirror of an entity besides its motion, as bits of tw_entity.changed. */
+enum {
+    TW_CHANGED_HEALTH = 1 << 0,
+    TW_CHANGED_MAX_HEALTH = 1 << 1,
+    TW_CHANGED_SPEED = 1 << 2,
+    TW_CHANGED_GUILD = 1 << 3,
+    TW_CHANGED_STATUS = 1 << 4,
+    TW_CHANGED_FIELDS = 1 << 5, /* Shifted up by the tw_visibility of those that did. */
+};
+
+/* Bits of tw_entity.status. */
+enum {
+    TW_STATUS_FIXED = 1 << 0, /* It never moves, and may stand in a wall. */
+    TW_STATUS_HIDDEN = 1 << 1,
+    TW_STATUS_DEAD = 1 << 2,
+    TW_STATUS_STUNNED = 1 << 3,
+    TW_STATUS_SLOWED = 1 << 4,
+    TW_STATUS_SOLID = 1 << 5, /* Its collider blocks, as that of a closed gate does. */
+};
 
 struct tw_entity {
     tw_body body;
-    tw_audience audience;
-    bool alive;
+    tw_audience audience; /* Follows from its status, guild and owner. */
+    uint8_t status;
+    bool alive;       /* It exists, if only as a corpse. */
     bool awake;       /* Listed for the next step. */
     bool jumped;      /* Put somewhere, or before another audience, since viewers were last told. */
     bool check_walls; /* A wall may have been put on it. */
@@ -22,43 +45,76 @@ struct tw_entity {
     tw_channel *channel; /* NULL until its first step. */
     tw_track track;
 
-    uint32_t generation;
-    tw_avatar *avatar; /* If a client steers it. */
-    char *name, *kind;
+    tw_space_link link;
+
+    /* A step of a body that only walks reads nothing from here on. */
+    tw_entity_id id;
+    tw_guild_id guild;
+    tw_player_id owner;
+    int32_t health, max_health; /* Both 0 if it cannot be hurt. */
+    uint32_t changed;           /* Since the changes were last forgotten. */
+    tw_avatar *avatar;          /* If a client steers it. */
+    char *name, *kind;          /* A player's kind is "". */
+    tw_fields fields;
+
+    /* Each is NULL, or belongs to the module of that name. */
+    struct tw_fighter *fighter;
+    struct tw_contact *contact;
+    struct tw_monster *monster;
+    struct tw_route *route;
 };
 
 typedef struct {
     const char *name, *kind; /* Copied. NULL means "". */
     tw_point position, size, heading;
     int32_t speed;
-    tw_audience audience;
+    tw_guild_id guild;
+    tw_player_id owner;
+    bool fixed, hidden;
 } tw_entity_def;
 
-/* Fails with TW_ERR_BLOCKED in a wall or off the map, and TW_ERR_LIMIT when the world is full. */
-tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity_id *out,
+/* Fails with TW_ERR_BLOCKED in a wall or off the map, and TW_ERR_LIMIT when the world is full.
+ * Like every pointer to an entity, the result lasts until the next spawn. */
+tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity **out,
                           tw_error *err);
 
-/* Fails if the entity was removed, even when its index is in use again. The result lasts until the
- * next spawn. */
-tw_status tw_entity_find(const tw_world *world, tw_entity_id id, tw_entity **out, tw_error *err);
+/* NULL if the entity was removed, or `id` is 0. */
+tw_entity *tw_entity_get(const tw_world *world, tw_entity_id id);
 
-tw_entity_id tw_entity_id_of(const tw_world *world, const tw_entity *entity);
+/* The same, but fails with TW_ERR_NOT_FOUND. */
+tw_status tw_entity_find(const tw_world *world, tw_entity_id id, tw_entity **out, tw_error *err);
 
 /* An avatar's entity is removed by tw_avatar_destroy alone. */
 void tw_entity_remove(tw_world *world, tw_entity *entity);
 
+/* The entities that a player owns, oldest first. Valid until the next spawn or removal. */
+const tw_entity_id *tw_entity_owned_by(const tw_world *world, tw_player_id owner, size_t *count);
+
+/* Whether `viewer`, and so its owner, may know of `seen`. */
+static inline bool tw_entity_sees(const tw_entity *viewer, const tw_entity *seen) {
+    return seen->audience == TW_EVERYONE || viewer == seen ||
+           seen->audience == (viewer->guild ? viewer->guild : tw_audience_of_player(viewer->owner));
+}
+
+/* Notes TW_CHANGED bits, so that viewers are told. The setters below do so themselves. */
+void tw_entity_touch(tw_world *world, tw_entity *entity, uint32_t changed);
+
+/* Sets or clears TW_STATUS bits, other than FIXED. A hidden entity is known to its guild, or
+ * failing that its owner, or failing that nobody. */
+void tw_entity_set_status(tw_world *world, tw_entity *entity, uint32_t bits, bool on);
+void tw_entity_set_guild(tw_world *world, tw_entity *entity, tw_guild_id guild);
+void tw_entity_set_speed(tw_world *world, tw_entity *entity, int32_t speed);
+
+/* The dead and the fixed keep a heading of zero. */
 void tw_entity_steer(tw_world *world, tw_entity *entity, tw_point heading);
-void tw_entity_set_audience(tw_world *world, tw_entity *entity, tw_audience audience);
 
-/* Fails with TW_ERR_BLOCKED in a wall or off the map. An avatar's goes through tw_avatar_teleport.
- */
+/* Call after changing a body in a way that its client could not predict. It is stepped again, and
+ * its client is sent the new state. */
+void tw_entity_disturb(tw_world *world, tw_entity *entity);
+
+/* Ends any route. A player is also halted, and its inputs under way are made void. Fails with
+ * TW_ERR_BLOCKED in a wall or off the map. */
 tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err);
-
-/* Finds room for a body at the map's spawn. Fails with TW_ERR_BLOCKED if there is none near it. */
-tw_status tw_entity_find_start(tw_world *world, tw_point size, tw_point *position, tw_error *err);
 
 /* Has the next step move the entity out of any wall that it is in. */
 void tw_entity_recheck(tw_world *world, tw_entity *entity);
-
-/* Moves each entity that is awake, and records what its viewers could not have worked out. */
-void tw_entity_step_all(tw_world *world);

@@ -2,6 +2,7 @@
 
 #include "map/projection.h"
 #include "world/edit.h"
+#include "world/route.h"
 
 /* Among layers with one path, the first matches the first, and so on. -1 if none does. */
 static ptrdiff_t matching_layer(const tw_map *old, const tw_layer *layer, const tw_map *fresh) {
@@ -70,6 +71,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
         tw_channel_transfer(world, entity, NULL, false);
         tw_pixels tiles = tw_map_to_tiles(world->map, entity->body.position);
         tw_body_put(&entity->body, tw_rect_nearest(extent, tw_map_from_tiles(fresh->map, tiles)));
+        tw_space_place(world, entity);
         entity->buried = false;
         tw_entity_recheck(world, entity);
     }
@@ -83,5 +85,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     SWAP(world->spawns, fresh->spawns);
     world->physics = fresh->physics;
     world->chunk_bounds = fresh->chunk_bounds;
+    tw_routes_note_new_map(world);
+    tw_contact_note_new_map(world);
     tw_world_destroy(fresh);
 }

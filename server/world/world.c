@@ -2,13 +2,17 @@
 
 #include "map/privacy.h"
 #include "world/edit.h"
+#include "world/route.h"
+#include "world/stepping.h"
+#include "world/terrain.h"
+#include "world/timers.h"
 
 #include <assert.h>
 
 tw_status tw_world_create(tw_map *map, const tw_world_config *config, tw_world **out,
                           tw_error *err) {
     assert(config->chunk_size >= TW_CHUNK_MIN_SIZE && config->view_radius <= TW_VIEW_MAX_RADIUS);
-    assert(config->input_lead_ticks > 0 && config->max_entities < 1U << TW_ENTITY_INDEX_BITS);
+    assert(config->input_lead_ticks > 0 && config->max_entities < TW_ENTITY_MAX_COUNT);
     int32_t chunk_units = config->chunk_size * TW_BLOCK_UNITS;
     tw_world *world = tw_alloc(1, sizeof *world);
     *world = (tw_world){.config = *config,
@@ -34,16 +38,35 @@ tw_status tw_world_create(tw_map *map, const tw_world_config *config, tw_world *
         tw_world_destroy(world);
         return status;
     }
+    tw_contact_note_new_map(world);
     *out = world;
     return TW_OK;
 }
 
 void tw_world_destroy(tw_world *world) {
     if (!world) return;
+    world->hooks.referee = (tw_referee){0};
     while (world->avatars.count) tw_avatar_destroy(world, world->avatars.items[0]);
     TW_EACH (entity, &world->entities)
         if (entity->alive) tw_entity_remove(world, entity);
+    tw_routes_clear(world);
+    tw_monsters_clear(world);
+    tw_contact_clear(world);
+    tw_combat_clear(world);
+    tw_terrain_clear(world);
+    tw_timers_clear(world);
+    tw_post_clear(world);
     tw_chunk_drop_all(world);
+    tw_weather_clear(&world->weather);
+    tw_hooks_clear(&world->hooks);
+    tw_catalog_clear(&world->catalog);
+    tw_space_clear(&world->space);
+    tw_table_clear(&world->index_of);
+    tw_table_clear(&world->born);
+    tw_table_clear(&world->possessions);
+    tw_table_clear(&world->placed);
+    tw_table_clear(&world->avatar_of);
+    tw_vec_clear(&world->changes.entities);
     tw_vec_clear(&world->entities);
     tw_vec_clear(&world->free_entities);
     tw_vec_clear(&world->awake);
@@ -66,14 +89,31 @@ void tw_world_destroy(tw_world *world) {
 
 void tw_world_step(tw_world *world) {
     world->tick++;
+    const tw_referee *referee = &world->hooks.referee;
+    if (referee->begin_tick) referee->begin_tick(referee->context);
     tw_edit_settle(world);
     tw_avatar_apply_inputs(world);
-    tw_entity_step_all(world);
+    tw_combat_step(world);
+    tw_monsters_step(world);
+    tw_terrain_step(world);
+    tw_timers_step(world);
+    tw_contact_step(world);
+    tw_hooks_run(&world->hooks);
+    tw_edit_settle(world);
+    tw_routes_step(world);
+    tw_stepping_run(world);
+    tw_contact_settle(world);
+    tw_post_gather(world);
     tw_avatar_update_interests(world);
     tw_chunk_sweep(world);
 }
 
 void tw_world_forget_changes(tw_world *world) {
+    tw_post_forget(world);
+    TW_EACH (id, &world->changes.entities) {
+        tw_entity *entity = tw_entity_get(world, *id);
+        if (entity) entity->changed = 0;
+    }
     TW_EACH (each, &world->changes.channels) {
         tw_channel *channel = *each;
         channel->changed = false;
@@ -84,6 +124,6 @@ void tw_world_forget_changes(tw_world *world) {
     TW_EACH (avatar, &world->avatars) (*avatar)->news = (struct tw_news){0};
     TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
-    world->changes.layers.count = 0;
-    world->changes.map = false;
+    world->changes.layers.count = world->changes.entities.count = 0;
+    world->changes.map = world->changes.weather = false;
 }

@@ -9,6 +9,9 @@
 #include "map/spawn.h"
 #include "world/avatar.h"
 #include "world/chunk.h"
+#include "world/guilds.h"
+#include "world/hooks.h"
+#include "world/weather.h"
 
 enum { TW_CHUNK_MIN_SIZE = TW_BODY_MAX_SIZE / 2 / TW_BLOCK_UNITS, TW_VIEW_MAX_RADIUS = 7 };
 
@@ -19,6 +22,10 @@ typedef struct {
     int32_t view_radius;  /* In chunks. */
     int32_t view_margin;  /* In units. Held to less than half a chunk. */
     tw_point player_size; /* Decides which areas are open, on a map with no spawn. */
+    int32_t player_speed;
+    uint32_t tick_rate;
+    uint32_t rewind_ticks; /* How far back an attacker may have seen its target. */
+    uint32_t path_nodes_per_tick;
     uint32_t input_lead_ticks;
     uint32_t cold_ticks; /* How long a chunk is kept after its last use. */
     uint32_t max_entities;
@@ -37,7 +44,14 @@ struct tw_world {
     tw_physics physics;
     tw_spawns spawns;
     tw_random random;
-    uint64_t tick; /* The last one stepped. May be set before the first step. */
+    uint64_t tick;   /* The last one stepped. May be set before the first step. */
+    int64_t time_ms; /* Since 1970 in UTC. It is an input, which the caller sets before a step. */
+
+    tw_catalog catalog;
+    tw_hooks hooks;
+    const tw_guilds *guilds; /* May be NULL. */
+    tw_relation strangers;   /* How guilds that have not been related, and loners, stand here. */
+    tw_weather weather;
 
     TW_VEC(tw_entity) entities; /* By index. The first is never used. */
     TW_VEC(uint32_t) free_entities, awake;
@@ -45,7 +59,24 @@ struct tw_world {
     int64_t search_blocks_left; /* On this tick, for finding room. */
     bool spawn_is_walled_in;    /* As far as is known, for a player, until a wall changes. */
     uint32_t entity_count;
+    tw_table index_of; /* Entities' indexes by id. */
+    tw_table born;     /* How many entities each audience has seen spawned, but everyone. */
+    uint64_t born_public;
+    tw_table possessions; /* Lists of entity ids, by owner. */
+    tw_table placed;      /* The ids of entities made from the map, by a hash of their objects. */
+    tw_space space;
     TW_VEC(tw_avatar *) avatars;
+    tw_table avatar_of; /* By player id. */
+
+    /* Each is NULL until its module needs it. */
+    struct tw_combat *combat;
+    struct tw_contacts *contacts;
+    struct tw_monsters *monsters;
+    struct tw_post *post;
+    struct tw_routes *routes;
+    struct tw_terrain *terrain;
+    struct tw_timers *timers;
+    bool follows_contacts;
 
     tw_rect chunk_bounds;
     tw_table chunk_at;
@@ -58,9 +89,11 @@ struct tw_world {
     struct {
         TW_VEC(tw_channel *) channels; /* Those with something recorded, or with edited terrain. */
         TW_VEC(tw_swap) swaps;
-        TW_VEC(uint32_t) retired; /* Indexes of channels that no longer exist. */
-        TW_VEC(int32_t) layers;   /* Numbers of those shown or hidden, once for each time. */
-        bool map;                 /* The map is new. */
+        TW_VEC(tw_entity_id) entities; /* Those with `changed` bits. Some may be gone. */
+        TW_VEC(uint32_t) retired;      /* Indexes of channels that no longer exist. */
+        TW_VEC(int32_t) layers;        /* Numbers of those shown or hidden, once for each time. */
+        bool map;                      /* The map is new. */
+        bool weather;
     } changes;
 };
 

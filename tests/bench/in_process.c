@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     tw_world *world;
-    tw_entity_def body;
+
     tw_random random;
     uv_barrier_t barrier;
     tw_history history;
@@ -74,21 +74,23 @@ static void add_player(bench *b) {
     tw_seat seat = {(uint32_t)b->world->avatars.count, 1};
     tw_avatar *avatar;
     tw_error err;
-    must(tw_avatar_create(b->world, seat, &b->body, &avatar, &err), &err);
-    while (tw_avatar_teleport(b->world, avatar, anywhere(b), &err) != TW_OK) continue;
+    must(tw_avatar_create(b->world, seat,
+                          (tw_placement){.position = anywhere(b), .owner = seat.index + 1}, true,
+                          &avatar, &err),
+         &err);
+
     turn(b, tw_avatar_entity(b->world, avatar));
     tw_vec_push(&b->splicers[seat.index % b->threads].feeds, (tw_feed){.seat = seat});
 }
 
 static void add_entity(bench *b) {
-    tw_entity_def def = b->body;
-    def.kind = "monster";
-    tw_entity_id id;
+    tw_entity_def def = {.kind = "monster",
+                         .size = b->world->config.player_size,
+                         .speed = b->world->config.player_speed};
     tw_entity *entity;
     tw_error err;
     do def.position = anywhere(b);
-    while (tw_entity_spawn(b->world, &def, &id, &err) == TW_ERR_BLOCKED);
-    must(tw_entity_find(b->world, id, &entity, &err), &err);
+    while (tw_entity_spawn(b->world, &def, &entity, &err) == TW_ERR_BLOCKED);
     turn(b, entity);
 }
 
@@ -136,7 +138,7 @@ int main(int argc, char **argv) {
     must(tw_config_set_text(&config, TW_KEY_GENERATE_SIZE, "1000000", &err), &err);
     static bench b;
     must(tw_stage_read(&config, argv[1], NULL, &b.world, &err), &err);
-    b.body = tw_settings_player(&config, &b.world->map->grid);
+
     b.random.state = uv_hrtime();
     b.threads = TW_CLAMP(numbers[3], 1, MAX_THREADS);
     uv_barrier_init(&b.barrier, b.threads + 1);

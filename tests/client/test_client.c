@@ -36,7 +36,8 @@ TEST(test_client_predicts_its_own_body_exactly) {
 TEST(test_mirror_extrapolates_up_to_a_wall_and_no_further) {
     test_stage *stage = stage_create(test_world(test_drawn_map("....#.\n"), test_world_config()));
     const test_seat *seat = stage_join(stage, 0, 0);
-    assert_ok(tw_avatar_teleport(stage->world, seat->avatar, test_centre(0, 0), &err));
+    assert_ok(tw_entity_teleport(stage->world, tw_avatar_entity(stage->world, seat->avatar),
+                                 test_centre(0, 0), &err));
     tw_entity_steer(stage->world, tw_avatar_entity(stage->world, seat->avatar),
                     (tw_point){TW_HEADING_FULL, 0});
     stage_step(stage);

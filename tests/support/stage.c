@@ -91,7 +91,7 @@ static void require_entities(const tw_world *world, const test_seat *seat,
         tw_point chunk = tw_chunk_at(world, entity->body.position);
         if (!tw_table_get(&mirror->grounds, tw_table_key(chunk.x, chunk.y))) continue;
         if (entity->audience && entity->audience != seat->avatar->interest.audience) continue;
-        uint64_t id = tw_entity_id_of(world, entity);
+        uint64_t id = entity->id;
         const tw_mirror_entity *copy = tw_table_get(&mirror->entities, id);
         require(copy, "tick %" PRIu64 ": entity %" PRIu64 " is missing", world->tick, id);
         assert_point(tw_track_position(&copy->track, world->tick), entity->body.position.x,

@@ -59,6 +59,10 @@ tw_world_config test_world_config(void) {
                              .view_radius = 1,
                              .view_margin = 2 * TW_TILE_UNITS,
                              .player_size = {TEST_BODY, TEST_BODY},
+                             .player_speed = TEST_SPEED,
+                             .tick_rate = 20,
+                             .rewind_ticks = 4,
+                             .path_nodes_per_tick = 50000,
                              .input_lead_ticks = 20,
                              .cold_ticks = 5,
                              .max_entities = 100000};
@@ -82,9 +86,9 @@ void test_steps(tw_world *world, int count) {
 }
 
 tw_avatar *test_avatar(tw_world *world, uint32_t seat_index, uint32_t serial) {
-    tw_entity_def def = {.name = "tester", .size = world->config.player_size, .speed = TEST_SPEED};
+    tw_placement body = {.name = "tester", .owner = seat_index + 1};
     tw_avatar *avatar;
-    assert_ok(tw_avatar_create(world, (tw_seat){seat_index, serial}, &def, &avatar, &err));
+    assert_ok(tw_avatar_create(world, (tw_seat){seat_index, serial}, body, false, &avatar, &err));
     return avatar;
 }
 

@@ -20,6 +20,7 @@ tw_world *test_world(tw_map *map, tw_world_config config);
 /* Steps a world whose changes nobody reads. */
 void test_steps(tw_world *world, int count);
 
+/* Its player's id is one more than the seat's index. */
 tw_avatar *test_avatar(tw_world *world, uint32_t seat_index, uint32_t serial);
 tw_point test_random_heading(tw_random *random);
 

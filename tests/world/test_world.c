@@ -9,10 +9,11 @@ static tw_world *open_world(tw_rect cells) {
 }
 
 static tw_entity_id spawn_at(tw_world *world, tw_point position) {
-    tw_entity_id id;
+    tw_entity *entity;
     assert_ok(tw_entity_spawn(
-        world, &(tw_entity_def){.position = position, .size = {TEST_BODY, TEST_BODY}}, &id, &err));
-    return id;
+        world, &(tw_entity_def){.position = position, .size = {TEST_BODY, TEST_BODY}}, &entity,
+        &err));
+    return entity->id;
 }
 
 static tw_entity *find(const tw_world *world, tw_entity_id id) {
@@ -23,7 +24,7 @@ static tw_entity *find(const tw_world *world, tw_entity_id id) {
 
 static tw_avatar *avatar_at(tw_world *world, tw_point position) {
     tw_avatar *avatar = test_avatar(world, 0, 1);
-    assert_ok(tw_avatar_teleport(world, avatar, position, &err));
+    assert_ok(tw_entity_teleport(world, tw_avatar_entity(world, avatar), position, &err));
     return avatar;
 }
 
@@ -41,6 +42,7 @@ TEST(test_entity_old_id_is_stale_after_its_index_is_reused) {
     tw_entity_id first = spawn_at(world, test_centre(1, 1));
     tw_entity *entity = find(world, first);
     tw_entity_remove(world, entity);
+    test_steps(world, 1);
     tw_entity_id second = spawn_at(world, test_centre(2, 1));
     assert_ptr_equal(find(world, second), entity); /* Without reuse this test proves nothing. */
     assert_fails(tw_entity_find(world, first, &entity, &err), TW_ERR_NOT_FOUND, "no entity");
@@ -71,11 +73,13 @@ TEST(test_avatar_teleport_voids_older_inputs) {
     tw_avatar *avatar = avatar_at(world, test_centre(0, 0));
     tw_input in_flight = {.epoch = avatar->epoch, .heading = east};
     steer(world, avatar, 2, east);
-    assert_fails(tw_avatar_teleport(world, avatar, test_centre(4, 0), &err), TW_ERR_BLOCKED,
-                 "4.5,0.5 would overlap a wall");
-    assert_fails(tw_avatar_teleport(world, avatar, test_centre(-9, 0), &err), TW_ERR_BLOCKED,
-                 "off the map");
-    assert_ok(tw_avatar_teleport(world, avatar, test_centre(1, 1), &err));
+    assert_fails(
+        tw_entity_teleport(world, tw_avatar_entity(world, avatar), test_centre(4, 0), &err),
+        TW_ERR_BLOCKED, "4.5,0.5 would overlap a wall");
+    assert_fails(
+        tw_entity_teleport(world, tw_avatar_entity(world, avatar), test_centre(-9, 0), &err),
+        TW_ERR_BLOCKED, "off the map");
+    assert_ok(tw_entity_teleport(world, tw_avatar_entity(world, avatar), test_centre(1, 1), &err));
     tw_avatar_input(world, avatar, in_flight);
     test_steps(world, 5);
     assert_point(position_of(world, avatar), 384, 384);
@@ -172,7 +176,7 @@ TEST(test_interest_agrees_with_brute_force) {
             if (tick % 15 == 0) steer(world, avatar, 0, test_random_heading(&random));
             bool teleported = tick % 97 == 0;
             if (teleported)
-                tw_avatar_teleport(world, avatar,
+                tw_entity_teleport(world, tw_avatar_entity(world, avatar),
                                    test_centre(tw_random_between(&random, -30, 25),
                                                tw_random_between(&random, -21, 33)),
                                    &blocked);

@@ -1,4 +1,4 @@
-#include "app/methods.h"
+#include "api/api.h"
 #include "map/walls/collision.h"
 #include "world/edit.h"
 
@@ -30,13 +30,13 @@ typedef struct {
     tw_rect cells;
 } target;
 
-static tw_status find_target(const tw_server *server, const json_t *params, target *out,
-                             tw_error *err) {
-    TW_TRY(tw_methods_world(server, params, &out->world, err));
+static tw_status find_target(tw_caller *caller, const json_t *params, target *out, tw_error *err) {
+    TW_TRY(tw_api_world(caller, params, &out->world, err));
     tw_rect size = {0, 0, (int32_t)tw_rpc_number(params, "width", 1),
                     (int32_t)tw_rpc_number(params, "height", 1)};
     out->cells = tw_rect_move(size, (tw_point){(int32_t)tw_rpc_number(params, "x", 0),
                                                (int32_t)tw_rpc_number(params, "y", 0)});
+    caller->work += 4 * TW_MIN(tw_rect_area(size), TW_EDIT_MAX_CELLS);
     return tw_map_find_layer(out->world->map, tw_rpc_text(params, "layer", NULL), &out->layer, err);
 }
 
@@ -105,6 +105,8 @@ const tw_method tw_tile_methods[] = {
                 "off the map.",
      .example = "layer=walls x=0 y=0",
      .params = {CELL_PARAMS},
+     .returns = "{gid: integer, solid: boolean}?",
+     .effect = TW_READS,
      .run = run_get},
     {.name = "tile.set",
      .summary =
@@ -122,6 +124,9 @@ const tw_method tw_tile_methods[] = {
                 "65,536 cells. Null if none is.",
      .example = "layer=walls x=0 y=0 width=8 height=4",
      .params = {CELL_PARAMS, SIZE_PARAMS},
+     .returns = "{x: integer, y: integer, width: integer, height: integer, gids: integer[][], "
+                "solid: boolean[][]}?",
+     .effect = TW_READS,
      .run = run_query},
     {0},
 };

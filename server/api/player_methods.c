@@ -1,10 +1,10 @@
-#include "app/methods.h"
+#include "api/api.h"
 
-#define PLAYER_PARAM TW_ID_PARAM("The player, from `player.list`.")
+#define PLAYER_PARAM TW_ID_PARAM("id", true, "The player, from `player.list`.")
 
-static tw_status find_player(const tw_server *server, const json_t *params, tw_player **out,
+static tw_status find_player(const tw_caller *server, const json_t *params, tw_player **out,
                              tw_error *err) {
-    return tw_realm_find_player(&server->realm, (uint64_t)tw_rpc_number(params, "id", 0), out, err);
+    return tw_realm_find_player(server->realm, (uint64_t)tw_rpc_number(params, "id", 0), out, err);
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -18,16 +18,16 @@ static json_t *describe(const tw_player *player) {
     tw_pixels at = tw_map_to_tiles(world->map, entity->body.position);
     return json_pack("{s:I, s:s, s:s, s:f, s:f, s:I, s:I}", "id", (json_int_t)player->id, "name",
                      entity->name, "map", world->map->name, "x", at.x, "y", at.y, "entity",
-                     (json_int_t)tw_entity_id_of(world, entity), "audience",
+                     (json_int_t)entity->id, "audience",
                      (json_int_t)player->avatar->interest.audience);
 }
 
 static tw_status run_list(void *context, const json_t *params, json_t **result, tw_error *err) {
-    const tw_server *server = context;
+    const tw_caller *server = context;
     tw_world *only = NULL;
-    if (tw_rpc_text(params, "map", NULL)) TW_TRY(tw_methods_world(server, params, &only, err));
+    if (tw_rpc_text(params, "map", NULL)) TW_TRY(tw_api_world(server, params, &only, err));
     TW_VEC(tw_player *) players = {0};
-    TW_EACH (player, &server->realm.seats)
+    TW_EACH (player, &server->realm->seats)
         if (*player && (!only || (*player)->world == only)) tw_vec_push(&players, *player);
     tw_vec_sort(&players, compare_ids);
     *result = json_array();
@@ -36,29 +36,12 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     return TW_OK;
 }
 
-static tw_status run_kick(void *context, const json_t *params, json_t **result, tw_error *err) {
-    (void)result;
-    tw_player *player;
-    TW_TRY(find_player(context, params, &player, err));
-    tw_server_kick(context, player, tw_rpc_text(params, "reason", "kicked by an operator"));
-    return TW_OK;
-}
-
 static tw_status run_teleport(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)result;
     tw_player *player;
     TW_TRY(find_player(context, params, &player, err));
-    return tw_avatar_teleport(player->world, player->avatar,
-                              tw_methods_position(player->world, params), err);
-}
-
-static tw_status run_audience(void *context, const json_t *params, json_t **result, tw_error *err) {
-    (void)result;
-    tw_player *player;
-    TW_TRY(find_player(context, params, &player, err));
-    tw_interest_set_audience(&player->avatar->interest,
-                             (tw_audience)tw_rpc_number(params, "audience", 0));
-    return TW_OK;
+    return tw_entity_teleport(player->world, tw_avatar_entity(player->world, player->avatar),
+                              tw_api_position(player->world, params), err);
 }
 
 const tw_method tw_player_methods[] = {
@@ -72,15 +55,5 @@ const tw_method tw_player_methods[] = {
      .example = "id=1 x=3.5 y=2.5",
      .params = {PLAYER_PARAM, TW_POSITION_PARAMS},
      .run = run_teleport},
-    {.name = "player.set_audience",
-     .summary = "Let a player see the entities of one audience, besides those that everyone sees.",
-     .example = "id=1 audience=7",
-     .params = {PLAYER_PARAM, TW_AUDIENCE_PARAM(true, "Any number, or 0 for none.")},
-     .run = run_audience},
-    {.name = "player.kick",
-     .summary = "Disconnect a player.",
-     .example = "id=1 reason=\"Be nice\"",
-     .params = {PLAYER_PARAM, {"reason", TW_PARAM_TEXT, false, 0, 500, "Shown to the player."}},
-     .run = run_kick},
     {0},
 };

@@ -1,0 +1,13 @@
+/* What the contact module adds to a prefab. */
+#pragma once
+#include "api/api.h"
+
+/* Each of its parameters is followed by a comma. */
+#define TW_CONTACT_PREFAB_PARAMS
+
+/* Reads those parameters. It may also amend the rest of the prefab, which has been read. */
+tw_status tw_contact_read_prefab(const tw_world *world, const json_t *params, tw_prefab *prefab,
+                                 tw_error *err);
+
+/* Whether map objects of this class become entities even where no prefab has its name. */
+bool tw_contact_is_built_in(const char *class_name);

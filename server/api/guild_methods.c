@@ -1,0 +1,3 @@
+#include "api/api.h"
+
+const tw_method tw_guild_methods[] = {{0}};

@@ -1,0 +1,3 @@
+#include "api/api.h"
+
+const tw_method tw_instance_methods[] = {{0}};

@@ -1,0 +1,170 @@
+#include "api/objects.h"
+#include "api/prefab_methods.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+/* A world remembers each object that it has made an entity of by a hash of all that the map says of
+ * it. So when the map or the rules are read again, an object that is as it was keeps its entity, or
+ * stays without one if that has been removed; and one that has changed gets a new one. */
+
+typedef struct {
+    const tw_layer *layer;
+    const tw_object *object;
+    uint64_t key;
+} candidate;
+
+/* The prefab that a class names, or NULL. LDtk capitalises its names, so case is ignored unless
+ * that leaves a choice. */
+static const char *kind_of(const tw_world *world, const char *class) {
+    if (!*class || strcasecmp(class, "player") == 0) return NULL;
+    if (tw_catalog_get(&world->catalog, TW_PREFABS, tw_name_of(class))) return class;
+    TW_EACH (each, &world->catalog.shelves[TW_PREFABS].in_order)
+        if (strcasecmp((*each)->text, class) == 0) return (*each)->text;
+    return tw_contact_is_built_in(class) ? class : NULL;
+}
+
+static uint64_t key_of(const tw_map *map, const tw_layer *layer, const tw_object *object) {
+    json_t *description = tw_objects_describe(map, layer, object);
+    char *text = tw_allocated(json_dumps(description, JSON_COMPACT | JSON_SORT_KEYS));
+    uint64_t key = tw_name_of(text) + object->shape;
+    for (size_t i = 0; i < object->point_count; i++) {
+        tw_point corner = tw_nearest_position(object->points[i]);
+        key = tw_mix(key) ^ tw_table_key(corner.x, corner.y);
+    }
+    free(text);
+    json_decref(description);
+    return key;
+}
+
+/* Letter case is ignored, as in every property that the server reads. */
+static const tw_param *param_named(const char *name) {
+    /* The first two are the map and the prefab's own name. */
+    for (const tw_param *param = TW_PREFAB_ROW->params + 2; param->name; param++)
+        if (strcasecmp(param->name, name) == 0) return param;
+    return NULL;
+}
+
+/* Editors make a property text unless they are told otherwise, so "500" will do for a number. */
+static json_t *value_for(const tw_param *param, const tw_property *property) {
+    double number;
+    bool numeric = param->type == TW_PARAM_NUMBER || param->type == TW_PARAM_INTEGER;
+    if (numeric && tw_text_to_number(property->value, &number)) return json_real(number);
+    if (param->type == TW_PARAM_BOOL && strcasecmp(property->value, "true") == 0)
+        return json_true();
+    if (param->type == TW_PARAM_BOOL && strcasecmp(property->value, "false") == 0)
+        return json_false();
+    if (param->type == TW_PARAM_TEXT && !property->members.count)
+        return json_string(property->value);
+    return tw_objects_value(property);
+}
+
+static double body_side(int64_t units) {
+    return (double)TW_CLAMP(units, TW_BIT_UNITS, TW_BODY_MAX_SIZE) / TW_TILE_UNITS;
+}
+
+static json_t *overrides_of(const tw_map *map, const candidate *each) {
+    json_t *overrides = json_object(), *fields = json_object();
+    tw_properties properties = each->object->properties;
+    tw_rect box = tw_map_object_box(map, each->layer, each->object);
+    if (!tw_rect_is_empty(box) && !tw_properties_find(properties, "size")) {
+        json_object_set_new(overrides, "width",
+                            json_real(body_side((int64_t)box.right - box.left)));
+        json_object_set_new(overrides, "height",
+                            json_real(body_side((int64_t)box.bottom - box.top)));
+    }
+    for (const tw_property *it = properties.items; it && it < properties.items + properties.count;
+         it++) {
+        const tw_param *param = param_named(it->name);
+        /* A class in an editor gives each of its objects every property, filled in or not. */
+        if (param && !*it->value && !it->members.count) continue;
+        if (param && param->type != TW_PARAM_OBJECT)
+            json_object_set_new(overrides, param->name, value_for(param, it));
+        else if (strcasecmp(it->name, "guild") != 0)
+            json_object_set_new(fields, it->name, tw_objects_value(it));
+    }
+    if (json_object_size(fields)) json_object_set(overrides, "fields", fields);
+    json_decref(fields);
+    return overrides;
+}
+
+static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, tw_entity **out,
+                       tw_error *err) {
+    const tw_object *object = each->object;
+    char name[256];
+    tw_text_format(name, sizeof name, "%s", object->name);
+    tw_text_make_plain(name);
+    tw_placement placement = {.position = tw_objects_centre(world->map, each->layer, object),
+                              .name = name,
+                              .layer = each->layer,
+                              .object = object};
+    const tw_property *guild = tw_properties_find(object->properties, "guild");
+    if (guild && *guild->value)
+        TW_TRY(tw_realm_found_guild(realm, guild->value, &placement.guild, err));
+
+    json_t *overrides = overrides_of(world->map, each);
+    tw_prefab prefab;
+    tw_status status =
+        tw_api_vary_prefab(world, kind_of(world, object->class_name), overrides, &prefab, err);
+    json_decref(overrides);
+    if (status != TW_OK) return status;
+    if (!prefab.fixed) tw_entity_find_room(world, prefab.size, &placement.position);
+    status = tw_prefab_spawn(world, &prefab, &placement, out, err);
+    json_decref(prefab.head.source);
+    return status;
+}
+
+static void *as_value(tw_entity_id id) {
+    return (void *)(uintptr_t)id; // NOLINT(performance-no-int-to-ptr)
+}
+
+/* Removes the entities of objects that are not among `present`. */
+static void remove_absent(tw_world *world, const tw_table *present) {
+    tw_table kept = {0};
+    void *id;
+    for (size_t cursor = 0; (id = tw_table_next(&world->placed, &cursor));) {
+        uint64_t key = world->placed.rows[cursor - 1].key;
+        tw_entity *entity = tw_entity_get(world, (uintptr_t)id);
+        if (tw_table_get(present, key))
+            tw_table_put(&kept, key, id);
+        else if (entity)
+            tw_entity_remove(world, entity);
+    }
+    tw_table_clear(&world->placed);
+    world->placed = kept;
+}
+
+tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err) {
+    TW_VEC(candidate) fresh = {0};
+    tw_table present = {0};
+    TW_EACH (layer, &world->map->layers) {
+        for (size_t i = 0; i < layer->object_count; i++) {
+            const tw_object *object = &layer->objects[i];
+            if (!kind_of(world, object->class_name)) continue;
+            uint64_t key = key_of(world->map, layer, object);
+            uint32_t twins = tw_table_get_number(&present, key);
+            tw_table_put_number(&present, key, twins + 1);
+            if (twins) tw_table_put_number(&present, key += twins, 1);
+            if (!tw_table_get(&world->placed, key))
+                tw_vec_push(&fresh, (candidate){layer, object, key});
+        }
+    }
+    remove_absent(world, &present);
+    tw_status status = TW_OK;
+    TW_EACH (each, &fresh) {
+        tw_entity *entity;
+        if (place(realm, world, each, &entity, err) == TW_OK) {
+            tw_table_put(&world->placed, each->key, as_value(entity->id));
+            continue;
+        }
+        status = tw_fail_at(err, TW_ERR_FORMAT, (tw_place){world->map->path},
+                            "object %" PRIu32 " (%.64s \"%.64s\" on layer %.64s): %s",
+                            each->object->id, each->object->class_name, each->object->name,
+                            each->layer->path, err->message);
+        break;
+    }
+    tw_vec_clear(&fresh);
+    tw_table_clear(&present);
+    return status;
+}

@@ -1,0 +1,3 @@
+#include "api/api.h"
+
+const tw_method tw_terrain_methods[] = {{0}};

@@ -1,0 +1,86 @@
+#include "world/fields.h"
+
+#include "world/world.h"
+
+#define TEXT_FLAGS (JSON_COMPACT | JSON_SORT_KEYS | (size_t)JSON_REAL_PRECISION(15))
+
+static tw_visibility visibility_of(const tw_world *world, const char *name) {
+    const tw_field_rule *field = tw_catalog_get(&world->catalog, TW_FIELDS, tw_name_of(name));
+    return field ? field->visibility : TW_SHOWN_TO_NOBODY;
+}
+
+/* Sorts `values` by who sees them. The caller frees the texts. */
+static void write_shown(const tw_world *world, const tw_entity *entity, json_t *values,
+                        char *shown[TW_SHOWN_TO_NOBODY]) {
+    json_t *parts[TW_SHOWN_TO_NOBODY] = {0}, *value;
+    const char *name;
+    json_object_foreach (values, name, value) {
+        tw_visibility visibility = visibility_of(world, name);
+        if (visibility == TW_SHOWN_TO_GUILD && !entity->guild) visibility = TW_SHOWN_TO_OWNER;
+        if (visibility == TW_SHOWN_TO_NOBODY) continue;
+        if (!parts[visibility]) parts[visibility] = json_object();
+        json_object_set_nocheck(parts[visibility], name, value);
+    }
+    for (size_t i = 0; i < TW_COUNT(parts); i++) {
+        shown[i] = parts[i] ? tw_allocated(json_dumps(parts[i], TEXT_FLAGS)) : NULL;
+        json_decref(parts[i]);
+    }
+}
+
+/* Takes over the texts. */
+static void show(tw_world *world, tw_entity *entity, char *shown[TW_SHOWN_TO_NOBODY]) {
+    for (uint32_t i = 0; i < TW_SHOWN_TO_NOBODY; i++) {
+        char *old = entity->fields.shown[i];
+        if (strcmp(old ? old : "", shown[i] ? shown[i] : "") != 0)
+            tw_entity_touch(world, entity, (uint32_t)TW_CHANGED_FIELDS << i);
+        free(old);
+        entity->fields.shown[i] = shown[i];
+    }
+}
+
+static json_t *merged(const json_t *old, const json_t *changes) {
+    json_t *values = old ? json_copy((json_t *)old) : json_object(), *value;
+    const char *name;
+    json_object_foreach ((json_t *)changes, name, value) {
+        if (json_is_null(value))
+            json_object_del(values, name);
+        else
+            json_object_set_nocheck(values, name, value);
+    }
+    return values;
+}
+
+tw_status tw_fields_update(tw_world *world, tw_entity *entity, const json_t *changes,
+                           tw_error *err) {
+    if (json_object_size(changes) == 0) return TW_OK;
+    tw_fields next = {.values = merged(entity->fields.values, changes)};
+    write_shown(world, entity, next.values, next.shown);
+    size_t shown_bytes = 0;
+    for (size_t i = 0; i < TW_COUNT(next.shown); i++)
+        shown_bytes += next.shown[i] ? strlen(next.shown[i]) : 0;
+    size_t bytes = json_dumpb(next.values, NULL, 0, JSON_COMPACT);
+    if (shown_bytes > TW_FIELDS_MAX_SHOWN_BYTES || bytes > TW_FIELDS_MAX_BYTES) {
+        tw_fields_clear(&next);
+        return tw_fail(err, TW_ERR_LIMIT,
+                       "an entity's fields may take %d bytes as JSON, and those that are shown %d",
+                       TW_FIELDS_MAX_BYTES, TW_FIELDS_MAX_SHOWN_BYTES);
+    }
+    json_decref(entity->fields.values);
+    entity->fields.values = next.values;
+    entity->fields.bytes = (uint32_t)bytes;
+    show(world, entity, next.shown);
+    return TW_OK;
+}
+
+void tw_fields_review(tw_world *world, tw_entity *entity) {
+    if (!entity->fields.values) return;
+    char *shown[TW_SHOWN_TO_NOBODY];
+    write_shown(world, entity, entity->fields.values, shown);
+    show(world, entity, shown);
+}
+
+void tw_fields_clear(tw_fields *fields) {
+    json_decref(fields->values);
+    for (size_t i = 0; i < TW_COUNT(fields->shown); i++) free(fields->shown[i]);
+    *fields = (tw_fields){0};
+}

@@ -1,0 +1,33 @@
+/* The plain data that a game hangs on an entity. Each field's definition says who is sent it, and
+ * one with no definition is sent to nobody. */
+#pragma once
+#include "world/catalog.h"
+
+typedef enum {
+    TW_SHOWN_TO_EVERYONE,
+    TW_SHOWN_TO_GUILD, /* To its owner, if the entity is in no guild. */
+    TW_SHOWN_TO_OWNER,
+    TW_SHOWN_TO_NOBODY,
+} tw_visibility;
+
+enum { TW_FIELDS_MAX_SHOWN_BYTES = 4096, TW_FIELDS_MAX_BYTES = 1 << 16 };
+
+typedef struct {
+    tw_definition head;
+    tw_visibility visibility;
+} tw_field_rule;
+
+typedef struct {
+    json_t *values; /* An object, never changed in place. NULL if there are none. */
+    char *shown[TW_SHOWN_TO_NOBODY]; /* Those of each visibility, as a JSON object; or NULL. */
+    uint32_t bytes;                  /* Of all the values, as JSON. */
+} tw_fields;
+
+/* Sets the fields that the object `changes` has; null removes one. Fails past the limits above. */
+tw_status tw_fields_update(tw_world *world, tw_entity *entity, const json_t *changes,
+                           tw_error *err);
+
+/* Works out again who is shown what, after a change of definitions or of guild. */
+void tw_fields_review(tw_world *world, tw_entity *entity);
+
+void tw_fields_clear(tw_fields *fields);

@@ -1,0 +1,75 @@
+/* Passing news for clients: what is said or done once, and is no part of their mirror. Each call
+ * copies what it is given, and the next step sends it. */
+#pragma once
+#include "motion/geometry.h"
+#include "world/types.h"
+
+#include <jansson.h>
+
+/* What came of an action or of a request to go somewhere. */
+typedef enum {
+    TW_DONE,
+    TW_NO_SUCH_ABILITY,
+    TW_COOLING_DOWN,
+    TW_NO_TARGET,
+    TW_OUT_OF_RANGE,
+    TW_OUT_OF_SIGHT,
+    TW_WRONG_RELATION,
+    TW_STUNNED,
+    TW_DEAD,
+    TW_VETOED,
+    TW_TOO_FAST,
+    TW_NO_WAY,
+    TW_NO_GUILD,
+    TW_OUTCOME_COUNT
+} tw_outcome;
+
+/* Such as "cooling_down". */
+const char *tw_outcome_name(tw_outcome outcome);
+
+typedef struct {
+    uint32_t sequence; /* The client's, of the Action, Say or Input. */
+    tw_outcome outcome;
+    uint32_t hits;
+    int64_t damage;
+    uint64_t ready_tick; /* When the ability can next be used. */
+    const char *reason;  /* The rules', or NULL. */
+} tw_result;
+
+void tw_post_result(tw_world *world, tw_avatar *avatar, const tw_result *result);
+
+/* Something to draw. A projectile flies from its actor towards `at` until its impact. */
+typedef struct {
+    enum { TW_DEED_USE, TW_DEED_IMPACT } kind;
+    uint32_t ability; /* Its definition's number. */
+    tw_entity_id actor;
+    tw_point at;
+} tw_deed;
+
+/* For those of `audience` who hold the chunk that `place` is in. */
+void tw_post_deed(tw_world *world, tw_point place, tw_audience audience, const tw_deed *deed);
+
+/* Set one member, or none for the whole map. */
+typedef struct {
+    tw_avatar *avatar;
+    tw_guild_id guild;
+    const tw_entity *near; /* Those who see this entity. */
+} tw_recipients;
+
+typedef enum { TW_CHAT_LOCAL, TW_CHAT_GUILD, TW_CHAT_MAP } tw_chat_scope;
+
+typedef struct {
+    tw_chat_scope scope;
+    tw_entity_id speaker; /* 0 if it is on another map, or not every recipient may know of it. */
+    const char *name, *text;
+} tw_chat;
+
+void tw_post_chat(tw_world *world, tw_recipients to, const tw_chat *chat);
+
+/* A game's own message. `data` may be NULL. */
+void tw_post_custom(tw_world *world, tw_recipients to, const char *name, const json_t *data);
+
+/* For the world: after bodies have moved, when changes are forgotten, and at its end. */
+void tw_post_gather(tw_world *world);
+void tw_post_forget(tw_world *world);
+void tw_post_clear(tw_world *world);

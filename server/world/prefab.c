@@ -1,0 +1,51 @@
+#include "world/prefab.h"
+
+#include "world/world.h"
+
+tw_status tw_prefab_spawn(tw_world *world, const tw_prefab *prefab, const tw_placement *placement,
+                          tw_entity **out, tw_error *err) {
+    tw_entity *entity;
+    TW_TRY(tw_entity_spawn(world,
+                           &(tw_entity_def){.name = placement->name,
+                                            .kind = prefab->head.text,
+                                            .position = placement->position,
+                                            .size = prefab->size,
+                                            .heading = placement->heading,
+                                            .speed = prefab->speed,
+                                            .guild = placement->guild,
+                                            .owner = placement->owner,
+                                            .fixed = prefab->fixed,
+                                            .hidden = prefab->hidden},
+                           &entity, err));
+    tw_status status = tw_fields_update(world, entity, prefab->fields, err);
+    if (status != TW_OK) {
+        tw_entity_remove(world, entity);
+        return status;
+    }
+    entity->avatar = placement->avatar;
+    tw_combat_attach(world, entity, &prefab->combat);
+    tw_contact_attach(world, entity, &prefab->contact, placement);
+    tw_monsters_attach(world, entity, &prefab->monster, placement);
+    *out = entity;
+    return TW_OK;
+}
+
+tw_prefab tw_prefab_of_players(const tw_world *world) {
+    const tw_prefab *defined = tw_catalog_get(&world->catalog, TW_PREFABS, tw_name_of("player"));
+    tw_prefab prefab = {.size = world->config.player_size, .speed = world->config.player_speed};
+    if (defined) prefab = *defined;
+    prefab.head.text = "";
+    return prefab;
+}
+
+void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
+    if (tw_catalog_equal(&world->catalog, catalog)) {
+        tw_catalog_clear(catalog);
+        return;
+    }
+    tw_catalog_clear(&world->catalog);
+    catalog->revision = world->catalog.revision;
+    world->catalog = *catalog;
+    *catalog = (tw_catalog){0};
+    TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
+}

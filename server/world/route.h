@@ -1,0 +1,28 @@
+/* Bodies that have been sent somewhere, and find their own way. */
+#pragma once
+#include "motion/geometry.h"
+#include "world/types.h"
+
+typedef struct {
+    tw_point goal;
+    int32_t within;    /* It has arrived once its centre is this near the goal. */
+    uint32_t sequence; /* If not 0, its client is sent a result: done on arrival, or no way. */
+    bool announce;     /* The rules are told how it ends. */
+} tw_errand;
+
+typedef enum { TW_ROUTE_NONE, TW_ROUTE_WAITING, TW_ROUTE_WALKING, TW_ROUTE_NO_WAY } tw_route_state;
+
+/* Replaces any route that the entity has. It is cheap to call again as a goal moves. */
+void tw_route_start(tw_world *world, tw_entity *entity, tw_errand errand);
+
+/* Ends the entity's route, if it has one, and leaves its heading alone. */
+void tw_route_cancel(tw_world *world, tw_entity *entity);
+
+/* NO_WAY lasts until the next start or cancel. */
+tw_route_state tw_route_state_of(const tw_entity *entity);
+
+/* For the world. Walls, or tiles that may have a cost, have changed within `box`. */
+void tw_routes_note_change(tw_world *world, tw_rect box);
+void tw_routes_note_new_map(tw_world *world);
+void tw_routes_step(tw_world *world);
+void tw_routes_clear(tw_world *world);

@@ -1,0 +1,105 @@
+#include "world/stepping.h"
+
+#include "world/world.h"
+
+enum { SEARCH_BLOCKS_PER_TICK = 1 << 22 }; /* For all walled-in bodies: about 20 ms. */
+
+/* Gets the body out of any wall: to the nearest room, else to the spawn. Failing both, or if this
+ * tick has searched enough, it waits. */
+static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
+    tw_body *body = &entity->body;
+    tw_point before = body->position;
+    bool in_wall = tw_walls_overlap(walls, tw_body_box(body));
+    entity->check_walls = in_wall && world->search_blocks_left <= 0;
+    if (entity->check_walls) return;
+    tw_error ignored;
+    bool was_listed = entity->buried;
+    entity->buried = in_wall && !tw_entity_find_room(world, body->size, &body->position) &&
+                     tw_entity_find_start(world, body->size, &body->position, &ignored) != TW_OK;
+    if (entity->buried && !was_listed) tw_vec_push(&world->buried, entity->id);
+    if (tw_point_equal(before, body->position)) return;
+    tw_body_put(body, body->position);
+    entity->jumped = true;
+    if (entity->avatar) entity->avatar->news.ack = true;
+}
+
+/* Records whatever viewers could not work out from the entity's track. */
+static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift next,
+                    bool unhindered) {
+    const tw_body *body = &entity->body;
+    tw_point expected = tw_track_step(&entity->track, world->tick);
+    if (entity->jumped || !entity->chunk || !tw_rect_contains(entity->chunk->box, body->position)) {
+        tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, body->position));
+        bool foreseen = !entity->jumped && entity->chunk && tw_point_equal(taken, expected) &&
+                        tw_point_equal(next.step, tw_track_step(&entity->track, world->tick + 1));
+        tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience),
+                            foreseen);
+        entity->track = (tw_track){world->tick, body->position, next.step,
+                                   next.falling ? world->physics.gravity : (tw_gravity){0}};
+        entity->jumped = false;
+        return;
+    }
+    if (tw_point_equal(taken, expected)) return;
+    tw_move move = tw_move_choose(body->speed, expected, taken, next);
+    tw_track_apply(&entity->track, world->tick, body->speed, world->physics.gravity, &move);
+    tw_channel_record_move(world, entity, &move,
+                           world->physics.gait == TW_GAIT_FREE && unhindered && !entity->buried &&
+                               !entity->check_walls && tw_point_equal(expected, body->velocity));
+}
+
+/* Returns whether the entity has more to do. */
+static bool step(tw_world *world, tw_entity *entity) {
+    tw_body *body = &entity->body;
+    tw_walls walls = tw_chunk_walls(world, entity->chunk);
+    bool fixed = entity->status & TW_STATUS_FIXED;
+    if (!fixed && (entity->check_walls || entity->jumped)) dig_out(world, entity, &walls);
+    tw_point before = body->position;
+    tw_drift next = fixed || entity->buried || entity->check_walls
+                        ? (tw_drift){0}
+                        : tw_body_step(body, &world->physics, &walls);
+    bool unhindered = true;
+    if (entity->jumped || !tw_point_equal(before, body->position)) {
+        tw_point wanted = body->position;
+        if (world->follows_contacts) tw_contact_follow(world, entity, before);
+        unhindered = tw_point_equal(body->position, wanted);
+        if (body->position.x != wanted.x) next.step.x = 0;
+        if (body->position.y != wanted.y) next = (tw_drift){.step.x = next.step.x};
+        tw_space_place(world, entity);
+    }
+    publish(world, entity, tw_point_subtract(body->position, before), next, unhindered);
+    return entity->check_walls || !unhindered || !tw_body_is_at_rest(body, next) ||
+           !tw_point_is_zero(entity->track.velocity) || entity->track.gravity.pull;
+}
+
+/* A step reads an entity, then its chunk, then two rows of that chunk's walls, and in a large world
+ * none of them is in the cache. So each is asked for a few steps before the next can be. */
+static inline __attribute__((always_inline)) void look_ahead(const tw_world *world,
+                                                             const uint32_t *index) {
+    enum { STRIDE = 6 };
+    if (world->awake.items + world->awake.count - index <= 3 * STRIDE) return;
+    const tw_entity *entities = world->entities.items;
+    tw_prefetch(&entities[index[3 * STRIDE]], offsetof(tw_entity, id));
+    const tw_chunk *chunk = entities[index[2 * STRIDE]].chunk;
+    if (chunk) tw_prefetch(chunk, offsetof(tw_chunk, cells));
+    const tw_entity *entity = &entities[index[STRIDE]];
+    if (!entity->chunk) return;
+    const tw_sheet *sheet = &entity->chunk->sheet;
+    tw_point block = tw_point_floor_div(entity->body.position, TW_BLOCK_UNITS);
+    for (int32_t y = block.y - 1; y <= block.y + 1; y++)
+        tw_prefetch(&sheet->masks[tw_rect_index(
+                        sheet->blocks, tw_rect_nearest(sheet->blocks, (tw_point){block.x, y}))],
+                    1);
+}
+
+void tw_stepping_run(tw_world *world) {
+    world->search_blocks_left = SEARCH_BLOCKS_PER_TICK;
+    size_t kept = 0;
+    TW_EACH (index, &world->awake) {
+        look_ahead(world, index);
+        tw_entity *entity = &world->entities.items[*index];
+        if (!entity->alive) tw_vec_push(&world->free_entities, *index);
+        entity->awake = entity->alive && step(world, entity);
+        if (entity->awake) world->awake.items[kept++] = *index;
+    }
+    world->awake.count = kept;
+}
