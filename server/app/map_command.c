@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "map/load.h"
 
-enum { OPTION_JSON = 1, OPTION_AREA, OPTION_SCALE, OPTION_SIZE };
+enum { OPTION_JSON = 1, OPTION_AREA, OPTION_SCALE, OPTION_SIZE, OPTION_QUERIES };
 
 #define COMMON_OPTIONS                                                                             \
     TW_CONFIG_OPTIONS, {"level", required_argument, NULL, TW_OPTION_KEY + TW_KEY_MAP_LEVEL}, {     \
@@ -31,6 +31,9 @@ static const subcommand subcommands[] = {
      tw_map_command_render,
      {COMMON_OPTIONS, OUTPUT_OPTION, AREA_OPTION, {"scale", required_argument, NULL, OPTION_SCALE}},
      .needs_output = true},
+    {"path",
+     tw_map_command_path,
+     {COMMON_OPTIONS, {"queries", required_argument, NULL, OPTION_QUERIES}}},
     {"generate",
      tw_map_command_generate,
      {COMMON_OPTIONS, OUTPUT_OPTION, AREA_OPTION, {"size", required_argument, NULL, OPTION_SIZE}},
@@ -65,6 +68,7 @@ static tw_status take_area(const char *text, bool placed, tw_rect *area, tw_erro
 static tw_status take_option(void *context, int option, const char *value, tw_error *err) {
     tw_map_call *call = context;
     if (option == 'o') call->output = value;
+    if (option == OPTION_QUERIES) call->queries = value;
     if (option == OPTION_JSON) call->json = true;
     if (option == OPTION_AREA || option == OPTION_SIZE)
         return take_area(value, option == OPTION_AREA, &call->area, err);
@@ -105,5 +109,5 @@ tw_status tw_command_map(int argc, char **argv, tw_error *err) {
         tw_config_clear(&config);
         return status;
     }
-    return tw_fail(err, TW_ERR_ARGUMENT, "map takes check, export, render or generate");
+    return tw_fail(err, TW_ERR_ARGUMENT, "map takes check, export, render, path or generate");
 }

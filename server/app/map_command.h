@@ -5,8 +5,9 @@
 
 typedef struct {
     const tw_config *config;
-    tw_map *map;        /* Loaded, and destroyed afterwards, for the subcommand. */
-    const char *output; /* NULL if there was no -o. */
+    tw_map *map;         /* Loaded, and destroyed afterwards, for the subcommand. */
+    const char *output;  /* NULL if there was no -o. */
+    const char *queries; /* NULL if there was no --queries. */
     bool json;
     tw_rect area;    /* In cells. Empty if there was no --area. */
     double scale_px; /* 0 if there was no --scale. */
@@ -15,4 +16,5 @@ typedef struct {
 tw_status tw_map_command_check(const tw_map_call *call, tw_error *err);
 tw_status tw_map_command_export(const tw_map_call *call, tw_error *err);
 tw_status tw_map_command_render(const tw_map_call *call, tw_error *err);
+tw_status tw_map_command_path(const tw_map_call *call, tw_error *err);
 tw_status tw_map_command_generate(const tw_map_call *call, tw_error *err);

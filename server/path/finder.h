@@ -1,0 +1,53 @@
+/* Shortest paths on one map, for bodies of any size; docs/paths.md has the rules.
+ *
+ * A finder keeps what it has worked out, within a limit on memory. No answer depends on that, not
+ * even the work that it is said to have taken: each follows from the map and the question alone. */
+#pragma once
+#include "path/search.h"
+
+enum { TW_FINDER_MAX_WITHIN = 32 * TW_TILE_UNITS };
+
+typedef struct tw_finder tw_finder;
+
+/* Its nodes are those of tw_lattice_of, for the finder's physics and this size. */
+typedef struct {
+    tw_point size;
+    tw_point from, to;
+    /* If `within_units` is not 0, any node that near to `position` will do as well as `to`, which
+     * must be the node nearest to it or a neighbour of that. More than the limit counts as that. */
+    tw_point position;
+    int32_t within_units;
+    uint32_t work_limit;
+} tw_question;
+
+typedef enum {
+    TW_PATH_FOUND,
+    TW_PATH_NONE,
+    TW_PATH_TOO_FAR, /* The work ran out. The path leads as near to the goal as the search came. */
+} tw_path_outcome;
+
+typedef struct {
+    tw_path_outcome outcome;
+    tw_length length; /* With each step weighted by its terrain. */
+    uint32_t work;    /* In nodes expanded, or the like. */
+    /* The start, each node at which the path turns, and the end. They last until the next call. */
+    const tw_point *nodes;
+    size_t node_count;
+} tw_path;
+
+/* Borrows the map, and adds to its warnings for each cost that it ignores. If `walls` is zeroed,
+ * they are the map's own. */
+tw_finder *tw_finder_create(tw_map *map, const tw_physics *physics, tw_wall_source walls);
+void tw_finder_destroy(tw_finder *finder);
+
+/* Fails, saying why, if bodies that move like this cannot follow paths. */
+tw_status tw_finder_check(const tw_physics *physics, tw_error *err);
+
+/* Whether any tile of the map has a cost. */
+bool tw_finder_has_costs(const tw_finder *finder);
+
+/* Call it whenever walls or costs change, with a box around the change. */
+void tw_finder_forget(tw_finder *finder, tw_rect box);
+
+/* Both ends must be within the limit of the coordinates. */
+tw_path tw_finder_find(tw_finder *finder, const tw_question *question);

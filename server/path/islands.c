@@ -1,0 +1,80 @@
+#include "path/islands.h"
+
+void tw_islands_clear(tw_islands *islands) {
+    tw_vec_clear(&islands->fronts[0]);
+    tw_vec_clear(&islands->fronts[1]);
+}
+
+void tw_islands_forget(tw_islands *islands) {
+    islands->era++;
+}
+
+static void add_border(tw_sector *sector, tw_border border) {
+    for (size_t i = sector->borders.count; i--;)
+        if (sector->borders.items[i].from == border.from &&
+            sector->borders.items[i].to == border.to)
+            return;
+    tw_vec_push(&sector->borders, border);
+}
+
+static void add_borders_at(tw_graph *graph, tw_sector *sector, tw_point node) {
+    uint32_t exits = tw_graph_exits(graph, node);
+    if (graph->lattice.grid.orientation != TW_HEXAGONAL) exits &= TW_STRAIGHT_DIRECTIONS;
+    for (; exits; exits &= exits - 1) {
+        tw_point next = tw_point_add(node, tw_direction_step(__builtin_ctz(exits)));
+        if (!tw_rect_contains(tw_sector_nodes(sector), next))
+            add_border(sector,
+                       (tw_border){tw_graph_ground(graph, node), tw_graph_ground(graph, next)});
+    }
+}
+
+static void find_borders(tw_graph *graph, tw_sector *sector) {
+    tw_rect nodes = tw_sector_nodes(sector);
+    tw_point node = {nodes.left, nodes.top};
+    sector->borders.count = 0;
+    for (int d = 0; d < TW_DIRECTIONS; d += 2)
+        for (int i = 1; i < TW_SECTOR_SIDE; i++, node = tw_point_add(node, tw_direction_step(d)))
+            add_borders_at(graph, sector, node);
+    sector->has_borders = true;
+}
+
+static tw_ground *leader_of(const tw_islands *islands, tw_ground *ground) {
+    if (ground->era != islands->era)
+        *ground = (tw_ground){ground->sector, ground, islands->era, ground->visit};
+    while (ground->leader != ground) ground = ground->leader = ground->leader->leader;
+    return ground;
+}
+
+/* Brings the neighbours of `ground` into its set, and adds those that are new to the front. */
+static void spread(tw_islands *islands, tw_graph *graph, tw_ground *ground, int side) {
+    if (!ground->sector->has_borders) find_borders(graph, ground->sector);
+    tw_ground *leader = leader_of(islands, ground);
+    TW_EACH (border, &ground->sector->borders) {
+        if (border->from != ground) continue;
+        leader_of(islands, border->to)->leader = leader;
+        if (border->to->visit == islands->visit) continue;
+        border->to->visit = islands->visit;
+        tw_vec_push(&islands->fronts[side], border->to);
+    }
+}
+
+bool tw_islands_are_apart(tw_islands *islands, tw_graph *graph, tw_ground *a, tw_ground *b,
+                          uint32_t *allowance) {
+    if (!islands->era || islands->edits != graph->edits) tw_islands_forget(islands);
+    islands->edits = graph->edits;
+    tw_ground *ends[] = {a, b};
+    a->visit = b->visit = ++islands->visit;
+    for (int side = 0; side < 2; side++) {
+        islands->fronts[side].count = 0;
+        tw_vec_push(&islands->fronts[side], ends[side]);
+    }
+    for (size_t turn = 0; leader_of(islands, a) != leader_of(islands, b); turn++) {
+        int side = turn % 2 == 0; /* It is the goal that tends to be walled in. */
+        if (turn / 2 == islands->fronts[side].count) leader_of(islands, ends[side])->whole = true;
+        if (leader_of(islands, a)->whole || leader_of(islands, b)->whole) return true;
+        if (!*allowance) return false;
+        --*allowance;
+        spread(islands, graph, islands->fronts[side].items[turn / 2], side);
+    }
+    return false;
+}
