@@ -72,7 +72,11 @@ static tw_status run_spawn(void *context, const json_t *params, json_t **result,
     if (tw_rpc_flag(params, "near", false) && !prefab.fixed)
         tw_entity_find_room(world, prefab.size, &placement.position);
     tw_entity *entity;
-    tw_status status = tw_prefab_spawn(world, &prefab, &placement, &entity, err);
+    tw_status status =
+        !prefab.speed && !tw_point_is_zero(placement.heading)
+            ? tw_fail(err, TW_ERR_ARGUMENT,
+                      "a %s has no speed, so it can have no heading; give it one in `with`", kind)
+            : tw_prefab_spawn(world, &prefab, &placement, &entity, err);
     json_decref(prefab.head.source);
     if (status == TW_OK) *result = json_integer((json_int_t)entity->id);
     caller->work += 200;

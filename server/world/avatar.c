@@ -13,7 +13,7 @@ tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement
     assert(placement.owner && !tw_avatar_of(world, placement.owner));
     tw_prefab prefab = tw_prefab_of_players(world);
     if (!placed || !tw_entity_find_room(world, prefab.size, &placement.position))
-        TW_TRY(tw_entity_find_start(world, prefab.size, &placement.position, err));
+        TW_TRY(tw_entity_find_start(world, prefab.size, placement.owner, &placement.position, err));
     tw_avatar *avatar = placement.avatar = tw_alloc(1, sizeof *avatar);
     tw_entity *entity;
     tw_status status = tw_prefab_spawn(world, &prefab, &placement, &entity, err);

@@ -33,12 +33,14 @@ bool tw_entity_find_room(tw_world *world, tw_point size, tw_point *position) {
     return true;
 }
 
-tw_status tw_entity_find_start(tw_world *world, tw_point size, tw_point *position, tw_error *err) {
+tw_status tw_entity_find_start(tw_world *world, tw_point size, uint64_t who, tw_point *position,
+                               tw_error *err) {
     tw_edit_settle(world);
     tw_point least = world->config.player_size;
     if (!world->spawn_is_walled_in || size.x < least.x || size.y < least.y) {
         tw_walls walls = tw_chunk_walls(world, NULL);
-        tw_point start = tw_spawns_pick(&world->spawns, world->map, &walls, size, &world->random);
+        tw_random random = {tw_mix(tw_mix(world->config.seed + world->tick) + who)};
+        tw_point start = tw_spawns_pick(&world->spawns, world->map, &walls, size, &random);
         if (tw_entity_find_room(world, size, &start)) {
             *position = start;
             return TW_OK;

@@ -11,5 +11,7 @@ tw_status tw_entity_check_room(tw_world *world, tw_point position, tw_point size
  * False if none is near. The search is paid for from the world's search_blocks_left. */
 bool tw_entity_find_room(tw_world *world, tw_point size, tw_point *position);
 
-/* Finds room for a body at the map's spawn. Fails with TW_ERR_BLOCKED if there is none near it. */
-tw_status tw_entity_find_start(tw_world *world, tw_point size, tw_point *position, tw_error *err);
+/* Finds room for a body at the map's spawn. Where depends on the tick and on `who`, which is any
+ * number. Fails with TW_ERR_BLOCKED if there is none near it. */
+tw_status tw_entity_find_start(tw_world *world, tw_point size, uint64_t who, tw_point *position,
+                               tw_error *err);

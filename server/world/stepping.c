@@ -14,8 +14,9 @@ static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
     if (entity->check_walls) return;
     tw_error ignored;
     bool was_listed = entity->buried;
-    entity->buried = in_wall && !tw_entity_find_room(world, body->size, &body->position) &&
-                     tw_entity_find_start(world, body->size, &body->position, &ignored) != TW_OK;
+    entity->buried =
+        in_wall && !tw_entity_find_room(world, body->size, &body->position) &&
+        tw_entity_find_start(world, body->size, entity->id, &body->position, &ignored) != TW_OK;
     if (entity->buried && !was_listed) tw_vec_push(&world->buried, entity->id);
     if (tw_point_equal(before, body->position)) return;
     tw_body_put(body, body->position);
@@ -54,16 +55,18 @@ static bool step(tw_world *world, tw_entity *entity) {
     bool fixed = entity->status & TW_STATUS_FIXED;
     if (!fixed && (entity->check_walls || entity->jumped)) dig_out(world, entity, &walls);
     tw_point before = body->position;
+    bool unhindered = !tw_body_is_hindered(body);
     tw_drift next = fixed || entity->buried || entity->check_walls
                         ? (tw_drift){0}
                         : tw_body_step(body, &world->physics, &walls);
-    bool unhindered = true;
+
     if (entity->jumped || !tw_point_equal(before, body->position)) {
         tw_point wanted = body->position;
         if (world->follows_contacts) tw_contact_follow(world, entity, before);
-        unhindered = tw_point_equal(body->position, wanted);
+        unhindered &= tw_point_equal(body->position, wanted);
         if (body->position.x != wanted.x) next.step.x = 0;
         if (body->position.y != wanted.y) next = (tw_drift){.step.x = next.step.x};
+        if (world->combat && entity->fighter) tw_combat_follow(world, entity, before);
         tw_space_place(world, entity);
     }
     publish(world, entity, tw_point_subtract(body->position, before), next, unhindered);

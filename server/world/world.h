@@ -43,9 +43,9 @@ struct tw_world {
     TW_VEC(tw_layer_state) layers; /* One for each of the map's. */
     tw_physics physics;
     tw_spawns spawns;
-    tw_random random;
-    uint64_t tick;   /* The last one stepped. May be set before the first step. */
-    int64_t time_ms; /* Since 1970 in UTC. It is an input, which the caller sets before a step. */
+    tw_random random; /* The rules'. What they draw is then no business of the engine's. */
+    uint64_t tick;    /* The last one stepped. May be set before the first step. */
+    int64_t time_ms;  /* Since 1970 in UTC. It is an input, which the caller sets before a step. */
 
     tw_catalog catalog;
     tw_hooks hooks;

@@ -46,8 +46,9 @@ class Control(Case):
         self.assertEqual(server.ctl("player.list").stdout,
                          "id  name  map   x    y    entity  audience\n"
                          "1   007   test  2.5  3.5  1       0\n")
-        spawned = json.loads(server.ctl("--json", "entity.spawn", "x=1", "y=.5", "name=42").stdout)
-        self.assertEqual(server.call("entity.get", id=spawned["id"])["name"], "42")
+        spawned = json.loads(server.ctl("--json", "entity.spawn", "kind=sign", "x=1", "y=.5",
+                                        "name=42").stdout)
+        self.assertEqual(server.call("entity.get", id=spawned)["name"], "42")
         self.assert_one_line(server.ctl("player.lsit"), 2, "did you mean player.list?")
         self.assert_one_line(server.ctl("tile.set", "x=1"), 2, "tile.set needs y")
         self.assert_one_line(server.ctl("player.kick", "id=1.5"), 2, "whole number")

@@ -35,3 +35,7 @@ void tw_combat_step(tw_world *world) {
 void tw_combat_clear(tw_world *world) {
     (void)world;
 }
+
+void tw_combat_follow(tw_world *world, tw_entity *entity, tw_point from) {
+    (void)world, (void)entity, (void)from;
+}

@@ -37,3 +37,4 @@ void tw_combat_attach(tw_world *world, tw_entity *entity, const tw_combat_traits
 void tw_combat_detach(tw_world *world, tw_entity *entity);
 void tw_combat_step(tw_world *world);
 void tw_combat_clear(tw_world *world);
+void tw_combat_follow(tw_world *world, tw_entity *entity, tw_point from);
