@@ -22,13 +22,38 @@ tw_map *tw_map_create(const char *path) {
 
 void tw_map_destroy(tw_map *map) {
     if (!map) return;
+    map->abandoned = true;
+    if (map->copy_count) return;
     TW_EACH (layer, &map->layers) tw_tiles_destroy(layer->tiles);
     tw_vec_clear(&map->layers);
-    tw_vec_clear(&map->rooms);
     tw_vec_clear(&map->warnings);
-    tw_vec_clear(&map->tilesets);
     tw_arena_clear(&map->arena);
+    if (!map->original) {
+        tw_vec_clear(&map->rooms);
+        tw_vec_clear(&map->tilesets);
+    } else if (--map->original->copy_count == 0 && map->original->abandoned) {
+        tw_map_destroy(map->original);
+    }
     free(map);
+}
+
+tw_map *tw_map_copy(tw_map *map, const char *name) {
+    tw_map *copy = tw_alloc(1, sizeof *copy);
+    *copy = *map;
+    copy->arena = (tw_arena){0};
+    copy->name = tw_arena_strdup(&copy->arena, name);
+    copy->original = map->original ? map->original : map;
+    copy->original->copy_count++;
+    copy->copy_count = 0;
+    copy->abandoned = false;
+    memset(&copy->warnings, 0, sizeof copy->warnings);
+    memset(&copy->layers, 0, sizeof copy->layers);
+    TW_EACH (shared, &map->layers) {
+        tw_layer layer = *shared;
+        if (layer.tiles) layer.tiles = tw_tiles_copy(layer.tiles);
+        tw_vec_push(&copy->layers, layer);
+    }
+    return copy;
 }
 
 tw_layer *tw_map_add_layer(tw_map *map, tw_layer_kind kind, const char *name, int32_t parent) {

@@ -129,7 +129,7 @@ typedef struct {
     bool solid; /* Set by tw_solidity_decide. */
 } tw_layer;
 
-typedef struct {
+typedef struct tw_map {
     tw_arena arena;
     const char *name, *path, *class_name;
     const char *format; /* For people, such as "Tiled XML". */
@@ -147,6 +147,11 @@ typedef struct {
     TW_VEC(const char *) warnings; /* What a reader had to guess or leave out. */
 
     const struct tw_solidity *solidity; /* Set by tw_solidity_decide, in the arena. */
+    const struct tw_kept_area *kept_area; /* NULL, or set by tw_spawns_prepare, in the arena. */
+
+    struct tw_map *original; /* Of a copy: the map as its file had it. Otherwise NULL. */
+    uint32_t copy_count;     /* Of an original. */
+    bool abandoned;          /* It has been destroyed, and is kept only for those copies. */
 } tw_map;
 
 /* What the config says of how to read a map. Zeroed, it has the defaults. Readers borrow it. */
@@ -175,6 +180,11 @@ bool tw_map_is_generated(const char *path);
 /* A map with no layers, named after the file at `path`. */
 tw_map *tw_map_create(const char *path);
 void tw_map_destroy(tw_map *map);
+
+/* A copy with a name, layers and tiles that can change, which shares all else with the original.
+ * That must never change again, but may be destroyed first. A copy of a copy has the same original.
+ * Any thread may read each of them, but only one at a time may copy or destroy any. */
+tw_map *tw_map_copy(tw_map *map, const char *name);
 
 /* Adds an empty layer on top, in the group `parent` or -1. The result lasts until the next call. */
 tw_layer *tw_map_add_layer(tw_map *map, tw_layer_kind kind, const char *name, int32_t parent);

@@ -60,10 +60,42 @@ tw_spawns tw_spawns_of_objects(const tw_map *map) {
     return spawns;
 }
 
+tw_status tw_spawn_place_named(const tw_map *map, const char *name, tw_spawn_place *out,
+                               tw_error *err) {
+    TW_EACH (layer, &map->layers) {
+        for (size_t i = 0; i < layer->object_count; i++) {
+            if (strcmp(layer->objects[i].name, name) != 0) continue;
+            *out = place_of(map, layer, &layer->objects[i]);
+            return TW_OK;
+        }
+    }
+    return tw_fail(err, TW_ERR_NOT_FOUND, "map %s has no object named \"%s\"", map->name, name);
+}
+
+struct tw_kept_area {
+    tw_point size;
+    tw_open_area area;
+};
+
+void tw_spawns_prepare(tw_map *map, tw_point size) {
+    tw_spawns spawns = tw_spawns_of_objects(map);
+    if (spawns.rule == TW_SPAWN_OPEN_AREA) {
+        spawns.area = tw_open_area_find(map, size);
+        struct tw_kept_area *kept = tw_arena_alloc(&map->arena, 1, sizeof *kept);
+        *kept = (struct tw_kept_area){size, spawns.area};
+        struct tw_open_run *run = tw_arena_alloc(&map->arena, spawns.area.runs.count, sizeof *run);
+        kept->area.runs.items = run;
+        TW_EACH (found, &spawns.area.runs) *run++ = *found;
+        map->kept_area = kept;
+    }
+    tw_spawns_clear(&spawns);
+}
+
 tw_status tw_spawns_init(tw_spawns *spawns, const tw_map *map, tw_point size, tw_error *err) {
     tw_spawns found = tw_spawns_of_objects(map);
     if (found.rule == TW_SPAWN_OPEN_AREA) {
-        found.area = tw_open_area_find(map, size);
+        found.area_is_kept = map->kept_area && tw_point_equal(map->kept_area->size, size);
+        found.area = found.area_is_kept ? map->kept_area->area : tw_open_area_find(map, size);
         if (found.area.cell_count == 0)
             return tw_fail_at(err, TW_ERR_BLOCKED, ((tw_place){map->path, 0}),
                               "no cell has room for a player");
@@ -74,7 +106,7 @@ tw_status tw_spawns_init(tw_spawns *spawns, const tw_map *map, tw_point size, tw
 
 void tw_spawns_clear(tw_spawns *spawns) {
     tw_vec_clear(&spawns->places);
-    tw_open_area_clear(&spawns->area);
+    if (!spawns->area_is_kept) tw_open_area_clear(&spawns->area);
 }
 
 static tw_point middle_on_map(const tw_spawn_place *place, const tw_map *map) {

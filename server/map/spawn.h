@@ -18,7 +18,12 @@ typedef struct {
     tw_spawn_rule rule;
     TW_VEC(tw_spawn_place) places;
     tw_open_area area;
+    bool area_is_kept; /* It is the map's. */
 } tw_spawns;
+
+/* Finding the open area is slow on a large map. This does so now, if the map needs one, and keeps
+ * it for tw_spawns_init on the map and its copies. */
+void tw_spawns_prepare(tw_map *map, tw_point size);
 
 /* Fails if the map has no spawn object and no room for a body of `size`. */
 tw_status tw_spawns_init(tw_spawns *spawns, const tw_map *map, tw_point size, tw_error *err);
@@ -30,6 +35,10 @@ tw_spawns tw_spawns_of_objects(const tw_map *map);
 /* A starting position. It is clear of `walls` unless no place has room. */
 tw_point tw_spawns_pick(const tw_spawns *spawns, const tw_map *map, tw_walls *walls, tw_point size,
                         tw_random *random);
+
+/* The first object with this name, as a place to start at. Fails with TW_ERR_NOT_FOUND. */
+tw_status tw_spawn_place_named(const tw_map *map, const char *name, tw_spawn_place *out,
+                               tw_error *err);
 
 /* Finds a position in `place` that is clear of `walls`, if any is. Of a place with over 2^18 cells,
  * it tries that many. */

@@ -27,8 +27,10 @@ typedef struct {
 struct tw_tiles {
     void (*make)(const void *context, tw_rect cells, uint32_t *gids);
     const void *make_context;
+    const tw_tiles *base; /* Of a copy: where the pages are that it has not written to. */
     tw_table pages;
-    TW_VEC(tw_gid_use) palette; /* Index 0 is the empty cell. */
+    TW_VEC(tw_gid_use) palette; /* Index 0 is the empty cell. A copy's is the base's until
+                                 * it is written to, and then starts as that does. */
     tw_table index_of;
     struct recent {
         uint32_t gid, index;
@@ -50,6 +52,37 @@ void tw_tiles_destroy(tw_tiles *tiles) {
     tw_vec_clear(&tiles->palette);
     free(tiles->recent);
     free(tiles);
+}
+
+static const tw_tiles *palette_holder(const tw_tiles *tiles) {
+    return tiles->palette.count ? tiles : tiles->base;
+}
+
+static void copy_palette(tw_tiles *into, const tw_tiles *from) {
+    TW_EACH (use, &from->palette) {
+        if (use->gid) tw_table_put_number(&into->index_of, use->gid, (uint32_t)into->palette.count);
+        tw_vec_push(&into->palette, *use);
+    }
+}
+
+tw_tiles *tw_tiles_copy(const tw_tiles *tiles) {
+    tw_tiles *copy = tw_alloc(1, sizeof *copy);
+    tw_tiles_generate(copy, tiles->make, tiles->make_context);
+    copy->base = tiles->base ? tiles->base : tiles;
+    if (!tiles->base) return copy;
+    copy_palette(copy, tiles);
+    size_t cursor = 0;
+    for (const page *each; (each = tw_table_next(&tiles->pages, &cursor));) {
+        size_t size = sizeof *each + each->bits * sizeof *each->words;
+        tw_table_put(&copy->pages, tiles->pages.rows[cursor - 1].key,
+                     memcpy(tw_alloc(1, size), each, size));
+    }
+    return copy;
+}
+
+static const page *page_at(const tw_tiles *tiles, uint64_t key) {
+    const page *own = tw_table_get(&tiles->pages, key);
+    return own || !tiles->base ? own : tw_table_get(&tiles->base->pages, key);
 }
 
 void tw_tiles_generate(tw_tiles *tiles,
@@ -156,9 +189,9 @@ static uint64_t page_key_of(tw_point cell) {
     return tw_table_key(tw_floor_div(cell.x, TW_PAGE_SIDE), tw_floor_div(cell.y, TW_PAGE_SIDE));
 }
 
-/* Takes over `kept`. On a generated layer an empty page stays, to hide what would be made. */
+/* Takes over `kept`. An empty page stays if it hides what would be made, or the base's. */
 static void keep_page(tw_tiles *tiles, uint64_t key, page *kept) {
-    if (tiles->make || !is_empty(kept)) {
+    if (tiles->make || !is_empty(kept) || (tiles->base && page_at(tiles->base, key))) {
         tw_table_put(&tiles->pages, key, kept);
     } else {
         tw_table_remove(&tiles->pages, key);
@@ -202,7 +235,7 @@ static page *overlay(tw_tiles *tiles, const page *old, tw_point at, tw_rect cell
 static void write_page(tw_tiles *tiles, tw_point at, tw_rect cells, const uint32_t *gids) {
     uint64_t key = tw_table_key(at.x, at.y);
     page *old = tw_table_get(&tiles->pages, key);
-    keep_page(tiles, key, overlay(tiles, old, at, cells, gids));
+    keep_page(tiles, key, overlay(tiles, page_at(tiles, key), at, cells, gids));
     free(old);
 }
 
@@ -223,6 +256,7 @@ static bool write_in_place(tw_tiles *tiles, tw_point cell, uint32_t gid) {
 
 void tw_tiles_write(tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
     if (tw_rect_is_empty(cells)) return;
+    if (!tiles->palette.count) copy_palette(tiles, tiles->base);
     if (tw_rect_area(cells) == 1 && write_in_place(tiles, (tw_point){cells.left, cells.top}, *gids))
         return;
     tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
@@ -234,14 +268,15 @@ void tw_tiles_write(tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
 }
 
 static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_t *gids) {
-    const page *from = tw_table_get(&tiles->pages, tw_table_key(at.x, at.y));
+    const page *from = page_at(tiles, tw_table_key(at.x, at.y));
     if (!from) return false;
+    const tw_gid_use *palette = palette_holder(tiles)->palette.items;
     tw_rect whole = page_cells(at), part = tw_rect_intersect(whole, cells);
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++) {
         uint32_t *out = gids + tw_rect_index(cells, first), indexes[TW_PAGE_SIDE];
         unpack_row(from, first.y - whole.top, indexes);
         for (int32_t x = part.left - whole.left; x < part.right - whole.left; x++)
-            *out++ = tiles->palette.items[indexes[x]].gid;
+            *out++ = palette[indexes[x]].gid;
     }
     return true;
 }
@@ -261,21 +296,38 @@ bool tw_tiles_read(const tw_tiles *tiles, tw_rect cells, uint32_t *gids) {
 }
 
 uint32_t tw_tiles_get(const tw_tiles *tiles, tw_point cell) {
-    const page *from = tw_table_get(&tiles->pages, page_key_of(cell));
-    if (from) return tiles->palette.items[index_at(from, within_page(cell))].gid;
+    const page *from = page_at(tiles, page_key_of(cell));
+    if (from) return palette_holder(tiles)->palette.items[index_at(from, within_page(cell))].gid;
     uint32_t gid = 0;
     if (tiles->make) tiles->make(tiles->make_context, tw_rect_at(cell), &gid);
     return gid;
 }
 
 const tw_gid_use *tw_tiles_uses(const tw_tiles *tiles, size_t *count) {
-    *count = tiles->palette.count - 1;
-    return tiles->palette.items + 1;
+    *count = palette_holder(tiles)->palette.count - 1;
+    return palette_holder(tiles)->palette.items + 1;
+}
+
+/* The cursor runs through the layer's own table, and on through its base's. */
+static bool next_key(const tw_tiles *tiles, size_t *cursor, uint64_t *key) {
+    size_t own_rows = tiles->pages.capacity;
+    for (const page *own; *cursor < own_rows && (own = tw_table_next(&tiles->pages, cursor));) {
+        *key = tiles->pages.rows[*cursor - 1].key;
+        if (tiles->make || !is_empty(own)) return true;
+    }
+    if (!tiles->base) return false;
+    for (size_t row = TW_MAX(*cursor, own_rows) - own_rows;
+         tw_table_next(&tiles->base->pages, &row);) {
+        *cursor = own_rows + row;
+        *key = tiles->base->pages.rows[row - 1].key;
+        if (!tw_table_get(&tiles->pages, *key)) return true;
+    }
+    return false;
 }
 
 bool tw_tiles_next_page(const tw_tiles *tiles, size_t *cursor, tw_rect *cells) {
-    if (!tw_table_next(&tiles->pages, cursor)) return false;
-    uint64_t key = tiles->pages.rows[*cursor - 1].key;
+    uint64_t key;
+    if (!next_key(tiles, cursor, &key)) return false;
     *cells = page_cells((tw_point){(int32_t)(uint32_t)key, (int32_t)(key >> 32)});
     return true;
 }

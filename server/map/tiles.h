@@ -28,6 +28,10 @@ typedef struct {
 tw_tiles *tw_tiles_create(void);
 void tw_tiles_destroy(tw_tiles *tiles);
 
+/* A copy that takes room only for the pages that are written to. The first of a line of copies is
+ * shared by all of them: it must outlive them, and never change again. */
+tw_tiles *tw_tiles_copy(const tw_tiles *tiles);
+
 /* Has cells that were never written come from `make`, which fills `gids` row by row each time they
  * are read. They take no room, and are not among the uses or pages. `context` must outlive them. */
 void tw_tiles_generate(tw_tiles *tiles,
