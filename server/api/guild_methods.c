@@ -1,3 +1,202 @@
-#include "api/api.h"
+#include "api/player_methods.h"
+#include "realm/membership.h"
 
-const tw_method tw_guild_methods[] = {{0}};
+enum { WORK_PER_GUILD = 60, WORK_PER_TIE = 20, WORK_PER_WORLD = 3, WORK_PER_CHANGE = 500 };
+
+#define GUILD_PARAM TW_NAME_PARAM("guild", true, "The guild's name, in any case.")
+#define OTHER_PARAM TW_NAME_PARAM("other", true, "The other guild's.")
+#define RELATION_TYPE "\"neutral\"|\"ally\"|\"enemy\""
+
+static tw_relation relation_named(const char *name) {
+    return (tw_relation)tw_rpc_choice(TW_RELATION_CHOICES, name);
+}
+
+static tw_status run_create(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_caller *caller = context;
+    const char *name = tw_rpc_text(params, "guild", "");
+    tw_guild_id guild;
+    caller->work += WORK_PER_CHANGE;
+    TW_TRY(tw_membership_found(caller->realm, name, &guild, err));
+    *result = json_string(name);
+    return TW_OK;
+}
+
+static tw_status run_disband(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)result;
+    tw_caller *caller = context;
+    tw_realm *realm = caller->realm;
+    tw_guild_id guild;
+    TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
+    caller->work += WORK_PER_CHANGE + realm->guilds.in_order.count;
+    TW_EACH (world, &realm->worlds) caller->work += (*world)->entities.count;
+    tw_membership_disband(realm, guild);
+    return TW_OK;
+}
+
+/* With no guild, this is guild.leave. */
+static tw_status run_join(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)result;
+    tw_caller *caller = context;
+    tw_player *player;
+    tw_guild_id guild;
+    TW_TRY(tw_api_player(caller, params, "player", &player, err));
+    TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
+    caller->work += WORK_PER_CHANGE + caller->realm->worlds.count * WORK_PER_WORLD;
+    tw_membership_set(caller->realm, player, guild);
+    return TW_OK;
+}
+
+static tw_status run_list(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)params, (void)err;
+    tw_caller *caller = context;
+    const tw_realm *realm = caller->realm;
+    tw_table counts = {0};
+    TW_EACH (player, &realm->seats)
+        if (*player)
+            tw_table_put_number(&counts, (*player)->guild,
+                                tw_table_get_number(&counts, (*player)->guild) + 1);
+    *result = json_array();
+    TW_EACH (guild, &realm->guilds.in_order)
+        json_array_append_new(*result,
+                              json_pack("{s:s, s:I}", "name", (*guild)->name, "members",
+                                        (json_int_t)tw_table_get_number(&counts, (*guild)->id)));
+    tw_table_clear(&counts);
+    caller->work += realm->seats.count + realm->guilds.in_order.count * WORK_PER_GUILD;
+    return TW_OK;
+}
+
+static tw_status run_get(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_caller *caller = context;
+    const tw_guilds *guilds = &caller->realm->guilds;
+    tw_guild_id id;
+    TW_TRY(tw_api_guild(caller, params, "guild", &id, err));
+    const tw_guild *guild = tw_guilds_get(guilds, id);
+    json_t *relations = json_object();
+    TW_EACH (tie, &guild->ties)
+        json_object_set_new(relations, tw_guilds_name(guilds, tie->other),
+                            json_string(tw_relation_name(tie->relation)));
+    caller->work += guild->ties.count * WORK_PER_TIE;
+    *result = json_pack("{s:s, s:o}", "name", guild->name, "relations", relations);
+    return TW_OK;
+}
+
+static tw_status run_members(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_caller *caller = context;
+    tw_guild_id guild;
+    TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
+    *result = tw_api_describe_players(caller, tw_membership_players(caller->realm, guild));
+    return TW_OK;
+}
+
+static tw_status find_pair(const tw_caller *caller, const json_t *params, tw_guild_id pair[2],
+                           tw_error *err) {
+    TW_TRY(tw_api_guild(caller, params, "guild", &pair[0], err));
+    return tw_api_guild(caller, params, "other", &pair[1], err);
+}
+
+static tw_status run_relate(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)result;
+    tw_caller *caller = context;
+    tw_guilds *guilds = &caller->realm->guilds;
+    const char *relation = tw_rpc_text(params, "relation", "");
+    uint64_t revision = guilds->revision;
+    tw_guild_id pair[2];
+    TW_TRY(find_pair(caller, params, pair, err));
+    if (strcmp(relation, "strangers") == 0)
+        tw_guilds_untie(guilds, pair[0], pair[1]);
+    else
+        TW_TRY(tw_guilds_tie(guilds, pair[0], pair[1], relation_named(relation), err));
+    if (guilds->revision == revision) return TW_OK;
+    caller->work += WORK_PER_CHANGE;
+    tw_realm_note(caller->realm, NULL, "guild.related",
+                  json_pack("{s:s, s:s, s:s}", "guild", tw_guilds_name(guilds, pair[0]), "other",
+                            tw_guilds_name(guilds, pair[1]), "relation", relation));
+    return TW_OK;
+}
+
+static tw_status run_relation(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_world *world;
+    tw_guild_id pair[2];
+    TW_TRY(tw_api_world(context, params, &world, err));
+    TW_TRY(find_pair(context, params, pair, err));
+    *result = json_string(
+        tw_relation_name(tw_guilds_relation(world->guilds, pair[0], pair[1], world->strangers)));
+    return TW_OK;
+}
+
+static tw_status run_strangers(void *context, const json_t *params, json_t **result,
+                               tw_error *err) {
+    (void)result;
+    tw_world *world;
+    TW_TRY(tw_api_world(context, params, &world, err));
+    world->strangers = relation_named(tw_rpc_text(params, "relation", ""));
+    return TW_OK;
+}
+
+const tw_method tw_guild_methods[] = {
+    {.name = "guild.create",
+     .summary = "Found a guild, for all maps, and return its name. Refused if one has the same "
+                "name in any case or Unicode form.",
+     .example = "guild=Wolves",
+     .returns = "string",
+     .params = {TW_NAME_PARAM("guild", true, "Its name.")},
+     .run = run_create},
+    {.name = "guild.join",
+     .summary = "Put a player, and all that it owns, in a guild, in place of any other.",
+     .example = "player=1 guild=Wolves",
+     .params = {TW_PLAYER_PARAM("player", true), GUILD_PARAM},
+     .run = run_join},
+    {.name = "guild.list",
+     .summary = "The guilds, oldest first, with how many players each has.",
+     .example = "",
+     .returns = "{name: string, members: integer}[]",
+     .effect = TW_READS,
+     .run = run_list},
+    {.name = "guild.get",
+     .summary = "A guild's name as it was founded, and the relations that have been set for it.",
+     .example = "guild=wolves",
+     .returns = "{name: string, relations: table<string, " RELATION_TYPE ">}",
+     .effect = TW_READS,
+     .params = {GUILD_PARAM},
+     .run = run_get},
+    {.name = "guild.members",
+     .summary = "A guild's players on every map, as `player.list` gives them.",
+     .example = "guild=Wolves",
+     .returns = TW_PLAYER_TYPE "[]",
+     .effect = TW_READS,
+     .params = {GUILD_PARAM},
+     .run = run_members},
+    {.name = "guild.relate",
+     .summary = "Set how two guilds stand to one another, both ways and on every map.",
+     .example = "guild=Wolves other=Wolves relation=strangers",
+     .params = {GUILD_PARAM,
+                OTHER_PARAM,
+                {"relation", TW_PARAM_TEXT, true, 1, 16, "`strangers` leaves it to each map.",
+                 TW_RELATION_CHOICES "|strangers"}},
+     .run = run_relate},
+    {.name = "guild.relation",
+     .summary = "How two guilds stand to one another on a map.",
+     .example = "guild=Wolves other=Wolves",
+     .returns = RELATION_TYPE,
+     .effect = TW_READS,
+     .params = {TW_MAP_PARAM, GUILD_PARAM, OTHER_PARAM},
+     .run = run_relation},
+    {.name = "guild.set_strangers",
+     .summary = "Set how guilds with no relation, and players with no guild, stand on a map.",
+     .example = "relation=enemy",
+     .params = {TW_MAP_PARAM,
+                {"relation", TW_PARAM_TEXT, true, 1, 16, "At first it is `neutral`.",
+                 TW_RELATION_CHOICES}},
+     .run = run_strangers},
+    {.name = "guild.leave",
+     .summary = "Take a player, and all that it owns, out of any guild.",
+     .example = "player=1",
+     .params = {TW_PLAYER_PARAM("player", true)},
+     .run = run_join},
+    {.name = "guild.disband",
+     .summary = "End a guild. Its players and other entities are left in none.",
+     .example = "guild=Wolves",
+     .params = {GUILD_PARAM},
+     .run = run_disband},
+    {0},
+};

@@ -1,59 +1,122 @@
-#include "api/api.h"
+#include "api/player_methods.h"
 
-#define PLAYER_PARAM TW_ID_PARAM("id", true, "The player, from `player.list`.")
+#include "realm/travel.h"
 
-static tw_status find_player(const tw_caller *server, const json_t *params, tw_player **out,
-                             tw_error *err) {
-    return tw_realm_find_player(server->realm, (uint64_t)tw_rpc_number(params, "id", 0), out, err);
+enum { WORK_PER_SEAT = 5, WORK_PER_PLAYER = 200 };
+
+#define PLAYER_PARAM TW_PLAYER_PARAM("id", true)
+
+tw_status tw_api_player(const tw_caller *caller, const json_t *params, const char *name,
+                        tw_player **out, tw_error *err) {
+    return tw_realm_find_player(caller->realm, (uint64_t)tw_rpc_number(params, name, 0), out, err);
 }
 
-static int compare_ids(const void *a, const void *b) {
-    uint64_t left = (*(tw_player *const *)a)->id, right = (*(tw_player *const *)b)->id;
-    return (left > right) - (left < right);
+static json_t *describe(const tw_realm *realm, const tw_player *player) {
+    const tw_map *map = player->world->map;
+    const tw_entity *body = tw_player_body(player);
+    tw_pixels at = tw_map_to_tiles(map, body->body.position);
+    return json_pack("{s:I, s:s, s:s, s:f, s:f, s:I, s:s*, s:o*}", "id", (json_int_t)player->id,
+                     "name", body->name, "map", map->name, "x", at.x, "y", at.y, "entity",
+                     (json_int_t)body->id, "guild", tw_guilds_name(&realm->guilds, player->guild),
+                     "muted", realm->tick < player->muted_until_tick ? json_true() : NULL);
 }
 
-static json_t *describe(const tw_player *player) {
-    const tw_world *world = player->world;
-    const tw_entity *entity = tw_avatar_entity(world, player->avatar);
-    tw_pixels at = tw_map_to_tiles(world->map, entity->body.position);
-    return json_pack("{s:I, s:s, s:s, s:f, s:f, s:I, s:I}", "id", (json_int_t)player->id, "name",
-                     entity->name, "map", world->map->name, "x", at.x, "y", at.y, "entity",
-                     (json_int_t)entity->id, "audience",
-                     (json_int_t)player->avatar->interest.audience);
+json_t *tw_api_describe_players(tw_caller *caller, tw_players players) {
+    caller->work += caller->realm->seats.count * WORK_PER_SEAT + players.count * WORK_PER_PLAYER;
+    json_t *list = json_array();
+    TW_EACH (player, &players) json_array_append_new(list, describe(caller->realm, *player));
+    tw_vec_clear(&players);
+    return list;
 }
 
 static tw_status run_list(void *context, const json_t *params, json_t **result, tw_error *err) {
-    const tw_caller *server = context;
+    tw_caller *caller = context;
     tw_world *only = NULL;
-    if (tw_rpc_text(params, "map", NULL)) TW_TRY(tw_api_world(server, params, &only, err));
-    TW_VEC(tw_player *) players = {0};
-    TW_EACH (player, &server->realm->seats)
-        if (*player && (!only || (*player)->world == only)) tw_vec_push(&players, *player);
-    tw_vec_sort(&players, compare_ids);
-    *result = json_array();
-    TW_EACH (player, &players) json_array_append_new(*result, describe(*player));
-    tw_vec_clear(&players);
+    if (caller->world || tw_rpc_has(params, "map"))
+        TW_TRY(tw_api_world(caller, params, &only, err));
+    *result = tw_api_describe_players(caller, tw_realm_players(caller->realm, only));
+    return TW_OK;
+}
+
+static tw_status run_get(void *context, const json_t *params, json_t **result, tw_error *err) {
+    const tw_caller *caller = context;
+    tw_player *player;
+    TW_TRY(tw_api_player(caller, params, "id", &player, err));
+    *result = describe(caller->realm, player);
     return TW_OK;
 }
 
 static tw_status run_teleport(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)result;
     tw_player *player;
-    TW_TRY(find_player(context, params, &player, err));
-    return tw_entity_teleport(player->world, tw_avatar_entity(player->world, player->avatar),
+    TW_TRY(tw_api_player(context, params, "id", &player, err));
+    return tw_entity_teleport(player->world, tw_player_body(player),
                               tw_api_position(player->world, params), err);
+}
+
+static tw_status run_move(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)result;
+    const tw_caller *caller = context;
+    tw_player *player;
+    TW_TRY(tw_api_player(caller, params, "id", &player, err));
+    tw_destination to = {.map = tw_rpc_text(params, "to", player->world->map->name),
+                         .object = tw_rpc_text(params, "object", NULL),
+                         .placed = tw_rpc_has(params, "x"),
+                         .tiles = {tw_rpc_number(params, "x", 0), tw_rpc_number(params, "y", 0)}};
+    if (to.placed != tw_rpc_has(params, "y") || (to.placed && to.object))
+        return tw_fail(err, TW_ERR_ARGUMENT, "give an object, or both x and y, or none of them");
+    return caller->world ? tw_travel_plan_move(caller->realm, player, &to, err)
+                         : tw_travel_move(caller->realm, player, &to, err);
+}
+
+static tw_status run_kick(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)result;
+    const tw_caller *caller = context;
+    tw_player *player;
+    TW_TRY(tw_api_player(caller, params, "id", &player, err));
+    if (caller->world)
+        tw_travel_plan_kick(caller->realm, player,
+                            tw_rpc_text(params, "reason", "kicked by the game's rules"));
+    else
+        tw_realm_kick(caller->realm, player,
+                      tw_rpc_text(params, "reason", "kicked by an operator"));
+    return TW_OK;
 }
 
 const tw_method tw_player_methods[] = {
     {.name = "player.list",
-     .summary = "The players, in the order that they joined.",
+     .summary = "The players, in the order that they joined. Rules get those on their own map.",
      .example = "",
+     .returns = TW_PLAYER_TYPE "[]",
+     .effect = TW_READS,
      .params = {{"map", TW_PARAM_TEXT, false, 0, 255, "Only those on this map."}},
      .run = run_list},
+    {.name = "player.get",
+     .summary = "One player, on whichever map it is.",
+     .example = "id=1",
+     .returns = TW_PLAYER_TYPE,
+     .effect = TW_READS,
+     .params = {PLAYER_PARAM},
+     .run = run_get},
     {.name = "player.teleport",
      .summary = "Put a player elsewhere on its map, standing still. Refused if a wall is there.",
      .example = "id=1 x=3.5 y=2.5",
      .params = {PLAYER_PARAM, TW_POSITION_PARAMS},
      .run = run_teleport},
+    {.name = "player.move",
+     .summary = "Send a player to an object, a position or the spawn of any map, or as near as "
+                "there is room. Rules' moves happen after the step.",
+     .example = "id=1 x=4.5 y=4.5",
+     .params = {PLAYER_PARAM,
+                {"to", TW_PARAM_TEXT, false, 1, 255, "The map or instance. By default, its own."},
+                {"object", TW_PARAM_TEXT, false, 1, 255, "The name of an object there."},
+                TW_COORDINATE_PARAM("x", false, "A position there, in tiles."),
+                TW_COORDINATE_PARAM("y", false, "Likewise.")},
+     .run = run_move},
+    {.name = "player.kick",
+     .summary = "Disconnect a player. Rules' kicks happen after the step.",
+     .example = "id=1 reason=\"Be nice\"",
+     .params = {PLAYER_PARAM, {"reason", TW_PARAM_TEXT, false, 0, 500, "Shown to the player."}},
+     .run = run_kick},
     {0},
 };

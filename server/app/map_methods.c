@@ -1,50 +1,61 @@
 #include "app/methods.h"
 #include "app/settings.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "map/export.h"
-
+#include "realm/instance.h"
 #include "world/reload.h"
 
 #include <unistd.h>
 
 enum { MAX_MAPS = 1024, MAX_PATH_BYTES = 4096 };
 
-static json_t *describe(const tw_world *world) {
+static json_t *describe(const tw_realm *realm, const tw_world *world) {
     const tw_map *map = world->map;
-
-    return json_pack("{s:s, s:o, s:i, s:i, s:s, s:I, s:I}", "name", map->name, "path",
+    const tw_instance *instance = tw_instance_named(realm, map->name);
+    return json_pack("{s:s, s:o, s:i, s:i, s:s, s:I, s:I, s:s*}", "name", map->name, "path",
                      tw_json_plain(map->path), "width", tw_rect_width(map->cells), "height",
                      tw_rect_height(map->cells), "movement",
                      tw_settings_gait_name(world->physics.gait), "players",
-                     (json_int_t)world->avatars.count, "entities", (json_int_t)world->entity_count);
+                     (json_int_t)world->avatars.count, "entities", (json_int_t)world->entity_count,
+                     "instance_of", instance ? instance->of : NULL);
 }
 
 static tw_status run_list(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)params, (void)err;
+    const tw_realm *realm = &((tw_server *)context)->game.realm;
     *result = json_array();
-    TW_EACH (world, &((tw_server *)context)->realm.worlds)
-        json_array_append_new(*result, describe(*world));
+    TW_EACH (world, &realm->worlds) json_array_append_new(*result, describe(realm, *world));
     return TW_OK;
+}
+
+/* Only an operator ends such a world, so it lasts through tw_server_keep_ticking. */
+static tw_status find_loaded_world(const tw_game *game, const json_t *params, tw_world **out,
+                                   tw_error *err) {
+    TW_TRY(tw_api_world(&game->caller, params, out, err));
+    const char *name = (*out)->map->name;
+    if (!tw_instance_named(&game->realm, name)) return TW_OK;
+    return tw_fail(err, TW_ERR_UNSUPPORTED,
+                   "%s is an instance: end it with instance.destroy, or reload the map that it is "
+                   "a copy of",
+                   name);
 }
 
 typedef struct {
     const tw_config *config;
     const char *path, *name;
-    const tw_world *edited; /* Whose edits to carry over, or NULL. */
     tw_world *world;
-    tw_carried_edits carried;
 } reading;
 
 static tw_status read_map(void *context, tw_error *err) {
     reading *job = context;
-    TW_TRY(tw_stage_read(job->config, job->path, job->name, &job->world, err));
-    if (job->edited) job->carried = tw_reload_carry_edits(job->edited, job->world);
-    return TW_OK;
+    return tw_stage_read(job->config, job->path, job->name, &job->world, err);
 }
 
 static tw_status run_load(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_server *server = context;
-    if (server->realm.worlds.count == MAX_MAPS)
+    const tw_realm *realm = &server->game.realm;
+    if (realm->worlds.count >= MAX_MAPS + realm->instances.count)
         return tw_fail(err, TW_ERR_LIMIT, "the server has its limit of %d maps", MAX_MAPS);
     tw_config config;
     tw_config_copy(&config, server->config);
@@ -55,46 +66,54 @@ static tw_status run_load(void *context, const json_t *params, json_t **result, 
                            ? tw_fail(err, TW_ERR_ARGUMENT, "name must not be empty")
                            : tw_config_override(&config, json_object_get(params, "set"), err);
     if (status == TW_OK) status = tw_server_keep_ticking(server, read_map, &job, err);
-    if (status == TW_OK) status = tw_server_add_world(server, &config, job.world, err);
+    if (status == TW_OK) status = tw_game_add_world(&server->game, &config, job.world, err);
     tw_config_clear(&config);
     if (status != TW_OK) return status;
     tw_stage_announce(job.world);
-    *result = describe(job.world);
+    *result = describe(realm, job.world);
     return TW_OK;
 }
 
 static tw_status run_reload(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_game *game = &((tw_server *)context)->game;
     tw_world *world;
-    TW_TRY(tw_api_world(&((tw_server *)context)->caller, params, &world, err));
-    reading job = {.config = &tw_server_stage(context, world)->config,
+    TW_TRY(find_loaded_world(game, params, &world, err));
+    reading job = {.config = &tw_game_stage(game, world)->config,
                    .path = world->map->path,
-                   .name = world->map->name,
-                   .edited = json_is_true(json_object_get(params, "discard_edits")) ? NULL : world};
+                   .name = world->map->name};
     TW_TRY(tw_server_keep_ticking(context, read_map, &job, err));
-    if (job.carried.dropped) {
+    tw_carried_edits carried = {0};
+    if (!tw_rpc_flag(params, "discard_edits", false))
+        carried = tw_reload_carry_edits(world, job.world);
+    if (carried.dropped) {
         tw_world_destroy(job.world);
         return tw_fail(err, TW_ERR_BLOCKED,
                        "%llu edited cells have no layer, tile or place in the new %s; "
                        "save them with map.export, then reload with discard_edits=true",
-                       (unsigned long long)job.carried.dropped, job.path);
+                       (unsigned long long)carried.dropped, job.path);
     }
     tw_reload_adopt(world, job.world);
     tw_stage_announce(world);
-    *result = describe(world);
-    json_object_set_new(*result, "edits_kept", json_integer((json_int_t)job.carried.kept));
+    *result = describe(&game->realm, world);
+    json_object_set_new(*result, "edits_kept", json_integer((json_int_t)carried.kept));
+    if (tw_api_populate(&game->realm, world, err) != TW_OK) {
+        tw_log(TW_LOG_WARNING, "%s", err->message);
+        json_object_set_new(*result, "warning", tw_json_plain(err->message));
+    }
     return TW_OK;
 }
 
 static tw_status run_unload(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_game *game = &((tw_server *)context)->game;
     tw_world *world;
-    TW_TRY(tw_api_world(&((tw_server *)context)->caller, params, &world, err));
-    *result = describe(world);
-    tw_server_remove_world(context, world);
+    TW_TRY(find_loaded_world(game, params, &world, err));
+    *result = describe(&game->realm, world);
+    tw_game_remove_world(game, world);
     return TW_OK;
 }
 
 typedef struct {
-    const tw_map *map;
+    tw_map *map; /* A copy, since the game goes on editing the world's. */
     const char *path;
 } writing;
 
@@ -105,14 +124,16 @@ static tw_status write_map(void *context, tw_error *err) {
 
 static tw_status run_export(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
-    TW_TRY(tw_api_world(&((tw_server *)context)->caller, params, &world, err));
-    writing job = {world->map, tw_rpc_text(params, "path", "")};
-    if (access(job.path, F_OK) == 0 && !json_is_true(json_object_get(params, "overwrite")))
-        return tw_fail(err, TW_ERR_BLOCKED, "%s exists; to replace it, add overwrite=true",
-                       job.path);
-    TW_TRY(tw_server_keep_ticking(context, write_map, &job, err));
-    *result = json_pack("{s:s, s:b}", "path", job.path, "whole", tw_export_is_whole(world->map));
-    return TW_OK;
+    TW_TRY(tw_api_world(&((tw_server *)context)->game.caller, params, &world, err));
+    const char *path = tw_rpc_text(params, "path", "");
+    if (access(path, F_OK) == 0 && !tw_rpc_flag(params, "overwrite", false))
+        return tw_fail(err, TW_ERR_BLOCKED, "%s exists; to replace it, add overwrite=true", path);
+    writing job = {tw_map_copy(world->map, world->map->name), path};
+    tw_status status = tw_server_keep_ticking(context, write_map, &job, err);
+    if (status == TW_OK)
+        *result = json_pack("{s:s, s:b}", "path", path, "whole", tw_export_is_whole(job.map));
+    tw_map_destroy(job.map);
+    return status;
 }
 
 const tw_method tw_map_methods[] = {

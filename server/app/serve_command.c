@@ -16,12 +16,12 @@ static void show_figures(uv_timer_t *timer) {
     tw_reading reading = tw_meter_read(&server->meter);
     fprintf(stderr,
             "\r\033[K%zu players | %.1f ticks/s | tick p50 %.2f ms, p99 %.2f ms | %.1f kB/s out",
-            server->realm.players.count, reading.ticks_per_s, reading.p50_ms, reading.p99_ms,
+            server->game.realm.players.count, reading.ticks_per_s, reading.p50_ms, reading.p99_ms,
             reading.bytes_per_s / 1000);
 }
 
 static void announce(const tw_server *server, const tw_control *control) {
-    TW_EACH (world, &server->realm.worlds) tw_stage_announce(*world);
+    TW_EACH (world, &server->game.realm.worlds) tw_stage_announce(*world);
     char address[TW_ADDRESS_TEXT_BYTES];
     tw_address bound = tw_net_address(server->net);
     tw_address_format(&bound, address);

@@ -3,51 +3,28 @@
 #include "app/settings.h"
 #include "base/log.h"
 
+#include <time.h>
+
 enum {
     NS_PER_MS = 1000000,
     /* With an I/O thread this many batches behind, ticks wait for it, so no queue can grow. */
     MAX_LAG_TICKS = 3,
 };
 
-static tw_stage **place_of(const tw_server *server, const tw_world *world) {
-    tw_stage **stage = server->stages.items;
-    while (!*stage || (*stage)->world != world) stage++;
-    return stage;
+static int64_t wall_time_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
 }
 
-tw_stage *tw_server_stage(const tw_server *server, const tw_world *world) {
-    return *place_of(server, world);
-}
-
-static tw_status seat_player(tw_server *server, const tw_event *event, tw_error *err) {
-    tw_realm *realm = &server->realm;
-    tw_world *world = *event->map || !realm->worlds.count ? NULL : realm->worlds.items[0];
-    if (!world) TW_TRY(tw_realm_find_world(realm, event->map, &world, err));
-    return tw_realm_join(realm, event->seat, world, event->name, err);
-}
-
-static void join(tw_server *server, const tw_event *event) {
-    tw_error err;
-    tw_status status = seat_player(server, event, &err);
-    if (status == TW_OK) return;
-    tw_net_dismiss(server->net, event->seat,
-                   status == TW_ERR_LIMIT ? TILEWARD__REASON__REASON_FULL
-                                          : TILEWARD__REASON__REASON_REFUSED,
-                   err.message);
-}
-
-static void apply(tw_server *server, const tw_event *event) {
-    if (event->kind == TW_EVENT_JOIN) join(server, event);
-    tw_player *player = tw_realm_seated(&server->realm, event->seat);
-    if (!player) return; /* It was refused or kicked, and its I/O thread did not know yet. */
-    switch (event->kind) {
-    case TW_EVENT_JOIN: break;
-    case TW_EVENT_INPUT: tw_avatar_input(player->world, player->avatar, event->input); break;
-    case TW_EVENT_SILENCE: tw_avatar_halt(player->world, player->avatar); break;
-    case TW_EVENT_CHECK: tw_avatar_request_check(player->avatar); break;
-    case TW_EVENT_RESYNC: tw_avatar_resync(player->world, player->avatar); break;
-    case TW_EVENT_LEAVE: tw_realm_leave(&server->realm, player); break;
-    }
+static void dismiss_clients(tw_server *server) {
+    static const Tileward__Reason reasons[] = {
+        [TW_DISMISSED_KICKED] = TILEWARD__REASON__REASON_KICKED,
+        [TW_DISMISSED_FULL] = TILEWARD__REASON__REASON_FULL,
+        [TW_DISMISSED_REFUSED] = TILEWARD__REASON__REASON_REFUSED};
+    TW_EACH (each, &server->game.realm.dismissals)
+        tw_net_dismiss(server->net, each->seat, reasons[each->cause], each->text);
+    tw_vec_clear(&server->game.realm.dismissals);
 }
 
 static void forget_notices(tw_server *server) {
@@ -58,18 +35,15 @@ static void forget_notices(tw_server *server) {
 static tw_batch *step(tw_server *server) {
     const tw_config *config = server->config;
     const tw_events *events = tw_net_take_events(server->net);
-    TW_EACH (event, events) apply(server, event);
+    TW_EACH (event, events) tw_game_apply(&server->game, event);
+    /* Before the step, so that those whom it kicks are sent its frame first. */
+    dismiss_clients(server);
 
     tw_batch *batch = tw_batch_create(
-        ++server->tick, tw_units_of_size(tw_config_number(config, TW_KEY_LOD_NEAR)),
+        server->game.realm.tick + 1, tw_units_of_size(tw_config_number(config, TW_KEY_LOD_NEAR)),
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
-    for (uint32_t i = 0; i < server->stages.count; i++) {
-        const tw_stage *stage = server->stages.items[i];
-        if (!stage) continue;
-        tw_world_step(stage->world);
-        tw_encoder_run(stage->encoder, batch, i);
-    }
+    tw_game_step(&server->game, wall_time_ms(), batch);
     tw_batch_add_notices(batch, server->notices.items, server->notices.count);
     forget_notices(server);
     return batch;
@@ -139,38 +113,6 @@ tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *cont
     return job.status;
 }
 
-tw_status tw_server_add_world(tw_server *server, const tw_config *config, tw_world *world,
-                              tw_error *err) {
-    TW_TRY(tw_realm_add_world(&server->realm, world, err));
-    world->tick = server->tick;
-    size_t section = 0;
-    while (section < server->stages.count && server->stages.items[section]) section++;
-    tw_vec_extend(&server->stages, section + 1);
-    server->stages.items[section] = tw_stage_create(config, world);
-    return TW_OK;
-}
-
-void tw_server_remove_world(tw_server *server, tw_world *world) {
-    while (world->avatars.count)
-        tw_server_kick(server, tw_realm_seated(&server->realm, world->avatars.items[0]->seat),
-                       "the map was unloaded");
-    tw_stage **stage = place_of(server, world);
-    tw_stage_destroy(*stage);
-    *stage = NULL;
-    tw_realm_remove_world(&server->realm, world);
-}
-
-static tw_status load_maps(tw_server *server, tw_error *err) {
-    const json_t *paths = server->config->values[TW_KEY_MAPS];
-    for (size_t i = 0; i < json_array_size(paths); i++) {
-        tw_world *world;
-        TW_TRY(tw_stage_read(server->config, json_string_value(json_array_get(paths, i)), NULL,
-                             &world, err));
-        TW_TRY(tw_server_add_world(server, server->config, world, err));
-    }
-    return TW_OK;
-}
-
 static tw_status open_up(tw_server *server, tw_error *err) {
     const char *listen = tw_config_text(server->config, TW_KEY_LISTEN);
     tw_address address;
@@ -180,7 +122,7 @@ static tw_status open_up(tw_server *server, tw_error *err) {
                        "%s is not loopback, and anyone who reaches it could join; "
                        "to allow that, add --set auth.guests=true",
                        listen);
-    TW_TRY(load_maps(server, err));
+    TW_TRY(tw_game_load(&server->game, server->config, err));
     server->net_config = tw_settings_net(server->config, tw_sockets_prepare());
     return tw_net_start(server->timer.loop, &address, &server->net_config, &server->net, err);
 }
@@ -188,7 +130,7 @@ static tw_status open_up(tw_server *server, tw_error *err) {
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
-    server->caller.realm = &server->realm;
+    tw_game_init(&server->game, config, wall_time_ms());
     uv_timer_init(loop, &server->timer);
     server->timer.data = server;
     tw_status status = open_up(server, err);
@@ -211,14 +153,7 @@ static void on_closed(uv_handle_t *timer) {
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
     tw_net_destroy(server->net);
-    TW_EACH (stage, &server->stages) tw_stage_destroy(*stage);
-    tw_vec_clear(&server->stages);
-    tw_realm_clear(&server->realm);
+    tw_game_clear(&server->game);
     forget_notices(server);
     uv_close((uv_handle_t *)&server->timer, on_closed);
-}
-
-void tw_server_kick(tw_server *server, tw_player *player, const char *text) {
-    tw_net_dismiss(server->net, player->avatar->seat, TILEWARD__REASON__REASON_KICKED, text);
-    tw_realm_leave(&server->realm, player);
 }

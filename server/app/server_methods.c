@@ -25,12 +25,19 @@ static json_t *net_status(const tw_server *server) {
                      drops);
 }
 
+static json_t *game_status(const tw_game *game) {
+    const tw_realm *realm = &game->realm;
+    return json_pack("{s:I, s:I, s:I}", "guilds", (json_int_t)realm->guilds.in_order.count,
+                     "instances", (json_int_t)realm->instances.count, "last_event",
+                     (json_int_t)realm->journal.last_seq);
+}
+
 static tw_status run_status(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)params, (void)err;
     const tw_server *server = context;
     json_t *maps = json_array();
     json_int_t entities = 0, chunks = 0;
-    TW_EACH (world, &server->realm.worlds) {
+    TW_EACH (world, &server->game.realm.worlds) {
         json_array_append_new(maps, json_string((*world)->map->name));
         entities += (*world)->entity_count;
         chunks += (json_int_t)(*world)->chunks.count;
@@ -40,13 +47,14 @@ static tw_status run_status(void *context, const json_t *params, json_t **result
     tw_reading reading = tw_meter_read(&server->meter);
     *result =
         json_pack("{s:I, s:I, s:I, s:o, s:I, s:f, s:{s:f, s:f, s:f}, s:I, s:f, s:f, s:f}",
-                  "players", (json_int_t)server->realm.players.count, "entities", entities, "tick",
-                  (json_int_t)server->tick, "maps", maps, "chunks", chunks, "ticks_per_s",
-                  tw_print_rounded(reading.ticks_per_s), "tick_ms", "p50", reading.p50_ms, "p99",
-                  reading.p99_ms, "max", reading.max_ms, "ticks_missed",
+                  "players", (json_int_t)server->game.realm.players.count, "entities", entities,
+                  "tick", (json_int_t)server->game.realm.tick, "maps", maps, "chunks", chunks,
+                  "ticks_per_s", tw_print_rounded(reading.ticks_per_s), "tick_ms", "p50",
+                  reading.p50_ms, "p99", reading.p99_ms, "max", reading.max_ms, "ticks_missed",
                   (json_int_t)server->pace.missed, "bytes_per_s", round(reading.bytes_per_s),
                   "memory_mb", tw_print_rounded((double)memory_bytes / 1e6), "uptime_s",
                   tw_print_rounded((double)(uv_hrtime() - server->started_ns) / 1e9));
+    json_object_update_new(*result, game_status(&server->game));
     json_object_set_new(*result, "load", json_string(tw_load_name(server->governor.load)));
     json_object_update_new(*result, net_status(server));
     return TW_OK;
@@ -59,7 +67,7 @@ static tw_status run_broadcast(void *context, const json_t *params, json_t **res
         return tw_fail(err, TW_ERR_LIMIT, "a tick carries at most %d broadcasts",
                        MAX_NOTICES_PER_TICK);
     tw_vec_push(&server->notices, tw_strdup(tw_rpc_text(params, "text", "")));
-    *result = json_pack("{s:I}", "players", (json_int_t)server->realm.players.count);
+    *result = json_pack("{s:I}", "players", (json_int_t)server->game.realm.players.count);
     return TW_OK;
 }
 

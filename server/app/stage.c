@@ -1,5 +1,6 @@
 #include "app/stage.h"
 
+#include "api/api.h"
 #include "app/settings.h"
 #include "base/log.h"
 #include "map/load.h"
@@ -10,10 +11,12 @@ tw_status tw_stage_read(const tw_config *config, const char *path, const char *n
     tw_map_options options = tw_settings_map(config);
     tw_map *map;
     TW_TRY(tw_map_load(path, &options, &map, err));
-    if (name) map->name = tw_arena_strdup(&map->arena, name);
     tw_world_config rules = tw_settings_world(config, &map->grid);
     tw_status status = tw_settings_physics(config, map, &rules.physics, err);
-    if (status == TW_OK) return tw_world_create(map, &rules, out, err);
+    if (status == TW_OK) {
+        tw_spawns_prepare(map, rules.player_size);
+        status = tw_world_create(tw_map_copy(map, name ? name : map->name), &rules, out, err);
+    }
     tw_map_destroy(map);
     return status;
 }
@@ -29,6 +32,17 @@ tw_stage *tw_stage_create(const tw_config *config, tw_world *world) {
     return stage;
 }
 
+tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
+                         tw_error *err) {
+    tw_world *world = stage->world;
+    (void)original;
+    tw_hooks_tell(&world->hooks,
+                  (tw_happening){.hook = TW_ON_LOAD,
+                                 .more = json_pack("{s:b, s:s, s:O*}", "first", true, "map",
+                                                   world->map->name, "data", data)});
+    return tw_api_populate(realm, world, err);
+}
+
 void tw_stage_destroy(tw_stage *stage) {
     if (!stage) return;
     tw_encoder_destroy(stage->encoder);
@@ -41,7 +55,7 @@ void tw_stage_announce(const tw_world *world) {
     tw_log(TW_LOG_INFO, "map %s: %s, %d x %d cells, %zu layers, %s movement", map->name,
            map->format, tw_rect_width(map->cells), tw_rect_height(map->cells), map->layers.count,
            tw_settings_gait_name(world->physics.gait));
-    TW_EACH (warning, &map->warnings) tw_log(TW_LOG_WARNING, "%s", *warning);
+    TW_EACH (warning, &map->original->warnings) tw_log(TW_LOG_WARNING, "%s", *warning);
     if (!tw_solidity_any(map))
         tw_log(TW_LOG_WARNING,
                "map %s has no walls: name a layer \"collision\", or set collision.layers",

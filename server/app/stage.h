@@ -1,8 +1,8 @@
 /* A map on the server: its world, the encoder of that, and the settings that it runs by. */
 #pragma once
 #include "app/config.h"
+#include "realm/realm.h"
 #include "stream/encoder.h"
-#include "world/world.h"
 
 typedef struct {
     tw_config config;
@@ -11,13 +11,19 @@ typedef struct {
 } tw_stage;
 
 /* Reads a map into a world that has never stepped. It may take seconds, and may run on any thread.
- * `name` replaces the map's own unless it is NULL. */
+ * `name` replaces the map's own unless it is NULL. The world plays on a copy of the map, whose
+ * original stays as the file had it. */
 tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
                         tw_error *err);
 
 /* Copies the config. */
 tw_stage *tw_stage_create(const tw_config *config, tw_world *world);
 void tw_stage_destroy(tw_stage *stage);
+
+/* Once its world is in the realm: loads its rules, and makes entities of its objects. An instance
+ * has the rules of `original`, and gives them `data`; either may be NULL. */
+tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
+                         tw_error *err);
 
 /* Logs what a world's map is, and what looks wrong with it. */
 void tw_stage_announce(const tw_world *world);

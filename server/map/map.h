@@ -146,7 +146,7 @@ typedef struct tw_map {
     TW_VEC(tw_layer) layers;       /* From the bottom up, each group before its members. */
     TW_VEC(const char *) warnings; /* What a reader had to guess or leave out. */
 
-    const struct tw_solidity *solidity; /* Set by tw_solidity_decide, in the arena. */
+    const struct tw_solidity *solidity;   /* Set by tw_solidity_decide, in the arena. */
     const struct tw_kept_area *kept_area; /* NULL, or set by tw_spawns_prepare, in the arena. */
 
     struct tw_map *original; /* Of a copy: the map as its file had it. Otherwise NULL. */

@@ -31,8 +31,9 @@ tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *e
         return tw_fail(err, TW_ERR_LIMIT, "event %s takes %zu bytes as JSON; the limit is %d",
                        entry->type, size, TW_JOURNAL_MAX_EVENT_BYTES);
     }
-    while (kept(journal) == TW_JOURNAL_MAX_EVENTS ||
-           journal->size_bytes + size > TW_JOURNAL_MAX_BYTES)
+    size_t max_bytes = journal->max_events * TW_JOURNAL_MEAN_EVENT_BYTES;
+    while (kept(journal) &&
+           (kept(journal) >= journal->max_events || journal->size_bytes + size > max_bytes))
         drop_oldest(journal);
     tw_vec_push(&journal->texts, text);
     journal->size_bytes += size;

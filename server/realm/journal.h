@@ -1,5 +1,5 @@
 /* Events for a game's backend: numbered from 1, and kept until newer ones need the room. A zeroed
- * journal is empty. */
+ * journal is empty, and keeps only the latest. */
 #pragma once
 #include "base/error.h"
 #include "base/vec.h"
@@ -8,8 +8,7 @@
 #include <stdint.h>
 
 enum {
-    TW_JOURNAL_MAX_EVENTS = 1 << 17,
-    TW_JOURNAL_MAX_BYTES = 32 << 20,
+    TW_JOURNAL_MEAN_EVENT_BYTES = 1024, /* Fewer are kept if they are larger than this. */
     TW_JOURNAL_MAX_EVENT_BYTES = 1 << 16,
     TW_JOURNAL_PAGE_BYTES = 1 << 17, /* One reading stops after this, so that it is quick. */
 };
@@ -18,6 +17,7 @@ enum {
 #define TW_JOURNAL_LOST "events.lost"
 
 typedef struct {
+    size_t max_events;
     TW_VEC(char *) texts; /* Each event as JSON. Those before `first` have been dropped. */
     size_t first, size_bytes;
     uint64_t last_seq;

@@ -1,16 +1,32 @@
 #include "realm/realm.h"
 
 #include "base/text.h"
+#include "map/projection.h"
+#include "realm/instance.h"
+#include "realm/membership.h"
 
 #include <assert.h>
 #include <inttypes.h>
 
+static void destroy_player(tw_player *player) {
+    if (player) free(player->trip);
+    free(player);
+}
+
 void tw_realm_clear(tw_realm *realm) {
-    TW_EACH (player, &realm->seats) free(*player);
+    TW_EACH (player, &realm->seats) destroy_player(*player);
     TW_EACH (world, &realm->worlds) tw_world_destroy(*world);
+    TW_EACH (instance, &realm->instances) tw_instance_destroy(*instance);
     tw_vec_clear(&realm->seats);
     tw_vec_clear(&realm->worlds);
     tw_table_clear(&realm->players);
+    tw_vec_clear(&realm->travellers);
+    tw_vec_clear(&realm->dismissals);
+    tw_vec_clear(&realm->instances);
+    tw_table_clear(&realm->instance_named);
+    tw_guilds_clear(&realm->guilds);
+    tw_journal_clear(&realm->journal);
+    tw_table_clear(&realm->chat.lines);
 }
 
 static tw_world *world_named(const tw_realm *realm, const char *name) {
@@ -19,15 +35,28 @@ static tw_world *world_named(const tw_realm *realm, const char *name) {
     return NULL;
 }
 
+static tw_status check_no_world(const tw_realm *realm, const char *name, tw_place place,
+                                tw_error *err) {
+    const tw_world *namesake = world_named(realm, name);
+    if (!namesake) return TW_OK;
+    return tw_fail_at(err, TW_ERR_ARGUMENT, place, "the name %s is taken by %s", name,
+                      namesake->map->path);
+}
+
+tw_status tw_realm_check_name(const tw_realm *realm, const char *name, tw_error *err) {
+    if (tw_instance_named(realm, name))
+        return tw_fail(err, TW_ERR_ARGUMENT, "the name %s is taken by an instance", name);
+    return check_no_world(realm, name, (tw_place){0}, err);
+}
+
 tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err) {
-    const tw_map *map = world->map;
-    const tw_world *namesake = world_named(realm, map->name);
-    if (namesake) {
-        tw_error_set(err, (tw_place){map->path, 0}, "the name %s is taken by %s", map->name,
-                     namesake->map->path);
+    tw_status status =
+        check_no_world(realm, world->map->name, (tw_place){world->map->path, 0}, err);
+    if (status != TW_OK) {
         tw_world_destroy(world);
-        return TW_ERR_ARGUMENT;
+        return status;
     }
+    world->guilds = &realm->guilds;
     tw_vec_push(&realm->worlds, world);
     return TW_OK;
 }
@@ -41,24 +70,69 @@ void tw_realm_remove_world(tw_realm *realm, tw_world *world) {
     tw_world_destroy(world);
 }
 
+static tw_status no_such_map(const char *name, tw_error *err) {
+    if (!name || !*name) return tw_fail(err, TW_ERR_NOT_FOUND, "no map is loaded");
+    return tw_fail(err, TW_ERR_NOT_FOUND, "no map is named \"%s\"", name);
+}
+
+tw_status tw_realm_find_entrance(const tw_realm *realm, const char *name, tw_world **out,
+                                 tw_error *err) {
+    TW_EACH (world, &realm->worlds) {
+        const char *its_name = (*world)->map->name;
+        if ((*name && strcmp(its_name, name) != 0) || tw_instance_named(realm, its_name)) continue;
+        *out = *world;
+        return TW_OK;
+    }
+    return no_such_map(name, err);
+}
+
 tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world **out,
                               tw_error *err) {
-    if (realm->worlds.count == 0) return tw_fail(err, TW_ERR_NOT_FOUND, "no map is loaded");
-    if (!name && realm->worlds.count > 1)
-        return tw_fail(err, TW_ERR_ARGUMENT, "say which map: %zu are running", realm->worlds.count);
-    tw_world *world = name ? world_named(realm, name) : realm->worlds.items[0];
-    if (!world) return tw_fail(err, TW_ERR_NOT_FOUND, "no map is named \"%s\"", name);
+    if (!name) {
+        size_t count = realm->worlds.count;
+        TW_EACH (instance, &realm->instances) count -= (*instance)->world != NULL;
+        if (count <= 1) return tw_realm_find_entrance(realm, "", out, err);
+        return tw_fail(err, TW_ERR_ARGUMENT, "say which map: %zu are running", count);
+    }
+    tw_world *world = world_named(realm, name);
+    if (!world) return no_such_map(realm->worlds.count ? name : NULL, err);
     *out = world;
     return TW_OK;
 }
 
+static tw_happening happening_to(const tw_player *player, tw_hook hook, json_t *more) {
+    const tw_entity *body = tw_player_body(player);
+    return (tw_happening){
+        .hook = hook, .entity = body->id, .player = player->id, .name = body->name, .more = more};
+}
+
+/* `from` and `to` are NULL unless the player is changing maps. */
+static void tell_of_arrival(const tw_player *player, const char *from) {
+    tw_hooks_tell(&player->world->hooks,
+                  happening_to(player, TW_ON_JOIN, json_pack("{s:s*}", "from", from)));
+}
+
+static void depart(const tw_realm *realm, const tw_player *player, const char *to) {
+    tw_world *world = player->world;
+    const tw_entity *body = tw_player_body(player);
+    tw_pixels at = tw_map_to_tiles(world->map, body->body.position);
+    json_t *more =
+        json_pack("{s:s*, s:s*, s:f, s:f, s:o}", "to", to, "guild",
+                  tw_guilds_name(&realm->guilds, player->guild), "x", at.x, "y", at.y, "fields",
+                  body->fields.values ? json_incref(body->fields.values) : json_object());
+    tw_hooks_tell(&world->hooks, happening_to(player, TW_ON_LEAVE, more));
+    tw_avatar_destroy(world, player->avatar);
+}
+
 tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, const char *name,
                         tw_error *err) {
+    if (realm->last_player_id == INT32_MAX - 1) /* The next would have the audience of nobody. */
+        return tw_fail(err, TW_ERR_LIMIT, "all player ids have been used");
     tw_player player = {.id = realm->last_player_id + 1, .world = world};
     char guest[32];
     tw_text_format(guest, sizeof guest, "guest-%" PRIu32, player.id);
-    tw_placement body = {.name = name && *name ? name : guest, .owner = player.id};
-    TW_TRY(tw_avatar_create(world, seat, body, false, &player.avatar, err));
+    tw_placement placement = {.name = name && *name ? name : guest, .owner = player.id};
+    TW_TRY(tw_avatar_create(world, seat, placement, false, &player.avatar, err));
 
     tw_vec_extend(&realm->seats, seat.index + 1);
     assert(!realm->seats.items[seat.index]);
@@ -66,14 +140,38 @@ tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, const ch
     *seated = player;
     tw_table_put(&realm->players, player.id, seated);
     realm->last_player_id = player.id;
+    tell_of_arrival(seated, NULL);
+    tw_realm_note_player(realm, seated, "player.joined", NULL);
     return TW_OK;
 }
 
 void tw_realm_leave(tw_realm *realm, tw_player *player) {
+    tw_realm_note_player(realm, player, "player.left", NULL);
     realm->seats.items[player->avatar->seat.index] = NULL;
     tw_table_remove(&realm->players, player->id);
-    tw_avatar_destroy(player->world, player->avatar);
-    free(player);
+    depart(realm, player, NULL);
+    destroy_player(player);
+}
+
+void tw_realm_dismiss(tw_realm *realm, tw_seat seat, enum tw_dismissal_cause cause,
+                      const char *text) {
+    tw_dismissal dismissal = {.seat = seat, .cause = cause};
+    tw_text_format(dismissal.text, sizeof dismissal.text, "%s", text);
+    tw_vec_push(&realm->dismissals, dismissal);
+}
+
+void tw_realm_kick(tw_realm *realm, tw_player *player, const char *text) {
+    tw_realm_dismiss(realm, player->avatar->seat, TW_DISMISSED_KICKED, text);
+    tw_realm_leave(realm, player);
+}
+
+void tw_realm_reseat(tw_realm *realm, tw_player *player, tw_world *world, tw_avatar *avatar) {
+    const char *from = player->world->map->name;
+    depart(realm, player, world->map->name);
+    player->world = world;
+    player->avatar = avatar;
+    tell_of_arrival(player, from);
+    tw_realm_note_player(realm, player, "player.moved", json_pack("{s:s}", "from", from));
 }
 
 tw_player *tw_realm_seated(const tw_realm *realm, tw_seat seat) {
@@ -88,12 +186,48 @@ tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **o
     return TW_OK;
 }
 
+static int compare_ids(const void *a, const void *b) {
+    tw_player_id left = (*(tw_player *const *)a)->id, right = (*(tw_player *const *)b)->id;
+    return (left > right) - (left < right);
+}
+
+tw_players tw_realm_players(const tw_realm *realm, const tw_world *world) {
+    tw_players players = {0};
+    TW_EACH (player, &realm->seats)
+        if (*player && (!world || (*player)->world == world)) tw_vec_push(&players, *player);
+    tw_vec_sort(&players, compare_ids);
+    return players;
+}
+
+tw_status tw_realm_emit(tw_realm *realm, const tw_world *world, const char *type,
+                        const json_t *data, tw_error *err) {
+    tw_entry entry = {type, world ? world->map->name : NULL, realm->tick, realm->time_ms, data};
+    return tw_journal_add(&realm->journal, &entry, err);
+}
+
+void tw_realm_note(tw_realm *realm, const tw_world *world, const char *type, json_t *data) {
+    tw_error too_large;
+    tw_status status = tw_realm_emit(realm, world, type, data, &too_large);
+    assert(status == TW_OK);
+    (void)status;
+    json_decref(data);
+}
+
+void tw_realm_note_player(tw_realm *realm, const tw_player *player, const char *type,
+                          json_t *data) {
+    json_t *all = json_pack("{s:I, s:s, s:s*}", "player", (json_int_t)player->id, "name",
+                            tw_player_body(player)->name, "guild",
+                            tw_guilds_name(&realm->guilds, player->guild));
+    if (data) json_object_update_new(all, data);
+    tw_realm_note(realm, player->world, type, all);
+}
+
 tw_status tw_realm_find_guild(const tw_realm *realm, const char *name, tw_guild_id *out,
                               tw_error *err) {
-    (void)realm, (void)out;
-    return tw_fail(err, TW_ERR_NOT_FOUND, "no guild is named \"%s\"", name);
+    return tw_guilds_find(&realm->guilds, name, out, err);
 }
 
 tw_status tw_realm_found_guild(tw_realm *realm, const char *name, tw_guild_id *out, tw_error *err) {
-    return tw_realm_find_guild(realm, name, out, err);
+    if (tw_realm_find_guild(realm, name, out, err) == TW_OK) return TW_OK;
+    return tw_membership_found(realm, name, out, err);
 }

@@ -1,23 +1,77 @@
-/* What spans maps: the worlds in play and the players in them. Like a world, a realm has no I/O
- * and belongs to one thread. */
+/* What spans maps: the worlds in play, the players in them, their guilds and the backend's events.
+ * Like a world, a realm has no I/O and no clock, and belongs to one thread. */
 #pragma once
+#include "realm/journal.h"
 #include "world/world.h"
 
 typedef struct {
     tw_player_id id; /* From 1, and never used twice. */
     tw_world *world;
     tw_avatar *avatar;
+    tw_guild_id guild;
+    uint64_t muted_until_tick;
+    uint64_t chat_paid_tick; /* When it will have waited out all that it has said. */
+    struct tw_trip *trip;    /* Where it is to go between steps, or NULL. One allocation. */
 } tw_player;
 
-/* A zeroed realm is empty. */
+/* A client that is to be disconnected, and has no player. */
 typedef struct {
+    tw_seat seat;
+    enum tw_dismissal_cause { TW_DISMISSED_KICKED, TW_DISMISSED_FULL, TW_DISMISSED_REFUSED } cause;
+    char text[sizeof(tw_error)];
+} tw_dismissal;
+
+typedef struct tw_instance tw_instance;
+
+/* What a realm cannot do for itself. It is called only between steps. */
+typedef struct {
+    void *context;
+    /* Adds to the realm a fresh copy of the map that `original` plays, with its rules. */
+    tw_status (*open)(void *context, const tw_world *original, const tw_instance *instance,
+                      tw_world **out, tw_error *err);
+    /* Removes from the realm a world that has no players. */
+    void (*close)(void *context, tw_world *world);
+    /* Something has failed, and whoever asked for it is not waiting for an answer. */
+    void (*complain)(void *context, const char *message);
+} tw_realm_host;
+
+typedef struct {
+    uint32_t max_instances;
+    uint32_t chat_burst;          /* How many lines a player may say at once. */
+    uint32_t chat_interval_ticks; /* How long it waits for each line after those. */
+} tw_realm_config;
+
+/* A zeroed realm is empty, and needs a host only for instances and for tw_travel_settle. It must
+ * stay in place once it has a world. */
+typedef struct {
+    tw_realm_config config;
+    tw_realm_host host;
+    uint64_t tick;   /* These two are the caller's, and say when events happen. */
+    int64_t time_ms; /* Since 1970 in UTC. */
+
     TW_VEC(tw_world *) worlds;
     TW_VEC(tw_player *) seats; /* By seat index; NULL where nobody sits. */
     tw_table players;          /* By id. */
     tw_player_id last_player_id;
+    TW_VEC(tw_player_id) travellers; /* Those with a trip, in order of asking. Some may be gone. */
+    TW_VEC(tw_dismissal) dismissals; /* The caller acts on these, and empties the list. */
+
+    TW_VEC(tw_instance *) instances; /* Oldest first. */
+    tw_table instance_named;         /* By tw_name. */
+    uint64_t last_instance_number;
+
+    tw_guilds guilds;
+    tw_journal journal;
+    struct {
+        uint64_t tick;
+        tw_table lines; /* How many have been said in public on that tick, by map name. */
+    } chat;
 } tw_realm;
 
 void tw_realm_clear(tw_realm *realm);
+
+/* Fails with TW_ERR_ARGUMENT if a map or an instance has that name. */
+tw_status tw_realm_check_name(const tw_realm *realm, const char *name, tw_error *err);
 
 /* Puts a world in play, as the last. Takes it over, even on failure. Maps' names must differ. */
 tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err);
@@ -25,19 +79,50 @@ tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err);
 /* Destroys a world, which must have no players. */
 void tw_realm_remove_world(tw_realm *realm, tw_world *world);
 
-/* `name` may be NULL if there is just one world. */
+/* `name` may be NULL if there is just one world besides instances. */
 tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world **out,
                               tw_error *err);
+
+/* The world that a client may join by this name, or the first if that is "". No instance is one. */
+tw_status tw_realm_find_entrance(const tw_realm *realm, const char *name, tw_world **out,
+                                 tw_error *err);
 
 /* Seats a new player, who is given a name if it has none. The seat must be free. */
 tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, const char *name,
                         tw_error *err);
 void tw_realm_leave(tw_realm *realm, tw_player *player);
 
+/* The player leaves, and its client is dismissed. */
+void tw_realm_kick(tw_realm *realm, tw_player *player, const char *text);
+void tw_realm_dismiss(tw_realm *realm, tw_seat seat, enum tw_dismissal_cause cause,
+                      const char *text);
+
+/* Has the player give up its avatar for one in another world, and tells the rules of both. */
+void tw_realm_reseat(tw_realm *realm, tw_player *player, tw_world *world, tw_avatar *avatar);
+
 /* NULL if that occupant of the seat has gone. */
 tw_player *tw_realm_seated(const tw_realm *realm, tw_seat seat);
 
 tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **out, tw_error *err);
+
+typedef TW_VEC(tw_player *) tw_players;
+
+/* The players of a world, or all of them if that is NULL, by id. The caller clears the list. */
+tw_players tw_realm_players(const tw_realm *realm, const tw_world *world);
+
+static inline tw_entity *tw_player_body(const tw_player *player) {
+    return tw_avatar_entity(player->world, player->avatar);
+}
+
+/* Adds to the journal. `world` and `data` may be NULL. Fails if the event is too large. */
+tw_status tw_realm_emit(tw_realm *realm, const tw_world *world, const char *type,
+                        const json_t *data, tw_error *err);
+
+/* The same for the engine's own events, which are small. Takes over `data`. */
+void tw_realm_note(tw_realm *realm, const tw_world *world, const char *type, json_t *data);
+
+/* The same, adding the player's id, name and guild to the object `data`, which may be NULL. */
+void tw_realm_note_player(tw_realm *realm, const tw_player *player, const char *type, json_t *data);
 
 /* Finding fails with TW_ERR_NOT_FOUND. Founding gives the guild that has the name, if one does. */
 tw_status tw_realm_find_guild(const tw_realm *realm, const char *name, tw_guild_id *out,

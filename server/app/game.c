@@ -1,0 +1,149 @@
+#include "app/game.h"
+
+#include "base/log.h"
+#include "realm/chat.h"
+#include "realm/instance.h"
+#include "realm/travel.h"
+
+static tw_stage **place_of(const tw_game *game, const tw_world *world) {
+    tw_stage **stage = game->stages.items;
+    while (!*stage || (*stage)->world != world) stage++;
+    return stage;
+}
+
+tw_stage *tw_game_stage(const tw_game *game, const tw_world *world) {
+    return *place_of(game, world);
+}
+
+static void close_world(void *context, tw_world *world) {
+    tw_game *game = context;
+    tw_stage **stage = place_of(game, world);
+    tw_stage_destroy(*stage);
+    *stage = NULL;
+    tw_realm_remove_world(&game->realm, world);
+}
+
+/* An instance's world has the stage that it is a copy of, and perhaps data for its rules. */
+static tw_status open_world(tw_game *game, const tw_config *config, tw_world *world,
+                            const tw_stage *original, json_t *data, tw_error *err) {
+    TW_TRY(tw_realm_add_world(&game->realm, world, err));
+    world->tick = game->realm.tick;
+    world->time_ms = game->realm.time_ms;
+    size_t section = 0;
+    while (section < game->stages.count && game->stages.items[section]) section++;
+    tw_vec_extend(&game->stages, section + 1);
+    tw_stage *stage = game->stages.items[section] = tw_stage_create(config, world);
+    tw_status status = tw_stage_start(stage, &game->realm, original, data, err);
+    if (status != TW_OK) close_world(game, world);
+    return status;
+}
+
+static tw_status open_instance(void *context, const tw_world *original, const tw_instance *instance,
+                               tw_world **out, tw_error *err) {
+    tw_game *game = context;
+    const tw_stage *stage = tw_game_stage(game, original);
+    tw_world_config config = original->config;
+    config.seed = tw_mix(config.seed + instance->number);
+    config.physics = original->physics;
+    tw_world *world;
+    TW_TRY(tw_world_create(tw_map_copy(original->map->original, instance->name), &config, &world,
+                           err));
+    TW_TRY(open_world(game, &stage->config, world, stage, instance->data, err));
+    *out = world;
+    return TW_OK;
+}
+
+/* Players may set off the same failure on every tick. */
+static void complain(void *context, const char *message) {
+    tw_game *game = context;
+    if (strcmp(message, game->last_complaint.message) == 0) return;
+    tw_error_set(&game->last_complaint, (tw_place){0}, "%s", message);
+    tw_log(TW_LOG_WARNING, "%s", message);
+}
+
+void tw_game_init(tw_game *game, const tw_config *config, int64_t time_ms) {
+    uint32_t interval_ms = tw_config_count(config, TW_KEY_CHAT_INTERVAL);
+    *game = (tw_game){
+        .realm = {.config = {.max_instances = tw_config_count(config, TW_KEY_INSTANCES),
+                             .chat_burst = tw_config_count(config, TW_KEY_CHAT_BURST),
+                             .chat_interval_ticks =
+                                 (interval_ms * tw_config_count(config, TW_KEY_TICK_RATE) + 999) /
+                                 1000},
+                  .host = {game, open_instance, close_world, complain},
+                  .time_ms = time_ms,
+                  .journal.max_events = tw_config_count(config, TW_KEY_EVENTS_KEPT)},
+        .caller.realm = &game->realm};
+}
+
+void tw_game_clear(tw_game *game) {
+    TW_EACH (stage, &game->stages) tw_stage_destroy(*stage);
+    tw_vec_clear(&game->stages);
+    tw_realm_clear(&game->realm);
+}
+
+tw_status tw_game_add_world(tw_game *game, const tw_config *config, tw_world *world,
+                            tw_error *err) {
+    if (!tw_instance_named(&game->realm, world->map->name))
+        return open_world(game, config, world, NULL, NULL, err);
+    tw_status taken = tw_realm_check_name(&game->realm, world->map->name, err);
+    tw_world_destroy(world);
+    return taken;
+}
+
+tw_status tw_game_load(tw_game *game, const tw_config *config, tw_error *err) {
+    const json_t *paths = config->values[TW_KEY_MAPS];
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        tw_world *world;
+        TW_TRY(
+            tw_stage_read(config, json_string_value(json_array_get(paths, i)), NULL, &world, err));
+        TW_TRY(tw_game_add_world(game, config, world, err));
+    }
+    return TW_OK;
+}
+
+void tw_game_remove_world(tw_game *game, tw_world *world) {
+    tw_players players = tw_realm_players(&game->realm, world);
+    TW_EACH (player, &players) tw_realm_kick(&game->realm, *player, "the map was unloaded");
+    tw_vec_clear(&players);
+    close_world(game, world);
+}
+
+static void join(tw_realm *realm, const tw_event *event) {
+    tw_world *world;
+    tw_error err;
+    tw_status status = tw_realm_find_entrance(realm, event->map, &world, &err);
+    if (status == TW_OK) status = tw_realm_join(realm, event->seat, world, event->name, &err);
+    if (status != TW_OK)
+        tw_realm_dismiss(realm, event->seat,
+                         status == TW_ERR_LIMIT ? TW_DISMISSED_FULL : TW_DISMISSED_REFUSED,
+                         err.message);
+}
+
+void tw_game_apply(tw_game *game, const tw_event *event) {
+    tw_realm *realm = &game->realm;
+    if (event->kind == TW_EVENT_JOIN) join(realm, event);
+    tw_player *player = tw_realm_seated(realm, event->seat);
+    if (!player) return; /* It was refused or kicked, and its I/O thread did not know yet. */
+    switch (event->kind) {
+    case TW_EVENT_JOIN: break;
+    case TW_EVENT_INPUT: tw_avatar_input(player->world, player->avatar, event->input); break;
+    case TW_EVENT_SILENCE: tw_avatar_halt(player->world, player->avatar); break;
+    case TW_EVENT_CHECK: tw_avatar_request_check(player->avatar); break;
+    case TW_EVENT_RESYNC: tw_avatar_resync(player->world, player->avatar); break;
+    case TW_EVENT_LEAVE: tw_realm_leave(realm, player); break;
+    }
+}
+
+void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
+    tw_realm *realm = &game->realm;
+    realm->tick++;
+    realm->time_ms = time_ms;
+    for (uint32_t section = 0; section < game->stages.count; section++) {
+        const tw_stage *stage = game->stages.items[section];
+        if (!stage) continue;
+        stage->world->time_ms = time_ms;
+        tw_world_step(stage->world);
+        tw_encoder_run(stage->encoder, batch, section);
+    }
+    tw_travel_settle(realm);
+}

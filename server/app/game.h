@@ -1,0 +1,37 @@
+/* The game that a server plays: its realm, and a stage for each world. It has no socket and no
+ * clock, so the same calls in the same order give the same batches. Each tick goes: tw_game_apply
+ * for what clients have done; tw_game_step; and any methods, before the next. */
+#pragma once
+#include "api/api.h"
+#include "app/stage.h"
+#include "net/shared.h"
+
+typedef struct {
+    tw_realm realm;
+    tw_caller caller;          /* The operator. */
+    TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
+    tw_error last_complaint;
+} tw_game;
+
+/* Starts with no maps, at a time since 1970 in UTC. The game must stay in place. */
+void tw_game_init(tw_game *game, const tw_config *config, int64_t time_ms);
+void tw_game_clear(tw_game *game);
+
+/* Reads the config's maps and their rules, and puts them in play. */
+tw_status tw_game_load(tw_game *game, const tw_config *config, tw_error *err);
+
+/* Puts a world from tw_stage_read in play, by these settings, with its rules and the entities of
+ * its objects. Takes it over, even on failure. */
+tw_status tw_game_add_world(tw_game *game, const tw_config *config, tw_world *world, tw_error *err);
+
+/* Kicks its players and destroys it. It must not be an instance's. */
+void tw_game_remove_world(tw_game *game, tw_world *world);
+
+tw_stage *tw_game_stage(const tw_game *game, const tw_world *world);
+
+/* A client that cannot join is added to the realm's dismissals. */
+void tw_game_apply(tw_game *game, const tw_event *event);
+
+/* Steps every world, into an empty batch for the tick after the realm's. Then does what has been
+ * waiting for that to end: moves between maps, kicks, and instances' openings and closings. */
+void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch);

@@ -1,0 +1,137 @@
+#include "realm/instance.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+tw_instance *tw_instance_named(const tw_realm *realm, const char *name) {
+    return tw_table_get(&realm->instance_named, tw_name_of(name));
+}
+
+void tw_instance_destroy(tw_instance *instance) {
+    free(instance->name);
+    free(instance->of);
+    free(instance->home);
+    free(instance->home_object);
+    json_decref(instance->data);
+    free(instance);
+}
+
+static void forget(tw_realm *realm, tw_instance *instance) {
+    size_t kept = 0;
+    TW_EACH (each, &realm->instances)
+        if (*each != instance) realm->instances.items[kept++] = *each;
+    realm->instances.count = kept;
+    tw_table_remove(&realm->instance_named, tw_name_of(instance->name));
+    tw_instance_destroy(instance);
+}
+
+static tw_status check(const tw_realm *realm, const tw_instance_def *def, tw_error *err) {
+    tw_world *world;
+    tw_spawn_place place;
+    TW_TRY(tw_realm_find_world(realm, def->of, &world, err));
+    TW_TRY(tw_realm_find_world(realm, def->home, &world, err));
+    if (*def->home_object) TW_TRY(tw_spawn_place_named(world->map, def->home_object, &place, err));
+    if (def->data &&
+        json_dumpb(def->data, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY) > TW_INSTANCE_MAX_DATA_BYTES)
+        return tw_fail(err, TW_ERR_LIMIT, "an instance's data may take at most %d bytes as JSON",
+                       TW_INSTANCE_MAX_DATA_BYTES);
+    if (realm->instances.count >= realm->config.max_instances)
+        return tw_fail(err, TW_ERR_BLOCKED,
+                       "there are %" PRIu32 " instances, which is all that limits.instances allows",
+                       realm->config.max_instances);
+    if (def->name && tw_realm_check_name(realm, def->name, err) != TW_OK) return TW_ERR_BLOCKED;
+    return TW_OK;
+}
+
+/* Such as "crypt#7". A copy of an instance is named after the map that they both come from. */
+static char *make_up_name(tw_realm *realm, const char *of) {
+    enum { STEM_BYTES = 200 };
+    char name[TW_INSTANCE_MAX_NAME_BYTES + 1];
+    int stem = (int)TW_MIN(strcspn(of, "#"), STEM_BYTES);
+    for (tw_error taken;; realm->last_instance_number++) {
+        tw_text_format(name, sizeof name, "%.*s#%" PRIu64, stem, of, realm->last_instance_number);
+        tw_text_make_plain(name); /* The cut may have been within a character. */
+        if (tw_realm_check_name(realm, name, &taken) == TW_OK) return tw_strdup(name);
+    }
+}
+
+tw_status tw_instance_plan(tw_realm *realm, const tw_instance_def *def, tw_instance **out,
+                           tw_error *err) {
+    TW_TRY(check(realm, def, err));
+    realm->last_instance_number++;
+    char *name = def->name ? tw_strdup(def->name) : make_up_name(realm, def->of);
+    tw_instance *instance = *out = tw_alloc(1, sizeof *instance);
+    *instance =
+        (tw_instance){.number = realm->last_instance_number,
+                      .name = name,
+                      .of = tw_strdup(def->of),
+                      .home = tw_strdup(def->home),
+                      .home_object = tw_strdup(def->home_object),
+                      .data = json_incref(def->data),
+                      .ends_when_empty = def->ends_when_empty,
+                      .linger_ticks = def->linger_ticks,
+                      .end_tick = realm->tick + TW_MAX(def->linger_ticks, def->first_visit_ticks)};
+    tw_vec_push(&realm->instances, instance);
+    tw_table_put(&realm->instance_named, tw_name_of(name), instance);
+    return TW_OK;
+}
+
+static tw_status open_world(tw_realm *realm, tw_instance *instance, tw_error *err) {
+    tw_world *original;
+    TW_TRY(tw_realm_find_world(realm, instance->of, &original, err));
+    TW_TRY(realm->host.open(realm->host.context, original, instance, &instance->world, err));
+    tw_realm_note(realm, instance->world, "instance.opened",
+                  json_pack("{s:s}", "of", instance->of));
+    return TW_OK;
+}
+
+tw_status tw_instance_open(tw_realm *realm, tw_instance *instance, tw_error *err) {
+    tw_status status = open_world(realm, instance, err);
+    if (status != TW_OK) forget(realm, instance);
+    return status;
+}
+
+/* Returns whether it has opened. */
+static bool try_to_open(tw_realm *realm, tw_instance *instance) {
+    tw_error err;
+    if (open_world(realm, instance, &err) == TW_OK) return true;
+    tw_realm_note(realm, NULL, "instance.failed",
+                  json_pack("{s:s, s:s, s:o}", "name", instance->name, "of", instance->of, "reason",
+                            tw_json_plain(err.message)));
+    tw_error_set(&err, (tw_place){0}, "an instance of map %s cannot open: %s", instance->of,
+                 err.message);
+    realm->host.complain(realm->host.context, err.message);
+    return false;
+}
+
+/* Returns whether it goes on. */
+static bool keep_open(tw_realm *realm, tw_instance *instance) {
+    if (instance->world->avatars.count) {
+        instance->end_tick = realm->tick + instance->linger_ticks;
+        return true;
+    }
+    if (!instance->ending && !(instance->ends_when_empty && realm->tick > instance->end_tick))
+        return true;
+    tw_realm_note(realm, instance->world, "instance.closed",
+                  json_pack("{s:s}", "of", instance->of));
+    realm->host.close(realm->host.context, instance->world);
+    return false;
+}
+
+void tw_instances_settle(tw_realm *realm) {
+    int openings_left = TW_INSTANCE_OPENINGS_PER_TICK;
+    for (size_t i = 0; i < realm->instances.count;) {
+        tw_instance *instance = realm->instances.items[i];
+        bool goes_on;
+        if (instance->world)
+            goes_on = keep_open(realm, instance);
+        else
+            goes_on = !instance->ending && (openings_left-- <= 0 || try_to_open(realm, instance));
+        if (goes_on)
+            i++;
+        else
+            forget(realm, instance);
+    }
+}

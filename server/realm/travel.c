@@ -1,0 +1,194 @@
+#include "realm/travel.h"
+
+#include "base/json.h"
+#include "map/projection.h"
+#include "realm/instance.h"
+#include "world/edit.h"
+#include "world/room.h"
+
+/* Looking through this many objects for a name takes as long as a move. */
+enum { OBJECTS_PER_MOVE = 1024 };
+
+struct tw_trip {
+    const char *kick; /* Why, if the player is to be kicked and not moved. */
+    tw_destination to;
+    char texts[];
+};
+
+/* Where a body of this size is to stand. */
+static tw_status aim(tw_world *world, const tw_player *player, const tw_destination *to,
+                     tw_point size, tw_point *out, tw_error *err) {
+    if (to->object && *to->object) {
+        tw_spawn_place place;
+        TW_TRY(tw_spawn_place_named(world->map, to->object, &place, err));
+        tw_edit_settle(world);
+        tw_walls walls = tw_chunk_walls(world, NULL);
+        tw_random random = {tw_mix(world->config.seed ^ player->id) ^ world->tick};
+        tw_spawn_place_search(&place, world->map, &walls, size, &random, out);
+    } else if (to->placed) {
+        *out = tw_map_from_tiles(world->map, to->tiles);
+        if (!tw_rect_contains(tw_grid_extent(&world->map->grid, world->map->cells), *out))
+            return tw_fail(err, TW_ERR_BLOCKED, "%g,%g is off map %s", to->tiles.x, to->tiles.y,
+                           world->map->name);
+    } else {
+        return tw_entity_find_start(world, size, player->id, out, err);
+    }
+    if (tw_entity_find_room(world, size, out)) return TW_OK;
+    tw_pixels at = tw_map_to_tiles(world->map, *out);
+    return tw_fail(err, TW_ERR_BLOCKED, "map %s has no room for a player near %g,%g",
+                   world->map->name, at.x, at.y);
+}
+
+static tw_status change_world(tw_realm *realm, tw_player *player, tw_world *world,
+                              tw_point position, tw_error *err) {
+    const tw_entity *old = tw_player_body(player);
+    tw_placement placement = {
+        .position = position, .name = old->name, .guild = player->guild, .owner = player->id};
+    tw_avatar *avatar;
+    TW_TRY(tw_avatar_create(world, player->avatar->seat, placement, true, &avatar, err));
+    tw_entity *body = tw_avatar_entity(world, avatar);
+    tw_status status =
+        old->fields.values ? tw_fields_update(world, body, old->fields.values, err) : TW_OK;
+    if (status != TW_OK) {
+        tw_avatar_destroy(world, avatar);
+        return status;
+    }
+
+    /* As after a teleport, inputs that are under way were meant for somewhere else. */
+    tw_avatar_halt(player->world, player->avatar);
+    avatar->sequence = player->avatar->sequence;
+    avatar->epoch = player->avatar->epoch + 1;
+    tw_realm_reseat(realm, player, world, avatar);
+    return TW_OK;
+}
+
+/* *out is NULL for an instance that has yet to open. */
+static tw_status find_target(const tw_realm *realm, const char *name, tw_world **out,
+                             tw_error *err) {
+    const tw_instance *instance = tw_instance_named(realm, name);
+    if (!instance) return tw_realm_find_world(realm, name, out, err);
+    if (instance->ending) return tw_fail(err, TW_ERR_NOT_FOUND, "instance %s is ending", name);
+    *out = instance->world;
+    return TW_OK;
+}
+
+tw_status tw_travel_move(tw_realm *realm, tw_player *player, const tw_destination *to,
+                         tw_error *err) {
+    tw_world *world;
+    TW_TRY(find_target(realm, to->map, &world, err));
+    if (!world) return tw_fail(err, TW_ERR_BLOCKED, "instance %s has yet to open", to->map);
+    tw_entity *body = tw_player_body(player);
+    bool stays = world == player->world;
+    tw_point position;
+    TW_TRY(aim(world, player, to, stays ? body->body.size : tw_prefab_of_players(world).size,
+               &position, err));
+    return stays ? tw_entity_teleport(world, body, position, err)
+                 : change_world(realm, player, world, position, err);
+}
+
+static void plan(tw_realm *realm, tw_player *player, struct tw_trip *trip) {
+    if (player->trip && player->trip->kick) {
+        free(trip);
+        return;
+    }
+    if (!player->trip) tw_vec_push(&realm->travellers, player->id);
+    free(player->trip);
+    player->trip = trip;
+}
+
+tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_destination *to,
+                              tw_error *err) {
+    tw_world *world;
+    TW_TRY(find_target(realm, to->map, &world, err));
+    const char *object = to->object ? to->object : "";
+    size_t map_size = strlen(to->map) + 1, object_size = strlen(object) + 1;
+    struct tw_trip *trip = tw_alloc(1, sizeof *trip + map_size + object_size);
+    trip->to = *to;
+    trip->to.map = memcpy(trip->texts, to->map, map_size);
+    trip->to.object = memcpy(trip->texts + map_size, object, object_size);
+    plan(realm, player, trip);
+    return TW_OK;
+}
+
+void tw_travel_plan_kick(tw_realm *realm, tw_player *player, const char *text) {
+    size_t size = strlen(text) + 1;
+    struct tw_trip *trip = tw_alloc(1, sizeof *trip + size);
+    trip->kick = memcpy(trip->texts, text, size);
+    plan(realm, player, trip);
+}
+
+static void report_failure(tw_realm *realm, const tw_player *player, const char *to,
+                           tw_error *err) {
+    tw_realm_note_player(
+        realm, player, "player.move_failed",
+        json_pack("{s:o, s:o}", "to", tw_json_plain(to), "reason", tw_json_plain(err->message)));
+    tw_error_set(err, (tw_place){0}, "a player cannot go from map %s to %s: %s",
+                 player->world->map->name, to, err->message);
+    realm->host.complain(realm->host.context, err->message);
+}
+
+/* In moves. */
+static int64_t cost_of(const tw_realm *realm, const tw_destination *to) {
+    tw_world *world;
+    tw_error missing;
+    size_t objects = 0;
+    if (*to->object && tw_realm_find_world(realm, to->map, &world, &missing) == TW_OK)
+        TW_EACH (layer, &world->map->layers) objects += layer->object_count;
+    return 1 + (int64_t)(objects / OBJECTS_PER_MOVE);
+}
+
+/* False if the player must wait. */
+static bool take_trip(tw_realm *realm, tw_player *player, int64_t *moves_left) {
+    struct tw_trip *trip = player->trip;
+    if (trip->kick) {
+        tw_realm_kick(realm, player, trip->kick);
+        return true;
+    }
+    const tw_instance *instance = tw_instance_named(realm, trip->to.map);
+    if (*moves_left <= 0 || (instance && !instance->world)) return false;
+    *moves_left -= cost_of(realm, &trip->to);
+    tw_error err;
+    if (tw_travel_move(realm, player, &trip->to, &err) != TW_OK)
+        report_failure(realm, player, trip->to.map, &err);
+    free(trip);
+    player->trip = NULL;
+    return true;
+}
+
+/* To the instance's home; or to that map's spawn, or the first map's, if it comes to that. */
+static void send_home(tw_realm *realm, const tw_instance *instance, tw_player *player,
+                      int64_t *moves_left) {
+    tw_destination home = {instance->home, instance->home_object};
+    tw_world *first;
+    tw_error err;
+    *moves_left -= cost_of(realm, &home);
+    if (tw_travel_move(realm, player, &home, &err) == TW_OK) return;
+    report_failure(realm, player, home.map, &err);
+    if (tw_travel_move(realm, player, &(tw_destination){.map = home.map}, &err) == TW_OK) return;
+    if (tw_realm_find_entrance(realm, "", &first, &err) == TW_OK &&
+        tw_travel_move(realm, player, &(tw_destination){.map = first->map->name}, &err) == TW_OK)
+        return;
+    tw_realm_kick(realm, player, "the instance has ended, and no map has room");
+}
+
+void tw_travel_settle(tw_realm *realm) {
+    tw_instances_settle(realm);
+
+    int64_t moves_left = TW_TRAVEL_MOVES_PER_TICK;
+    size_t waiting = 0;
+    TW_EACH (id, &realm->travellers) {
+        tw_player *player = tw_table_get(&realm->players, *id);
+        if (player && !take_trip(realm, player, &moves_left))
+            realm->travellers.items[waiting++] = *id;
+    }
+    realm->travellers.count = waiting;
+
+    TW_EACH (each, &realm->instances) {
+        const tw_instance *instance = *each;
+        if (!instance->ending || !instance->world || moves_left <= 0) continue;
+        tw_players players = tw_realm_players(realm, instance->world);
+        TW_EACH (player, &players)
+            if (moves_left > 0) send_home(realm, instance, *player, &moves_left);
+        tw_vec_clear(&players);
+    }
+}
