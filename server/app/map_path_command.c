@@ -58,7 +58,7 @@ static tw_status read_queries(const char *path, queries *out, tw_error *err) {
 
 static tw_status answer_all(const tw_map_call *call, const tw_physics *physics, tw_finder *finder,
                             const queries *asked, tw_error *err) {
-    tw_point size = tw_settings_player(call->config, &call->map->grid).size;
+    tw_point size = tw_settings_player_size(call->config);
     tw_lattice lattice = tw_lattice_of(physics, size);
     TW_EACH (each, asked) {
         tw_path path = {TW_PATH_NONE};
