@@ -65,10 +65,13 @@ const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
                      .other = MAYBE("attacker", "By whom."),
                      .player = MAYBE("player", "The attacker's owner."), TERRAIN, .more = {CELL}},
     [TW_ON_REGROW] = {"regrown", "A cell of terrain has grown back.", TERRAIN, .more = {CELL}},
-    [TW_ON_TIMER] = {"timer", "A timer is due, and `tw.timers` has no handler of its name.",
-                     .text = {"name", "string", "The handler's name."},
-                     .more = {{"data", "any", "What the timer was given."},
-                              {"id", "string|integer", "The timer."}}},
+    [TW_ON_TIMER] =
+        {"timer", "A timer is due, and `tw.timers` has no handler of its name.",
+         .text = {"name", "string", "The handler's name."},
+         .more = {{"data", "any", "What the timer was given."},
+                  {"id", "string", "The timer."},
+                  {"due", "number?",
+                   "When it fell due, in seconds since 1970, if it goes by the calendar."}}},
     [TW_ON_MESSAGE] = {"message",
                        "A client has sent a custom message, and `tw.messages` has no handler of "
                        "its name.",

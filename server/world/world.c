@@ -96,8 +96,8 @@ void tw_world_step(tw_world *world) {
     tw_combat_step(world);
     tw_monsters_step(world);
     tw_terrain_step(world);
-    tw_timers_step(world);
     tw_contact_step(world);
+    tw_timers_step(world);
     tw_hooks_run(&world->hooks);
     tw_edit_settle(world);
     tw_routes_step(world);

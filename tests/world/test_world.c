@@ -254,7 +254,7 @@ TEST(test_world_is_the_same_on_every_machine) {
         TW_EACH (entity, &world->entities)
             hash = tw_mix(hash ^ tw_table_key(entity->body.position.x, entity->body.position.y));
     }
-    assert_int_equal(hash, 0xffb1210863883299);
+    assert_int_equal(hash, 0xe2ba095f1294d78a);
     tw_world_destroy(world);
 }
 
