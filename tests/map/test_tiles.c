@@ -73,6 +73,67 @@ TEST(test_tiles_page_of_one_gid_can_be_edited) {
     tw_tiles_destroy(tiles);
 }
 
-RUN_TESTS(cmocka_unit_test(test_tiles_agree_with_an_array),
+typedef struct {
+    tw_tiles *tiles;
+    uint32_t expected[220 * 220];
+} modelled;
+
+/* Single cells, patches of new gids, and erasures. */
+static void scribble(modelled *layer, tw_random *random, uint32_t *gids) {
+    uint32_t kind = tw_random_below(random, 3), first = tw_random_below(random, 500);
+    tw_rect cells = random_cells(random);
+    if (kind == 0) cells = tw_rect_at(tw_rect_cell(cells, 0));
+    for (uint32_t i = 0; i < tw_rect_area(cells); i++)
+        layer->expected[tw_rect_index(all, tw_rect_cell(cells, i))] = gids[i] =
+            kind == 2 ? 0 : first + tw_random_below(random, 4);
+    tw_tiles_write(layer->tiles, cells, gids);
+}
+
+/* Each tile is in exactly one of the pages that are listed, and none of those is empty. */
+static void require_modelled(const modelled *layer, uint32_t *gids) {
+    tw_tiles_read(layer->tiles, all, gids);
+    assert_memory_equal(gids, layer->expected, sizeof layer->expected);
+    int64_t unlisted = 0;
+    for (size_t i = 0; i < TW_COUNT(layer->expected); i++) unlisted += gids[i] != 0;
+    tw_rect page;
+    for (size_t cursor = 0; tw_tiles_next_page(layer->tiles, &cursor, &page);) {
+        int64_t before = unlisted;
+        for (uint32_t i = 0; i < tw_rect_area(page); i++)
+            unlisted -= tw_tiles_get(layer->tiles, tw_rect_cell(page, i)) != 0;
+        assert_true(unlisted < before);
+    }
+    assert_int_equal(unlisted, 0);
+}
+
+TEST(test_tiles_copies_change_apart) {
+    enum { COUNT = 4 };
+    tw_random random = {3};
+    modelled *layers = tw_alloc(COUNT, sizeof *layers);
+    uint32_t *gids = tw_alloc(tw_rect_area(all), sizeof *gids);
+    layers[0].tiles = tw_tiles_create();
+    for (int i = 0; i < 12; i++) scribble(&layers[0], &random, gids);
+    for (int round = 0; round < 60; round++) {
+        modelled *layer = &layers[1 + round % (COUNT - 1)];
+        if (!layer->tiles || tw_random_below(&random, 5) == 0) {
+            const modelled *from = &layers[layer->tiles ? tw_random_below(&random, COUNT) : 0];
+            tw_tiles *copy = tw_tiles_copy(from->tiles);
+            tw_tiles_destroy(layer->tiles);
+            memmove(layer->expected, from->expected, sizeof layer->expected);
+            layer->tiles = copy;
+        } else {
+            scribble(layer, &random, gids);
+        }
+        require_modelled(layer, gids);
+    }
+    for (size_t i = COUNT; i--;) {
+        require_modelled(&layers[i], gids);
+        tw_tiles_destroy(layers[i].tiles);
+    }
+    free(layers);
+    free(gids);
+}
+
+RUN_TESTS(cmocka_unit_test(test_tiles_copies_change_apart),
+          cmocka_unit_test(test_tiles_agree_with_an_array),
           cmocka_unit_test(test_tiles_single_cells_agree_with_an_array),
           cmocka_unit_test(test_tiles_page_of_one_gid_can_be_edited))
