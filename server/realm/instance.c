@@ -106,14 +106,18 @@ static bool try_to_open(tw_realm *realm, tw_instance *instance) {
     return false;
 }
 
+void tw_instance_expect(const tw_realm *realm, tw_instance *instance) {
+    if (instance) instance->end_tick = TW_MAX(instance->end_tick, realm->tick + 1);
+}
+
 /* Returns whether it goes on. */
-static bool keep_open(tw_realm *realm, tw_instance *instance) {
+static bool keep_open(tw_realm *realm, tw_instance *instance, int *closings_left) {
     if (instance->world->avatars.count) {
         instance->end_tick = realm->tick + instance->linger_ticks;
         return true;
     }
-    if (!instance->ending && !(instance->ends_when_empty && realm->tick > instance->end_tick))
-        return true;
+    instance->ending |= instance->ends_when_empty && realm->tick > instance->end_tick;
+    if (!instance->ending || (*closings_left)-- <= 0) return true;
     tw_realm_note(realm, instance->world, "instance.closed",
                   json_pack("{s:s}", "of", instance->of));
     realm->host.close(realm->host.context, instance->world);
@@ -121,12 +125,13 @@ static bool keep_open(tw_realm *realm, tw_instance *instance) {
 }
 
 void tw_instances_settle(tw_realm *realm) {
-    int openings_left = TW_INSTANCE_OPENINGS_PER_TICK;
+    int openings_left = TW_INSTANCE_OPENINGS_PER_TICK,
+        closings_left = TW_INSTANCE_CLOSINGS_PER_TICK;
     for (size_t i = 0; i < realm->instances.count;) {
         tw_instance *instance = realm->instances.items[i];
         bool goes_on;
         if (instance->world)
-            goes_on = keep_open(realm, instance);
+            goes_on = keep_open(realm, instance, &closings_left);
         else
             goes_on = !instance->ending && (openings_left-- <= 0 || try_to_open(realm, instance));
         if (goes_on)

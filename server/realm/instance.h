@@ -7,6 +7,7 @@ enum {
     TW_INSTANCE_MAX_NAME_BYTES = 255,
     TW_INSTANCE_MAX_DATA_BYTES = 1 << 16,
     TW_INSTANCE_OPENINGS_PER_TICK = 2, /* Each loads its rules, and spawns its objects. */
+    TW_INSTANCE_CLOSINGS_PER_TICK = 4,
 };
 
 typedef struct {
@@ -39,6 +40,9 @@ tw_status tw_instance_open(tw_realm *realm, tw_instance *instance, tw_error *err
 
 /* NULL if there is none. */
 tw_instance *tw_instance_named(const tw_realm *realm, const char *name);
+
+/* A player is on its way, so the instance, which may be NULL, must not end for being empty yet. */
+void tw_instance_expect(const tw_realm *realm, tw_instance *instance);
 
 /* For tw_travel_settle, before it moves anyone: opens some that are planned, and closes those that
  * are over. One that is ending closes after a step with no players, in which its rules hear of the

@@ -100,6 +100,7 @@ tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_desti
                               tw_error *err) {
     tw_world *world;
     TW_TRY(find_target(realm, to->map, &world, err));
+    tw_instance_expect(realm, tw_instance_named(realm, to->map));
     const char *object = to->object ? to->object : "";
     size_t map_size = strlen(to->map) + 1, object_size = strlen(object) + 1;
     struct tw_trip *trip = tw_alloc(1, sizeof *trip + map_size + object_size);
@@ -144,7 +145,8 @@ static bool take_trip(tw_realm *realm, tw_player *player, int64_t *moves_left) {
         tw_realm_kick(realm, player, trip->kick);
         return true;
     }
-    const tw_instance *instance = tw_instance_named(realm, trip->to.map);
+    tw_instance *instance = tw_instance_named(realm, trip->to.map);
+    tw_instance_expect(realm, instance);
     if (*moves_left <= 0 || (instance && !instance->world)) return false;
     *moves_left -= cost_of(realm, &trip->to);
     tw_error err;

@@ -62,7 +62,8 @@ TEST(test_journal_is_bounded_in_bytes) {
 
 TEST(test_journal_gives_data_back_exactly) {
     tw_journal journal = {.max_events = 1};
-    json_t *data = json_pack("[f, I, s#, {s:n}]", 0.1 + 0.2, (json_int_t)INT64_MAX, "a\0\n", 3, "b");
+    json_t *data =
+        json_pack("[f, I, s#, {s:n}]", 0.1 + 0.2, (json_int_t)INT64_MAX, "a\0\n", 3, "b");
     assert_ok(tw_journal_add(&journal, &(tw_entry){"odd", "cave", .data = data}, &err));
     size_t read_bytes = 0;
     json_t *events = tw_journal_read(&journal, 0, 1, &read_bytes);

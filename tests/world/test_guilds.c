@@ -40,8 +40,8 @@ TEST(test_guilds_names_are_one_in_any_case_or_form) {
 
 TEST(test_guilds_names_that_would_mislead_are_refused) {
     static const char right_to_left[] = {'a', '\xe2', '\x80', '\xae', 'b', 0};
-    static const char *const names[] = {"",       " ",        " a",       "a ",   "a  b",
-                                        "a\nb",   "\xff",     "a\u2028b", "\u3164", "\u200d",
+    static const char *const names[] = {"",        " ",       " a",         "a ",     "a  b",
+                                        "a\nb",    "\xff",    "a\u2028b",   "\u3164", "\u200d",
                                         "a\u200b", "a\u3000", right_to_left};
     tw_guilds guilds = {0};
     tw_guild_id guild;
@@ -114,9 +114,10 @@ TEST(test_guilds_entities_stand_by_owner_guild_and_map) {
     tw_guild_id red = found(&guilds, "red"), blue = found(&guilds, "blue");
     tw_guild_id green = found(&guilds, "green");
     assert_ok(tw_guilds_tie(&guilds, red, blue, TW_ALLY, &err));
-    const tw_entity entities[] = {
-        {.owner = 0},   {.owner = 1},                {.owner = 2},    {.owner = 3, .guild = red},
-        {.guild = red}, {.owner = 4, .guild = blue}, {.guild = green}};
+    const tw_entity entities[] = {{.owner = 0},    {.owner = 1},
+                                  {.owner = 2},    {.owner = 3, .guild = red},
+                                  {.guild = red},  {.owner = 4, .guild = blue},
+                                  {.guild = green}};
     static const char *const expected[] = {"AEEEEEE", "EAsssss", "EsAssss", "EssAAAs",
                                            "EssAAAs", "EssAAAs", "EsssssA"};
     for (tw_relation strangers = TW_NEUTRAL; strangers <= TW_ENEMY; strangers++) {
