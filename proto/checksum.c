@@ -9,17 +9,26 @@ static uint32_t add(uint32_t sum, const void *data, size_t size) {
     return (uint32_t)crc32_z(sum, data, size);
 }
 
-uint32_t tw_checksum_entity(uint32_t sum, const tw_checked_entity *entity) {
+static uint32_t add_text(uint32_t sum, const char *text) {
+    return add(sum, text, strlen(text) + 1);
+}
+
+uint32_t tw_checksum_entity(uint32_t sum, uint32_t slot, tw_point position,
+                            const Tileward__Look *look) {
     const struct {
         uint64_t id;
         uint32_t slot;
-        tw_point position, size;
-        int32_t speed;
-    } row = {entity->id, entity->slot, entity->position, entity->size, entity->speed};
-    _Static_assert(sizeof row == 32, "the row has no padding");
-    sum = add(sum, &row, sizeof row);
-    sum = add(sum, entity->name, strlen(entity->name) + 1);
-    return add(sum, entity->kind, strlen(entity->kind) + 1);
+        tw_point position;
+        uint32_t width, height, speed, health, max_health, status, guild;
+    } row = {look->entity, slot,         position,         look->width,  look->height,
+             look->speed,  look->health, look->max_health, look->status, look->guild};
+    _Static_assert(sizeof row == 48, "the row has no padding");
+    sum = add_text(add_text(add(sum, &row, sizeof row), look->name), look->kind);
+    return add_text(add_text(sum, look->guild_name), look->fields);
+}
+
+uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields) {
+    return sum + add_text(add(0, &entity, sizeof entity), fields);
 }
 
 uint32_t tw_checksum_layer(uint32_t sum, const uint32_t *gids, size_t count) {

@@ -14,6 +14,17 @@ static void add_varint(tw_buffer *out, uint64_t value) {
     out->count += write_varint(out->items + out->count, value);
 }
 
+tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait) {
+    switch (trait) {
+    case TILEWARD__TRAIT__TRAIT_HEALTH: return (tw_trait_value){look->health};
+    case TILEWARD__TRAIT__TRAIT_MAX_HEALTH: return (tw_trait_value){look->max_health};
+    case TILEWARD__TRAIT__TRAIT_SPEED: return (tw_trait_value){look->speed};
+    case TILEWARD__TRAIT__TRAIT_STATUS: return (tw_trait_value){look->status};
+    case TILEWARD__TRAIT__TRAIT_GUILD: return (tw_trait_value){look->guild, look->guild_name};
+    default: return (tw_trait_value){0, look->fields};
+    }
+}
+
 void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message) {
     protobuf_c_message_pack(message,
                             tw_buffer_add(out, protobuf_c_message_get_packed_size(message)));

@@ -15,6 +15,12 @@ enum {
     TW_CHANNEL_NUMBERS = 512, /* Channel numbers are below this. */
     TW_CHUNK_MAX_SIZE = 128,
     TW_ARRIVAL_VALUES = 6,
+    TW_DEED_VALUES = 4,
+    TW_TRAIT_BITS = 3,
+    TW_SAY_MAX_BYTES = 512,
+    TW_CUSTOM_NAME_MAX_BYTES = 64,
+    TW_CUSTOM_MAX_BYTES = 4096, /* From a client. */
+    TW_CUSTOM_MAX_DEPTH = 16,
 };
 
 /* Fields of ServerMessage that are encoded on their own and spliced in. */
@@ -30,6 +36,14 @@ typedef enum {
     TW_FIELD_RESET = 11,
     TW_FIELD_MAP = 12,
     TW_FIELD_TOGGLED_LAYER = 15,
+    TW_FIELD_OWNED = 16,
+    TW_FIELD_ABILITIES = 17,
+    TW_FIELD_PLAYER = 18,
+    TW_FIELD_STANDING = 19,
+    TW_FIELD_WEATHER = 20,
+    TW_FIELD_RESULT = 21,
+    TW_FIELD_CHAT = 22,
+    TW_FIELD_CUSTOM = 23,
 } tw_field;
 
 static inline uint32_t tw_wire_zigzag(int32_t value) {
@@ -39,6 +53,13 @@ static inline uint32_t tw_wire_zigzag(int32_t value) {
 static inline int32_t tw_wire_unzigzag(uint32_t value) {
     return (int32_t)(value >> 1 ^ (value & 1 ? UINT32_MAX : 0));
 }
+
+typedef struct {
+    uint32_t number;
+    char *text; /* NULL if the trait has none. */
+} tw_trait_value;
+
+tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait);
 
 /* Appends a message's fields, with no length before them. */
 void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message);

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROTO_HEADERS = {"wire.h", "checksum.h", "tileward.pb-c.h"}
+PROTO_HEADERS = {"ack.h", "wire.h", "checksum.h", "tileward.pb-c.h"}
 
 
 def allowed_uses():

@@ -1,5 +1,7 @@
 #include "c/client.h"
 
+#include "ack.h"
+
 enum {
     MAX_MESSAGE_BYTES = 1 << 28,
     KEPT_SCRATCH_BYTES =
@@ -15,34 +17,33 @@ typedef struct {
     uint64_t tick;
     uint32_t sequence;
     tw_point heading;
-    bool jump;
+    bool jump, routed;
 } pending_input;
 
 struct tw_client {
+    tw_client_config config; /* Its texts are not kept. */
     tw_client_state state;
     tw_buffer output;
     uint64_t spoke_us, keep_alive_us, ping_due_us, resync_due_us;
-    bool glance;
+    uint32_t sequence;                     /* The last one given out. */
     enum { SOUND, WRONG, MENDING } health; /* Of the mirror. */
     TW_VEC(pending_input) pending;
     tw_splitter splitter;
     tw_arena scratch;
     tw_mirror mirror;
     tw_terrain_cache *cache, no_cache;
-    void (*on_notice)(void *context, const char *text);
 };
 
-static void say(tw_client *client, const Tileward__ClientMessage *message, uint64_t now_us) {
+static void put(tw_client *client, const Tileward__ClientMessage *message, uint64_t now_us) {
     tw_wire_add_message(&client->output, &message->base);
     client->spoke_us = now_us;
 }
 
 tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us) {
     tw_client *client = tw_alloc(1, sizeof *client);
-    *client = (tw_client){.glance = config->glance,
+    *client = (tw_client){.config = *config,
                           .mirror.hooks = config->hooks,
-                          .cache = config->cache ? config->cache : &client->no_cache,
-                          .on_notice = config->on_notice};
+                          .cache = config->cache ? config->cache : &client->no_cache};
     Tileward__Hello hello = TILEWARD__HELLO__INIT;
     hello.version = TILEWARD__VERSION__VERSION_CURRENT;
     hello.name = (char *)config->name;
@@ -53,13 +54,14 @@ tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us) {
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_HELLO;
     message.hello = &hello;
-    say(client, &message, now_us);
+    put(client, &message, now_us);
     return client;
 }
 
 void tw_client_destroy(tw_client *client) {
     if (!client) return;
     tw_mirror_clear(&client->mirror);
+    tw_briefing_clear(&client->state.briefing);
     tw_terrain_cache_clear(&client->no_cache);
     tw_splitter_clear(&client->splitter);
     tw_arena_clear(&client->scratch);
@@ -70,20 +72,7 @@ void tw_client_destroy(tw_client *client) {
 
 static bool take_ack(tw_client *client, const Tileward__Ack *ack) {
     tw_client_state *state = &client->state;
-    tw_point position = {ack->x, ack->y}, leg = {ack->leg_x, ack->leg_y};
-    if (ack->fall < -TW_BODY_MAX_SPEED || ack->fall > TW_BODY_MAX_SPEED ||
-        !tw_rect_contains(tw_rect_grow((tw_rect){0}, TW_BODY_MAX_LEG), leg) ||
-        ack->speed > TW_BODY_MAX_SPEED || ack->width > TW_BODY_MAX_SIZE ||
-        ack->height > TW_BODY_MAX_SIZE ||
-        !tw_rect_contains(tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS), position))
-        return false;
-    state->body = (tw_body){.position = position,
-                            .size = {(int32_t)ack->width, (int32_t)ack->height},
-                            .speed = (int32_t)ack->speed,
-                            .leg = leg,
-                            .fall = ack->fall,
-                            .jump_ticks = (int32_t)TW_MIN(ack->jump_ticks, INT8_MAX)};
-    tw_body_steer(&state->body, (tw_point){ack->heading_x, ack->heading_y});
+    if (!tw_ack_read_body(ack, &state->body)) return false;
     size_t settled = ack->epoch == state->epoch ? 0 : client->pending.count;
     while (settled < client->pending.count &&
            (int32_t)(client->pending.items[settled].sequence - ack->sequence) <= 0)
@@ -91,6 +80,9 @@ static bool take_ack(tw_client *client, const Tileward__Ack *ack) {
     tw_vec_shift(&client->pending, settled);
     state->acked_sequence = ack->sequence;
     state->epoch = ack->epoch;
+    state->health = ack->health;
+    state->status = ack->status;
+    state->routed = ack->routed;
     state->joined = true;
     return true;
 }
@@ -104,10 +96,12 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
     }
     state->tick += message->advance;
     if (message->reset) {
-        state->resyncs += state->joined;
+        /* A move to another map is a teleport too. */
+        state->resyncs += state->joined && (!message->ack || message->ack->epoch == state->epoch);
         state->tick = message->reset->tick;
         state->entity = message->reset->entity;
     }
+    tw_briefing_take(&state->briefing, message);
     if (message->ack && !take_ack(client, message->ack))
         return tw_fail(err, TW_ERR_FORMAT, "the server acknowledged an impossible body");
     if (message->pong)
@@ -157,8 +151,38 @@ static void take_world(tw_client *client, const Tileward__ServerMessage *message
     }
     client->state.checks += message->check != NULL;
     tw_terrain_cache_trim(client->cache);
-    for (size_t i = 0; client->on_notice && i < message->n_notices; i++)
-        client->on_notice(client->mirror.hooks.context, message->notices[i]);
+    const tw_client_config *config = &client->config;
+    for (size_t i = 0; config->on_notice && i < message->n_notices; i++)
+        config->on_notice(config->hooks.context, message->notices[i]);
+}
+
+static void take_posts(const tw_client_config *config, const Tileward__Glance *message) {
+    void *context = config->hooks.context;
+    for (size_t i = 0; config->on_result && i < message->n_results; i++)
+        config->on_result(context, message->results[i]);
+    for (size_t i = 0; config->on_chat && i < message->n_chats; i++)
+        config->on_chat(context, message->chats[i]);
+    for (size_t i = 0; config->on_custom && i < message->n_customs; i++)
+        config->on_custom(context, message->customs[i]->name, message->customs[i]->json);
+}
+
+static Tileward__Glance glance_at(const Tileward__ServerMessage *whole) {
+    return (Tileward__Glance){.welcome = whole->welcome,
+                              .advance = whole->advance,
+                              .reset = whole->reset,
+                              .abilities = whole->abilities,
+                              .player = whole->player,
+                              .standing = whole->standing,
+                              .weather = whole->weather,
+                              .ack = whole->ack,
+                              .n_results = whole->n_results,
+                              .results = whole->results,
+                              .n_chats = whole->n_chats,
+                              .chats = whole->chats,
+                              .n_customs = whole->n_customs,
+                              .customs = whole->customs,
+                              .pong = whole->pong,
+                              .goodbye = whole->goodbye};
 }
 
 typedef struct {
@@ -169,21 +193,16 @@ typedef struct {
 } reception;
 
 static tw_status take_bytes(tw_client *client, tw_bytes bytes, uint64_t now_us, tw_error *err) {
+    bool whole = !client->config.glance;
     const ProtobufCMessageDescriptor *type =
-        client->glance ? &tileward__glance__descriptor : &tileward__server_message__descriptor;
+        whole ? &tileward__server_message__descriptor : &tileward__glance__descriptor;
     const void *unpacked = tw_wire_unpack(type, bytes, &client->scratch, 4096 + 128 * bytes.size);
     if (!unpacked)
         return tw_fail(err, TW_ERR_FORMAT, "the server sent something that is not a ServerMessage");
-    if (client->glance) return take_glance(client, unpacked, now_us, err);
-    const Tileward__ServerMessage *whole = unpacked;
-    Tileward__Glance glance = {.welcome = whole->welcome,
-                               .advance = whole->advance,
-                               .reset = whole->reset,
-                               .ack = whole->ack,
-                               .pong = whole->pong,
-                               .goodbye = whole->goodbye};
+    Tileward__Glance glance = whole ? glance_at(unpacked) : *(const Tileward__Glance *)unpacked;
     TW_TRY(take_glance(client, &glance, now_us, err));
-    take_world(client, whole);
+    if (whole) take_world(client, unpacked);
+    take_posts(&client->config, &glance);
     return TW_OK;
 }
 
@@ -208,7 +227,7 @@ static void request(tw_client *client, Tileward__Request what, uint64_t now_us) 
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_REQUEST;
     message.request = what;
-    say(client, &message, now_us);
+    put(client, &message, now_us);
 }
 
 void tw_client_update(tw_client *client, uint64_t now_us) {
@@ -220,7 +239,7 @@ void tw_client_update(tw_client *client, uint64_t now_us) {
     }
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     Tileward__Ping ping = TILEWARD__PING__INIT;
-    if (!client->glance && now_us >= client->ping_due_us) {
+    if (!client->config.glance && now_us >= client->ping_due_us) {
         ping.client_time = now_us;
         message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_PING;
         message.ping = &ping;
@@ -228,28 +247,98 @@ void tw_client_update(tw_client *client, uint64_t now_us) {
             now_us + (client->state.clock.count < TW_CLOCK_SAMPLES ? FIRST_PINGS_US : PINGS_US);
     }
     if (message.body_case || now_us - client->spoke_us >= client->keep_alive_us)
-        say(client, &message, now_us);
+        put(client, &message, now_us);
 }
 
 tw_buffer *tw_client_output(tw_client *client) {
     return &client->output;
 }
 
-void tw_client_steer(tw_client *client, tw_point heading, bool jump, uint64_t tick,
-                     uint64_t now_us) {
-    if (!client->state.joined) return;
+static Tileward__Point point_of(tw_point at) {
+    Tileward__Point point = TILEWARD__POINT__INIT;
+    point.x = at.x;
+    point.y = at.y;
+    return point;
+}
+
+/* Sends a message whose body has `sequence`, and returns what that was set to. */
+static uint32_t put_numbered(tw_client *client, const Tileward__ClientMessage *message,
+                             uint32_t *sequence, uint64_t now_us) {
+    if (!client->state.joined) return 0;
+    if (++client->sequence == 0) client->sequence = 1;
+    *sequence = client->sequence;
+    put(client, message, now_us);
+    return *sequence;
+}
+
+static uint32_t put_input(tw_client *client, pending_input order, Tileward__Point *destination,
+                          uint64_t now_us) {
     Tileward__Input input = TILEWARD__INPUT__INIT;
-    input.sequence = ++client->state.sent_sequence;
-    input.tick = tick;
+    input.tick = order.tick;
     input.epoch = client->state.epoch;
-    input.x = heading.x;
-    input.y = heading.y;
-    input.jump = jump;
+    input.x = order.heading.x;
+    input.y = order.heading.y;
+    input.jump = order.jump;
+    input.destination = destination;
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_INPUT;
     message.input = &input;
-    say(client, &message, now_us);
-    tw_vec_push(&client->pending, (pending_input){tick, input.sequence, heading, jump});
+    if (!put_numbered(client, &message, &input.sequence, now_us)) return 0;
+    order.sequence = client->state.sent_sequence = input.sequence;
+    tw_vec_push(&client->pending, order);
+    return order.sequence;
+}
+
+void tw_client_steer(tw_client *client, tw_point heading, bool jump, uint64_t tick,
+                     uint64_t now_us) {
+    put_input(client, (pending_input){.tick = tick, .heading = heading, .jump = jump}, NULL,
+              now_us);
+}
+
+uint32_t tw_client_go(tw_client *client, tw_point destination, uint64_t tick, uint64_t now_us) {
+    Tileward__Point point = point_of(destination);
+    return put_input(client, (pending_input){.tick = tick, .routed = true}, &point, now_us);
+}
+
+uint32_t tw_client_act(tw_client *client, const tw_client_action *action, uint64_t now_us) {
+    Tileward__Point aim = point_of(action->aim);
+    Tileward__Action body = TILEWARD__ACTION__INIT;
+    body.epoch = client->state.epoch;
+    if (action->ability) {
+        body.ability_case = TILEWARD__ACTION__ABILITY_NAME;
+        body.name = (char *)action->ability;
+    } else {
+        body.ability_case = TILEWARD__ACTION__ABILITY_NUMBER;
+        body.number = action->number;
+    }
+    body.target = action->target;
+    body.aim = action->target ? NULL : &aim;
+    body.seen_tick = action->seen_tick;
+    Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
+    message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_ACTION;
+    message.action = &body;
+    return put_numbered(client, &message, &body.sequence, now_us);
+}
+
+uint32_t tw_client_say(tw_client *client, Tileward__Scope scope, const char *text,
+                       uint64_t now_us) {
+    Tileward__Say body = TILEWARD__SAY__INIT;
+    body.scope = scope;
+    body.text = (char *)text;
+    Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
+    message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_SAY;
+    message.say = &body;
+    return put_numbered(client, &message, &body.sequence, now_us);
+}
+
+uint32_t tw_client_send(tw_client *client, const char *name, const char *json, uint64_t now_us) {
+    Tileward__Custom body = TILEWARD__CUSTOM__INIT;
+    body.name = (char *)name;
+    body.json = (char *)json;
+    Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
+    message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_CUSTOM;
+    message.custom = &body;
+    return put_numbered(client, &message, &body.sequence, now_us);
 }
 
 void tw_client_request_check(tw_client *client, uint64_t now_us) {
@@ -265,8 +354,10 @@ tw_body tw_client_predict(const tw_client *client, uint64_t tick) {
     for (uint64_t at = mirror->tick + 1; at <= TW_MIN(tick, mirror->tick + MAX_PREDICTED_TICKS);
          at++) {
         for (; next < client->pending.count && client->pending.items[next].tick <= at; next++) {
-            tw_body_steer(&body, client->pending.items[next].heading);
-            if (client->pending.items[next].jump) tw_body_jump(&body, &mirror->physics);
+            const pending_input *input = &client->pending.items[next];
+            if (input->routed || client->state.status & TILEWARD__STATUS__STATUS_DEAD) continue;
+            tw_body_steer(&body, input->heading);
+            if (input->jump) tw_body_jump(&body, &mirror->physics);
         }
         tw_body_step(&body, &mirror->physics, &walls);
     }

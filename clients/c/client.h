@@ -3,6 +3,7 @@
  */
 #pragma once
 #include "base/error.h"
+#include "c/briefing.h"
 #include "c/clock.h"
 #include "c/mirror.h"
 #include "motion/body.h"
@@ -14,19 +15,37 @@ typedef struct {
     tw_terrain_cache *cache; /* May be NULL. Must outlive the client. */
     bool glance;             /* Keep no mirror and no clock: follow only the client's own body. */
     tw_mirror_hooks hooks;
-    void (*on_notice)(void *context, const char *text); /* Given the hooks' context. */
+
+    /* Each may be NULL, and is given the hooks' context. All but the first work with no mirror.
+     * They may send, but not receive, and what they are given lasts for the call. */
+    void (*on_notice)(void *context, const char *text);
+    void (*on_result)(void *context, const Tileward__Result *result);
+    void (*on_chat)(void *context, const Tileward__Chat *chat);
+    void (*on_custom)(void *context, const char *name, const char *json);
 } tw_client_config;
 
 typedef struct {
     bool joined;   /* The rest, but for `reason`, means nothing until this is set. */
     uint64_t tick; /* The last that the server has sent. */
     uint64_t entity;
-    tw_body body; /* As of `tick`; or, with no mirror, of the last acknowledgement. */
-    uint32_t sent_sequence, acked_sequence, epoch;
+    tw_body body;            /* As of `tick`; or, with no mirror, of the last acknowledgement. */
+    uint32_t health, status; /* The latter has bits of Tileward__Status. */
+    bool routed;             /* The server is steering it to a destination. */
+    tw_briefing briefing;
+    uint32_t sent_sequence, acked_sequence; /* Of inputs. */
+    uint32_t epoch;
     uint64_t checks, mismatches, resyncs;
     Tileward__Reason reason; /* Of the server's Goodbye, if it has said one. */
     tw_clock clock;
 } tw_client_state;
+
+typedef struct {
+    const char *ability; /* Its name; or NULL, to give its number. */
+    uint32_t number;
+    uint64_t target; /* Or 0, to aim at `aim`. */
+    tw_point aim;
+    uint64_t seen_tick; /* The tick that the player was shown, or 0 for now. */
+} tw_client_action;
 
 /* The first output is the Hello. */
 tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us);
@@ -47,6 +66,14 @@ tw_buffer *tw_client_output(tw_client *client);
  * tw_clock_input_tick; for the least delay, name 0. Does nothing until the client has joined. */
 void tw_client_steer(tw_client *client, tw_point heading, bool jump, uint64_t tick,
                      uint64_t now_us);
+
+/* Each of these four returns the sequence number that its Result will have, or 0 if the client has
+ * not joined. A destination that another input replaces gets no result, nor does a custom message
+ * that is accepted. `json` may be NULL. */
+uint32_t tw_client_go(tw_client *client, tw_point destination, uint64_t tick, uint64_t now_us);
+uint32_t tw_client_act(tw_client *client, const tw_client_action *action, uint64_t now_us);
+uint32_t tw_client_say(tw_client *client, Tileward__Scope scope, const char *text, uint64_t now_us);
+uint32_t tw_client_send(tw_client *client, const char *name, const char *json, uint64_t now_us);
 
 /* Asks the server what the mirror should hold, up to four times a second. */
 void tw_client_request_check(tw_client *client, uint64_t now_us);

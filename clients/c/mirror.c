@@ -1,5 +1,6 @@
 #include "c/mirror.h"
 
+#include "c/looks.h"
 #include "checksum.h"
 
 enum { MAX_SLOTS = 1 << 24 };
@@ -38,6 +39,7 @@ static bool unload(tw_mirror *mirror, uint32_t number) {
         tell_ground(mirror, channel->chunk, NULL);
     }
     tw_ground_clear(&channel->ground);
+    tw_notes_clear(&channel->notes);
     tw_vec_clear(&channel->slots);
     free(channel);
     mirror->channels.items[number] = NULL;
@@ -58,9 +60,7 @@ static void settle(tw_mirror *mirror) {
         }
         if (entity->announced && hooks->on_leave) hooks->on_leave(hooks->context, entity);
         tw_table_remove(&mirror->entities, *id);
-        free(entity->name);
-        free(entity->kind);
-        free(entity);
+        tw_looks_destroy(entity);
     }
     mirror->unsettled.count = 0;
 }
@@ -68,6 +68,7 @@ static void settle(tw_mirror *mirror) {
 static void empty(tw_mirror *mirror) {
     for (uint32_t number = 0; number < mirror->channels.count; number++) unload(mirror, number);
     settle(mirror);
+    tw_notes_clear(&mirror->owned);
     if (mirror->map) tileward__map_info__free_unpacked(mirror->map, NULL);
     mirror->map = NULL;
 }
@@ -121,18 +122,15 @@ static bool toggle_layers(const tw_mirror *mirror, const uint32_t *numbers, size
 static bool take_looks(tw_mirror *mirror, Tileward__Look *const *looks, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const Tileward__Look *look = looks[i];
-        if (look->width > TW_BODY_MAX_SIZE || look->height > TW_BODY_MAX_SIZE ||
-            look->speed > TW_BODY_MAX_SPEED)
-            return false;
-        if (tw_table_get(&mirror->entities, look->entity)) continue;
-        tw_mirror_entity *entity = tw_alloc(1, sizeof *entity);
-        *entity = (tw_mirror_entity){.id = look->entity,
-                                     .name = tw_strdup(look->name),
-                                     .kind = tw_strdup(look->kind),
-                                     .size = {(int32_t)look->width, (int32_t)look->height},
-                                     .speed = (int32_t)look->speed};
-        tw_table_put(&mirror->entities, entity->id, entity);
-        tw_vec_push(&mirror->unsettled, entity->id);
+        tw_mirror_entity *entity = tw_table_get(&mirror->entities, look->entity);
+        if (!entity) {
+            entity = tw_looks_create(look);
+            if (!entity) return false;
+            tw_table_put(&mirror->entities, entity->id, entity);
+            tw_vec_push(&mirror->unsettled, entity->id);
+        }
+        /* One that is known may have changed as it left for a channel that is only now loaded. */
+        if (!tw_looks_update(&mirror->hooks, entity, look)) return false;
     }
     return true;
 }
@@ -155,6 +153,40 @@ static bool take_arrivals(tw_mirror *mirror, tw_mirror_channel *channel, const i
             {channel->chunk.x * side + (int32_t)row[2], channel->chunk.y * side + (int32_t)row[3]},
             {(int32_t)row[4], (int32_t)row[5]},
             row[0] & 1 ? mirror->physics.gravity : (tw_gravity){0}};
+    }
+    return true;
+}
+
+static bool take_traits(const tw_mirror *mirror, const tw_mirror_channel *channel,
+                        const Tileward__Delta *delta) {
+    uint64_t slot = 0;
+    size_t texts = 0;
+    for (size_t at = 0; at + 1 < delta->n_traits; at += 2) {
+        slot += delta->traits[at] >> TW_TRAIT_BITS;
+        Tileward__Trait trait = delta->traits[at] & ((1U << TW_TRAIT_BITS) - 1);
+        bool has_text = trait >= TILEWARD__TRAIT__TRAIT_GUILD;
+        tw_mirror_entity *entity = occupant(channel, slot);
+        if (!entity || (has_text && texts == delta->n_texts) ||
+            !tw_looks_set(&mirror->hooks, entity, trait, delta->traits[at + 1],
+                          has_text ? delta->texts[texts++] : NULL))
+            return false;
+    }
+    return delta->n_traits % 2 == 0;
+}
+
+static bool take_deeds(const tw_mirror *mirror, const tw_mirror_channel *channel,
+                       const int64_t *values, size_t count) {
+    if (count % TW_DEED_VALUES) return false;
+    int64_t side = chunk_size(mirror) * TW_BLOCK_UNITS;
+    for (size_t i = 0; mirror->hooks.on_deed && i < count; i += TW_DEED_VALUES) {
+        const int64_t *row = values + i;
+        /* Unsigned, so that no value from the wire can overflow. */
+        uint64_t x = (uint64_t)(channel->chunk.x * side + side / 2) + (uint64_t)row[2],
+                 y = (uint64_t)(channel->chunk.y * side + side / 2) + (uint64_t)row[3];
+        mirror->hooks.on_deed(mirror->hooks.context, &(tw_mirror_deed){(uint32_t)(row[0] >> 1),
+                                                                       row[0] & 1,
+                                                                       (uint64_t)row[1],
+                                                                       {(int32_t)x, (int32_t)y}});
     }
     return true;
 }
@@ -189,9 +221,12 @@ static bool take_delta(tw_mirror *mirror, const Tileward__Delta *delta) {
     if (!channel) return false;
     for (size_t i = 0; i < delta->n_departures; i++)
         if (!vacate(mirror, channel, delta->departures[i])) return false;
-    return take_moves(mirror, channel, delta->moves, delta->n_moves) &&
-           take_arrivals(mirror, channel, delta->arrivals, delta->n_arrivals) &&
-           (!delta->patch || take_patch(mirror, channel, delta->patch));
+    tw_notes_take(&channel->notes, delta->notes, delta->n_notes);
+    return take_arrivals(mirror, channel, delta->arrivals, delta->n_arrivals) &&
+           take_traits(mirror, channel, delta) &&
+           take_moves(mirror, channel, delta->moves, delta->n_moves) &&
+           (!delta->patch || take_patch(mirror, channel, delta->patch)) &&
+           take_deeds(mirror, channel, delta->deeds, delta->n_deeds);
 }
 
 static bool take_ground(tw_mirror *mirror, tw_mirror_channel *channel,
@@ -219,6 +254,7 @@ static bool take_snapshot(tw_mirror *mirror, const Tileward__Snapshot *snapshot,
     *channel = (tw_mirror_channel){.chunk = chunk, .audience = snapshot->audience};
     tw_vec_extend(&mirror->channels, snapshot->channel + 1);
     mirror->channels.items[snapshot->channel] = channel;
+    tw_notes_take(&channel->notes, snapshot->notes, snapshot->n_notes);
     return (channel->audience || take_ground(mirror, channel, snapshot, cache)) &&
            take_looks(mirror, snapshot->looks, snapshot->n_looks) &&
            take_arrivals(mirror, channel, snapshot->entities, snapshot->n_entities);
@@ -237,6 +273,7 @@ static bool take_message(tw_mirror *mirror, const Tileward__ServerMessage *messa
         fits = unload(mirror, message->unloads[i]);
     for (size_t i = 0; fits && i < message->n_snapshots; i++)
         fits = take_snapshot(mirror, message->snapshots[i], cache);
+    tw_notes_take(&mirror->owned, message->owned, message->n_owned);
     return fits;
 }
 
@@ -252,10 +289,8 @@ static uint32_t entity_checksum(const tw_mirror *mirror, const tw_mirror_channel
     for (uint32_t slot = 0; slot < channel->slots.count; slot++) {
         const tw_mirror_entity *entity = channel->slots.items[slot];
         if (!entity) continue;
-        sum = tw_checksum_entity(
-            sum,
-            &(tw_checked_entity){slot, entity->id, tw_track_position(&entity->track, mirror->tick),
-                                 entity->size, entity->speed, entity->name, entity->kind});
+        Tileward__Look look = tw_looks_of(entity);
+        sum = tw_checksum_entity(sum, slot, tw_track_position(&entity->track, mirror->tick), &look);
     }
     return sum;
 }
@@ -267,10 +302,19 @@ bool tw_mirror_matches(const tw_mirror *mirror, const Tileward__Check *check) {
         const Tileward__Checksum *expected = check->channels[i];
         tw_mirror_channel *channel = channel_of(mirror, expected->channel);
         if (!channel || entity_checksum(mirror, channel) != expected->entities) return false;
+        if (tw_notes_checksum(&channel->notes) != expected->notes) return false;
         if (!channel->audience && tw_ground_checksum(&channel->ground) != expected->terrain)
             return false;
     }
-    return held == check->n_channels;
+    return held == check->n_channels && tw_notes_checksum(&mirror->owned) == check->owned;
+}
+
+const char *tw_mirror_guild_fields(const tw_mirror *mirror, uint64_t entity) {
+    TW_EACH (channel, &mirror->channels) {
+        const char *fields = *channel ? tw_notes_get(&(*channel)->notes, entity) : NULL;
+        if (fields) return fields;
+    }
+    return NULL;
 }
 
 static const tw_ground *ground_of_block(const tw_mirror *mirror, tw_point block) {

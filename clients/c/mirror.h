@@ -3,6 +3,7 @@
 #pragma once
 #include "base/table.h"
 #include "c/ground.h"
+#include "c/notes.h"
 #include "c/terrain_cache.h"
 #include "motion/body.h"
 
@@ -11,6 +12,11 @@ typedef struct {
     char *name, *kind; /* A player's kind is "". */
     tw_point size;
     int32_t speed;
+    uint32_t health, max_health; /* Both 0 if it cannot be hurt. */
+    uint32_t status;             /* Bits of Tileward__Status. */
+    uint32_t guild;              /* 0 for none. */
+    char *guild_name;
+    char *fields;   /* Those for everyone, as a JSON object; or "". */
     tw_track track; /* Exact up to the mirror's tick; see tw_track_position. */
     uint32_t references;
     bool announced;
@@ -21,12 +27,24 @@ typedef struct {
     uint32_t audience;
     TW_VEC(tw_mirror_entity *) slots;
     tw_ground ground; /* Only if the audience is 0. */
+    tw_notes notes;   /* Only if it is not. */
 } tw_mirror_channel;
+
+/* An ability was used, or its projectile struck. One flies from its actor towards `at`. */
+typedef struct {
+    uint32_t ability; /* Its number. */
+    bool impact;
+    uint64_t actor; /* May be 0, or an entity that the mirror does not hold. */
+    tw_point at;
+} tw_mirror_deed;
 
 /* For a game that keeps sprites of its own. Any may be NULL. None may change the mirror. */
 typedef struct {
     void (*on_enter)(void *context, const tw_mirror_entity *entity);
     void (*on_leave)(void *context, const tw_mirror_entity *entity);
+    /* One trait has taken a new value. */
+    void (*on_change)(void *context, const tw_mirror_entity *entity, Tileward__Trait trait);
+    void (*on_deed)(void *context, const tw_mirror_deed *deed);
     /* A chunk was loaded or edited; or unloaded, if `ground` is NULL. */
     void (*on_ground)(void *context, tw_point chunk, const tw_ground *ground);
     void *context;
@@ -41,6 +59,7 @@ typedef struct {
     tw_table entities;                    /* Of tw_mirror_entity, by id. */
     tw_table grounds;                     /* Of tw_ground, by tw_table_key of the chunk. */
     TW_VEC(tw_mirror_channel *) channels; /* By number; NULL where there is none. */
+    tw_notes owned;                       /* The owner's fields of all that the player owns. */
     TW_VEC(uint64_t) unsettled; /* Entities that this message may have added or orphaned. */
 } tw_mirror;
 
@@ -52,6 +71,9 @@ bool tw_mirror_apply(tw_mirror *mirror, const Tileward__ServerMessage *message,
                      const tw_terrain_cache *cache);
 
 bool tw_mirror_matches(const tw_mirror *mirror, const Tileward__Check *check);
+
+/* The fields of an entity that only its guild is shown, as a JSON object; or NULL. */
+const char *tw_mirror_guild_fields(const tw_mirror *mirror, uint64_t entity);
 
 /* 0 if the cell is empty or not held. `layer` counts through map->layers. */
 uint32_t tw_mirror_tile(const tw_mirror *mirror, size_t layer, tw_point cell);

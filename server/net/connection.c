@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "net/address.h"
+#include "net/request.h"
 
 #include <stdarg.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@ enum {
     MAX_STALLS = 3, /* More, with no good run between, and the client will never keep up. */
     CHECKS_PER_S = 4,
     RESYNCS_PER_S = 1,
+    CUSTOMS_PER_S = 20, /* Each runs the rules. */
     LOGGED_DROPS_PER_S = 5,
     BURST_US = 3 * 1000 * 1000, /* Each rate may be saved up for this long. */
 };
@@ -195,15 +197,37 @@ static void take_hello(tw_connection *connection, const Tileward__ClientMessage 
         welcome(connection, message->hello);
 }
 
-static void take_input(tw_connection *connection, const Tileward__Input *input) {
+static void refuse(tw_connection *connection, const Tileward__ClientMessage *asked,
+                   Tileward__Outcome outcome, char *reason) {
+    if (connection->state == TW_STALLED || !tw_connection_has_room(connection)) return;
+    Tileward__Result result = TILEWARD__RESULT__INIT, *results[] = {&result};
+    result.sequence = tw_request_sequence(asked);
+    result.outcome = outcome;
+    result.reason = reason;
+    tw_text_make_plain(reason);
+    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
+    message.results = results;
+    message.n_results = 1;
+    reply(connection, &message);
+}
+
+/* What a player types may be at fault here, so a refusal does not cost the connection. */
+static void take_play(tw_connection *connection, const Tileward__ClientMessage *message) {
     if (!has_joined(connection)) return;
-    if (!connection->moving) connection->alarm_ms = 0;
-    connection->moving = true;
-    emit(connection,
-         (tw_event){
-             .kind = TW_EVENT_INPUT,
-             .input = {
-                 input->tick, input->sequence, input->epoch, {input->x, input->y}, input->jump}});
+    tw_event event;
+    tw_error err;
+    if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_CUSTOM &&
+        !afford(connection->hub, &connection->custom_allowance_us, 1, CUSTOMS_PER_S)) {
+        tw_error_set(&err, (tw_place){0}, "more than %d custom messages a second", CUSTOMS_PER_S);
+        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_TOO_FAST, err.message);
+    } else if (tw_request_read(message, &event, &err) != TW_OK) {
+        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_INVALID, err.message);
+    } else {
+        emit(connection, event);
+        if (event.kind != TW_EVENT_INPUT || connection->moving) return;
+        connection->moving = true;
+        connection->alarm_ms = 0;
+    }
 }
 
 static void take_ping(tw_connection *connection, const Tileward__Ping *ping) {
@@ -248,8 +272,8 @@ static bool take_message(void *context, tw_bytes bytes) {
         take_hello(connection, message);
     else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_HELLO)
         drop(connection, PROTOCOL, "a second Hello");
-    else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_INPUT)
-        take_input(connection, message->input);
+    else if (tw_request_is_for_game(message))
+        take_play(connection, message);
     else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_PING)
         take_ping(connection, message->ping);
     else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_REQUEST)

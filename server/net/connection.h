@@ -45,7 +45,7 @@ struct tw_connection {
     size_t snapshot_bytes; /* Sent since it last had no backlog. */
 
     uint64_t heard_ms, since_ms; /* Its last message, and when its state began. */
-    uint64_t message_allowance_us, check_allowance_us, resync_allowance_us;
+    uint64_t message_allowance_us, check_allowance_us, resync_allowance_us, custom_allowance_us;
     uint32_t stalls; /* That came soon after one another. */
 
     size_t discarded_bytes;

@@ -1,7 +1,7 @@
 /* What the tick's thread and the I/O threads have in common. */
 #pragma once
+#include "net/event.h"
 #include "wire.h"
-#include "world/avatar.h"
 
 #include <stdatomic.h>
 #include <uv.h>
@@ -14,34 +14,6 @@ typedef struct {
     uint32_t message_bytes, messages_per_s, backlog_bytes;
     uint32_t handshake_ms, silence_ms, idle_ms, stall_ms;
 } tw_net_config;
-
-typedef enum {
-    TW_EVENT_JOIN, /* A seat's first event, unless the client goes before it is let in. */
-    TW_EVENT_INPUT,
-    TW_EVENT_SILENCE,
-    TW_EVENT_CHECK,
-    TW_EVENT_RESYNC,
-    TW_EVENT_LEAVE, /* Follows every join, and comes before the seat's next one. */
-} tw_event_kind;
-
-/* Something that a client did, already checked. */
-typedef struct {
-    tw_event_kind kind;
-    tw_seat seat;
-    tw_input input;
-    char *name, *map; /* Of a join, and owned by the event. */
-} tw_event;
-
-typedef TW_VEC(tw_event) tw_events;
-
-/* Frees what the events own, and empties the list but keeps its room. */
-static inline void tw_events_reset(tw_events *events) {
-    TW_EACH (event, events) {
-        free(event->name);
-        free(event->map);
-    }
-    events->count = 0;
-}
 
 /* Any thread may read these. */
 typedef struct {

@@ -43,6 +43,7 @@ typedef struct {
 /* What is for one client alone. */
 typedef struct {
     tw_span bytes;
+    tw_span opening, standing, guild_posts; /* Bytes that other letters may share. */
     tw_span subscriptions;
     const tw_blob *map; /* Set if the client is to start again from nothing. */
     bool has_ack;
@@ -60,6 +61,7 @@ typedef struct {
     uint32_t first_channel; /* Where its channels start in `delta_of`. */
     int32_t near_units;     /* The batch's, on this world's grid. */
     tw_span bytes;          /* For all its players, but those who start again on this tick. */
+    tw_span posts;          /* For all of them. */
 } tw_section;
 
 typedef struct {

@@ -1,8 +1,12 @@
 #include "stream/encoder.h"
 
+#include "ack.h"
+#include "stream/briefer.h"
 #include "stream/entities.h"
-
+#include "stream/posts.h"
+#include "stream/secrets.h"
 #include "stream/terrain.h"
+#include "world/route.h"
 
 /* With more patches than this, a chunk gets a new base instead. Until then, the clients that have
  * the old one cached need not be sent it again. */
@@ -12,9 +16,12 @@ enum { MAX_PATCH_BYTES = 512 };
 typedef struct {
     tw_blob *terrain;
     tw_buffer patches; /* Since `terrain`, as fields of a Snapshot. */
+    /* A base with patches shows that somebody has looked at the chunk. So they are kept only for a
+     * while after a player who is not hidden did: no longer than the chunk is sure to be. */
+    uint64_t patches_until;
     tw_span snapshot;
     uint64_t snapshot_tick, entity_sum_tick;
-    uint32_t entity_sum, terrain_sum;
+    uint32_t entity_sum, note_sum, terrain_sum;
     bool has_terrain_sum;
 } memo;
 
@@ -24,6 +31,7 @@ struct tw_encoder {
     tw_blob *map_info;
     tw_decor decor;
     tw_terrain_packer *packer;
+    tw_briefer briefer;
     TW_VEC(memo) memos; /* By channel index. */
     tw_arena scratch;
 };
@@ -53,18 +61,19 @@ void tw_encoder_destroy(tw_encoder *encoder) {
     TW_EACH (name, &encoder->properties) free(*name);
     tw_vec_clear(&encoder->properties);
     tw_terrain_packer_destroy(encoder->packer);
+    tw_briefer_clear(&encoder->briefer);
     tw_arena_clear(&encoder->scratch);
     free(encoder);
 }
 
-static void remember_patch(memo *known, Tileward__Patch *patch) {
+static void remember_patch(memo *known, Tileward__Patch *patch, uint64_t tick) {
     known->has_terrain_sum = false;
     if (!known->terrain) return;
     Tileward__Snapshot part = TILEWARD__SNAPSHOT__INIT;
     part.patches = &patch;
     part.n_patches = 1;
     tw_wire_add_fields(&known->patches, &part.base);
-    if (known->patches.count > MAX_PATCH_BYTES) forget(known);
+    if (known->patches.count > MAX_PATCH_BYTES || tick > known->patches_until) forget(known);
 }
 
 static void add_edit_spots(const tw_world *world, const tw_chunk *chunk, tw_batch *batch) {
@@ -86,13 +95,16 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
     message.channel = channel->number;
     if (channel->audience == TW_EVERYONE)
         message.patch = tw_terrain_patch(world, channel->chunk, &encoder->scratch);
-    if (message.patch) remember_patch(&encoder->memos.items[channel->index], message.patch);
+    if (message.patch)
+        remember_patch(&encoder->memos.items[channel->index], message.patch, world->tick);
     if (!channel->viewer_count) return 0;
 
     size_t first_spot = batch->spots.count, first_introduction = batch->introductions.count;
     if (message.patch) add_edit_spots(world, channel->chunk, batch);
     tw_entities_delta(world, channel, &message, batch, &encoder->scratch);
+    tw_secrets_delta(world, channel, &message, batch, &encoder->scratch);
     size_t first_byte = batch->bytes.count;
+    tw_posts_add_local(world, channel, &message, batch, &encoder->scratch);
     tw_wire_add_field(&batch->bytes, TW_FIELD_DELTA, &message.base);
 
     tw_delta delta = {.bytes = tw_span_between(first_byte, batch->bytes.count),
@@ -106,9 +118,13 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
 }
 
 /* Everyone who comes to a channel on one tick shares one snapshot. */
-static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel, tw_batch *batch) {
+static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
+                                 const tw_entity *viewer, tw_batch *batch) {
     const tw_world *world = encoder->world;
     memo *known = &encoder->memos.items[channel->index];
+    if (known->patches.count && world->tick > known->patches_until) forget(known);
+    if (viewer->audience == TW_EVERYONE)
+        known->patches_until = world->tick + world->config.cold_ticks;
     if (known->snapshot_tick != world->tick) {
         tw_arena_reset(&encoder->scratch);
         if (channel->audience == TW_EVERYONE && !known->terrain)
@@ -121,6 +137,7 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
         message.audience = channel->audience;
         message.terrain = tw_batch_hold(batch, known->terrain) ? known->terrain->hash : 0;
         tw_entities_snapshot(world, channel, &message, &encoder->scratch);
+        tw_secrets_snapshot(world, channel, &message, &encoder->scratch);
 
         size_t start = batch->bytes.count,
                begun = tw_wire_begin_field(&batch->bytes, TW_FIELD_SNAPSHOT);
@@ -136,8 +153,10 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
 static Tileward__Checksum *checksum_of(tw_encoder *encoder, const tw_channel *channel) {
     const tw_world *world = encoder->world;
     memo *known = &encoder->memos.items[channel->index];
-    if (known->entity_sum_tick != world->tick)
+    if (known->entity_sum_tick != world->tick) {
         known->entity_sum = tw_entities_checksum(world, channel);
+        known->note_sum = tw_secrets_checksum(world, channel);
+    }
     if (channel->audience == TW_EVERYONE && !known->has_terrain_sum)
         known->terrain_sum = tw_terrain_checksum(world, channel->chunk, &encoder->scratch);
     known->entity_sum_tick = world->tick;
@@ -147,6 +166,7 @@ static Tileward__Checksum *checksum_of(tw_encoder *encoder, const tw_channel *ch
     checksum->channel = channel->number;
     checksum->entities = known->entity_sum;
     checksum->terrain = known->terrain_sum;
+    checksum->notes = known->note_sum;
     return checksum;
 }
 
@@ -160,21 +180,15 @@ static Tileward__Check check_of(tw_encoder *encoder, const tw_interest *interest
     return check;
 }
 
-static Tileward__Ack ack_of(const tw_avatar *avatar, const tw_body *body) {
+static Tileward__Ack ack_of(const tw_avatar *avatar, const tw_entity *entity, tw_arena *scratch) {
     Tileward__Ack ack = TILEWARD__ACK__INIT;
     ack.sequence = avatar->sequence;
     ack.epoch = avatar->epoch;
-    ack.x = body->position.x;
-    ack.y = body->position.y;
-    ack.heading_x = body->heading.x;
-    ack.heading_y = body->heading.y;
-    ack.speed = (uint32_t)body->speed;
-    ack.width = (uint32_t)body->size.x;
-    ack.height = (uint32_t)body->size.y;
-    ack.leg_x = body->leg.x;
-    ack.leg_y = body->leg.y;
-    ack.fall = body->fall;
-    ack.jump_ticks = (uint32_t)body->jump_ticks;
+    ack.health = (uint32_t)entity->health;
+    ack.status = entity->status;
+    tw_route_state route = tw_route_state_of(entity);
+    ack.routed = route == TW_ROUTE_WAITING || route == TW_ROUTE_WALKING;
+    tw_ack_write_body(&ack, &entity->body, scratch);
     return ack;
 }
 
@@ -187,35 +201,48 @@ static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw
         reset.tick = world->tick;
         reset.entity = entity->id;
         tw_wire_add_field(out, TW_FIELD_RESET, &reset.base);
+        tw_secrets_add_all_owned(world, entity->owner, out);
     }
     if (avatar->news.ack) {
-        Tileward__Ack ack = ack_of(avatar, &entity->body);
+        Tileward__Ack ack = ack_of(avatar, entity, &encoder->scratch);
         tw_wire_add_field(out, TW_FIELD_ACK, &ack.base);
     }
     if (avatar->news.check) {
         Tileward__Check check = check_of(encoder, &avatar->interest);
+        check.owned = tw_secrets_owned_checksum(world, entity->owner);
         tw_wire_add_field(out, TW_FIELD_CHECK, &check.base);
     }
+    tw_posts_add(world, avatar->news.post, out);
+}
+
+static tw_span add_subscriptions(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *batch) {
+    const tw_world *world = encoder->world;
+    size_t first = batch->subscriptions.count;
+    for (uint32_t i = 0; i < avatar->news.swap_count; i++) {
+        tw_swap swap = world->changes.swaps.items[avatar->news.first_swap + i];
+        tw_subscription subscription = {.number = swap.number};
+        if (swap.channel)
+            subscription = subscribe(encoder, swap.channel, tw_avatar_entity(world, avatar), batch);
+        tw_vec_push(&batch->subscriptions, subscription);
+    }
+    return tw_span_between(first, batch->subscriptions.count);
 }
 
 /* Returns the letter's number in the batch, or 0 if there is nothing to say. */
 static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *batch) {
     const struct tw_news *news = &avatar->news;
-    if (!news->reset && !news->ack && !news->check && !news->swap_count) return 0;
-    size_t first_subscription = batch->subscriptions.count;
-    for (uint32_t i = 0; i < news->swap_count; i++) {
-        tw_swap swap = encoder->world->changes.swaps.items[news->first_swap + i];
-        tw_subscription subscription = {.number = swap.number};
-        if (swap.channel) subscription = subscribe(encoder, swap.channel, batch);
-        tw_vec_push(&batch->subscriptions, subscription);
-    }
-    size_t first_byte = batch->bytes.count;
-    add_personal_fields(encoder, avatar, &batch->bytes);
-    tw_letter letter = {.bytes = tw_span_between(first_byte, batch->bytes.count),
-                        .subscriptions =
-                            tw_span_between(first_subscription, batch->subscriptions.count),
+    if (!news->reset && !news->ack && !news->check && !news->swap_count && !news->post &&
+        !encoder->briefer.has_news)
+        return 0;
+    tw_letter letter = {.subscriptions = add_subscriptions(encoder, avatar, batch),
                         .map = news->reset ? tw_batch_hold(batch, encoder->map_info) : NULL,
                         .has_ack = news->ack};
+    tw_briefer_address(&encoder->briefer, encoder->world, avatar, batch, &letter);
+    add_personal_fields(encoder, avatar, &batch->bytes);
+    letter.bytes = tw_span_between(letter.bytes.start, batch->bytes.count);
+    if (!letter.bytes.count && !letter.subscriptions.count && !letter.standing.count &&
+        !letter.guild_posts.count)
+        return 0;
     tw_vec_push(&batch->letters, letter);
     return (uint32_t)batch->letters.count - 1;
 }
@@ -234,6 +261,13 @@ static tw_span add_map_changes(tw_encoder *encoder, tw_batch *batch) {
     size_t start = batch->bytes.count;
     TW_EACH (number, &world->changes.layers)
         tw_wire_add_number(&batch->bytes, TW_FIELD_TOGGLED_LAYER, (uint64_t)*number);
+    tw_briefer_begin(&encoder->briefer, world, &batch->bytes);
+    return tw_span_between(start, batch->bytes.count);
+}
+
+static tw_span add_map_posts(const tw_world *world, tw_batch *batch) {
+    size_t start = batch->bytes.count;
+    if (world->post) tw_posts_add(world, world->post->for_map, &batch->bytes);
     return tw_span_between(start, batch->bytes.count);
 }
 
@@ -248,6 +282,7 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     batch->sections.items[section] =
         (tw_section){(uint32_t)first, tw_batch_near_units(batch, &world->map->grid),
                      add_map_changes(encoder, batch)};
+    batch->sections.items[section].posts = add_map_posts(world, batch);
     TW_EACH (channel, &world->changes.channels)
         batch->delta_of.items[first + (*channel)->index] = add_delta(encoder, *channel, batch);
 

@@ -2,6 +2,10 @@
 
 #include "checksum.h"
 
+_Static_assert(TW_STATUS_FIXED == (int)TILEWARD__STATUS__STATUS_FIXED &&
+                   TW_STATUS_SOLID == (int)TILEWARD__STATUS__STATUS_SOLID,
+               "a status is sent as it is");
+
 static const tw_entity *entity_in(const tw_world *world, const tw_channel *channel, uint32_t slot) {
     return &world->entities.items[channel->slots.items[slot]];
 }
@@ -18,7 +22,11 @@ static void write_row(const tw_world *world, const tw_entity *entity,
     row[5] = velocity.y;
 }
 
-static Tileward__Look look_of(const tw_entity *entity) {
+static char *text_or_empty(const char *text) {
+    return (char *)(text ? text : "");
+}
+
+static Tileward__Look look_of(const tw_world *world, const tw_entity *entity) {
     Tileward__Look look = TILEWARD__LOOK__INIT;
     look.entity = entity->id;
     look.name = entity->name;
@@ -26,6 +34,12 @@ static Tileward__Look look_of(const tw_entity *entity) {
     look.width = (uint32_t)entity->body.size.x;
     look.height = (uint32_t)entity->body.size.y;
     look.speed = (uint32_t)entity->body.speed;
+    look.health = (uint32_t)entity->health;
+    look.max_health = (uint32_t)entity->max_health;
+    look.status = entity->status;
+    look.guild = entity->guild;
+    look.guild_name = text_or_empty(tw_guilds_name(world->guilds, entity->guild));
+    look.fields = text_or_empty(entity->fields.shown[TW_SHOWN_TO_EVERYONE]);
     return look;
 }
 
@@ -37,15 +51,51 @@ static void add_spot(const tw_world *world, tw_batch *batch, tw_point position, 
         tw_vec_push(&batch->spots, position);
 }
 
-static int compare_slots(const void *a, const void *b) {
-    uint32_t left = ((const tw_moved *)a)->slot, right = ((const tw_moved *)b)->slot;
+static int compare(uint64_t left, uint64_t right) {
     return (left > right) - (left < right);
 }
 
+/* For any records that start with a slot. */
+static int compare_slots(const void *a, const void *b) {
+    return compare(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* Not by index, which depends on what has happened out of sight. */
 static int compare_origins(const void *a, const void *b) {
     const tw_arrival *left = a, *right = b;
-    if (left->from_index != right->from_index) return left->from_index < right->from_index ? -1 : 1;
-    return (left->slot > right->slot) - (left->slot < right->slot);
+    int order = compare(left->from_number, right->from_number);
+    return order ? order : compare(left->slot, right->slot);
+}
+
+static void add_traits(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
+                       tw_batch *batch, tw_arena *scratch) {
+    static const uint32_t bit_of[] = {
+        [TILEWARD__TRAIT__TRAIT_HEALTH] = TW_CHANGED_HEALTH,
+        [TILEWARD__TRAIT__TRAIT_MAX_HEALTH] = TW_CHANGED_MAX_HEALTH,
+        [TILEWARD__TRAIT__TRAIT_SPEED] = TW_CHANGED_SPEED,
+        [TILEWARD__TRAIT__TRAIT_STATUS] = TW_CHANGED_STATUS,
+        [TILEWARD__TRAIT__TRAIT_GUILD] = TW_CHANGED_GUILD,
+        [TILEWARD__TRAIT__TRAIT_FIELDS] = TW_CHANGED_FIELDS << TW_SHOWN_TO_EVERYONE,
+    };
+    size_t most = channel->altered.count * TW_COUNT(bit_of);
+    if (!most) return;
+    tw_vec_sort(&channel->altered, compare_slots);
+    delta->traits = tw_arena_alloc(scratch, 2 * most, sizeof *delta->traits);
+    delta->texts = tw_arena_alloc(scratch, most, sizeof *delta->texts);
+    uint32_t last_slot = 0;
+    TW_EACH (altered, &channel->altered) {
+        const tw_entity *entity = entity_in(world, channel, altered->slot);
+        Tileward__Look look = look_of(world, entity);
+        for (uint32_t trait = 0; trait < TW_COUNT(bit_of); trait++) {
+            if (!(altered->changed & bit_of[trait])) continue;
+            tw_trait_value value = tw_wire_trait(&look, (Tileward__Trait)trait);
+            delta->traits[delta->n_traits++] = (altered->slot - last_slot) << TW_TRAIT_BITS | trait;
+            delta->traits[delta->n_traits++] = value.number;
+            if (value.text) delta->texts[delta->n_texts++] = value.text;
+            last_slot = altered->slot;
+        }
+        add_spot(world, batch, entity->body.position, false);
+    }
 }
 
 static void add_moves(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
@@ -79,7 +129,7 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
                         (tw_introduction){arrival->from_index,
                                           arrival->from_number,
                                           {(uint32_t)batch->bytes.count, 0}});
-        Tileward__Look look = look_of(entity);
+        Tileward__Look look = look_of(world, entity);
         tw_wire_add_field(&batch->bytes, TW_FIELD_LOOK, &look.base);
         tw_span *bytes = &batch->introductions.items[batch->introductions.count - 1].bytes;
         *bytes = tw_span_between(bytes->start, batch->bytes.count);
@@ -93,6 +143,7 @@ void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Del
         delta->departures[delta->n_departures++] = departure->slot;
         add_spot(world, batch, departure->position, departure->foreseen);
     }
+    add_traits(world, channel, delta, batch, scratch);
     add_moves(world, channel, delta, batch, scratch);
     add_arrivals(world, channel, delta, batch, scratch);
 }
@@ -108,7 +159,7 @@ void tw_entities_snapshot(const tw_world *world, const tw_channel *channel,
         const tw_entity *entity = &world->entities.items[*index];
         write_row(world, entity, snapshot->entities + snapshot->n_entities);
         snapshot->n_entities += TW_ARRIVAL_VALUES;
-        *look = look_of(entity);
+        *look = look_of(world, entity);
         snapshot->looks[snapshot->n_looks++] = look++;
     }
 }
@@ -118,13 +169,8 @@ uint32_t tw_entities_checksum(const tw_world *world, const tw_channel *channel) 
     TW_EACH (index, &channel->slots) {
         if (!*index) continue;
         const tw_entity *entity = &world->entities.items[*index];
-        sum = tw_checksum_entity(sum, &(tw_checked_entity){.slot = entity->slot,
-                                                           .id = entity->id,
-                                                           .position = entity->body.position,
-                                                           .size = entity->body.size,
-                                                           .speed = entity->body.speed,
-                                                           .name = entity->name,
-                                                           .kind = entity->kind});
+        Tileward__Look look = look_of(world, entity);
+        sum = tw_checksum_entity(sum, entity->slot, entity->body.position, &look);
     }
     return sum;
 }

@@ -74,7 +74,8 @@ tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbe
     /* A joiner's frame is large, and it has no input to wait for, so it lets others go first. */
     if (news->letter) return letter->has_ack && !letter->map ? TW_FEED_SEND_FIRST : TW_FEED_SEND;
 
-    bool due = batch->notices.count || batch->sections.items[feed->section].bytes.count ||
+    const tw_section *section = &batch->sections.items[feed->section];
+    bool due = batch->notices.count || section->bytes.count || section->posts.count ||
                batch->tick - feed->sent_tick >= heartbeat_ticks;
     const uint32_t *delta_of = deltas_of_section(batch, feed->section);
     for (size_t number = 0; number < feed->held.count && !due; number++) {
@@ -125,6 +126,13 @@ static void write_subscriptions(tw_feed *feed, const tw_batch *batch, tw_span sp
     }
 }
 
+static void write_letter(const tw_letter *letter, const tw_batch *batch, tw_buffer *out) {
+    splice(out, batch, letter->opening);
+    splice(out, batch, letter->standing);
+    splice(out, batch, letter->bytes);
+    splice(out, batch, letter->guild_posts);
+}
+
 /* Starts the message for a tick, and returns what tw_wire_end needs. */
 static size_t begin_tick(const tw_feed *feed, uint64_t tick, tw_buffer *out) {
     size_t begun = tw_wire_begin(out);
@@ -169,7 +177,8 @@ bool tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out) {
         splice(out, batch, batch->sections.items[feed->section].bytes);
     write_deltas(feed, batch, out);
     write_subscriptions(feed, batch, letter->subscriptions, out);
-    splice(out, batch, letter->bytes);
+    if (news->letter) write_letter(letter, batch, out);
+    splice(out, batch, batch->sections.items[feed->section].posts);
     splice(out, batch, batch->notices);
     tw_wire_end(out, begun);
     feed->live = true;

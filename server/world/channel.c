@@ -2,6 +2,12 @@
 
 #include "world/world.h"
 
+enum {
+    SHOWN_TO_VIEWERS = (TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD) - 1,
+    /* In tw_entity.changed: every viewer will be sent its whole look, so the rest is no news. */
+    INTRODUCED = 1 << 30,
+};
+
 /* A view is at most this many chunks across, so coordinates modulo it tell its chunks apart. */
 static int32_t widest_view(const tw_world *world) {
     return 2 * world->config.view_radius + 2;
@@ -32,6 +38,10 @@ void tw_channel_clear(tw_world *world, tw_channel *channel) {
     tw_vec_clear(&channel->departures);
     tw_vec_clear(&channel->moves);
     tw_vec_clear(&channel->arrivals);
+    tw_vec_clear(&channel->altered);
+    tw_vec_clear(&channel->deeds);
+    tw_table_clear(&channel->notes);
+    tw_vec_clear(&channel->renoted);
 }
 
 void tw_channel_touch(tw_world *world, tw_channel *channel) {
@@ -44,7 +54,9 @@ static void depart(tw_world *world, const tw_entity *entity, bool foreseen) {
     tw_channel *channel = entity->channel;
     channel->slots.items[entity->slot] = 0;
     tw_vec_push(&channel->free_slots, entity->slot);
-    if (--channel->entity_count == 0) channel->slots.count = channel->free_slots.count = 0;
+    channel->entity_count--;
+    if (channel->free_slots.count == channel->slots.count)
+        channel->slots.count = channel->free_slots.count = 0;
     if (!channel->viewer_count) return;
     /* Where viewers last saw it, which after a teleport is not where its body is. */
     tw_point seen = tw_track_position(&entity->track, TW_MAX(world->tick - 1, entity->track.tick));
@@ -63,12 +75,59 @@ static void arrive(tw_world *world, tw_entity *entity, tw_channel *channel, bool
     channel->entity_count++;
     if (!channel->viewer_count) return;
     const tw_channel *from = entity->channel;
+    if (from && from->audience != channel->audience) from = NULL;
+    if (!from) tw_entity_touch(world, entity, INTRODUCED);
     tw_vec_push(&channel->arrivals, (tw_arrival){entity->slot, from ? from->index : 0,
                                                  from ? from->number : 0, foreseen});
     tw_channel_touch(world, channel);
 }
 
+static void record_note(tw_world *world, tw_channel *channel, const tw_entity *entity) {
+    if (!channel->viewer_count) return;
+    tw_vec_push(&channel->renoted, (tw_renoted){entity->id, entity->body.position});
+    tw_channel_touch(world, channel);
+}
+
+static void move_note(tw_world *world, const tw_entity *entity, tw_channel *to) {
+    tw_table *noted_on = &tw_post_of(world)->noted_on;
+    tw_channel *from = tw_table_get(noted_on, entity->id);
+    if (to) record_note(world, to, entity);
+    if (from == to) return;
+    if (from) {
+        record_note(world, from, entity);
+        tw_table_remove(&from->notes, entity->id);
+        tw_table_remove(noted_on, entity->id);
+        from->entity_count--;
+    }
+    if (to) {
+        tw_table_put_number(&to->notes, entity->id, (uint32_t)(entity - world->entities.items));
+        tw_table_put(noted_on, entity->id, to);
+        to->entity_count++;
+    }
+}
+
+void tw_channel_review_note(tw_world *world, const tw_entity *entity) {
+    bool noted = entity->chunk && entity->fields.shown[TW_SHOWN_TO_GUILD];
+    move_note(world, entity, noted ? tw_chunk_channel(world, entity->chunk, entity->guild) : NULL);
+}
+
+void tw_channel_record_traits(tw_world *world, const tw_entity *entity) {
+    tw_channel *channel = entity->channel;
+    uint32_t changed = entity->changed & SHOWN_TO_VIEWERS;
+    if (!changed || entity->changed & INTRODUCED || !channel || !channel->viewer_count) return;
+    tw_vec_push(&channel->altered, (tw_altered){entity->slot, changed});
+    tw_channel_touch(world, channel);
+}
+
 void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel, bool foreseen) {
+    if (!channel) {
+        move_note(world, entity, NULL);
+        if (entity->fields.shown[TW_SHOWN_TO_OWNER] || entity->changed & TW_CHANGED_FIELDS
+                                                                             << TW_SHOWN_TO_OWNER)
+            tw_post_owned(world, entity);
+    } else if (channel->chunk != entity->chunk && entity->fields.shown[TW_SHOWN_TO_GUILD]) {
+        tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD);
+    }
     if (entity->channel) depart(world, entity, foreseen);
     if (channel) arrive(world, entity, channel, foreseen);
     entity->channel = channel;

@@ -3,7 +3,7 @@
 #pragma once
 #include "base/vec.h"
 #include "motion/track.h"
-#include "world/types.h"
+#include "world/post.h"
 
 typedef struct {
     uint32_t slot;
@@ -20,9 +20,24 @@ typedef struct {
 
 typedef struct {
     uint32_t slot;
-    uint32_t from_index, from_number; /* Of the channel that it was on; index 0 if on none. */
+    /* Of the channel that it was on. Both are 0 if there was none, or it had another audience. */
+    uint32_t from_index, from_number;
     bool foreseen;
 } tw_arrival;
+
+typedef struct {
+    uint32_t slot, changed; /* TW_CHANGED bits. */
+} tw_altered;
+
+typedef struct {
+    tw_point place;
+    tw_deed deed;
+} tw_placed_deed;
+
+typedef struct {
+    tw_entity_id entity;
+    tw_point place;
+} tw_renoted;
 
 struct tw_channel {
     tw_chunk *chunk;
@@ -30,7 +45,8 @@ struct tw_channel {
     tw_audience audience;
     uint32_t index;  /* From 1, and unique among the world's channels. Reused once retired. */
     uint32_t number; /* What clients call it. No avatar can hold two channels with one number. */
-    uint32_t viewer_count, entity_count;
+    uint32_t viewer_count;
+    uint32_t entity_count; /* Those in its slots, and those that it has notes on. */
     bool changed;
 
     TW_VEC(uint32_t) slots; /* Entity indexes, with 0 in a free slot. */
@@ -38,6 +54,13 @@ struct tw_channel {
     TW_VEC(tw_departure) departures;
     TW_VEC(tw_moved) moves;
     TW_VEC(tw_arrival) arrivals;
+    TW_VEC(tw_altered) altered;
+    TW_VEC(tw_placed_deed) deeds;
+    uint32_t post;
+
+    tw_table
+        notes; /* By id, the indexes of the chunk's entities that have fields for this guild. */
+    TW_VEC(tw_renoted) renoted;
 };
 
 /* Gives a zeroed channel its place in the world. */
@@ -60,3 +83,10 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
 /* A move is `foreseen` if following the old track against the walls gives exactly the same. */
 void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move,
                             bool foreseen);
+
+/* Records the changes to what all of an entity's viewers know of it. Call after it has moved. */
+void tw_channel_record_traits(tw_world *world, const tw_entity *entity);
+
+/* Keeps the note of an entity's guild fields on its chunk's channel for that guild, and records
+ * that it has changed. */
+void tw_channel_review_note(tw_world *world, const tw_entity *entity);

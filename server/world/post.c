@@ -3,34 +3,140 @@
 #include "world/world.h"
 
 const char *tw_outcome_name(tw_outcome outcome) {
-    (void)outcome;
-    return (const char *){0};
+    static const char *const names[] = {
+        "done",         "no_such_ability", "cooling_down", "no_target", "out_of_range",
+        "out_of_sight", "wrong_relation",  "stunned",      "dead",      "vetoed",
+        "too_fast",     "no_way",          "no_guild",     "stale",     "invalid",
+    };
+    _Static_assert(TW_COUNT(names) == TW_OUTCOME_COUNT, "each outcome has a name");
+    return names[outcome];
+}
+
+struct tw_post *tw_post_of(tw_world *world) {
+    if (!world->post) world->post = tw_alloc(1, sizeof *world->post);
+    return world->post;
+}
+
+static const char *keep(tw_world *world, const char *text) {
+    return tw_arena_strdup(&tw_post_of(world)->texts, text ? text : "");
+}
+
+static void append(tw_world *world, uint32_t *ring, tw_post_item item) {
+    struct tw_post *post = tw_post_of(world);
+    uint32_t number = item.next = (uint32_t)post->items.count + 1;
+    if (*ring) {
+        tw_post_item *last = &post->items.items[*ring - 1];
+        item.next = last->next;
+        last->next = number;
+    }
+    tw_vec_push(&post->items, item);
+    *ring = number;
+}
+
+const tw_post_item *tw_post_next(const tw_world *world, uint32_t ring,
+                                 const tw_post_item *previous) {
+    if (!ring) return NULL;
+    const tw_post_item *items = world->post->items.items, *last = &items[ring - 1];
+    return previous == last ? NULL : &items[(previous ? previous : last)->next - 1];
+}
+
+/* The channel for a place and an audience, listed among the changes; or NULL if nobody holds it. */
+static tw_channel *watched_channel(tw_world *world, tw_point place, tw_audience audience) {
+    tw_chunk *chunk = tw_chunk_find(world, tw_chunk_at(world, place));
+    tw_channel *channel = chunk ? &chunk->common : NULL;
+    while (channel && channel->audience != audience) channel = channel->next;
+    if (!channel || !channel->viewer_count) return NULL;
+    tw_channel_touch(world, channel);
+    return channel;
+}
+
+static void deliver(tw_world *world, tw_recipients to, tw_post_item item) {
+    struct tw_post *post = tw_post_of(world);
+    if (to.avatar) {
+        append(world, &to.avatar->news.post, item);
+    } else if (to.guild) {
+        uint32_t ring = tw_table_get_number(&post->for_guilds, to.guild);
+        append(world, &ring, item);
+        tw_table_put_number(&post->for_guilds, to.guild, ring);
+    } else if (to.near) {
+        item.place = to.near->body.position;
+        tw_channel *channel = watched_channel(world, item.place, to.near->audience);
+        if (channel) append(world, &channel->post, item);
+    } else {
+        append(world, &post->for_map, item);
+    }
 }
 
 void tw_post_result(tw_world *world, tw_avatar *avatar, const tw_result *result) {
-    (void)world, (void)avatar, (void)result;
+    tw_post_item item = {.kind = TW_POST_RESULT, .result = *result};
+    item.result.reason = keep(world, result->reason);
+    append(world, &avatar->news.post, item);
 }
 
 void tw_post_deed(tw_world *world, tw_point place, tw_audience audience, const tw_deed *deed) {
-    (void)world, (void)place, (void)audience, (void)deed;
+    tw_channel *channel = watched_channel(world, place, audience);
+    if (channel) tw_vec_push(&channel->deeds, (tw_placed_deed){place, *deed});
 }
 
 void tw_post_chat(tw_world *world, tw_recipients to, const tw_chat *chat) {
-    (void)world, (void)to, (void)chat;
+    tw_chat copy = {chat->scope, chat->speaker, keep(world, chat->name), keep(world, chat->text)};
+    deliver(world, to, (tw_post_item){.kind = TW_POST_CHAT, .chat = copy});
 }
 
 void tw_post_custom(tw_world *world, tw_recipients to, const char *name, const json_t *data) {
-    (void)world, (void)to, (void)name, (void)data;
+    char *json = data ? tw_allocated(json_dumps(data, TW_POST_JSON_FLAGS)) : NULL;
+    deliver(
+        world, to,
+        (tw_post_item){.kind = TW_POST_CUSTOM, .custom = {keep(world, name), keep(world, json)}});
+    free(json);
+}
+
+void tw_post_briefing(tw_world *world, tw_avatar *avatar) {
+    append(world, &avatar->news.post, (tw_post_item){.kind = TW_POST_BRIEFING});
+}
+
+void tw_post_owned(tw_world *world, const tw_entity *entity) {
+    tw_avatar *owner = tw_avatar_of(world, entity->owner);
+    if (owner)
+        append(world, &owner->news.post,
+               (tw_post_item){.kind = TW_POST_OWNED, .owned = entity->id});
 }
 
 void tw_post_gather(tw_world *world) {
-    (void)world;
+    TW_EACH (id, &world->changes.entities) {
+        const tw_entity *entity = tw_entity_get(world, *id);
+        if (!entity) continue;
+        uint32_t changed = entity->changed;
+        tw_channel_record_traits(world, entity);
+        if (changed & (TW_CHANGED_GUILD | TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD))
+            tw_channel_review_note(world, entity);
+        if (changed & TW_CHANGED_FIELDS << TW_SHOWN_TO_OWNER) tw_post_owned(world, entity);
+        if (!entity->avatar) continue;
+        if (changed & (TW_CHANGED_HEALTH | TW_CHANGED_STATUS)) entity->avatar->news.ack = true;
+        if (changed & (TW_CHANGED_GUILD | TW_CHANGED_MAX_HEALTH))
+            tw_post_briefing(world, entity->avatar);
+    }
 }
 
 void tw_post_forget(tw_world *world) {
-    (void)world;
+    TW_EACH (each, &world->changes.channels) {
+        tw_channel *channel = *each;
+        channel->altered.count = channel->deeds.count = channel->renoted.count = channel->post = 0;
+    }
+    struct tw_post *post = world->post;
+    if (!post) return;
+    post->items.count = post->for_map = 0;
+    tw_arena_reset(&post->texts);
+    tw_table_clear(&post->for_guilds);
 }
 
 void tw_post_clear(tw_world *world) {
-    (void)world;
+    struct tw_post *post = world->post;
+    if (!post) return;
+    tw_vec_clear(&post->items);
+    tw_arena_clear(&post->texts);
+    tw_table_clear(&post->for_guilds);
+    tw_table_clear(&post->noted_on);
+    free(post);
+    world->post = NULL;
 }

@@ -1,12 +1,15 @@
 /* Passing news for clients: what is said or done once, and is no part of their mirror. Each call
  * copies what it is given, and the next step sends it. */
 #pragma once
+#include "base/arena.h"
+#include "base/table.h"
+#include "base/vec.h"
 #include "motion/geometry.h"
 #include "world/types.h"
 
 #include <jansson.h>
 
-/* What came of an action or of a request to go somewhere. */
+/* What came of an action or of a request to go somewhere. The order is the protocol's. */
 typedef enum {
     TW_DONE,
     TW_NO_SUCH_ABILITY,
@@ -21,6 +24,8 @@ typedef enum {
     TW_TOO_FAST,
     TW_NO_WAY,
     TW_NO_GUILD,
+    TW_STALE,
+    TW_INVALID,
     TW_OUTCOME_COUNT
 } tw_outcome;
 
@@ -66,8 +71,49 @@ typedef struct {
 
 void tw_post_chat(tw_world *world, tw_recipients to, const tw_chat *chat);
 
+#define TW_POST_JSON_FLAGS (JSON_ENCODE_ANY | JSON_COMPACT | (size_t)JSON_REAL_PRECISION(15))
+
 /* A game's own message. `data` may be NULL. */
 void tw_post_custom(tw_world *world, tw_recipients to, const char *name, const json_t *data);
+
+/* Has a client told again of its player: call when its body's abilities change. */
+void tw_post_briefing(tw_world *world, tw_avatar *avatar);
+
+/* Has the owner of an entity, if it is here, told of the fields that only it is shown. */
+void tw_post_owned(tw_world *world, const tw_entity *entity);
+
+/* ---- For the stream ---- */
+
+typedef struct {
+    enum { TW_POST_RESULT, TW_POST_CHAT, TW_POST_CUSTOM, TW_POST_BRIEFING, TW_POST_OWNED } kind;
+    uint32_t next;
+    tw_point place; /* If it is on a channel. */
+    union {
+        tw_result result;
+        tw_chat chat;
+        struct {
+            const char *name, *json;
+        } custom;
+        tw_entity_id owned; /* It may be gone. */
+    };
+} tw_post_item;
+
+/* The posts for one address form a ring, named by the number of the last; 0 is an empty one. An
+ * avatar's news has one, and so has a channel. */
+struct tw_post {
+    TW_VEC(tw_post_item) items; /* Numbered from 1. */
+    tw_arena texts;
+    uint32_t for_map;
+    tw_table for_guilds;
+    tw_table noted_on; /* By entity id, the channel that has its guild's fields. */
+};
+
+/* Made if need be. */
+struct tw_post *tw_post_of(tw_world *world);
+
+/* The post of `ring` that follows `previous`, or its first if that is NULL; NULL at the end. */
+const tw_post_item *tw_post_next(const tw_world *world, uint32_t ring,
+                                 const tw_post_item *previous);
 
 /* For the world: after bodies have moved, when changes are forgotten, and at its end. */
 void tw_post_gather(tw_world *world);

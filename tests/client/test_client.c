@@ -94,7 +94,7 @@ TEST(test_client_takes_a_stream_in_any_pieces_and_survives_damage) {
         stream.items[at] ^= damage;
         int present = 0;
         tw_client *client = tw_client_create(
-            &(tw_client_config){.hooks = {count_enter, count_leave, NULL, &present}}, 0);
+            &(tw_client_config){.hooks = {count_enter, count_leave, .context = &present}}, 0);
         tw_error err;
         tw_status status = TW_OK;
         for (size_t done = 0, size; done < stream.count && status == TW_OK; done += size) {

@@ -1,4 +1,5 @@
 """A whole client, from docs/protocol.md and stock protobuf alone. It shares no code with ours."""
+import json
 import socket
 import struct
 import time
@@ -11,6 +12,7 @@ from harness import PATIENCE_S
 COURSES = [(0, 0), (2, 0), (1, 1), (0, 2), (-1, 1), (-2, 0), (-1, -1), (0, -2), (1, -1),
            (1, 0), (0, 1), (-1, 0), (0, -1)]
 EMPTY, FULL = bytes(96), b"\xff" * 64 + bytes(32)
+TRAITS = ["health", "max_health", "speed", "status", "guild"]
 
 
 def frame(message):
@@ -38,6 +40,18 @@ def course(code, speed):
     return [[-speed, -diagonal, 0, diagonal, speed][part + 2] for part in COURSES[code]]
 
 
+def take_notes(notes, changes):
+    for note in changes:
+        notes[note.entity] = note.fields
+        if not note.fields:
+            del notes[note.entity]
+
+
+def sum_notes(notes):
+    return sum(zlib.crc32(struct.pack("<Q", entity) + f"{fields}\0".encode())
+               for entity, fields in notes.items()) % 2 ** 32
+
+
 class Client:
     def __init__(self, port, hello=True, receive_buffer=None, **fields):
         self.socket = socket.socket()
@@ -49,6 +63,7 @@ class Client:
         self.tick, self.sequence, self.resets = 0, 0, 0
         self.entities, self.channels, self.terrains = {}, {}, {}
         self.ack = None
+        self.results, self.chats, self.customs, self.deeds = {}, [], [], []
         if hello:
             self.send(hello=pb.Hello(**{"version": 1, **fields}))
 
@@ -77,18 +92,53 @@ class Client:
         self.send(input=pb.Input(sequence=self.sequence, epoch=self.ack.epoch, x=x, y=y, **more))
         self.until(lambda message: message.ack.sequence == self.sequence)
 
+    def post(self, kind, body):
+        """Sends an input, action, say or custom, and returns its sequence number."""
+        body.sequence = self.sequence = self.sequence + 1
+        self.send(**{kind: body})
+        return body.sequence
+
+    def result(self, sequence):
+        if sequence not in self.results:
+            self.until(lambda _: sequence in self.results)
+        return self.results.pop(sequence)
+
+    def go(self, x, y):
+        """Like the next two, waits for the Result and returns it."""
+        order = pb.Input(epoch=self.ack.epoch, destination=pb.Point(x=x, y=y))
+        return self.result(self.post("input", order))
+
+    def act(self, **action):
+        return self.result(self.post("action", pb.Action(**{"epoch": self.ack.epoch, **action})))
+
+    def say(self, text, scope=pb.SCOPE_LOCAL):
+        return self.result(self.post("say", pb.Say(scope=scope, text=text)))
+
+    def tell(self, name, data):
+        return self.post("custom", pb.Custom(name=name, json=json.dumps(data)))
+
+    def fields(self, entity):
+        """All the fields of an entity that this client is shown."""
+        places = [channel.notes for channel in self.channels.values()] + [self.owned]
+        texts = [notes.get(entity) for notes in places]
+        if entity in self.entities:
+            texts.append(self.entities[entity].look.fields)
+        return {name: value for text in texts if text for name, value in json.loads(text).items()}
+
     def check(self):
         """Returns the server's checksums and its own, each by channel."""
         self.send(request=pb.REQUEST_CHECKSUM)
-        theirs = {each.channel: (each.entities, each.terrain)
-                  for each in self.wait("check").channels}
-        return theirs, {number: self.checksums(each) for number, each in self.channels.items()}
+        check = self.wait("check")
+        theirs = {each.channel: (each.entities, each.terrain, each.notes)
+                  for each in check.channels}
+        ours = {number: self.checksums(each) for number, each in self.channels.items()}
+        return {**theirs, "owned": check.owned}, {**ours, "owned": sum_notes(self.owned)}
 
     def apply(self, message):
         self.tick += message.advance
         if message.HasField("reset"):
             self.tick, self.me, self.map = message.reset.tick, message.reset.entity, message.map
-            self.entities, self.channels = {}, {}
+            self.entities, self.channels, self.owned = {}, {}, {}
             self.resets += 1
         for number in message.toggled_layers:
             self.map.layers[number].hidden ^= True
@@ -97,9 +147,12 @@ class Client:
             channel = self.channels[delta.channel]
             for slot in delta.departures:
                 del channel.slots[slot]
-            self.move(channel, iter(delta.moves))
             self.arrive(channel, delta.arrivals)
+            self.alter(channel, delta.traits, iter(delta.texts))
+            self.move(channel, iter(delta.moves))
+            take_notes(channel.notes, delta.notes)
             self.patch(channel, delta.patch)
+            self.witness(channel, delta.deeds)
         for number in message.unloads:
             del self.channels[number]
         self.terrains.update((each.hash, each.data) for each in message.terrains)
@@ -107,12 +160,36 @@ class Client:
             self.load(snapshot)
         self.entities = {entity.look.entity: entity for channel in self.channels.values()
                          for entity in channel.slots.values()}
-        if message.HasField("ack"):
-            self.ack = message.ack
+        take_notes(self.owned, message.owned)
+        for part in ("abilities", "player", "standing", "weather", "ack"):
+            if message.HasField(part):
+                setattr(self, part, getattr(message, part))
+        self.results.update((result.sequence, result) for result in message.results)
+        self.chats += message.chats
+        self.customs += [(each.name, json.loads(each.json or "null")) for each in message.customs]
 
     def meet(self, looks):
         for look in looks:
-            self.entities.setdefault(look.entity, SimpleNamespace(look=look))
+            self.entities.setdefault(look.entity, SimpleNamespace()).look = look
+
+    @staticmethod
+    def alter(channel, values, texts):
+        slot = 0
+        for head, value in zip(*[iter(values)] * 2):
+            slot += head >> 3
+            look, trait = channel.slots[slot].look, head & 7
+            if trait == pb.TRAIT_FIELDS:
+                look.fields = next(texts)
+            else:
+                setattr(look, TRAITS[trait], value)
+            if trait == pb.TRAIT_GUILD:
+                look.guild_name = next(texts)
+
+    def witness(self, channel, values):
+        centre = [(2 * at + 1) * self.map.chunk_size * 128 for at in channel.chunk]
+        for head, actor, x, y in zip(*[iter(values)] * 4):
+            self.deeds.append(SimpleNamespace(ability=head >> 1, impact=bool(head & 1), actor=actor,
+                                              at=[centre[0] + x, centre[1] + y]))
 
     def fallen(self, velocity):
         physics = self.map.physics
@@ -160,7 +237,7 @@ class Client:
 
     def load(self, snapshot):
         channel = SimpleNamespace(chunk=(snapshot.chunk_x, snapshot.chunk_y), slots={},
-                                  layers=[], masks=[])
+                                  notes={}, layers=[], masks=[])
         self.channels[snapshot.channel] = channel
         if snapshot.audience == 0:
             data = pb.TerrainData.FromString(zlib.decompress(self.terrains[snapshot.terrain]))
@@ -169,6 +246,7 @@ class Client:
             channel.masks = [EMPTY] * self.map.chunk_size ** 2
             for patch in (data.content, *snapshot.patches):
                 self.patch(channel, patch)
+        take_notes(channel.notes, snapshot.notes)
         self.meet(snapshot.looks)
         self.arrive(channel, snapshot.entities)
 
@@ -181,14 +259,18 @@ class Client:
         for block, mask in zip(patch.blocks or range(len(patch.masks)), patch.masks):
             channel.masks[block] = palette[mask]
 
+    def entity_bytes(self, slot, entity):
+        look = entity.look
+        numbers = struct.pack("<QI2i7I", look.entity, slot, *self.position(entity), look.width,
+                              look.height, look.speed, look.health, look.max_health, look.status,
+                              look.guild)
+        return numbers + f"{look.name}\0{look.kind}\0{look.guild_name}\0{look.fields}\0".encode()
+
     def checksums(self, channel):
-        entities = b"".join(
-            struct.pack("<QI5i", each.look.entity, slot, *self.position(each), each.look.width,
-                        each.look.height, each.look.speed)
-            + f"{each.look.name}\0{each.look.kind}\0".encode()
-            for slot, each in sorted(channel.slots.items()))
+        entities = b"".join(self.entity_bytes(*each) for each in sorted(channel.slots.items()))
         tiles = b"".join(struct.pack(f"<{len(gids)}I", *gids) for gids in channel.layers)
-        return zlib.crc32(entities), zlib.crc32(tiles + b"".join(channel.masks))
+        return (zlib.crc32(entities), zlib.crc32(tiles + b"".join(channel.masks)),
+                sum_notes(channel.notes))
 
 
 def connect(case, server, **options):

@@ -1,0 +1,30 @@
+#include "net/event.h"
+
+#include "world/world.h"
+
+void tw_events_reset(tw_events *events) {
+    TW_EACH (event, events) {
+        if (event->kind == TW_EVENT_JOIN) {
+            free(event->name);
+            free(event->map);
+        } else if (event->kind == TW_EVENT_SAY) {
+            free(event->say.text);
+        } else if (event->kind == TW_EVENT_CUSTOM) {
+            free(event->custom.name);
+            json_decref(event->custom.data);
+        }
+    }
+    events->count = 0;
+}
+
+void tw_event_act(const tw_event *event, tw_world *world, tw_avatar *avatar) {
+    tw_action order = event->action.order;
+    size_t count = world->catalog.shelves[TW_ABILITIES].in_order.count;
+    if (!order.ability && event->action.number < count)
+        order.ability =
+            world->catalog.shelves[TW_ABILITIES].in_order.items[event->action.number]->name;
+    if (event->action.epoch == avatar->epoch)
+        tw_combat_order(world, avatar, &order);
+    else
+        tw_post_result(world, avatar, &(tw_result){order.sequence, TW_STALE});
+}

@@ -1,0 +1,49 @@
+/* What a client has done, checked on an I/O thread and on its way to the tick. */
+#pragma once
+#include "world/avatar.h"
+#include "world/combat/combat.h"
+
+typedef enum {
+    TW_EVENT_JOIN, /* A seat's first event, unless the client goes before it is let in. */
+    TW_EVENT_INPUT,
+    TW_EVENT_ACTION, /* For tw_event_act. */
+    TW_EVENT_SAY,    /* It is owed a result. */
+    TW_EVENT_CUSTOM,
+    TW_EVENT_SILENCE,
+    TW_EVENT_CHECK,
+    TW_EVENT_RESYNC,
+    TW_EVENT_LEAVE, /* Follows every join, and comes before the seat's next one. */
+} tw_event_kind;
+
+/* An event owns what it points to. */
+typedef struct {
+    uint32_t kind; /* A tw_event_kind. */
+    tw_seat seat;
+    union {
+        struct {
+            char *name, *map; /* Of a join. */
+        };
+        tw_input input;
+        struct {
+            tw_action order; /* If that names no ability, `number` does. */
+            uint32_t number, epoch;
+        } action;
+        struct {
+            uint32_t sequence;
+            tw_chat_scope scope;
+            char *text; /* Plain, and not empty. */
+        } say;
+        struct {
+            char *name;
+            json_t *data; /* NULL if the client sent none. */
+        } custom;
+    };
+} tw_event;
+
+typedef TW_VEC(tw_event) tw_events;
+
+/* Frees what the events own, and empties the list but keeps its room. */
+void tw_events_reset(tw_events *events);
+
+/* Has the world take an action, or refuse it if the body has been teleported since it was sent. */
+void tw_event_act(const tw_event *event, tw_world *world, tw_avatar *avatar);
