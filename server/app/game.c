@@ -119,6 +119,15 @@ static void join(tw_realm *realm, const tw_event *event) {
                          err.message);
 }
 
+static void tell_rules(const tw_player *player, const tw_event *event) {
+    tw_hooks_tell(&player->world->hooks,
+                  (tw_happening){.hook = TW_ON_MESSAGE,
+                                 .entity = tw_player_body(player)->id,
+                                 .player = player->id,
+                                 .name = event->custom.name,
+                                 .more = json_pack("{s:O*}", "data", event->custom.data)});
+}
+
 void tw_game_apply(tw_game *game, const tw_event *event) {
     tw_realm *realm = &game->realm;
     if (event->kind == TW_EVENT_JOIN) join(realm, event);
@@ -127,6 +136,11 @@ void tw_game_apply(tw_game *game, const tw_event *event) {
     switch (event->kind) {
     case TW_EVENT_JOIN: break;
     case TW_EVENT_INPUT: tw_avatar_input(player->world, player->avatar, event->input); break;
+    case TW_EVENT_ACTION: tw_event_act(event, player->world, player->avatar); break;
+    case TW_EVENT_SAY:
+        tw_chat_say(realm, player, event->say.scope, event->say.text, event->say.sequence);
+        break;
+    case TW_EVENT_CUSTOM: tell_rules(player, event); break;
     case TW_EVENT_SILENCE: tw_avatar_halt(player->world, player->avatar); break;
     case TW_EVENT_CHECK: tw_avatar_request_check(player->avatar); break;
     case TW_EVENT_RESYNC: tw_avatar_resync(player->world, player->avatar); break;

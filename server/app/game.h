@@ -4,7 +4,7 @@
 #pragma once
 #include "api/api.h"
 #include "app/stage.h"
-#include "net/shared.h"
+#include "net/event.h"
 
 typedef struct {
     tw_realm realm;
