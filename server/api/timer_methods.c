@@ -178,12 +178,12 @@ static tw_status run_now(void *context, const json_t *params, json_t **result, t
     tw_world *world;
     TW_TRY(tw_api_world(context, params, &world, err));
     tw_date date = tw_calendar_date(world->time_ms / 1000 + offset_s(params));
-    *result = json_pack("{s:f, s:I, s:f, s:i, s:i, s:i, s:s, s:i, s:i, s:i}", "time", now_s(world),
-                        "tick", (json_int_t)world->tick, "seconds",
-                        tw_ticks_to_seconds(world, world->tick), "year", date.year, "month",
-                        date.month, "day", date.day, "weekday",
-                        tw_calendar_weekday_name(date.weekday), "hour", date.hour, "minute",
-                        date.minute, "second", date.second);
+    *result =
+        json_pack("{s:f, s:I, s:f, s:i, s:i, s:i, s:s, s:i, s:i, s:i}", "time", now_s(world),
+                  "tick", (json_int_t)world->tick, "seconds",
+                  tw_ticks_to_seconds(world, world->tick), "year", date.year, "month", date.month,
+                  "day", date.day, "weekday", tw_calendar_weekday_name(date.weekday), "hour",
+                  date.hour, "minute", date.minute, "second", date.second);
     return TW_OK;
 }
 

@@ -9,9 +9,9 @@ enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, DAY_MINUTES = DAY_S / MINUTE
 
 static const char *const weekday_names[] = {"sunday",   "monday", "tuesday",  "wednesday",
                                             "thursday", "friday", "saturday", NULL};
-static const char *const month_names[] = {
-    "january", "february",  "march",   "april",    "may",      "june", "july",
-    "august",  "september", "october", "november", "december", NULL};
+static const char *const month_names[] = {"january",  "february", "march",  "april",     "may",
+                                          "june",     "july",     "august", "september", "october",
+                                          "november", "december", NULL};
 
 static int64_t floor_div(int64_t value, int64_t divisor) {
     return value / divisor - (value % divisor < 0);
@@ -115,10 +115,9 @@ static tw_status read_field(const char *text, size_t length, const field *kind, 
         if (at == text + length) return TW_OK;
         if (!skip(&at, ',')) break;
     }
-    return tw_fail(err, TW_ERR_ARGUMENT,
-                   "\"%.*s\" is no %s: expected %s%d to %d, or a list or range of those",
-                   (int)length, text, kind->what, kind->names ? "a name or " : "", kind->low,
-                   kind->high);
+    return tw_fail(
+        err, TW_ERR_ARGUMENT, "\"%.*s\" is no %s: expected %s%d to %d, or a list or range of those",
+        (int)length, text, kind->what, kind->names ? "a name or " : "", kind->low, kind->high);
 }
 
 static bool has_a_date(const tw_schedule *schedule) {

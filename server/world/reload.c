@@ -3,9 +3,9 @@
 #include "map/projection.h"
 #include "world/edit.h"
 #include "world/route.h"
+#include "world/terrain.h"
 
-/* Among layers with one path, the first matches the first, and so on. -1 if none does. */
-static ptrdiff_t matching_layer(const tw_map *old, const tw_layer *layer, const tw_map *fresh) {
+ptrdiff_t tw_reload_match_layer(const tw_map *old, const tw_layer *layer, const tw_map *fresh) {
     size_t namesakes = 0;
     for (const tw_layer *each = old->layers.items; each < layer; each++)
         namesakes += each->kind == layer->kind && strcmp(each->path, layer->path) == 0;
@@ -15,7 +15,7 @@ static ptrdiff_t matching_layer(const tw_map *old, const tw_layer *layer, const 
     return -1;
 }
 
-static bool renumber(const tw_map *old, const tw_map *fresh, uint32_t *gid) {
+bool tw_reload_renumber(const tw_map *old, const tw_map *fresh, uint32_t *gid) {
     const tw_tileset *from = tw_map_tileset_of(old, *gid);
     if (!from) return true;
     size_t namesakes = 0;
@@ -35,7 +35,7 @@ tw_carried_edits tw_reload_carry_edits(const tw_world *world, tw_world *fresh) {
     for (size_t i = 0; i < world->layers.count; i++) {
         const tw_tiles *marks = world->layers.items[i].edited;
         const tw_layer *layer = &world->map->layers.items[i];
-        ptrdiff_t target = matching_layer(world->map, layer, fresh->map);
+        ptrdiff_t target = tw_reload_match_layer(world->map, layer, fresh->map);
         if (target >= 0 && world->layers.items[i].shown_or_hidden)
             tw_edit_hide_layer(fresh, (size_t)target, layer->hidden);
         tw_rect page;
@@ -45,7 +45,7 @@ tw_carried_edits tw_reload_carry_edits(const tw_world *world, tw_world *fresh) {
             for (uint32_t at = 0; at < TW_COUNT(gids); at++) {
                 if (!edited[at]) continue;
                 tw_error off_the_map;
-                bool kept = target >= 0 && renumber(world->map, fresh->map, &gids[at]) &&
+                bool kept = target >= 0 && tw_reload_renumber(world->map, fresh->map, &gids[at]) &&
                             tw_edit_fill(fresh, (size_t)target, tw_rect_at(tw_rect_cell(page, at)),
                                          gids[at], &off_the_map) == TW_OK;
                 carried.kept += kept;
@@ -53,6 +53,7 @@ tw_carried_edits tw_reload_carry_edits(const tw_world *world, tw_world *fresh) {
             }
         }
     }
+    tw_terrain_carry(world, fresh);
     return carried;
 }
 
@@ -83,6 +84,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     SWAP(world->map, fresh->map);
     SWAP(world->layers, fresh->layers);
     SWAP(world->spawns, fresh->spawns);
+    SWAP(world->terrain, fresh->terrain);
     world->physics = fresh->physics;
     world->chunk_bounds = fresh->chunk_bounds;
     tw_routes_note_new_map(world);

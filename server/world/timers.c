@@ -92,8 +92,8 @@ tw_status tw_timers_set(tw_world *world, const char *id, const char *name, const
     while (!id && find(world, new_id));
 
     tw_timer *timer = tw_alloc(1, sizeof *timer);
-    *timer =
-        (tw_timer){timers->last_serial, tw_strdup(id ? id : new_id), tw_strdup(name), text, *timing};
+    *timer = (tw_timer){timers->last_serial, tw_strdup(id ? id : new_id), tw_strdup(name), text,
+                        *timing};
     if (replaced) drop(timers, replaced);
     tw_table_put(&timers->by_serial, timer->serial, timer);
     tw_table_put(&timers->by_id, tw_name_of(timer->id), timer);
