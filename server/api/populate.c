@@ -15,16 +15,6 @@ typedef struct {
     uint64_t key;
 } candidate;
 
-/* The prefab that a class names, or NULL. LDtk capitalises its names, so case is ignored unless
- * that leaves a choice. */
-static const char *kind_of(const tw_world *world, const char *class) {
-    if (!*class || strcasecmp(class, "player") == 0) return NULL;
-    if (tw_catalog_get(&world->catalog, TW_PREFABS, tw_name_of(class))) return class;
-    TW_EACH (each, &world->catalog.shelves[TW_PREFABS].in_order)
-        if (strcasecmp((*each)->text, class) == 0) return (*each)->text;
-    return tw_contact_is_built_in(class) ? class : NULL;
-}
-
 static uint64_t key_of(const tw_map *map, const tw_layer *layer, const tw_object *object) {
     json_t *description = tw_objects_describe(map, layer, object);
     char *text = tw_allocated(json_dumps(description, JSON_COMPACT | JSON_SORT_KEYS));
@@ -106,7 +96,7 @@ static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, 
     json_t *overrides = overrides_of(world->map, each);
     tw_prefab prefab;
     tw_status status =
-        tw_api_vary_prefab(world, kind_of(world, object->class_name), overrides, &prefab, err);
+        tw_api_vary_prefab(world, tw_prefab_kind_of(world, object->class_name), overrides, &prefab, err);
     json_decref(overrides);
     if (status != TW_OK) return status;
     if (!prefab.fixed) tw_entity_find_room(world, prefab.size, &placement.position);
@@ -141,7 +131,7 @@ tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err) {
     TW_EACH (layer, &world->map->layers) {
         for (size_t i = 0; i < layer->object_count; i++) {
             const tw_object *object = &layer->objects[i];
-            if (!kind_of(world, object->class_name)) continue;
+            if (!tw_prefab_kind_of(world, object->class_name)) continue;
             uint64_t key = key_of(world->map, layer, object);
             uint32_t twins = tw_table_get_number(&present, key);
             tw_table_put_number(&present, key, twins + 1);

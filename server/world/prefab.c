@@ -2,6 +2,8 @@
 
 #include "world/world.h"
 
+#include <strings.h>
+
 tw_status tw_prefab_spawn(tw_world *world, const tw_prefab *prefab, const tw_placement *placement,
                           tw_entity **out, tw_error *err) {
     tw_entity *entity;
@@ -48,4 +50,15 @@ void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
     world->catalog = *catalog;
     *catalog = (tw_catalog){0};
     TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
+}
+
+const char *tw_prefab_kind_of(const tw_world *world, const char *class_name) {
+    static const char *const built_in[] = {"region", "portal", "exit", "gate"};
+    if (!*class_name || strcasecmp(class_name, "player") == 0) return NULL;
+    if (tw_catalog_get(&world->catalog, TW_PREFABS, tw_name_of(class_name))) return class_name;
+    TW_EACH (each, &world->catalog.shelves[TW_PREFABS].in_order)
+        if (strcasecmp((*each)->text, class_name) == 0) return (*each)->text;
+    for (size_t i = 0; i < TW_COUNT(built_in); i++)
+        if (strcasecmp(built_in[i], class_name) == 0) return built_in[i];
+    return NULL;
 }

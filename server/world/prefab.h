@@ -38,3 +38,7 @@ tw_prefab tw_prefab_of_players(const tw_world *world);
 
 /* Has the world take over `catalog`, which is left empty, in place of its own. */
 void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog);
+
+/* The kind of entity that a map's objects of this class become, or NULL. LDtk capitalises its names,
+ * so letter case is ignored unless that leaves a choice. Some kinds need no prefab. */
+const char *tw_prefab_kind_of(const tw_world *world, const char *class_name);

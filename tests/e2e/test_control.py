@@ -44,8 +44,8 @@ class Control(Case):
         server = self.serve(spawn=(2.5, 3.5))
         join(self, server, name="007")
         self.assertEqual(server.ctl("player.list").stdout,
-                         "id  name  map   x    y    entity  audience\n"
-                         "1   007   test  2.5  3.5  1       0\n")
+                         "id  name  map   x    y    entity\n"
+                         "1   007   test  2.5  3.5  1\n")
         spawned = json.loads(server.ctl("--json", "entity.spawn", "kind=sign", "x=1", "y=.5",
                                         "name=42").stdout)
         self.assertEqual(server.call("entity.get", id=spawned)["name"], "42")
