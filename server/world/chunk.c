@@ -5,6 +5,14 @@
 
 enum { SWEEP_TICKS = 32 }; /* Every chunk is looked at this often. */
 
+tw_sheet tw_chunk_sheet(const tw_world *world, tw_rect blocks) {
+    tw_patches gates = {0};
+    tw_contact_raster_gates(world, blocks, &gates);
+    tw_sheet sheet = tw_collision_patched_sheet(world->map, blocks, &gates);
+    tw_vec_clear(&gates);
+    return sheet;
+}
+
 tw_chunk *tw_chunk_find(const tw_world *world, tw_point at) {
     return tw_table_get(&world->chunk_at, tw_table_key(at.x, at.y));
 }
@@ -12,8 +20,7 @@ tw_chunk *tw_chunk_find(const tw_world *world, tw_point at) {
 static tw_chunk *build(tw_world *world, tw_point at) {
     tw_chunk *chunk = tw_alloc(1, sizeof *chunk);
     chunk->at = at;
-    chunk->sheet =
-        tw_collision_sheet(world->map, tw_rect_scale(tw_rect_at(at), world->config.chunk_size));
+    chunk->sheet = tw_chunk_sheet(world, tw_rect_scale(tw_rect_at(at), world->config.chunk_size));
     chunk->box = tw_rect_scale(chunk->sheet.blocks, TW_BLOCK_UNITS);
     chunk->cells = tw_rect_intersect(tw_grid_cells_centred_in(&world->map->grid, chunk->box),
                                      world->map->cells);

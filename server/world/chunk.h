@@ -23,6 +23,10 @@ struct tw_chunk {
     TW_VEC(uint32_t) edited_blocks;
 };
 
+/* The walls within `blocks` as they now are, closed gates and all. It builds no chunk. Free the
+ * result with tw_sheet_clear. */
+tw_sheet tw_chunk_sheet(const tw_world *world, tw_rect blocks);
+
 /* NULL if it is not built. */
 tw_chunk *tw_chunk_find(const tw_world *world, tw_point at);
 

@@ -1,6 +1,7 @@
 #include "world/edit.h"
 
 #include "map/walls/collision.h"
+#include "world/route.h"
 #include "world/world.h"
 
 #include <inttypes.h>
@@ -56,6 +57,11 @@ static void note_walls(tw_world *world, tw_rect box) {
     world->buried.count = 0;
 }
 
+void tw_edit_note_walls(tw_world *world, tw_rect box) {
+    note_walls(world, box);
+    if (!tw_rect_is_empty(box)) tw_routes_note_change(world, box);
+}
+
 static tw_status check_fill(const tw_map *map, tw_rect cells, uint32_t gid, tw_error *err) {
     uint64_t count = tw_rect_area(cells);
     if (tw_rect_area(tw_rect_intersect(cells, map->cells)) != count)
@@ -71,7 +77,7 @@ static tw_status check_fill(const tw_map *map, tw_rect cells, uint32_t gid, tw_e
     return TW_OK;
 }
 
-tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err) {
+tw_status tw_edit_paint(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err) {
     TW_TRY(check_fill(world->map, cells, gid, err));
     const tw_layer *edited = &world->map->layers.items[layer];
     uint32_t count = (uint32_t)tw_rect_area(cells), *gids = tw_realloc(NULL, count, sizeof *gids);
@@ -86,8 +92,18 @@ tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gi
     }
     if (changed) {
         tw_tiles_write(edited->tiles, cells, gids);
-        note_walls(world, tw_collision_reach(world->map, edited, cells));
+        tw_rect reach = tw_collision_reach(world->map, edited, cells);
+        note_walls(world, reach);
+        tw_routes_note_change(world,
+                              tw_rect_union(reach, tw_grid_extent(&world->map->grid, cells)));
     }
+    free(gids);
+    return TW_OK;
+}
+
+tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err) {
+    TW_TRY(tw_edit_paint(world, layer, cells, gid, err));
+    uint32_t count = (uint32_t)tw_rect_area(cells), *gids = tw_realloc(NULL, count, sizeof *gids);
     tw_tiles **marks = &world->layers.items[layer].edited;
     if (!*marks) *marks = tw_tiles_create();
     for (uint32_t i = 0; i < count; i++) gids[i] = 1;
@@ -105,7 +121,7 @@ void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden) {
 }
 
 static void rebuild_walls(tw_world *world, tw_chunk *chunk) {
-    tw_sheet fresh = tw_collision_sheet(world->map, chunk->sheet.blocks);
+    tw_sheet fresh = tw_chunk_sheet(world, chunk->sheet.blocks);
     for (uint32_t i = 0; i < tw_rect_area(fresh.blocks); i++) {
         if (!memcmp(tw_sheet_mask(&fresh, i), tw_sheet_mask(&chunk->sheet, i), sizeof(tw_mask)))
             continue;

@@ -12,6 +12,12 @@ enum { TW_EDIT_MAX_CELLS = 1 << 20 };
  * Fails, changing nothing, if a cell is off the map or the gid is in no tileset. */
 tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err);
 
+/* The same, but a reload of the map does not carry the change over. */
+tw_status tw_edit_paint(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err);
+
+/* Call when walls have changed within `box`, other than by an edit. */
+void tw_edit_note_walls(tw_world *world, tw_rect box);
+
 /* Changes only what clients draw. */
 void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden);
 

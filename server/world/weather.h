@@ -1,8 +1,11 @@
-/* The weather of a map and of its regions. */
+/* The weather of a map and of its regions. It does nothing itself: clients draw it, and rules give
+ * it effects. */
 #pragma once
 #include "base/vec.h"
 #include "motion/geometry.h"
 #include "world/types.h"
+
+enum { TW_WEATHER_MAX_NAME = 64 };
 
 typedef struct {
     tw_entity_id region; /* 0 for the whole map. */
@@ -11,8 +14,20 @@ typedef struct {
     TW_VEC(tw_point) outline; /* Of the region. */
 } tw_front;
 
-/* The map's comes first, and a later one prevails where two overlap. Whoever changes the list sets
- * the world's changes.weather. */
+/* In order of region, so the map's comes first. A later one prevails where two overlap. Whoever
+ * changes the list sets the world's changes.weather. */
 typedef TW_VEC(tw_front) tw_weather;
+
+/* `region` is a fixed trigger, or NULL for the whole map. A `name` of NULL clears its weather. */
+void tw_weather_set(tw_world *world, const tw_entity *region, const char *name, uint32_t percent);
+
+/* NULL where there is none. It lasts until the weather next changes. */
+const tw_front *tw_weather_at(tw_world *world, tw_point point);
+
+/* Call when a region has been put somewhere else. */
+void tw_weather_note_move(tw_world *world, const tw_entity *region);
+
+/* Takes the map's weather from its properties, unless they say what they did before. */
+void tw_weather_read_map(tw_world *world);
 
 void tw_weather_clear(tw_weather *weather);

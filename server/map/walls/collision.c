@@ -233,6 +233,10 @@ static void paint_void(painter *p) {
 }
 
 tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks) {
+    return tw_collision_patched_sheet(map, blocks, &(tw_patches){0});
+}
+
+tw_sheet tw_collision_patched_sheet(const tw_map *map, tw_rect blocks, const tw_patches *patches) {
     painter p = {.map = map, .plan = map->solidity, .box = tw_rect_scale(blocks, TW_BLOCK_UNITS)};
     tw_canvas_init(&p.canvas, blocks);
     paint_void(&p);
@@ -241,6 +245,7 @@ tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks) {
             paint_layer(&p, &p.plan->layers[i], map->layers.items[i].tiles);
     for (size_t cursor = 0, i; tw_box_tree_next(&p.plan->object_boxes, p.box, &cursor, &i);)
         paint_object(&p, &p.plan->objects[i]);
+    tw_canvas_paint(&p.canvas, patches->items, patches->count, (tw_point){0});
     tw_vec_clear(&p.gids);
     tw_vec_clear(&p.outline.corners);
     tw_vec_clear(&p.patches);

@@ -7,6 +7,9 @@
 /* The walls within `blocks`. All that is off the map is wall. Free with tw_sheet_clear. */
 tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks);
 
+/* The same, with `patches` painted over them. */
+tw_sheet tw_collision_patched_sheet(const tw_map *map, tw_rect blocks, const tw_patches *patches);
+
 /* The box within which changing these cells of a layer may change the walls; empty if it cannot. */
 tw_rect tw_collision_reach(const tw_map *map, const tw_layer *layer, tw_rect cells);
 

@@ -1,31 +1,72 @@
-/* Colliders: what bodies run into or through. A region is a fixed, hidden entity with a trigger. */
+/* Colliders: what bodies run into or through. A region is a fixed, hidden entity with a trigger,
+ * and a portal is a trigger with a link. A gate is a fixed blocker of every layer, which is
+ * painted into the walls while it is closed. */
 #pragma once
-#include "motion/geometry.h"
-#include "world/types.h"
+#include "map/walls/canvas.h"
+#include "world/contact/link.h"
+#include "world/space.h"
 
 struct tw_placement;
 
+enum { TW_LAYER_MASK_MAX = 8 };
+
+/* Whom a collider acts on: the layers that are named, if any are, and never those left out. */
 typedef struct {
-    enum { TW_COLLIDER_NONE, TW_COLLIDER_BLOCK, TW_COLLIDER_TRIGGER } collider;
+    uint8_t count;
+    uint8_t left_out; /* A bit for each of `layers`. */
+    tw_name layers[TW_LAYER_MASK_MAX];
+} tw_layer_mask;
+
+typedef enum { TW_COLLIDER_NONE, TW_COLLIDER_BLOCK, TW_COLLIDER_TRIGGER } tw_collider_kind;
+
+typedef struct {
+    tw_collider_kind collider;
+    tw_name layer; /* 0 for that of its kind. */
+    tw_layer_mask mask;
+    tw_point extent; /* Its size, if that is not its body's or its map object's; else zero. */
+    bool round;
+    bool open, transparent; /* Of a blocker. */
+    tw_link link;
+    bool matches_place;  /* It is an exit: see docs/regions.md. */
+    const char *weather; /* Borrowed. NULL if it has none. */
+    uint32_t weather_percent;
 } tw_contact_traits;
+
+/* The box around the entity's collider, or else around its body. */
+tw_rect tw_contact_extent(const tw_entity *entity);
+
+/* Whether the entity is a closed gate whose wall is within two bits of `point`, as it is where the
+ * gate has stopped a ray. */
+bool tw_contact_is_wall_at(const tw_entity *entity, tw_point point);
+
+tw_collider_kind tw_contact_kind(const tw_entity *entity);
+
+/* The oldest fixed entity with that name and kind of collider, or NULL. */
+tw_entity *tw_contact_named(const tw_world *world, const char *name, tw_collider_kind kind);
+
+/* Of a blocker. One that is dead or hidden blocks nobody even if closed; see TW_STATUS_SOLID. */
+void tw_contact_set_open(tw_world *world, tw_entity *entity, bool open);
+
+/* Adds patches for the parts of closed gates that are within `blocks`. */
+void tw_contact_raster_gates(const tw_world *world, tw_rect blocks, tw_patches *patches);
 
 /* For the world. */
 void tw_contact_attach(tw_world *world, tw_entity *entity, const tw_contact_traits *traits,
                        const struct tw_placement *placement);
 void tw_contact_detach(tw_world *world, tw_entity *entity);
-
-/* Call when the entity's TW_STATUS bits have changed. */
 void tw_contact_note_status(tw_world *world, tw_entity *entity);
 
-/* Called in a step, while world->follows_contacts is set, for each body that has just moved from
+/* Called in a step, while world->follows_contacts is set, for each body that has just walked from
  * `from`, or was put somewhere since the last step (its `jumped` is then set). It may pull the body
- * back along its way, but must wake, spawn and remove nothing. */
+ * back along its way, but wakes, spawns and removes nothing. */
 void tw_contact_follow(tw_world *world, tw_entity *entity, tw_point from);
 
-/* Called once all bodies have moved. */
+/* In each step, these are called before the hooks, and once all bodies have moved. */
+void tw_contact_step(tw_world *world);
 void tw_contact_settle(tw_world *world);
 
-/* Called before the hooks of each step. */
-void tw_contact_step(tw_world *world);
+/* Called for the first map too. */
 void tw_contact_note_new_map(tw_world *world);
+
+/* Called once every entity has been removed. */
 void tw_contact_clear(tw_world *world);

@@ -1,0 +1,95 @@
+/* What the files of this folder share. */
+#pragma once
+#include "world/contact/box_index.h"
+#include "world/contact/figure.h"
+#include "world/contact/portal.h"
+#include "world/world.h"
+
+typedef enum { TW_GATE, TW_BLOCKER, TW_TRIGGER, TW_ROLE_COUNT } tw_role;
+
+typedef struct {
+    tw_figure figure;
+    tw_rect filed; /* Its box in the index of its role; empty while it has no effect. */
+    tw_entity_id id;
+    tw_role role;
+    tw_layer_mask mask;
+    tw_point anchor; /* Where its entity was when `figure` was last moved. */
+    bool round, open, transparent;
+    bool dead; /* As last noted. */
+
+    /* Of a trigger. */
+    tw_point shift;   /* How far it has walked on this step. */
+    tw_table members; /* By id, the bodies that it was last known to hold. */
+    tw_link *link;    /* NULL unless it is a portal. */
+    bool matches_place;
+} tw_collider;
+
+/* An entity has one of these from when it first needs it. */
+typedef struct tw_contact {
+    tw_collider *collider;        /* May be NULL. */
+    tw_name layer;                /* 0 for that of its kind. */
+    TW_VEC(tw_collider *) within; /* The triggers that have it as a member. */
+    uint64_t travel_tick;         /* When it last set out for somewhere. */
+    bool leaving[TW_SIDE_COUNT];  /* It is pressing on that edge of the map. */
+} tw_contact;
+
+typedef TW_VEC(tw_point) tw_way;
+typedef TW_VEC(tw_entity_id) tw_ids;
+
+typedef struct {
+    const tw_layer *layer;
+    const tw_object *object;
+} tw_landmark;
+
+typedef struct tw_contacts {
+    tw_box_index indexes[TW_ROLE_COUNT];
+    uint32_t roaming[TW_ROLE_COUNT]; /* How many colliders are on entities that are not fixed. */
+    tw_table
+        named; /* Lists of the ids of fixed colliders, oldest first, by the hash of their name. */
+    tw_link edges[TW_SIDE_COUNT];
+    tw_name map_weather; /* A hash of what the map's properties last said of it. */
+
+    /* For the end of the next step. */
+    tw_ids moved;  /* Gates and triggers that have moved, come or gone. */
+    tw_ids unsure; /* Bodies whose triggers may not be those that they are in. */
+
+    TW_VEC(tw_journey) journeys;
+    size_t journeys_taken;
+
+    /* The map's objects by all their names, from when one is first looked for. */
+    TW_VEC(tw_landmark) landmarks;
+    tw_table landmark_numbers; /* From 1. */
+
+    /* Within one step. */
+    TW_VEC(struct tw_walk) walks;
+    TW_VEC(bool) has_walk; /* By entity index. */
+    tw_way waypoints;      /* Of all the walks. */
+    TW_VEC(struct tw_crossing) crossings;
+
+    /* Within one call. */
+    tw_box_hits hits;
+    tw_steps steps;
+    tw_found found;
+    tw_way way;
+} tw_contacts;
+
+/* Each makes what it returns, if need be. */
+tw_contacts *tw_contacts_of(tw_world *world);
+tw_contact *tw_contact_of(tw_entity *entity);
+
+static inline tw_collider *tw_collider_of(const tw_entity *entity) {
+    return entity->contact ? entity->contact->collider : NULL;
+}
+
+static inline bool tw_collider_has_effect(const tw_collider *collider) {
+    return !tw_rect_is_empty(collider->filed);
+}
+
+/* Never on itself, nor on what is fixed. */
+bool tw_collider_acts_on(const tw_collider *collider, const tw_entity *body);
+
+/* Files it under `box`, which is empty if it is to have no effect. */
+void tw_collider_file(tw_contacts *contacts, tw_collider *collider, tw_rect box);
+
+/* The shape with which a body meets colliders, around the origin. */
+tw_slab tw_contact_slab(const tw_entity *body);

@@ -1,0 +1,170 @@
+#include "world/contact/trigger.h"
+
+typedef struct tw_walk walk;
+typedef struct tw_crossing crossing;
+
+bool tw_trigger_may_cross(tw_contacts *contacts, tw_rect box) {
+    if (contacts->roaming[TW_TRIGGER]) return true;
+    tw_box_index_search(&contacts->indexes[TW_TRIGGER], box, &contacts->hits);
+    TW_EACH (each, &contacts->hits) {
+        const tw_collider *trigger = *each;
+        if (tw_figure_meet(&trigger->figure, (tw_slab){box, 0}) == TW_ASTRIDE) return true;
+    }
+    return false;
+}
+
+void tw_trigger_note_walk(tw_world *world, const tw_entity *body, const tw_point *way,
+                          size_t count) {
+    tw_contacts *contacts = world->contacts;
+    uint32_t index = (uint32_t)(body - world->entities.items);
+    tw_vec_extend(&contacts->has_walk, world->entities.count);
+    if (contacts->has_walk.items[index] || body->status & TW_STATUS_FIXED) return;
+    contacts->has_walk.items[index] = true;
+    tw_vec_push(&contacts->walks,
+                (walk){index, (uint32_t)contacts->waypoints.count, (uint32_t)count});
+    for (size_t i = 0; i < count; i++) tw_vec_push(&contacts->waypoints, way[i]);
+}
+
+static void note_standing(tw_world *world, const tw_entity *body) {
+    if (body) tw_trigger_note_walk(world, body, &body->body.position, 1);
+}
+
+static tw_entity_id next_member(const tw_collider *trigger, size_t *cursor) {
+    return tw_table_next(&trigger->members, cursor) ? trigger->members.rows[*cursor - 1].key : 0;
+}
+
+void tw_trigger_note_change(tw_world *world, const tw_collider *trigger) {
+    tw_entity_id id;
+    for (size_t cursor = 0; (id = next_member(trigger, &cursor));)
+        note_standing(world, tw_entity_get(world, id));
+    if (!tw_collider_has_effect(trigger)) return;
+    tw_space_search(world, trigger->filed, NULL, NULL, &world->contacts->found);
+    TW_EACH (body, &world->contacts->found) note_standing(world, *body);
+}
+
+/* A waypoint as the trigger saw it, whose figure is already where its own walk ended. */
+static tw_point seen_from(const tw_collider *trigger, const tw_point *way, uint32_t i,
+                          uint32_t legs) {
+    int64_t left = legs - i;
+    return tw_point_add(way[i], (tw_point){(int32_t)(trigger->shift.x * left / legs),
+                                           (int32_t)(trigger->shift.y * left / legs)});
+}
+
+/* `way` has one waypoint more than it has legs. */
+static void trace(tw_contacts *contacts, const tw_entity *body, tw_collider *trigger,
+                  const tw_point *way, uint32_t legs) {
+    enum { LEG_BITS = 32 };
+    bool inside = tw_table_get(&trigger->members, body->id) != NULL;
+    for (uint32_t i = 0; i < legs; i++) {
+        tw_stretch leg = {seen_from(trigger, way, i, legs), seen_from(trigger, way, i + 1, legs)};
+        if (tw_figure_trace(&trigger->figure, tw_contact_slab(body), leg, &contacts->steps) !=
+            inside)
+            tw_vec_push(&contacts->crossings, (crossing){body->id, 0, trigger, inside = !inside});
+        TW_EACH (step, &contacts->steps) {
+            uint64_t time = ((uint64_t)i << LEG_BITS) +
+                            ((uint64_t)*step << LEG_BITS) / (uint64_t)tw_stretch_steps(leg);
+            tw_vec_push(&contacts->crossings,
+                        (crossing){body->id, time, trigger, inside = !inside});
+        }
+    }
+}
+
+static void trace_walk(tw_world *world, walk w) {
+    tw_contacts *contacts = world->contacts;
+    const tw_entity *body = &world->entities.items[w.index];
+    const tw_point *way = &contacts->waypoints.items[w.first], standing[] = {way[0], way[0]};
+    tw_rect box = {0};
+    for (uint32_t i = 0; i < w.count; i++)
+        box = tw_rect_union(box, tw_rect_around(way[i], body->body.size));
+    tw_box_index_search(&contacts->indexes[TW_TRIGGER], box, &contacts->hits);
+    TW_EACH (trigger, &contacts->hits)
+        if (tw_collider_acts_on(*trigger, body))
+            trace(contacts, body, *trigger, w.count > 1 ? way : standing, TW_MAX(w.count - 1, 1));
+    if (!body->contact) return;
+    TW_EACH (trigger, &body->contact->within)
+        if (!tw_rect_overlaps((*trigger)->filed, box))
+            tw_vec_push(&contacts->crossings, (crossing){body->id, 0, *trigger, false});
+}
+
+static int order(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+static int compare_crossings(const void *first, const void *second) {
+    const crossing *a = first, *b = second;
+    if (a->body != b->body) return order(a->body, b->body);
+    if (a->time != b->time) return order(a->time, b->time);
+    if (a->inwards != b->inwards) return order(a->inwards, b->inwards);
+    return order(a->trigger->id, b->trigger->id);
+}
+
+static void cross(tw_world *world, tw_entity *body, const tw_entity *owner, bool inwards) {
+    tw_collider *trigger = tw_collider_of(owner);
+    tw_contact *contact = tw_contact_of(body);
+    if (inwards) {
+        tw_table_put_number(&trigger->members, body->id, 1);
+        tw_vec_push(&contact->within, trigger);
+    } else {
+        tw_table_remove(&trigger->members, body->id);
+        tw_collider **found = contact->within.items;
+        while (*found != trigger) found++;
+        *found = tw_vec_pop(&contact->within);
+    }
+    tw_hooks_tell(&world->hooks, (tw_happening){.hook = inwards ? TW_ON_ENTER : TW_ON_EXIT,
+                                                .entity = body->id,
+                                                .other = owner->id,
+                                                .player = body->avatar ? body->owner : 0,
+                                                .name = owner->name});
+}
+
+/* A body's way ends at a portal that takes it. Only one that has walked in is taken, so that no
+ * arrival is sent straight back. */
+static void tell_crossings(tw_world *world) {
+    tw_contacts *contacts = world->contacts;
+    const crossing *departure = NULL;
+    tw_vec_sort(&contacts->crossings, compare_crossings);
+    TW_EACH (each, &contacts->crossings) {
+        bool departed = departure && departure->body == each->body;
+        if (departed && each->time > departure->time) continue;
+        tw_entity *body = tw_entity_get(world, each->body);
+        const tw_entity *owner = tw_entity_get(world, each->trigger->id);
+        cross(world, body, owner, each->inwards);
+        if (departed || !each->inwards || !each->time || !each->trigger->link ||
+            !tw_portal_enter(world, body, owner))
+            continue;
+        departure = each;
+        body->contact->travel_tick = world->tick;
+        tw_vec_push(&contacts->unsure, body->id);
+    }
+    contacts->crossings.count = 0;
+}
+
+void tw_trigger_settle(tw_world *world) {
+    tw_contacts *contacts = world->contacts;
+    TW_EACH (id, &contacts->unsure) note_standing(world, tw_entity_get(world, *id));
+    TW_EACH (each, &contacts->walks) {
+        trace_walk(world, *each);
+        contacts->has_walk.items[each->index] = false;
+    }
+    contacts->unsure.count = contacts->walks.count = contacts->waypoints.count = 0;
+    tell_crossings(world);
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return order(*(const tw_entity_id *)a, *(const tw_entity_id *)b);
+}
+
+void tw_trigger_release(tw_world *world, tw_entity *entity) {
+    tw_ids ids = {0};
+    TW_EACH (trigger, &entity->contact->within) tw_vec_push(&ids, (*trigger)->id);
+    tw_vec_sort(&ids, compare_ids);
+    TW_EACH (id, &ids) cross(world, entity, tw_entity_get(world, *id), false);
+
+    const tw_collider *own = tw_collider_of(entity);
+    ids.count = 0;
+    tw_entity_id member;
+    for (size_t cursor = 0; own && (member = next_member(own, &cursor));) tw_vec_push(&ids, member);
+    tw_vec_sort(&ids, compare_ids);
+    TW_EACH (id, &ids) cross(world, tw_entity_get(world, *id), entity, false);
+    tw_vec_clear(&ids);
+}
