@@ -17,7 +17,7 @@ typedef enum {
 
 /* An event owns what it points to. */
 typedef struct {
-    uint32_t kind; /* A tw_event_kind. */
+    tw_event_kind kind;
     tw_seat seat;
     union {
         struct {

@@ -11,123 +11,16 @@ static test_stage *open_stage(void) {
 
 static test_seat *join_at(test_stage *stage, uint32_t index, tw_point position) {
     test_seat *seat = stage_join(stage, index, 64);
-    assert_ok(tw_avatar_teleport(stage->world, seat->avatar, position, &err));
+    assert_ok(tw_entity_teleport(stage->world, stage_body(seat), position, &err));
     return seat;
 }
 
 static tw_entity *spawn(tw_world *world, tw_entity_def def) {
     def.size = (tw_point){TEST_BODY, TEST_BODY};
     def.speed = TEST_SPEED;
-    tw_entity_id id;
     tw_entity *entity;
-    assert_ok(tw_entity_spawn(world, &def, &id, &err));
-    assert_ok(tw_entity_find(world, id, &entity, &err));
+    assert_ok(tw_entity_spawn(world, &def, &entity, &err));
     return entity;
-}
-
-static bool mentions(const test_seat *seat, const char *text) {
-    return seat->frame.count && memmem(seat->frame.items, seat->frame.count, text, strlen(text));
-}
-
-static tw_point random_cell(const tw_world *world, tw_random *random) {
-    return tw_rect_cell(world->map->cells,
-                        tw_random_below(random, (uint32_t)tw_rect_area(world->map->cells)));
-}
-
-static void disturb_a_seat(test_stage *stage, tw_random *random) {
-    tw_world *world = stage->world;
-    uint32_t index = tw_random_below(random, 6), choice = tw_random_below(random, 40);
-    test_seat *seat = &stage->seats[index];
-    tw_error blocked;
-    if (!seat->avatar)
-        stage_join(stage, index, tw_random_below(random, 3) * 7);
-    else if (choice == 0)
-        stage_leave(stage, seat);
-    else if (choice == 1)
-        tw_avatar_resync(world, seat->avatar);
-    else if (choice < 4)
-        tw_avatar_teleport(world, seat->avatar,
-                           tw_grid_centre(&world->map->grid, random_cell(world, random)), &blocked);
-    else if (choice < 6)
-        tw_interest_set_audience(&seat->avatar->interest, tw_random_below(random, 3));
-    else if (choice < 12)
-        tw_avatar_request_check(seat->avatar);
-    else
-        tw_client_steer(seat->client, test_random_heading(random), choice & 1,
-                        world->tick + tw_random_below(random, 4), 0);
-}
-
-static void disturb_the_world(tw_world *world, tw_random *random) {
-    uint32_t choice = tw_random_below(random, 12);
-    tw_point cell = random_cell(world, random), centre = tw_grid_centre(&world->map->grid, cell);
-    tw_entity *entity =
-        &world->entities.items[tw_random_below(random, (uint32_t)world->entities.count)];
-    tw_error blocked;
-    tw_entity_id id;
-    if (choice < 3) {
-        tw_entity_def def = {
-            .name = "npc",
-            .kind = "k",
-            .position = centre,
-            .size = {tw_random_between(random, 16, 500), tw_random_between(random, 16, 500)},
-            .heading = test_random_heading(random),
-            .speed = tw_random_between(random, 0, 400),
-            .audience = tw_random_below(random, 3)};
-        tw_entity_spawn(world, &def, &id, &blocked);
-    } else if (choice < 5) {
-        tw_rect cells = tw_rect_intersect(
-            world->map->cells, tw_rect_grow(tw_rect_at(cell), tw_random_between(random, 0, 3)));
-        uint32_t gid = tw_random_below(random, 5) ? 0 : WALL_GID | TW_GID_FLIP_X;
-        assert_ok(tw_edit_fill(world, tw_random_below(random, 3), cells, gid, &err));
-    } else if (entity->alive && !entity->avatar) {
-        if (choice == 5) tw_entity_remove(world, entity);
-        if (choice == 6) tw_entity_teleport(world, entity, centre, &blocked);
-        if (choice == 7) tw_entity_set_audience(world, entity, tw_random_below(random, 3));
-        if (choice > 7) tw_entity_steer(world, entity, test_random_heading(random));
-    }
-}
-
-static void require_no_body_in_a_wall(tw_world *world) {
-    tw_walls walls = tw_chunk_walls(world, NULL);
-    TW_EACH (entity, &world->entities)
-        assert_false(entity->alive && tw_walls_overlap(&walls, tw_body_box(&entity->body)));
-}
-
-TEST(test_stream_mirrors_stay_exact_under_churn) {
-    for (uint64_t seed = 1; seed <= 18; seed++) {
-        print_message("seed %d\n", (int)seed);
-        tw_random random = {seed};
-        tw_gait gait = (tw_gait)(seed % 3);
-        tw_grid grid = {gait == TW_GAIT_SIDE ? TW_ORTHOGONAL : (tw_orientation)(seed / 3 % 4),
-                        {seed % 4 ? 16 : 25, 16},
-                        8,
-                        seed & 1,
-                        seed & 2};
-        tw_map *map = test_random_map_on(grid, (tw_rect){-19, -23, 21, 18}, 8, &random);
-        tw_world_config config = test_world_config();
-        config.chunk_size = tw_random_between(&random, 4, 10);
-        config.physics = test_physics(gait);
-        test_stage *stage = stage_create(test_world(map, config));
-        stage->near_units = 2 * TW_TILE_UNITS;
-        for (int tick = 0; tick < 400; tick++) {
-            if (tick % 40 == 0) stage->delay_ticks = tw_random_below(&random, 3) * 3;
-            for (uint32_t i = tw_random_below(&random, 3); i; i--) disturb_a_seat(stage, &random);
-            for (uint32_t i = tw_random_below(&random, 4); i; i--)
-                disturb_the_world(stage->world, &random);
-            stage_step(stage);
-            require_no_body_in_a_wall(stage->world);
-            for (const test_seat *seat = stage->seats; seat < stage->seats + STAGE_SEATS; seat++) {
-                if (!seat->avatar) continue;
-                /* A client with nothing waiting for it is right without having been sent a frame.
-                 */
-                if (!seat->feed.waiting_since)
-                    stage_require_mirrored(stage, seat);
-                else
-                    assert_true(stage->world->tick - seat->feed.waiting_since < stage->delay_ticks);
-            }
-        }
-        stage_destroy(stage);
-    }
 }
 
 TEST(test_stream_walking_straight_is_free_and_a_turn_is_one_byte) {
@@ -161,10 +54,10 @@ TEST(test_stream_introduces_an_entity_only_to_strangers) {
                                         .position = {16 * 256 - TEST_SPEED - 1, 999},
                                         .heading = east});
     stage_step(stage);
-    assert_true(mentions(friend, "wanderer") && !mentions(stranger, "wanderer"));
+    assert_true(stage_mentions(friend, "wanderer") && !stage_mentions(stranger, "wanderer"));
     stage_step(stage);
-    assert_true(friend->frame.count && !mentions(friend, "wanderer") &&
-                mentions(stranger, "wanderer"));
+    assert_true(friend->frame.count && !stage_mentions(friend, "wanderer") &&
+                stage_mentions(stranger, "wanderer"));
     stage_destroy(stage);
 }
 
@@ -172,13 +65,14 @@ TEST(test_stream_sends_nothing_of_a_hidden_entity_or_a_far_edit) {
     test_stage *stage = open_stage();
     const test_seat *member = join_at(stage, 0, test_centre(4, 4)),
                     *outsider = join_at(stage, 1, test_centre(12, 4));
-    tw_interest_set_audience(&member->avatar->interest, 7);
-    tw_interest_set_audience(&outsider->avatar->interest, 8);
+    tw_entity_set_guild(stage->world, stage_body(member), 7);
+    tw_entity_set_guild(stage->world, stage_body(outsider), 8);
     stage_step(stage);
-    spawn(stage->world,
-          (tw_entity_def){.name = "spy", .position = test_centre(9, 4), .audience = 7});
+    spawn(
+        stage->world,
+        (tw_entity_def){.name = "spy", .position = test_centre(9, 4), .guild = 7, .hidden = true});
     stage_step(stage);
-    assert_true(mentions(member, "spy") && outsider->frame.count == 0);
+    assert_true(stage_mentions(member, "spy") && outsider->frame.count == 0);
     assert_ok(
         tw_edit_fill(stage->world, WALL_LAYER, tw_rect_at((tw_point){16, 0}), WALL_GID, &err));
     stage_step(stage);
@@ -194,11 +88,11 @@ TEST(test_stream_holds_back_only_what_is_outside_the_near_circle) {
     stage_step(stage);
     spawn(stage->world, (tw_entity_def){.name = "near", .position = test_centre(7, 8)});
     stage_step(stage);
-    assert_true(mentions(seat, "near"));
+    assert_true(stage_mentions(seat, "near"));
     spawn(stage->world, (tw_entity_def){.name = "far", .position = test_centre(8, 8)});
     for (int waited = 0; waited <= 4; waited++) {
         stage_step(stage);
-        assert_int_equal(mentions(seat, "far"), waited == 4);
+        assert_int_equal(stage_mentions(seat, "far"), waited == 4);
     }
     stage_destroy(stage);
 }
@@ -235,8 +129,7 @@ TEST(test_stream_keeps_extrapolation_exact_for_all_that_is_near) {
         if (tw_random_below(&random, 20) == 0)
             tw_entity_steer(stage->world, entity, test_random_heading(&random));
         stage_step(stage);
-        const tw_mirror_entity *seen =
-            tw_table_get(&mirror->entities, tw_entity_id_of(stage->world, entity));
+        const tw_mirror_entity *seen = tw_table_get(&mirror->entities, entity->id);
         assert_point(tw_mirror_extrapolate(mirror, seen, stage->world->tick),
                      entity->body.position.x, entity->body.position.y);
         held_back += !tw_point_equal(tw_track_position(&seen->track, stage->world->tick),
@@ -275,8 +168,7 @@ TEST(test_stream_paces_a_crowded_view_nearest_first) {
     stage_destroy(stage);
 }
 
-RUN_TESTS(cmocka_unit_test(test_stream_mirrors_stay_exact_under_churn),
-          cmocka_unit_test(test_stream_walking_straight_is_free_and_a_turn_is_one_byte),
+RUN_TESTS(cmocka_unit_test(test_stream_walking_straight_is_free_and_a_turn_is_one_byte),
           cmocka_unit_test(test_stream_introduces_an_entity_only_to_strangers),
           cmocka_unit_test(test_stream_sends_nothing_of_a_hidden_entity_or_a_far_edit),
           cmocka_unit_test(test_stream_holds_back_only_what_is_outside_the_near_circle),

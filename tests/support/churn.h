@@ -1,0 +1,29 @@
+/* Random changes to a staged world, for tests of what its clients are sent. */
+#pragma once
+#include "support/stage.h"
+
+enum { CHURN_GUILDS = 3 }; /* Their ids count from 1. */
+
+/* The seed picks its grid, gait and chunk size. It has those guilds, and fields named after who is
+ * shown them. */
+test_stage *churn_stage(uint64_t seed);
+
+/* The centre of some cell. */
+tw_point churn_place(const tw_world *world, tw_random *random);
+
+/* `def` is given a place, size, heading and speed. Returns 0 if a wall was in the way. */
+tw_entity_id churn_spawn(tw_world *world, tw_entity_def def, tw_random *random);
+
+void churn_edit(tw_world *world, tw_random *random);
+
+/* Sets or removes the field with that visibility. */
+void churn_field(tw_world *world, tw_entity *entity, tw_visibility visibility, tw_random *random);
+
+/* Changes one thing of an entity's motion or looks, but not who may see it. */
+void churn_entity(tw_world *world, tw_entity *entity, tw_random *random);
+
+/* Has an entity say, send or do something, for those who see it. */
+void churn_post(tw_world *world, const tw_entity *entity, tw_random *random);
+
+/* Has a client send an input, or ask for a check or a resync. */
+void churn_client(test_seat *seat, tw_random *random);
