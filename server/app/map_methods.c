@@ -69,7 +69,7 @@ static tw_status run_load(void *context, const json_t *params, json_t **result, 
     if (status == TW_OK) status = tw_game_add_world(&server->game, &config, job.world, err);
     tw_config_clear(&config);
     if (status != TW_OK) return status;
-    tw_stage_announce(job.world);
+    tw_stage_announce(realm, job.world);
     *result = describe(realm, job.world);
     return TW_OK;
 }
@@ -93,10 +93,11 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
                        (unsigned long long)carried.dropped, job.path);
     }
     tw_reload_adopt(world, job.world);
-    tw_stage_announce(world);
+    bool populated = tw_api_populate(&game->realm, world, err) == TW_OK;
+    tw_stage_announce(&game->realm, world);
     *result = describe(&game->realm, world);
     json_object_set_new(*result, "edits_kept", json_integer((json_int_t)carried.kept));
-    if (tw_api_populate(&game->realm, world, err) != TW_OK) {
+    if (!populated) {
         tw_log(TW_LOG_WARNING, "%s", err->message);
         json_object_set_new(*result, "warning", tw_json_plain(err->message));
     }

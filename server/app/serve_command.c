@@ -21,7 +21,7 @@ static void show_figures(uv_timer_t *timer) {
 }
 
 static void announce(const tw_server *server, const tw_control *control) {
-    TW_EACH (world, &server->game.realm.worlds) tw_stage_announce(*world);
+    TW_EACH (world, &server->game.realm.worlds) tw_stage_announce(&server->game.realm, *world);
     char address[TW_ADDRESS_TEXT_BYTES];
     tw_address bound = tw_net_address(server->net);
     tw_address_format(&bound, address);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "map/load.h"
 #include "map/walls/solidity.h"
+#include "realm/travel.h"
 
 tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
                         tw_error *err) {
@@ -50,12 +51,15 @@ void tw_stage_destroy(tw_stage *stage) {
     free(stage);
 }
 
-void tw_stage_announce(const tw_world *world) {
+void tw_stage_announce(const tw_realm *realm, tw_world *world) {
     const tw_map *map = world->map;
     tw_log(TW_LOG_INFO, "map %s: %s, %d x %d cells, %zu layers, %s movement", map->name,
            map->format, tw_rect_width(map->cells), tw_rect_height(map->cells), map->layers.count,
            tw_settings_gait_name(world->physics.gait));
     TW_EACH (warning, &map->original->warnings) tw_log(TW_LOG_WARNING, "%s", *warning);
+    tw_error dead_end;
+    if (tw_travel_check_portals(realm, world, &dead_end) != TW_OK)
+        tw_log(TW_LOG_WARNING, "%s", dead_end.message);
     if (!tw_solidity_any(map))
         tw_log(TW_LOG_WARNING,
                "map %s has no walls: name a layer \"collision\", or set collision.layers",

@@ -25,5 +25,6 @@ void tw_stage_destroy(tw_stage *stage);
 tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
                          tw_error *err);
 
-/* Logs what a world's map is, and what looks wrong with it. */
-void tw_stage_announce(const tw_world *world);
+/* Logs what a world's map is, and what looks wrong with it. A portal to nowhere is only a warning,
+ * since its map may yet be loaded. */
+void tw_stage_announce(const tw_realm *realm, tw_world *world);

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "map/projection.h"
 #include "realm/instance.h"
+#include "world/contact/portal.h"
 #include "world/edit.h"
 #include "world/room.h"
 
@@ -10,9 +11,10 @@
 enum { OBJECTS_PER_MOVE = 1024 };
 
 struct tw_trip {
-    const char *kick; /* Why, if the player is to be kicked and not moved. */
-    tw_destination to;
-    char texts[];
+    enum { MOVE, JOURNEY, KICK } kind;
+    tw_destination to; /* Of a journey, just the names that it goes by. */
+    tw_journey journey;
+    char texts[]; /* Those of `to`, or the reason for a kick. */
 };
 
 /* Where a body of this size is to stand. */
@@ -39,9 +41,10 @@ static tw_status aim(tw_world *world, const tw_player *player, const tw_destinat
                    world->map->name, at.x, at.y);
 }
 
-static tw_status change_world(tw_realm *realm, tw_player *player, tw_world *world,
-                              tw_point position, tw_error *err) {
-    const tw_entity *old = tw_player_body(player);
+static tw_status put(tw_realm *realm, tw_player *player, tw_world *world, tw_point position,
+                     tw_error *err) {
+    tw_entity *old = tw_player_body(player);
+    if (world == player->world) return tw_entity_teleport(world, old, position, err);
     tw_placement placement = {
         .position = position, .name = old->name, .guild = player->guild, .owner = player->id};
     tw_avatar *avatar;
@@ -77,17 +80,15 @@ tw_status tw_travel_move(tw_realm *realm, tw_player *player, const tw_destinatio
     tw_world *world;
     TW_TRY(find_target(realm, to->map, &world, err));
     if (!world) return tw_fail(err, TW_ERR_BLOCKED, "instance %s has yet to open", to->map);
-    tw_entity *body = tw_player_body(player);
-    bool stays = world == player->world;
+    tw_point size = world == player->world ? tw_player_body(player)->body.size
+                                           : tw_prefab_of_players(world).size;
     tw_point position;
-    TW_TRY(aim(world, player, to, stays ? body->body.size : tw_prefab_of_players(world).size,
-               &position, err));
-    return stays ? tw_entity_teleport(world, body, position, err)
-                 : change_world(realm, player, world, position, err);
+    TW_TRY(aim(world, player, to, size, &position, err));
+    return put(realm, player, world, position, err);
 }
 
 static void plan(tw_realm *realm, tw_player *player, struct tw_trip *trip) {
-    if (player->trip && player->trip->kick) {
+    if (player->trip && player->trip->kind == KICK) {
         free(trip);
         return;
     }
@@ -114,7 +115,8 @@ tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_desti
 void tw_travel_plan_kick(tw_realm *realm, tw_player *player, const char *text) {
     size_t size = strlen(text) + 1;
     struct tw_trip *trip = tw_alloc(1, sizeof *trip + size);
-    trip->kick = memcpy(trip->texts, text, size);
+    trip->kind = KICK;
+    memcpy(trip->texts, text, size);
     plan(realm, player, trip);
 }
 
@@ -123,9 +125,39 @@ static void report_failure(tw_realm *realm, const tw_player *player, const char 
     tw_realm_note_player(
         realm, player, "player.move_failed",
         json_pack("{s:o, s:o}", "to", tw_json_plain(to), "reason", tw_json_plain(err->message)));
-    tw_error_set(err, (tw_place){0}, "a player cannot go from map %s to %s: %s",
-                 player->world->map->name, to, err->message);
+    tw_error_set(err, (tw_place){0}, "a player cannot be moved from map %s: %s",
+                 player->world->map->name, err->message);
     realm->host.complain(realm->host.context, err->message);
+}
+
+void tw_travel_follow_portals(tw_realm *realm, tw_world *world) {
+    for (tw_journey journey; tw_portal_next_journey(world, &journey);) {
+        tw_player *player = tw_table_get(&realm->players, journey.player);
+        if (player->trip) continue; /* What the rules have asked for comes first. */
+        struct tw_trip *trip = tw_alloc(1, sizeof *trip);
+        *trip =
+            (struct tw_trip){JOURNEY, {trip->journey.link.map, trip->journey.link.object}, journey};
+        plan(realm, player, trip);
+    }
+}
+
+tw_status tw_travel_check_portals(const tw_realm *realm, tw_world *world, tw_error *err) {
+    return tw_portal_check_all(world, (tw_atlas){realm->worlds.items, realm->worlds.count}, err);
+}
+
+static tw_status go_through(tw_realm *realm, tw_player *player, const tw_journey *journey,
+                            tw_error *err) {
+    /* It may have been moved otherwise while it waited its turn. */
+    if (player->world != journey->from || tw_player_body(player)->id != journey->entity)
+        return TW_OK;
+    tw_world *world;
+    tw_point position;
+    TW_TRY(tw_journey_locate(journey, (tw_atlas){realm->worlds.items, realm->worlds.count}, &world,
+                             &position, err));
+    TW_TRY(find_target(realm, world->map->name, &world, err));
+    TW_TRY(put(realm, player, world, position, err));
+    tw_journey_arrive(journey, world, tw_player_body(player));
+    return TW_OK;
 }
 
 /* In moves. */
@@ -141,8 +173,8 @@ static int64_t cost_of(const tw_realm *realm, const tw_destination *to) {
 /* False if the player must wait. */
 static bool take_trip(tw_realm *realm, tw_player *player, int64_t *moves_left) {
     struct tw_trip *trip = player->trip;
-    if (trip->kick) {
-        tw_realm_kick(realm, player, trip->kick);
+    if (trip->kind == KICK) {
+        tw_realm_kick(realm, player, trip->texts);
         return true;
     }
     tw_instance *instance = tw_instance_named(realm, trip->to.map);
@@ -150,8 +182,9 @@ static bool take_trip(tw_realm *realm, tw_player *player, int64_t *moves_left) {
     if (*moves_left <= 0 || (instance && !instance->world)) return false;
     *moves_left -= cost_of(realm, &trip->to);
     tw_error err;
-    if (tw_travel_move(realm, player, &trip->to, &err) != TW_OK)
-        report_failure(realm, player, trip->to.map, &err);
+    tw_status status = trip->kind == MOVE ? tw_travel_move(realm, player, &trip->to, &err)
+                                          : go_through(realm, player, &trip->journey, &err);
+    if (status != TW_OK) report_failure(realm, player, trip->to.map, &err);
     free(trip);
     player->trip = NULL;
     return true;

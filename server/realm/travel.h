@@ -27,6 +27,12 @@ tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_desti
 /* Has the player kicked later, whatever else is planned for it. */
 void tw_travel_plan_kick(tw_realm *realm, tw_player *player, const char *text);
 
+/* Plans the moves of those who went through a portal or an exit in the step just taken. */
+void tw_travel_follow_portals(tw_realm *realm, tw_world *world);
+
+/* Fails, naming it, if a portal or exit of the world leads to no place in the realm. */
+tw_status tw_travel_check_portals(const tw_realm *realm, tw_world *world, tw_error *err);
+
 /* Between steps: opens instances, does what is planned for players, and ends instances. What there
  * is no time for waits, in order, for the next call. */
 void tw_travel_settle(tw_realm *realm);
