@@ -4,6 +4,7 @@
 
 enum {
     CACHED_TERRAINS = 64,
+    RECKONED_TICKS = 1000, /* Any more at the greatest speed would overflow. */
     CHECK_US = 500 * 1000,
     SCAN_TICKS =
         4, /* A bot looks at its own body on every message, and at all others this often. */
@@ -36,13 +37,14 @@ static void flush(tw_bot *bot) {
 }
 
 static bool is_in_wall(const tw_mirror *mirror, tw_walls *walls, const tw_mirror_entity *entity) {
+    if (entity->status & TILEWARD__STATUS__STATUS_FIXED) return false;
     tw_point position = tw_track_position(&entity->track, mirror->tick);
     if (!tw_rect_contains(tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS), position)) return true;
     tw_rect box = tw_rect_around(position, entity->size);
     return tw_walls_overlap(walls, box) && tw_mirror_covers(mirror, box);
 }
 
-static void look_for_bodies_in_walls(tw_bot *bot) {
+static void look_around(tw_bot *bot) {
     const tw_mirror *mirror = tw_client_mirror(bot->client);
     tw_walls walls = tw_mirror_walls(mirror);
     if (mirror->tick - bot->scanned_tick < SCAN_TICKS) {
@@ -56,31 +58,64 @@ static void look_for_bodies_in_walls(tw_bot *bot) {
         if (*channel)
             TW_EACH (entity, &(*channel)->slots)
                 bot->hub->in_walls += *entity && is_in_wall(mirror, &walls, *entity);
+    if (bot->hub->play->survey) bot->hub->play->survey(bot);
 }
 
-static void time_inputs(tw_bot *bot, const tw_client_state *state, uint64_t now_us) {
-    if (state->epoch != bot->timed_epoch) { /* A teleport made them void. */
-        bot->timed_epoch = state->epoch;
-        bot->timed_sequence = state->sent_sequence;
+bool tw_bot_awaits_ack(const tw_bot *bot) {
+    return bot->inputs_timed != bot->inputs_sent;
+}
+
+static void time_inputs(tw_bot *bot, const tw_client_state *state) {
+    if (state->epoch != bot->epoch) { /* A teleport made them void. */
+        bot->epoch = state->epoch;
+        bot->inputs_timed = bot->inputs_sent;
     }
-    while (bot->timed_sequence < TW_MIN(state->acked_sequence, state->sent_sequence)) {
-        uint32_t sent_us = bot->sent_us[++bot->timed_sequence % TW_BOT_TIMED_INPUTS];
-        tw_histogram_add(&bot->hub->latency, (uint32_t)now_us - sent_us);
+    for (; tw_bot_awaits_ack(bot); bot->inputs_timed++) {
+        size_t oldest = bot->inputs_timed % TW_BOT_TIMED_INPUTS;
+        if (bot->inputs[oldest].sequence > state->acked_sequence) return;
+        tw_histogram_add(&bot->hub->latency,
+                         (uint32_t)bot->hub->now_us - bot->inputs[oldest].sent_us);
     }
 }
 
-static void turn(tw_bot *bot, uint64_t now_us) {
-    static const tw_point directions[] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
-                                          {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
-    const tw_client_state *state = tw_client_status(bot->client);
-    /* A bot this far ahead of the server waits, so that no input goes untimed. */
-    if (state->sent_sequence - bot->timed_sequence >= TW_BOT_TIMED_INPUTS) return;
-    bot->direction = (bot->direction + 1 + tw_random_below(&bot->hub->random, 7)) % 8;
-    tw_point heading = directions[bot->direction];
-    tw_client_steer(bot->client, tw_point_scale(heading, TW_HEADING_FULL), heading.y < 0, 0,
-                    now_us);
-    bot->sent_us[state->sent_sequence % TW_BOT_TIMED_INPUTS] = (uint32_t)now_us;
+/* A bot this far ahead of the server waits, so that no input goes untimed. */
+static bool is_far_ahead(const tw_bot *bot) {
+    return bot->inputs_sent - bot->inputs_timed >= TW_BOT_TIMED_INPUTS;
+}
+
+static uint32_t note_input(tw_bot *bot) {
+    size_t newest = bot->inputs_sent++ % TW_BOT_TIMED_INPUTS;
     bot->hub->inputs++;
+    bot->inputs[newest].sent_us = (uint32_t)bot->hub->now_us;
+    return bot->inputs[newest].sequence = tw_client_status(bot->client)->sent_sequence;
+}
+
+void tw_bot_steer(tw_bot *bot, tw_point heading, bool jump) {
+    if (is_far_ahead(bot)) return;
+    tw_client_steer(bot->client, heading, jump, 0, bot->hub->now_us);
+    note_input(bot);
+}
+
+uint32_t tw_bot_go(tw_bot *bot, tw_point destination) {
+    if (is_far_ahead(bot)) return 0;
+    tw_client_go(bot->client, destination, 0, bot->hub->now_us);
+    return note_input(bot);
+}
+
+tw_point tw_bot_position(const tw_bot *bot) {
+    const tw_body *body = &tw_client_status(bot->client)->body;
+    uint64_t ticks = TW_MIN(bot->hub->newest_tick - bot->known_tick, (uint64_t)RECKONED_TICKS);
+    return tw_point_add(body->position, tw_point_scale(body->velocity, (int32_t)ticks));
+}
+
+static void on_result(void *context, const Tileward__Result *result) {
+    tw_bot *bot = context;
+    if (bot->hub->play->on_result) bot->hub->play->on_result(bot, result);
+}
+
+static void on_custom(void *context, const char *name, const char *json) {
+    tw_bot *bot = context;
+    if (bot->hub->play->on_custom) bot->hub->play->on_custom(bot, name, json);
 }
 
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
@@ -92,7 +127,7 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     tw_bot *bot = stream->data;
     tw_bot_hub *hub = bot->hub;
-    uint64_t now_us = uv_hrtime() / 1000;
+    uint64_t now_us = hub->now_us = uv_hrtime() / 1000;
     tw_error err;
     if (size < 0 ||
         tw_client_receive(bot->client, (tw_bytes){(uint8_t *)buffer->base, (size_t)size}, now_us,
@@ -108,12 +143,16 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         hub->newest_tick = state->tick;
         hub->newest_tick_us = now_us;
     }
-    time_inputs(bot, state, now_us);
-    if (bot->mirrors) look_for_bodies_in_walls(bot);
+    if (!tw_point_equal(state->body.position, bot->known_position)) {
+        bot->known_position = state->body.position;
+        bot->known_tick = state->tick;
+    }
+    time_inputs(bot, state);
+    if (bot->mirrors) look_around(bot);
     if (bot->joined || !state->joined) return;
     bot->joined = true;
     hub->joined++;
-    turn(bot, now_us);
+    hub->play->act(bot, true);
     flush(bot);
 }
 
@@ -129,15 +168,20 @@ static void on_connected(uv_connect_t *request, int status) {
 void tw_bot_start(tw_bot *bot, tw_bot_hub *hub, uint32_t number, bool mirrors) {
     *bot = (tw_bot){.hub = hub,
                     .mirrors = mirrors,
-                    .direction = tw_random_below(&hub->random, 8),
+                    .number = number,
+                    .memory = tw_alloc(1, hub->play->memory_bytes),
                     .cache.size = CACHED_TERRAINS,
                     .outbox.stream = (uv_stream_t *)&bot->tcp};
     char name[TW_NAME_MAX_BYTES];
     tw_text_format(name, sizeof name, "bot-%u", number);
-    bot->client = tw_client_create(
-        &(tw_client_config){
-            .name = name, .map = hub->map, .cache = &bot->cache, .glance = !mirrors},
-        uv_hrtime() / 1000);
+    bot->client = tw_client_create(&(tw_client_config){.name = name,
+                                                       .map = hub->map,
+                                                       .cache = &bot->cache,
+                                                       .glance = !mirrors,
+                                                       .hooks.context = bot,
+                                                       .on_result = on_result,
+                                                       .on_custom = on_custom},
+                                   uv_hrtime() / 1000);
     uv_tcp_init(&hub->loop, &bot->tcp);
     bot->tcp.data = bot;
     uv_tcp_nodelay(&bot->tcp, true);
@@ -154,15 +198,17 @@ void tw_bot_check(tw_bot *bot, uint64_t now_us) {
 
 void tw_bot_act(tw_bot *bot, uint64_t now_us) {
     if (bot->ended || !bot->connected) return;
-    if (bot->joined &&
-        tw_random_below(&bot->hub->random, 1 << 30) < bot->hub->turn_chance * (1 << 30))
-        turn(bot, now_us);
+    tw_bot_hub *hub = bot->hub;
+    hub->now_us = now_us;
+    if (bot->joined)
+        hub->play->act(bot, tw_random_below(&hub->random, 1 << 30) < hub->turn_chance * (1 << 30));
     tw_client_update(bot->client, now_us);
     if (now_us >= bot->check_due_us) tw_bot_check(bot, now_us);
     flush(bot);
 }
 
 void tw_bot_clear(tw_bot *bot) {
+    free(bot->memory);
     tw_client_destroy(bot->client);
     tw_terrain_cache_clear(&bot->cache);
 }

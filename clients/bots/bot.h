@@ -1,8 +1,9 @@
-/* One bot: a client on a socket that walks at random and, if it keeps a mirror, checks it. */
+/* One bot: a client on a socket that follows a play and, if it keeps a mirror, checks it. */
 #pragma once
 #include "base/histogram.h"
 #include "base/outbox.h"
 #include "base/random.h"
+#include "bots/play.h"
 #include "c/client.h"
 
 /* What the bots of one loop share: their orders, and the tally of what they have seen. */
@@ -11,10 +12,14 @@ typedef struct {
     const struct sockaddr *address;
     const char *map;
     double turn_chance; /* On each of a bot's turns to act. */
+    const tw_play *play;
+    void *shared; /* The play's. */
     tw_random random;
+    uint64_t now_us; /* Whenever a play is called. */
 
     uint32_t joined, failed, dropped;
     uint64_t in_walls, bytes, inputs;
+    uint64_t actions, hits, deaths;       /* The play counts these. */
     uint64_t newest_tick, newest_tick_us; /* And when it was first seen. */
     tw_histogram latency;
     tw_error first_problem;
@@ -23,25 +28,39 @@ typedef struct {
 
 enum { TW_BOT_TIMED_INPUTS = 64 };
 
-typedef struct {
+struct tw_bot {
     tw_bot_hub *hub;
     tw_client *client;
+    uint32_t number; /* From 1. */
+    void *memory;    /* The play's. */
     bool mirrors, connected, joined, ended;
-    uint32_t direction;
-    uint32_t timed_sequence, timed_epoch;  /* Inputs up to this one have been timed. */
-    uint32_t sent_us[TW_BOT_TIMED_INPUTS]; /* By sequence; only differences matter. */
+    struct {
+        uint32_t sequence, sent_us; /* Of the times, only differences matter. */
+    } inputs[TW_BOT_TIMED_INPUTS];  /* A ring of those that are not yet acknowledged. */
+    uint32_t inputs_sent, inputs_timed, epoch;
+    tw_point known_position; /* The last that the client gave, and since when. */
+    uint64_t known_tick;
     uint64_t check_due_us, scanned_tick;
     tw_terrain_cache cache;
     tw_outbox outbox;
     uv_connect_t connecting;
     uv_tcp_t tcp;
-} tw_bot;
+};
 
 /* The bot must stay in place until it has been stopped and the loop has run. */
 void tw_bot_start(tw_bot *bot, tw_bot_hub *hub, uint32_t number, bool mirrors);
 
 /* Gives the bot a turn to act. */
 void tw_bot_act(tw_bot *bot, uint64_t now_us);
+
+/* For plays: inputs that are timed. None is sent while TW_BOT_TIMED_INPUTS are unacknowledged.
+ * The second returns the sequence number that its result will have, or 0. */
+void tw_bot_steer(tw_bot *bot, tw_point heading, bool jump);
+uint32_t tw_bot_go(tw_bot *bot, tw_point destination);
+bool tw_bot_awaits_ack(const tw_bot *bot);
+
+/* Where the bot reckons that it is, if no wall has been in the way since it was last told. */
+tw_point tw_bot_position(const tw_bot *bot);
 
 /* Has a bot that keeps a mirror ask for a checksum now. */
 void tw_bot_check(tw_bot *bot, uint64_t now_us);

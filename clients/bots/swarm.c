@@ -37,6 +37,9 @@ static void count_up(swarm *s) {
     report->joined = s->hub.joined;
     report->dropped = s->hub.dropped;
     report->in_walls = s->hub.in_walls;
+    report->actions = s->hub.actions;
+    report->hits = s->hub.hits;
+    report->deaths = s->hub.deaths;
     report->checks = report->mismatches = report->resyncs = 0;
     for (uint32_t i = 0; i < s->started; i++) {
         const tw_client_state *state = tw_client_status(s->bots[i].client);
@@ -76,13 +79,19 @@ static void begin_running(swarm *s, uint64_t now_us) {
     s->phase_us = now_us;
 }
 
+static bool keeps_mirror(const tw_swarm_config *config, uint32_t index) {
+    /* Which one of each hundred varies, or a play that deals out roles would give them all one. */
+    return config->verify || index < config->play->scouts ||
+           index % MIRROR_EVERY == index / MIRROR_EVERY % MIRROR_EVERY;
+}
+
 static void keep_joining(swarm *s, uint64_t now_us) {
     uint32_t settled = s->hub.joined + s->hub.failed, count = s->config->count;
     if (settled != s->settled) s->settled_us = now_us;
     s->settled = settled;
     for (; s->started < count && s->started - settled < JOINING_AT_ONCE; s->started++)
         tw_bot_start(&s->bots[s->started], &s->hub, s->started + 1,
-                     s->config->verify || s->started % MIRROR_EVERY == 0);
+                     keeps_mirror(s->config, s->started));
     if (settled == count || now_us - s->settled_us > PATIENCE_US) begin_running(s, now_us);
 }
 
@@ -195,12 +204,15 @@ tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, t
     s->checks_wanted = tw_alloc(config->count, sizeof *s->checks_wanted);
     s->round_us = (uint64_t)TW_MIN(config->turn_ms * 1000, ROUND_US);
     s->hub.address = config->address;
+    s->hub.play = config->play;
+    s->hub.shared = tw_alloc(1, config->play->shared_bytes);
     s->hub.map = config->map;
     s->hub.turn_chance = (double)s->round_us / (config->turn_ms * 1000);
     s->hub.random.state = config->seed;
     tw_status status = run(s, err);
     *report = s->report;
     for (uint32_t i = 0; i < s->started; i++) tw_bot_clear(&s->bots[i]);
+    free(s->hub.shared);
     free(s->checks_wanted);
     free(s->bots);
     free(s);

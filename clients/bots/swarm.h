@@ -1,6 +1,7 @@
 /* A load test: many bots on one thread, joined, run for a time, and measured. */
 #pragma once
 #include "base/error.h"
+#include "bots/play.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,6 +11,7 @@
 typedef struct {
     uint32_t joined, dropped;
     uint64_t checks, mismatches, in_walls, resyncs;
+    uint64_t actions, hits, deaths;
     double join_seconds, seconds;
     double ticks_per_s, bytes_per_client_s, inputs_per_client_s;
     double latency_p50_ms, latency_p99_ms; /* From an input to its acknowledgement. */
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
     const struct sockaddr *address;
     const char *map; /* May be NULL. */
+    const tw_play *play;
     uint32_t count;
     double seconds, turn_ms;
     uint64_t seed;

@@ -23,9 +23,20 @@ enum { OTHER_FILES = 32 };
 
 typedef struct {
     const char *connect, *map;
+    const tw_play *play;
     double count, seconds, turn_ms, seed;
     bool verify, json;
 } options;
+
+static tw_status find_play(const char *name, const tw_play **out, tw_error *err) {
+    static const tw_play *const plays[] = {&tw_walk_play, &tw_siege_play, NULL};
+    for (const tw_play *const *play = plays; *play; play++) {
+        if (strcmp((*play)->name, name) != 0) continue;
+        *out = *play;
+        return TW_OK;
+    }
+    return tw_fail(err, TW_ERR_ARGUMENT, "--play takes walk or siege, not \"%s\"", name);
+}
 
 static tw_status take_option(void *context, int option, const char *value, tw_error *err) {
     options *chosen = context;
@@ -39,9 +50,7 @@ static tw_status take_option(void *context, int option, const char *value, tw_er
         return tw_command_number("--seconds", value, 0, 1e7, &chosen->seconds, err);
     case OPTION_TURN: return tw_command_number("--turn-ms", value, 1, 1e9, &chosen->turn_ms, err);
     case OPTION_SEED: return tw_command_number("--seed", value, 0, UINT32_MAX, &chosen->seed, err);
-    default:
-        if (strcmp(value, "walk") != 0)
-            return tw_fail(err, TW_ERR_ARGUMENT, "--play takes walk, not \"%s\"", value);
+    default: return find_play(value, &chosen->play, err);
     }
     return TW_OK;
 }
@@ -58,8 +67,8 @@ static void show_progress(const tw_swarm_report *so_far) {
 
 static void show_report(const tw_swarm_report *report, bool as_json) {
     json_t *result = json_pack(
-        "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:f}", "joined",
-        (json_int_t)report->joined, "dropped", (json_int_t)report->dropped, "mismatches",
+        "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:I, s:I, s:I, s:f}",
+        "joined", (json_int_t)report->joined, "dropped", (json_int_t)report->dropped, "mismatches",
         (json_int_t)report->mismatches, "in_walls", (json_int_t)report->in_walls, "join_seconds",
         tw_print_rounded(report->join_seconds), "ticks_per_s",
         tw_print_rounded(report->ticks_per_s), "bytes_per_client_s",
@@ -67,7 +76,9 @@ static void show_report(const tw_swarm_report *report, bool as_json) {
         tw_print_rounded(report->latency_p50_ms), "p99", tw_print_rounded(report->latency_p99_ms),
         "join_latency_p99_ms", tw_print_rounded(report->join_latency_p99_ms), "inputs_per_client_s",
         tw_print_rounded(report->inputs_per_client_s), "checks", (json_int_t)report->checks,
-        "resyncs", (json_int_t)report->resyncs, "seconds", tw_print_rounded(report->seconds));
+        "resyncs", (json_int_t)report->resyncs, "actions", (json_int_t)report->actions, "hits",
+        (json_int_t)report->hits, "deaths", (json_int_t)report->deaths, "seconds",
+        tw_print_rounded(report->seconds));
     if (as_json)
         tw_print_json(stdout, result);
     else
@@ -86,8 +97,12 @@ tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
                                           {"verify", no_argument, NULL, OPTION_VERIFY},
                                           {"json", no_argument, NULL, OPTION_JSON},
                                           {0}};
-    options chosen = {
-        .connect = "127.0.0.1:7400", .count = 100, .seconds = 10, .turn_ms = 1000, .seed = 1};
+    options chosen = {.connect = "127.0.0.1:7400",
+                      .play = &tw_walk_play,
+                      .count = 100,
+                      .seconds = 10,
+                      .turn_ms = 1000,
+                      .seed = 1};
     TW_TRY(tw_command_options(argc, argv, known, take_option, &chosen, err));
     if (optind < argc) return tw_fail(err, TW_ERR_ARGUMENT, "bots takes no \"%s\"", argv[optind]);
     tw_address address;
@@ -101,6 +116,7 @@ tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
 
     tw_swarm_config config = {.address = (const struct sockaddr *)&address.socket,
                               .map = chosen.map,
+                              .play = chosen.play,
                               .count = (uint32_t)chosen.count,
                               .seconds = chosen.seconds,
                               .turn_ms = chosen.turn_ms,

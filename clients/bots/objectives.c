@@ -1,0 +1,44 @@
+#include "bots/objectives.h"
+
+#include <jansson.h>
+#include <math.h>
+
+/* So that a place plus a radius is still in the world. */
+static int32_t units_of(double tiles) {
+    return (int32_t)fmin(fmax(tiles * TW_TILE_UNITS, TW_WORLD_UNITS / -2.0), TW_WORLD_UNITS / 2.0);
+}
+
+static bool read_one(json_t *entry, tw_objective *out) {
+    double x, y, radius = 0, share = 1, aim_x = NAN, aim_y = NAN;
+    json_int_t target = 0;
+    if (json_unpack(entry, "{s:F, s:F, s?F, s?F, s?I, s?{s:F, s:F}}", "x", &x, "y", &y, "radius",
+                    &radius, "share", &share, "target", &target, "aim", "x", &aim_x, "y", &aim_y))
+        return false;
+    *out = (tw_objective){.place = {units_of(x), units_of(y)},
+                          .radius = units_of(radius),
+                          .share = share,
+                          .target = (uint64_t)target,
+                          .aimed = !isnan(aim_x),
+                          .aim = {units_of(aim_x), units_of(aim_y)}};
+    return radius >= 0 && share >= 0;
+}
+
+tw_objectives tw_objectives_read(const char *json) {
+    tw_objectives read = {0};
+    json_t *list = json_loads(json, 0, NULL);
+    for (size_t i = 0; i < json_array_size(list) && read.count < TW_MAX_OBJECTIVES; i++)
+        read.count += read_one(json_array_get(list, i), &read.items[read.count]);
+    json_decref(list);
+    return read;
+}
+
+const tw_objective *tw_objectives_choose(const tw_objectives *objectives, double lot,
+                                         uint32_t skipped) {
+    if (!objectives->count) return NULL;
+    double left = 0;
+    for (size_t i = 0; i < objectives->count; i++) left += objectives->items[i].share * lot;
+    size_t chosen = 0;
+    while (chosen + 1 < objectives->count && left >= objectives->items[chosen].share)
+        left -= objectives->items[chosen++].share;
+    return &objectives->items[(chosen + skipped) % objectives->count];
+}

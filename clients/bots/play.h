@@ -1,0 +1,22 @@
+/* A way for bots to behave. A bot sees to its connection and its checks, and a play to the rest. */
+#pragma once
+#include "wire.h"
+
+typedef struct tw_bot tw_bot;
+
+typedef struct {
+    const char *name;
+    uint32_t scouts;     /* The first this many bots keep a mirror, whatever the others do. */
+    size_t memory_bytes; /* Each bot's `memory`, and what all share. Both start as zeroes. */
+    size_t shared_bytes;
+
+    /* On joining, and then up to 20 times a second. `turn` comes up every --turn-ms on average. */
+    void (*act)(tw_bot *bot, bool turn);
+
+    /* These may be NULL. The first is called when a bot's mirror has moved on a few ticks. */
+    void (*survey)(tw_bot *bot);
+    void (*on_result)(tw_bot *bot, const Tileward__Result *result);
+    void (*on_custom)(tw_bot *bot, const char *name, const char *json);
+} tw_play;
+
+extern const tw_play tw_walk_play, tw_siege_play;
