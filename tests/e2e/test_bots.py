@@ -74,7 +74,8 @@ class Bots(Case):
                     corrupted.append(delta)
 
         result, report = self.tampered_run(server, shift_one_arrival,
-                                           lambda: server.call("entity.spawn", x=9, y=9))
+                                           lambda: server.call("entity.spawn", kind="cart", x=9,
+                                                               y=9))
         self.assertEqual((result.returncode, report["mismatches"], len(corrupted)), (1, 1, 1))
 
     def test_a_body_in_a_wall_is_caught(self):

@@ -233,9 +233,14 @@ class Land:
                  | ring(114, 84, 29, 28, 3) | block(114, 108, 29, 4))
         for name, box in gates.items():
             walls -= block(*box)
-            place("gate", name, *box, line=2 if name == "keep gate" else 1)
+            place("gate", name, *box)
         for name, box in breaches.items():
-            place("weak_wall", name, *box)
+            place("breach", name, *box)
+        fronts = {"south gate": (128, 139), "west gate": (94, 116), "east gate": (162, 116),
+                  "southwest wall": (112, 139), "southeast wall": (145, 139),
+                  "keep gate": (128, 113), "crystal": (128, 100)}
+        for name, (x, y) in fronts.items():
+            place("front", name, x + 0.5, y + 0.5)  # Where its attackers stand.
         self.raise_walls(walls, set().union(*(block(*box) for box in breaches.values())))
         self.spread("paving", terrain.PAVING, block(116, 87, 26, 23) | block(126, 108, 6, 31)
                     | block(95, 114, 68, 6) | disc(128.5, 122, 9.5) | disc(*VILLAGE, 7.5))
