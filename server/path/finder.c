@@ -89,10 +89,6 @@ tw_status tw_finder_check(const tw_physics *physics, tw_error *err) {
                    "there are no paths in side view, where bodies fall and jump");
 }
 
-bool tw_finder_has_costs(const tw_finder *finder) {
-    return tw_costs_vary(&finder->costs);
-}
-
 void tw_finder_forget(tw_finder *finder, tw_rect box) {
     if (tw_rect_is_empty(box)) return;
     size_t cursor = 0;
@@ -113,7 +109,9 @@ static int32_t class_along(int32_t size, int32_t position) {
 static atlas *atlas_for(tw_finder *finder, tw_point size) {
     if (finder->size_bytes > MAX_KEPT_BYTES) drop_atlases(finder);
     tw_lattice lattice = tw_lattice_of(&finder->physics, size);
-    size = (tw_point){class_along(size.x, lattice.origin.x), class_along(size.y, lattice.origin.y)};
+    if (lattice.grid.orientation != TW_HEXAGONAL) /* On a slant, every unit counts. */
+        size = (tw_point){class_along(size.x, lattice.origin.x),
+                          class_along(size.y, lattice.origin.y)};
     uint64_t key =
         tw_table_key(2 * size.x + (lattice.offset.x != 0), 2 * size.y + (lattice.offset.y != 0));
     atlas *found = tw_table_get(&finder->atlases, key);
@@ -132,6 +130,22 @@ static void weigh(tw_finder *finder, atlas *used) {
     used->size_bytes = sizeof *used + used->graph.sectors.count * sector_bytes +
                        (used->jumps ? tw_jumps_size_bytes(used->jumps) : 0);
     finder->size_bytes += used->size_bytes;
+}
+
+bool tw_finder_is_cheapest(tw_finder *finder, tw_point size, tw_point from, tw_point to) {
+    if (!tw_costs_vary(&finder->costs)) return true;
+    atlas *used = atlas_for(finder, size);
+    tw_point by = tw_point_subtract(to, from);
+    int32_t pieces = tw_piece_count(by, TW_PIECE_UNITS);
+    bool cheapest = true;
+    for (int32_t i = 0; i < pieces && cheapest; i++) {
+        from = tw_point_add(from, tw_piece(by, i, pieces));
+        tw_point node = tw_lattice_node_at(&used->graph.lattice, from);
+        cheapest = tw_graph_sector(&used->graph, node)->costs[tw_sector_index(node)] ==
+                   finder->costs.least;
+    }
+    weigh(finder, used);
+    return cheapest;
 }
 
 static tw_search pose(tw_finder *finder, tw_graph *graph, const tw_question *question) {

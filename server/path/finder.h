@@ -43,8 +43,9 @@ void tw_finder_destroy(tw_finder *finder);
 /* Fails, saying why, if bodies that move like this cannot follow paths. */
 tw_status tw_finder_check(const tw_physics *physics, tw_error *err);
 
-/* Whether any tile of the map has a cost. */
-bool tw_finder_has_costs(const tw_finder *finder);
+/* Whether no terrain on the line between two positions costs more than the map's cheapest, so that
+ * no way round could be better. */
+bool tw_finder_is_cheapest(tw_finder *finder, tw_point size, tw_point from, tw_point to);
 
 /* Call it whenever walls or costs change, with a box around the change. */
 void tw_finder_forget(tw_finder *finder, tw_rect box);

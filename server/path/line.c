@@ -6,8 +6,13 @@ enum {
     COARSEST_UNITS = TW_BLOCK_UNITS,
 };
 
-/* Takes long strides in the open, and shortens them where the box around one holds a wall. */
+/* Takes long strides in the open, and shortens them where the box around one holds a wall. Each is
+ * made of whole finest ones, counted from the same end, so the answer depends on those alone. */
 bool tw_line_is_clear(tw_walls *walls, tw_rect box, tw_point by) {
+    if (by.x < 0) {
+        box = tw_rect_move(box, by);
+        by = tw_point_scale(by, -1);
+    }
     tw_rect whole = tw_rect_union(box, tw_rect_move(box, by)), here = box;
     int32_t length = tw_max(tw_abs(by.x), tw_abs(by.y));
     if (!by.x || !by.y) return !tw_walls_overlap(walls, whole);
@@ -22,7 +27,7 @@ bool tw_line_is_clear(tw_walls *walls, tw_rect box, tw_point by) {
         } else {
             here = there;
             gone = (int32_t)next;
-            stride = tw_min(2 * stride, COARSEST_UNITS);
+            if (stride < COARSEST_UNITS && gone % (4 * stride) == 0) stride *= 4;
         }
     }
     return true;

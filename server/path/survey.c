@@ -45,10 +45,9 @@ static bool step_is_clear(band *b, tw_point node, int direction) {
     tw_rect here = body_at(b->graph, node);
     tw_rect there = body_at(b->graph, tw_point_add(node, tw_direction_step(direction)));
     if (!tw_walls_overlap(&b->walls, tw_rect_union(here, there))) return true;
-    if (b->graph->lattice.grid.orientation != TW_HEXAGONAL) return false;
-    /* Always from the same end, so that the two agree. */
-    tw_rect from = direction < 4 ? here : there, to = direction < 4 ? there : here;
-    return tw_line_is_clear(&b->walls, from, (tw_point){to.left - from.left, to.top - from.top});
+    return b->graph->lattice.grid.orientation == TW_HEXAGONAL &&
+           tw_line_is_clear(&b->walls, here,
+                            (tw_point){there.left - here.left, there.top - here.top});
 }
 
 /* Drops the exits that have a wall between their ends. */

@@ -1,32 +1,370 @@
 #include "world/route.h"
 
+#include "path/pilot.h"
+#include "world/edit.h"
+#include "world/post.h"
 #include "world/world.h"
 
+enum {
+    MAX_CHANGES = 8,
+    MAX_SETBACKS = 8,
+    PATIENCE_S = 3,
+    /* A course is kept while its goal has moved by less than this fraction of the distance. */
+    GOAL_DRIFT_DIVISOR = 6,
+    /* What others could not see must not delay them, so a hidden body searches on a budget of its
+     * own: this fraction of the world's. */
+    HIDDEN_BUDGET_DIVISOR = 128,
+};
+
+typedef struct tw_route {
+    tw_errand errand;
+    tw_course course;
+    tw_pilot pilot;
+    tw_point planned_goal; /* That the course was made for. */
+    bool has_course, failed;
+    bool was_placed; /* Its velocity is not that of its heading. */
+    bool is_fresh;   /* The errand has yet to be looked at. */
+    bool wants_plan; /* Meanwhile it follows any course that it has. */
+    uint64_t asked_tick;
+    uint64_t ready_tick; /* If it is hidden, when it has paid for its last search. */
+    uint32_t setbacks;   /* Times lost since it planned the `shortest` course so far. */
+    tw_length shortest;
+    uint64_t nearest;    /* Squared: to the goal, at the end of a course that fell short. */
+    tw_point last_place; /* Where it was on `moved_tick`. */
+    uint64_t moved_tick;
+} route;
+
+typedef struct {
+    uint64_t rank; /* The lowest is served first. */
+    tw_entity *entity;
+} request;
+
+typedef struct {
+    tw_entity_id id;
+    uint32_t index;
+} traveller;
+
+typedef struct tw_routes {
+    tw_finder *finder;
+    int64_t debt; /* Work done beyond the budgets of past ticks. */
+    /* By id, so that their order is no part of the state. Some may have stopped since a step. */
+    TW_VEC(traveller) travellers;
+    tw_rect changes[MAX_CHANGES]; /* Since the last step. */
+    size_t change_count;
+    TW_VEC(request) requests;
+} routes;
+
+static routes *routes_of(tw_world *world) {
+    if (!world->routes) world->routes = tw_alloc(1, sizeof *world->routes);
+    return world->routes;
+}
+
+static tw_sheet sheet_of(const void *world, tw_rect blocks) {
+    return tw_chunk_sheet(world, blocks);
+}
+
+tw_chart tw_routes_chart(tw_world *world) {
+    routes *all = routes_of(world);
+    if (!all->finder)
+        all->finder =
+            tw_finder_create(world->map, &world->physics, (tw_wall_source){sheet_of, world});
+    tw_edit_settle(world);
+    return (tw_chart){all->finder, &world->physics, tw_chunk_walls(world, NULL)};
+}
+
+static void enlist(tw_world *world, const tw_entity *entity) {
+    __auto_type list = &routes_of(world)->travellers;
+    size_t low = 0;
+    for (size_t high = list->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (list->items[middle].id < entity->id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low < list->count && list->items[low].id == entity->id) return;
+    tw_vec_reserve(list, list->count + 1);
+    memmove(list->items + low + 1, list->items + low, (list->count++ - low) * sizeof(traveller));
+    list->items[low] = (traveller){entity->id, (uint32_t)(entity - world->entities.items)};
+}
+
 void tw_route_start(tw_world *world, tw_entity *entity, tw_errand errand) {
-    (void)world, (void)entity, (void)errand;
+    if (!entity->route || entity->route->failed) {
+        tw_route_cancel(world, entity);
+        entity->route = tw_alloc(1, sizeof *entity->route);
+        entity->route->moved_tick = world->tick;
+        enlist(world, entity);
+        if (entity->avatar) tw_entity_disturb(world, entity);
+    }
+    route *r = entity->route;
+    tw_rect limit = {-TW_WORLD_UNITS, -TW_WORLD_UNITS, TW_WORLD_UNITS, TW_WORLD_UNITS};
+    errand.goal = tw_rect_nearest(limit, errand.goal);
+    errand.within = tw_max(errand.within, 0);
+    /* Whoever waits to hear how it ends, or wants to be nearer, is owed a course of its own. */
+    if (errand.sequence || errand.announce || errand.within != r->errand.within)
+        r->planned_goal = (tw_point){INT32_MIN, INT32_MIN};
+    r->errand = errand;
+    r->is_fresh = true;
+}
+
+static void discard(tw_entity *entity) {
+    if (entity->route) tw_course_clear(&entity->route->course);
+    free(entity->route);
+    entity->route = NULL;
 }
 
 void tw_route_cancel(tw_world *world, tw_entity *entity) {
-    (void)world, (void)entity;
+    if (entity->route && entity->avatar) tw_entity_disturb(world, entity);
+    discard(entity);
 }
 
 tw_route_state tw_route_state_of(const tw_entity *entity) {
-    (void)entity;
-    return (tw_route_state){0};
+    const route *r = entity->route;
+    if (!r) return TW_ROUTE_NONE;
+    return r->failed ? TW_ROUTE_NO_WAY : r->has_course ? TW_ROUTE_WALKING : TW_ROUTE_WAITING;
 }
 
-void tw_routes_note_change(tw_world *world, tw_rect box) {
-    (void)world, (void)box;
+static void steer(tw_world *world, tw_entity *entity, tw_point heading) {
+    if (tw_point_equal(entity->body.heading, heading) && !entity->route->was_placed) return;
+    entity->route->was_placed = false;
+    tw_entity_steer(world, entity, heading);
+    tw_entity_disturb(world, entity);
 }
 
-void tw_routes_note_new_map(tw_world *world) {
-    (void)world;
+static void finish(tw_world *world, tw_entity *entity, tw_outcome outcome, const char *reason) {
+    route *r = entity->route;
+    tw_entity_steer(world, entity, (tw_point){0});
+    tw_entity_disturb(world, entity);
+    if (r->errand.sequence && entity->avatar)
+        tw_post_result(world, entity->avatar,
+                       &(tw_result){r->errand.sequence, outcome, .reason = reason});
+    if (r->errand.announce)
+        tw_hooks_tell(
+            &world->hooks,
+            (tw_happening){TW_ON_ARRIVE, entity->id,
+                           .name = outcome == TW_DONE ? "arrived" : tw_outcome_name(outcome)});
+    r->failed = true;
+    if (outcome == TW_DONE) tw_route_cancel(world, entity);
+}
+
+static bool is_under_way(const tw_entity *entity) {
+    return entity->route && !entity->route->failed;
+}
+
+static void take_course(route *r) {
+    r->pilot = (tw_pilot){0};
+    r->planned_goal = r->errand.goal;
+    r->has_course = true;
+    r->wants_plan = false;
+}
+
+/* Goes straight if it can, which costs too little to need a turn at the budget. */
+static void reconsider(const tw_world *world, tw_chart *chart, tw_entity *entity) {
+    route *r = entity->route;
+    if (tw_course_go_straight(&r->course, chart, &entity->body, r->errand.goal, r->errand.within)) {
+        take_course(r);
+    } else if (!r->wants_plan) {
+        r->wants_plan = true;
+        r->asked_tick = world->tick;
+    }
+}
+
+static bool course_will_do(const route *r, const tw_body *body) {
+    return r->has_course && r->planned_goal.x != INT32_MIN &&
+           tw_distance_squared(r->planned_goal, r->errand.goal) <=
+               tw_distance_squared(body->position, r->errand.goal) /
+                   ((uint64_t)GOAL_DRIFT_DIVISOR * GOAL_DRIFT_DIVISOR);
+}
+
+static bool is_touched(const tw_world *world, const tw_entity *entity) {
+    const routes *all = world->routes;
+    for (size_t i = 0; i < all->change_count && entity->route->has_course; i++)
+        if (tw_course_passes(&entity->route->course, &world->physics, &entity->body,
+                             all->changes[i]))
+            return true;
+    return false;
+}
+
+static bool has_arrived(const tw_errand *errand, const tw_body *body) {
+    return tw_point_is_zero(body->leg) && tw_distance_squared(body->position, errand->goal) <=
+                                              (uint64_t)errand->within * (uint64_t)errand->within;
+}
+
+/* Ends the route if it is over, and otherwise decides whether it needs a new course. */
+static void review(tw_world *world, tw_chart *chart, tw_entity *entity) {
+    route *r = entity->route;
+    tw_error refusal;
+    if (entity->status & TW_STATUS_DEAD) {
+        finish(world, entity, TW_DEAD, NULL);
+    } else if (tw_finder_check(&world->physics, &refusal) != TW_OK) {
+        finish(world, entity, TW_NO_WAY, refusal.message);
+    } else if (has_arrived(&r->errand, &entity->body)) {
+        finish(world, entity, TW_DONE, NULL);
+    } else if (entity->status & TW_STATUS_FIXED || !entity->body.speed) {
+        finish(world, entity, TW_NO_WAY, "the body cannot move");
+    } else {
+        bool is_stale = r->is_fresh && !course_will_do(r, &entity->body);
+        if (is_stale) r->nearest = UINT64_MAX;
+        r->is_fresh = false;
+        if (is_stale || is_touched(world, entity)) {
+            r->pilot.hold_ticks = 0;
+            r->setbacks = 0;
+            r->shortest = TW_LENGTH_NONE;
+            reconsider(world, chart, entity);
+        }
+    }
+}
+
+static uint32_t plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
+    route *r = entity->route;
+    uint32_t work = tw_course_plan(&r->course, chart, &entity->body, r->errand.goal,
+                                   r->errand.within, TW_ROUTE_WORK_LIMIT);
+    take_course(r);
+    if (r->course.length < r->shortest) {
+        r->shortest = r->course.length;
+        r->setbacks = 0;
+    }
+    if (r->course.outcome == TW_PATH_NONE)
+        finish(world, entity, TW_NO_WAY, NULL);
+    else if (r->course.outcome == TW_PATH_TOO_FAR &&
+             tw_distance_squared(r->course.end, r->errand.goal) >= r->nearest)
+        finish(world, entity, TW_NO_WAY, "the way is too long to find");
+    return work;
+}
+
+static void ask(tw_world *world, tw_chart *chart, tw_entity *entity) {
+    route *r = entity->route;
+    if (entity->audience == TW_EVERYONE) {
+        /* Someone is waiting on a player's, so it counts as a second older. */
+        uint64_t rank = r->asked_tick + (entity->avatar ? 0 : world->config.tick_rate);
+        tw_vec_push(&world->routes->requests, (request){rank, entity});
+    } else if (world->tick >= r->ready_tick) {
+        uint64_t work = plan(world, chart, entity);
+        r->ready_tick =
+            world->tick + work * HIDDEN_BUDGET_DIVISOR / world->config.path_nodes_per_tick;
+    }
+}
+
+static int compare_requests(const void *left, const void *right) {
+    const request *a = left, *b = right;
+    if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
+    return a->entity->id < b->entity->id ? -1 : a->entity->id > b->entity->id;
+}
+
+/* A search is never split between ticks, since the state of one could not be saved. The last may
+ * thus overdraw the budget, and later ticks pay that back. */
+static void serve(tw_world *world, tw_chart *chart) {
+    routes *all = world->routes;
+    int64_t left = (int64_t)world->config.path_nodes_per_tick - all->debt;
+    if (left > 0) tw_vec_sort(&all->requests, compare_requests);
+    for (size_t i = 0; i < all->requests.count && left > 0; i++)
+        left -= plan(world, chart, all->requests.items[i].entity);
+    all->requests.count = 0;
+    all->debt = TW_MAX(-left, 0);
+}
+
+/* Other bodies can hold one up for good, and no search knows of them. */
+static bool is_stuck(const tw_world *world, route *r, const tw_body *body) {
+    uint64_t reach = (uint64_t)tw_min(body->speed, TW_TILE_UNITS) * 2;
+    if (!r->has_course || tw_body_is_hindered(body) || !tw_point_is_zero(body->leg) ||
+        tw_distance_squared(body->position, r->last_place) >= reach * reach) {
+        r->last_place = body->position;
+        r->moved_tick = world->tick;
+    }
+    return world->tick - r->moved_tick > (uint64_t)PATIENCE_S * world->config.tick_rate;
+}
+
+static void leave_course(tw_world *world, tw_chart *chart, tw_entity *entity,
+                         tw_pilot_order order) {
+    route *r = entity->route;
+    bool fell_short = r->course.outcome == TW_PATH_TOO_FAR;
+    if (order == TW_PILOT_DONE && !fell_short && tw_point_equal(r->planned_goal, r->errand.goal)) {
+        finish(world, entity, TW_DONE, NULL);
+    } else if (order == TW_PILOT_LOST && ++r->setbacks > MAX_SETBACKS) {
+        finish(world, entity, TW_NO_WAY, "the body is stuck");
+    } else {
+        if (order == TW_PILOT_DONE && fell_short)
+            r->nearest = tw_distance_squared(r->course.end, r->errand.goal);
+        r->has_course = false;
+        steer(world, entity, (tw_point){0});
+        reconsider(world, chart, entity);
+    }
+}
+
+static void follow(tw_world *world, tw_chart *chart, tw_entity *entity) {
+    route *r = entity->route;
+    tw_body *body = &entity->body;
+    const tw_hindrance *hindrance = &body->hindrance;
+    if (is_stuck(world, r, body)) {
+        finish(world, entity, TW_NO_WAY, "the body is stuck");
+    } else if (!r->has_course) {
+        steer(world, entity, (tw_point){0});
+    } else if (hindrance->stun_ticks || hindrance->push_ticks || hindrance->slow_percent == 100) {
+        r->setbacks = 0;
+    } else {
+        tw_pilot_order order = tw_pilot_steer(&r->pilot, &r->course, chart, body);
+        if (order == TW_PILOT_DONE || order == TW_PILOT_LOST) {
+            leave_course(world, chart, entity, order);
+            return;
+        }
+        steer(world, entity, r->pilot.heading);
+        if (order == TW_PILOT_STEERS) return;
+        r->was_placed = true;
+        tw_pilot_place(&r->pilot, &world->physics, body);
+        tw_entity_disturb(world, entity);
+    }
 }
 
 void tw_routes_step(tw_world *world) {
-    (void)world;
+    routes *all = world->routes;
+    if (!all) return;
+    tw_chart chart = tw_routes_chart(world);
+    size_t kept = 0;
+    TW_EACH (each, &all->travellers) {
+        tw_entity *entity = &world->entities.items[each->index];
+        if (entity->id != each->id || !is_under_way(entity)) continue;
+        all->travellers.items[kept++] = *each;
+        review(world, &chart, entity);
+        if (is_under_way(entity) && entity->route->wants_plan) ask(world, &chart, entity);
+    }
+    all->travellers.count = kept;
+    all->change_count = 0;
+    serve(world, &chart);
+    TW_EACH (each, &all->travellers) {
+        tw_entity *entity = &world->entities.items[each->index];
+        if (is_under_way(entity)) follow(world, &chart, entity);
+    }
+}
+
+void tw_routes_note_change(tw_world *world, tw_rect box) {
+    routes *all = world->routes;
+    if (!all || tw_rect_is_empty(box)) return;
+    if (all->finder) tw_finder_forget(all->finder, box);
+    if (all->change_count == MAX_CHANGES)
+        box = tw_rect_union(box, all->changes[--all->change_count]);
+    all->changes[all->change_count++] = box;
+}
+
+void tw_routes_note_new_map(tw_world *world) {
+    routes *all = world->routes;
+    if (!all) return;
+    tw_finder_destroy(all->finder);
+    all->finder = NULL;
+    TW_EACH (each, &all->travellers) {
+        route *r = world->entities.items[each->index].route;
+        if (!r) continue;
+        r->has_course = false;
+        r->is_fresh = true;
+    }
 }
 
 void tw_routes_clear(tw_world *world) {
-    (void)world;
+    routes *all = world->routes;
+    if (!all) return;
+    TW_EACH (entity, &world->entities) discard(entity);
+    tw_finder_destroy(all->finder);
+    tw_vec_clear(&all->travellers);
+    tw_vec_clear(&all->requests);
+    free(all);
+    world->routes = NULL;
 }

@@ -1,7 +1,9 @@
-/* Bodies that have been sent somewhere, and find their own way. */
+/* Bodies that have been sent somewhere, and find their own way; docs/paths.md has the rules. */
 #pragma once
-#include "motion/geometry.h"
+#include "path/course.h"
 #include "world/types.h"
+
+enum { TW_ROUTE_WORK_LIMIT = 1 << 17 }; /* Of one search, which thus takes a few milliseconds. */
 
 typedef struct {
     tw_point goal;
@@ -20,6 +22,9 @@ void tw_route_cancel(tw_world *world, tw_entity *entity);
 
 /* NO_WAY lasts until the next start or cancel. */
 tw_route_state tw_route_state_of(const tw_entity *entity);
+
+/* For searches of the caller's own, which it pays for. Valid until the world next changes. */
+tw_chart tw_routes_chart(tw_world *world);
 
 /* For the world. Walls, or tiles that may have a cost, have changed within `box`. */
 void tw_routes_note_change(tw_world *world, tw_rect box);

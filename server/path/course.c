@@ -1,0 +1,152 @@
+#include "path/course.h"
+
+#include "motion/gaits.h"
+#include "path/line.h"
+
+enum {
+    MAX_STRAIGHT_UNITS = 64 * TW_TILE_UNITS,
+    ANY_TERRAIN_UNITS = 2 * TW_TILE_UNITS, /* There is no way round terrain this near. */
+    ROUNDING_UNITS = 4,
+    MAX_SHORTCUT_NODES = 32,
+    PLAN_WORK = 32, /* For all but the search. */
+};
+
+void tw_course_clear(tw_course *course) {
+    tw_vec_clear(&course->turns);
+    *course = (tw_course){0};
+}
+
+static bool can_walk(tw_chart *chart, tw_point size, tw_point from, tw_point to) {
+    return tw_line_is_clear(&chart->walls, tw_rect_around(from, size), tw_point_subtract(to, from));
+}
+
+static bool is_within(tw_point a, tw_point b, int64_t units) {
+    return tw_distance_squared(a, b) <= (uint64_t)(units * units);
+}
+
+static bool go_straight(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
+                        int32_t short_units) {
+    tw_point from = body->position, end = from;
+    if (!is_within(from, goal, short_units))
+        end = tw_point_add(goal, tw_point_resize(tw_point_subtract(from, goal), short_units));
+    if (!can_walk(chart, body->size, from, end) ||
+        !(is_within(from, end, ANY_TERRAIN_UNITS) ||
+          tw_finder_is_cheapest(chart->finder, body->size, from, end)))
+        return false;
+    course->turns.count = 0;
+    *course = (tw_course){course->turns, .target = end, .end = end};
+    return true;
+}
+
+bool tw_course_go_straight(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
+                           int32_t within_units) {
+    if (chart->physics->gait != TW_GAIT_FREE ||
+        !is_within(body->position, goal, MAX_STRAIGHT_UNITS))
+        return false;
+    /* Aiming at the rim of the circle would leave it for ever just behind a goal that flees. But
+     * the rim may be all that it can reach, as when the goal is in a wall. */
+    int32_t rim_units = tw_max(within_units - ROUNDING_UNITS, 0);
+    return go_straight(course, chart, body, goal, 0) ||
+           (rim_units && go_straight(course, chart, body, goal, rim_units));
+}
+
+/* Finds the nearest node that a body at `position` can walk straight to. */
+static bool find_node(tw_chart *chart, const tw_lattice *lattice, tw_point size, tw_point position,
+                      tw_point *out) {
+    tw_point home = *out = tw_lattice_node_at(lattice, position);
+    if (can_walk(chart, size, position, tw_lattice_position(lattice, home))) return true;
+    uint64_t best = UINT64_MAX;
+    for (int d = 0; d < TW_DIRECTIONS; d++) {
+        tw_point node = tw_point_add(home, tw_direction_step(d));
+        tw_point there = tw_lattice_position(lattice, node);
+        uint64_t distance = tw_distance_squared(position, there);
+        if (distance >= best || !can_walk(chart, size, position, there)) continue;
+        best = distance;
+        *out = node;
+    }
+    return best != UINT64_MAX;
+}
+
+uint32_t tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
+                        int32_t within_units, uint32_t work_limit) {
+    tw_lattice lattice = tw_lattice_of(chart->physics, body->size);
+    bool moves_freely = chart->physics->gait == TW_GAIT_FREE;
+    tw_question question = {body->size, .to = tw_lattice_node_at(&lattice, goal), goal,
+                            within_units, work_limit};
+    tw_path path = {TW_PATH_NONE};
+    bool fits_goal = moves_freely && find_node(chart, &lattice, body->size, goal, &question.to);
+    if (find_node(chart, &lattice, body->size, tw_point_add(body->position, body->leg),
+                  &question.from))
+        path = tw_finder_find(chart->finder, &question);
+
+    course->turns.count = 0;
+    *course = (tw_course){course->turns, .outcome = path.outcome, .length = path.length};
+    for (size_t i = 0; i < path.node_count; i++) tw_vec_push(&course->turns, path.nodes[i]);
+    if (path.node_count) {
+        tw_point last = path.nodes[path.node_count - 1];
+        course->mark = (tw_mark){path.nodes[0], 1};
+        course->target = tw_lattice_position(&lattice, path.nodes[0]);
+        course->end = fits_goal && tw_point_equal(last, question.to)
+                          ? goal
+                          : tw_lattice_position(&lattice, last);
+    }
+    return PLAN_WORK + path.work;
+}
+
+static int32_t steps_to_turn(const tw_course *course, tw_mark mark) {
+    if (mark.next_turn == course->turns.count) return 0;
+    tw_point by = tw_point_subtract(course->turns.items[mark.next_turn], mark.node);
+    return tw_max(tw_abs(by.x), tw_abs(by.y));
+}
+
+/* The course with its target moved on by some nodes. The end counts as one after the last. */
+static tw_course moved_on(tw_course course, const tw_lattice *lattice, int32_t steps) {
+    tw_mark *mark = &course.mark;
+    for (int32_t left; steps && (left = steps_to_turn(&course, *mark));) {
+        tw_point by = tw_point_subtract(course.turns.items[mark->next_turn], mark->node);
+        int32_t taken = tw_min(steps, left);
+        mark->node =
+            tw_point_add(mark->node, (tw_point){tw_sign(by.x) * taken, tw_sign(by.y) * taken});
+        mark->next_turn += taken == left;
+        steps -= taken;
+    }
+    course.target = steps ? course.end : tw_lattice_position(lattice, mark->node);
+    return course;
+}
+
+bool tw_course_advance(tw_course *course, tw_chart *chart, const tw_body *body) {
+    tw_lattice lattice = tw_lattice_of(chart->physics, body->size);
+    int32_t most = chart->physics->gait == TW_GAIT_FREE ? MAX_SHORTCUT_NODES : 1;
+    int32_t on_path = tw_max(steps_to_turn(course, course->mark), 1);
+    /* What is in sight need not be all of one piece, so bisection finds a far node, not the
+     * farthest. It starts with the farthest, which in the open ends it. */
+    int32_t good = 0, bad = most + 1;
+    for (int32_t steps = most; good + 1 < bad; steps = (good + bad) / 2) {
+        tw_point target = moved_on(*course, &lattice, steps).target;
+        bool will_do = can_walk(chart, body->size, body->position, target) &&
+                       (steps <= on_path ||
+                        tw_finder_is_cheapest(chart->finder, body->size, body->position, target));
+        *(will_do ? &good : &bad) = steps;
+    }
+    if (good) *course = moved_on(*course, &lattice, good);
+    return good > 0;
+}
+
+static bool leg_passes(tw_point from, tw_point to, tw_rect box) {
+    return tw_rect_overlaps(tw_rect_union(tw_rect_at(from), tw_rect_at(to)), box);
+}
+
+bool tw_course_passes(const tw_course *course, const tw_physics *physics, const tw_body *body,
+                      tw_rect box) {
+    box = tw_rect_grow(box, tw_max(body->size.x, body->size.y) / 2 + TW_BIT_UNITS);
+    if (leg_passes(body->position, course->target, box)) return true;
+    if (tw_course_is_on_last_leg(course)) return false;
+    tw_lattice lattice = tw_lattice_of(physics, body->size);
+    tw_point from = course->target;
+    for (size_t i = course->mark.next_turn; i < course->turns.count; i++) {
+        tw_point to = tw_lattice_position(&lattice, course->turns.items[i]);
+        if (leg_passes(from, to, box)) return true;
+        from = to;
+    }
+    return leg_passes(from, course->end, box);
+}

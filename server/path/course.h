@@ -1,0 +1,51 @@
+/* A path as one body follows it: from wherever the body stands, to a point that need be no node. */
+#pragma once
+#include "path/finder.h"
+
+/* What a course is planned and followed on. Like its walls, it is short-lived. */
+typedef struct {
+    tw_finder *finder;
+    const tw_physics *physics;
+    tw_walls walls;
+} tw_chart;
+
+/* A place on a path of nodes. */
+typedef struct {
+    tw_point node;
+    uint32_t next_turn; /* The index of the first that is still ahead. */
+} tw_mark;
+
+/* Plain data. A zeroed one leads nowhere. */
+typedef struct {
+    tw_points turns; /* Nodes. There are none if it goes straight to its end. */
+    tw_mark mark;
+    tw_point target; /* Where the body is making for: the mark's position, or the end. */
+    tw_point end;
+    tw_path_outcome outcome; /* If TW_PATH_TOO_FAR, it ends on the way to the goal. */
+    tw_length length;        /* From its first node to its last. */
+} tw_course;
+
+void tw_course_clear(tw_course *course);
+
+/* Sets a straight course to within a distance of `goal`, if the body moves freely, and the goal is
+ * near, and nothing could be better. Otherwise returns false, and leaves the course alone. */
+bool tw_course_go_straight(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
+                           int32_t within_units);
+
+/* Searches, and returns the work that it took. Where the body cannot stand at `goal`, the node of
+ * that cell will do. */
+uint32_t tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
+                        int32_t within_units, uint32_t work_limit);
+
+static inline bool tw_course_is_on_last_leg(const tw_course *course) {
+    return course->mark.next_turn == course->turns.count &&
+           tw_point_equal(course->target, course->end);
+}
+
+/* Moves the target on: by one cell if the body goes cell by cell, else as far as it can go
+ * straight. False if it cannot even reach the next node from where it is. */
+bool tw_course_advance(tw_course *course, tw_chart *chart, const tw_body *body);
+
+/* Whether the body could touch `box` on what is left of the course. It errs towards yes. */
+bool tw_course_passes(const tw_course *course, const tw_physics *physics, const tw_body *body,
+                      tw_rect box);

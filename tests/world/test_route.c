@@ -1,0 +1,299 @@
+#include "support/grids.h"
+#include "support/mazes.h"
+#include "support/test.h"
+#include "world/edit.h"
+#include "world/route.h"
+
+static tw_world *world_of(tw_map *map, tw_gait gait) {
+    tw_world_config config = test_world_config();
+    config.physics = test_physics(gait);
+    config.player_size = (tw_point){16, 16};
+    return test_world(map, config);
+}
+
+static tw_entity *spawn_at(tw_world *world, tw_point position) {
+    tw_entity_def def = {.position = position, .size = {TEST_BODY, TEST_BODY}, .speed = TEST_SPEED};
+    tw_entity *entity;
+    assert_ok(tw_entity_spawn(world, &def, &entity, &err));
+    return entity;
+}
+
+static bool is_under_way(const tw_entity *entity) {
+    tw_route_state state = tw_route_state_of(entity);
+    return state == TW_ROUTE_WAITING || state == TW_ROUTE_WALKING;
+}
+
+/* Returns how many ticks it took. */
+static int run_route(tw_world *world, const tw_entity *entity, int most_ticks) {
+    int ticks = 0;
+    for (; is_under_way(entity); ticks++) {
+        require(ticks < most_ticks, "still under way at %d,%d", entity->body.position.x,
+                entity->body.position.y);
+        test_steps(world, 1);
+    }
+    return ticks;
+}
+
+static tw_point random_place(const tw_world *world, tw_random *random) {
+    tw_point centre =
+        tw_grid_centre(&world->map->grid, test_random_cell(world->map->cells, random));
+    if (tw_random_below(random, 2)) return centre;
+    return (tw_point){centre.x + tw_random_between(random, -100, 100),
+                      centre.y + tw_random_between(random, -100, 100)};
+}
+
+/* Returns whether there was a way. */
+static bool try_errand(tw_world *world, tw_entity *entity, tw_random *random) {
+    tw_errand errand = {random_place(world, random),
+                        tw_random_below(random, 3) ? 0 : tw_random_between(random, 1, 1000)};
+    tw_chart chart = tw_routes_chart(world);
+    tw_course course = {0};
+    tw_course_plan(&course, &chart, &entity->body, errand.goal, errand.within, TW_ROUTE_WORK_LIMIT);
+    tw_course_go_straight(&course, &chart, &entity->body, errand.goal, errand.within);
+    bool has_way = course.outcome == TW_PATH_FOUND;
+    tw_point end = course.end;
+    tw_course_clear(&course);
+
+    tw_route_start(world, entity, errand);
+    run_route(world, entity, 100 + 200000 / tw_min(entity->body.speed, 200));
+    tw_point at = entity->body.position;
+    uint64_t left = tw_distance_squared(at, errand.goal);
+    if (!has_way) return false;
+    require(tw_route_state_of(entity) == TW_ROUTE_NONE,
+            "gave up at %d,%d, with a size of %d and a speed of %d", at.x, at.y,
+            entity->body.size.x, entity->body.speed);
+    require(tw_point_equal(at, end) || left <= (uint64_t)errand.within * (uint64_t)errand.within,
+            "stopped at %d,%d and not %d,%d", at.x, at.y, end.x, end.y);
+    test_steps(world, 2);
+    assert_point(entity->body.position, at.x, at.y);
+    return true;
+}
+
+TEST(test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_speed) {
+    static const int32_t sides[] = {TEST_BODY, TEST_BODY, 17, 250, 256, 400, 512};
+    static const int32_t speeds[] = {1, 3, 13, 64, 64, 100, 127, 300, 1500, 12800};
+    const char *more = getenv("SEEDS");
+    int arrivals = 0;
+    for (int seed = 0; seed < (more ? atoi(more) : 3 * TEST_GRID_COUNT); seed++) {
+        printf("seed %d\n", seed);
+        tw_random random = {(uint64_t)seed};
+        tw_map *map = test_maze(seed % 3 ? seed / 3 % TEST_GRID_COUNT : 0,
+                                (tw_rect){-9, -5, 19, 23}, &random);
+        tw_world *world = world_of(map, tw_random_below(&random, 3) ? TW_GAIT_FREE : TW_GAIT_CELLS);
+        world->physics.diagonals = tw_random_below(&random, 2);
+        int32_t side = sides[tw_random_below(&random, TW_COUNT(sides))];
+        for (int i = 0; i < 6; i++) {
+            tw_entity_def def = {.position = random_place(world, &random),
+                                 .size = {side, side},
+                                 .speed = speeds[tw_random_below(&random, TW_COUNT(speeds))]};
+            /* Slower than this, that gait strays from a slanted line. */
+            if (world->physics.gait == TW_GAIT_CELLS) def.speed = tw_max(def.speed, 13);
+            tw_entity *entity;
+            tw_error err;
+            if (tw_entity_spawn(world, &def, &entity, &err) != TW_OK) continue;
+            for (int errand = 0; errand < 3; errand++)
+                arrivals += try_errand(world, entity, &random);
+        }
+        tw_world_destroy(world);
+    }
+    assert_true(arrivals > 400);
+}
+
+static const char two_doors[] = "....#....\n"
+                                ".........\n"
+                                "....#....\n"
+                                "....#....\n"
+                                "....#....\n"
+                                ".........\n";
+
+static void set_wall(tw_world *world, int32_t x, int32_t y, uint32_t gid) {
+    assert_ok(tw_edit_fill(world, WALL_LAYER, tw_rect_at((tw_point){x, y}), gid, &err));
+}
+
+TEST(test_route_follows_edits_at_once) {
+    for (tw_gait gait = TW_GAIT_FREE; gait <= TW_GAIT_CELLS; gait++) {
+        tw_world *world = world_of(test_drawn_map(two_doors), gait);
+        tw_entity *entity = spawn_at(world, test_centre(0, 1));
+        tw_route_start(world, entity, (tw_errand){test_centre(8, 1)});
+        test_steps(world, 4);
+        set_wall(world, 4, 1, WALL_GID);
+        test_steps(world, 6);
+        assert_true(entity->body.position.y > test_centre(0, 1).y);
+        run_route(world, entity, 70);
+        assert_point(entity->body.position, test_centre(8, 1).x, test_centre(8, 1).y);
+
+        tw_route_start(world, entity, (tw_errand){test_centre(0, 1)});
+        test_steps(world, 4);
+        set_wall(world, 4, 5, WALL_GID);
+        test_steps(world, 1);
+        assert_int_equal(tw_route_state_of(entity), TW_ROUTE_NO_WAY);
+        assert_point(entity->body.heading, 0, 0);
+        tw_world_destroy(world);
+    }
+}
+
+TEST(test_route_comes_within_reach_of_a_wall) {
+    for (tw_gait gait = TW_GAIT_FREE; gait <= TW_GAIT_CELLS; gait++) {
+        tw_world *world = world_of(test_drawn_map(two_doors), gait);
+        tw_entity *entity = spawn_at(world, test_centre(0, 0));
+        tw_route_start(world, entity, (tw_errand){test_centre(4, 3)});
+        assert_int_equal(run_route(world, entity, 10), 1);
+        assert_int_equal(tw_route_state_of(entity), TW_ROUTE_NO_WAY);
+        tw_route_start(world, entity, (tw_errand){test_centre(4, 3), 300});
+        run_route(world, entity, 30);
+        assert_in_range(tw_distance_squared(entity->body.position, test_centre(4, 3)), 1,
+                        300 * 300);
+        tw_world_destroy(world);
+    }
+}
+
+TEST(test_route_goes_round_mud) {
+    tw_map *map = test_drawn_map(".........\n.........\n.........\n.........\n");
+    test_add_costs(map);
+    tw_world *world = world_of(map, TW_GAIT_FREE);
+    tw_rect mud = {3, 0, 6, 3};
+    assert_ok(tw_edit_fill(world, GROUND_LAYER, mud, TEST_MUD_GID, &err));
+    tw_entity *entity = spawn_at(world, test_centre(0, 0));
+    tw_route_start(world, entity, (tw_errand){test_centre(8, 0)});
+    for (int i = 0; i < 70; i++) {
+        test_steps(world, 1);
+        tw_point cell = tw_grid_cell_at(&map->grid, entity->body.position);
+        assert_false(tw_rect_contains((tw_rect){4, 0, 5, 3}, cell));
+    }
+    assert_point(entity->body.position, test_centre(8, 0).x, test_centre(8, 0).y);
+    tw_world_destroy(world);
+}
+
+TEST(test_route_survives_slows_stuns_and_pushes) {
+    for (tw_gait gait = TW_GAIT_FREE; gait <= TW_GAIT_CELLS; gait++) {
+        tw_world *world = world_of(test_drawn_map(two_doors), gait);
+        tw_entity *entity = spawn_at(world, test_centre(0, 3));
+        tw_route_start(world, entity, (tw_errand){test_centre(8, 3)});
+        test_steps(world, 5);
+        tw_body_stun(&entity->body, 100);
+        test_steps(world, 110);
+        tw_body_push(&entity->body, &world->physics, (tw_point){-500, 300}, 4);
+        tw_body_slow(&entity->body, 70, 50);
+        run_route(world, entity, 150);
+        assert_point(entity->body.position, test_centre(8, 3).x, test_centre(8, 3).y);
+        tw_world_destroy(world);
+    }
+}
+
+TEST(test_route_catches_a_goal_that_moves) {
+    for (tw_gait gait = TW_GAIT_FREE; gait <= TW_GAIT_CELLS; gait++) {
+        tw_world *world = world_of(test_drawn_map(two_doors), gait);
+        tw_entity *entity = spawn_at(world, test_centre(0, 3));
+        tw_point goal = test_centre(8, 0);
+        int ticks = 0;
+        do {
+            goal.y += 20;
+            tw_route_start(world, entity, (tw_errand){goal, TW_TILE_UNITS});
+            test_steps(world, 1);
+        } while (is_under_way(entity) && ++ticks < 60);
+        assert_in_range(tw_distance_squared(entity->body.position, goal), 0, 256 * 256);
+        tw_world_destroy(world);
+    }
+}
+
+TEST(test_route_seldom_changes_velocity_on_a_long_run) {
+    static const struct {
+        tw_gait gait;
+        tw_point goal;
+        int most_changes;
+    } runs[] = {{TW_GAIT_FREE, {199, 0}, 3},
+                {TW_GAIT_FREE, {99, 99}, 4},
+                {TW_GAIT_FREE, {50, 17}, 7},
+                {TW_GAIT_CELLS, {199, 0}, 2}};
+    for (size_t i = 0; i < TW_COUNT(runs); i++) {
+        tw_world *world =
+            world_of(test_random_map((tw_rect){0, 0, 200, 100}, 0, &(tw_random){1}), runs[i].gait);
+        tw_entity *entity = spawn_at(world, test_centre(0, 0));
+        tw_route_start(world, entity, (tw_errand){test_centre(runs[i].goal.x, runs[i].goal.y)});
+        int changes = 0;
+        for (tw_point step = {0}; is_under_way(entity);) {
+            tw_point before = entity->body.position, last = step;
+            test_steps(world, 1);
+            step = tw_point_subtract(entity->body.position, before);
+            changes += !tw_point_equal(step, last);
+        }
+        assert_in_range(changes, 2, runs[i].most_changes);
+        tw_world_destroy(world);
+    }
+}
+
+enum { CROWD = 40 };
+
+/* Sends a crowd round a wall on a small budget, and notes the tick on which each sets off. */
+static void time_crowd(int hidden_count, uint64_t started[CROWD]) {
+    tw_world *world = world_of(test_drawn_map(two_doors), TW_GAIT_FREE);
+    world->config.path_nodes_per_tick = 100;
+    tw_entity_id ids[CROWD];
+    for (int i = -hidden_count; i < CROWD; i++) {
+        tw_entity_def def = {
+            .position = test_centre(0, 3), .size = {16, 16}, .speed = 1, .hidden = i < 0};
+        tw_entity *entity;
+        assert_ok(tw_entity_spawn(world, &def, &entity, &err));
+        tw_route_start(world, entity, (tw_errand){test_centre(8, 3)});
+        if (i >= 0) ids[i] = entity->id;
+    }
+    for (int tick = 0; tick < CROWD; tick++) {
+        /* The first keeps asking for something new, and must starve nobody. */
+        tw_route_start(world, tw_entity_get(world, ids[0]),
+                       (tw_errand){test_centre(8, 3), .announce = true});
+        test_steps(world, 1);
+        for (int i = 0; i < CROWD; i++)
+            if (!started[i] && tw_route_state_of(tw_entity_get(world, ids[i])) == TW_ROUTE_WALKING)
+                started[i] = world->tick;
+    }
+    tw_world_destroy(world);
+}
+
+TEST(test_route_requests_are_served_in_turn_and_hidden_ones_delay_nobody) {
+    uint64_t alone[CROWD] = {0}, among_hidden[CROWD] = {0};
+    time_crowd(0, alone);
+    time_crowd(30, among_hidden);
+    assert_int_equal(alone[0], 1);
+    for (int i = 1; i < CROWD; i++) assert_in_range(alone[i], alone[i - 1], alone[i - 1] + 1);
+    assert_true(alone[CROWD - 1] >= CROWD / 3);
+    assert_memory_equal(alone, among_hidden, sizeof alone);
+}
+
+TEST(test_route_is_refused_in_side_view) {
+    tw_world *world = world_of(test_drawn_map(two_doors), TW_GAIT_SIDE);
+    tw_entity *entity = spawn_at(world, test_centre(0, 5));
+    tw_route_start(world, entity, (tw_errand){test_centre(3, 5)});
+    test_steps(world, 1);
+    assert_int_equal(tw_route_state_of(entity), TW_ROUTE_NO_WAY);
+    tw_world_destroy(world);
+}
+
+TEST(test_route_crosses_a_vast_map_in_stages) {
+    tw_map *map = test_drawn_map(".\n");
+    map->cells = (tw_rect){-100000, -100000, 100000, 100000};
+    tw_world *world = world_of(map, TW_GAIT_FREE);
+    tw_entity *entity = spawn_at(world, test_centre(0, 0));
+    tw_entity_set_speed(world, entity, 16 * TW_TILE_UNITS);
+    tw_point goal = test_centre(5000, 0);
+    tw_chart chart = tw_routes_chart(world);
+    tw_course first = {0};
+    tw_course_plan(&first, &chart, &entity->body, goal, 0, TW_ROUTE_WORK_LIMIT);
+    assert_int_equal(first.outcome, TW_PATH_TOO_FAR);
+    tw_course_clear(&first);
+    tw_route_start(world, entity, (tw_errand){goal});
+    run_route(world, entity, 400);
+    assert_point(entity->body.position, goal.x, goal.y);
+    tw_world_destroy(world);
+}
+
+RUN_TESTS(cmocka_unit_test(
+              test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_speed),
+          cmocka_unit_test(test_route_follows_edits_at_once),
+          cmocka_unit_test(test_route_comes_within_reach_of_a_wall),
+          cmocka_unit_test(test_route_goes_round_mud),
+          cmocka_unit_test(test_route_survives_slows_stuns_and_pushes),
+          cmocka_unit_test(test_route_catches_a_goal_that_moves),
+          cmocka_unit_test(test_route_seldom_changes_velocity_on_a_long_run),
+          cmocka_unit_test(test_route_requests_are_served_in_turn_and_hidden_ones_delay_nobody),
+          cmocka_unit_test(test_route_is_refused_in_side_view),
+          cmocka_unit_test(test_route_crosses_a_vast_map_in_stages))
