@@ -86,10 +86,8 @@ tw_status tw_map_command_path(const tw_map_call *call, tw_error *err) {
     TW_TRY(tw_finder_check(&physics, err));
     physics.grid = call->map->grid;
 
-    size_t warned = call->map->warnings.count;
+    TW_EACH (warning, &call->map->warnings) tw_log(TW_LOG_WARNING, "%s", *warning);
     tw_finder *finder = tw_finder_create(call->map, &physics, (tw_wall_source){0});
-    for (; warned < call->map->warnings.count; warned++)
-        tw_log(TW_LOG_WARNING, "%s", call->map->warnings.items[warned]);
     queries asked = {0};
     tw_status status = read_queries(call->queries, &asked, err);
     if (status == TW_OK) status = answer_all(call, &physics, finder, &asked, err);

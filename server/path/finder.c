@@ -11,7 +11,7 @@ enum {
     /* A map with more cells than this is vast: it is never all kept, so a search is charged for the
      * sectors that it may have had to build, and looks less far ahead. */
     MAX_COMPACT_CELLS = 2048 * 2048,
-    REACH = 256,
+    REACH = 1024,
     VAST_REACH = TW_SECTOR_SIDE,
     VAST_SECTOR_WORK = 1024,
     VAST_GROUND_WORK = 256,
@@ -19,7 +19,6 @@ enum {
     /* A goal this near is first looked for step by step, which beats scanning all round. */
     NEAR_TILES = 16,
     NEAR_WORK = 96,
-    JUMP_START_WORK = 128,
 };
 
 /* All that is kept for the sizes of body that cover the same wall bits. */
@@ -49,7 +48,7 @@ static tw_sheet map_sheet(const void *map, tw_rect blocks) {
     return tw_collision_sheet(map, blocks);
 }
 
-tw_finder *tw_finder_create(tw_map *map, const tw_physics *physics, tw_wall_source walls) {
+tw_finder *tw_finder_create(const tw_map *map, const tw_physics *physics, tw_wall_source walls) {
     tw_finder *finder = tw_alloc(1, sizeof *finder);
     finder->map = map;
     finder->walls = walls.sheet ? walls : (tw_wall_source){map_sheet, map};
@@ -203,12 +202,10 @@ static tw_path_outcome run(tw_finder *finder, tw_jumps *jumps, tw_search *search
     search->bound = search->best_left = TW_LENGTH_NONE;
     finder->trail.count = 0;
     search->gave_up = false;
-    if (jumps) {
+    if (jumps)
         tw_jumps_search(jumps, search, &finder->trail);
-        search->work += JUMP_START_WORK;
-    } else {
+    else
         tw_steps_search(&finder->steps, search, &finder->trail);
-    }
     return search->gave_up                   ? TW_PATH_TOO_FAR
            : search->bound == TW_LENGTH_NONE ? TW_PATH_NONE
                                              : TW_PATH_FOUND;

@@ -35,9 +35,8 @@ typedef struct {
     size_t node_count;
 } tw_path;
 
-/* Borrows the map, and adds to its warnings for each cost that it ignores. If `walls` is zeroed,
- * they are the map's own. */
-tw_finder *tw_finder_create(tw_map *map, const tw_physics *physics, tw_wall_source walls);
+/* Borrows the map. If `walls` is zeroed, they are the map's own. */
+tw_finder *tw_finder_create(const tw_map *map, const tw_physics *physics, tw_wall_source walls);
 void tw_finder_destroy(tw_finder *finder);
 
 /* Fails, saying why, if bodies that move like this cannot follow paths. */

@@ -5,7 +5,7 @@
  * whole box around both ends must be clear: so it cuts no corner, and the four straight steps
  * around it are open too. Every step can be taken back. */
 #pragma once
-#include "path/costs.h"
+#include "map/costs.h"
 #include "path/lattice.h"
 
 enum { TW_SECTOR_SIDE = 32, TW_SECTOR_NODES = TW_SECTOR_SIDE * TW_SECTOR_SIDE };

@@ -3,7 +3,12 @@
 #include "motion/gaits.h"
 #include "path/scan.h"
 
-enum { MAX_EDITS = 8 };
+enum {
+    MAX_EDITS = 8,
+    /* Each of these takes about as long as expanding a node. */
+    JUMPS_PER_WORK = 4,
+    SCANNED_NODES_PER_WORK = 512,
+};
 
 /* A node that a jump has landed on, with what the last search to come there found. */
 typedef struct {
@@ -89,15 +94,14 @@ static jump jump_to(tw_jumps *jumps, tw_landing landing) {
     return (jump){landing.length, corner_number - 1, fan_number - 1};
 }
 
-/* Appends the fan's jumps as they now are. With a `search`, they stop at its goal too. */
-static fan scan_fan(tw_jumps *jumps, fan which, const tw_search *search) {
-    jumps->scan.search = search;
-    tw_scan_from(&jumps->scan, jumps->corners.items[which.corner].node, which.direction);
-    which.first = (uint32_t)jumps->jumps.count;
-    which.count = (uint32_t)jumps->scan.landings.count;
-    which.seen = jumps->scan.seen;
-    TW_EACH (landing, &jumps->scan.landings) tw_vec_push(&jumps->jumps, jump_to(jumps, *landing));
-    return which;
+static void scan_fan(tw_jumps *jumps, uint32_t index, tw_point node) {
+    tw_scan *scan = &jumps->scan;
+    fan *which = &jumps->fans.items[index];
+    tw_scan_from(scan, node, which->direction);
+    which->first = (uint32_t)jumps->jumps.count;
+    which->count = (uint32_t)scan->landings.count;
+    which->seen = scan->seen;
+    TW_EACH (landing, &scan->landings) tw_vec_push(&jumps->jumps, jump_to(jumps, *landing));
 }
 
 static inline void land(tw_jumps *jumps, tw_search *search, jump taken, uint32_t parent,
@@ -110,19 +114,22 @@ static inline void land(tw_jumps *jumps, tw_search *search, jump taken, uint32_t
                   taken.fan);
 }
 
-static void expand(tw_jumps *jumps, tw_search *search, tw_queue_item item) {
+static void expand(tw_jumps *jumps, tw_search *search, tw_point node, tw_queue_item item) {
+    if (tw_rect_is_empty(jumps->fans.items[item.id].seen)) scan_fan(jumps, item.id, node);
     fan from = jumps->fans.items[item.id];
-    bool is_start = from.direction == TW_SCAN_ALL_ROUND; /* Not worth keeping. */
-    if (!is_start && tw_rect_is_empty(from.seen)) {
-        from = scan_fan(jumps, from, NULL);
-        jumps->fans.items[item.id] = from;
-    }
-    size_t kept = jumps->jumps.count;
-    if (is_start || tw_rect_overlaps(from.seen, search->goal.nodes))
-        from = scan_fan(jumps, from, search);
+    search->work += from.count / JUMPS_PER_WORK;
     for (uint32_t i = from.first; i < from.first + from.count; i++)
         land(jumps, search, jumps->jumps.items[i], from.corner, item.so_far);
-    jumps->jumps.count = kept;
+    if (tw_rect_overlaps(from.seen, search->goal.nodes)) {
+        tw_scan_for_goal(&jumps->scan, node, from.direction, search);
+        TW_EACH (landing, &jumps->scan.landings)
+            land(jumps, search, jump_to(jumps, *landing), from.corner, item.so_far);
+    }
+    if (from.direction == TW_SCAN_ALL_ROUND) { /* A start is seldom used twice. */
+        search->work += (uint32_t)(tw_rect_area(from.seen) / SCANNED_NODES_PER_WORK);
+        jumps->fans.items[item.id].seen = (tw_rect){0};
+        jumps->jumps.count = from.first;
+    }
 }
 
 static void trace(const tw_jumps *jumps, uint32_t last, uint32_t start, tw_points *trail) {
@@ -155,7 +162,8 @@ void tw_jumps_search(tw_jumps *jumps, tw_search *search, tw_points *trail) {
             tw_sector *sector = tw_graph_sector(search->graph, here->node);
             if (sector->search != search->serial) tw_search_enter(search, sector);
         }
-        if (tw_search_visit(search, here->node, index, item.so_far)) expand(jumps, search, item);
+        if (tw_search_visit(search, here->node, index, item.so_far))
+            expand(jumps, search, here->node, item);
     }
     trace(jumps, search->best, start.corner, trail);
 }

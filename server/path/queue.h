@@ -6,7 +6,7 @@
 #include "base/vec.h"
 #include "path/lattice.h"
 
-enum { TW_QUEUE_BUCKETS = 4096, TW_QUEUE_WORDS = TW_QUEUE_BUCKETS / 64 };
+enum { TW_QUEUE_BUCKETS = 8192, TW_QUEUE_WORDS = TW_QUEUE_BUCKETS / 64 };
 
 typedef struct {
     tw_length so_far;

@@ -13,7 +13,8 @@ static void see(tw_scan *scan, tw_point node) {
 }
 
 /* How many steps a straight run takes before it must stop; at most `reach`. */
-static int32_t run_length(tw_graph *graph, tw_point from, int direction, int32_t reach) {
+static inline __attribute__((always_inline)) int32_t run_length(tw_graph *graph, tw_point from,
+                                                                int direction, int32_t reach) {
     bool vertical = direction & 2;
     int32_t line = (vertical ? from.x : from.y) & LAST, mirror = direction & 4 ? LAST : 0;
     for (int32_t steps = 1; steps < reach;) {
@@ -26,51 +27,79 @@ static int32_t run_length(tw_graph *graph, tw_point from, int direction, int32_t
     return reach;
 }
 
-/* How many steps it is to the first goal on a run of `steps`; 0 if there is none. */
-static int32_t steps_to_goal(const tw_search *search, tw_point from, int direction, int32_t steps) {
-    tw_rect run = tw_rect_union(tw_rect_at(ahead(from, direction, 1)),
-                                tw_rect_at(ahead(from, direction, steps)));
-    tw_rect shared = tw_rect_intersect(run, search->goal.nodes);
-    if (tw_rect_is_empty(shared)) return 0;
-    tw_point gap = tw_point_subtract(tw_rect_nearest(shared, from), from);
-    int32_t first = tw_abs(gap.x + gap.y), end = first + (int32_t)tw_rect_area(shared);
-    for (int32_t i = first; i < end; i++)
-        if (tw_search_is_goal(search, ahead(from, direction, i))) return i;
-    return 0;
+static void land(tw_scan *scan, tw_point node, int direction, int32_t steps, tw_length before) {
+    tw_length length = before + (tw_length)steps * scan->graph->lattice.lengths[direction];
+    tw_vec_push(&scan->landings, (tw_landing){node, direction, length});
 }
 
-static void scan_straight(tw_scan *scan, tw_point from, int direction, int32_t reach,
-                          tw_length so_far) {
+static inline __attribute__((always_inline)) void
+scan_straight(tw_scan *scan, tw_point from, int direction, int32_t reach, tw_length so_far) {
     int32_t steps = run_length(scan->graph, from, direction, reach);
-    int32_t to_goal = scan->search ? steps_to_goal(scan->search, from, direction, steps) : 0;
-    if (to_goal) steps = to_goal;
     tw_point end = ahead(from, direction, steps);
     see(scan, end);
     uint32_t exits = tw_graph_exits(scan->graph, end);
-    if (to_goal || exits >> direction & 1 || tw_exits_pass_corner(exits, direction, 1) ||
+    if (exits >> direction & 1 || tw_exits_pass_corner(exits, direction, 1) ||
         tw_exits_pass_corner(exits, direction, -1))
-        tw_vec_push(
-            &scan->landings,
-            (tw_landing){end, direction,
-                         so_far + (tw_length)steps * scan->graph->lattice.lengths[direction]});
+        land(scan, end, direction, steps, so_far);
 }
 
-static void scan_diagonal(tw_scan *scan, tw_point node, int direction) {
-    tw_length so_far = 0;
-    for (int32_t reach = scan->reach - 1;; reach--) {
+static inline __attribute__((always_inline)) void scan_diagonal(tw_scan *scan, tw_point node,
+                                                                int direction) {
+    int left = tw_direction_turn(direction, -1), right = tw_direction_turn(direction, 1);
+    for (int32_t steps = 1;; steps++) {
         node = ahead(node, direction, 1);
-        so_far += scan->graph->lattice.lengths[direction];
         see(scan, node);
-        if (!reach || (scan->search && tw_search_is_goal(scan->search, node))) {
-            tw_vec_push(&scan->landings, (tw_landing){node, direction, so_far});
+        if (steps == scan->reach) {
+            land(scan, node, direction, steps, 0);
             return;
         }
+        tw_length so_far = (tw_length)steps * scan->graph->lattice.lengths[direction];
         uint32_t exits = tw_graph_exits(scan->graph, node);
-        for (int side = -1; side <= 1; side += 2) {
-            int branch = tw_direction_turn(direction, side);
-            if (exits >> branch & 1) scan_straight(scan, node, branch, reach, so_far);
-        }
+        if (exits >> left & 1) scan_straight(scan, node, left, scan->reach - steps, so_far);
+        if (exits >> right & 1) scan_straight(scan, node, right, scan->reach - steps, so_far);
         if (!(exits >> direction & 1)) return;
+    }
+}
+
+/* The part of `nodes` that a ray from `from` can come to, with any branches that it has. */
+static tw_rect part_ahead(tw_rect nodes, tw_point from, int direction, int32_t reach) {
+    return tw_rect_intersect(nodes, tw_rect_union(tw_rect_at(ahead(from, direction, 1)),
+                                                  tw_rect_at(ahead(from, direction, reach))));
+}
+
+static void seek_straight(tw_scan *scan, const tw_search *search, tw_point from, int direction,
+                          int32_t reach, tw_length so_far) {
+    tw_rect part = part_ahead(search->goal.nodes, from, direction, reach);
+    if (tw_rect_is_empty(part)) return;
+    tw_point gap = tw_point_subtract(tw_rect_nearest(part, from), from);
+    int32_t steps = tw_abs(gap.x + gap.y);
+    int32_t last =
+        run_length(scan->graph, from, direction, steps + (int32_t)tw_rect_area(part) - 1);
+    while (steps <= last && !tw_search_is_goal(search, ahead(from, direction, steps))) steps++;
+    if (steps <= last) land(scan, ahead(from, direction, steps), direction, steps, so_far);
+}
+
+static void seek_diagonal(tw_scan *scan, const tw_search *search, tw_point node, int direction) {
+    tw_rect part = part_ahead(search->goal.nodes, node, direction, scan->reach);
+    if (tw_rect_is_empty(part)) return;
+    tw_point gap = tw_point_subtract(tw_rect_nearest(part, node), node);
+    int32_t first = tw_min(tw_abs(gap.x), tw_abs(gap.y));
+    int32_t last =
+        tw_min(tw_abs(gap.x) + tw_rect_width(part), tw_abs(gap.y) + tw_rect_height(part)) - 1;
+    for (int32_t steps = 1; steps <= last && tw_graph_exits(scan->graph, node) >> direction & 1;
+         steps++) {
+        node = ahead(node, direction, 1);
+        if (steps < first) continue;
+        if (tw_search_is_goal(search, node)) {
+            land(scan, node, direction, steps, 0);
+            return;
+        }
+        for (int side = -1; side <= 1 && steps < scan->reach; side += 2) {
+            int branch = tw_direction_turn(direction, side);
+            if (tw_graph_exits(scan->graph, node) >> branch & 1)
+                seek_straight(scan, search, node, branch, scan->reach - steps,
+                              (tw_length)steps * scan->graph->lattice.lengths[direction]);
+        }
     }
 }
 
@@ -92,11 +121,25 @@ void tw_scan_from(tw_scan *scan, tw_point node, int direction) {
     scan->landings.count = 0;
     scan->seen = tw_rect_at(node);
     uint32_t ways = ways_on(tw_graph_exits(scan->graph, node), direction);
-    for (; ways; ways &= ways - 1) {
-        int way = __builtin_ctz(ways);
+    /* Unrolled, so that each direction gets code of its own with no tests of which it is. */
+#pragma GCC unroll 8
+    for (int way = 0; way < TW_DIRECTIONS; way++) {
+        if (!(ways >> way & 1)) continue;
         if (way % 2)
             scan_diagonal(scan, node, way);
         else
             scan_straight(scan, node, way, scan->reach, 0);
+    }
+}
+
+void tw_scan_for_goal(tw_scan *scan, tw_point node, int direction, const tw_search *search) {
+    scan->landings.count = 0;
+    uint32_t ways = ways_on(tw_graph_exits(scan->graph, node), direction);
+    for (; ways; ways &= ways - 1) {
+        int way = __builtin_ctz(ways);
+        if (way % 2)
+            seek_diagonal(scan, search, node, way);
+        else
+            seek_straight(scan, search, node, way, scan->reach, 0);
     }
 }

@@ -17,8 +17,7 @@ typedef struct {
 
 typedef struct {
     tw_graph *graph;
-    const tw_search *search; /* If not NULL, rays also stop at its goal. */
-    int32_t reach;           /* After this many steps a ray stops, as if at a corner. */
+    int32_t reach; /* After this many steps a ray stops, as if at a corner. */
 
     TW_VEC(tw_landing) landings;
     tw_rect seen; /* Around every node that the result depends on. */
@@ -26,3 +25,6 @@ typedef struct {
 
 /* Sets the last two fields, for a path that came to `node` in `direction`. */
 void tw_scan_from(tw_scan *scan, tw_point node, int direction);
+
+/* Sets the landings to the goals that those same rays meet. */
+void tw_scan_for_goal(tw_scan *scan, tw_point node, int direction, const tw_search *search);

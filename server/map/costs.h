@@ -11,9 +11,10 @@ typedef struct {
     uint32_t least, most; /* That any cell can cost, whatever is edited. */
 } tw_costs;
 
-/* Adds a warning to the map for each cost that is not a number within the limits, and ignores it.
- */
-tw_costs tw_costs_of(tw_map *map);
+/* Adds a warning to the map for each cost that is ignored: one that is no number in the limits. */
+void tw_costs_check(tw_map *map);
+
+tw_costs tw_costs_of(const tw_map *map);
 void tw_costs_clear(tw_costs *costs);
 
 static inline bool tw_costs_vary(const tw_costs *costs) {
