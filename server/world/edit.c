@@ -2,6 +2,7 @@
 
 #include "map/walls/collision.h"
 #include "world/route.h"
+#include "world/terrain.h"
 #include "world/world.h"
 
 #include <inttypes.h>
@@ -109,6 +110,7 @@ tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gi
     for (uint32_t i = 0; i < count; i++) gids[i] = 1;
     tw_tiles_write(*marks, cells, gids);
     free(gids);
+    tw_terrain_note_edit(world, layer, cells);
     return TW_OK;
 }
 

@@ -11,7 +11,6 @@
 struct tw_terrain {
     tw_table wounds;
     tw_agenda regrowth;
-    bool painting;
 };
 
 /* Keys sort by layer, row and column. */
@@ -102,15 +101,9 @@ static void forget(tw_world *world, const tw_wound *wound) {
     free((tw_wound *)wound);
 }
 
-/* An edit that does not count as one, since a reload carries wounds over in their own way. */
 static void paint(tw_world *world, const tw_wound *wound, uint32_t gid) {
-    tw_tiles *const *marks = &world->layers.items[wound->layer].edited;
-    uint32_t mark = *marks ? tw_tiles_get(*marks, wound->cell) : 0;
     tw_error impossible; /* The cell and the tile are both this map's. */
-    world->terrain->painting = true;
-    tw_edit_fill(world, wound->layer, tw_rect_at(wound->cell), gid, &impossible);
-    world->terrain->painting = false;
-    tw_tiles_write(*marks, tw_rect_at(wound->cell), &mark);
+    tw_edit_paint(world, wound->layer, tw_rect_at(wound->cell), gid, &impossible);
 }
 
 /* A tile that can break. */
@@ -285,7 +278,6 @@ size_t tw_terrain_repair(tw_world *world, tw_rect cells, tw_name kind) {
 }
 
 void tw_terrain_note_edit(tw_world *world, size_t layer, tw_rect cells) {
-    if (!world->terrain || world->terrain->painting) return;
     tw_wounds found = {0};
     tw_terrain_search(world, cells, 0, &found);
     TW_EACH (wound, &found)

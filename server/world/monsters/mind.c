@@ -13,7 +13,7 @@ enum {
     LONGEST_STROLL_MS = 4000,
 };
 
-enum { NEAR_ENOUGH = TW_TILE_UNITS / 2, STROLL_TRIES = 3 };
+enum { NEAR_ENOUGH = TW_TILE_UNITS / 2, STROLL_TRIES = 3, MAX_SETBACKS = 3 };
 
 static uint32_t ticks_in(const tw_world *world, uint32_t ms) {
     return TW_MAX((ms * world->config.tick_rate + 500) / 1000, 1);
@@ -24,14 +24,24 @@ static bool can_walk(const tw_entity *entity) {
 }
 
 static void stand(tw_world *world, tw_entity *entity) {
-    if (entity->monster->routed) tw_route_cancel(world, entity);
-    entity->monster->routed = entity->monster->strolling = false;
+    tw_route_cancel(world, entity);
+    entity->monster->strolling = false;
     if (!tw_point_is_zero(entity->body.heading)) tw_entity_steer(world, entity, (tw_point){0});
 }
 
 static void note_progress(const tw_world *world, const tw_entity *entity) {
     entity->monster->mark = entity->body.position;
     entity->monster->mark_tick = world->tick;
+}
+
+/* Side view has no paths. It slows so as not to have passed `x` by its next thought. */
+static void walk_the_ledge(tw_world *world, tw_entity *entity, int32_t x) {
+    uint32_t ticks = ticks_in(world, BUSY_THOUGHT_MS);
+    int64_t pace = ((int64_t)x - entity->body.position.x) * TW_HEADING_FULL /
+                   ((int64_t)entity->body.speed * ticks);
+    tw_point heading = {(int32_t)TW_CLAMP(pace, -TW_HEADING_FULL, TW_HEADING_FULL), 0};
+    bool clear = tw_senses_room_to_walk(world, entity, heading, ticks, INT32_MAX) == ticks;
+    tw_entity_steer(world, entity, clear ? heading : (tw_point){0});
 }
 
 /* Keeps the monster on its way. False if there is none, or something is holding it up. */
@@ -42,10 +52,12 @@ static bool make_for(tw_world *world, tw_entity *entity, tw_point goal, int32_t 
     if (!tw_monster_is_within(entity->body.position, monster->mark, headway))
         note_progress(world, entity);
     if (!can_walk(entity) || world->tick > monster->mark_tick + patience ||
-        (monster->routed && tw_route_state_of(entity) == TW_ROUTE_NO_WAY))
+        tw_route_state_of(entity) == TW_ROUTE_NO_WAY)
         return false;
-    monster->routed = true;
-    tw_route_start(world, entity, (tw_errand){.goal = goal, .within = within});
+    if (world->physics.gait == TW_GAIT_SIDE)
+        walk_the_ledge(world, entity, goal.x);
+    else
+        tw_route_start(world, entity, (tw_errand){.goal = goal, .within = within});
     return true;
 }
 
@@ -54,7 +66,7 @@ static void set_mood(tw_world *world, tw_entity *entity, tw_mood mood) {
     world->monsters->counts.fighting -= monster->mood == TW_MOOD_FIGHTING;
     world->monsters->counts.fighting += mood == TW_MOOD_FIGHTING;
     monster->mood = mood;
-    monster->foes.count = 0;
+    monster->foes.count = monster->setbacks = 0;
     stand(world, entity);
     note_progress(world, entity);
 }
@@ -93,6 +105,7 @@ static bool press(tw_world *world, tw_entity *entity, tw_entity *foe) {
     if (outcome == TW_DONE || (waits && tw_monster_is_within(entity->body.position, goal, reach))) {
         stand(world, entity);
         note_progress(world, entity);
+        entity->monster->setbacks = 0;
         return true;
     }
     if (outcome == TW_OUT_OF_SIGHT) return make_for(world, entity, goal, NEAR_ENOUGH);
@@ -117,8 +130,8 @@ static void fight(tw_world *world, tw_entity *entity) {
             if (!monster->foes.count) return; /* It has been killed by its own blow. */
             monster->shunned = foe->id;
             monster->shun_tick = world->tick + ticks_in(world, SHUN_MS);
-            /* Two foes who take turns to be out of reach would otherwise hold it for ever. */
-            if (monster->foes.count == 1) break;
+            /* Foes out of its reach could otherwise take turns to hold it, and wear it down. */
+            if (++monster->setbacks == MAX_SETBACKS) break;
             stand(world, entity);
             note_progress(world, entity);
         }
@@ -175,8 +188,9 @@ static uint32_t start_stroll(tw_world *world, tw_entity *entity, tw_random *chan
     for (int i = 0; i < STROLL_TRIES; i++) {
         tw_point heading =
             tw_point_scale(courses[tw_random_below(chance, choices)], TW_HEADING_FULL);
-        uint32_t ticks = tw_senses_room_to_stroll(
-            world, entity, heading, longest - tw_random_below(chance, longest - longest / 4));
+        uint32_t wanted = longest - tw_random_below(chance, longest - longest / 4);
+        uint32_t ticks =
+            tw_senses_room_to_walk(world, entity, heading, wanted, entity->monster->temper.wander);
         if (ticks == 0) continue;
         tw_entity_steer(world, entity, heading);
         return ticks;

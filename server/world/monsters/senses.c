@@ -66,18 +66,18 @@ static bool has_footing(tw_walls walls, tw_rect box) {
     return tw_walls_overlap(&walls, under);
 }
 
-uint32_t tw_senses_room_to_stroll(tw_world *world, const tw_entity *entity, tw_point heading,
-                                  uint32_t most) {
-    const tw_monster *monster = entity->monster;
+uint32_t tw_senses_room_to_walk(tw_world *world, const tw_entity *entity, tw_point heading,
+                                uint32_t most, int32_t tether) {
     tw_body body = entity->body;
     tw_body_steer(&body, heading);
     tw_walls walls = tw_chunk_walls(world, entity->chunk);
     uint32_t stride = (uint32_t)tw_max(TW_TILE_UNITS / 2 / tw_max(body.speed, 1), 1), ticks = 0;
-    for (; ticks + stride <= most; ticks += stride) {
+    for (; ticks < most; ticks += stride) {
+        stride = TW_MIN(stride, most - ticks);
         tw_rect from = tw_body_box(&body);
         body.position = tw_point_add(body.position, tw_point_scale(body.velocity, (int32_t)stride));
         tw_rect to = tw_body_box(&body);
-        if (!tw_monster_is_within(body.position, monster->home, monster->temper.wander) ||
+        if (!tw_monster_is_within(body.position, entity->monster->home, tether) ||
             tw_walls_overlap(&walls, tw_rect_union(from, to)) ||
             (world->physics.gait == TW_GAIT_SIDE && !has_footing(walls, to)))
             break;

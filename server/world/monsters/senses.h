@@ -10,6 +10,6 @@ bool tw_senses_is_fair_game(const tw_world *world, const tw_entity *entity, cons
 const tw_entity *tw_senses_look(tw_world *world, const tw_entity *entity);
 
 /* For how many ticks, up to `most`, it could hold `heading` without meeting a wall or a drop, or
- * straying too far from home. */
-uint32_t tw_senses_room_to_stroll(tw_world *world, const tw_entity *entity, tw_point heading,
-                                  uint32_t most);
+ * straying further than `tether` from home. */
+uint32_t tw_senses_room_to_walk(tw_world *world, const tw_entity *entity, tw_point heading,
+                                uint32_t most, int32_t tether);

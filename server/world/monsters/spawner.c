@@ -123,6 +123,7 @@ static bool pick_position(tw_world *world, const tw_entity *entity, tw_point siz
 static const char *spawn(tw_world *world, const tw_entity *entity, uint32_t place) {
     tw_spawner *spawner = entity->monster->spawner;
     const tw_prefab *prefab = tw_catalog_get(&world->catalog, TW_PREFABS, spawner->brood.prefab);
+    if (!is_living(entity)) return "it is dead";
     if (!prefab) return "its prefab is not defined";
     if (prefab->monster.brood.prefab) return "its prefab is a spawner too";
     tw_placement placement = {.guild = entity->guild, .owner = entity->owner};

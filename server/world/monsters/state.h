@@ -11,7 +11,6 @@ typedef struct tw_monster {
     tw_temper temper;
     tw_mood mood;
     bool on_march;      /* It has yet to reach a home that it was sent to. */
-    bool routed;        /* The entity's route, if it has one, is the monster's own. */
     bool strolling;     /* Otherwise an idle monster is pausing. */
     uint64_t turn_tick; /* When it changes from one of those to the other. */
     tw_point home;
@@ -21,6 +20,7 @@ typedef struct tw_monster {
     uint64_t mark_tick;   /* and when. */
     tw_entity_id shunned; /* One that it could not get at, and does not notice for a while. */
     uint64_t shun_tick;
+    uint32_t setbacks; /* How many such it has had since it last got at one. */
     tw_foes foes;
 
     tw_entity_id parent; /* The spawner that it came from, */
