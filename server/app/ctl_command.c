@@ -1,10 +1,13 @@
 #include "app/command.h"
-#include "app/methods.h"
 #include "app/print.h"
 #include "base/text.h"
 #include "control/path.h"
+#include "control/rpc.h"
+#include "map/map.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum { OPTION_CONTROL = 1, OPTION_JSON };
@@ -37,19 +40,29 @@ static json_t *parse_value(tw_param_type type, const char *text) {
     return tw_text_to_number(text, &number) ? json_real(number) : json_string(text);
 }
 
-static tw_status add_param(const tw_method *method, const char *word, json_t *params,
-                           tw_error *err) {
+/* `help` is the server's answer about the method. */
+static tw_param_type type_of(const json_t *help, const char *name) {
+    size_t i;
+    json_t *method = json_array_get(json_object_get(help, "result"), 0), *param;
+    json_array_foreach (json_object_get(method, "params"), i, param) {
+        int type = tw_rpc_choice(TW_PARAM_TYPE_NAMES, tw_rpc_text(param, "type", ""));
+        if (type >= 0 && strcmp(tw_rpc_text(param, "name", ""), name) == 0)
+            return (tw_param_type)type;
+    }
+    return TW_PARAM_ANY;
+}
+
+static tw_status add_param(const json_t *help, const char *word, json_t *params, tw_error *err) {
     const char *equals = strchr(word, '=');
     if (!equals) return tw_fail(err, TW_ERR_ARGUMENT, "a parameter is KEY=VALUE, not \"%s\"", word);
     char name[128];
     tw_text_format(name, sizeof name, "%.*s", (int)(equals - word), word);
-    const tw_param *param = method ? tw_rpc_param(method, name) : NULL;
-    json_t *value = parse_value(param ? param->type : TW_PARAM_ANY, equals + 1);
+    json_t *value = parse_value(type_of(help, name), equals + 1);
     if (json_object_set_new(params, name, value) == 0) return TW_OK;
     return tw_fail(err, TW_ERR_ARGUMENT, "\"%s\" is not UTF-8", word);
 }
 
-static tw_status exchange(const char *path, const json_t *request, json_t **response,
+static tw_status exchange(const char *path, const char *method, json_t *params, json_t **response,
                           tw_error *err) {
     struct sockaddr_un address;
     TW_TRY(tw_control_address(path, &address, err));
@@ -58,7 +71,10 @@ static tw_status exchange(const char *path, const json_t *request, json_t **resp
         return tw_fail(err, TW_ERR_SYSTEM, "no server answers at %s: %s", address.sun_path,
                        strerror(errno));
     signal(SIGPIPE, SIG_IGN);
+    json_t *request = json_pack("{s:s, s:i, s:s, s:O}", "jsonrpc", "2.0", "id", 1, "method", method,
+                                "params", params);
     char *line = tw_allocated(json_dumps(request, JSON_COMPACT));
+    json_decref(request);
     dprintf(socket, "%s\n", line);
     free(line);
     FILE *answers = tw_allocated(fdopen(socket, "r"));
@@ -94,21 +110,19 @@ tw_status tw_command_ctl(int argc, char **argv, tw_error *err) {
     TW_TRY(tw_command_options(argc, argv, known, take_option, &chosen, err));
     if (optind == argc || !tw_text_is_plain(argv[optind]))
         return tw_fail(err, TW_ERR_ARGUMENT, "name a method; `tileward help control` lists them");
-    /* A method that is not in this program's table may yet be in the server's. */
+    /* Only the server knows the methods that its rules have added, so it is asked for the types. */
     const char *name = argv[optind];
-    tw_rpc rpc = tw_methods(NULL);
-    const tw_method *method = NULL;
-    tw_rpc_find(&rpc, name, &method, err);
-
-    json_t *params = json_object(), *response = NULL;
-    json_t *request = json_pack("{s:s, s:i, s:s, s:o}", "jsonrpc", "2.0", "id", 1, "method", name,
-                                "params", params);
+    json_t *question = json_pack("{s:s}", "method", name), *params = json_object();
+    json_t *help = NULL, *response = NULL;
     tw_status status = TW_OK;
+    if (optind + 1 < argc) status = exchange(chosen.path, "help", question, &help, err);
     for (int i = optind + 1; i < argc && status == TW_OK; i++)
-        status = add_param(method, argv[i], params, err);
-    if (status == TW_OK) status = exchange(chosen.path, request, &response, err);
+        status = add_param(help, argv[i], params, err);
+    if (status == TW_OK) status = exchange(chosen.path, name, params, &response, err);
     if (status == TW_OK) status = show(name, response, chosen.json, err);
-    json_decref(request);
+    json_decref(question);
+    json_decref(params);
+    json_decref(help);
     json_decref(response);
     return status;
 }

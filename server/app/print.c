@@ -122,7 +122,7 @@ void tw_print_methods(FILE *out, json_t *methods) {
                 tw_rpc_text(method, "example", ""));
         json_array_foreach (json_object_get(method, "params"), j, param)
             fprintf(out, "%s- `%s` (%s%s): %s\n", j ? "" : "\n", tw_rpc_text(param, "name", ""),
-                    tw_rpc_text(param, "type", ""),
+                    tw_rpc_text(param, "choices", tw_rpc_text(param, "type", "")),
                     json_is_true(json_object_get(param, "required")) ? "" : ", optional",
                     tw_rpc_text(param, "summary", ""));
     }

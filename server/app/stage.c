@@ -1,6 +1,7 @@
 #include "app/stage.h"
 
 #include "api/api.h"
+#include "app/rules_methods.h"
 #include "app/settings.h"
 #include "base/log.h"
 #include "map/load.h"
@@ -36,16 +37,20 @@ tw_stage *tw_stage_create(const tw_config *config, tw_world *world) {
 tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
                          tw_error *err) {
     tw_world *world = stage->world;
-    (void)original;
-    tw_hooks_tell(&world->hooks,
-                  (tw_happening){.hook = TW_ON_LOAD,
-                                 .more = json_pack("{s:b, s:s, s:O*}", "first", true, "map",
-                                                   world->map->name, "data", data)});
-    return tw_api_populate(realm, world, err);
+    if (original) {
+        if (original->rules)
+            TW_TRY(tw_rules_copy(original->rules, world, data, &stage->rules, err));
+        return tw_api_populate(realm, world, err);
+    }
+    TW_TRY(tw_rules_load(stage, realm, false, err));
+    TW_TRY(tw_api_populate(realm, world, err));
+    if (stage->rules) tw_rules_begin(stage->rules, true, NULL, err); /* It logs its own failure. */
+    return TW_OK;
 }
 
 void tw_stage_destroy(tw_stage *stage) {
     if (!stage) return;
+    tw_rules_destroy(stage->rules);
     tw_encoder_destroy(stage->encoder);
     tw_config_clear(&stage->config);
     free(stage);

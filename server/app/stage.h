@@ -2,12 +2,14 @@
 #pragma once
 #include "app/config.h"
 #include "realm/realm.h"
+#include "rules/rules.h"
 #include "stream/encoder.h"
 
 typedef struct {
     tw_config config;
     tw_world *world; /* The realm's, once it has been added there. */
     tw_encoder *encoder;
+    tw_rules *rules; /* NULL if it has none. */
 } tw_stage;
 
 /* Reads a map into a world that has never stepped. It may take seconds, and may run on any thread.

@@ -6,33 +6,45 @@
 
 enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, FAILED = -32000, NOT_FOUND = -32001 };
 
-static const char *const type_names[] = {"text",   "path",    "list",   "integer",
-                                         "number", "boolean", "object", "any"};
-
 #define EACH_METHOD(method, rpc)                                                                   \
     for (const struct tw_rpc_table *table = (rpc)->tables;                                         \
          table < (rpc)->tables + TW_COUNT((rpc)->tables); table++)                                 \
         for (const tw_method *const *group_ = table->groups; group_ && *group_; group_++)          \
             for (const tw_method *method = *group_; method->name; method++)
 
-#define EACH_PARAM(param, method)                                                                  \
-    for (const tw_param *param = (method)->params;                                                 \
-         param < (method)->params + TW_METHOD_MAX_PARAMS && param->name; param++)
+/* The caller clears the list. */
+static tw_method_list list_methods(const tw_rpc *rpc) {
+    tw_method_list list = {0};
+    EACH_METHOD (method, rpc) tw_vec_push(&list, method);
+    if (rpc->added.list) rpc->added.list(rpc->added.context, &list);
+    return list;
+}
 
 tw_status tw_rpc_find(const tw_rpc *rpc, const char *name, const tw_method **out, tw_error *err) {
-    EACH_METHOD (method, rpc) {
-        if (strcmp(method->name, name) != 0) continue;
-        *out = method;
-        return TW_OK;
+    tw_method_list list = list_methods(rpc);
+    size_t place = 0;
+    while (place < list.count && strcmp(list.items[place]->name, name) != 0) place++;
+    tw_status status = TW_OK;
+    if (place < list.count) {
+        *out = list.items[place];
+    } else {
+        tw_suggestion suggestion = {.typed = name};
+        TW_EACH (method, &list) tw_suggestion_offer(&suggestion, (*method)->name);
+        status = tw_fail(err, TW_ERR_ARGUMENT, "there is no method \"%.64s\"; did you mean %s?",
+                         name, suggestion.best ? suggestion.best : "help");
     }
-    tw_suggestion suggestion = {.typed = name};
-    EACH_METHOD (method, rpc) tw_suggestion_offer(&suggestion, method->name);
-    return tw_fail(err, TW_ERR_ARGUMENT, "there is no method \"%.64s\"; did you mean %s?", name,
-                   suggestion.best);
+    tw_vec_clear(&list);
+    return status;
+}
+
+const tw_method *tw_rpc_row(const tw_method *group, const char *name) {
+    for (; group->name; group++)
+        if (strcmp(group->name, name) == 0) return group;
+    return NULL;
 }
 
 const tw_param *tw_rpc_param(const tw_method *method, const char *name) {
-    EACH_PARAM (param, method)
+    TW_EACH_PARAM (param, method)
         if (strcmp(param->name, name) == 0) return param;
     return NULL;
 }
@@ -134,13 +146,13 @@ tw_status tw_rpc_check(const tw_method *method, json_t *params, tw_error *err) {
             continue;
         }
         tw_suggestion suggestion = {.typed = name};
-        EACH_PARAM (param, method) tw_suggestion_offer(&suggestion, param->name);
+        TW_EACH_PARAM (param, method) tw_suggestion_offer(&suggestion, param->name);
         if (!suggestion.best)
             return tw_fail(err, TW_ERR_ARGUMENT, "%s takes no parameters", method->name);
         return tw_fail(err, TW_ERR_ARGUMENT, "%s has no parameter \"%.64s\"; did you mean %s?",
                        method->name, name, suggestion.best);
     }
-    EACH_PARAM (param, method) {
+    TW_EACH_PARAM (param, method) {
         if (param->required && !tw_rpc_has(params, param->name))
             return tw_fail(err, TW_ERR_ARGUMENT, "%s needs %s, as in: %s %s", method->name,
                            param->name, method->name, method->example);
@@ -153,10 +165,14 @@ static json_t *failure(json_t *id, int code, const char *message) {
                      "message", message);
 }
 
-static void *context_of(const tw_rpc *rpc, const tw_method *wanted) {
-    EACH_METHOD (method, rpc)
-        if (method == wanted) return table->context;
-    return NULL;
+static tw_status run(const tw_rpc *rpc, const tw_method *wanted, json_t *params, json_t **result,
+                     tw_error *err) {
+    EACH_METHOD (method, rpc) {
+        if (method != wanted) continue;
+        TW_TRY(tw_rpc_check(method, params, err));
+        return method->run(table->context, params, result, err);
+    }
+    return rpc->added.run(rpc->added.context, wanted->name, params, result, err);
 }
 
 static json_t *call(const tw_rpc *rpc, const char *name, json_t *params, json_t *id) {
@@ -165,8 +181,7 @@ static json_t *call(const tw_rpc *rpc, const char *name, json_t *params, json_t 
     if (tw_rpc_find(rpc, name, &method, &err) != TW_OK)
         return failure(id, TW_RPC_NO_METHOD, err.message);
     json_t *result = NULL;
-    tw_status status = tw_rpc_check(method, params, &err);
-    if (status == TW_OK) status = method->run(context_of(rpc, method), params, &result, &err);
+    tw_status status = run(rpc, method, params, &result, &err);
     if (status == TW_OK)
         return json_pack("{s:s, s:O?, s:o}", "jsonrpc", "2.0", "id", id, "result",
                          result ? result : json_object());
@@ -241,19 +256,27 @@ void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_rpc_batch *batch, tw_buf
     json_decref(request);
 }
 
+static json_t *describe_param(const tw_param *param) {
+    const char *type = TW_PARAM_TYPE_NAMES;
+    for (tw_param_type i = 0; i < param->type; i++) type += strcspn(type, "|") + 1;
+    return json_pack("{s:s, s:s%, s:b, s:s, s:s*}", "name", param->name, "type", type,
+                     strcspn(type, "|"), "required", param->required, "summary", param->summary,
+                     "choices", param->choices);
+}
+
 json_t *tw_rpc_describe(const tw_rpc *rpc, const tw_method *only) {
     json_t *list = json_array();
-    EACH_METHOD (method, rpc) {
+    tw_method_list methods = list_methods(rpc);
+    TW_EACH (each, &methods) {
+        const tw_method *method = *each;
         if (only && method != only) continue;
         json_t *params = json_array();
-        EACH_PARAM (param, method)
-            json_array_append_new(params, json_pack("{s:s, s:s, s:b, s:s}", "name", param->name,
-                                                    "type", type_names[param->type], "required",
-                                                    param->required, "summary", param->summary));
+        TW_EACH_PARAM (param, method) json_array_append_new(params, describe_param(param));
         json_array_append_new(list,
                               json_pack("{s:s, s:s, s:o, s:s++}", "name", method->name, "summary",
                                         method->summary, "params", params, "example", method->name,
                                         *method->example ? " " : "", method->example));
     }
+    tw_vec_clear(&methods);
     return list;
 }

@@ -17,6 +17,9 @@ typedef enum {
     TW_PARAM_ANY
 } tw_param_type;
 
+/* What people call those, as choices. */
+#define TW_PARAM_TYPE_NAMES "text|path|list|integer|number|boolean|object|any"
+
 typedef struct {
     const char *name;
     tw_param_type type;
@@ -40,15 +43,33 @@ typedef struct {
     tw_status (*run)(void *context, const json_t *params, json_t **result, tw_error *err);
 } tw_method;
 
+#define TW_EACH_PARAM(param, method)                                                               \
+    for (const tw_param *param = (method)->params;                                                 \
+         param < (method)->params + TW_METHOD_MAX_PARAMS && param->name; param++)
+
+typedef TW_VEC(const tw_method *) tw_method_list;
+
 typedef struct {
     struct tw_rpc_table {
         const tw_method *const *groups; /* Ends with NULL, and each group with a nameless row. */
         void *context;
     } tables[2];
+    /* Methods that come and go while the program runs. May be zeroed. */
+    struct {
+        void *context;
+        /* Appends their rows, each name once. */
+        void (*list)(void *context, tw_method_list *out);
+        /* Runs one of those. It checks `params` itself, which may be NULL. */
+        tw_status (*run)(void *context, const char *name, json_t *params, json_t **result,
+                         tw_error *err);
+    } added;
 } tw_rpc;
 
 /* Fails, suggesting the nearest, if no method has that name. */
 tw_status tw_rpc_find(const tw_rpc *rpc, const char *name, const tw_method **out, tw_error *err);
+
+/* The row of that name in a group, or NULL. */
+const tw_method *tw_rpc_row(const tw_method *group, const char *name);
 
 /* NULL if the method has no such parameter. */
 const tw_param *tw_rpc_param(const tw_method *method, const char *name);

@@ -1,0 +1,16 @@
+/* Where maps' rules meet their settings and the control socket. */
+#pragma once
+#include "app/stage.h"
+
+/* Their context is the tw_server. */
+extern const tw_method tw_rules_methods[];
+
+/* Loads the file that rules.file names, or else the one beside the map with its name and the ending
+ * ".lua", if there is one. It takes the place of any rules that the stage has, as tw_rules_reload
+ * describes. */
+tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, bool reset, tw_error *err);
+
+/* For tw_rpc, with the tw_game as their context: the methods that its maps' rules have added. */
+void tw_rules_list_added(void *context, tw_method_list *out);
+tw_status tw_rules_run_added(void *context, const char *name, json_t *params, json_t **result,
+                             tw_error *err);

@@ -1,0 +1,10 @@
+/* The rows of api.h as Lua functions: row `entity.spawn` is `tw.entity.spawn`, which takes its
+ * required parameters in order, and then a table of the others. */
+#pragma once
+#include "rules/vm.h"
+
+/* Sets them all in the table on top of the stack. */
+void tw_binding_open(lua_State *lua);
+
+/* False for the parameter that names a map, since rules act on their own. */
+bool tw_binding_offers(const tw_param *param);

@@ -1,0 +1,309 @@
+#include "rules/rules.h"
+
+#include "base/log.h"
+#include "rules/program.h"
+#include "rules/seal.h"
+#include "rules/state.h"
+#include "rules/tables.h"
+#include "rules/values.h"
+
+/* A veto cannot wait for the next tick, and there may be thousands in this one. So each has a
+ * fraction of a call's instructions, and together they have a few calls' worth of their own. */
+enum { VETOES_PER_BUDGET = 10, VETO_BUDGETS_PER_TICK = 4 };
+
+struct tw_rules {
+    tw_rules_config config;
+    tw_caller caller;
+    tw_program *program;
+    int64_t told, asked; /* Instructions on this tick. */
+    bool late;           /* This tick has been counted so. */
+    bool unchecked;      /* Lua has run since its variables were last checked. */
+    tw_rules_stats stats;
+    tw_error last_error;
+    tw_vm_quota logged;
+};
+
+static void report(tw_rules *rules, const char *doing, const tw_error *err) {
+    const tw_world *world = rules->caller.world;
+    rules->stats.errors++;
+    rules->last_error = *err;
+    if (tw_vm_may_log(&rules->logged, world))
+        tw_log(TW_LOG_ERROR, "map %s: %s (%s)", world->map->name, err->message, doing);
+}
+
+/* What one entry into the rules takes and gives. */
+typedef struct {
+    const tw_program *program;
+    const tw_happening *happening;
+    tw_verdict *verdict;
+    tw_buffer *dump;
+    const char *name;
+    const json_t *params;
+    json_t *result;
+    tw_error *refusal;
+    bool refused;
+} errand;
+
+/* Runs the rules' own code, and adds to *spent. A failure is reported. */
+static tw_status play(tw_rules *rules, tw_vm_phase phase, int64_t budget,
+                      void (*body)(lua_State *, void *), errand *job, int64_t *spent,
+                      tw_error *err) {
+    tw_vm *vm = &rules->program->vm;
+    int64_t used = 0;
+    job->program = rules->program;
+    tw_status status = tw_vm_run(vm, phase, budget, body, job, &used, err);
+    *spent += used;
+    if (!vm->turn) rules->stats.instructions += (uint64_t)used;
+    rules->stats.calls++;
+    rules->unchecked = true;
+    if (status == TW_OK) return TW_OK;
+    if (!tw_vm_names_a_line(err->message))
+        tw_error_set(err, (tw_place){rules->program->script.path}, "%s", err->message);
+    report(rules, job->name, err);
+    return status;
+}
+
+static tw_status keep(tw_rules *rules, void (*body)(lua_State *, void *), errand *job,
+                      tw_error *err) {
+    job->program = rules->program;
+    return tw_vm_run(&rules->program->vm, TW_VM_KEEPING, 0, body, job, NULL, err);
+}
+
+static void check_variables(lua_State *lua, void *context) {
+    (void)context;
+    tw_seal_check(lua);
+}
+
+static void begin_tick(void *context) {
+    tw_rules *rules = context;
+    tw_error err;
+    if (rules->unchecked && keep(rules, check_variables, &(errand){0}, &err) != TW_OK)
+        report(rules, "between ticks", &err);
+    rules->told = rules->asked = 0;
+    rules->unchecked = rules->late = false;
+}
+
+static void handle(lua_State *lua, void *context) {
+    const errand *job = context;
+    tw_program_handle(lua, job->program, job->happening, job->verdict);
+}
+
+static tw_status tell_now(tw_rules *rules, const tw_happening *happening, int64_t *spent,
+                          tw_error *err) {
+    int64_t budget = rules->config.instructions;
+    if (happening->hook == TW_ON_LOAD) budget *= TW_PROGRAM_LOAD_BUDGETS;
+    errand job = {.happening = happening, .name = tw_hook_rows[happening->hook].name};
+    return play(rules, TW_VM_PLAYING, budget, handle, &job, spent, err);
+}
+
+static bool tell(void *context, const tw_happening *happening) {
+    tw_rules *rules = context;
+    if (rules->told >= rules->config.instructions) {
+        rules->stats.late_ticks += !rules->late;
+        rules->late = true;
+        return false;
+    }
+    tw_error err;
+    tell_now(rules, happening, &rules->told, &err);
+    return true;
+}
+
+static void ask(void *context, const tw_happening *happening, tw_verdict *verdict) {
+    tw_rules *rules = context;
+    int64_t budget = rules->config.instructions;
+    errand job = {
+        .happening = happening, .verdict = verdict, .name = tw_hook_rows[happening->hook].name};
+    tw_error err;
+    if (rules->asked >= budget * VETO_BUDGETS_PER_TICK) {
+        tw_error_set(&err, (tw_place){rules->program->script.path},
+                     "vetoes have used up this tick's instructions (rules.instructions)");
+        report(rules, job.name, &err);
+    } else if (play(rules, TW_VM_ASKED, budget / VETOES_PER_BUDGET, handle, &job, &rules->asked,
+                    &err) == TW_OK) {
+        return;
+    }
+    verdict->refused = happening->hook != TW_ADJUST_DAMAGE;
+}
+
+/* Puts a new program in place of any other, or else changes nothing. */
+static tw_status install(tw_rules *rules, const tw_script *script, const tw_bytes *state,
+                         tw_error *err) {
+    tw_program *program;
+    TW_TRY(tw_program_create(script, &rules->config, rules->caller, state, &program, err));
+    tw_program_destroy(rules->program);
+    rules->program = program;
+    rules->caller.world->hooks.referee =
+        (tw_referee){program->wanted, rules, begin_tick, tell, ask};
+    return TW_OK;
+}
+
+static void adopt_definitions(tw_rules *rules) {
+    tw_prefab_adopt_catalog(rules->caller.world, &rules->program->catalog);
+}
+
+static tw_status create(const tw_script *script, const tw_rules_config *config, tw_caller caller,
+                        tw_rules **out, tw_error *err) {
+    tw_rules *rules = tw_alloc(1, sizeof *rules);
+    rules->config = *config;
+    rules->caller = caller;
+    tw_status status = install(rules, script, NULL, err);
+    if (status != TW_OK) {
+        free(rules);
+        return status;
+    }
+    adopt_definitions(rules);
+    *out = rules;
+    return TW_OK;
+}
+
+tw_status tw_rules_create(const char *path, const tw_rules_config *config, tw_realm *realm,
+                          tw_world *world, tw_rules **out, tw_error *err) {
+    tw_script script;
+    tw_script_init(&script, path);
+    tw_status status = create(&script, config, (tw_caller){realm, world}, out, err);
+    tw_script_clear(&script);
+    return status;
+}
+
+static tw_happening loading(const tw_world *world, bool first, json_t *data) {
+    return (tw_happening){TW_ON_LOAD, .more = json_pack("{s:b, s:s, s:O*}", "first", first, "map",
+                                                        world->map->name, "data", data)};
+}
+
+tw_status tw_rules_copy(const tw_rules *original, tw_world *world, json_t *data, tw_rules **out,
+                        tw_error *err) {
+    TW_TRY(create(&original->program->script, &original->config,
+                  (tw_caller){original->caller.realm, world}, out, err));
+    tw_hooks_tell(&world->hooks, loading(world, true, data));
+    return TW_OK;
+}
+
+void tw_rules_destroy(tw_rules *rules) {
+    if (!rules) return;
+    rules->caller.world->hooks.referee = (tw_referee){0};
+    tw_program_destroy(rules->program);
+    free(rules);
+}
+
+tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, tw_error *err) {
+    tw_buffer dump = {0};
+    if (!reset && tw_rules_dump(rules, &dump, err) != TW_OK) {
+        tw_vec_clear(&dump);
+        return tw_fail(err, TW_ERR_FORMAT, "%s; reset=true would drop the state", err->message);
+    }
+    tw_script script;
+    tw_script_init(&script, path);
+    tw_status status =
+        install(rules, &script, reset ? NULL : &(tw_bytes){dump.items, dump.count}, err);
+    tw_script_clear(&script);
+    tw_vec_clear(&dump);
+    if (status == TW_OK) adopt_definitions(rules);
+    return status;
+}
+
+tw_status tw_rules_begin(tw_rules *rules, bool first, json_t *data, tw_error *err) {
+    tw_happening load = loading(rules->caller.world, first, data);
+    int64_t spent = 0;
+    tw_status status = tell_now(rules, &load, &spent, err);
+    json_decref(load.more);
+    return status;
+}
+
+static void dump_state(lua_State *lua, void *context) {
+    const errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
+    tw_state_dump(lua, -1, job->dump);
+}
+
+tw_status tw_rules_dump(tw_rules *rules, tw_buffer *out, tw_error *err) {
+    size_t start = out->count;
+    tw_status status = keep(rules, dump_state, &(errand){.dump = out}, err);
+    if (status != TW_OK) out->count = start;
+    return status;
+}
+
+tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err) {
+    TW_TRY(install(rules, &rules->program->script, &state, err));
+    tw_catalog_clear(&rules->program->catalog); /* The world has its like already. */
+    return TW_OK;
+}
+
+/* Makes the value on top of the stack the errand's result. */
+static void take_result(lua_State *lua, errand *job, const char *name) {
+    json_t *holder = tw_vm_hold(tw_vm_of(lua), json_object());
+    tw_values_put(lua, -1, TW_VALUES_SHOWN, holder, name);
+    job->result = json_incref(json_object_get(holder, name));
+}
+
+/* Replaces the value on top of the stack with its part that `key` spells as text or a number. */
+static void step_into(lua_State *lua, const char *key, size_t length) {
+    int whole = lua_gettop(lua), entries = whole + 1;
+    if (lua_istable(lua, whole)) {
+        tw_tables_push_entries(lua, whole);
+        const char *text = lua_pushlstring(lua, key, length);
+        lua_pushvalue(lua, -1);
+        if (lua_rawget(lua, entries) == LUA_TNIL && lua_stringtonumber(lua, text))
+            lua_rawget(lua, entries);
+    } else {
+        lua_pushnil(lua);
+    }
+    lua_replace(lua, whole);
+    lua_settop(lua, whole);
+}
+
+static void show_state(lua_State *lua, void *context) {
+    errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
+    for (const char *key = job->name; *(key += strspn(key, ".")); key += strcspn(key, "."))
+        step_into(lua, key, strcspn(key, "."));
+    if (!lua_isnil(lua, -1)) take_result(lua, job, *job->name ? job->name : "tw.state");
+}
+
+tw_status tw_rules_show(tw_rules *rules, const char *path, json_t **out, tw_error *err) {
+    /* It has a budget, since a table that is in many places is written out in each. */
+    errand job = {rules->program, .name = path};
+    tw_status status = tw_vm_run(&rules->program->vm, TW_VM_ASKED, rules->config.instructions,
+                                 show_state, &job, NULL, err);
+    if (status == TW_ERR_LIMIT)
+        return tw_fail(err, status, "that is too much to show at once; name a part with `path`");
+    TW_TRY(status);
+    if (!job.result) return tw_fail(err, TW_ERR_NOT_FOUND, "there is no tw.state.%s", path);
+    *out = job.result;
+    return TW_OK;
+}
+
+tw_rules_stats tw_rules_statistics(const tw_rules *rules) {
+    tw_rules_stats stats = rules->stats;
+    stats.file = rules->program->script.path;
+    stats.last_error = rules->last_error.message;
+    stats.memory_bytes = rules->program->vm.memory_bytes;
+    return stats;
+}
+
+const tw_method *tw_rules_added_methods(const tw_rules *rules) {
+    return rules->program->added.rows.items;
+}
+
+static void call_method(lua_State *lua, void *context) {
+    errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->methods);
+    lua_getfield(lua, -1, job->name);
+    lua_newtable(lua);
+    tw_values_spread(lua, job->params);
+    lua_call(lua, 1, 2);
+    job->refused = !lua_toboolean(lua, -2) && lua_isstring(lua, -1);
+    if (job->refused) tw_error_set(job->refusal, (tw_place){0}, "%s", lua_tostring(lua, -1));
+    lua_pop(lua, 1);
+    if (!job->refused && !lua_isnil(lua, -1)) take_result(lua, job, "result");
+}
+
+tw_status tw_rules_call(tw_rules *rules, const tw_method *method, json_t *params, json_t **result,
+                        tw_error *err) {
+    TW_TRY(tw_rpc_check(method, params, err));
+    errand job = {.name = method->name, .params = params, .refusal = err};
+    int64_t spent = 0;
+    TW_TRY(play(rules, TW_VM_PLAYING, rules->config.instructions, call_method, &job, &spent, err));
+    if (job.refused) return TW_ERR_BLOCKED;
+    *result = job.result;
+    return TW_OK;
+}

@@ -1,0 +1,11 @@
+/* Keeps rules from holding state anywhere but in `tw.state`, where a save would miss it. */
+#pragma once
+#include <lua.h>
+
+/* Freezes each table that the value at `index` leads to, and notes what each function's variables
+ * hold. The table at `spared` is left alone. Call it once. */
+void tw_seal(lua_State *lua, int index, int spared);
+
+/* Lua cannot refuse a write to a function's variable. This gives each that has changed its value
+ * back, as a new interpreter would, and then raises an error that names the first. */
+void tw_seal_check(lua_State *lua);

@@ -1,0 +1,315 @@
+#include "rules/tables.h"
+
+/* Where a frozen table's metatable keeps its entries, its name, and the metatable that it had. */
+static const char entries_key, name_key, metatable_key;
+
+static bool push_frozen_part(lua_State *lua, int index, const char *key) {
+    if (!lua_getmetatable(lua, index)) return false;
+    bool found = lua_rawgetp(lua, -1, key) != LUA_TNIL;
+    lua_remove(lua, -2);
+    if (!found) lua_pop(lua, 1);
+    return found;
+}
+
+bool tw_tables_push_entries(lua_State *lua, int index) {
+    if (push_frozen_part(lua, index, &entries_key)) return true;
+    lua_pushvalue(lua, index);
+    return false;
+}
+
+bool tw_tables_push_metatable(lua_State *lua, int index) {
+    if (!push_frozen_part(lua, index, &entries_key)) return lua_getmetatable(lua, index);
+    lua_pop(lua, 1);
+    return push_frozen_part(lua, index, &metatable_key);
+}
+
+static bool has_item(lua_State *lua, lua_Integer place) {
+    bool has = lua_rawgeti(lua, -1, place) != LUA_TNIL;
+    lua_pop(lua, 1);
+    return has;
+}
+
+lua_Integer tw_tables_border(lua_State *lua, int index) {
+    tw_tables_push_entries(lua, index);
+    lua_Integer full = 0, empty = 1;
+    uint64_t probes = 1;
+    for (; empty <= LUA_MAXINTEGER / 2 && has_item(lua, empty); empty *= 2, probes += 2)
+        full = empty;
+    while (empty - full > 1) {
+        lua_Integer middle = full + (empty - full) / 2;
+        *(has_item(lua, middle) ? &full : &empty) = middle;
+    }
+    lua_pop(lua, 1);
+    tw_vm_charge(lua, probes);
+    return full;
+}
+
+lua_Integer tw_tables_length(lua_State *lua, int index) {
+    if (!lua_istable(lua, index)) return luaL_len(lua, index);
+    if (luaL_getmetafield(lua, index, "__len") == LUA_TNIL) return tw_tables_border(lua, index);
+    lua_pop(lua, 1);
+    return luaL_len(lua, index);
+}
+
+typedef struct {
+    int type;
+    long double number; /* Holds any integer or float exactly, on x86-64 and arm64 alike. */
+    const char *text;
+    size_t length;
+    lua_Integer place;
+} sort_key;
+
+static bool read_key(lua_State *lua, int index, sort_key *out) {
+    *out = (sort_key){.type = lua_type(lua, index)};
+    if (out->type == LUA_TSTRING)
+        out->text = lua_tolstring(lua, index, &out->length);
+    else if (lua_isinteger(lua, index))
+        out->number = (long double)lua_tointeger(lua, index);
+    else if (out->type == LUA_TNUMBER)
+        out->number = lua_tonumber(lua, index);
+    else if (out->type == LUA_TBOOLEAN)
+        out->number = lua_toboolean(lua, index);
+    else
+        return false;
+    return true;
+}
+
+static int compare_keys(const void *left, const void *right) {
+    const sort_key *a = left, *b = right;
+    if (a->type != b->type) return a->type - b->type;
+    if (a->type != LUA_TSTRING) return (a->number > b->number) - (a->number < b->number);
+    int order = memcmp(a->text, b->text, TW_MIN(a->length, b->length));
+    return order ? order : (a->length > b->length) - (a->length < b->length);
+}
+
+/* Replaces the list of keys on top of the stack with a sorted one. */
+static void sort_keys(lua_State *lua, size_t count) {
+    sort_key *keys = lua_newuserdatauv(lua, count * sizeof *keys, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(lua, -2, (lua_Integer)i + 1);
+        read_key(lua, -1, &keys[i]);
+        keys[i].place = (lua_Integer)i + 1;
+        lua_pop(lua, 1);
+    }
+    qsort(keys, count, sizeof *keys, compare_keys);
+    lua_createtable(lua, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(lua, -3, keys[i].place);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    lua_replace(lua, -3);
+    lua_pop(lua, 1);
+}
+
+lua_Integer tw_tables_push_keys(lua_State *lua, int index) {
+    luaL_checkstack(lua, 8, NULL);
+    tw_tables_push_entries(lua, index);
+    lua_createtable(lua, 4, 0);
+    size_t count = 0, bytes = 0;
+    bool sorted = true;
+    sort_key last = {0}, key;
+    for (lua_pushnil(lua); lua_next(lua, -3); last = key) {
+        lua_pop(lua, 1);
+        if (!read_key(lua, -1, &key)) {
+            lua_replace(lua, -3);
+            lua_pop(lua, 1);
+            return -1;
+        }
+        sorted = sorted && compare_keys(&last, &key) < 0;
+        bytes += key.length;
+        lua_pushvalue(lua, -1);
+        lua_rawseti(lua, -3, (lua_Integer)++count);
+    }
+    /* Whether they came sorted is chance, which must not change what is charged. */
+    uint64_t rounds = (uint64_t)(64 - __builtin_clzll(count | 1));
+    tw_vm_charge(lua, 10 + 6 * count + rounds * (count + bytes / 64));
+    if (!sorted) sort_keys(lua, count);
+    lua_remove(lua, -2);
+    return (lua_Integer)count;
+}
+
+const char *tw_tables_push_path(lua_State *lua, const char *path, int index) {
+    if (lua_type(lua, index) == LUA_TSTRING)
+        return lua_pushfstring(lua, "%s%s%s", path, *path ? "." : "", lua_tostring(lua, index));
+    if (lua_isinteger(lua, index))
+        return lua_pushfstring(lua, "%s[%I]", path, (LUAI_UACINT)lua_tointeger(lua, index));
+    return lua_pushfstring(lua, "%s[a %s]", path, luaL_typename(lua, index));
+}
+
+static int refuse_write(lua_State *lua) {
+    push_frozen_part(lua, 1, &name_key);
+    const char *name = lua_tostring(lua, -1);
+    tw_vm_raise(lua,
+                "%s%.200s cannot change once the rules have loaded; use a local, or keep what "
+                "lasts in tw.state",
+                *name ? "" : "the global ", tw_tables_push_path(lua, name, 2));
+}
+
+/* __index, for a frozen table that had one of its own. */
+static int read_or_inherit(lua_State *lua) {
+    tw_vm_charge(lua, 4);
+    tw_tables_push_entries(lua, 1);
+    lua_pushvalue(lua, 2);
+    if (lua_rawget(lua, -2) != LUA_TNIL) return 1;
+    lua_settop(lua, 2);
+    lua_pushvalue(lua, lua_upvalueindex(1));
+    lua_insert(lua, 1);
+    if (lua_isfunction(lua, 1))
+        lua_call(lua, 2, 1);
+    else
+        lua_gettable(lua, 1);
+    return 1;
+}
+
+/* Lua reads these from a metatable raw, so they must stay where they are. */
+static bool is_event(lua_State *lua, int index) {
+    return lua_type(lua, index) == LUA_TSTRING && strncmp(lua_tostring(lua, index), "__", 2) == 0;
+}
+
+/* Sets each entry of the table at `from`, or just its events, in the table on top of the stack. */
+static void copy_entries(lua_State *lua, int from, bool only_events) {
+    for (lua_pushnil(lua); lua_next(lua, from); lua_pop(lua, 1)) {
+        if (only_events && !is_event(lua, -2)) continue;
+        lua_pushvalue(lua, -2);
+        lua_pushvalue(lua, -2);
+        lua_rawset(lua, -5);
+    }
+}
+
+void tw_tables_freeze(lua_State *lua, int index, const char *name) {
+    int table = lua_absindex(lua, index), entries = lua_gettop(lua) + 1, guard = entries + 1;
+    luaL_checkstack(lua, 8, NULL);
+    lua_newtable(lua);
+    copy_entries(lua, table, false);
+    for (lua_pushnil(lua); lua_next(lua, entries); lua_pop(lua, 1)) {
+        if (is_event(lua, -2)) continue;
+        lua_pushvalue(lua, -2);
+        lua_pushnil(lua);
+        lua_rawset(lua, table);
+    }
+    lua_createtable(lua, 0, 4);
+    if (lua_getmetatable(lua, table)) {
+        lua_pushvalue(lua, guard);
+        copy_entries(lua, guard + 1, true);
+        lua_pop(lua, 1);
+        lua_rawsetp(lua, guard, &metatable_key);
+    }
+    if (lua_getfield(lua, guard, "__index") == LUA_TNIL)
+        lua_copy(lua, entries, -1);
+    else
+        lua_pushcclosure(lua, read_or_inherit, 1);
+    lua_setfield(lua, guard, "__index");
+    lua_pushcfunction(lua, refuse_write);
+    lua_setfield(lua, guard, "__newindex");
+    lua_pushstring(lua, name);
+    lua_rawsetp(lua, guard, &name_key);
+    lua_pushvalue(lua, entries);
+    lua_rawsetp(lua, guard, &entries_key);
+    lua_setmetatable(lua, table);
+    lua_pop(lua, 1);
+}
+
+static _Noreturn void refuse_key(lua_State *lua) {
+    tw_vm_raise(lua, "a table with tables or functions as keys has no order to go through it in; "
+                     "use ids or names as keys");
+}
+
+/* Its upvalues are a table's entries, their keys as the loop began, and how many it has had. */
+static int step_pairs(lua_State *lua) {
+    lua_Integer place = lua_tointeger(lua, lua_upvalueindex(3));
+    for (lua_settop(lua, 0); lua_rawgeti(lua, lua_upvalueindex(2), ++place) != LUA_TNIL;
+         lua_settop(lua, 0)) {
+        lua_pushvalue(lua, 1);
+        if (lua_rawget(lua, lua_upvalueindex(1)) != LUA_TNIL) break;
+    }
+    lua_pushinteger(lua, place);
+    lua_replace(lua, lua_upvalueindex(3));
+    return lua_gettop(lua);
+}
+
+static int ordered_pairs(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    if (luaL_getmetafield(lua, 1, "__pairs") != LUA_TNIL) {
+        lua_pushvalue(lua, 1);
+        lua_call(lua, 1, 3);
+        return 3;
+    }
+    tw_tables_push_entries(lua, 1);
+    if (tw_tables_push_keys(lua, 1) < 0) refuse_key(lua);
+    lua_pushinteger(lua, 0);
+    lua_pushcclosure(lua, step_pairs, 3);
+    lua_pushvalue(lua, 1);
+    return 2;
+}
+
+static int ordered_next(lua_State *lua) {
+    enum { AFTER = 2, ENTRIES, BEST };
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    lua_settop(lua, AFTER);
+    sort_key after, best = {0}, key;
+    if (!read_key(lua, AFTER, &after) && !lua_isnil(lua, AFTER)) refuse_key(lua);
+    tw_tables_push_entries(lua, 1);
+    lua_pushnil(lua);
+    uint64_t work = 0;
+    for (lua_pushnil(lua); lua_next(lua, ENTRIES); work += 4 + key.length / 64) {
+        lua_pop(lua, 1);
+        if (!read_key(lua, -1, &key)) refuse_key(lua);
+        if (compare_keys(&key, &after) <= 0 || (best.type && compare_keys(&key, &best) > 0))
+            continue;
+        best = key;
+        lua_copy(lua, -1, BEST);
+    }
+    tw_vm_charge(lua, work);
+    if (!best.type) return 1;
+    lua_pushvalue(lua, BEST);
+    lua_rawget(lua, ENTRIES);
+    return 2;
+}
+
+static int raw_get(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    luaL_checkany(lua, 2);
+    tw_tables_push_entries(lua, 1);
+    lua_pushvalue(lua, 2);
+    lua_rawget(lua, -2);
+    return 1;
+}
+
+static int raw_set(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    luaL_checkany(lua, 3);
+    if (tw_tables_push_entries(lua, 1)) return refuse_write(lua);
+    lua_settop(lua, 3);
+    lua_rawset(lua, 1);
+    lua_settop(lua, 1);
+    return 1;
+}
+
+static int raw_length(lua_State *lua) {
+    luaL_argexpected(lua, lua_istable(lua, 1) || lua_type(lua, 1) == LUA_TSTRING, 1,
+                     "table or string");
+    lua_pushinteger(lua, lua_istable(lua, 1) ? tw_tables_border(lua, 1) : luaL_len(lua, 1));
+    return 1;
+}
+
+/* `true^value`, which is how script.h has `#value` compiled. */
+static int length_operator(lua_State *lua) {
+    if (!lua_isboolean(lua, 1) || !lua_toboolean(lua, 1))
+        tw_vm_raise(lua, "attempt to perform arithmetic on a boolean value");
+    lua_pushinteger(lua, tw_tables_length(lua, 2));
+    return 1;
+}
+
+void tw_tables_open(lua_State *lua) {
+    static const luaL_Reg globals[] = {{"pairs", ordered_pairs}, {"next", ordered_next},
+                                       {"rawget", raw_get},      {"rawset", raw_set},
+                                       {"rawlen", raw_length},   {0}};
+    lua_pushglobaltable(lua);
+    luaL_setfuncs(lua, globals, 0);
+    lua_pushboolean(lua, true);
+    lua_newtable(lua);
+    lua_pushcfunction(lua, length_operator);
+    lua_setfield(lua, -2, "__pow");
+    lua_setmetatable(lua, -2);
+    lua_pop(lua, 2);
+}
