@@ -28,16 +28,19 @@ static json_t *net_status(const tw_server *server) {
 static json_t *game_status(const tw_game *game) {
     const tw_realm *realm = &game->realm;
     size_t monsters = 0, awake = 0;
+    uint64_t script_errors = 0;
     TW_EACH (stage, &game->stages) {
         if (!*stage) continue;
         tw_monster_counts counts = tw_monsters_count((*stage)->world);
         monsters += counts.monsters;
         awake += counts.awake;
+        if ((*stage)->rules) script_errors += tw_rules_statistics((*stage)->rules).errors;
     }
-    return json_pack(
-        "{s:I, s:I, s:I, s:I, s:I}", "monsters", (json_int_t)monsters, "monsters_awake",
-        (json_int_t)awake, "guilds", (json_int_t)realm->guilds.in_order.count, "instances",
-        (json_int_t)realm->instances.count, "last_event", (json_int_t)realm->journal.last_seq);
+    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}", "script_errors", (json_int_t)script_errors,
+                     "monsters", (json_int_t)monsters, "monsters_awake", (json_int_t)awake,
+                     "guilds", (json_int_t)realm->guilds.in_order.count, "instances",
+                     (json_int_t)realm->instances.count, "last_event",
+                     (json_int_t)realm->journal.last_seq);
 }
 
 static tw_status run_status(void *context, const json_t *params, json_t **result, tw_error *err) {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "map/costs.h"
 #include "map/generated/generator.h"
 #include "map/ldtk/ldtk.h"
 #include "map/plain/plain.h"
@@ -96,6 +97,7 @@ tw_status tw_map_load(const char *path, const tw_map_options *options, tw_map **
         tw_map_destroy(map);
         return status;
     }
+    tw_costs_check(map);
     *out = map;
     return TW_OK;
 }
