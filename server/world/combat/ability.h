@@ -1,5 +1,6 @@
 /* What fighters can do, as data. Definitions are on the catalog's shelf TW_ABILITIES. */
 #pragma once
+#include "motion/geometry.h"
 #include "world/catalog.h"
 
 typedef enum { TW_MELEE, TW_PROJECTILE, TW_AREA } tw_ability_kind;

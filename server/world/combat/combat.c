@@ -1,41 +1,69 @@
 #include "world/combat/combat.h"
 
-#include "world/world.h"
+#include "world/combat/health.h"
+#include "world/combat/projectile.h"
+
+/* For the orders of one step, in the units of tw_combat.work: about 8 ms. It takes a thousand
+ * actions in a dense crowd to spend it. */
+enum { WORK_PER_TICK = 1 << 19, ORDER_WORK = 32 };
 
 void tw_combat_order(tw_world *world, tw_avatar *avatar, const tw_action *action) {
-    (void)world, (void)avatar, (void)action;
+    tw_entity *actor = tw_avatar_entity(world, avatar);
+    tw_fighter *fighter = actor->fighter;
+    if (!fighter || fighter->orders == TW_MAX_ORDERS) {
+        tw_post_result(world, avatar,
+                       &(tw_result){action->sequence, fighter ? TW_TOO_FAST : TW_NO_SUCH_ABILITY});
+        return;
+    }
+    fighter->orders++;
+    tw_vec_push(&world->combat->orders, (tw_order){actor->id, *action});
 }
 
-tw_result tw_combat_act(tw_world *world, tw_entity *actor, const tw_action *action) {
-    (void)world, (void)actor, (void)action;
-    return (tw_result){0};
-}
-
-tw_outcome tw_combat_attack(tw_world *world, tw_entity *actor, tw_entity *target, int32_t *reach) {
-    (void)world, (void)actor, (void)target, (void)reach;
-    return (tw_outcome){0};
-}
-
-void tw_combat_restore(tw_world *world, tw_entity *entity) {
-    (void)world, (void)entity;
-}
-
-void tw_combat_attach(tw_world *world, tw_entity *entity, const tw_combat_traits *traits) {
-    (void)world, (void)entity, (void)traits;
-}
-
-void tw_combat_detach(tw_world *world, tw_entity *entity) {
-    (void)world, (void)entity;
+/* Oldest first. The hidden have a budget of their own, so that they hold up nobody else. */
+static void obey_orders(tw_world *world) {
+    tw_combat *combat = world->combat;
+    uint64_t open_work = 0, hidden_work = 0;
+    size_t kept = 0;
+    TW_EACH (order, &combat->orders) {
+        tw_entity *actor = tw_entity_get(world, order->actor);
+        if (!actor) continue;
+        uint64_t *work = actor->audience == TW_EVERYONE ? &open_work : &hidden_work;
+        if (*work >= WORK_PER_TICK) {
+            combat->orders.items[kept++] = *order;
+            continue;
+        }
+        actor->fighter->orders--;
+        combat->work = ORDER_WORK;
+        tw_result result = tw_combat_act(world, actor, &order->action);
+        tw_post_result(world, actor->avatar, &result);
+        *work += combat->work;
+    }
+    combat->orders.count = kept;
 }
 
 void tw_combat_step(tw_world *world) {
-    (void)world;
+    if (!world->combat) return;
+    tw_health_step(world);
+    obey_orders(world);
+    tw_projectile_step(world);
+}
+
+const tw_fallen *tw_combat_take_fallen(tw_world *world, size_t *count) {
+    *count = 0;
+    if (!world->combat) return NULL;
+    *count = world->combat->fallen.count;
+    world->combat->fallen.count = 0;
+    return world->combat->fallen.items;
 }
 
 void tw_combat_clear(tw_world *world) {
-    (void)world;
-}
-
-void tw_combat_follow(tw_world *world, tw_entity *entity, tw_point from) {
-    (void)world, (void)entity, (void)from;
+    tw_combat *combat = world->combat;
+    if (!combat) return;
+    tw_agenda_clear(&combat->agenda);
+    tw_vec_clear(&combat->orders);
+    tw_vec_clear(&combat->projectiles);
+    tw_vec_clear(&combat->fallen);
+    tw_vec_clear(&combat->candidates);
+    free(combat);
+    world->combat = NULL;
 }

@@ -1,0 +1,79 @@
+#include "world/combat/credit.h"
+
+#include "world/world.h"
+
+/* Where `id` is, or belongs. */
+static size_t place_of(const tw_shares *shares, uint32_t id) {
+    size_t low = 0;
+    for (size_t high = shares->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (shares->items[middle].id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool drop_less_than(tw_shares *shares, int32_t damage) {
+    tw_share *least = shares->items, *end = shares->items + shares->count;
+    for (tw_share *share = least; share < end; share++)
+        if (share->damage < least->damage) least = share;
+    if (least->damage >= damage) return false;
+    memmove(least, least + 1, (size_t)(end - least - 1) * sizeof *least);
+    shares->count--;
+    return true;
+}
+
+static void add(tw_shares *shares, uint32_t id, int32_t damage) {
+    size_t place = place_of(shares, id);
+    if (place < shares->count && shares->items[place].id == id) {
+        shares->items[place].damage += damage;
+        return;
+    }
+    if (shares->count == TW_CREDIT_MAX_SHARES) {
+        if (!drop_less_than(shares, damage)) return;
+        place = place_of(shares, id);
+    }
+    tw_vec_reserve(shares, shares->count + 1);
+    tw_share *share = &shares->items[place];
+    memmove(share + 1, share, (shares->count++ - place) * sizeof *share);
+    *share = (tw_share){id, damage};
+}
+
+void tw_credit_add(tw_credit *credit, tw_player_id player, tw_guild_id guild, int32_t damage) {
+    if (player) add(&credit->players, player, damage);
+    if (guild) add(&credit->guilds, guild, damage);
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    const tw_share *left = a, *right = b;
+    if (left->damage != right->damage) return left->damage > right->damage ? -1 : 1;
+    return (left->id > right->id) - (left->id < right->id);
+}
+
+static json_t *describe(const tw_world *world, const tw_shares *shares, bool guilds) {
+    tw_shares ranked = {0};
+    TW_EACH (share, shares) tw_vec_push(&ranked, *share);
+    tw_vec_sort(&ranked, compare_ranks);
+    json_t *list = json_array();
+    TW_EACH (share, &ranked) {
+        json_t *who = guilds ? json_string(tw_guilds_name(world->guilds, share->id))
+                             : json_integer(share->id);
+        if (who)
+            json_array_append_new(list, json_pack("{s:o, s:I}", guilds ? "guild" : "player", who,
+                                                  "damage", (json_int_t)share->damage));
+    }
+    tw_vec_clear(&ranked);
+    return list;
+}
+
+json_t *tw_credit_describe(const tw_world *world, const tw_credit *credit) {
+    return json_pack("{s:o, s:o}", "players", describe(world, &credit->players, false), "guilds",
+                     describe(world, &credit->guilds, true));
+}
+
+void tw_credit_clear(tw_credit *credit) {
+    tw_vec_clear(&credit->players);
+    tw_vec_clear(&credit->guilds);
+}
