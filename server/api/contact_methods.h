@@ -40,9 +40,6 @@
 tw_status tw_contact_read_prefab(const tw_world *world, const json_t *params, tw_prefab *prefab,
                                  tw_error *err);
 
-/* Whether map objects of this class become entities even where no prefab has its name. */
-bool tw_contact_is_built_in(const char *class_name);
-
 /* The trigger whose id or name is in the parameter `region`. */
 tw_status tw_api_region(const tw_world *world, const json_t *params, tw_entity **out,
                         tw_error *err);

@@ -5,16 +5,6 @@
 #include <math.h>
 #include <strings.h>
 
-/* LDtk capitalises its names. */
-static bool is_kind(const char *kind, const char *name) {
-    return strcasecmp(kind, name) == 0;
-}
-
-bool tw_contact_is_built_in(const char *class_name) {
-    return is_kind(class_name, "region") || is_kind(class_name, "portal") ||
-           is_kind(class_name, "exit");
-}
-
 uint32_t tw_api_percent(const json_t *params, const char *name) {
     return (uint32_t)lround(100 * tw_rpc_number(params, name, 1));
 }
@@ -84,8 +74,9 @@ tw_status tw_contact_read_prefab(const tw_world *world, const json_t *params, tw
                                  tw_error *err) {
     (void)world;
     const char *kind = prefab->head.text, *layer = tw_rpc_text(params, "layer", NULL);
-    bool built_in = tw_contact_is_built_in(kind);
-    const char *usual = built_in ? "trigger" : is_kind(kind, "gate") ? "block" : "none";
+    bool region =
+        !strcasecmp(kind, "region") || !strcasecmp(kind, "portal") || !strcasecmp(kind, "exit");
+    const char *usual = region ? "trigger" : strcasecmp(kind, "gate") == 0 ? "block" : "none";
     tw_contact_traits *traits = &prefab->contact;
     *traits =
         (tw_contact_traits){.collider = (tw_collider_kind)tw_rpc_choice(
@@ -94,10 +85,10 @@ tw_status tw_contact_read_prefab(const tw_world *world, const json_t *params, tw
                             .round = strcmp(tw_rpc_text(params, "shape", "box"), "circle") == 0,
                             .open = tw_rpc_flag(params, "open", false),
                             .transparent = tw_rpc_flag(params, "transparent", false),
-                            .matches_place = is_kind(kind, "exit"),
+                            .matches_place = strcasecmp(kind, "exit") == 0,
                             .weather = tw_rpc_text(params, "weather", NULL),
                             .weather_percent = tw_api_percent(params, "weather_intensity")};
-    prefab->hidden = tw_rpc_flag(params, "hidden", built_in || prefab->hidden);
+    prefab->hidden = tw_rpc_flag(params, "hidden", region || prefab->hidden);
     TW_TRY(read_mask(params, &traits->mask, err));
     TW_TRY(read_destination(params, &traits->link, err));
     return check_traits(prefab, err);

@@ -6,12 +6,19 @@
 
 #include <math.h>
 
-/* Where the region's front is, or would go. */
-static size_t place_of(const tw_weather *weather, tw_entity_id region) {
+/* What the region's front is sorted by. */
+static tw_front key_of(const tw_entity *region) {
+    return region ? (tw_front){region->id, tw_collider_of(region)->area}
+                  : (tw_front){0, UINT64_MAX};
+}
+
+/* Where that front is, or would go. */
+static size_t place_of(const tw_weather *weather, tw_front key) {
     size_t low = 0, high = weather->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (weather->items[middle].region < region)
+        const tw_front *front = &weather->items[middle];
+        if (front->area != key.area ? front->area > key.area : front->region < key.region)
             low = middle + 1;
         else
             high = middle;
@@ -19,17 +26,19 @@ static size_t place_of(const tw_weather *weather, tw_entity_id region) {
     return low;
 }
 
-static tw_front *front_of(const tw_weather *weather, tw_entity_id region) {
-    size_t at = place_of(weather, region);
-    return at < weather->count && weather->items[at].region == region ? &weather->items[at] : NULL;
+static tw_front *front_of(const tw_weather *weather, const tw_entity *region) {
+    tw_front key = key_of(region);
+    size_t at = place_of(weather, key);
+    return at < weather->count && weather->items[at].region == key.region ? &weather->items[at]
+                                                                          : NULL;
 }
 
-static tw_front *add_front(tw_weather *weather, tw_entity_id region) {
-    size_t at = place_of(weather, region);
+static tw_front *add_front(tw_weather *weather, const tw_entity *region) {
+    size_t at = place_of(weather, key_of(region));
     tw_vec_extend(weather, weather->count + 1);
     tw_front *front = &weather->items[at];
     memmove(front + 1, front, (weather->count - at - 1) * sizeof *front);
-    *front = (tw_front){.region = region};
+    *front = key_of(region);
     return front;
 }
 
@@ -45,7 +54,7 @@ static void remove_front(tw_weather *weather, tw_front *front) {
 }
 
 void tw_weather_note_move(tw_world *world, const tw_entity *region) {
-    tw_front *front = front_of(&world->weather, region->id);
+    tw_front *front = front_of(&world->weather, region);
     if (!front) return;
     tw_outline outline = {0};
     tw_figure_to_outline(&tw_collider_of(region)->figure, &outline);
@@ -56,14 +65,13 @@ void tw_weather_note_move(tw_world *world, const tw_entity *region) {
 }
 
 void tw_weather_set(tw_world *world, const tw_entity *region, const char *name, uint32_t percent) {
-    tw_entity_id id = region ? region->id : 0;
-    tw_front *front = front_of(&world->weather, id);
+    tw_front *front = front_of(&world->weather, region);
     if (name ? front && front->percent == percent && strcmp(front->name, name) == 0 : !front)
         return;
     world->changes.weather = true;
     if (front) remove_front(&world->weather, front);
     if (!name) return;
-    front = add_front(&world->weather, id);
+    front = add_front(&world->weather, region);
     front->name = tw_strdup(name);
     front->percent = percent;
     if (region) tw_weather_note_move(world, region);
@@ -73,35 +81,48 @@ const tw_front *tw_weather_at(tw_world *world, tw_point point) {
     if (!world->weather.count) return NULL;
     tw_found *regions = &tw_contacts_of(world)->found;
     tw_region_search(world, point, regions);
-    while (regions->count) {
-        const tw_front *front = front_of(&world->weather, tw_vec_pop(regions)->id);
-        if (front) return front;
+    const tw_front *last = front_of(&world->weather, NULL);
+    TW_EACH (region, regions) {
+        const tw_front *front = front_of(&world->weather, *region);
+        if (front && (!last || front > last)) last = front;
     }
-    return front_of(&world->weather, 0);
+    return last;
 }
 
-static uint32_t read_percent(tw_map *map) {
-    const tw_property *property = tw_properties_find(map->properties, "weather_intensity");
-    double intensity;
-    if (!property) return 100;
-    if (tw_text_to_number(property->value, &intensity) && intensity >= 0 && intensity <= 1)
-        return (uint32_t)lround(100 * intensity);
-    tw_map_warn(map, (tw_place){map->path, 0},
-                "weather_intensity must be from 0 to 1, so \"%.32s\" is taken as 1",
-                property->value);
-    return 100;
+typedef struct {
+    const char *name; /* "" for none. */
+    uint32_t percent;
+} forecast;
+
+static tw_status read_forecast(const tw_map *map, forecast *out, tw_error *err) {
+    const tw_property *name = tw_properties_find(map->properties, "weather"),
+                      *given = tw_properties_find(map->properties, "weather_intensity");
+    tw_place place = {map->path, 0};
+    double intensity = 1;
+    if (!name) return TW_OK;
+    if (strlen(name->value) > TW_WEATHER_MAX_NAME || !tw_text_is_plain(name->value))
+        return tw_fail_at(err, TW_ERR_FORMAT, place, "weather must be one line of at most %d bytes",
+                          TW_WEATHER_MAX_NAME);
+    if (given && (!tw_text_to_number(given->value, &intensity) || intensity < 0 || intensity > 1))
+        return tw_fail_at(err, TW_ERR_FORMAT, place,
+                          "weather_intensity must be a number from 0 to 1, not \"%.32s\"",
+                          given->value);
+    *out = (forecast){name->value, (uint32_t)lround(100 * intensity)};
+    return TW_OK;
+}
+
+tw_status tw_weather_check_map(const tw_map *map, tw_error *err) {
+    return read_forecast(map, &(forecast){0}, err);
 }
 
 void tw_weather_read_map(tw_world *world) {
-    const tw_property *property = tw_properties_find(world->map->properties, "weather");
-    char name[TW_WEATHER_MAX_NAME + 1];
-    tw_text_format(name, sizeof name, "%s", property ? property->value : "");
-    tw_text_make_plain(name);
-    uint32_t percent = *name ? read_percent(world->map) : 0;
-    tw_name said = *name ? tw_name_of(name) + percent : 0;
+    forecast given = {""};
+    tw_error checked_before;
+    read_forecast(world->map, &given, &checked_before);
+    tw_name said = *given.name ? tw_name_of(given.name) + given.percent : 0;
     if (said == (world->contacts ? world->contacts->map_weather : 0)) return;
     tw_contacts_of(world)->map_weather = said;
-    tw_weather_set(world, NULL, *name ? name : NULL, percent);
+    tw_weather_set(world, NULL, *given.name ? given.name : NULL, given.percent);
 }
 
 void tw_weather_clear(tw_weather *weather) {

@@ -187,6 +187,7 @@ void tw_contact_attach(tw_world *world, tw_entity *entity, const tw_contact_trai
                               .open = traits->open,
                               .transparent = traits->transparent,
                               .matches_place = traits->matches_place};
+    collider->area = tw_rect_area(collider->figure.slab.box);
     if (traits->link.kind) {
         collider->link = tw_alloc(1, sizeof *collider->link);
         *collider->link = traits->link;

@@ -97,17 +97,23 @@ static bool read_offset(const tw_map *map, tw_side side, double *tiles) {
     return !offset || tw_text_to_number(offset->value, tiles);
 }
 
+/* The way in the plane that leads over that edge. */
+static tw_point outwards(const tw_grid *grid, tw_side side) {
+    tw_point out = sides[side].outwards;
+    return grid->orientation == TW_STAGGERED ? (tw_point){out.x + out.y, out.y - out.x} : out;
+}
+
+static bool heads(const tw_body *body, tw_point out) {
+    return out.x * body->heading.x + out.y * body->heading.y > 0;
+}
+
 /* Whether the body has got as far as it can towards that edge, and would go on. */
 static bool is_leaving(const tw_world *world, const tw_body *body, tw_side side) {
     const tw_grid *grid = &world->map->grid;
-    tw_point out = sides[side].outwards;
-    if (grid->orientation == TW_STAGGERED) out = (tw_point){out.x + out.y, out.y - out.x};
-    if (world->physics.gait == TW_GAIT_SIDE && !out.x) {
-        if (out.y > 0 && body->fall < 0) return false;
-    } else if (out.x * body->heading.x + out.y * body->heading.y <= 0 ||
-               !tw_point_is_zero(body->leg)) {
+    tw_point out = outwards(grid, side);
+    bool falls = world->physics.gait == TW_GAIT_SIDE && !out.x;
+    if (falls ? out.y > 0 && body->fall < 0 : !heads(body, out) || !tw_point_is_zero(body->leg))
         return false;
-    }
     /* A body that goes cell by cell, or meets a jagged edge, stops short of it. */
     bool flush = world->physics.gait != TW_GAIT_CELLS && grid->orientation != TW_STAGGERED &&
                  grid->orientation != TW_HEXAGONAL;
@@ -129,15 +135,23 @@ static bool leave_by(tw_world *world, tw_entity *body, tw_side side) {
     return set_out(world, body, NULL, sides[side].exit, &link);
 }
 
+/* Sliding along a jagged edge, a body is now at it and now not. */
+static bool keeps_pressing(const tw_world *world, const tw_body *body, tw_side side) {
+    return heads(body, outwards(&world->map->grid, side)) &&
+           depth_from(side, world->map->cells, tw_map_to_tiles(world->map, body->position)) < 3;
+}
+
 /* A player who is turned back is not tried again until it has let up. */
 static void watch_edge(tw_world *world, tw_entity *body, tw_side side) {
     bool leaving = !(body->status & TW_STATUS_DEAD) && is_leaving(world, &body->body, side);
     if (!leaving && !body->contact) return;
     tw_contact *contact = tw_contact_of(body);
-    if (leaving && !contact->leaving[side] && contact->travel_tick != world->tick &&
-        leave_by(world, body, side))
-        contact->travel_tick = world->tick;
-    contact->leaving[side] = leaving;
+    if (contact->leaving[side]) {
+        contact->leaving[side] = leaving || keeps_pressing(world, &body->body, side);
+    } else if (leaving && contact->travel_tick != world->tick) {
+        contact->leaving[side] = true;
+        if (leave_by(world, body, side)) contact->travel_tick = world->tick;
+    }
 }
 
 void tw_portal_watch_edges(tw_world *world) {

@@ -18,6 +18,7 @@ typedef struct {
     bool dead; /* As last noted. */
 
     /* Of a trigger. */
+    uint64_t area;    /* Of its figure's box, as it was made. */
     tw_point shift;   /* How far it has walked on this step. */
     tw_table members; /* By id, the bodies that it was last known to hold. */
     tw_link *link;    /* NULL unless it is a portal. */
