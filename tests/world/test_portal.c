@@ -75,7 +75,9 @@ TEST(test_portal_takes_only_players_unless_it_has_a_mask) {
 /* Steps until a player leaves for `to`, and returns where it would arrive. */
 static tw_point await_journey(tw_world *from, tw_world *to, tw_journey *journey) {
     for (int i = 0; !tw_portal_next_journey(from, journey); i++) {
-        require(i < 200, "nobody left");
+        require(i < 200, "nobody left from %d,%d",
+                tw_avatar_entity(from, from->avatars.items[0])->body.position.x,
+                tw_avatar_entity(from, from->avatars.items[0])->body.position.y);
         test_steps(from, 1);
     }
     tw_world *found;

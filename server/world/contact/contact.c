@@ -169,6 +169,11 @@ tw_entity *tw_contact_named(const tw_world *world, const char *name, tw_collider
     return NULL;
 }
 
+tw_status tw_contact_check(tw_world *world, const tw_contact_traits *traits, tw_error *err) {
+    if (!traits->link.kind || !tw_link_is_local(&traits->link, world)) return TW_OK;
+    return tw_link_check(&traits->link, world, (tw_atlas){0}, err);
+}
+
 void tw_contact_attach(tw_world *world, tw_entity *entity, const tw_contact_traits *traits,
                        const tw_placement *placement) {
     if (traits->layer) tw_contact_of(entity)->layer = traits->layer;

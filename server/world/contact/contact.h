@@ -50,6 +50,9 @@ void tw_contact_set_open(tw_world *world, tw_entity *entity, bool open);
 /* Adds patches for the parts of closed gates that are within `blocks`. */
 void tw_contact_raster_gates(const tw_world *world, tw_rect blocks, tw_patches *patches);
 
+/* Fails with TW_ERR_NOT_FOUND if the traits lead to a place on this map that does not exist. */
+tw_status tw_contact_check(tw_world *world, const tw_contact_traits *traits, tw_error *err);
+
 /* For the world. */
 void tw_contact_attach(tw_world *world, tw_entity *entity, const tw_contact_traits *traits,
                        const struct tw_placement *placement);

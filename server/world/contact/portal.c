@@ -97,6 +97,10 @@ static bool read_offset(const tw_map *map, tw_side side, double *tiles) {
     return !offset || tw_text_to_number(offset->value, tiles);
 }
 
+static bool is_beyond(const tw_map *map, tw_side side, tw_point cell) {
+    return depth_from(side, map->cells, (tw_pixels){cell.x + 0.5, cell.y + 0.5}) < 0;
+}
+
 /* The way in the plane that leads over that edge. */
 static tw_point outwards(const tw_grid *grid, tw_side side) {
     tw_point out = sides[side].outwards;
@@ -114,16 +118,16 @@ static bool is_leaving(const tw_world *world, const tw_body *body, tw_side side)
     bool falls = world->physics.gait == TW_GAIT_SIDE && !out.x;
     if (falls ? out.y > 0 && body->fall < 0 : !heads(body, out) || !tw_point_is_zero(body->leg))
         return false;
-    /* A body that goes cell by cell, or meets a jagged edge, stops short of it. */
-    bool flush = world->physics.gait != TW_GAIT_CELLS && grid->orientation != TW_STAGGERED &&
-                 grid->orientation != TW_HEXAGONAL;
-    tw_rect box = tw_body_box(body);
-    tw_point ahead =
-        tw_rect_nearest(box, tw_point_add(body->position, tw_point_scale(out, TW_BODY_MAX_SIZE)));
-    tw_point reach = flush ? (tw_point){1, 1} : tw_point_floor_div(grid->cell_units, 2);
-    tw_point cell =
-        tw_grid_cell_at(grid, tw_point_add(ahead, (tw_point){out.x * reach.x, out.y * reach.y}));
-    return depth_from(side, world->map->cells, (tw_pixels){cell.x + 0.5, cell.y + 0.5}) < 0;
+    tw_point front = tw_rect_nearest(
+        tw_body_box(body), tw_point_add(body->position, tw_point_scale(out, TW_BODY_MAX_SIZE)));
+    if (world->physics.gait != TW_GAIT_CELLS && grid->orientation != TW_STAGGERED &&
+        grid->orientation != TW_HEXAGONAL)
+        return is_beyond(world->map, side, tw_grid_cell_at(grid, tw_point_add(front, out)));
+    /* A body that goes cell by cell, or meets a jagged edge, may stop short of it. */
+    tw_point cells[TW_GRID_MAX_NEIGHBOURS];
+    for (int i = tw_grid_neighbours(grid, tw_grid_cell_at(grid, front), cells); i--;)
+        if (is_beyond(world->map, side, cells[i])) return true;
+    return false;
 }
 
 static bool leave_by(tw_world *world, tw_entity *body, tw_side side) {
