@@ -1,6 +1,7 @@
 #include "c/client.h"
 
 #include "ack.h"
+#include "c/predictor.h"
 
 enum {
     MAX_MESSAGE_BYTES = 1 << 28,
@@ -10,15 +11,7 @@ enum {
     FIRST_PINGS_US = 137 * 1000,
     PINGS_US = 2011 * 1000,
     RESYNCS_US = 1100 * 1000, /* Within the server's limit. */
-    MAX_PREDICTED_TICKS = 1024,
 };
-
-typedef struct {
-    uint64_t tick;
-    uint32_t sequence;
-    tw_point heading;
-    bool jump, routed;
-} pending_input;
 
 struct tw_client {
     tw_client_config config; /* Its texts are not kept. */
@@ -27,7 +20,7 @@ struct tw_client {
     uint64_t spoke_us, keep_alive_us, ping_due_us, resync_due_us;
     uint32_t sequence;                     /* The last one given out. */
     enum { SOUND, WRONG, MENDING } health; /* Of the mirror. */
-    TW_VEC(pending_input) pending;
+    tw_predictor predictor;
     tw_splitter splitter;
     tw_arena scratch;
     tw_mirror mirror;
@@ -65,7 +58,7 @@ void tw_client_destroy(tw_client *client) {
     tw_terrain_cache_clear(&client->no_cache);
     tw_splitter_clear(&client->splitter);
     tw_arena_clear(&client->scratch);
-    tw_vec_clear(&client->pending);
+    tw_predictor_clear(&client->predictor);
     tw_vec_clear(&client->output);
     free(client);
 }
@@ -73,11 +66,7 @@ void tw_client_destroy(tw_client *client) {
 static bool take_ack(tw_client *client, const Tileward__Ack *ack) {
     tw_client_state *state = &client->state;
     if (!tw_ack_read_body(ack, &state->body)) return false;
-    size_t settled = ack->epoch == state->epoch ? 0 : client->pending.count;
-    while (settled < client->pending.count &&
-           (int32_t)(client->pending.items[settled].sequence - ack->sequence) <= 0)
-        settled++;
-    tw_vec_shift(&client->pending, settled);
+    tw_predictor_take(&client->predictor, ack, state->tick);
     state->acked_sequence = ack->sequence;
     state->epoch = ack->epoch;
     state->health = ack->health;
@@ -114,7 +103,7 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
 
 static void step_own_body(tw_client *client, uint32_t ticks) {
     tw_walls walls = tw_mirror_walls(&client->mirror);
-    for (uint32_t i = 0; i < TW_MIN(ticks, MAX_PREDICTED_TICKS); i++)
+    for (uint32_t i = 0; i < TW_MIN(ticks, TW_PREDICTOR_MAX_TICKS); i++)
         tw_body_step(&client->state.body, &client->mirror.physics, &walls);
 }
 
@@ -271,33 +260,32 @@ static uint32_t put_numbered(tw_client *client, const Tileward__ClientMessage *m
     return *sequence;
 }
 
-static uint32_t put_input(tw_client *client, pending_input order, Tileward__Point *destination,
-                          uint64_t now_us) {
+static uint32_t put_input(tw_client *client, tw_pending_input order, uint64_t now_us) {
+    Tileward__Point destination = point_of(order.destination);
     Tileward__Input input = TILEWARD__INPUT__INIT;
     input.tick = order.tick;
     input.epoch = client->state.epoch;
     input.x = order.heading.x;
     input.y = order.heading.y;
     input.jump = order.jump;
-    input.destination = destination;
+    input.destination = order.routed ? &destination : NULL;
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_INPUT;
     message.input = &input;
     if (!put_numbered(client, &message, &input.sequence, now_us)) return 0;
     order.sequence = client->state.sent_sequence = input.sequence;
-    tw_vec_push(&client->pending, order);
+    tw_vec_push(&client->predictor.pending, order);
     return order.sequence;
 }
 
 void tw_client_steer(tw_client *client, tw_point heading, bool jump, uint64_t tick,
                      uint64_t now_us) {
-    put_input(client, (pending_input){.tick = tick, .heading = heading, .jump = jump}, NULL,
-              now_us);
+    put_input(client, (tw_pending_input){.tick = tick, .heading = heading, .jump = jump}, now_us);
 }
 
 uint32_t tw_client_go(tw_client *client, tw_point destination, uint64_t tick, uint64_t now_us) {
-    Tileward__Point point = point_of(destination);
-    return put_input(client, (pending_input){.tick = tick, .routed = true}, &point, now_us);
+    tw_pending_input order = {.tick = tick, .routed = true, .destination = destination};
+    return put_input(client, order, now_us);
 }
 
 uint32_t tw_client_act(tw_client *client, const tw_client_action *action, uint64_t now_us) {
@@ -347,21 +335,8 @@ void tw_client_request_check(tw_client *client, uint64_t now_us) {
 
 tw_body tw_client_predict(const tw_client *client, uint64_t tick) {
     const tw_mirror *mirror = &client->mirror;
-    tw_body body = client->state.body;
-    if (!mirror->map || client->health != SOUND) return body;
-    tw_walls walls = tw_mirror_walls(mirror);
-    size_t next = 0;
-    for (uint64_t at = mirror->tick + 1; at <= TW_MIN(tick, mirror->tick + MAX_PREDICTED_TICKS);
-         at++) {
-        for (; next < client->pending.count && client->pending.items[next].tick <= at; next++) {
-            const pending_input *input = &client->pending.items[next];
-            if (input->routed || client->state.status & TILEWARD__STATUS__STATUS_DEAD) continue;
-            tw_body_steer(&body, input->heading);
-            if (input->jump) tw_body_jump(&body, &mirror->physics);
-        }
-        tw_body_step(&body, &mirror->physics, &walls);
-    }
-    return body;
+    if (!mirror->map || client->health != SOUND) return client->state.body;
+    return tw_predictor_run(&client->predictor, mirror, client->state.body, tick);
 }
 
 const tw_client_state *tw_client_status(const tw_client *client) {

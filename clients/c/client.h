@@ -79,7 +79,8 @@ uint32_t tw_client_send(tw_client *client, const char *name, const char *json, u
 void tw_client_request_check(tw_client *client, uint64_t now_us);
 
 /* Where the client's own body will be at the end of `tick`, given the inputs not yet acknowledged.
- * It is exact unless one of those arrives late or the server interferes. */
+ * It is exact unless one of those arrives late or the server interferes. On a route, the body keeps
+ * its heading until the server turns it; and a blocker that is no wall counts once it is felt. */
 tw_body tw_client_predict(const tw_client *client, uint64_t tick);
 
 const tw_client_state *tw_client_status(const tw_client *client);

@@ -140,17 +140,11 @@ static void add_player(const tw_world *world, const tw_entity *body, tw_buffer *
     tw_wire_add_field(out, TW_FIELD_PLAYER, &player.base);
 }
 
-static bool is_due(const tw_world *world, const tw_avatar *avatar) {
-    for (const tw_post_item *item = NULL; (item = tw_post_next(world, avatar->news.post, item));)
-        if (item->kind == TW_POST_BRIEFING) return true;
-    return avatar->news.reset;
-}
-
 void tw_briefer_address(tw_briefer *briefer, const tw_world *world, const tw_avatar *avatar,
                         tw_batch *batch, tw_letter *letter) {
     tw_buffer *out = &batch->bytes;
     const tw_entity *body = tw_avatar_entity(world, avatar);
-    bool due = is_due(world, avatar);
+    bool due = avatar->news.reset || tw_post_find(world, avatar->news.post, TW_POST_BRIEFING);
     if (avatar->news.reset) letter->opening = opening_of(briefer, out);
     if (due || briefer->has_news) {
         const tw_guild *guild = tw_guilds_get(world->guilds, body->guild);

@@ -46,8 +46,12 @@ void tw_decor_init(tw_decor *decor, const tw_world *world, const tw_property_nam
         const tw_layer *layer = &world->map->layers.items[i];
         for (size_t order = 0; world->layers.items[i].number >= 0 && order < layer->object_count;
              order++) {
-            if (!tw_object_is_decoration(world->map, layer, &layer->objects[order])) continue;
-            tw_rect box = tw_map_object_box(world->map, layer, &layer->objects[order]);
+            const tw_object *object = &layer->objects[order];
+            /* One that has become an entity is sent as that, to those who may see it. */
+            if (!tw_object_is_decoration(world->map, layer, object) ||
+                tw_prefab_kind_of(world, object->class_name))
+                continue;
+            tw_rect box = tw_map_object_box(world->map, layer, object);
             add_object(bytes_for(decor, world, box), world, i, order, names, &scratch);
             tw_arena_reset(&scratch);
         }

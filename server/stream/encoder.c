@@ -97,7 +97,7 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
         message.patch = tw_terrain_patch(world, channel->chunk, &encoder->scratch);
     if (message.patch)
         remember_patch(&encoder->memos.items[channel->index], message.patch, world->tick);
-    if (!channel->viewer_count) return 0;
+    if (!channel->watched) return 0;
 
     size_t first_spot = batch->spots.count, first_introduction = batch->introductions.count;
     if (message.patch) add_edit_spots(world, channel->chunk, batch);
@@ -180,7 +180,8 @@ static Tileward__Check check_of(tw_encoder *encoder, const tw_interest *interest
     return check;
 }
 
-static Tileward__Ack ack_of(const tw_avatar *avatar, const tw_entity *entity, tw_arena *scratch) {
+static Tileward__Ack ack_of(const tw_world *world, const tw_avatar *avatar, tw_arena *scratch) {
+    const tw_entity *entity = tw_avatar_entity(world, avatar);
     Tileward__Ack ack = TILEWARD__ACK__INIT;
     ack.sequence = avatar->sequence;
     ack.epoch = avatar->epoch;
@@ -188,6 +189,9 @@ static Tileward__Ack ack_of(const tw_avatar *avatar, const tw_entity *entity, tw
     ack.status = entity->status;
     tw_route_state route = tw_route_state_of(entity);
     ack.routed = route == TW_ROUTE_WAITING || route == TW_ROUTE_WALKING;
+    const tw_post_item *blocked = tw_post_find(world, avatar->news.post, TW_POST_BLOCKED);
+    ack.blocked_x = blocked ? tw_clamp(blocked->lost.x, -1, 1) : 0;
+    ack.blocked_y = blocked ? tw_clamp(blocked->lost.y, -1, 1) : 0;
     tw_ack_write_body(&ack, &entity->body, scratch);
     return ack;
 }
@@ -204,7 +208,7 @@ static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw
         tw_secrets_add_all_owned(world, entity->owner, out);
     }
     if (avatar->news.ack) {
-        Tileward__Ack ack = ack_of(avatar, entity, &encoder->scratch);
+        Tileward__Ack ack = ack_of(world, avatar, &encoder->scratch);
         tw_wire_add_field(out, TW_FIELD_ACK, &ack.base);
     }
     if (avatar->news.check) {

@@ -40,7 +40,8 @@ void tw_posts_add(const tw_world *world, uint32_t ring, tw_buffer *out) {
         case TW_POST_CHAT: add_chat(&item->chat, out); break;
         case TW_POST_CUSTOM: add_custom(item->custom.name, item->custom.json, out); break;
         case TW_POST_OWNED: tw_secrets_add_owned(world, item->owned, out); break;
-        case TW_POST_BRIEFING: break; /* The briefer's. */
+        case TW_POST_BRIEFING:
+        case TW_POST_BLOCKED: break; /* These shape other messages. */
         }
     }
 }

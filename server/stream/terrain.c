@@ -42,7 +42,10 @@ static uint32_t *read_layer(const tw_map *map, const tw_chunk *chunk, size_t lay
             if (!tw_rect_contains(chunk->box,
                                   tw_grid_centre(&map->grid, tw_rect_cell(chunk->cells, i))))
                 gids[i] = 0;
-    return gids;
+    /* Whether a page exists depends on edits to other chunks, and must not show. */
+    for (uint32_t i = 0; i < count; i++)
+        if (gids[i]) return gids;
+    return NULL;
 }
 
 static Tileward__Patch *start_patch(const tw_map *map, tw_arena *scratch) {
@@ -127,6 +130,11 @@ static int compare_cell_edits(const void *a, const void *b) {
     return (left->cell > right->cell) - (left->cell < right->cell);
 }
 
+static int compare_blocks(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
 Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch) {
     size_t count = chunk->edited_cells.count;
     if (!count && !chunk->edited_blocks.count) return NULL;
@@ -147,8 +155,10 @@ Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_are
                                tw_rect_cell(chunk->cells, edit->cell));
         layer->n_gids = ++layer->n_cells;
     }
-    patch->blocks = chunk->edited_blocks.items;
-    patch->n_blocks = chunk->edited_blocks.count;
+    tw_vec_sort(&chunk->edited_blocks, compare_blocks);
+    patch->blocks = tw_arena_alloc(scratch, chunk->edited_blocks.count, sizeof *patch->blocks);
+    TW_EACH (block, &chunk->edited_blocks)
+        if (!patch->n_blocks || *block != block[-1]) patch->blocks[patch->n_blocks++] = *block;
     add_walls(patch, &chunk->sheet, patch->blocks, patch->n_blocks, scratch);
     return patch;
 }

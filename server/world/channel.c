@@ -47,6 +47,7 @@ void tw_channel_clear(tw_world *world, tw_channel *channel) {
 void tw_channel_touch(tw_world *world, tw_channel *channel) {
     if (channel->changed) return;
     channel->changed = true;
+    channel->watched = channel->viewer_count > 0;
     tw_vec_push(&world->changes.channels, channel);
 }
 

@@ -48,6 +48,7 @@ struct tw_channel {
     uint32_t viewer_count;
     uint32_t entity_count; /* Those in its slots, and those that it has notes on. */
     bool changed;
+    bool watched; /* When it changed. Its viewers are told even if they have since let it go. */
 
     TW_VEC(uint32_t) slots; /* Entity indexes, with 0 in a free slot. */
     TW_VEC(uint32_t) free_slots;

@@ -40,6 +40,12 @@ const tw_post_item *tw_post_next(const tw_world *world, uint32_t ring,
     return previous == last ? NULL : &items[(previous ? previous : last)->next - 1];
 }
 
+const tw_post_item *tw_post_find(const tw_world *world, uint32_t ring, tw_post_kind kind) {
+    const tw_post_item *item = tw_post_next(world, ring, NULL);
+    while (item && item->kind != kind) item = tw_post_next(world, ring, item);
+    return item;
+}
+
 /* The channel for a place and an audience, listed among the changes; or NULL if nobody holds it. */
 static tw_channel *watched_channel(tw_world *world, tw_point place, tw_audience audience) {
     tw_chunk *chunk = tw_chunk_find(world, tw_chunk_at(world, place));
@@ -93,6 +99,11 @@ void tw_post_custom(tw_world *world, tw_recipients to, const char *name, const j
 
 void tw_post_briefing(tw_world *world, tw_avatar *avatar) {
     append(world, &avatar->news.post, (tw_post_item){.kind = TW_POST_BRIEFING});
+}
+
+void tw_post_blocked(tw_world *world, tw_avatar *avatar, tw_point lost) {
+    avatar->news.ack = true;
+    append(world, &avatar->news.post, (tw_post_item){.kind = TW_POST_BLOCKED, .lost = lost});
 }
 
 void tw_post_owned(tw_world *world, const tw_entity *entity) {

@@ -79,13 +79,25 @@ void tw_post_custom(tw_world *world, tw_recipients to, const char *name, const j
 /* Has a client told again of its player: call when its body's abilities change. */
 void tw_post_briefing(tw_world *world, tw_avatar *avatar);
 
+/* Tells a client that a blocker has taken `lost` off its body's step, for it to predict by. */
+void tw_post_blocked(tw_world *world, tw_avatar *avatar, tw_point lost);
+
 /* Has the owner of an entity, if it is here, told of the fields that only it is shown. */
 void tw_post_owned(tw_world *world, const tw_entity *entity);
 
 /* ---- For the stream ---- */
 
+typedef enum {
+    TW_POST_RESULT,
+    TW_POST_CHAT,
+    TW_POST_CUSTOM,
+    TW_POST_BRIEFING,
+    TW_POST_BLOCKED,
+    TW_POST_OWNED,
+} tw_post_kind;
+
 typedef struct {
-    enum { TW_POST_RESULT, TW_POST_CHAT, TW_POST_CUSTOM, TW_POST_BRIEFING, TW_POST_OWNED } kind;
+    tw_post_kind kind;
     uint32_t next;
     tw_point place; /* If it is on a channel. */
     union {
@@ -94,6 +106,7 @@ typedef struct {
         struct {
             const char *name, *json;
         } custom;
+        tw_point lost;
         tw_entity_id owned; /* It may be gone. */
     };
 } tw_post_item;
@@ -114,6 +127,9 @@ struct tw_post *tw_post_of(tw_world *world);
 /* The post of `ring` that follows `previous`, or its first if that is NULL; NULL at the end. */
 const tw_post_item *tw_post_next(const tw_world *world, uint32_t ring,
                                  const tw_post_item *previous);
+
+/* The first of that kind, or NULL. */
+const tw_post_item *tw_post_find(const tw_world *world, uint32_t ring, tw_post_kind kind);
 
 /* For the world: after bodies have moved, when changes are forgotten, and at its end. */
 void tw_post_gather(tw_world *world);

@@ -1,4 +1,4 @@
-#include "support/stage.h"
+#include "support/churn.h"
 #include "support/test.h"
 
 static test_stage *walled_stage(tw_gait gait, tw_random *random) {
@@ -31,6 +31,65 @@ static void assert_predicted(tw_gait gait) {
 
 TEST(test_client_predicts_its_own_body_exactly) {
     for (tw_gait gait = TW_GAIT_FREE; gait <= TW_GAIT_SIDE; gait++) assert_predicted(gait);
+}
+
+/* Fails unless the next ticks take the body where its client now says that they will. */
+static void assert_foreseen(test_stage *stage, const test_seat *seat, int32_t tolerance) {
+    enum { TICKS = 12 };
+    tw_point predicted[TICKS];
+    for (uint64_t i = 0; i < TICKS; i++)
+        predicted[i] = tw_client_predict(seat->client, stage->world->tick + 1 + i).position;
+    for (size_t i = 0; i < TICKS; i++) {
+        stage_step(stage);
+        tw_point miss = tw_point_subtract(stage_body(seat)->body.position, predicted[i]);
+        require(tw_abs(miss.x) + tw_abs(miss.y) <= tolerance, "off by %d,%d", miss.x, miss.y);
+    }
+}
+
+TEST(test_client_predicts_through_stun_slow_and_knockback) {
+    for (tw_gait gait = TW_GAIT_FREE; gait <= TW_GAIT_SIDE; gait++) {
+        tw_random random = {4};
+        test_stage *stage = walled_stage(gait, &random);
+        const test_seat *seat = stage_join(stage, 0, 0);
+        for (int round = 0; round < 60; round++) {
+            churn_hinder(stage->world, stage_body(seat), &random);
+            churn_hinder(stage->world, stage_body(seat), &random);
+            stage_step(stage);
+            tw_client_steer(seat->client, test_random_heading(&random), round & 1,
+                            stage->world->tick + 3, 0);
+            assert_foreseen(stage, seat, 0);
+        }
+        stage_destroy(stage);
+    }
+}
+
+static test_seat *join_in_the_open(test_stage *stage) {
+    test_seat *seat = stage_join(stage, 0, 0);
+    assert_ok(tw_entity_teleport(stage->world, stage_body(seat), test_centre(4, 4), &err));
+    stage_step(stage);
+    return seat;
+}
+
+TEST(test_client_predicts_that_the_dead_do_not_walk) {
+    test_stage *stage = stage_open();
+    const test_seat *seat = join_in_the_open(stage);
+    tw_entity_set_status(stage->world, stage_body(seat), TW_STATUS_DEAD, true);
+    stage_step(stage);
+    tw_client_steer(seat->client, (tw_point){TW_HEADING_FULL, 0}, false, stage->world->tick + 2, 0);
+    assert_foreseen(stage, seat, 0);
+    stage_destroy(stage);
+}
+
+TEST(test_client_predicts_a_route_to_its_end_and_no_further) {
+    test_stage *stage = stage_open();
+    test_seat *seat = join_in_the_open(stage);
+    tw_client_go(seat->client, test_centre(6, 4), 0, 0);
+    stage_step(stage);
+    assert_true(tw_client_status(seat->client)->routed);
+    assert_foreseen(stage, seat, 0);
+    assert_false(tw_client_status(seat->client)->routed);
+    stage_require_heard(seat, "result 1 done\n");
+    stage_destroy(stage);
 }
 
 TEST(test_mirror_extrapolates_up_to_a_wall_and_no_further) {
@@ -76,6 +135,9 @@ static void record_a_stream(tw_random *random, tw_buffer *stream) {
     for (int tick = 0; tick < 60; tick++) {
         tw_client_steer(stage->seats[tick % STAGE_SEATS].client, test_random_heading(random), true,
                         0, 0);
+        tw_entity *body = stage_body(&stage->seats[tick % 4]);
+        churn_entity(stage->world, body, random);
+        if (tick % 8 == 0) churn_post(stage->world, body, random);
         tw_avatar_request_check(stage->seats[0].avatar);
         stage_step(stage);
         tw_buffer_append(stream, stage->seats[0].frame.items, stage->seats[0].frame.count);
@@ -116,6 +178,9 @@ TEST(test_client_takes_a_stream_in_any_pieces_and_survives_damage) {
 }
 
 RUN_TESTS(cmocka_unit_test(test_client_predicts_its_own_body_exactly),
+          cmocka_unit_test(test_client_predicts_through_stun_slow_and_knockback),
+          cmocka_unit_test(test_client_predicts_that_the_dead_do_not_walk),
+          cmocka_unit_test(test_client_predicts_a_route_to_its_end_and_no_further),
           cmocka_unit_test(test_mirror_extrapolates_up_to_a_wall_and_no_further),
           cmocka_unit_test(test_clock_names_a_tick_that_is_never_late_and_seldom_early),
           cmocka_unit_test(test_client_takes_a_stream_in_any_pieces_and_survives_damage))

@@ -61,7 +61,7 @@ class Client:
         self.socket.connect(("127.0.0.1", port))
         self.stream = self.socket.makefile("rb")
         self.tick, self.sequence, self.resets = 0, 0, 0
-        self.entities, self.channels, self.terrains = {}, {}, {}
+        self.entities, self.channels, self.terrains, self.owned = {}, {}, {}, {}
         self.ack = None
         self.results, self.chats, self.customs, self.deeds = {}, [], [], []
         if hello:

@@ -7,6 +7,8 @@ import tileward_pb2 as pb
 from harness import Case, RpcError, wait_for
 from stock_client import join
 
+VISIBILITIES = ["everyone", "guild", "owner", "nobody"]
+
 
 class Protocol(Case):
     def assert_checks_out(self, client):
@@ -29,13 +31,24 @@ class Protocol(Case):
     def test_the_mirror_matches_through_crowds_edits_and_teleports(self):
         server = self.serve("chunk.size=8", walls=0.1)
         client, rng = join(self, server), random.Random(1)
-        server.call("player.set_audience", id=1, audience=1)
+        for guild in ("Wolves", "Åkarna"):
+            server.call("guild.create", guild=guild)
+        for to in VISIBILITIES:
+            server.call("field.define", name=to, to=to)
+        server.call("guild.join", player=1, guild="Wolves")
+        spawned = []
         for _ in range(8):
             for _ in range(30):
                 x, y = rng.randrange(1, 30), rng.randrange(1, 30)
                 server.call("tile.set", layer="walls", x=x, y=y, gid=0)
-                server.call("entity.spawn", x=x + 0.5, y=y + 0.5, dx=rng.choice([-1, 0, 0.3, 1]),
-                            dy=rng.choice([-1, 0, 1]), audience=rng.randrange(3), name="é")
+                allegiance = rng.choice([{}, {"owner": 1}, {"guild": "Wolves"}, {"guild": "Åkarna"}])
+                spawned.append(server.call(
+                    "entity.spawn", kind="npc", name="é", x=x + 0.5, y=y + 0.5,
+                    dx=rng.choice([-1, 0, 0.3, 1]), dy=rng.choice([-1, 0, 1]), **allegiance))
+                server.call("entity.set", id=rng.choice(spawned), hidden=rng.random() < 0.3,
+                            speed=rng.randrange(8))
+                server.call("field.set", id=rng.choice(spawned), name=rng.choice(VISIBILITIES),
+                            value=x)
             server.call("player.teleport", id=1, x=x + 0.5, y=y + 0.5)
             epoch = client.ack.epoch
             client.until(lambda message: message.ack.epoch > epoch)
@@ -43,6 +56,63 @@ class Protocol(Case):
             client.steer(rng.choice([-127, 127]), 127, tick=client.tick + 8)
             self.assert_checks_out(client)
         self.assertGreater(len(client.entities), 10)
+        self.assertTrue(client.owned)
+
+    def test_fields_and_messages_reach_only_those_whom_they_are_for(self):
+        server = self.serve(spawn=(2.5, 2.5))
+        owner, mate, stranger = clients = [join(self, server) for _ in range(3)]
+        server.call("guild.create", guild="Wolves")
+        for player in (owner, mate):
+            server.call("guild.join", player=player.player.id, guild="Wolves")
+        for to in VISIBILITIES:
+            server.call("field.define", name=to, to=to)
+            server.call("field.set", id=owner.me, name=to, value=[to])
+        server.call("message.send", name="own", player=owner.player.id, data={"gold": 5})
+        server.call("message.send", name="pack", guild="Wolves")
+        server.call("message.send", name="near", near=owner.me, data="hi")
+        server.call("message.send", name="all")
+        for client in clients:
+            client.until(lambda _: ("all", None) in client.customs)
+            self.assert_checks_out(client)
+        self.assertEqual([list(client.fields(owner.me)) for client in clients],
+                         [["guild", "owner", "everyone"], ["guild", "everyone"], ["everyone"]])
+        heard = {"near": "hi", "all": None}
+        self.assertEqual([dict(client.customs) for client in clients],
+                         [{**heard, "pack": None, "own": {"gold": 5}}, {**heard, "pack": None},
+                          heard])
+        self.assertEqual(stranger.entities[owner.me].look.guild_name, "Wolves")
+        for wrong, cause in [({"player": 1, "near": 1}, "only one"), ({"near": 99}, "no entity"),
+                             ({"data": "x" * 16384}, "16384 bytes")]:
+            self.assertRaisesRegex(RpcError, cause, server.call, "message.send", name="x", **wrong)
+
+    def test_a_bad_request_gets_a_reason_and_keeps_the_connection(self):
+        client = join(self, self.serve())
+        for result, reason in [(client.say("two\nlines"), "control character"),
+                               (client.go(2 ** 31 - 1, 0), "destination"),
+                               (client.act(target=1), "needs an ability"),
+                               (client.result(client.post("custom", pb.Custom(name="a", json="{"))),
+                                "JSON is wrong")]:
+            self.assertEqual(result.outcome, pb.OUTCOME_INVALID)
+            self.assertIn(reason, result.reason)
+        self.assertEqual(client.act(number=0, epoch=9).outcome, pb.OUTCOME_STALE)
+        self.assertEqual(client.say("hej då").outcome, pb.OUTCOME_DONE)
+        self.assertEqual([(chat.speaker, chat.text) for chat in client.chats],
+                         [(client.me, "hej då")])
+
+    def test_custom_messages_past_the_rate_are_refused(self):
+        client = join(self, self.serve())
+        first = [client.tell("buy", count) for count in range(400)][0]
+        client.until(lambda _: client.results)
+        self.assertEqual({each.outcome for each in client.results.values()}, {pb.OUTCOME_TOO_FAST})
+        self.assertGreaterEqual(min(client.results), first + 60)
+
+    def test_a_player_is_walked_to_a_destination(self):
+        server = self.serve(spawn=(2.5, 2.5))
+        server.call("tile.fill", layer="walls", x=3, y=0, width=1, height=4, gid=2)
+        client = join(self, server)
+        self.assertEqual(client.go(4 * 256 + 128, 640).outcome, pb.OUTCOME_DONE)
+        self.assertEqual((client.ack.x // 256, client.ack.y // 256), (4, 2))
+        self.assert_checks_out(client)
 
     def test_an_input_applies_on_the_tick_that_it_names(self):
         server = self.serve("tick.rate=5")

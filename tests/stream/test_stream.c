@@ -4,11 +4,6 @@
 
 static const tw_point east = {TW_HEADING_FULL, 0}, south = {0, TW_HEADING_FULL};
 
-static test_stage *open_stage(void) {
-    return stage_create(test_world(test_random_map((tw_rect){0, 0, 64, 64}, 0, &(tw_random){1}),
-                                   test_world_config()));
-}
-
 static test_seat *join_at(test_stage *stage, uint32_t index, tw_point position) {
     test_seat *seat = stage_join(stage, index, 64);
     assert_ok(tw_entity_teleport(stage->world, stage_body(seat), position, &err));
@@ -24,7 +19,7 @@ static tw_entity *spawn(tw_world *world, tw_entity_def def) {
 }
 
 TEST(test_stream_walking_straight_is_free_and_a_turn_is_one_byte) {
-    test_stage *stage = open_stage();
+    test_stage *stage = stage_open();
     const test_seat *seat = join_at(stage, 0, test_centre(4, 4));
     tw_entity *walker =
         spawn(stage->world, (tw_entity_def){.position = test_centre(9, 1), .heading = east});
@@ -47,7 +42,7 @@ TEST(test_stream_walking_straight_is_free_and_a_turn_is_one_byte) {
 }
 
 TEST(test_stream_introduces_an_entity_only_to_strangers) {
-    test_stage *stage = open_stage();
+    test_stage *stage = stage_open();
     const test_seat *friend = join_at(stage, 0, test_centre(12, 4)),
                     *stranger = join_at(stage, 1, test_centre(28, 4));
     spawn(stage->world, (tw_entity_def){.name = "wanderer",
@@ -62,7 +57,7 @@ TEST(test_stream_introduces_an_entity_only_to_strangers) {
 }
 
 TEST(test_stream_sends_nothing_of_a_hidden_entity_or_a_far_edit) {
-    test_stage *stage = open_stage();
+    test_stage *stage = stage_open();
     const test_seat *member = join_at(stage, 0, test_centre(4, 4)),
                     *outsider = join_at(stage, 1, test_centre(12, 4));
     tw_entity_set_guild(stage->world, stage_body(member), 7);
@@ -81,7 +76,7 @@ TEST(test_stream_sends_nothing_of_a_hidden_entity_or_a_far_edit) {
 }
 
 TEST(test_stream_holds_back_only_what_is_outside_the_near_circle) {
-    test_stage *stage = open_stage();
+    test_stage *stage = stage_open();
     stage->near_units = 5 * TW_TILE_UNITS;
     stage->delay_ticks = 4;
     const test_seat *seat = join_at(stage, 0, test_centre(4, 4));
@@ -99,7 +94,7 @@ TEST(test_stream_holds_back_only_what_is_outside_the_near_circle) {
 
 TEST(test_stream_holds_back_a_foreseen_crossing_only_if_near_players_see_both_sides) {
     for (int32_t near_tiles = 7; near_tiles <= 8; near_tiles++) {
-        test_stage *stage = open_stage();
+        test_stage *stage = stage_open();
         stage->near_units = near_tiles * TW_TILE_UNITS;
         stage->delay_ticks = 4;
         const test_seat *seat = join_at(stage, 0, test_centre(14, 4));
@@ -140,7 +135,7 @@ TEST(test_stream_keeps_extrapolation_exact_for_all_that_is_near) {
 }
 
 TEST(test_stream_does_not_resend_cached_terrain_even_if_edited) {
-    test_stage *stage = open_stage();
+    test_stage *stage = stage_open();
     test_seat *seat = join_at(stage, 0, test_centre(12, 12));
     stage_step(stage);
     assert_int_equal(seat->cache.hashes.count, 9);
@@ -154,7 +149,7 @@ TEST(test_stream_does_not_resend_cached_terrain_even_if_edited) {
 }
 
 TEST(test_stream_paces_a_crowded_view_nearest_first) {
-    test_stage *stage = open_stage();
+    test_stage *stage = stage_open();
     for (int32_t i = 0; i < 24 * 24 * 12; i++)
         spawn(stage->world, (tw_entity_def){.position = test_centre(i % 24, i / 24 % 24)});
     const test_seat *seat = join_at(stage, 0, test_centre(15, 12));

@@ -5,8 +5,8 @@
 
 static const char *const field_names[] = {"everyone", "guild", "owner", "nobody"};
 
-static void define(tw_world *world, tw_shelf shelf, const char *name, const void *definition,
-                   size_t size) {
+void churn_define(tw_world *world, tw_shelf shelf, const char *name, const void *definition,
+                  size_t size) {
     json_t *source = json_pack("{s:s}", "name", name);
     assert_ok(tw_catalog_put(&world->catalog, shelf, source, definition, size, &err));
     json_decref(source);
@@ -33,8 +33,8 @@ test_stage *churn_stage(uint64_t seed) {
     for (size_t i = 0; i < CHURN_GUILDS; i++)
         assert_ok(tw_guilds_found(&stage->guilds, guild_names[i], &id, &err));
     for (tw_visibility to = 0; to <= TW_SHOWN_TO_NOBODY; to++)
-        define(stage->world, TW_FIELDS, field_names[to], &(tw_field_rule){.visibility = to},
-               sizeof(tw_field_rule));
+        churn_define(stage->world, TW_FIELDS, field_names[to], &(tw_field_rule){.visibility = to},
+                     sizeof(tw_field_rule));
     return stage;
 }
 
@@ -75,7 +75,7 @@ void churn_field(tw_world *world, tw_entity *entity, tw_visibility visibility, t
     json_decref(change);
 }
 
-static void hinder(tw_world *world, tw_entity *entity, tw_random *random) {
+void churn_hinder(tw_world *world, tw_entity *entity, tw_random *random) {
     uint8_t ticks = (uint8_t)tw_random_between(random, 1, 9);
     uint32_t choice = tw_random_below(random, 3);
     if (choice == 0) tw_body_stun(&entity->body, ticks);
@@ -90,7 +90,7 @@ void churn_entity(tw_world *world, tw_entity *entity, tw_random *random) {
     switch (tw_random_below(random, 12)) {
     case 0: tw_entity_teleport(world, entity, churn_place(world, random), &blocked); break;
     case 1: tw_entity_set_speed(world, entity, tw_random_between(random, 0, 400)); break;
-    case 2: hinder(world, entity, random); break;
+    case 2: churn_hinder(world, entity, random); break;
     case 3:
         tw_entity_set_status(world, entity, TW_STATUS_SLOWED, tw_random_below(random, 2));
         break;

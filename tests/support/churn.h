@@ -8,6 +8,9 @@ enum { CHURN_GUILDS = 3 }; /* Their ids count from 1. */
  * shown them. */
 test_stage *churn_stage(uint64_t seed);
 
+void churn_define(tw_world *world, tw_shelf shelf, const char *name, const void *definition,
+                  size_t size);
+
 /* The centre of some cell. */
 tw_point churn_place(const tw_world *world, tw_random *random);
 
@@ -18,6 +21,9 @@ void churn_edit(tw_world *world, tw_random *random);
 
 /* Sets or removes the field with that visibility. */
 void churn_field(tw_world *world, tw_entity *entity, tw_visibility visibility, tw_random *random);
+
+/* Stuns, slows or pushes it. */
+void churn_hinder(tw_world *world, tw_entity *entity, tw_random *random);
 
 /* Changes one thing of an entity's motion or looks, but not who may see it. */
 void churn_entity(tw_world *world, tw_entity *entity, tw_random *random);

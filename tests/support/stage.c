@@ -14,6 +14,11 @@ test_stage *stage_create(tw_world *world) {
     return stage;
 }
 
+test_stage *stage_open(void) {
+    return stage_create(test_world(test_random_map((tw_rect){0, 0, 64, 64}, 0, &(tw_random){1}),
+                                   test_world_config()));
+}
+
 void stage_add_annex(test_stage *stage, tw_world *annex) {
     annex->tick = stage->world->tick;
     annex->guilds = stage->world->guilds;

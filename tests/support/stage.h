@@ -36,6 +36,9 @@ typedef struct {
 test_stage *stage_create(tw_world *world);
 void stage_destroy(test_stage *stage);
 
+/* One whose map is 64 cells square, with no walls. */
+test_stage *stage_open(void);
+
 /* The seat's terrain cache lasts from one occupant to the next. */
 test_seat *stage_join(test_stage *stage, uint32_t index, uint32_t cache_size);
 void stage_leave(test_stage *stage, test_seat *seat);

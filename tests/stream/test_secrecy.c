@@ -1,0 +1,152 @@
+/* Two runs share every open deed, and differ in all that the Wolves and a loner do in secret. */
+#include "support/churn.h"
+#include "support/test.h"
+
+enum { WOLVES = 1, RAVENS = 2 };
+enum { RAVEN, STRANGER, OUTSIDERS, WOLF = OUTSIDERS, HIDDEN_WOLF, LONER, SEATS };
+
+typedef TW_VEC(tw_entity_id) id_list;
+
+typedef struct {
+    test_stage *stage;
+    tw_random open, secret;
+    id_list shown, unseen;
+    tw_entity_id spy; /* It hides, does as it likes, and is shown again as it was. */
+} run;
+
+static tw_entity *pick(const run *self, const id_list *ids, tw_random *random) {
+    uint32_t index = tw_random_below(random, (uint32_t)ids->count);
+    return tw_entity_get(self->stage->world, ids->items[index]);
+}
+
+static run start(uint64_t seed, uint64_t secret) {
+    run self = {churn_stage(seed), {seed}, {secret}};
+    tw_world *world = self.stage->world;
+    self.stage->delay_ticks = seed % 2 * 3;
+    static const tw_guild_id guilds[SEATS] = {
+        [RAVEN] = RAVENS, [WOLF] = WOLVES, [HIDDEN_WOLF] = WOLVES};
+    for (uint32_t i = 0; i < SEATS; i++) {
+        tw_entity *body = stage_body(stage_join(self.stage, i, 7));
+        tw_entity_set_guild(world, body, guilds[i]);
+        tw_entity_set_status(world, body, TW_STATUS_HIDDEN, i == HIDDEN_WOLF);
+        id_list *list = i == HIDDEN_WOLF ? &self.unseen : &self.shown;
+        tw_vec_push(list, body->id);
+    }
+    while (!self.spy)
+        self.spy = churn_spawn(world, (tw_entity_def){"spy", .guild = WOLVES}, &self.open);
+    return self;
+}
+
+static void finish(run *self) {
+    stage_destroy(self->stage);
+    tw_vec_clear(&self->shown);
+    tw_vec_clear(&self->unseen);
+}
+
+static void toggle_the_spy(run *self) {
+    tw_world *world = self->stage->world;
+    tw_entity *spy = tw_entity_get(world, self->spy);
+    bool hidden = spy->status & TW_STATUS_HIDDEN;
+    tw_error blocked;
+    if (hidden && tw_entity_teleport(world, spy, churn_place(world, &self->open), &blocked)) return;
+    tw_entity_steer(world, spy, (tw_point){0});
+    tw_entity_set_status(world, spy, TW_STATUS_HIDDEN, !hidden);
+}
+
+static void act_openly(run *self) {
+    tw_world *world = self->stage->world;
+    tw_random *random = &self->open;
+    uint32_t choice = tw_random_below(random, 24);
+    tw_entity *entity = pick(self, &self->shown, random);
+    if (choice < 2) {
+        tw_entity_def def = {"npc", .guild = tw_random_below(random, 3)};
+        tw_entity_id id = churn_spawn(world, def, random);
+        if (id) tw_vec_push(&self->shown, id);
+    } else if (choice < 5) {
+        churn_edit(world, random);
+    } else if (choice == 5) {
+        toggle_the_spy(self);
+    } else if (choice < 12) {
+        uint32_t index = tw_random_below(random, SEATS);
+        if (index != HIDDEN_WOLF) churn_client(&self->stage->seats[index], random);
+    } else if (entity) {
+        if (choice == 12 && !entity->avatar) tw_entity_remove(world, entity);
+        if (choice == 13) churn_post(world, entity, random);
+        if (choice > 13) churn_entity(world, entity, random);
+    }
+}
+
+static void keep_secrets_of_the_shown(run *self) {
+    tw_world *world = self->stage->world;
+    tw_entity *entity = pick(self, &self->shown, &self->secret);
+    if (!entity) return;
+    churn_field(world, entity, TW_SHOWN_TO_NOBODY, &self->secret);
+    if (entity->guild == WOLVES || entity->owner == LONER + 1)
+        churn_field(world, entity, TW_SHOWN_TO_GUILD + tw_random_below(&self->secret, 2),
+                    &self->secret);
+}
+
+static void act_secretly(run *self) {
+    tw_world *world = self->stage->world;
+    tw_random *random = &self->secret;
+    uint32_t choice = tw_random_below(random, 24);
+    tw_entity *entity = pick(self, &self->unseen, random), *spy = tw_entity_get(world, self->spy);
+    tw_error blocked;
+    if (choice < 3) {
+        tw_entity_def def = {"shade", .guild = choice == 0 ? WOLVES : 0,
+                             .owner = choice == 1 ? LONER + 1 : 0, .hidden = true};
+        tw_entity_id id = churn_spawn(world, def, random);
+        if (id) tw_vec_push(&self->unseen, id);
+    } else if (choice < 7) {
+        keep_secrets_of_the_shown(self);
+    } else if (choice < 10) {
+        test_seat *seat = &self->stage->seats[HIDDEN_WOLF];
+        churn_client(seat, random);
+        if (choice == 7)
+            tw_entity_teleport(world, stage_body(seat), churn_place(world, random), &blocked);
+    } else if (choice == 10) {
+        tw_post_chat(world, (tw_recipients){.guild = WOLVES},
+                     &(tw_chat){TW_CHAT_GUILD, 0, "wolf", "at dawn"});
+    } else if (choice == 11) {
+        if (spy->status & TW_STATUS_HIDDEN)
+            tw_entity_steer(world, spy, test_random_heading(random));
+    } else if (entity) {
+        if (choice == 12 && !entity->avatar) tw_entity_remove(world, entity);
+        if (choice == 13 || choice == 14) churn_post(world, entity, random);
+        if (choice > 14) churn_entity(world, entity, random);
+    }
+}
+
+static void play(run *self, bool with_secrets) {
+    for (uint32_t left = tw_random_below(&self->open, 6); left; left--) {
+        while (with_secrets && tw_random_below(&self->secret, 2)) act_secretly(self);
+        act_openly(self);
+    }
+    stage_step(self->stage);
+}
+
+static bool sent_alike(const run *a, const run *b, uint32_t seat) {
+    const tw_buffer *left = &a->stage->seats[seat].frame, *right = &b->stage->seats[seat].frame;
+    return left->count == right->count &&
+           (!left->count || memcmp(left->items, right->items, left->count) == 0);
+}
+
+TEST(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden) {
+    enum { TICKS = 400 };
+    for (uint64_t seed = 1; seed <= 13; seed++) {
+        run busy = start(seed, 100 + seed), other = start(seed, 200 + seed);
+        int differences = 0;
+        for (int tick = 1; tick <= TICKS; tick++) {
+            play(&busy, true);
+            play(&other, seed % 4 < 2);
+            for (uint32_t seat = 0; seat < OUTSIDERS; seat++)
+                require(sent_alike(&busy, &other, seat), "tick %d: seat %u can tell", tick, seat);
+            differences += !sent_alike(&busy, &other, WOLF);
+        }
+        require(differences > TICKS / 20, "an insider could hardly tell: %d", differences);
+        finish(&busy);
+        finish(&other);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden))
