@@ -158,6 +158,7 @@ void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
         stage->world->time_ms = time_ms;
         tw_world_step(stage->world);
         tw_encoder_run(stage->encoder, batch, section);
+        tw_realm_note_deaths(realm, stage->world);
         tw_travel_follow_portals(realm, stage->world);
     }
     tw_travel_settle(realm);

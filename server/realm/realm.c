@@ -146,6 +146,7 @@ tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, const ch
 }
 
 void tw_realm_leave(tw_realm *realm, tw_player *player) {
+    tw_realm_note_deaths(realm, player->world);
     tw_realm_note_player(realm, player, "player.left", NULL);
     realm->seats.items[player->avatar->seat.index] = NULL;
     tw_table_remove(&realm->players, player->id);
@@ -167,6 +168,7 @@ void tw_realm_kick(tw_realm *realm, tw_player *player, const char *text) {
 
 void tw_realm_reseat(tw_realm *realm, tw_player *player, tw_world *world, tw_avatar *avatar) {
     const char *from = player->world->map->name;
+    tw_realm_note_deaths(realm, player->world);
     depart(realm, player, world->map->name);
     player->world = world;
     player->avatar = avatar;
@@ -220,6 +222,19 @@ void tw_realm_note_player(tw_realm *realm, const tw_player *player, const char *
                             tw_guilds_name(&realm->guilds, player->guild));
     if (data) json_object_update_new(all, data);
     tw_realm_note(realm, player->world, type, all);
+}
+
+void tw_realm_note_deaths(tw_realm *realm, tw_world *world) {
+    size_t count;
+    const tw_fallen *fallen = tw_combat_take_fallen(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        const tw_player *player = tw_table_get(&realm->players, fallen[i].player);
+        json_t *data = json_object();
+        if (fallen[i].killer) json_object_set_new(data, "killer", json_integer(fallen[i].killer));
+        if (fallen[i].attacker)
+            json_object_set_new(data, "attacker", json_integer((json_int_t)fallen[i].attacker));
+        tw_realm_note_player(realm, player, "player.died", data);
+    }
 }
 
 tw_status tw_realm_find_guild(const tw_realm *realm, const char *name, tw_guild_id *out,

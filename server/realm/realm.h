@@ -124,6 +124,10 @@ void tw_realm_note(tw_realm *realm, const tw_world *world, const char *type, jso
 /* The same, adding the player's id, name and guild to the object `data`, which may be NULL. */
 void tw_realm_note_player(tw_realm *realm, const tw_player *player, const char *type, json_t *data);
 
+/* Notes the deaths of players that a world has had since the last call. Call it after each step; a
+ * player's going does so too. */
+void tw_realm_note_deaths(tw_realm *realm, tw_world *world);
+
 /* Finding fails with TW_ERR_NOT_FOUND. Founding gives the guild that has the name, if one does. */
 tw_status tw_realm_find_guild(const tw_realm *realm, const char *name, tw_guild_id *out,
                               tw_error *err);

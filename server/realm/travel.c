@@ -56,6 +56,7 @@ static tw_status put(tw_realm *realm, tw_player *player, tw_world *world, tw_poi
         tw_avatar_destroy(world, avatar);
         return status;
     }
+    tw_combat_carry(player->world, old, world, body);
 
     /* As after a teleport, inputs that are under way were meant for somewhere else. */
     tw_avatar_halt(player->world, player->avatar);

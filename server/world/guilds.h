@@ -42,7 +42,7 @@ void tw_guilds_clear(tw_guilds *guilds);
 tw_status tw_guilds_found(tw_guilds *guilds, const char *name, tw_guild_id *out, tw_error *err);
 
 /* The guild must exist. Its members are the caller's concern. */
-void tw_guilds_disband(tw_guilds *guilds, tw_guild_id guild);
+void tw_guilds_disband(tw_guilds *guilds, tw_guild_id id);
 
 /* Ignores case and Unicode form. Fails with TW_ERR_NOT_FOUND. */
 tw_status tw_guilds_find(const tw_guilds *guilds, const char *name, tw_guild_id *out,

@@ -230,6 +230,17 @@ GAME_TEST(test_game_move_keeps_the_player_and_voids_its_inputs) {
     assert_at(player, "town", 1, 2);
 }
 
+GAME_TEST(test_game_death_is_noted_even_if_the_player_goes_at_once) {
+    call(f, "prefab.define", "{'map': 'town', 'name': 'player', 'health': 10}");
+    const tw_player *player = join(f, "");
+    call(f, "combat.kill", "{'map': 'town', 'id': 1}");
+    tw_game_apply(&f->game, &(tw_event){TW_EVENT_LEAVE, player->avatar->seat});
+    steps(f, 1);
+    assert_json(json_object_get(json_array_get(call(f, "event.list", "{'after': 1}"), 0), "type"),
+                "'player.died'");
+    assert_last_event(f, "player.left", "{'player': 1, 'name': 'guest-1'}");
+}
+
 GAME_TEST(test_game_failed_move_leaves_the_player_where_it_was) {
     tw_player *player = join(f, "");
     const tw_avatar *avatar = player->avatar;
@@ -437,6 +448,7 @@ RUN_TESTS(WITH_GAME(test_game_guild_reaches_all_that_a_player_owns_on_every_map)
           WITH_GAME(test_game_chat_is_earned_by_the_tick),
           WITH_GAME(test_game_hidden_chat_uses_none_of_the_crowds_share),
           WITH_GAME(test_game_move_keeps_the_player_and_voids_its_inputs),
+          WITH_GAME(test_game_death_is_noted_even_if_the_player_goes_at_once),
           WITH_GAME(test_game_failed_move_leaves_the_player_where_it_was),
           WITH_GAME(test_game_rules_moves_and_kicks_wait_for_the_step_and_their_turn),
           WITH_GAME(test_game_instance_is_its_map_as_the_file_had_it),
