@@ -23,6 +23,9 @@ extern const tw_method tw_field_methods[], tw_prefab_methods[], tw_entity_method
 /* All of those, and then NULL. */
 extern const tw_method *const tw_api_groups[];
 
+/* Fails if a prefab names an ability or another prefab that the catalog lacks. */
+tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err);
+
 /* Makes an entity of each of the map's objects whose class is a prefab, a region or a portal. Call
  * again when the map or the rules are reloaded: only objects that are new, changed or gone then
  * have any effect. A failure names the object. */

@@ -37,8 +37,9 @@ static tw_status check_abilities(const tw_catalog *catalog, const json_t *params
     return TW_OK;
 }
 
-tw_status tw_combat_check_prefab(const tw_world *world, const tw_prefab *prefab, tw_error *err) {
-    if (check_abilities(&world->catalog, prefab->head.source, err) == TW_OK) return TW_OK;
+tw_status tw_combat_check_prefab(const tw_catalog *catalog, const tw_prefab *prefab,
+                                 tw_error *err) {
+    if (check_abilities(catalog, prefab->head.source, err) == TW_OK) return TW_OK;
     return tw_fail(err, TW_ERR_ARGUMENT, "prefab %s: %s", prefab->head.text, err->message);
 }
 

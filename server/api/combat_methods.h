@@ -25,4 +25,4 @@ tw_status tw_combat_read_prefab(const tw_world *world, const json_t *params, tw_
                                 tw_error *err);
 
 /* Fails if the prefab has an ability that is not defined. */
-tw_status tw_combat_check_prefab(const tw_world *world, const tw_prefab *prefab, tw_error *err);
+tw_status tw_combat_check_prefab(const tw_catalog *catalog, const tw_prefab *prefab, tw_error *err);

@@ -35,10 +35,11 @@ tw_status tw_monster_read_prefab(const tw_world *world, const json_t *params, tw
     return TW_OK;
 }
 
-tw_status tw_monster_check_prefab(const tw_world *world, const tw_prefab *prefab, tw_error *err) {
+tw_status tw_monster_check_prefab(const tw_catalog *catalog, const tw_prefab *prefab,
+                                  tw_error *err) {
     if (!prefab->monster.brood.prefab) return TW_OK;
-    const tw_prefab *child = tw_catalog_find(&world->catalog, TW_PREFABS,
-                                             tw_rpc_text(prefab->head.source, "spawns", ""), err);
+    const tw_prefab *child =
+        tw_catalog_find(catalog, TW_PREFABS, tw_rpc_text(prefab->head.source, "spawns", ""), err);
     if (!child)
         return tw_fail(err, TW_ERR_ARGUMENT, "%s spawns: %s", prefab->head.text, err->message);
     if (child->monster.brood.prefab)

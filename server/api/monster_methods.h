@@ -28,4 +28,5 @@ tw_status tw_monster_read_prefab(const tw_world *world, const json_t *params, tw
                                  tw_error *err);
 
 /* Fails if it spawns what the world has not defined, or cannot spawn. */
-tw_status tw_monster_check_prefab(const tw_world *world, const tw_prefab *prefab, tw_error *err);
+tw_status tw_monster_check_prefab(const tw_catalog *catalog, const tw_prefab *prefab,
+                                  tw_error *err);

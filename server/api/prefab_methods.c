@@ -34,10 +34,22 @@ static tw_status read_prefab(const tw_world *world, const json_t *params, tw_pre
     return TW_OK;
 }
 
+static tw_status check_prefab(const tw_catalog *catalog, const tw_prefab *prefab, tw_error *err) {
+    TW_TRY(tw_combat_check_prefab(catalog, prefab, err));
+    return tw_monster_check_prefab(catalog, prefab, err);
+}
+
+tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err) {
+    TW_EACH (each, &catalog->shelves[TW_PREFABS].in_order)
+        TW_TRY(check_prefab(catalog, (const tw_prefab *)*each, err));
+    return TW_OK;
+}
+
 tw_status tw_api_vary_prefab(const tw_world *world, const char *kind, const json_t *overrides,
                              tw_prefab *out, tw_error *err) {
     const tw_prefab *base = tw_catalog_get(&world->catalog, TW_PREFABS, tw_name_of(kind));
     if (base && json_object_size(overrides) == 0) {
+        TW_TRY(check_prefab(&world->catalog, base, err));
         *out = *base;
         json_incref(out->head.source);
         return TW_OK;
@@ -52,6 +64,7 @@ tw_status tw_api_vary_prefab(const tw_world *world, const char *kind, const json
     }
     tw_status status = tw_rpc_check(TW_PREFAB_ROW, params, err);
     if (status == TW_OK) status = read_prefab(world, params, out, err);
+    if (status == TW_OK) status = check_prefab(&world->catalog, out, err);
     if (status != TW_OK) json_decref(params);
     return status;
 }

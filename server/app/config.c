@@ -120,8 +120,10 @@ static const row rows[TW_KEY_COUNT] = {
                            .summary = "The [rules](rules.md). Empty means the `.lua` file beside "
                                       "the map that has its name, if there is one.",
                            .per_map = true},
-    [TW_KEY_RULES_INSTRUCTIONS] = {"rules.instructions", INTEGER, "1000000", 1000, 1e9,
-                                   "Lua instructions that one hook may run.", .per_map = true},
+    [TW_KEY_RULES_INSTRUCTIONS] =
+        {"rules.instructions", INTEGER, "1000000", 1000, 1e9,
+         "Lua instructions for one hook, and for all the hooks of one tick; the rest wait.",
+         .per_map = true},
     [TW_KEY_RULES_MEMORY_MB] = {"rules.memory_mb", INTEGER, "64", 1, 16384,
                                 "Memory for one map's Lua.", .per_map = true},
     [TW_KEY_REWIND_MS] = {"combat.rewind_ms", INTEGER, "200", 0, 200,

@@ -21,14 +21,16 @@ static const struct command {
      "    Call a running server, as in `tileward ctl status`.\n"},
     {"bots", tw_command_bots,
      "tileward bots [--connect HOST:PORT] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
-     "              [--play walk] [--map NAME] [--seed 1] [--verify] [--json]\n"
+     "              [--play walk|siege] [--map NAME] [--seed 1] [--verify] [--json]\n"
      "    Load a server with players, and check what it tells them.\n"},
     {"map", tw_command_map,
      "tileward map check MAP [--json]\n"
      "tileward map export MAP [-o FILE.tmj]\n"
      "tileward map render MAP -o FILE.png [--area X,Y,WxH] [--scale PIXELS]\n"
+     "tileward map path MAP --queries FILE\n"
      "tileward map generate --seed N --size WxH [--area X,Y,WxH] -o FILE.tmx\n"
-     "    Inspect, convert, draw or make a map. Each also takes --config, --set and --level "
+     "    Inspect, convert, draw, search or make a map. Each also takes --config, --set and "
+     "--level "
      "NAME.\n"},
     {"help", run_help,
      "tileward help [config | control]\n"

@@ -39,12 +39,23 @@ static tw_audience audience_of(const tw_entity *entity) {
     return entity->owner ? tw_audience_of_player(entity->owner) : TW_NOBODY;
 }
 
+/* Bodies take slots and meet others in the order of that list, so one that is revealed must not
+ * keep a place which tells when it last moved. */
+static void wake_last(tw_world *world, tw_entity *entity) {
+    wake(world, entity);
+    uint32_t index = index_of(world, entity), *last = &world->awake.items[world->awake.count - 1];
+    uint32_t *place = last;
+    while (*place != index) place--;
+    memmove(place, place + 1, (size_t)(last - place) * sizeof *place);
+    *last = index;
+}
+
 static void review_audience(tw_world *world, tw_entity *entity) {
     tw_audience audience = audience_of(entity);
     if (audience == entity->audience) return;
     entity->audience = audience;
     entity->jumped = true;
-    wake(world, entity);
+    wake_last(world, entity);
     tw_avatar *owner = tw_avatar_of(world, entity->owner);
     if (owner) tw_avatar_review_audience(world, owner);
 }
@@ -202,6 +213,7 @@ tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point positi
     tw_space_place(world, entity);
     entity->jumped = true;
     wake(world, entity);
+    if (entity->monster) tw_monsters_note_teleport(world, entity);
     if (!entity->avatar) return TW_OK;
     tw_avatar_halt(world, entity->avatar);
     entity->avatar->epoch++;

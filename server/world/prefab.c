@@ -6,6 +6,7 @@
 
 tw_status tw_prefab_spawn(tw_world *world, const tw_prefab *prefab, const tw_placement *placement,
                           tw_entity **out, tw_error *err) {
+    TW_TRY(tw_contact_check(world, &prefab->contact, err));
     tw_entity *entity;
     TW_TRY(tw_entity_spawn(world,
                            &(tw_entity_def){.name = placement->name,

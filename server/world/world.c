@@ -33,6 +33,7 @@ tw_status tw_world_create(tw_map *map, const tw_world_config *config, tw_world *
 
     tw_point start;
     tw_status status = tw_spawns_init(&world->spawns, map, config->player_size, err);
+    if (status == TW_OK) status = tw_weather_check_map(map, err);
     if (status == TW_OK) status = tw_entity_find_start(world, config->player_size, 0, &start, err);
     if (status != TW_OK) {
         tw_world_destroy(world);
