@@ -6,12 +6,15 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import battle
 import engine
 import loading
+import paths
 import peers
 import players
 
-SUITES = {"peers": peers, "players": players, "engine": engine, "loading": loading}
+SUITES = {"peers": peers, "players": players, "battle": battle, "engine": engine, "paths": paths,
+          "loading": loading}
 
 
 def main():

@@ -74,27 +74,44 @@ def serving(folder, *args, settings=()):
         yield server, control
 
 
-def write_map(path, size, walls, diagonals=False):
-    """A square map that is all spawn, with a fresh scatter of walls on that share of its cells.
+def scatter(size, walls, diagonals=False):
+    cells = array("I", [0]) * (size * size)
+    for cell in random.sample(range(size * size), round(size * size * walls)):
+        cells[cell] = 3 | random.randrange(4) << 30 if diagonals and random.randrange(2) else 2
+    return cells
 
-    With `diagonals`, half of the walls are triangles, turned every way.
-    """
+
+def map_object(x, y, width, height, name="", kind=""):
+    """A rectangle, in tiles."""
+    return (f'<object name="{name}" type="{kind}" x="{x * 16}" y="{y * 16}" '
+            f'width="{width * 16}" height="{height * 16}"/>')
+
+
+def write_cells(path, size, cells, objects):
+    """A square map with these cells as its walls."""
     def layer(name, gids):
         data = base64.b64encode(zlib.compress(gids.tobytes(), 1)).decode()
         return (f'<layer name="{name}" width="{size}" height="{size}">'
                 f'<data encoding="base64" compression="zlib">{data}</data></layer>')
 
-    cells = array("I", [0]) * (size * size)
-    for cell in random.sample(range(size * size), round(size * size * walls)):
-        cells[cell] = 3 | random.randrange(4) << 30 if diagonals and random.randrange(2) else 2
+    numbered = "".join(each.replace("<object", f'<object id="{number}"')
+                       for number, each in enumerate(objects, 1))
     path.write_text(
         f'<map orientation="orthogonal" width="{size}" height="{size}" tilewidth="16" '
         'tileheight="16"><tileset firstgid="1" name="tiles" tilewidth="16" tileheight="16" '
         'tilecount="8"><image source="tiles.png"/><tile id="2" type="slope_r"/></tileset>'
         + layer("ground", array("I", [1]) * (size * size)) + layer("walls", cells)
-        + f'<objectgroup><object name="spawn" width="{size * 16}" height="{size * 16}"/>'
-        '</objectgroup></map>')
+        + f"<objectgroup>{numbered}</objectgroup></map>")
     return path
+
+
+def write_map(path, size, walls, diagonals=False):
+    """A square map that is all spawn, with a fresh scatter of walls on that share of its cells.
+
+    With `diagonals`, half of the walls are triangles, turned every way.
+    """
+    cells = scatter(size, walls, diagonals)
+    return write_cells(path, size, cells, [map_object(0, 0, size, size, name="spawn")])
 
 
 def interleaved(jobs, rounds):

@@ -101,8 +101,7 @@ static bool press(tw_world *world, tw_entity *entity, tw_entity *foe) {
     tw_point goal = foe->body.position;
     tw_outcome outcome = tw_combat_attack(world, entity, foe, &reach);
     world->monsters->counts.attacks += outcome == TW_DONE;
-    bool waits = outcome == TW_COOLING_DOWN;
-    if (outcome == TW_DONE || (waits && tw_monster_is_within(entity->body.position, goal, reach))) {
+    if (outcome == TW_DONE || outcome == TW_COOLING_DOWN) {
         stand(world, entity);
         note_progress(world, entity);
         entity->monster->setbacks = 0;
@@ -110,7 +109,7 @@ static bool press(tw_world *world, tw_entity *entity, tw_entity *foe) {
     }
     if (outcome == TW_OUT_OF_SIGHT) return make_for(world, entity, goal, NEAR_ENOUGH);
     /* It goes a little nearer than it must, as its foe may be backing away. */
-    return (waits || outcome == TW_OUT_OF_RANGE) &&
+    return outcome == TW_OUT_OF_RANGE &&
            make_for(world, entity, goal, reach - reach / 8);
 }
 
