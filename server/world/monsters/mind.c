@@ -109,8 +109,7 @@ static bool press(tw_world *world, tw_entity *entity, tw_entity *foe) {
     }
     if (outcome == TW_OUT_OF_SIGHT) return make_for(world, entity, goal, NEAR_ENOUGH);
     /* It goes a little nearer than it must, as its foe may be backing away. */
-    return outcome == TW_OUT_OF_RANGE &&
-           make_for(world, entity, goal, reach - reach / 8);
+    return outcome == TW_OUT_OF_RANGE && make_for(world, entity, goal, reach - reach / 8);
 }
 
 static void fight(tw_world *world, tw_entity *entity) {
