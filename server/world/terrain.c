@@ -193,7 +193,7 @@ uint32_t tw_terrain_damage(tw_world *world, tw_point at, int32_t radius, int64_t
 
     /* All are chosen before any breaks, since what breaks has still shielded what is behind it. */
     TW_VEC(target) targets = {0};
-    uint64_t furthest = (uint64_t)reach * (uint64_t)reach;
+    uint64_t furthest = (uint64_t)reach * (uint64_t)reach, best = 0;
     for (uint32_t i = 0; i < tw_rect_area(cells); i++) {
         tw_point cell = tw_rect_cell(cells, i), nearest = nearest_in(grid, cell, at);
         uint64_t distance = tw_distance_squared(at, nearest);
@@ -202,7 +202,10 @@ uint32_t tw_terrain_damage(tw_world *world, tw_point at, int32_t radius, int64_t
             is_shielded(&walls, at, nearest))
             continue;
         if (!radius) {
-            furthest = distance;
+            /* By layer first, since a blow on a wall lands on the ground just before it. */
+            uint64_t rank = (uint64_t)found.layer << 32 | (furthest - distance);
+            if (rank < best) continue;
+            best = rank;
             targets.count = 0;
         }
         tw_vec_push(&targets, found);

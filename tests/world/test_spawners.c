@@ -106,6 +106,19 @@ TEST(test_spawners_say_why_they_cannot_and_try_again) {
     tw_world_destroy(world);
 }
 
+TEST(test_spawners_choose_places_that_tell_nothing_of_what_is_hidden) {
+    tw_point chosen[2];
+    for (int others = 0; others < 2; others++) {
+        tw_world *world = wilds(0);
+        if (others) den(world, 0, NULL);
+        tw_entity_id id = den(world, 1, NULL);
+        test_steps(world, 1);
+        chosen[others] = child(world, id, 0)->body.position;
+        tw_world_destroy(world);
+    }
+    assert_point(chosen[0], chosen[1].x, chosen[1].y);
+}
+
 TEST(test_spawners_can_be_resized_refilled_and_removed) {
     tw_world *world = wilds(0);
     tw_entity_id id = den(world, 3, NULL);
@@ -136,4 +149,5 @@ RUN_TESTS(cmocka_unit_test(test_spawners_replace_the_dead_and_the_removed_unwatc
           cmocka_unit_test(test_spawners_are_paced_and_keep_within_their_radius),
           cmocka_unit_test(test_spawners_fill_the_shape_of_their_object),
           cmocka_unit_test(test_spawners_say_why_they_cannot_and_try_again),
+          cmocka_unit_test(test_spawners_choose_places_that_tell_nothing_of_what_is_hidden),
           cmocka_unit_test(test_spawners_can_be_resized_refilled_and_removed))

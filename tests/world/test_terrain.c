@@ -6,7 +6,7 @@
 #include "world/room.h"
 #include "world/terrain.h"
 
-enum { CRACKED_GID = 3, STONE_GID = 4, TILE = TW_TILE_UNITS };
+enum { GRASS_GID = 1, CRACKED_GID = 3, STONE_GID = 4, TILE = TW_TILE_UNITS };
 
 static const char *const rampart = ".......\n"
                                    ".......\n"
@@ -14,11 +14,10 @@ static const char *const rampart = ".......\n"
                                    "#######\n"
                                    ".......\n";
 
-/* Of the tiles with that gid among the walls. */
 static void define(tw_world *world, const char *name, uint32_t gid, tw_terrain_kind kind) {
     json_t *source = json_pack("{s:s, s:[i]}", "name", name, "gids", (int)gid);
     kind.gids = json_object_get(source, "gids");
-    kind.layer = "walls";
+    kind.layer = gid == GRASS_GID ? "ground" : "walls";
     assert_ok(tw_catalog_put(&world->catalog, TW_TERRAINS, source, &kind, sizeof kind, &err));
     json_decref(source);
 }
@@ -94,6 +93,18 @@ TEST(test_terrain_blast_runs_along_a_face_and_not_through_it) {
     }
     for (int32_t x = 0; x < 7; x++) put(world, x, 2, STONE_GID);
     assert_int_equal(tw_terrain_damage(world, face, 5 * TILE, 10, NULL), 0);
+    tw_world_destroy(world);
+}
+
+TEST(test_terrain_a_blow_on_a_wall_spares_the_grass_before_it) {
+    tw_world *world = world_of(test_drawn_map(rampart), 0);
+    define(world, "grass", GRASS_GID, (tw_terrain_kind){.health = 1});
+    assert_ok(tw_edit_fill(world, GROUND_LAYER, world->map->cells, GRASS_GID, &err));
+    tw_terrain_damage(world, (tw_point){3 * TILE + TILE / 2, 2 * TILE - 1}, 0, 10, NULL);
+    assert_int_equal(gid_at(world, 3, 2), 0);
+    assert_int_equal(tw_terrain_wound_count(world), 1);
+    tw_terrain_damage(world, test_centre(3, 1), 0, 1, NULL);
+    assert_non_null(tw_terrain_wound(world, GROUND_LAYER, (tw_point){3, 1}));
     tw_world_destroy(world);
 }
 
@@ -201,6 +212,7 @@ TEST(test_terrain_asks_and_tells_the_rules) {
 RUN_TESTS(cmocka_unit_test(test_terrain_breaks_and_grows_back_from_its_last_blow),
           cmocka_unit_test(test_terrain_breaks_in_stages_and_keeps_its_flips),
           cmocka_unit_test(test_terrain_blast_runs_along_a_face_and_not_through_it),
+          cmocka_unit_test(test_terrain_a_blow_on_a_wall_spares_the_grass_before_it),
           cmocka_unit_test(test_terrain_a_blow_inside_a_cell_hits_that_cell_on_every_grid),
           cmocka_unit_test(test_terrain_grows_back_over_no_edit),
           cmocka_unit_test(test_terrain_damage_outlasts_a_reload_where_the_tile_is_the_same),

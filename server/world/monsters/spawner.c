@@ -127,7 +127,10 @@ static const char *spawn(tw_world *world, const tw_entity *entity, uint32_t plac
     if (!prefab) return "its prefab is not defined";
     if (prefab->monster.brood.prefab) return "its prefab is a spawner too";
     tw_placement placement = {.guild = entity->guild, .owner = entity->owner};
-    tw_random chance = tw_monster_chance(world, key_of(entity, place));
+    /* Not by the spawner's id, which counts other hidden entities and so would betray them. */
+    tw_point at = entity->body.position;
+    tw_random chance =
+        tw_monster_chance(world, tw_mix(tw_table_key(at.x, at.y) + world->born_public) + place);
     if (!pick_position(world, entity, prefab->size, &chance, &placement.position))
         return "it found no room between the walls";
 
