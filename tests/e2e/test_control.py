@@ -12,13 +12,21 @@ from stock_client import join
 
 class Control(Case):
     def test_every_method_runs_its_own_example(self):
+        (self.folder / "test.lua").write_text(
+            'tw.prefab.define("wolf", {speed = 1, wander = 1, health = 9})\n'
+            'tw.prefab.define("den", {spawns = "wolf", count = 0})\n')
         server = self.serve_files(write_map(self.folder / "test.tmx", 64, spawn=(1.5, 1.5)))
         join(self, server)
         last = {"player.kick": 1, "shutdown": 2}
+        subjects = {"monster": "wolf", "spawner": "den"}
         methods = sorted(server.call("help"), key=lambda method: last.get(method["name"], 0))
-        self.assertGreater(len(methods), 15)
+        self.assertGreater(len(methods), 100)
         for method in methods:
-            result = server.ctl(*shlex.split(method["example"]))
+            words = shlex.split(method["example"])
+            kind = subjects.get(method["name"].partition(".")[0])
+            if kind and words[-1] != "monster.count":
+                words[1] = f"id={server.call('entity.spawn', kind=kind, x=30, y=30)}"
+            result = server.ctl(*words)
             self.assertEqual(result.returncode, 0, method["example"] + result.stderr)
             self.assertTrue(result.stdout)
         self.assertEqual(server.process.wait(60), 0)
