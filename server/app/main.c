@@ -2,6 +2,7 @@
 #include "app/methods.h"
 #include "app/print.h"
 #include "base/text.h"
+#include "rules/reference.h"
 
 #include <errno.h>
 
@@ -33,8 +34,8 @@ static const struct command {
      "--level "
      "NAME.\n"},
     {"help", run_help,
-     "tileward help [config | control]\n"
-     "    Show this, the settings, or the control methods.\n"},
+     "tileward help [config | control | lua | luals]\n"
+     "    Show this, the settings, the control methods, or what rules can use.\n"},
 };
 
 static void print_usage(FILE *out) {
@@ -64,6 +65,10 @@ static tw_status run_help(int argc, char **argv, tw_error *err) {
         json_t *methods = tw_rpc_describe(&rpc, NULL);
         tw_print_methods(stdout, methods);
         json_decref(methods);
+    } else if (strcmp(argv[1], "lua") == 0) {
+        tw_reference_print_manual(stdout);
+    } else if (strcmp(argv[1], "luals") == 0) {
+        tw_reference_print_annotations(stdout);
     } else {
         const struct command *command;
         TW_TRY(find_command(argv[1], &command, err));
