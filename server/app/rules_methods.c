@@ -19,23 +19,23 @@ static const char *find_file(tw_arena *arena, const tw_stage *stage) {
     char name[PATH_MAX];
     tw_text_format(name, sizeof name, "%s.lua", tw_file_stem(arena, map));
     const char *beside = tw_file_resolve(arena, map, name);
-    return stage->rules || access(beside, F_OK) == 0 ? beside : NULL;
+    return access(beside, F_OK) == 0 ? beside : NULL;
 }
 
-tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, bool reset, tw_error *err) {
+static void announce(const tw_stage *stage) {
+    tw_log(TW_LOG_INFO, "map %s: rules from %s", stage->world->map->name,
+           tw_rules_statistics(stage->rules).file);
+}
+
+tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, tw_error *err) {
     tw_rules_config config = {tw_config_count(&stage->config, TW_KEY_RULES_INSTRUCTIONS),
                               (size_t)tw_config_count(&stage->config, TW_KEY_RULES_MEMORY_MB) << 20,
                               tw_methods(NULL)};
     tw_arena arena = {0};
     const char *path = find_file(&arena, stage);
-    tw_status status = TW_OK;
-    if (path) {
-        status = stage->rules
-                     ? tw_rules_reload(stage->rules, path, reset, err)
-                     : tw_rules_create(path, &config, realm, stage->world, &stage->rules, err);
-        if (status == TW_OK)
-            tw_log(TW_LOG_INFO, "map %s: rules from %s", stage->world->map->name, path);
-    }
+    tw_status status =
+        path ? tw_rules_create(path, &config, realm, stage->world, &stage->rules, err) : TW_OK;
+    if (stage->rules) announce(stage);
     tw_arena_clear(&arena);
     return status;
 }
@@ -119,17 +119,17 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     tw_game *game = &((tw_server *)context)->game;
     tw_stage *stage;
     TW_TRY(find_stage(game, params, &stage, err));
-    bool first = !stage->rules || tw_rpc_flag(params, "reset", false);
-    TW_TRY(tw_rules_load(stage, &game->realm, first, err));
-    TW_TRY(check_has_rules(stage, err));
-    tw_error unplaced;
-    bool populated = tw_api_populate(&game->realm, stage->world, &unplaced) == TW_OK;
     const tw_instance *instance = tw_instance_named(&game->realm, stage->world->map->name);
-    bool begun =
-        tw_rules_begin(stage->rules, first, instance ? instance->data : NULL, err) == TW_OK;
-    if (!populated || !begun)
-        return tw_fail(err, TW_ERR_FORMAT, "the new rules are in place, but: %s",
-                       populated ? err->message : unplaced.message);
+    json_t *data = instance ? instance->data : NULL;
+    if (!stage->rules) {
+        TW_TRY(tw_stage_start(stage, &game->realm, NULL, data, err));
+        TW_TRY(check_has_rules(stage, err));
+    } else if (tw_rules_reload(stage->rules, tw_rules_statistics(stage->rules).file,
+                               tw_rpc_flag(params, "reset", false), data, err) == TW_OK) {
+        announce(stage);
+    } else {
+        return tw_fail(err, TW_ERR_FORMAT, "%s; the old rules go on", err->message);
+    }
     *result = describe(stage->rules);
     return TW_OK;
 }

@@ -5,10 +5,9 @@
 /* Their context is the tw_server. */
 extern const tw_method tw_rules_methods[];
 
-/* Loads the file that rules.file names, or else the one beside the map with its name and the ending
- * ".lua", if there is one. It takes the place of any rules that the stage has, as tw_rules_reload
- * describes. */
-tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, bool reset, tw_error *err);
+/* Gives a stage that has no rules those in the file that rules.file names, or else in the one
+ * beside the map with its name and the ending ".lua", if there is one. See tw_rules_create. */
+tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, tw_error *err);
 
 /* For tw_rpc, with the tw_game as their context: the methods that its maps' rules have added. */
 void tw_rules_list_added(void *context, tw_method_list *out);

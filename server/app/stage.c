@@ -42,9 +42,9 @@ tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *origi
             TW_TRY(tw_rules_copy(original->rules, world, data, &stage->rules, err));
         return tw_api_populate(realm, world, err);
     }
-    TW_TRY(tw_rules_load(stage, realm, false, err));
+    TW_TRY(tw_rules_load(stage, realm, err));
     TW_TRY(tw_api_populate(realm, world, err));
-    if (stage->rules) tw_rules_begin(stage->rules, true, NULL, err); /* It logs its own failure. */
+    if (stage->rules) tw_rules_begin(stage->rules, true, data, err); /* It logs its own failure. */
     return TW_OK;
 }
 

@@ -1,12 +1,13 @@
 #include "rules/binding.h"
 
+#include "base/text.h"
 #include "rules/tables.h"
 #include "rules/values.h"
 
 enum { CALL_INSTRUCTIONS = 40 };
 
-bool tw_binding_offers(const tw_param *param) {
-    return param->required || strcmp(param->name, "map") != 0;
+bool tw_binding_is_option(const tw_param *param) {
+    return !param->required && strcmp(param->name, "map") != 0;
 }
 
 static void check_phase(lua_State *lua, const tw_method *row) {
@@ -30,6 +31,15 @@ static void put_param(lua_State *lua, int index, const tw_param *param, json_t *
         json_object_set_new(params, param->name, json_array());
 }
 
+static _Noreturn void refuse_option(lua_State *lua, const tw_method *row, const char *name) {
+    tw_suggestion suggestion = {.typed = name};
+    TW_EACH_PARAM (param, row)
+        if (tw_binding_is_option(param)) tw_suggestion_offer(&suggestion, param->name);
+    if (!suggestion.best) tw_vm_raise(lua, "tw.%s has no options", row->name);
+    tw_vm_raise(lua, "tw.%s has no option \"%.64s\"; did you mean %s?", row->name, name,
+                suggestion.best);
+}
+
 static void put_options(lua_State *lua, int table, const tw_method *row, json_t *params) {
     lua_Integer count = tw_tables_push_keys(lua, table);
     tw_tables_push_entries(lua, table);
@@ -39,15 +49,13 @@ static void put_options(lua_State *lua, int table, const tw_method *row, json_t 
             tw_vm_raise(lua, "tw.%s: options go by name, as in {name = value}", row->name);
         const char *name = lua_tostring(lua, -1);
         const tw_param *param = tw_rpc_param(row, name);
-        if (param && !tw_binding_offers(param))
-            tw_vm_raise(lua, "tw.%s: rules act on their own map, and name none", row->name);
-        if (param && param->required)
+        if (!param) refuse_option(lua, row, name);
+        if (param->required)
             tw_vm_raise(lua, "tw.%s: %s is an argument, and not an option", row->name, name);
+        if (!tw_binding_is_option(param))
+            tw_vm_raise(lua, "tw.%s: rules act on their own map, and name none", row->name);
         lua_rawget(lua, entries);
-        if (param)
-            put_param(lua, -1, param, params);
-        else /* For tw_rpc_check to refuse, with a suggestion. */
-            json_object_set_new_nocheck(params, name, json_null());
+        put_param(lua, -1, param, params);
         lua_pop(lua, 1);
     }
 }

@@ -6,5 +6,6 @@
 /* Sets them all in the table on top of the stack. */
 void tw_binding_open(lua_State *lua);
 
-/* False for the parameter that names a map, since rules act on their own. */
-bool tw_binding_offers(const tw_param *param);
+/* Whether it goes in that table. The one that names a map does not, since rules act on their own.
+ */
+bool tw_binding_is_option(const tw_param *param);

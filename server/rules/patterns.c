@@ -211,13 +211,18 @@ static const char *search_plainly(matcher *m, const char **start) {
     return found ? found + length : NULL;
 }
 
+static bool is_literal(const matcher *m) {
+    const char *at = m->pattern;
+    while (at < m->pattern_end && !(*at && strchr("^$*+?.([%-", *at))) at++;
+    tw_vm_charge(m->lua, (uint64_t)(at - m->pattern) / 2);
+    return at == m->pattern_end;
+}
+
 static int pattern_find(lua_State *lua) {
     matcher m;
     start_matcher(&m, lua, 1, 2, true);
     const char *start = m.text + first_offset(&m);
-    size_t ordinary = strcspn(m.pattern, "^$*+?.([%-");
-    tw_vm_charge_bytes(lua, ordinary);
-    bool plain = lua_toboolean(lua, 4) || m.pattern + ordinary == m.pattern_end;
+    bool plain = lua_toboolean(lua, 4) || is_literal(&m);
     const char *end = plain ? search_plainly(&m, &start) : search(&m, &start, NULL);
     if (!end) return luaL_pushfail(lua), 1;
     lua_pushinteger(lua, start - m.text + 1);

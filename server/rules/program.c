@@ -73,7 +73,7 @@ static bool push_handlers(lua_State *lua, int tw, const char *name) {
         if (lua_type(lua, -2) != LUA_TSTRING || !lua_isfunction(lua, -1))
             tw_vm_raise(lua, "tw.%s must be a function, under a name",
                         tw_tables_push_path(lua, name, -2));
-        if (strcmp(name, "on") == 0) check_hook_name(lua, lua_tostring(lua, -2), -1);
+        if (strcmp(name, "on") == 0) check_hook_name(lua, lua_tostring(lua, -2), lua_gettop(lua));
     }
     return any;
 }
@@ -139,6 +139,7 @@ tw_status tw_program_create(const tw_script *script, const tw_rules_config *conf
         status = tw_vm_run(vm, TW_VM_LOADING, budget, run_top_level, program, NULL, err);
     if (status == TW_OK)
         status = tw_vm_run(vm, TW_VM_KEEPING, 0, finish, &(finishing){program, state}, NULL, err);
+    if (status == TW_OK) status = tw_api_check_catalog(&program->catalog, err);
     if (status != TW_OK) {
         name_the_file(&program->script, err);
         tw_program_destroy(program);

@@ -24,13 +24,9 @@ static void print_type(FILE *out, const tw_param *param) {
     fputs(several ? "\")[]|string" : "\"", out);
 }
 
-static bool is_option(const tw_param *param) {
-    return !param->required && tw_binding_offers(param);
-}
-
 static bool has_options(const tw_method *row) {
     TW_EACH_PARAM (param, row)
-        if (is_option(param)) return true;
+        if (tw_binding_is_option(param)) return true;
     return false;
 }
 
@@ -77,7 +73,7 @@ static void print_rows(FILE *out, void (*print)(FILE *, const tw_method *, int t
 
 static void describe_params(FILE *out, const tw_method *row, bool required) {
     TW_EACH_PARAM (param, row) {
-        if (required ? !param->required : !is_option(param)) continue;
+        if (required ? !param->required : !tw_binding_is_option(param)) continue;
         fprintf(out, "- `%s%s` (`", required ? "" : "options.", param->name);
         print_type(out, param);
         fprintf(out, "`): %s\n", param->summary);
@@ -119,7 +115,7 @@ void tw_reference_print_manual(FILE *out) {
 
 static void annotate_params(FILE *out, const tw_method *row, bool required) {
     TW_EACH_PARAM (param, row) {
-        if (required ? !param->required : !is_option(param)) continue;
+        if (required ? !param->required : !tw_binding_is_option(param)) continue;
         fprintf(out, required ? "---@param %s " : "---@field %s? ", param->name);
         print_type(out, param);
         fprintf(out, " # %s\n", param->summary);

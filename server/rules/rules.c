@@ -125,34 +125,28 @@ static void ask(void *context, const tw_happening *happening, tw_verdict *verdic
     verdict->refused = happening->hook != TW_ADJUST_DAMAGE;
 }
 
-/* Puts a new program in place of any other, or else changes nothing. */
-static tw_status install(tw_rules *rules, const tw_script *script, const tw_bytes *state,
-                         tw_error *err) {
-    tw_program *program;
-    TW_TRY(tw_program_create(script, &rules->config, rules->caller, state, &program, err));
-    tw_program_destroy(rules->program);
+static tw_status build(const tw_rules *rules, const tw_script *script, const tw_bytes *state,
+                       tw_program **out, tw_error *err) {
+    return tw_program_create(script, &rules->config, rules->caller, state, out, err);
+}
+
+/* Returns the program that was in place. */
+static tw_program *install(tw_rules *rules, tw_program *program) {
+    tw_program *old = rules->program;
     rules->program = program;
     rules->caller.world->hooks.referee =
         (tw_referee){program->wanted, rules, begin_tick, tell, ask};
-    return TW_OK;
-}
-
-static void adopt_definitions(tw_rules *rules) {
-    tw_prefab_adopt_catalog(rules->caller.world, &rules->program->catalog);
+    return old;
 }
 
 static tw_status create(const tw_script *script, const tw_rules_config *config, tw_caller caller,
                         tw_rules **out, tw_error *err) {
-    tw_rules *rules = tw_alloc(1, sizeof *rules);
-    rules->config = *config;
-    rules->caller = caller;
-    tw_status status = install(rules, script, NULL, err);
-    if (status != TW_OK) {
-        free(rules);
-        return status;
-    }
-    adopt_definitions(rules);
-    *out = rules;
+    tw_program *program;
+    TW_TRY(tw_program_create(script, config, caller, NULL, &program, err));
+    *out = tw_alloc(1, sizeof **out);
+    **out = (tw_rules){*config, caller};
+    install(*out, program);
+    tw_prefab_adopt_catalog(caller.world, &program->catalog);
     return TW_OK;
 }
 
@@ -185,27 +179,57 @@ void tw_rules_destroy(tw_rules *rules) {
     free(rules);
 }
 
-tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, tw_error *err) {
-    tw_buffer dump = {0};
-    if (!reset && tw_rules_dump(rules, &dump, err) != TW_OK) {
-        tw_vec_clear(&dump);
-        return tw_fail(err, TW_ERR_FORMAT, "%s; reset=true would drop the state", err->message);
-    }
-    tw_script script;
-    tw_script_init(&script, path);
-    tw_status status =
-        install(rules, &script, reset ? NULL : &(tw_bytes){dump.items, dump.count}, err);
-    tw_script_clear(&script);
-    tw_vec_clear(&dump);
-    if (status == TW_OK) adopt_definitions(rules);
-    return status;
-}
-
 tw_status tw_rules_begin(tw_rules *rules, bool first, json_t *data, tw_error *err) {
     tw_happening load = loading(rules->caller.world, first, data);
     int64_t spent = 0;
     tw_status status = tell_now(rules, &load, &spent, err);
     json_decref(load.more);
+    return status;
+}
+
+static tw_status build_successor(tw_rules *rules, const char *path, bool reset, tw_program **out,
+                                 tw_error *err) {
+    tw_buffer dump = {0};
+    tw_script script;
+    tw_script_init(&script, path);
+    tw_status status = reset ? TW_OK : tw_rules_dump(rules, &dump, err);
+    if (status == TW_OK)
+        status =
+            build(rules, &script, reset ? NULL : &(tw_bytes){dump.items, dump.count}, out, err);
+    else
+        tw_error_set(err, (tw_place){0}, "%s; reset=true would drop the state", err->message);
+    tw_script_clear(&script);
+    tw_vec_clear(&dump);
+    return status;
+}
+
+/* Has the world take up a program's definitions, and the objects that those make entities of. */
+static tw_status adopt(const tw_rules *rules, tw_program *program, tw_error *err) {
+    tw_prefab_adopt_catalog(rules->caller.world, &program->catalog);
+    return tw_api_populate(rules->caller.realm, rules->caller.world, err);
+}
+
+/* The world has let go of the old definitions, so the old text makes them again. */
+static void go_back(tw_rules *rules, tw_program *old) {
+    tw_program_destroy(install(rules, old));
+    tw_program *twin;
+    tw_error ignored; /* It loaded once, and any object that does not fit was reported then. */
+    if (build(rules, &old->script, NULL, &twin, &ignored) != TW_OK) return;
+    adopt(rules, twin, &ignored);
+    tw_program_destroy(twin);
+}
+
+tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t *data,
+                          tw_error *err) {
+    tw_program *program;
+    TW_TRY(build_successor(rules, path, reset, &program, err));
+    tw_program *old = install(rules, program);
+    tw_status status = adopt(rules, program, err);
+    if (status == TW_OK) status = tw_rules_begin(rules, reset, data, err);
+    if (status == TW_OK)
+        tw_program_destroy(old);
+    else
+        go_back(rules, old);
     return status;
 }
 
@@ -223,8 +247,10 @@ tw_status tw_rules_dump(tw_rules *rules, tw_buffer *out, tw_error *err) {
 }
 
 tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err) {
-    TW_TRY(install(rules, &rules->program->script, &state, err));
-    tw_catalog_clear(&rules->program->catalog); /* The world has its like already. */
+    tw_program *program;
+    TW_TRY(build(rules, &rules->program->script, &state, &program, err));
+    tw_catalog_clear(&program->catalog); /* The world has its like already. */
+    tw_program_destroy(install(rules, program));
     return TW_OK;
 }
 

@@ -35,13 +35,15 @@ tw_status tw_rules_copy(const tw_rules *original, tw_world *world, json_t *data,
 /* Call before destroying the world. */
 void tw_rules_destroy(tw_rules *rules);
 
-/* Between steps, swaps in the rules at `path`, as tw_rules_create would. They take over the state
- * unless `reset`. On any failure the old rules go on untouched. */
-tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, tw_error *err);
-
 /* Runs the load hook at once, so that no other handler meets a state that it has yet to fill.
  * `data` may be NULL. A failure has been logged and counted, and the rules stay in place. */
 tw_status tw_rules_begin(tw_rules *rules, bool first, json_t *data, tw_error *err);
+
+/* Between steps, swaps in the rules at `path`, populates the world and runs the load hook. They
+ * take over the state unless `reset`. On any failure the old rules go on, with their definitions
+ * and their state as it was; only what a failed load hook did to the world stays done. */
+tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t *data,
+                          tw_error *err);
 
 /* Appends the state, exactly: equal states give equal bytes. Fails, naming the way to it, if the
  * state holds anything but plain data. */

@@ -108,7 +108,7 @@ void tw_state_dump(lua_State *lua, int index, tw_buffer *out) {
 typedef struct {
     lua_State *lua;
     tw_bytes rest;
-    int tables; /* On the stack: each table, by its number. */
+    int tables; /* On the stack: each finished table, by its number. */
     lua_Integer table_count;
     int depth;
 } reader;
@@ -139,8 +139,7 @@ static void read_value(reader *r);
 static void read_entries(reader *r, uint64_t count) {
     expect(r, r->depth++ < TW_VALUES_MAX_DEPTH);
     luaL_checkstack(r->lua, 4, NULL);
-    lua_pushvalue(r->lua, -1);
-    lua_rawseti(r->lua, r->tables, ++r->table_count);
+    lua_Integer number = ++r->table_count;
     for (; count; count--) {
         read_value(r);
         read_value(r);
@@ -148,6 +147,8 @@ static void read_entries(reader *r, uint64_t count) {
         lua_rawset(r->lua, -3);
     }
     r->depth--;
+    lua_pushvalue(r->lua, -1);
+    lua_rawseti(r->lua, r->tables, number);
 }
 
 static void read_value(reader *r) {

@@ -65,18 +65,23 @@ TEST(test_rules_that_fail_to_load_leave_the_old_ones) {
         {"\nlocal = 1", "/rules.lua:2: <name> expected"},
         {"tw.prefab.define('cat')\nerror('no')", "/rules.lua:2: no"},
         {"tw.prefab.define('cat', {speed = 'fast'})", "rules.lua:1: tw.prefab.define: speed must"},
-        {"tw.entity.spawn('rat', 2, 2)", "rules.lua:1: tw.entity.spawn cannot be called at the top"},
+        {"tw.entity.spawn('rat', 2, 2)",
+         "rules.lua:1: tw.entity.spawn cannot be called at the top"},
+        {"tw.prefab.define('cat')\nfunction tw.on.load() tw.state.n = -9 error('late') end",
+         "rules.lua:2: late"},
         {"tw.time.now()", "cannot be called at the top"},
         {"math.random()", "rules.lua:1: math.random cannot be used at the top"},
         {"tw.state.n = 0", "rules.lua:1: tw.state cannot be used at the top"},
         {"tw.state = {}", "rules.lua: tw.state cannot be used at the top"},
-        {"\nfunction tw.on.deth() end", "rules.lua:2: there is no hook tw.on.deth; did you mean death"},
+        {"\nfunction tw.on.deth() end",
+         "rules.lua:2: there is no hook tw.on.deth; did you mean death"},
         {"tw.timers.x = 1", "tw.timers.x must be a function"},
         {"tw.method('entity.get', {}, print)", "there is a method entity.get already"},
         {"tw.method('a', {}, print) tw.method('a', {}, print)", "there is a method a already"},
         {"tw.method('a b', {}, print)", "letters, digits"},
         {"tw.method('a', {params = {x = 'text'}}, print)", "params must be a list"},
-        {"tw.method('a', {params = {{name = 'x', type = 'string'}}}, print)", "must be one of text|"},
+        {"tw.method('a', {params = {{name = 'x', type = 'string'}}}, print)",
+         "must be one of text|"},
         {"tw.method('a', {params = {{name = 'map', type = 'text'}}}, print)", "\"map\" already"}};
     test_ruled *ruled =
         test_rules("tw.prefab.define('rat') function tw.on.load() tw.state.n = 0 end\n"
@@ -85,14 +90,17 @@ TEST(test_rules_that_fail_to_load_leave_the_old_ones) {
         assert_fails(test_ruled_load(ruled, failures[i][0], &err), TW_ERR_FORMAT, failures[i][1]);
         assert_string_equal(test_call(ruled, "add", "{}"), "");
     }
+    assert_fails(test_ruled_load(ruled, "tw.prefab.define('den', {spawns = 'cat'})", &err),
+                 TW_ERR_ARGUMENT, "/rules.lua: ");
     assert_fails(test_ruled_load(ruled, "while true do end", &err), TW_ERR_LIMIT, "rules.lua:1:");
     const tw_catalog *catalog = &ruled->world->catalog;
     assert_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("cat")));
     assert_non_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("rat")));
 
     assert_ok(test_ruled_load(
-        ruled, "tw.prefab.define('cat') function tw.on.load(e) tw.state.first = e.first end", &err));
-    assert_string_equal(test_state(ruled, ""), "{\"first\":false,\"n\":16}");
+        ruled, "tw.prefab.define('cat') function tw.on.load(e) tw.state.first = e.first end",
+        &err));
+    assert_string_equal(test_state(ruled, ""), "{\"first\":false,\"n\":17}");
     assert_non_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("cat")));
     assert_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("rat")));
     assert_null(tw_rules_added_methods(ruled->rules)->name);
@@ -275,7 +283,8 @@ TEST(test_state_comes_back_exactly) {
 }
 
 TEST(test_state_has_one_spelling_and_refuses_damage) {
-    static const uint8_t pinned[] = {5, 3, 2, 7, 3, 0xbf, 0xe0, 3, 4, 1, 'a', 5, 1, 1, 0, 4, 1, 'b', 6, 2};
+    static const uint8_t pinned[] = {5,   3, 2, 7, 3, 0xbf, 0xe0, 3,   4, 1,
+                                     'a', 5, 1, 1, 0, 4,    1,    'b', 6, 2};
     test_ruled *ruled = test_rules("function tw.on.load() local s = tw.state\n"
                                    "s.b = {[true] = false} s.a = s.b s[7] = 1.0 end");
     tw_buffer dump = dump_of(ruled);
@@ -318,7 +327,7 @@ TEST(test_state_that_is_not_plain_is_named) {
         assert_fails(tw_rules_dump(ruled->rules, &dump, &err), TW_ERR_FORMAT, faults[i][1]);
         assert_int_equal(dump.count, 0);
         assert_fails(test_ruled_load(ruled, "", &err), TW_ERR_FORMAT, "reset=true");
-        assert_ok(tw_rules_reload(ruled->rules, test_file("rules.lua", " "), true, &err));
+        assert_ok(tw_rules_reload(ruled->rules, test_file("rules.lua", " "), true, NULL, &err));
         assert_string_equal(test_state(ruled, ""), "{}");
         tw_vec_clear(&dump);
         test_ruled_destroy(ruled);

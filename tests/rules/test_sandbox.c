@@ -91,7 +91,8 @@ TEST(test_sandbox_shows_nothing_that_differs_between_runs) {
          "[\"table\",\"function\",\"table function %p\"]"},
         {"return tostring(setmetatable({}, {__tostring = function() return 'me' end}))", "\"me\""},
         {"return ('%-9p'):format('text')", "rules.lua:2: '%p' is not offered"},
-        {"error({})", "rules.lua:2: error of type table"}, {"error('bare', 0)", "rules.lua:2: bare"},
+        {"error({})", "rules.lua:2: error of type table"},
+        {"error('bare', 0)", "rules.lua:2: bare"},
         {"local t = {} for k in pairs({b = 1, ab = 1, a = 1, [2] = 1, [-1.5] = 1, [true] = 1, "
          "[1 << 62] = 1, [(1 << 62) - 1] = 1}) do t[#t + 1] = k end return t",
          "[true,-1.5,2,4611686018427387903,4611686018427387904,\"a\",\"ab\",\"b\"]"},
@@ -212,7 +213,8 @@ TEST(test_sandbox_reads_files_as_people_save_them) {
                                    "tw.method('late', {}, function() require 'loop' end)");
     test_file("lib/waves.lua", "changed on disk");
     test_rebuild(ruled->rules);
-    assert_string_equal(test_call(ruled, "run", "{}"), "[{\"count\":3,\"name\":\"lib.waves\"},true]");
+    assert_string_equal(test_call(ruled, "run", "{}"),
+                        "[{\"count\":3,\"name\":\"lib.waves\"},true]");
     assert_has(test_call(ruled, "late", "{}"), "rules.lua:5: loop.lua must first be required");
     static const example failures[] = {
         {"require '../rules'", "rules.lua:1: require takes a name"},
@@ -225,8 +227,11 @@ TEST(test_sandbox_reads_files_as_people_save_them) {
     for (size_t i = 0; i < TW_COUNT(failures); i++)
         assert_fails(test_ruled_load(ruled, failures[i].code, &err), TW_ERR_FORMAT,
                      failures[i].answer);
-    const char *wide = test_file_of_bytes("wide.lua", "\xff\xfe" "x\0=\0001\0", 8);
-    assert_fails(tw_rules_reload(ruled->rules, wide, false, &err), TW_ERR_FORMAT, "UTF-16");
+    const char *wide = test_file_of_bytes("wide.lua",
+                                          "\xff\xfe"
+                                          "x\0=\0001\0",
+                                          8);
+    assert_fails(tw_rules_reload(ruled->rules, wide, false, NULL, &err), TW_ERR_FORMAT, "UTF-16");
     test_ruled_destroy(ruled);
 }
 

@@ -22,10 +22,9 @@ void test_ruled_destroy(test_ruled *ruled) {
 tw_status test_ruled_load(test_ruled *ruled, const char *code, tw_error *err) {
     const char *path = test_file("rules.lua", "%s", code);
     tw_rules_config config = {TEST_INSTRUCTIONS, TEST_MEMORY_MB << 20, {{{tw_api_groups}}}};
-    bool first = !ruled->rules;
-    TW_TRY(first ? tw_rules_create(path, &config, &ruled->realm, ruled->world, &ruled->rules, err)
-                 : tw_rules_reload(ruled->rules, path, false, err));
-    return tw_rules_begin(ruled->rules, first, NULL, err);
+    if (ruled->rules) return tw_rules_reload(ruled->rules, path, false, NULL, err);
+    TW_TRY(tw_rules_create(path, &config, &ruled->realm, ruled->world, &ruled->rules, err));
+    return tw_rules_begin(ruled->rules, true, NULL, err);
 }
 
 test_ruled *test_rules(const char *code) {
