@@ -137,6 +137,13 @@ static void add_player(const tw_world *world, const tw_entity *body, tw_buffer *
     player.guild = body->guild;
     player.guild_name = (char *)tw_guilds_name(world->guilds, body->guild);
     player.max_health = (uint32_t)body->max_health;
+    uint32_t numbers[TW_MAX_ABILITIES], count;
+    const tw_name *names = tw_combat_abilities(body, &count);
+    player.abilities = numbers;
+    for (uint32_t i = 0; i < count; i++) {
+        const tw_definition *ability = tw_catalog_get(&world->catalog, TW_ABILITIES, names[i]);
+        if (ability) numbers[player.n_abilities++] = ability->number;
+    }
     tw_wire_add_field(out, TW_FIELD_PLAYER, &player.base);
 }
 

@@ -129,6 +129,8 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
     } else if (channel->chunk != entity->chunk && entity->fields.shown[TW_SHOWN_TO_GUILD]) {
         tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD);
     }
+    if (channel && entity->avatar)
+        tw_interest_set_hidden(world, &entity->avatar->interest, channel->audience != TW_EVERYONE);
     if (entity->channel) depart(world, entity, foreseen);
     if (channel) arrive(world, entity, channel, foreseen);
     entity->channel = channel;

@@ -5,20 +5,24 @@
 /* Loads are weighed in entities, which take about 32 bytes each, as do this many cells. */
 enum { LOAD_BUDGET = 1024, CELLS_PER_ENTITY = 64 };
 
+enum { HIDDEN_FIRST_LOADS = 1 };
+
 void tw_interest_init(const tw_world *world, tw_interest *interest) {
     *interest =
         (tw_interest){.held = tw_alloc(tw_channel_number_count(world), sizeof(tw_channel *))};
 }
 
-static void release(tw_world *world, tw_channel **held) {
-    (*held)->viewer_count--;
-    (*held)->chunk->used_tick = world->tick;
-    *held = NULL;
+static void release(tw_world *world, tw_interest *interest, uint32_t number) {
+    tw_channel *channel = interest->held[number];
+    channel->viewer_count--;
+    channel->open_viewer_count -= !interest->hidden;
+    channel->chunk->used_tick = world->tick;
+    interest->held[number] = NULL;
 }
 
 void tw_interest_reset(tw_world *world, tw_interest *interest) {
     for (uint32_t number = 0; number < tw_channel_number_count(world); number++)
-        if (interest->held[number]) release(world, &interest->held[number]);
+        if (interest->held[number]) release(world, interest, number);
     interest->calm = interest->anchors = (tw_rect){0};
 }
 
@@ -31,6 +35,15 @@ void tw_interest_clear(tw_world *world, tw_interest *interest) {
 void tw_interest_set_audience(tw_interest *interest, tw_audience audience) {
     interest->audience = audience;
     interest->calm = (tw_rect){0};
+}
+
+void tw_interest_set_hidden(const tw_world *world, tw_interest *interest, bool hidden) {
+    if (hidden == interest->hidden) return;
+    interest->hidden = hidden;
+    for (uint32_t number = 0; number < tw_channel_number_count(world); number++) {
+        tw_channel *channel = interest->held[number];
+        if (channel) channel->open_viewer_count += hidden ? -1U : 1;
+    }
 }
 
 static void move_anchors(const tw_world *world, tw_interest *interest, tw_point position) {
@@ -51,7 +64,7 @@ static void unload_outside(tw_world *world, tw_interest *interest, tw_rect view)
         if (!channel) continue;
         bool allowed = channel->audience == TW_EVERYONE || channel->audience == interest->audience;
         if (allowed && tw_rect_contains(view, channel->chunk->at)) continue;
-        release(world, &interest->held[number]);
+        release(world, interest, number);
         tw_vec_push(&world->changes.swaps, (tw_swap){number, NULL});
     }
 }
@@ -79,6 +92,7 @@ static size_t load(tw_world *world, tw_interest *interest, tw_chunk *chunk, tw_a
     if (interest->held[channel->number]) return 0;
     interest->held[channel->number] = channel;
     channel->viewer_count++;
+    channel->open_viewer_count += !interest->hidden;
     tw_vec_push(&world->changes.swaps, (tw_swap){channel->number, channel});
     size_t cells =
         audience == TW_EVERYONE ? tw_rect_area(chunk->cells) * world->map->layers.count : 0;
@@ -92,18 +106,21 @@ void tw_interest_update(tw_world *world, tw_interest *interest, tw_point positio
                                      world->chunk_bounds);
     unload_outside(world, interest, view);
 
+    /* The first viewer of a chunk costs its terrain. Clients share a budget for those, but none
+     * waits for the chunk that it stands in. The hidden must make nobody's wait longer or shorter,
+     * so they do not count as viewers, and each has a little budget of its own. */
+    uint32_t own_loads = HIDDEN_FIRST_LOADS;
+    uint32_t *loads_left = interest->hidden ? &own_loads : &world->first_loads_left;
     size_t weight = 0;
     for (tw_point at; nearest_missing(world, interest, view, position, &at);) {
-        /* The first viewer of a chunk costs its terrain. All clients share a budget for those,
-         * but none waits for the chunk that it stands in. */
         const tw_chunk *built = tw_chunk_find(world, at);
-        bool first = (!built || !built->common.viewer_count) &&
+        bool first = (!built || !built->common.open_viewer_count) &&
                      !tw_point_equal(at, tw_chunk_at(world, position));
-        if (weight >= LOAD_BUDGET || (first && world->first_loads_left == 0)) {
+        if (weight >= LOAD_BUDGET || (first && *loads_left == 0)) {
             interest->calm = (tw_rect){0};
             return;
         }
-        world->first_loads_left -= first;
+        *loads_left -= first;
         tw_chunk *chunk = tw_chunk_get(world, at);
         weight += load(world, interest, chunk, TW_EVERYONE);
         weight += load(world, interest, chunk, interest->audience);

@@ -17,6 +17,7 @@ typedef struct {
     tw_rect calm;         /* While the position stays in here, there is nothing to do. */
     tw_rect anchors;      /* The one to four chunks that the view is around. */
     tw_audience audience; /* Besides everyone. */
+    bool hidden;          /* Its player is. */
     tw_channel **held;    /* By channel number. */
 } tw_interest;
 
@@ -27,6 +28,8 @@ void tw_interest_clear(tw_world *world, tw_interest *interest);
 void tw_interest_reset(tw_world *world, tw_interest *interest);
 
 void tw_interest_set_audience(tw_interest *interest, tw_audience audience);
+
+void tw_interest_set_hidden(const tw_world *world, tw_interest *interest, bool hidden);
 
 /* Appends to the world's swaps: first what goes, then what comes. */
 void tw_interest_update(tw_world *world, tw_interest *interest, tw_point position);

@@ -36,6 +36,7 @@ class Protocol(Case):
         for to in VISIBILITIES:
             server.call("field.define", name=to, to=to)
         server.call("guild.join", player=1, guild="Wolves")
+        server.call("prefab.define", name="npc", speed=3, health=10)
         spawned = []
         for _ in range(8):
             for _ in range(30):
@@ -105,6 +106,28 @@ class Protocol(Case):
         client.until(lambda _: client.results)
         self.assertEqual({each.outcome for each in client.results.values()}, {pb.OUTCOME_TOO_FAST})
         self.assertGreaterEqual(min(client.results), first + 60)
+
+    def test_a_blow_is_seen_as_a_deed_a_wound_and_a_stun(self):
+        server = self.serve(spawn=(2.5, 2.5))
+        for name in ("other", "slash"):
+            server.call("ability.define", name=name, kind="melee", range=2, damage=30, stun=60,
+                        cooldown=60)
+        server.call("prefab.define", name="player", health=100, abilities="slash")
+        server.call("guild.set_strangers", relation="enemy")
+        attacker, victim = join(self, server), join(self, server)
+        [number] = attacker.player.abilities
+        self.assertEqual(attacker.abilities.list[number].name, "slash")
+        result = attacker.act(number=number, target=victim.me, seen_tick=attacker.tick)
+        self.assertEqual((result.outcome, result.hits, result.damage), (pb.OUTCOME_DONE, 1, 30))
+        self.assertEqual(attacker.act(name="slash", target=victim.me).outcome,
+                         pb.OUTCOME_COOLING_DOWN)
+        self.assertEqual(attacker.act(number=2).outcome, pb.OUTCOME_NO_SUCH_ABILITY)
+        victim.until(lambda _: victim.deeds)
+        self.assertEqual((victim.deeds[0].ability, victim.deeds[0].actor), (number, attacker.me))
+        self.assertEqual((victim.ack.health, victim.ack.status), (70, pb.STATUS_STUNNED))
+        self.assertGreater(victim.ack.hindrance.stun_ticks, 1000)
+        self.assertEqual(attacker.entities[victim.me].look.health, 70)
+        self.assert_checks_out(attacker)
 
     def test_a_player_is_walked_to_a_destination(self):
         server = self.serve(spawn=(2.5, 2.5))

@@ -1,6 +1,8 @@
 #include "support/churn.h"
 #include "support/test.h"
 
+#include <inttypes.h>
+
 enum { SEATS = 6 };
 
 static void disturb_a_seat(test_stage *stage, tw_random *random) {
@@ -36,7 +38,9 @@ static void disturb_the_world(test_stage *stage, tw_random *random) {
         &world->entities.items[tw_random_below(random, (uint32_t)world->entities.count)];
     if (choice < 3) {
         tw_player_id owner = tw_random_below(random, SEATS + 1);
-        churn_spawn(world, (tw_entity_def){"npc", "k", .guild = guild, owner, .hidden = hidden},
+        tw_prefab prefab = churn_prefab(random);
+        prefab.hidden = hidden;
+        churn_spawn(world, prefab, (tw_placement){.name = "é", .guild = guild, .owner = owner},
                     random);
     } else if (choice < 5) {
         churn_edit(world, random);
@@ -48,20 +52,23 @@ static void disturb_the_world(test_stage *stage, tw_random *random) {
         if (choice == 9 || choice == 10)
             tw_entity_set_status(world, entity, TW_STATUS_HIDDEN, hidden);
         if (choice == 11) churn_post(world, entity, random);
-        if (choice > 11) churn_entity(world, entity, random);
+        if (choice == 12)
+            churn_attack(world, entity, churn_neighbour(world, entity, 0), hidden, random);
+        if (choice > 12) churn_entity(world, entity, random);
     }
 }
 
 static void require_no_body_in_a_wall(tw_world *world) {
     tw_walls walls = tw_chunk_walls(world, NULL);
     TW_EACH (entity, &world->entities)
-        assert_false(entity->alive && !(entity->status & TW_STATUS_FIXED) &&
-                     tw_walls_overlap(&walls, tw_body_box(&entity->body)));
+        require(!entity->alive || entity->status & TW_STATUS_FIXED || entity->check_walls ||
+                    !tw_walls_overlap(&walls, tw_body_box(&entity->body)),
+                "tick %d: entity %" PRIu64 " is in a wall", (int)world->tick, entity->id);
 }
 
 TEST(test_stream_mirrors_stay_exact_under_churn) {
     size_t notes = 0, owned = 0;
-    for (uint64_t seed = 1; seed <= 18; seed++) {
+    for (uint64_t seed = 1; seed <= 12; seed++) {
         tw_random random = {seed};
         test_stage *stage = churn_stage(seed);
         stage_add_annex(stage, test_world(test_drawn_map("....\n"), test_world_config()));

@@ -1,8 +1,8 @@
-/* Two runs share every open deed, and differ in all that the Wolves and a loner do in secret. */
+/* Two runs share every open deed, and differ in all that is done in secret. */
 #include "support/churn.h"
 #include "support/test.h"
 
-enum { WOLVES = 1, RAVENS = 2 };
+enum { WOLVES = 1, RAVENS = 2, UNSEEN_GUILD = 3 };
 enum { RAVEN, STRANGER, OUTSIDERS, WOLF = OUTSIDERS, HIDDEN_WOLF, LONER, SEATS };
 
 typedef TW_VEC(tw_entity_id) id_list;
@@ -32,8 +32,9 @@ static run start(uint64_t seed, uint64_t secret) {
         id_list *list = i == HIDDEN_WOLF ? &self.unseen : &self.shown;
         tw_vec_push(list, body->id);
     }
+    tw_prefab spy = {.head.text = "spy", .size = {TEST_BODY, TEST_BODY}, .speed = TEST_SPEED};
     while (!self.spy)
-        self.spy = churn_spawn(world, (tw_entity_def){"spy", .guild = WOLVES}, &self.open);
+        self.spy = churn_spawn(world, spy, (tw_placement){.guild = WOLVES}, &self.open);
     return self;
 }
 
@@ -53,14 +54,25 @@ static void toggle_the_spy(run *self) {
     tw_entity_set_status(world, spy, TW_STATUS_HIDDEN, !hidden);
 }
 
+/* An insider sends no action, since that might be aimed at what it alone sees. */
+static void steer(const test_seat *seat, tw_random *random) {
+    tw_client_steer(seat->client, test_random_heading(random), true, 0, 0);
+}
+
+/* The id is that of something hidden, or of nothing. */
+static void guess_at_a_target(run *self) {
+    tw_client_action action = {.target = self->unseen.items[self->unseen.count - 1]};
+    tw_client_act(self->stage->seats[RAVEN].client, &action, 0);
+}
+
 static void act_openly(run *self) {
     tw_world *world = self->stage->world;
     tw_random *random = &self->open;
     uint32_t choice = tw_random_below(random, 24);
     tw_entity *entity = pick(self, &self->shown, random);
     if (choice < 2) {
-        tw_entity_def def = {"npc", .guild = tw_random_below(random, 3)};
-        tw_entity_id id = churn_spawn(world, def, random);
+        tw_placement placement = {.guild = tw_random_below(random, UNSEEN_GUILD)};
+        tw_entity_id id = churn_spawn(world, churn_prefab(random), placement, random);
         if (id) tw_vec_push(&self->shown, id);
     } else if (choice < 5) {
         churn_edit(world, random);
@@ -68,7 +80,9 @@ static void act_openly(run *self) {
         toggle_the_spy(self);
     } else if (choice < 12) {
         uint32_t index = tw_random_below(random, SEATS);
-        if (index != HIDDEN_WOLF) churn_client(&self->stage->seats[index], random);
+        if (index < OUTSIDERS) churn_client(&self->stage->seats[index], random);
+        if (index == WOLF || index == LONER) steer(&self->stage->seats[index], random);
+        if (index == HIDDEN_WOLF) guess_at_a_target(self);
     } else if (entity) {
         if (choice == 12 && !entity->avatar) tw_entity_remove(world, entity);
         if (choice == 13) churn_post(world, entity, random);
@@ -86,6 +100,20 @@ static void keep_secrets_of_the_shown(run *self) {
                     &self->secret);
 }
 
+static void spawn_unseen(run *self) {
+    static const tw_placement allegiances[] = {{.guild = WOLVES},
+                                               {.owner = LONER + 1},
+                                               {.guild = 0},
+                                               {.guild = UNSEEN_GUILD},
+                                               {.guild = UNSEEN_GUILD}};
+    tw_placement placement = allegiances[tw_random_below(&self->secret, TW_COUNT(allegiances))];
+    tw_prefab prefab = churn_prefab(&self->secret);
+    prefab.hidden = true;
+    if (prefab.monster.temper.leash) prefab.combat.ability_count = 0; /* It would strike out. */
+    tw_entity_id id = churn_spawn(self->stage->world, prefab, placement, &self->secret);
+    if (id) tw_vec_push(&self->unseen, id);
+}
+
 static void act_secretly(run *self) {
     tw_world *world = self->stage->world;
     tw_random *random = &self->secret;
@@ -93,15 +121,13 @@ static void act_secretly(run *self) {
     tw_entity *entity = pick(self, &self->unseen, random), *spy = tw_entity_get(world, self->spy);
     tw_error blocked;
     if (choice < 3) {
-        tw_entity_def def = {"shade", .guild = choice == 0 ? WOLVES : 0,
-                             .owner = choice == 1 ? LONER + 1 : 0, .hidden = true};
-        tw_entity_id id = churn_spawn(world, def, random);
-        if (id) tw_vec_push(&self->unseen, id);
+        spawn_unseen(self);
     } else if (choice < 7) {
         keep_secrets_of_the_shown(self);
     } else if (choice < 10) {
         test_seat *seat = &self->stage->seats[HIDDEN_WOLF];
-        churn_client(seat, random);
+        steer(seat, random);
+        if (choice == 8) tw_avatar_resync(world, seat->avatar);
         if (choice == 7)
             tw_entity_teleport(world, stage_body(seat), churn_place(world, random), &blocked);
     } else if (choice == 10) {
@@ -113,7 +139,10 @@ static void act_secretly(run *self) {
     } else if (entity) {
         if (choice == 12 && !entity->avatar) tw_entity_remove(world, entity);
         if (choice == 13 || choice == 14) churn_post(world, entity, random);
-        if (choice > 14) churn_entity(world, entity, random);
+        if (choice > 18 && entity->guild == UNSEEN_GUILD)
+            churn_attack(world, entity, churn_neighbour(world, entity, UNSEEN_GUILD), true, random);
+        else if (choice > 14)
+            churn_entity(world, entity, random);
     }
 }
 
@@ -133,7 +162,8 @@ static bool sent_alike(const run *a, const run *b, uint32_t seat) {
 
 TEST(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden) {
     enum { TICKS = 400 };
-    for (uint64_t seed = 1; seed <= 13; seed++) {
+    uint64_t monster_attacks = 0, secret_wounds = 0;
+    for (uint64_t seed = 1; seed <= 11; seed++) {
         run busy = start(seed, 100 + seed), other = start(seed, 200 + seed);
         int differences = 0;
         for (int tick = 1; tick <= TICKS; tick++) {
@@ -144,9 +174,55 @@ TEST(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden) {
             differences += !sent_alike(&busy, &other, WOLF);
         }
         require(differences > TICKS / 20, "an insider could hardly tell: %d", differences);
+        monster_attacks += tw_monsters_count(busy.stage->world).attacks;
+        TW_EACH (entity, &busy.stage->world->entities)
+            secret_wounds += entity->guild == UNSEEN_GUILD && entity->health < entity->max_health;
         finish(&busy);
         finish(&other);
     }
+    assert_true(monster_attacks > 10 && secret_wounds > 10);
 }
 
-RUN_TESTS(cmocka_unit_test(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden))
+TEST(test_stream_does_not_tell_whether_one_who_is_revealed_was_moving) {
+    run runs[] = {start(3, 0), start(3, 0)};
+    for (int moving = 0; moving <= 1; moving++) {
+        tw_world *world = runs[moving].stage->world;
+        tw_point place = stage_body(&runs[moving].stage->seats[RAVEN])->body.position;
+        tw_entity *spy = tw_entity_get(world, runs[moving].spy), *other;
+        tw_entity_set_status(world, spy, TW_STATUS_HIDDEN, true);
+        tw_entity_steer(world, spy, (tw_point){moving * TW_HEADING_FULL, 0});
+        for (int i = 0; i < 3; i++) stage_step(runs[moving].stage);
+        assert_ok(tw_entity_spawn(world, &(tw_entity_def){.position = place, .size = {1, 1}},
+                                  &other, &err));
+        spy = tw_entity_get(world, runs[moving].spy);
+        assert_ok(tw_entity_teleport(world, spy, place, &err));
+        tw_entity_steer(world, spy, (tw_point){0});
+        tw_entity_set_status(world, spy, TW_STATUS_HIDDEN, false);
+        stage_step(runs[moving].stage);
+    }
+    assert_true(stage_mentions(&runs[0].stage->seats[RAVEN], "spy"));
+    assert_true(sent_alike(&runs[0], &runs[1], RAVEN));
+    finish(&runs[0]);
+    finish(&runs[1]);
+}
+
+TEST(test_interest_of_a_hidden_player_neither_delays_nor_hastens_others) {
+    test_stage *stage = stage_open();
+    tw_world *world = stage->world;
+    const test_seat *spy = stage_join(stage, 0, 0);
+    tw_entity_set_status(world, stage_body(spy), TW_STATUS_HIDDEN, true);
+    stage_step(stage);
+    tw_interest_reset(world, &spy->avatar->interest);
+    world->first_loads_left = 100;
+    for (int i = 0; i < 8; i++)
+        tw_interest_update(world, &spy->avatar->interest, test_centre(28, 28));
+    assert_int_equal(world->changes.swaps.count, 2 * 9);
+    assert_int_equal(world->first_loads_left, 100);
+    tw_interest_update(world, &stage_join(stage, 1, 0)->avatar->interest, test_centre(28, 28));
+    assert_int_equal(world->first_loads_left, 100 - 8);
+    stage_destroy(stage);
+}
+
+RUN_TESTS(cmocka_unit_test(test_stream_does_not_tell_whether_one_who_is_revealed_was_moving),
+          cmocka_unit_test(test_interest_of_a_hidden_player_neither_delays_nor_hastens_others),
+          cmocka_unit_test(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden))

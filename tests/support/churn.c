@@ -1,6 +1,7 @@
 #include "support/churn.h"
 
 #include "support/test.h"
+#include "world/combat/health.h"
 #include "world/edit.h"
 
 static const char *const field_names[] = {"everyone", "guild", "owner", "nobody"};
@@ -10,6 +11,37 @@ void churn_define(tw_world *world, tw_shelf shelf, const char *name, const void 
     json_t *source = json_pack("{s:s}", "name", name);
     assert_ok(tw_catalog_put(&world->catalog, shelf, source, definition, size, &err));
     json_decref(source);
+}
+
+/* One of each kind for enemies, and then the same for allies. */
+static const char *const ability_names[] = {"slash", "bolt", "nova", "prod", "dart", "quake"};
+enum { ABILITY_KINDS = 3 };
+
+static tw_combat_traits fighter(void) {
+    tw_combat_traits traits = {.health = 100, .regeneration = 5, .corpse_ticks = 6};
+    for (size_t i = 0; i < TW_COUNT(ability_names); i++)
+        traits.abilities[traits.ability_count++] = tw_name_of(ability_names[i]);
+    return traits;
+}
+
+static void define_fighting(tw_world *world) {
+    for (uint32_t i = 0; i < TW_COUNT(ability_names); i++) {
+        tw_ability_kind kind = (tw_ability_kind)(i % ABILITY_KINDS);
+        tw_ability ability = {
+            .kind = kind,
+            .range = 12 * TW_TILE_UNITS,
+            .radius = kind == TW_MELEE ? 0 : 3 * TW_TILE_UNITS,
+            .speed = kind == TW_PROJECTILE ? TW_TILE_UNITS : 0,
+            .cooldown_ticks = 10,
+            .hits = i < ABILITY_KINDS ? TW_HITS_ENEMY : TW_HITS_ALLY,
+            .max_targets = 2,
+            .damage = 20,
+            .effects = {kind == TW_MELEE ? 2 : 0, 5, 40, kind == TW_AREA ? TW_TILE_UNITS : 0}};
+        churn_define(world, TW_ABILITIES, ability_names[i], &ability, sizeof ability);
+    }
+    tw_prefab player = {.size = {TEST_BODY, TEST_BODY}, .speed = TEST_SPEED, .combat = fighter()};
+    churn_define(world, TW_PREFABS, "player", &player, sizeof player);
+    world->strangers = TW_ENEMY;
 }
 
 test_stage *churn_stage(uint64_t seed) {
@@ -35,6 +67,7 @@ test_stage *churn_stage(uint64_t seed) {
     for (tw_visibility to = 0; to <= TW_SHOWN_TO_NOBODY; to++)
         churn_define(stage->world, TW_FIELDS, field_names[to], &(tw_field_rule){.visibility = to},
                      sizeof(tw_field_rule));
+    define_fighting(stage->world);
     return stage;
 }
 
@@ -47,16 +80,50 @@ tw_point churn_place(const tw_world *world, tw_random *random) {
     return tw_grid_centre(&world->map->grid, random_cell(world, random));
 }
 
-tw_entity_id churn_spawn(tw_world *world, tw_entity_def def, tw_random *random) {
-    def.position = churn_place(world, random);
-    def.size.x = tw_random_between(random, 16, 500);
-    def.size.y = tw_random_between(random, 16, 500);
-    def.heading = test_random_heading(random);
-    def.speed = tw_random_between(random, 0, 400);
-    def.fixed = tw_random_below(random, 8) == 0;
+tw_prefab churn_prefab(tw_random *random) {
+    tw_prefab prefab = {.head.text = "npc"};
+    prefab.size.x = tw_random_between(random, 16, 500);
+    prefab.size.y = tw_random_between(random, 16, 500);
+    prefab.speed = tw_random_between(random, 0, 400);
+    uint32_t choice = tw_random_below(random, 8);
+    prefab.fixed = choice == 0;
+    if (choice < 6) prefab.combat = fighter();
+    if (choice == 1 || choice == 2)
+        prefab.monster.temper =
+            (tw_temper){3 * TW_TILE_UNITS, 6 * TW_TILE_UNITS, 9 * TW_TILE_UNITS, 9};
+    if (choice == 0 || choice == 5) prefab.contact.collider = TW_COLLIDER_BLOCK;
+    return prefab;
+}
+
+tw_entity_id churn_spawn(tw_world *world, tw_prefab prefab, tw_placement placement,
+                         tw_random *random) {
+    placement.position = churn_place(world, random);
+    placement.heading = test_random_heading(random);
     tw_entity *entity;
     tw_error blocked;
-    return tw_entity_spawn(world, &def, &entity, &blocked) == TW_OK ? entity->id : 0;
+    return tw_prefab_spawn(world, &prefab, &placement, &entity, &blocked) == TW_OK ? entity->id : 0;
+}
+
+tw_entity_id churn_neighbour(const tw_world *world, const tw_entity *viewer, tw_guild_id guild) {
+    tw_entity_id nearest = 0;
+    uint64_t least = UINT64_MAX;
+    TW_EACH (entity, &world->entities) {
+        if (!entity->fighter || entity == viewer || !tw_entity_sees(viewer, entity)) continue;
+        uint64_t distance = tw_distance_squared(entity->body.position, viewer->body.position);
+        if ((guild && entity->guild != guild) || distance > least ||
+            (distance == least && entity->id > nearest))
+            continue;
+        least = distance;
+        nearest = entity->id;
+    }
+    return nearest;
+}
+
+void churn_attack(tw_world *world, tw_entity *actor, tw_entity_id target, bool on_allies,
+                  tw_random *random) {
+    uint32_t number = tw_random_below(random, ABILITY_KINDS) + (on_allies ? ABILITY_KINDS : 0);
+    tw_combat_act(world, actor,
+                  &(tw_action){tw_name_of(ability_names[number]), target, actor->body.position});
 }
 
 void churn_edit(tw_world *world, tw_random *random) {
@@ -91,16 +158,10 @@ void churn_entity(tw_world *world, tw_entity *entity, tw_random *random) {
     case 0: tw_entity_teleport(world, entity, churn_place(world, random), &blocked); break;
     case 1: tw_entity_set_speed(world, entity, tw_random_between(random, 0, 400)); break;
     case 2: churn_hinder(world, entity, random); break;
-    case 3:
-        tw_entity_set_status(world, entity, TW_STATUS_SLOWED, tw_random_below(random, 2));
-        break;
+    case 3: tw_health_damage(world, entity, tw_random_between(random, 1, 60), NULL, NULL); break;
     case 4:
-        entity->max_health = tw_random_between(random, 1000, INT32_MAX);
-        tw_entity_touch(world, entity, TW_CHANGED_MAX_HEALTH);
-        break;
-    case 5:
-        entity->health = tw_random_between(random, 1, 1000);
-        tw_entity_touch(world, entity, TW_CHANGED_HEALTH);
+        if (entity->fighter)
+            tw_health_set(world, entity, 50, tw_random_between(random, 50, INT32_MAX));
         break;
     case 6:
     case 7:
@@ -125,11 +186,17 @@ void churn_post(tw_world *world, const tw_entity *entity, tw_random *random) {
 void churn_client(test_seat *seat, tw_random *random) {
     uint32_t choice = tw_random_below(random, 30);
     uint64_t tick = seat->world->tick + tw_random_below(random, 4);
+    tw_client_action action = {.number = tw_random_below(random, ABILITY_KINDS),
+                               .aim = churn_place(seat->world, random),
+                               .seen_tick = seat->world->tick - choice % 3};
+    if (choice & 1) action.target = churn_neighbour(seat->world, stage_body(seat), 0);
     if (choice == 0)
         tw_avatar_resync(seat->world, seat->avatar);
     else if (choice < 8)
         tw_avatar_request_check(seat->avatar);
-    else if (choice < 11)
+    else if (choice < 16)
+        tw_client_act(seat->client, &action, 0);
+    else if (choice < 19)
         tw_client_go(seat->client, churn_place(seat->world, random), tick, 0);
     else
         tw_client_steer(seat->client, test_random_heading(random), choice & 1, tick, 0);

@@ -213,6 +213,13 @@ static void require_briefing(const tw_world *world, const tw_entity *body,
     assert_int_equal(briefing->player->id, body->owner);
     assert_int_equal(briefing->player->guild, body->guild);
     assert_int_equal(briefing->player->max_health, body->max_health);
+    uint32_t abilities;
+    const tw_name *names = tw_combat_abilities(body, &abilities);
+    assert_int_equal(briefing->player->n_abilities, abilities);
+    for (uint32_t i = 0; i < abilities; i++)
+        assert_int_equal(
+            tw_name_of(tw_briefing_ability(briefing, briefing->player->abilities[i])->name),
+            names[i]);
     size_t count;
     tw_guild *const *guilds = tw_guilds_all(world->guilds, &count);
     for (size_t i = 0; i < count; i++)
