@@ -90,6 +90,7 @@ static uint32_t read_hits(const json_t *params, uint32_t absent) {
 static const char *fault_of(const tw_world *world, const tw_ability *ability,
                             const json_t *params) {
     bool flies = ability->kind == TW_PROJECTILE;
+    if (!ability->hits) return "hits must name someone";
     if (ability->damage && ability->healing) return "it may have damage or healing, but not both";
     if (ability->kind == TW_MELEE && ability->radius) return "melee has a range, but no radius";
     if (ability->kind == TW_AREA && !ability->radius) return "an area needs a radius";
