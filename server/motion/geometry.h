@@ -77,6 +77,10 @@ static inline uint64_t tw_distance_squared(tw_point a, tw_point b) {
     return (uint64_t)(x * x) + (uint64_t)(y * y);
 }
 
+static inline bool tw_point_is_within(tw_point a, tw_point b, int32_t distance) {
+    return tw_distance_squared(a, b) <= (uint64_t)distance * (uint64_t)distance;
+}
+
 /* Rounded up. The length must fit the result. */
 static inline int32_t tw_point_length(tw_point point) {
     uint64_t squared = tw_distance_squared(point, (tw_point){0}), below = 0;

@@ -18,11 +18,11 @@ class CombatTest(Case):
         call("ability.define", name="arrow", kind="projectile", damage=60, knockback=1, stun=0.2)
         call("prefab.define", name="player", health=100, abilities=["slash", "arrow"], corpse=0.1)
         for name in ("Red", "Blue"):
-            call("guild.create", name=name)
+            call("guild.create", guild=name)
         call("guild.relate", guild="Red", other="Blue", relation="enemy")
 
-    def player(self, guild, x, y, **hello):
-        client = join(self, self.server, **hello)
+    def player(self, guild, x, y):
+        client = join(self, self.server)
         epoch = client.ack.epoch
         self.server.call("guild.join", player=client.player.id, guild=guild)
         self.server.call("entity.teleport", id=client.me, x=x + 0.5, y=y + 0.5)

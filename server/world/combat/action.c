@@ -11,10 +11,6 @@ typedef struct {
     tw_point from, aim;
 } attempt;
 
-static bool is_within(tw_point a, tw_point b, int32_t distance) {
-    return tw_distance_squared(a, b) <= (uint64_t)distance * (uint64_t)distance;
-}
-
 static bool is_around_actor(const tw_ability *ability) {
     return ability->kind == TW_AREA && !ability->range;
 }
@@ -25,7 +21,7 @@ static int32_t reach_of(const tw_ability *ability) {
 
 static bool is_in_range(const tw_entity *actor, const tw_ability *ability, tw_rect box) {
     tw_point centre = actor->body.position;
-    return is_within(centre, tw_rect_nearest(box, centre), reach_of(ability));
+    return tw_point_is_within(centre, tw_rect_nearest(box, centre), reach_of(ability));
 }
 
 static tw_outcome check_actor(const tw_entity *actor) {
@@ -56,7 +52,7 @@ static tw_outcome check_aim(attempt *try, tw_point aim) {
     try->aim = tw_rect_nearest(tw_rect_grow(tw_rect_at((tw_point){0}), TW_WORLD_UNITS - 1), aim);
     try->from = tw_sight_origin(strike->world, strike->actor, try->aim);
     if (strike->ability->kind != TW_AREA || is_around_actor(strike->ability)) return TW_DONE;
-    if (!is_within(strike->actor->body.position, aim, strike->ability->range))
+    if (!tw_point_is_within(strike->actor->body.position, aim, strike->ability->range))
         return TW_OUT_OF_RANGE;
     /* Aimed into a wall, it lands on the face of the first. */
     bool in_wall = !tw_sight_line(strike->world, aim, aim, &try->aim);
@@ -83,7 +79,7 @@ static void swing(attempt *try) {
     tw_strike *strike = &try->strike;
     tw_point centre = strike->actor->body.position, way = tw_point_subtract(try->aim, centre);
     int32_t range = strike->ability->range;
-    if (!try->target && !is_within(centre, try->aim, range))
+    if (!try->target && !tw_point_is_within(centre, try->aim, range))
         try->aim = tw_point_add(centre, tw_point_resize(way, range));
     tw_strike_sweep(strike, &(tw_sweep){try->from, centre, range, way, try->aim, try->target});
     if (try->target || !strike->ability->terrain_damage) return;

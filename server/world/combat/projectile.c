@@ -11,9 +11,11 @@ tw_point tw_projectile_launch(const tw_strike *strike, tw_point from, tw_point a
     tw_point way = tw_point_subtract(aim, from);
     /* The range was measured to the target's edge, and the aim is at its middle. */
     int32_t reach = target ? tw_max(ability->range, tw_point_length(way)) : ability->range;
-    bool homing = target && ability->homing && !(target->status & TW_STATUS_FIXED);
-    bool stops_at_aim = homing || (ability->radius && tw_distance_squared(aim, from) <=
-                                                          (uint64_t)reach * (uint64_t)reach);
+    bool fixed = target && target->status & TW_STATUS_FIXED;
+    bool homing = target && ability->homing && !fixed;
+    /* A longer line would round differently, and could graze the wall beside a gate. */
+    bool stops_at_aim =
+        homing || fixed || (ability->radius && tw_point_is_within(aim, from, reach));
     tw_projectile projectile = {
         .ability = ability->head.name,
         .actor = strike->actor->id,

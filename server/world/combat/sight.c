@@ -33,16 +33,14 @@ static tw_point middle_of(tw_rect box) {
 
 /* It may stand in a wall, so a line need only reach one of its faces. A corner does not count: that
  * is all that shows of something walled in on four sides. */
-static bool mark_fixed(tw_world *world, tw_point from, const tw_entity *target, tw_rect outline,
-                       tw_point *mark) {
+static bool mark_fixed(tw_world *world, tw_point from, tw_rect outline, tw_point *mark) {
     tw_rect inside = tw_rect_grow(outline, -1);
     tw_point outer = tw_rect_nearest(outline, from), inner = tw_rect_nearest(inside, from);
     const tw_point tries[] = {middle_of(inside), {outer.x, inner.y}, {inner.x, outer.y}};
     for (size_t i = 0; i < TW_COUNT(tries); i++) {
         tw_sight_line(world, from, tries[i], mark);
         tw_point nearest = tw_rect_nearest(inside, *mark);
-        if (tw_distance_squared(nearest, *mark) <= 1 || tw_contact_is_wall_at(target, *mark))
-            return true;
+        if (tw_distance_squared(nearest, *mark) <= 1) return true;
     }
     return false;
 }
@@ -50,7 +48,7 @@ static bool mark_fixed(tw_world *world, tw_point from, const tw_entity *target, 
 bool tw_sight_mark(tw_world *world, tw_point from, const tw_entity *target, tw_rect box,
                    tw_point *mark) {
     if (target->status & TW_STATUS_FIXED)
-        return mark_fixed(world, from, target, tw_sight_outline(target, box), mark);
+        return mark_fixed(world, from, tw_sight_outline(target, box), mark);
     return tw_sight_line(world, from, middle_of(box), mark) ||
            tw_sight_line(world, from, tw_rect_nearest(box, from), mark);
 }

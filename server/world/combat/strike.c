@@ -126,7 +126,7 @@ static bool rank_in_sweep(const tw_strike *strike, const tw_entity *entity, cons
     const tw_sweep *sweep = context;
     tw_rect box = tw_trail_box(strike->world, entity, strike->tick);
     tw_point way = tw_point_subtract(tw_rect_nearest(box, sweep->centre), sweep->centre);
-    if (tw_distance_squared(way, (tw_point){0}) > (uint64_t)sweep->reach * (uint64_t)sweep->reach ||
+    if (!tw_point_is_within(way, (tw_point){0}, sweep->reach) ||
         (int64_t)way.x * sweep->facing.x + (int64_t)way.y * sweep->facing.y < 0)
         return false;
     *rank = tw_distance_squared(tw_rect_nearest(box, sweep->focus), sweep->focus);
