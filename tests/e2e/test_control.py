@@ -14,7 +14,7 @@ class Control(Case):
     def test_every_method_runs_its_own_example(self):
         (self.folder / "test.lua").write_text(
             'tw.prefab.define("wolf", {speed = 1, wander = 1, health = 9})\n'
-            'tw.prefab.define("den", {spawns = "wolf", count = 0})\n')
+            'tw.prefab.define("den", {spawns = "wolf"})\n')
         server = self.serve_files(write_map(self.folder / "test.tmx", 64, spawn=(1.5, 1.5)))
         join(self, server)
         last = {"player.kick": 1, "shutdown": 2}
