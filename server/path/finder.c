@@ -9,10 +9,9 @@
 enum {
     MAX_KEPT_BYTES = 128 << 20,
     /* A map with more cells than this is vast: it is never all kept, so a search is charged for the
-     * sectors that it may have had to build, and looks less far ahead. */
+     * sectors that it may have had to build, and does not scan far ahead for jumps. */
     MAX_COMPACT_CELLS = 2048 * 2048,
     REACH = 1024,
-    VAST_REACH = TW_SECTOR_SIDE,
     VAST_SECTOR_WORK = 1024,
     VAST_GROUND_WORK = 256,
     VAST_GROUNDS = 64,
@@ -117,8 +116,8 @@ static atlas *atlas_for(tw_finder *finder, tw_point size) {
     if (found) return found;
     found = tw_alloc(1, sizeof *found);
     found->graph = (tw_graph){finder->map, finder->walls, &finder->costs, lattice, size};
-    if (lattice.directions == UINT8_MAX && !tw_costs_vary(&finder->costs))
-        found->jumps = tw_jumps_create(&found->graph, finder->vast ? VAST_REACH : REACH);
+    if (lattice.directions == UINT8_MAX && !tw_costs_vary(&finder->costs) && !finder->vast)
+        found->jumps = tw_jumps_create(&found->graph, REACH);
     tw_table_put(&finder->atlases, key, found);
     return found;
 }

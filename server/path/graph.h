@@ -27,6 +27,7 @@ typedef struct {
 typedef struct tw_sector {
     tw_point at;
     bool built, has_borders;
+    tw_rect stale;   /* Unless it is built, the nodes that must be read off the map. */
     uint64_t search; /* The last that came here, */
     uint32_t notes;  /* and where that keeps its notes. */
     uint16_t *costs; /* NULL unless they vary. */

@@ -158,10 +158,6 @@ void tw_jumps_search(tw_jumps *jumps, tw_search *search, tw_points *trail) {
         uint32_t index = jumps->fans.items[item.id].corner;
         const corner *here = &jumps->corners.items[index];
         if (item.so_far != here->so_far) continue;
-        if (search->sector_work) {
-            tw_sector *sector = tw_graph_sector(search->graph, here->node);
-            if (sector->search != search->serial) tw_search_enter(search, sector);
-        }
         if (tw_search_visit(search, here->node, index, item.so_far))
             expand(jumps, search, here->node, item);
     }

@@ -49,12 +49,6 @@ static inline tw_length tw_search_estimate(const tw_search *search, tw_point nod
     return left > search->slack ? left - search->slack : 0;
 }
 
-/* Charges for a sector that the search has not been in before. */
-static inline void tw_search_enter(tw_search *search, tw_sector *sector) {
-    sector->search = search->serial;
-    if (++search->sectors > TW_SEARCH_FREE_SECTORS) search->work += search->sector_work;
-}
-
 /* Takes note of a node that has come out of the queue, and says whether to expand it. */
 static inline bool tw_search_visit(tw_search *search, tw_point node, uint32_t id,
                                    tw_length so_far) {

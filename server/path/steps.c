@@ -22,7 +22,8 @@ static uint32_t id_of(tw_steps *steps, tw_search *search, tw_point node) {
     tw_sector *sector = tw_graph_sector(search->graph, node);
     if (sector->search != search->serial) {
         sector->notes = search->sectors;
-        tw_search_enter(search, sector);
+        sector->search = search->serial;
+        if (++search->sectors > TW_SEARCH_FREE_SECTORS) search->work += search->sector_work;
         if (sector->notes == steps->count) tw_vec_push(steps, tw_alloc(1, sizeof(notes)));
         notes *fresh = steps->items[sector->notes];
         fresh->sector = sector;

@@ -11,7 +11,7 @@ enum {
     UNNUMBERED = UINT16_MAX,
 };
 
-/* Some rows of a sector, with the walls around them. */
+/* Part of a sector, with the walls around them. */
 typedef struct {
     const tw_graph *graph;
     tw_walls walls;
@@ -71,30 +71,32 @@ static void find_exits(const tw_graph *graph, tw_sector *sector, tw_rect nodes) 
                 !tw_walls_overlap(&b.walls, body_at(graph, (tw_point){x, y}));
 
     for (int32_t y = 0; y < tw_rect_height(nodes); y++) {
-        for (int32_t x = 0; x < SIDE; x++) {
+        for (int32_t x = 0; x < tw_rect_width(nodes); x++) {
             tw_point node = {nodes.left + x, nodes.top + y};
             bool fits = b.fits[y + 1][x + 1];
             uint32_t exits = fits ? exits_with_room(&b, x, y) : 0;
             if (!whole_cells) exits = exits_with_no_wall(&b, node, exits);
             sector->exits[tw_sector_index(node)] = (uint8_t)exits;
-            sector->ground_of[tw_sector_index(node)] = fits ? UNNUMBERED : 0;
+            sector->ground_of[tw_sector_index(node)] = fits;
         }
     }
     tw_sheet_clear(&sheet);
 }
 
 static void find_costs(const tw_graph *graph, tw_sector *sector) {
-    tw_rect nodes = tw_sector_nodes(sector), cells = {0};
+    tw_rect nodes = sector->stale, cells = {0};
+    uint32_t count = (uint32_t)tw_rect_area(nodes);
     tw_point cell_of[TW_SECTOR_NODES];
-    for (uint32_t i = 0; i < TW_SECTOR_NODES; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         cell_of[i] = tw_lattice_cell(&graph->lattice, tw_rect_cell(nodes, i));
         cells = tw_rect_union(cells, tw_rect_at(cell_of[i]));
     }
     uint16_t *costs = tw_alloc(tw_rect_area(cells), sizeof *costs);
     tw_costs_read(graph->costs, graph->map, cells, costs);
     if (!sector->costs) sector->costs = tw_alloc(TW_SECTOR_NODES, sizeof *sector->costs);
-    for (uint32_t i = 0; i < TW_SECTOR_NODES; i++)
-        sector->costs[i] = costs[tw_rect_index(cells, cell_of[i])];
+    for (uint32_t i = 0; i < count; i++)
+        sector->costs[tw_sector_index(tw_rect_cell(nodes, i))] =
+            costs[tw_rect_index(cells, cell_of[i])];
     free(costs);
 }
 
@@ -140,6 +142,8 @@ static void flood(tw_sector *sector, uint16_t first, uint32_t directions) {
 static void find_grounds(const tw_graph *graph, tw_sector *sector) {
     bool hexagons = graph->lattice.grid.orientation == TW_HEXAGONAL;
     sector->grounds.count = 0;
+    for (uint32_t i = 0; i < TW_SECTOR_NODES; i++)
+        sector->ground_of[i] = sector->ground_of[i] ? UNNUMBERED : 0;
     for (uint32_t i = 0; i < TW_SECTOR_NODES; i++) {
         if (sector->ground_of[i] != UNNUMBERED) continue;
         tw_vec_push(&sector->grounds, (tw_ground){sector});
@@ -148,12 +152,13 @@ static void find_grounds(const tw_graph *graph, tw_sector *sector) {
 }
 
 void tw_survey_sector(const tw_graph *graph, tw_sector *sector) {
-    tw_rect nodes = tw_sector_nodes(sector);
+    tw_rect nodes = sector->stale;
     /* A sector of very long cells has more blocks than one sheet can. */
     int32_t rows =
         tw_rect_area(blocks_around(graph, nodes)) > MAX_SHEET_BLOCKS ? NARROW_BAND_ROWS : SIDE;
     for (int32_t top = nodes.top; top < nodes.bottom; top += rows)
-        find_exits(graph, sector, (tw_rect){nodes.left, top, nodes.right, top + rows});
+        find_exits(graph, sector,
+                   (tw_rect){nodes.left, top, nodes.right, tw_min(top + rows, nodes.bottom)});
     if (tw_costs_vary(graph->costs)) find_costs(graph, sector);
     find_stops(sector);
     find_grounds(graph, sector);

@@ -2,5 +2,6 @@
 #pragma once
 #include "path/graph.h"
 
-/* Fills in the exits, costs, stops and grounds of the sector at `sector->at`. */
+/* Reads the exits and costs of the sector's stale nodes, and works out all its stops and grounds.
+ */
 void tw_survey_sector(const tw_graph *graph, tw_sector *sector);

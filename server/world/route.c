@@ -11,9 +11,9 @@ enum {
     PATIENCE_S = 3,
     /* A course is kept while its goal has moved by less than this fraction of the distance. */
     GOAL_DRIFT_DIVISOR = 6,
-    /* What others could not see must not delay them, so a hidden body searches on a budget of its
-     * own: this fraction of the world's. */
-    HIDDEN_BUDGET_DIVISOR = 128,
+    /* What others cannot see must not delay them, so each audience of hidden bodies has a budget
+     * of its own: this fraction of the world's. */
+    HIDDEN_BUDGET_DIVISOR = 16,
 };
 
 typedef struct tw_route {
@@ -26,8 +26,7 @@ typedef struct tw_route {
     bool is_fresh;   /* The errand has yet to be looked at. */
     bool wants_plan; /* Meanwhile it follows any course that it has. */
     uint64_t asked_tick;
-    uint64_t ready_tick; /* If it is hidden, when it has paid for its last search. */
-    uint32_t setbacks;   /* Times lost since it planned the `shortest` course so far. */
+    uint32_t setbacks; /* Times lost since it planned the `shortest` course so far. */
     tw_length shortest;
     uint64_t nearest;    /* Squared: to the goal, at the end of a course that fell short. */
     tw_point last_place; /* Where it was on `moved_tick`. */
@@ -46,7 +45,7 @@ typedef struct {
 
 typedef struct tw_routes {
     tw_finder *finder;
-    int64_t debt; /* Work done beyond the budgets of past ticks. */
+    tw_table spent; /* By audience: the work that budgets have yet to pay for. */
     /* By id, so that their order is no part of the state. Some may have stopped since a step. */
     TW_VEC(traveller) travellers;
     tw_rect changes[MAX_CHANGES]; /* Since the last step. */
@@ -232,17 +231,20 @@ static uint32_t plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
     return work;
 }
 
-static void ask(tw_world *world, tw_chart *chart, tw_entity *entity) {
-    route *r = entity->route;
-    if (entity->audience == TW_EVERYONE) {
-        /* Someone is waiting on a player's, so it counts as a second older. */
-        uint64_t rank = r->asked_tick + (entity->avatar ? 0 : world->config.tick_rate);
-        tw_vec_push(&world->routes->requests, (request){rank, entity});
-    } else if (world->tick >= r->ready_tick) {
-        uint64_t work = plan(world, chart, entity);
-        r->ready_tick =
-            world->tick + work * HIDDEN_BUDGET_DIVISOR / world->config.path_nodes_per_tick;
-    }
+static uint32_t budget_of(const tw_world *world, uint64_t audience) {
+    return world->config.path_nodes_per_tick /
+           (audience == TW_EVERYONE ? 1 : HIDDEN_BUDGET_DIVISOR);
+}
+
+static bool can_afford(const tw_world *world, const tw_entity *entity) {
+    return tw_table_get_number(&world->routes->spent, entity->audience) <
+           budget_of(world, entity->audience);
+}
+
+static void ask(tw_world *world, tw_entity *entity) {
+    /* Someone is waiting on a player's, so it counts as a second older. */
+    uint64_t rank = entity->route->asked_tick + (entity->avatar ? 0 : world->config.tick_rate);
+    if (can_afford(world, entity)) tw_vec_push(&world->routes->requests, (request){rank, entity});
 }
 
 static int compare_requests(const void *left, const void *right) {
@@ -255,12 +257,24 @@ static int compare_requests(const void *left, const void *right) {
  * thus overdraw the budget, and later ticks pay that back. */
 static void serve(tw_world *world, tw_chart *chart) {
     routes *all = world->routes;
-    int64_t left = (int64_t)world->config.path_nodes_per_tick - all->debt;
-    if (left > 0) tw_vec_sort(&all->requests, compare_requests);
-    for (size_t i = 0; i < all->requests.count && left > 0; i++)
-        left -= plan(world, chart, all->requests.items[i].entity);
+    tw_vec_sort(&all->requests, compare_requests);
+    TW_EACH (each, &all->requests) {
+        if (!can_afford(world, each->entity)) continue;
+        uint32_t before = tw_table_get_number(&all->spent, each->entity->audience);
+        tw_table_put_number(&all->spent, each->entity->audience,
+                            before + plan(world, chart, each->entity));
+    }
     all->requests.count = 0;
-    all->debt = TW_MAX(-left, 0);
+
+    tw_table unpaid = {0};
+    for (size_t cursor = 0; tw_table_next(&all->spent, &cursor);) {
+        uint64_t audience = all->spent.rows[cursor - 1].key;
+        uint32_t spent = tw_table_get_number(&all->spent, audience);
+        if (spent > budget_of(world, audience))
+            tw_table_put_number(&unpaid, audience, spent - budget_of(world, audience));
+    }
+    tw_table_clear(&all->spent);
+    all->spent = unpaid;
 }
 
 /* Other bodies can hold one up for good, and no search knows of them. */
@@ -325,7 +339,7 @@ void tw_routes_step(tw_world *world) {
         if (entity->id != each->id || !is_under_way(entity)) continue;
         all->travellers.items[kept++] = *each;
         review(world, &chart, entity);
-        if (is_under_way(entity) && entity->route->wants_plan) ask(world, &chart, entity);
+        if (is_under_way(entity) && entity->route->wants_plan) ask(world, entity);
     }
     all->travellers.count = kept;
     all->change_count = 0;
@@ -365,6 +379,7 @@ void tw_routes_clear(tw_world *world) {
     tw_finder_destroy(all->finder);
     tw_vec_clear(&all->travellers);
     tw_vec_clear(&all->requests);
+    tw_table_clear(&all->spent);
     free(all);
     world->routes = NULL;
 }

@@ -168,13 +168,12 @@ static int compare_with_reference(reference r, tw_map *map, tw_finder *finder, t
 TEST(test_finder_is_shortest_on_every_grid_through_edits_whatever_it_has_kept) {
     static const int32_t sides[] = {TEST_BODY, TEST_BODY, 17, 100, 256, 400, 512, 700};
     static const uint32_t gids[] = {0, 0, WALL_GID};
-    const char *more = getenv("SEEDS");
     int found = 0;
-    for (int seed = 0; seed < (more ? atoi(more) : TEST_GRID_COUNT + 20); seed++) {
+    for (int seed = 0; seed < TEST_GRID_COUNT + 20; seed++) {
         printf("seed %d\n", seed);
         tw_random random = {(uint64_t)seed};
-        tw_map *map = test_maze(seed % 60 < TEST_GRID_COUNT ? seed % 60 : 0,
-                                (tw_rect){-20, -9, 20, 35}, &random);
+        tw_map *map =
+            test_maze(seed < TEST_GRID_COUNT ? seed : 0, (tw_rect){-20, -9, 20, 35}, &random);
         tw_costs costs = tw_costs_of(map);
         reference r = {map, {.grid = map->grid}, .has_costs = tw_costs_vary(&costs)};
         tw_costs_clear(&costs);

@@ -72,9 +72,8 @@ static bool try_errand(tw_world *world, tw_entity *entity, tw_random *random) {
 TEST(test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_speed) {
     static const int32_t sides[] = {TEST_BODY, TEST_BODY, 17, 250, 256, 400, 512};
     static const int32_t speeds[] = {1, 3, 13, 64, 64, 100, 127, 300, 1500, 12800};
-    const char *more = getenv("SEEDS");
     int arrivals = 0;
-    for (int seed = 0; seed < (more ? atoi(more) : 3 * TEST_GRID_COUNT); seed++) {
+    for (int seed = 0; seed < 3 * TEST_GRID_COUNT; seed++) {
         printf("seed %d\n", seed);
         tw_random random = {(uint64_t)seed};
         tw_map *map = test_maze(seed % 3 ? seed / 3 % TEST_GRID_COUNT : 0,
