@@ -40,6 +40,8 @@ static tw_status run_go(void *context, const json_t *params, json_t **result, tw
     tw_entity *entity;
     TW_TRY(tw_api_entity(context, params, &world, &entity, err));
     TW_TRY(tw_finder_check(&world->physics, err));
+    if (entity->status & TW_STATUS_FIXED)
+        return tw_fail(err, TW_ERR_ARGUMENT, "that entity is fixed, so it can go nowhere");
     tw_route_start(world, entity,
                    (tw_errand){tw_api_position(world, params),
                                tw_api_distance(world, params, "within", 0), .announce = true});

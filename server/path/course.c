@@ -20,17 +20,13 @@ static bool can_walk(tw_chart *chart, tw_point size, tw_point from, tw_point to)
     return tw_line_is_clear(&chart->walls, tw_rect_around(from, size), tw_point_subtract(to, from));
 }
 
-static bool is_within(tw_point a, tw_point b, int64_t units) {
-    return tw_distance_squared(a, b) <= (uint64_t)(units * units);
-}
-
 static bool go_straight(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
                         int32_t short_units) {
     tw_point from = body->position, end = from;
-    if (!is_within(from, goal, short_units))
+    if (!tw_point_is_within(from, goal, short_units))
         end = tw_point_add(goal, tw_point_resize(tw_point_subtract(from, goal), short_units));
     if (!can_walk(chart, body->size, from, end) ||
-        !(is_within(from, end, ANY_TERRAIN_UNITS) ||
+        !(tw_point_is_within(from, end, ANY_TERRAIN_UNITS) ||
           tw_finder_is_cheapest(chart->finder, body->size, from, end)))
         return false;
     course->turns.count = 0;
@@ -41,7 +37,7 @@ static bool go_straight(tw_course *course, tw_chart *chart, const tw_body *body,
 bool tw_course_go_straight(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
                            int32_t within_units) {
     if (chart->physics->gait != TW_GAIT_FREE ||
-        !is_within(body->position, goal, MAX_STRAIGHT_UNITS))
+        !tw_point_is_within(body->position, goal, MAX_STRAIGHT_UNITS))
         return false;
     /* Aiming at the rim of the circle would leave it for ever just behind a goal that flees. But
      * the rim may be all that it can reach, as when the goal is in a wall. */

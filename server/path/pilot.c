@@ -84,10 +84,6 @@ static tw_pilot_order aim_long(tw_pilot *pilot, tw_chart *chart, const tw_body *
     return ticks ? TW_PILOT_STEERS : aim_finely(pilot, way);
 }
 
-static bool is_near(const tw_body *body, tw_point target, int32_t units) {
-    return tw_distance_squared(body->position, target) <= (uint64_t)units * (uint64_t)units;
-}
-
 /* The gait takes one axis at a time, so a body may brush a wall that its line was clear of. That
  * does no harm while it slides the right way. */
 static bool has_gained(const tw_pilot *pilot, const tw_body *body, tw_point target) {
@@ -101,9 +97,9 @@ static bool has_gained(const tw_pilot *pilot, const tw_body *body, tw_point targ
 static tw_pilot_order aim(tw_pilot *pilot, tw_course *course, tw_chart *chart,
                           const tw_body *body) {
     pilot->speed = speed_of(body);
-    bool may_turn =
-        !tw_course_is_on_last_leg(course) &&
-        (!pilot->under_way || is_near(body, course->target, pilot->speed + TURN_EARLY_UNITS));
+    bool may_turn = !tw_course_is_on_last_leg(course) &&
+                    (!pilot->under_way || tw_point_is_within(body->position, course->target,
+                                                             pilot->speed + TURN_EARLY_UNITS));
     bool turned = may_turn && tw_course_advance(course, chart, body);
     tw_point way = tw_point_subtract(course->target, body->position);
     if (tw_point_is_zero(way)) {
@@ -115,7 +111,8 @@ static tw_pilot_order aim(tw_pilot *pilot, tw_course *course, tw_chart *chart,
     else if (!has_gained(pilot, body, course->target))
         return TW_PILOT_LOST;
     pilot->under_way = true;
-    if (is_near(body, course->target, pilot->speed)) return aim_short(pilot, way);
+    if (tw_point_is_within(body->position, course->target, pilot->speed))
+        return aim_short(pilot, way);
     return aim_long(pilot, chart, body, way);
 }
 

@@ -38,9 +38,8 @@ static inline bool tw_search_is_goal(const tw_search *search, tw_point node) {
     const tw_goal *goal = &search->goal;
     return tw_rect_contains(goal->nodes, node) &&
            (tw_point_equal(node, goal->node) ||
-            tw_distance_squared(tw_lattice_position(&search->graph->lattice, node),
-                                goal->position) <=
-                (uint64_t)goal->within_units * (uint64_t)goal->within_units);
+            tw_point_is_within(tw_lattice_position(&search->graph->lattice, node), goal->position,
+                               goal->within_units));
 }
 
 /* No way from `node` to a goal is shorter than this. */

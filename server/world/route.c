@@ -185,8 +185,8 @@ static bool is_touched(const tw_world *world, const tw_entity *entity) {
 }
 
 static bool has_arrived(const tw_errand *errand, const tw_body *body) {
-    return tw_point_is_zero(body->leg) && tw_distance_squared(body->position, errand->goal) <=
-                                              (uint64_t)errand->within * (uint64_t)errand->within;
+    return tw_point_is_zero(body->leg) &&
+           tw_point_is_within(body->position, errand->goal, errand->within);
 }
 
 /* Ends the route if it is over, and otherwise decides whether it needs a new course. */

@@ -71,8 +71,10 @@ class Methods(Case):
         server.call("tile.set", layer="walls", x=2, y=2, gid=0)
         self.assertEqual(server.call("path.find", **ends)["length"], 2)
 
-        cart = server.call("entity.spawn", kind="cart", x=0.5, y=0.5)
-        server.call("entity.set", id=cart, speed=20)
+        post = server.call("entity.spawn", kind="post", x=0.5, y=3.5)
+        with self.assertRaisesRegex(RpcError, "fixed"):
+            server.call("entity.go", id=post, x=0.5, y=0.5)
+        cart = server.call("entity.spawn", kind="cart", x=0.5, y=0.5, **{"with": {"speed": 20}})
         server.call("entity.go", id=cart, x=5.25, y=0.5)
         wait_for(lambda: [server.call("entity.get", id=cart)[key] for key in "xy"] == [5.25, 0.5])
 
