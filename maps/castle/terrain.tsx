@@ -1066,11 +1066,6 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="552">
-  <properties>
-   <property name="solid" type="bool" value="true" />
-  </properties>
- </tile>
  <tile id="553">
   <properties>
    <property name="solid" type="bool" value="true" />
@@ -1376,7 +1371,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="615">
+ <tile id="614">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1401,7 +1396,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="621">
+ <tile id="620">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1411,7 +1406,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="625">
+ <tile id="623">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1436,7 +1431,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="631">
+ <tile id="630">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1446,7 +1441,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="634">
+ <tile id="633">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1471,7 +1466,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="640">
+ <tile id="639">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1481,7 +1476,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="643">
+ <tile id="642">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1506,7 +1501,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="649">
+ <tile id="648">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1516,7 +1511,7 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="652">
+ <tile id="651">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
@@ -1541,12 +1536,17 @@
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
- <tile id="658">
+ <tile id="657">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>
  </tile>
  <tile id="659">
+  <properties>
+   <property name="solid" type="bool" value="true" />
+  </properties>
+ </tile>
+ <tile id="660">
   <properties>
    <property name="solid" type="bool" value="true" />
   </properties>

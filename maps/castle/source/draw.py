@@ -267,6 +267,10 @@ class Land:
         self.stand("bush", [(x, 120) for x in range(102, 155, 2) if abs(x - 128) > 9])
         self.stand("barrel", [(101, 97), (102, 97), (111, 106), (154, 97), (155, 106), (154, 107)])
         place("crystal", "crystal", 128.5, 98.5)
+        for x, side, far_side in ((94, "outside", "inside"), (100, "inside", "outside")):
+            self.build(scenery.rune(), x, 126, "litter")
+            place("portal", f"postern {side}", x, 126, 1, 1, to=far_side)
+            place("", side, x + 0.5, 124.5)
         place("region", "castle", 96, 84, 65, 54)
         place("", "barracks", 122, 118, 13, 9)
         for x, y in ((124, 127), (132, 127), (103, 116), (153, 116), (123, 116), (133, 116),
@@ -276,7 +280,7 @@ class Land:
     def settle(self) -> None:
         place, (x, y) = self.map.place, VILLAGE
         place("", "spawn", x - 6, y - 6, 12, 12)
-        place("region", "village", x - 18, y - 16, 36, 32, sanctuary=True)
+        place("region", "village", x - 18, y - 16, 36, 32, truce=True)
         self.build(scenery.fountain(), x - 1, y - 2)
         for i, j, roof, cells in ((-12, -12, "red", 5), (4, -13, "gold", 4), (11, -7, "red", 5),
                                   (-17, -4, "gold", 5), (-9, 9, "blue", 4), (7, 8, "red", 4)):
@@ -292,13 +296,13 @@ class Land:
             self.stand("stake", set(around((x, y), 12.5, 90)) - grown(self.roads, 2))
         trappings = {"wolf": "boulder", "goblin": "stake", "slime": "bush", "skeleton": "pillar"}
         for kind, x, y in MONSTER_CAMPS:
-            place("den", f"{kind} den", x - 4, y - 4, 9, 9, monster=kind, count=8)
+            place("den", f"{kind} den", x - 4, y - 4, 9, 9, spawns=kind)
             if kind == "goblin":
                 self.build(scenery.tent("hide"), x - 7, y - 6)
                 self.build(scenery.tent("hide"), x + 4, y + 3)
             self.stand(trappings[kind], set(around((x, y), 7, 12)) - grown(self.roads, 1))
         place("lair", "lair", LAIR[0] + 0.5, LAIR[1] + 0.5)
-        place("region", "wastes", LAIR[0] - 22, LAIR[1] - 20, 44, 42)
+        place("region", "wastes", LAIR[0] - 22, LAIR[1] - 20, 44, 42, truce=True, weather="ashfall")
         self.stand("spire", set(around(LAIR, 16.5, 22)) - grown(self.roads, 2))
 
     def plant(self) -> None:

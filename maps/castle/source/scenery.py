@@ -156,6 +156,12 @@ def fountain() -> Image.Image:
     return art.ball(24, 13, 8, 4, STONE[2:]).ball(24, 8, 3, 6, ICE[2:], 0.5).finish()
 
 
+def rune() -> Image.Image:
+    """The mark of a portal."""
+    art = Canvas().ball(8, 8, 7, 7, STONE[3:]).ball(8, 8, 5, 5, [BLUE[1]])
+    return art.ball(8, 8, 3, 3, ICE[2:]).finish()
+
+
 def dais() -> Image.Image:
     """The floor under the crystal."""
     art = Canvas(112, 112)
