@@ -147,7 +147,11 @@ static void on_pulse(uv_timer_t *pulse) {
 
 static void on_signal(uv_signal_t *handle, int number) {
     (void)number;
-    ((swarm *)handle->data)->done = true;
+    swarm *s = handle->data;
+    if (s->phase == RUNNING)
+        begin_checking(s, uv_hrtime() / 1000);
+    else
+        s->done = true;
 }
 
 static tw_status judge(const swarm *s, tw_error *err) {

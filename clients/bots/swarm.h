@@ -29,6 +29,7 @@ typedef struct {
     void (*on_progress)(const tw_swarm_report *so_far); /* Once a second. May be NULL. */
 } tw_swarm_config;
 
-/* SIGINT or SIGTERM ends the run early. Fails if a bot did not join, was dropped, or saw a mismatch
- * or a body in a wall; the report is filled in even so. */
+/* SIGINT or SIGTERM ends the run early, after the last checks unless it comes again. Fails if a bot
+ * did not join, was dropped, or saw a mismatch or a body in a wall; the report is filled in even
+ * so. */
 tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, tw_error *err);

@@ -50,7 +50,7 @@ tw.terrain.define("cracked", {health = 500})
 tw.prefab.define("slime", {health = 60, speed = 2, wander = 4, abilities = {"ooze"}})
 tw.prefab.define("wolf", {health = 90, speed = 5.5, wander = 6, aggro = 6, abilities = {"bite"}})
 tw.prefab.define("goblin", {health = 120, speed = 4, wander = 4, aggro = 7, abilities = {"arrow"}})
-tw.prefab.define("skeleton", {health = 200, speed = 3, wander = 4, aggro = 7, abilities = {"slash"}})
+tw.prefab.define("skeleton", {health = 200, speed = 3, aggro = 7, abilities = {"slash"}})
 tw.prefab.define("den", {spawns = "wolf", spawn_count = 8}) -- Each den's own `spawns` says which.
 
 tw.prefab.define("dragon", {
@@ -297,7 +297,9 @@ function tw.timers.weather()
 end
 
 function tw.on.adjust_damage(e)
-  if e.ability == "firebomb" and tw.weather.of(e.target).name == "rain" then return e.amount // 2 end
+  if e.ability == "firebomb" and tw.weather.of(e.target).name == "rain" then
+    return e.amount // 2
+  end
 end
 
 ---------------------------------------------------------------------------------------------------
@@ -347,7 +349,7 @@ tw.method("castle.status", {summary = "Who holds the castle, and how it stands."
       health[kind == "gate" and each.name or kind] = each.health
     end
   end
-  return {holder = state.holder, war = state.war, seconds_left = war and war.seconds, health = health}
+  return {holder = state.holder, war_seconds_left = war and war.seconds, health = health}
 end)
 
 tw.method("castle.war", {
