@@ -123,7 +123,7 @@ end
 ---Asking for a path finds a way in however it was made, through a gate or through a wall.
 ---@return string? name The innermost defence that attackers can walk up to, if they are inside.
 local function deepest_reached()
-  local outside = assert(tw.object.get("spawn"))
+  local outside = tw.object.find({class = "camp"})[1]
   for _, name in ipairs({"crystal", "keep gate"}) do
     local front = front_of(name)
     local path = tw.path.find(outside.x, outside.y, front.x, front.y)

@@ -14,7 +14,7 @@ INK: Color = (30, 26, 40, 255)
 
 
 def ramp(codes: str) -> Ramp:
-    return [(*bytes.fromhex(code), 255) for code in codes.split()]
+    return [(r, g, b, 255) for r, g, b in map(bytes.fromhex, codes.split())]
 
 
 STONE = ramp("3f4254 5c6075 7d8296 9da2b0 bcc0c6 dcdcd6")

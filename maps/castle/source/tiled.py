@@ -55,12 +55,12 @@ class Tileset:
             self.tiles.append((image, kind, properties))
         return self.by_content[key]
 
-    def draw(self, painter: Callable[..., Image.Image], *arguments: object,
+    def draw(self, painter: Callable[..., Image.Image], *arguments: object, kind: str = "",
              **properties: Value) -> int:
         """As `add`, but paints each picture only once."""
-        recipe = repr((painter.__name__, arguments, properties))
+        recipe = repr((painter.__name__, arguments, kind, properties))
         if recipe not in self.by_recipe:
-            self.by_recipe[recipe] = self.add(painter(*arguments), **properties)
+            self.by_recipe[recipe] = self.add(painter(*arguments), kind, **properties)
         return self.by_recipe[recipe]
 
     def save(self, folder: Path) -> None:
