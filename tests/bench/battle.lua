@@ -21,9 +21,11 @@ function tw.messages.enlist(e)
   if not tw.guild.get(e.data.guild) then tw.guild.create(e.data.guild) end
   tw.guild.join(e.player, e.data.guild)
   local gate, body = tw.state.gate, tw.entity.get(e.entity)
-  local objective = gate and {x = gate.x, y = gate.y + 4, radius = 4, target = gate.id}
-    or {x = body.x, y = body.y, radius = 24}
-  tw.message.send("objectives", {player = e.player, data = {objective}})
+  local objectives = gate and {
+    {x = gate.x, y = gate.y + 1.5, radius = 0.5, target = gate.id},
+    {x = gate.x, y = gate.y + 6, radius = 5, share = 3},
+  } or {{x = body.x, y = body.y, radius = 24}}
+  tw.message.send("objectives", {player = e.player, data = objectives})
 end
 
 function tw.on.damage(e)

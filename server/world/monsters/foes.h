@@ -5,11 +5,11 @@
 enum { TW_MAX_FOES = 8 };
 
 typedef struct {
+    uint32_t count;
     struct tw_foe {
         tw_entity_id id;
         int64_t threat;
     } items[TW_MAX_FOES]; /* The first is the one that it fights. */
-    uint32_t count;
 } tw_foes;
 
 /* In a full list, a newcomer takes the place of the least hated but the first. The first is

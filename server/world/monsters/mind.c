@@ -237,6 +237,7 @@ static uint64_t idle(tw_world *world, tw_entity *entity) {
 
 uint64_t tw_mind_think(tw_world *world, tw_entity *entity) {
     tw_monster *monster = entity->monster;
+    if (world->tick < monster->first_tick) return monster->first_tick - world->tick;
     if (entity->status & TW_STATUS_DEAD)
         return tw_watch_covers(&world->monsters->watch, world, entity->body.position)
                    ? ticks_in(world, IDLE_THOUGHT_MS)

@@ -11,18 +11,13 @@ static bool is_monster(const tw_entity *entity) {
     return entity->monster && entity->monster->temper.leash;
 }
 
-static bool is_awake(const tw_world *world, const tw_entity *entity) {
-    return tw_agenda_find(&world->monsters->thoughts, entity->id) != NULL;
-}
-
 static void think_soon(tw_world *world, const tw_entity *entity) {
-    tw_agenda_set(&world->monsters->thoughts, entity->id, world->tick + 1);
+    tw_rota_set(&world->monsters->rota, world, entity, 1);
 }
 
 static void wake(tw_world *world, const tw_entity *entity) {
-    if (!is_awake(world, entity))
-        tw_agenda_set(&world->monsters->thoughts, entity->id,
-                      world->tick + 1 + tw_mix(entity->id) % STAGGER_TICKS);
+    if (!entity->monster->think_tick)
+        tw_rota_set(&world->monsters->rota, world, entity, 1 + tw_mix(entity->id) % STAGGER_TICKS);
 }
 
 tw_monster *tw_monster_of(tw_world *world, tw_entity *entity) {
@@ -37,12 +32,11 @@ static tw_status check_monster(const tw_entity *entity, tw_error *err) {
                : tw_fail(err, TW_ERR_ARGUMENT, "entity %" PRIu64 " is no monster", entity->id);
 }
 
-tw_status tw_monster_describe(const tw_world *world, const tw_entity *entity,
-                              tw_monster_report *out, tw_error *err) {
+tw_status tw_monster_describe(const tw_entity *entity, tw_monster_report *out, tw_error *err) {
     TW_TRY(check_monster(entity, err));
     const tw_monster *monster = entity->monster;
     *out =
-        (tw_monster_report){monster->mood, !is_awake(world, entity), monster->home,
+        (tw_monster_report){monster->mood, !monster->think_tick, monster->home,
                             monster->foes.count ? monster->foes.items[0].id : 0, monster->parent};
     return TW_OK;
 }
@@ -84,7 +78,7 @@ tw_status tw_monster_send(tw_world *world, tw_entity *entity, tw_point home, tw_
 tw_monster_counts tw_monsters_count(const tw_world *world) {
     if (!world->monsters) return (tw_monster_counts){0};
     tw_monster_counts counts = world->monsters->counts;
-    counts.awake = world->monsters->thoughts.heap.count;
+    counts.awake = world->monsters->rota.awake;
     counts.vacancies = world->monsters->vacancies.heap.count;
     return counts;
 }
@@ -119,6 +113,8 @@ void tw_monsters_attach(tw_world *world, tw_entity *entity, const tw_monster_tra
     tw_monster *monster = tw_monster_of(world, entity);
     monster->temper = traits->temper;
     monster->home = monster->post = entity->body.position;
+    /* Whether there was an earlier survey would tell whether there are hidden monsters. */
+    monster->first_tick = (world->tick / SURVEY_TICKS + 1) * SURVEY_TICKS;
     world->monsters->counts.monsters++;
     wake(world, entity);
 }
@@ -128,7 +124,7 @@ void tw_monsters_detach(tw_world *world, tw_entity *entity) {
     if (!monster) return;
     if (monster->spawner) tw_spawner_detach(world, entity);
     if (!(entity->status & TW_STATUS_DEAD)) tw_spawner_note_loss(world, entity);
-    tw_agenda_cancel(&world->monsters->thoughts, entity->id);
+    tw_rota_set(&world->monsters->rota, world, entity, 0);
     world->monsters->counts.monsters -= is_monster(entity);
     world->monsters->counts.fighting -= monster->mood == TW_MOOD_FIGHTING;
     free(monster);
@@ -155,16 +151,13 @@ void tw_monsters_step(tw_world *world) {
     tw_edit_settle(world);
     if (world->tick % SURVEY_TICKS == 0) wake_the_watched(world);
     tw_spawners_step(world);
-    for (tw_agenda_item item; tw_agenda_take(&all->thoughts, world->tick, &item);) {
-        uint64_t wait = tw_mind_think(world, tw_entity_get(world, item.key));
-        if (wait) tw_agenda_set(&all->thoughts, item.key, world->tick + wait);
-    }
+    tw_rota_run(&all->rota, world, tw_mind_think);
 }
 
 void tw_monsters_clear(tw_world *world) {
     struct tw_monsters *all = world->monsters;
     if (!all) return;
-    tw_agenda_clear(&all->thoughts);
+    tw_rota_clear(&all->rota);
     tw_agenda_clear(&all->vacancies);
     tw_watch_clear(&all->watch);
     tw_vec_clear(&all->found);

@@ -3,12 +3,15 @@
 #include "base/agenda.h"
 #include "world/monsters/foes.h"
 #include "world/monsters/monsters.h"
+#include "world/monsters/rota.h"
 #include "world/monsters/watch.h"
 #include "world/world.h"
 
 /* An entity has one if it is a monster, is a spawner, or came from one. */
 typedef struct tw_monster {
     tw_temper temper;
+    uint64_t first_tick; /* Before which it does not think. */
+    uint64_t think_tick; /* When it next does, or 0 if it is asleep. */
     tw_mood mood;
     bool on_march;      /* It has yet to reach a home that it was sent to. */
     bool strolling;     /* Otherwise an idle monster is pausing. */
@@ -29,10 +32,10 @@ typedef struct tw_monster {
 } tw_monster;
 
 struct tw_monsters {
-    tw_agenda thoughts;  /* Of those that are awake, by id. */
+    tw_rota rota;
     tw_agenda vacancies; /* By spawner and place. */
     tw_watch watch;
-    tw_monster_counts counts; /* But for the lengths of those agendas. */
+    tw_monster_counts counts; /* But for those that the above know. */
     tw_found found;           /* Scratch. */
 };
 

@@ -1,0 +1,46 @@
+#include "world/monsters/rota.h"
+
+#include "world/monsters/state.h"
+
+void tw_rota_set(tw_rota *rota, const tw_world *world, const tw_entity *entity,
+                 uint64_t wait_ticks) {
+    uint64_t *tick = &entity->monster->think_tick;
+    uint64_t due = wait_ticks ? world->tick + TW_MIN(wait_ticks, TW_ROTA_TICKS - 1) : 0;
+    if (due == *tick) return;
+    rota->awake = rota->awake - (*tick != 0) + (due != 0);
+    *tick = due;
+    if (due)
+        tw_vec_push(&rota->turns[due % TW_ROTA_TICKS],
+                    (struct tw_turn){entity->id, (uint32_t)(entity - world->entities.items)});
+}
+
+static int compare_turns(const void *a, const void *b) {
+    const struct tw_turn *left = a, *right = b;
+    return (left->id > right->id) - (left->id < right->id);
+}
+
+/* In a large world neither an entity nor what it points to is in the cache. */
+static void look_ahead(const tw_world *world, const struct tw_turn *turn, ptrdiff_t left) {
+    enum { STRIDE = 2 };
+    if (left <= 2 * STRIDE) return;
+    tw_prefetch(&world->entities.items[turn[2 * STRIDE].index], sizeof(tw_entity));
+    const tw_monster *monster = world->entities.items[turn[STRIDE].index].monster;
+    if (monster) tw_prefetch(monster, offsetof(tw_monster, foes.items[1]));
+}
+
+void tw_rota_run(tw_rota *rota, tw_world *world, uint64_t (*think)(tw_world *, tw_entity *)) {
+    __auto_type now = &rota->turns[world->tick % TW_ROTA_TICKS];
+    tw_vec_sort(now, compare_turns);
+    TW_EACH (turn, now) {
+        look_ahead(world, turn, now->items + now->count - turn);
+        tw_entity *entity = &world->entities.items[turn->index];
+        uint64_t due = entity->id == turn->id ? entity->monster->think_tick : 0;
+        if (due && due <= world->tick) tw_rota_set(rota, world, entity, think(world, entity));
+    }
+    now->count = 0;
+}
+
+void tw_rota_clear(tw_rota *rota) {
+    for (size_t i = 0; i < TW_ROTA_TICKS; i++) tw_vec_clear(&rota->turns[i]);
+    rota->awake = 0;
+}
