@@ -107,9 +107,10 @@ tw_status tw_rules_run_added(void *context, const char *name, json_t *params, js
 
 static json_t *describe(const tw_rules *rules) {
     tw_rules_stats stats = tw_rules_statistics(rules);
-    return json_pack("{s:o, s:I, s:I, s:I, s:f, s:I, s:s*}", "file", tw_json_plain(stats.file),
-                     "calls", (json_int_t)stats.calls, "instructions",
+    return json_pack("{s:o, s:I, s:I, s:I, s:I, s:I, s:f, s:I, s:s*}", "file",
+                     tw_json_plain(stats.file), "calls", (json_int_t)stats.calls, "instructions",
                      (json_int_t)stats.instructions, "late_ticks", (json_int_t)stats.late_ticks,
+                     "waiting", (json_int_t)stats.waiting, "dropped", (json_int_t)stats.dropped,
                      "memory_mb", tw_print_rounded((double)stats.memory_bytes / (1 << 20)),
                      "errors", (json_int_t)stats.errors, "last_error",
                      stats.errors ? stats.last_error : NULL);

@@ -54,6 +54,13 @@ static void run_top_level(lua_State *lua, void *context) {
     lua_call(lua, 0, 0);
 }
 
+/* Runs no metamethod, since no budget would bind that. */
+static int push_field(lua_State *lua, int table, const char *name) {
+    table = lua_absindex(lua, table);
+    lua_pushstring(lua, name);
+    return lua_rawget(lua, table);
+}
+
 static void check_hook_name(lua_State *lua, const char *name, int handler) {
     tw_suggestion suggestion = {.typed = name};
     for (tw_hook hook = 0; hook < TW_HOOK_COUNT; hook++) {
@@ -67,7 +74,7 @@ static void check_hook_name(lua_State *lua, const char *name, int handler) {
 
 /* Pushes one of tw's tables of handlers, and returns whether it has any. */
 static bool push_handlers(lua_State *lua, int tw, const char *name) {
-    if (lua_getfield(lua, tw, name) != LUA_TTABLE) tw_vm_raise(lua, "tw.%s must be a table", name);
+    if (push_field(lua, tw, name) != LUA_TTABLE) tw_vm_raise(lua, "tw.%s must be a table", name);
     bool any = false;
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1), any = true) {
         if (lua_type(lua, -2) != LUA_TSTRING || !lua_isfunction(lua, -1))
@@ -81,8 +88,7 @@ static bool push_handlers(lua_State *lua, int tw, const char *name) {
 static void find_handlers(lua_State *lua, tw_program *program, int tw) {
     push_handlers(lua, tw, "on");
     for (tw_hook hook = 0; hook < TW_HOOK_COUNT; hook++) {
-        if (lua_getfield(lua, -1, tw_hook_rows[hook].name) != LUA_TNIL)
-            program->wanted |= 1U << hook;
+        if (push_field(lua, -1, tw_hook_rows[hook].name) != LUA_TNIL) program->wanted |= 1U << hook;
         program->hooks[hook] = luaL_ref(lua, LUA_REGISTRYINDEX);
     }
     if (push_handlers(lua, tw, "messages")) program->wanted |= 1U << TW_ON_MESSAGE;
@@ -98,12 +104,13 @@ typedef struct {
 } finishing;
 
 static void finish(lua_State *lua, void *context) {
-    enum { STATE = 1, METHODS, TW };
+    enum { STATE = 1, METHODS, GLOBALS, TW };
     const finishing *job = context;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->methods);
-    if (lua_getglobal(lua, "tw") != LUA_TTABLE) tw_vm_raise(lua, "tw must not be replaced");
-    lua_getfield(lua, TW, "state");
+    lua_pushglobaltable(lua);
+    if (push_field(lua, GLOBALS, "tw") != LUA_TTABLE) tw_vm_raise(lua, "tw must not be replaced");
+    push_field(lua, TW, "state");
     lua_pushnil(lua);
     if (!lua_rawequal(lua, STATE, -2) || lua_next(lua, STATE)) refuse_state(lua);
     lua_pushnil(lua);
@@ -146,6 +153,8 @@ tw_status tw_program_create(const tw_script *script, const tw_rules_config *conf
         return status;
     }
     vm->caller.catalog = NULL;
+    program->script.complete = true;
+    tw_vm_allow_growth(vm); /* So that a load hook can trim a state that is too large. */
     *out = program;
     return TW_OK;
 }

@@ -51,7 +51,12 @@ static tw_status play(tw_rules *rules, tw_vm_phase phase, int64_t budget,
     tw_vm *vm = &rules->program->vm;
     int64_t used = 0;
     job->program = rules->program;
-    tw_status status = tw_vm_run(vm, phase, budget, body, job, &used, err);
+    /* Else each call would collect the whole heap, only to fail. */
+    tw_status status = vm->exhausted
+                           ? tw_fail(err, TW_ERR_LIMIT,
+                                     "tw.state has outgrown rules.memory_mb; reload with "
+                                     "rules that trim it in tw.on.load, or with reset=true")
+                           : tw_vm_run(vm, phase, budget, body, job, &used, err);
     *spent += used;
     if (!vm->turn) rules->stats.instructions += (uint64_t)used;
     rules->stats.calls++;
@@ -301,6 +306,8 @@ tw_status tw_rules_show(tw_rules *rules, const char *path, json_t **out, tw_erro
 tw_rules_stats tw_rules_statistics(const tw_rules *rules) {
     tw_rules_stats stats = rules->stats;
     stats.file = rules->program->script.path;
+    stats.waiting = rules->caller.world->hooks.waiting.count;
+    stats.dropped = rules->caller.world->hooks.dropped;
     stats.last_error = rules->last_error.message;
     stats.memory_bytes = rules->program->vm.memory_bytes;
     return stats;

@@ -17,7 +17,8 @@ typedef struct {
     const char *file;       /* Lasts until the next reload. */
     const char *last_error; /* "" if there has been none. */
     uint64_t calls, errors, instructions;
-    uint64_t late_ticks; /* Those that ran out of instructions, so that hooks had to wait. */
+    uint64_t late_ticks;       /* Those that ran out of instructions, so that hooks had to wait. */
+    uint64_t waiting, dropped; /* Hooks, as in tw_hooks. */
     size_t memory_bytes;
 } tw_rules_stats;
 

@@ -13,6 +13,7 @@ void tw_script_init(tw_script *script, const char *path) {
 
 void tw_script_copy(tw_script *copy, const tw_script *script) {
     tw_script_init(copy, script->path);
+    copy->complete = script->complete;
     TW_EACH (file, &script->files) {
         tw_script_file twin = {tw_strdup(file->name)};
         tw_buffer_append(&twin.text, file->text.items, file->text.count);
@@ -51,6 +52,7 @@ static tw_status find_text(tw_script *script, const char *name, const char **out
         *out = (const char *)file->text.items;
         return TW_OK;
     }
+    if (script->complete) return tw_fail(err, TW_ERR_NOT_FOUND, "there is no %s", name);
     if (script->files.count == TW_SCRIPT_MAX_FILES)
         return tw_fail(err, TW_ERR_LIMIT, "rules have at most %d files", TW_SCRIPT_MAX_FILES);
     char path[PATH_MAX];

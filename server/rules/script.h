@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <lua.h>
+#include <stdbool.h>
 
 enum { TW_SCRIPT_MAX_FILE_BYTES = 1 << 20, TW_SCRIPT_MAX_FILES = 256 };
 
@@ -17,6 +18,7 @@ typedef struct {
     char *path;
     size_t folder_length; /* How much of `path` comes before the file's own name. */
     TW_VEC(tw_script_file) files;
+    bool complete; /* It has loaded, so no other file is looked for. */
 } tw_script;
 
 /* Reads nothing yet. */

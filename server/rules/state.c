@@ -8,18 +8,52 @@
 
 enum { FALSE_TAG, TRUE_TAG, INTEGER_TAG, FLOAT_TAG, STRING_TAG, TABLE_TAG, AGAIN_TAG };
 
+typedef union {
+    double number;
+    uint64_t bits;
+} float_bits;
+
+/* A table's entries are read out in one pass and sorted here, which makes no garbage for Lua. */
+typedef struct {
+    tw_key_order key, value;
+    bool key_is_integer, value_is_integer;
+} entry;
+
 typedef struct {
     lua_State *lua;
     tw_buffer *out;
-    int numbers; /* On the stack: each table's number, which is negative until it is finished. */
-    lua_Integer table_count;
-    int depth, way[TW_VALUES_MAX_DEPTH]; /* Where the keys that lead here are on the stack. */
+    TW_VEC(entry) entries; /* Those of each table that is being written. */
+    tw_table numbers;      /* Of the tables, by address. */
+    uint32_t table_count;
+    int depth;
+    size_t way[TW_VALUES_MAX_DEPTH]; /* The entries that lead here. */
 } writer;
 
-static _Noreturn void refuse(const writer *w, const char *fault) {
+enum { UNFINISHED = INT32_MAX };
+
+static void clear_writer(writer *w) {
+    tw_vec_clear(&w->entries);
+    tw_table_clear(&w->numbers);
+}
+
+static void push_key(lua_State *lua, const entry *of) {
+    if (of->key.type == LUA_TSTRING)
+        lua_pushlstring(lua, of->key.text, of->key.length);
+    else if (of->key.type == LUA_TBOOLEAN)
+        lua_pushboolean(lua, (int)of->key.integer);
+    else if (of->key_is_integer)
+        lua_pushinteger(lua, of->key.integer);
+    else
+        lua_pushnumber(lua, of->key.number);
+}
+
+static _Noreturn void refuse(writer *w, const char *fault) {
     const char *path = "tw.state";
-    luaL_checkstack(w->lua, w->depth + 2, NULL);
-    for (int i = 0; i < w->depth; i++) path = tw_tables_push_path(w->lua, path, w->way[i]);
+    for (int i = 0; i < w->depth; i++) {
+        push_key(w->lua, &w->entries.items[w->way[i]]);
+        path = tw_tables_push_path(w->lua, path, -1);
+    }
+    clear_writer(w);
     tw_vm_raise(w->lua, "%.300s %s, so it cannot last", path, fault);
 }
 
@@ -29,80 +63,85 @@ static void write_head(const writer *w, uint8_t tag, uint64_t number) {
     tw_vec_push(w->out, (uint8_t)number);
 }
 
-static void write_value(writer *w, int index);
-
-static void number_table(const writer *w, int table, lua_Integer number) {
-    lua_pushvalue(w->lua, table);
-    lua_pushinteger(w->lua, number);
-    lua_rawset(w->lua, w->numbers);
-}
-
-static void write_table(writer *w, int table) {
-    lua_State *lua = w->lua;
-    lua_pushvalue(lua, table);
-    lua_rawget(lua, w->numbers);
-    lua_Integer number = lua_tointeger(lua, -1);
-    lua_pop(lua, 1);
-    if (number < 0) refuse(w, "is a table that it is inside of");
-    if (number > 0) {
-        write_head(w, AGAIN_TAG, (uint64_t)number);
-        return;
-    }
-    if (w->depth == TW_VALUES_MAX_DEPTH) refuse(w, "is nested too deeply");
-    if (tw_tables_push_metatable(lua, table)) refuse(w, "has a metatable");
-    lua_Integer count = tw_tables_push_keys(lua, table);
-    if (count < 0) refuse(w, "has a table or function as a key");
-    tw_tables_push_entries(lua, table);
-    int entries = lua_gettop(lua), keys = entries - 1, key = entries + 1;
-    number = ++w->table_count;
-    number_table(w, table, -number);
-    write_head(w, TABLE_TAG, (uint64_t)count);
-    w->way[w->depth++] = key;
-    for (lua_Integer place = 1; place <= count; place++) {
-        lua_rawgeti(lua, keys, place);
-        write_value(w, key);
-        lua_pushvalue(lua, key);
-        lua_rawget(lua, entries);
-        write_value(w, key + 1);
-        lua_pop(lua, 2);
-    }
-    w->depth--;
-    number_table(w, table, number);
-    lua_pop(lua, 2);
-}
-
-typedef union {
-    double number;
-    uint64_t bits;
-} float_bits;
-
-static void write_value(writer *w, int index) {
-    lua_State *lua = w->lua;
-    int type = lua_type(lua, index);
-    if (type == LUA_TBOOLEAN) {
-        tw_vec_push(w->out, lua_toboolean(lua, index) ? TRUE_TAG : FALSE_TAG);
-    } else if (lua_isinteger(lua, index)) {
-        write_head(w, INTEGER_TAG, (uint64_t)lua_tointeger(lua, index));
-    } else if (type == LUA_TNUMBER) {
+static void write_scalar(writer *w, const tw_key_order *value, bool is_integer) {
+    if (value->type == LUA_TBOOLEAN) {
+        tw_vec_push(w->out, value->integer ? TRUE_TAG : FALSE_TAG);
+    } else if (is_integer) {
+        write_head(w, INTEGER_TAG, (uint64_t)value->integer);
+    } else if (value->type == LUA_TNUMBER) {
         /* A round number's low bytes are zero. */
-        write_head(w, FLOAT_TAG, __builtin_bswap64((float_bits){lua_tonumber(lua, index)}.bits));
-    } else if (type == LUA_TSTRING) {
-        size_t length;
-        const char *text = lua_tolstring(lua, index, &length);
-        write_head(w, STRING_TAG, length);
-        tw_buffer_append(w->out, text, length);
-    } else if (type == LUA_TTABLE) {
-        write_table(w, index);
+        write_head(w, FLOAT_TAG, __builtin_bswap64((float_bits){value->number}.bits));
+    } else if (value->type == LUA_TSTRING) {
+        write_head(w, STRING_TAG, value->length);
+        tw_buffer_append(w->out, value->text, value->length);
     } else {
         refuse(w, "is a function");
     }
 }
 
+/* Appends those of the table on top of the stack, in order. */
+static void gather_entries(writer *w) {
+    lua_State *lua = w->lua;
+    size_t first = w->entries.count;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        entry next = {.key_is_integer = lua_isinteger(lua, -2),
+                      .value_is_integer = lua_isinteger(lua, -1)};
+        if (!tw_tables_read_key(lua, -2, &next.key)) refuse(w, "has a table or function as a key");
+        tw_tables_read_key(lua, -1, &next.value);
+        tw_vec_push(&w->entries, next);
+    }
+    size_t count = w->entries.count - first;
+    if (count > 1) qsort(w->entries.items + first, count, sizeof(entry), tw_tables_compare_keys);
+}
+
+static void write_table(writer *w);
+
+static void write_entries(writer *w) {
+    size_t first = w->entries.count;
+    gather_entries(w);
+    write_head(w, TABLE_TAG, w->entries.count - first);
+    size_t *place = &w->way[w->depth++];
+    for (*place = first; *place < w->entries.count; ++*place) {
+        const entry *next = &w->entries.items[*place];
+        write_scalar(w, &next->key, next->key_is_integer);
+        if (next->value.type == LUA_TTABLE) {
+            push_key(w->lua, next);
+            lua_rawget(w->lua, -2);
+            write_table(w);
+        } else {
+            write_scalar(w, &next->value, next->value_is_integer);
+        }
+    }
+    w->depth--;
+    w->entries.count = first;
+}
+
+/* Pops it. */
+static void write_table(writer *w) {
+    uint64_t address = (uintptr_t)lua_topointer(w->lua, -1);
+    uint32_t number = tw_table_get_number(&w->numbers, address);
+    if (number == UNFINISHED) refuse(w, "is a table that it is inside of");
+    if (number) {
+        write_head(w, AGAIN_TAG, number);
+    } else {
+        if (w->depth == TW_VALUES_MAX_DEPTH) refuse(w, "is nested too deeply");
+        if (tw_tables_push_metatable(w->lua, -1)) refuse(w, "has a metatable");
+        number = ++w->table_count;
+        tw_table_put_number(&w->numbers, address, UNFINISHED);
+        tw_tables_push_entries(w->lua, -1);
+        write_entries(w);
+        lua_pop(w->lua, 1);
+        tw_table_put_number(&w->numbers, address, number);
+    }
+    lua_pop(w->lua, 1);
+}
+
 void tw_state_dump(lua_State *lua, int index, tw_buffer *out) {
-    index = lua_absindex(lua, index);
-    lua_newtable(lua);
-    write_table(&(writer){lua, out, lua_gettop(lua)}, index);
-    lua_pop(lua, 1);
+    luaL_checkstack(lua, 5 * TW_VALUES_MAX_DEPTH, NULL); /* So that only `refuse` raises. */
+    writer w = {lua, out};
+    lua_pushvalue(lua, index);
+    write_table(&w);
+    clear_writer(&w);
 }
 
 typedef struct {
@@ -164,7 +203,7 @@ static void read_value(reader *r) {
         break;
     case STRING_TAG: lua_pushlstring(lua, (const char *)take(r, number), number); break;
     case TABLE_TAG:
-        lua_newtable(lua);
+        lua_createtable(lua, 0, number < 8 ? (int)number : 0); /* Larger ones may be lists. */
         read_entries(r, number);
         break;
     default:

@@ -51,47 +51,43 @@ lua_Integer tw_tables_length(lua_State *lua, int index) {
     return luaL_len(lua, index);
 }
 
-typedef struct {
-    int type;
-    long double number; /* Holds any integer or float exactly, on x86-64 and arm64 alike. */
-    const char *text;
-    size_t length;
-    lua_Integer place;
-} sort_key;
-
-static bool read_key(lua_State *lua, int index, sort_key *out) {
-    *out = (sort_key){.type = lua_type(lua, index)};
-    if (out->type == LUA_TSTRING)
+bool tw_tables_read_key(lua_State *lua, int index, tw_key_order *out) {
+    *out = (tw_key_order){.type = lua_type(lua, index)};
+    if (out->type == LUA_TSTRING) {
         out->text = lua_tolstring(lua, index, &out->length);
-    else if (lua_isinteger(lua, index))
-        out->number = (long double)lua_tointeger(lua, index);
-    else if (out->type == LUA_TNUMBER)
+    } else if (out->type == LUA_TNUMBER) {
         out->number = lua_tonumber(lua, index);
-    else if (out->type == LUA_TBOOLEAN)
-        out->number = lua_toboolean(lua, index);
-    else
-        return false;
-    return true;
+        out->integer = lua_tointeger(lua, index);
+    } else if (out->type == LUA_TBOOLEAN) {
+        out->integer = lua_toboolean(lua, index);
+    }
+    return out->type == LUA_TSTRING || out->type == LUA_TNUMBER || out->type == LUA_TBOOLEAN;
 }
 
-static int compare_keys(const void *left, const void *right) {
-    const sort_key *a = left, *b = right;
-    if (a->type != b->type) return a->type - b->type;
-    if (a->type != LUA_TSTRING) return (a->number > b->number) - (a->number < b->number);
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+int tw_tables_compare_keys(const void *left, const void *right) {
+    const tw_key_order *a = left, *b = right;
+    if (a->type != b->type) return ORDER(a->type, b->type);
+    if (a->type != LUA_TSTRING)
+        return a->number != b->number ? ORDER(a->number, b->number) : ORDER(a->integer, b->integer);
     int order = memcmp(a->text, b->text, TW_MIN(a->length, b->length));
-    return order ? order : (a->length > b->length) - (a->length < b->length);
+    return order ? order : ORDER(a->length, b->length);
 }
 
 /* Replaces the list of keys on top of the stack with a sorted one. */
 static void sort_keys(lua_State *lua, size_t count) {
-    sort_key *keys = lua_newuserdatauv(lua, count * sizeof *keys, 0);
+    struct {
+        tw_key_order order;
+        lua_Integer place;
+    } *keys = lua_newuserdatauv(lua, count * sizeof *keys, 0);
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(lua, -2, (lua_Integer)i + 1);
-        read_key(lua, -1, &keys[i]);
+        tw_tables_read_key(lua, -1, &keys[i].order);
         keys[i].place = (lua_Integer)i + 1;
         lua_pop(lua, 1);
     }
-    qsort(keys, count, sizeof *keys, compare_keys);
+    qsort(keys, count, sizeof *keys, tw_tables_compare_keys);
     lua_createtable(lua, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(lua, -3, keys[i].place);
@@ -107,15 +103,15 @@ lua_Integer tw_tables_push_keys(lua_State *lua, int index) {
     lua_createtable(lua, 4, 0);
     size_t count = 0, bytes = 0;
     bool sorted = true;
-    sort_key last = {0}, key;
+    tw_key_order last = {0}, key;
     for (lua_pushnil(lua); lua_next(lua, -3); last = key) {
         lua_pop(lua, 1);
-        if (!read_key(lua, -1, &key)) {
+        if (!tw_tables_read_key(lua, -1, &key)) {
             lua_replace(lua, -3);
             lua_pop(lua, 1);
             return -1;
         }
-        sorted = sorted && compare_keys(&last, &key) < 0;
+        sorted = sorted && tw_tables_compare_keys(&last, &key) < 0;
         bytes += key.length;
         lua_pushvalue(lua, -1);
         lua_rawseti(lua, -3, (lua_Integer)++count);
@@ -193,6 +189,9 @@ void tw_tables_freeze(lua_State *lua, int index, const char *name) {
         copy_entries(lua, guard + 1, true);
         lua_pop(lua, 1);
         lua_rawsetp(lua, guard, &metatable_key);
+        /* One that was added after `setmetatable` has had no effect, and must not start to. */
+        lua_pushnil(lua);
+        lua_setfield(lua, guard, "__gc");
     }
     if (lua_getfield(lua, guard, "__index") == LUA_TNIL)
         lua_copy(lua, entries, -1);
@@ -246,15 +245,16 @@ static int ordered_next(lua_State *lua) {
     enum { AFTER = 2, ENTRIES, BEST };
     luaL_checktype(lua, 1, LUA_TTABLE);
     lua_settop(lua, AFTER);
-    sort_key after, best = {0}, key;
-    if (!read_key(lua, AFTER, &after) && !lua_isnil(lua, AFTER)) refuse_key(lua);
+    tw_key_order after, best = {0}, key;
+    if (!tw_tables_read_key(lua, AFTER, &after) && !lua_isnil(lua, AFTER)) refuse_key(lua);
     tw_tables_push_entries(lua, 1);
     lua_pushnil(lua);
     uint64_t work = 0;
     for (lua_pushnil(lua); lua_next(lua, ENTRIES); work += 4 + key.length / 64) {
         lua_pop(lua, 1);
-        if (!read_key(lua, -1, &key)) refuse_key(lua);
-        if (compare_keys(&key, &after) <= 0 || (best.type && compare_keys(&key, &best) > 0))
+        if (!tw_tables_read_key(lua, -1, &key)) refuse_key(lua);
+        if (tw_tables_compare_keys(&key, &after) <= 0 ||
+            (best.type && tw_tables_compare_keys(&key, &best) > 0))
             continue;
         best = key;
         lua_copy(lua, -1, BEST);

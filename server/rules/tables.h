@@ -8,8 +8,22 @@ lua_Integer tw_tables_length(lua_State *lua, int index);
 /* The same for a table, with no metamethod. */
 lua_Integer tw_tables_border(lua_State *lua, int index);
 
-/* Pushes a list of a table's keys, and returns how many: booleans, then numbers, then strings by
- * their bytes. Keys of other types have no such order; with one, it pushes that and returns -1. */
+/* Where a key stands: booleans come first, then numbers, then strings by their bytes. */
+typedef struct {
+    int type;
+    const char *text; /* Lasts as long as the key. */
+    size_t length;
+    double number;
+    lua_Integer integer; /* Tells apart those that round to one double. */
+} tw_key_order;
+
+/* False for a table or function, which has no place in that order. */
+bool tw_tables_read_key(lua_State *lua, int index, tw_key_order *out);
+
+/* For qsort, of anything that starts with a tw_key_order. */
+int tw_tables_compare_keys(const void *left, const void *right);
+
+/* Pushes a list of a table's keys in order, and returns how many; or -1, if one has no place. */
 lua_Integer tw_tables_push_keys(lua_State *lua, int index);
 
 /* Makes any write to a table an error, which calls it `name`. Its entries move to another. */

@@ -41,7 +41,7 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     size_t total = vm->memory_bytes - old_size + size;
     if (size > old_size && is_bounded(vm)) {
         if (total > 2 * vm->memory_limit_bytes) return NULL;
-        vm->over_memory |= total > vm->memory_limit_bytes;
+        vm->over_memory |= total > vm->collect_at_bytes;
         if (is_string && size > LONG_STRING_BYTES)
             vm->turn->spent += (int64_t)(size / TW_VM_BYTES_PER_INSTRUCTION);
         if (is_string && size > TW_VM_MAX_STRING_BYTES + STRING_HEAD_BYTES) {
@@ -55,8 +55,14 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     return NULL;
 }
 
+void tw_vm_allow_growth(tw_vm *vm) {
+    size_t limit = vm->memory_limit_bytes;
+    vm->collect_at_bytes = TW_MAX(limit, vm->memory_bytes + limit / 8);
+}
+
 void tw_vm_init(tw_vm *vm, tw_caller caller, size_t memory_limit_bytes) {
     *vm = (tw_vm){.caller = caller, .memory_limit_bytes = memory_limit_bytes};
+    tw_vm_allow_growth(vm);
     vm->lua = tw_allocated(lua_newstate(allocate, vm));
     *(tw_vm **)lua_getextraspace(vm->lua) = vm;
     lua_gc(vm->lua, LUA_GCINC, GC_PAUSE_PERCENT, 0, 0);
@@ -127,13 +133,14 @@ static bool is_stalled(tw_vm_turn *turn) {
 }
 
 static bool is_out_of_memory(tw_vm *vm) {
-    if (!vm->over_memory) return false;
     lua_gc(vm->lua, LUA_GCCOLLECT);
     vm->over_memory = false;
+    tw_vm_allow_growth(vm);
     return vm->memory_bytes > vm->memory_limit_bytes;
 }
 
-static void explain_memory(const tw_vm *vm, char *out, size_t room) {
+static void starve(tw_vm *vm, char *out, size_t room) {
+    vm->starved = true;
     tw_text_format(out, room, "the rules need more than their %zu MB of memory (rules.memory_mb)",
                    vm->memory_limit_bytes >> 20);
 }
@@ -145,8 +152,8 @@ static bool must_end(tw_vm *vm, bool watch, char *cause, size_t room) {
     else if (vm->turn->spent > vm->turn->budget)
         tw_text_format(cause, room, "the call has used up its %" PRId64 " instructions",
                        vm->turn->budget);
-    else if (is_out_of_memory(vm))
-        explain_memory(vm, cause, room);
+    else if (vm->over_memory && is_out_of_memory(vm))
+        starve(vm, cause, room);
     else if (watch && is_stalled(vm->turn))
         tw_text_format(cause, room, "the call has held up the server for too long");
     else
@@ -216,7 +223,7 @@ tw_status tw_vm_run(tw_vm *vm, tw_vm_phase phase, int64_t budget,
     lua_pushlightuserdata(lua, &(errand){body, context});
     int outcome = lua_pcall(lua, 1, 0, top + 1);
     if (outcome == LUA_ERRMEM && !*turn.doom) {
-        explain_memory(vm, turn.doom, sizeof turn.doom);
+        starve(vm, turn.doom, sizeof turn.doom);
         turn.spent = budget;
     }
     if (outcome != LUA_OK)
@@ -229,6 +236,9 @@ tw_status tw_vm_run(tw_vm *vm, tw_vm_phase phase, int64_t budget,
     if (outer) {
         outer->spent += turn.spent;
         hook_every(lua, HOOK_INSTRUCTIONS);
+    } else if (vm->starved) {
+        vm->starved = false;
+        vm->exhausted = is_out_of_memory(vm);
     }
     return outcome == LUA_OK ? TW_OK : *turn.doom ? TW_ERR_LIMIT : TW_ERR_FORMAT;
 }

@@ -62,6 +62,35 @@ TEST(test_sandbox_ends_every_endless_call) {
         {"while true do tw.tile.query(0, 0, 12, 12, {layer = 'walls'}) end", SPENT});
 }
 
+TEST(test_sandbox_runs_no_lua_outside_a_budget) {
+    test_ruled *ruled =
+        test_rules("local function spin() while true do end end\n"
+                   "setmetatable(tw.on, {__index = spin})\n"
+                   "local late = {} kept = setmetatable({}, late) late.__gc = spin");
+    assert_fails(
+        test_ruled_load(
+            ruled, "tw = nil setmetatable(_G, {__index = function() while 1 do end end})", &err),
+        TW_ERR_FORMAT, "tw must not be replaced");
+    test_ruled_destroy(ruled);
+}
+
+TEST(test_sandbox_with_too_much_state_rests_until_that_is_trimmed) {
+    test_ruled *ruled = test_rules("tw.method('grow', {}, function() local s = tw.state\n"
+                                   "for _ = 1, 99 do s[#s + 1] = ('x'):rep(1000) end end)");
+    int calls = 1;
+    while (!*test_call(ruled, "grow", "{}")) calls++;
+    assert_in_range(calls, 35, 50);
+    assert_has(ruled->answer, "rules.lua:2: the rules need more than their 4 MB");
+    uint64_t instructions = tw_rules_statistics(ruled->rules).instructions;
+    assert_has(test_call(ruled, "grow", "{}"), "tw.state has outgrown rules.memory_mb");
+    assert_int_equal(tw_rules_statistics(ruled->rules).instructions, instructions);
+    assert_has(test_state(ruled, "7"), "xxx");
+    assert_ok(test_ruled_load(
+        ruled, "function tw.on.load() for i = 1, #tw.state do tw.state[i] = nil end end", &err));
+    assert_string_equal(test_state(ruled, ""), "{}");
+    test_ruled_destroy(ruled);
+}
+
 TEST(test_sandbox_watchdog_ends_what_instructions_do_not_measure) {
     test_lua_gives("local a = ('\\0'):rep(1 << 17) local b = a .. 'b' while a < b do end",
                    "rules.lua:2: the call has held up the server for too long");
@@ -238,6 +267,8 @@ TEST(test_sandbox_reads_files_as_people_save_them) {
 RUN_TESTS(cmocka_unit_test(test_sandbox_offers_only_its_list),
           cmocka_unit_test(test_sandbox_ends_every_endless_call),
           cmocka_unit_test(test_sandbox_watchdog_ends_what_instructions_do_not_measure),
+          cmocka_unit_test(test_sandbox_runs_no_lua_outside_a_budget),
+          cmocka_unit_test(test_sandbox_with_too_much_state_rests_until_that_is_trimmed),
           cmocka_unit_test(test_sandbox_bounds_memory_and_depth),
           cmocka_unit_test(test_sandbox_shows_nothing_that_differs_between_runs),
           cmocka_unit_test(test_sandbox_length_operator_keeps_its_meaning),
