@@ -2,6 +2,7 @@
 
 #include "rules/vm.h"
 
+#include <assert.h>
 #include <ctype.h>
 
 enum { MAX_CAPTURES = 32, MAX_DEPTH = 200, STILL_OPEN = -1, JUST_A_PLACE = -2 };
@@ -145,6 +146,7 @@ static const char *match_items(matcher *m, const char *at, const char *pattern) 
 }
 
 static const char *match(matcher *m, const char *at, const char *pattern) {
+    assert(at);
     if (++m->depth > MAX_DEPTH) tw_vm_raise(m->lua, "pattern too complex");
     tw_vm_charge(m->lua, 1);
     const char *end = match_items(m, at, pattern);

@@ -159,7 +159,8 @@ static int seeded_random(lua_State *lua) {
     uint64_t span = (uint64_t)high - (uint64_t)low, drawn;
     do drawn = tw_random_next(random) >> __builtin_clzll(span | 1);
     while (drawn > span);
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + drawn));
+    drawn += (uint64_t)low;
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 
