@@ -96,7 +96,8 @@ static inline tw_point tw_point_resize(tw_point way, int32_t length) {
     /* With a longer part of 2^28 or so, the length neither overflows nor is coarse. */
     int shift = __builtin_clz((uint32_t)(tw_abs(way.x) | tw_abs(way.y))) - 3;
     way = shift < 0 ? (tw_point){way.x / 4, way.y / 4} : tw_point_scale(way, 1 << shift);
-    int64_t whole = tw_point_length(way), x = (int64_t)way.x * length, y = (int64_t)way.y * length;
+    int64_t whole = tw_max(tw_point_length(way), 1);
+    int64_t x = (int64_t)way.x * length, y = (int64_t)way.y * length;
     return (tw_point){(int32_t)((x + (x < 0 ? -whole : whole) / 2) / whole),
                       (int32_t)((y + (y < 0 ? -whole : whole) / 2) / whole)};
 }

@@ -74,6 +74,25 @@ TEST(test_every_action_of_a_flood_is_answered_and_the_stunned_and_dead_cannot_ac
     stage_destroy(stage);
 }
 
+TEST(test_actions_that_are_too_much_for_a_tick_wait_in_order) {
+    enum { CROWD = 900 };
+    test_stage *stage = fight_drawn(yard);
+    tw_world *world = stage->world;
+    define_hit(world, "'kind': 'area', 'radius': 20, 'healing': 1, 'cooldown': 99");
+    tw_name hit = tw_name_of("hit");
+    for (uint32_t i = 0; i < CROWD; i++)
+        tw_combat_order(world, test_avatar(world, i, 1), &(tw_action){hit});
+    test_steps(world, 1);
+    assert_in_range(world->combat->orders.count, 1, CROWD - 1);
+    test_steps(world, 5);
+    uint64_t ready_tick = 1;
+    for (tw_entity_id id = 1; id <= CROWD; id++) {
+        assert_true(tw_fighter_ready_tick(tw_entity_get(world, id), hit) >= ready_tick);
+        ready_tick = tw_fighter_ready_tick(tw_entity_get(world, id), hit);
+    }
+    stage_destroy(stage);
+}
+
 TEST(test_range_is_to_the_box_and_to_the_unit) {
     test_stage *stage = fight_drawn(yard);
     tw_world *world = stage->world;
@@ -556,6 +575,7 @@ TEST(test_a_definition_that_would_be_ignored_is_refused) {
 RUN_TESTS(
     cmocka_unit_test(test_a_hit_through_a_wall_out_of_range_on_an_ally_or_on_cooldown_does_nothing),
     cmocka_unit_test(test_every_action_of_a_flood_is_answered_and_the_stunned_and_dead_cannot_act),
+    cmocka_unit_test(test_actions_that_are_too_much_for_a_tick_wait_in_order),
     cmocka_unit_test(test_range_is_to_the_box_and_to_the_unit),
     cmocka_unit_test(test_a_target_is_where_it_was_seen_but_not_long_ago_nor_before_a_teleport),
     cmocka_unit_test(test_an_old_tick_does_not_bring_the_attacker_out_from_behind_a_wall),

@@ -3,9 +3,9 @@
 #include "world/combat/health.h"
 #include "world/combat/projectile.h"
 
-/* For the orders of one step, in the units of tw_combat.work: about 8 ms. It takes a thousand
+/* For the orders of one step, in the units of tw_combat.work: under 10 ms. It takes several hundred
  * actions in a dense crowd to spend it. */
-enum { WORK_PER_TICK = 1 << 19, ORDER_WORK = 32 };
+enum { WORK_PER_TICK = 1 << 18, ORDER_WORK = 32 };
 
 void tw_combat_order(tw_world *world, tw_avatar *avatar, const tw_action *action) {
     tw_entity *actor = tw_avatar_entity(world, avatar);

@@ -56,7 +56,7 @@ typedef struct tw_combat {
     /* These last only for one action. */
     TW_VEC(tw_candidate) candidates;
     tw_verdict verdict;
-    uint64_t work; /* Grows by one for each body in plain view that is looked at. */
+    uint64_t work; /* In looks at a body. Hidden ones are not counted. */
 
     /* See trail.h. */
     uint32_t trail_ticks;

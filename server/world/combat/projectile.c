@@ -3,7 +3,10 @@
 #include "world/combat/sight.h"
 #include "world/combat/trail.h"
 
-enum { WHOLE_WAY = 1 << 20 };
+enum {
+    WHOLE_WAY = 1 << 20,
+    LAUNCH_WORK = 256, /* A flight cannot be put off, so it is paid for beforehand. */
+};
 
 tw_point tw_projectile_launch(const tw_strike *strike, tw_point from, tw_point aim,
                               const tw_entity *target) {
@@ -28,6 +31,7 @@ tw_point tw_projectile_launch(const tw_strike *strike, tw_point from, tw_point a
         projectile.offset =
             tw_point_subtract(aim, tw_trail_position(strike->world, target, strike->tick));
     }
+    strike->world->combat->work += LAUNCH_WORK;
     tw_vec_push(&strike->world->combat->projectiles, projectile);
     return projectile.end;
 }
