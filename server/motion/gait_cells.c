@@ -48,7 +48,7 @@ static tw_point choose_leg(const tw_body *body, const tw_physics *physics, tw_wa
     int64_t best_score = (int64_t)tw_point_length(heading) * COSINE_PER_MILLE;
     for (const way *each = ways; each < ways + count; each++) {
         int64_t score = ((int64_t)each->step.x * heading.x + (int64_t)each->step.y * heading.y) *
-                        1000 / tw_point_length(each->step);
+                        1000 / tw_max(tw_point_length(each->step), 1);
         tw_point leg = tw_point_subtract(tw_point_add(centre, each->step), body->position);
         if (score <= best_score || !each->open || !is_clear(body, walls, leg)) continue;
         best_score = score;
