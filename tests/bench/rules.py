@@ -40,7 +40,7 @@ def cpu_ns(server, method):
 
     def once():
         before = spent()
-        server.call(method)
+        server.exchange(b'{"jsonrpc": "2.0", "id": 1, "method": "%s"}' % method.encode())
         server.call("status")
         return spent() - before
     return min(once() for _ in range(5))
@@ -60,11 +60,14 @@ def main():
             before = server.call("rules.reload")["instructions"]
             ns = cpu_ns(server, "run") / CALLS
             charged = (server.call("rules.status")["instructions"] - before) / CALLS / 5
+            assert server.call("rules.status")["errors"] == 0, server.log()
             print(f"| {title} | {ns:.0f} | {charged:.0f} |")
         for entries in (0, ENTRIES):
             print(f"rules.reload with {entries} records in the state: "
                   f"{cpu_ns(server, 'rules.reload') / 1e6:.1f} ms")
             server.call("fill")
+        rules.write_text("error()")  # A reload dumps the state before it runs the file.
+        print(f"Dumping them: {cpu_ns(server, 'rules.reload') / 1e6:.1f} ms")
         server.stop()
 
 
