@@ -43,7 +43,7 @@ class Workload(NamedTuple):
 
 
 GATE = Workload("gate", write_gate,
-                {"at_gate": BOTS / 4, "blows": BOTS, "gate_blows": BOTS / 20, "deaths": BOTS / 100})
+                {"at_gate": BOTS / 4, "blows": BOTS, "gate_blows": BOTS / 50, "deaths": BOTS / 100})
 IN_THE_WILDS = {"awake": 10000, "fighting": BOTS / 2, "bites": BOTS / 4, "kills": BOTS / 100}
 WILDS = Workload("wilds", lambda path: write_wilds(path, 440), IN_THE_WILDS, MONSTERS)
 ALL_AWAKE = Workload("wilds, bots everywhere", lambda path: write_wilds(path, WILDS_SIDE),

@@ -99,6 +99,33 @@ class Monsters(Case):
         server.call("prefab.define", name="lair", spawns="wolv")
         self.assert_refuses(server, "entity.spawn", ({"kind": "lair", "x": 1, "y": 1}, "wolf"))
 
+    def test_a_guardian_goes_by_relation_and_takes_orders(self):
+        server = self.play("""
+            tw.ability.define("jab", {damage = 1, cooldown = 0.2, hits = {"enemy", "neutral"}})
+            tw.prefab.define("guard", {speed = 9, health = 9, abilities = {"jab"}, aggro = 12})
+            tw.prefab.define("cart", {speed = 1, health = 9999})""")
+        server.call("guild.create", guild="Crown")
+        carts = {}
+        for x, relation in enumerate(("ally", "neutral", "enemy"), 3):
+            server.call("guild.create", guild=relation)
+            server.call("guild.relate", guild="Crown", other=relation, relation=relation)
+            carts[relation] = server.call("entity.spawn", kind="cart", x=x, y=3, guild=relation)
+        guard = server.call("entity.spawn", kind="guard", x=1, y=3, guild="Crown")
+
+        def hurt():
+            return {relation for relation, cart in carts.items()
+                    if server.call("entity.get", id=cart)["health"] < 9999}
+
+        server.call("monster.send", id=guard, x=1, y=12)
+        self.assertEqual(wait_for(hurt), {"enemy"})
+        server.call("monster.provoke", id=guard, target=carts["ally"], threat=99)
+        server.call("monster.provoke", id=guard, target=carts["neutral"])
+        wait_for(lambda: hurt() == {"enemy", "neutral"})
+        server.call("guild.relate", guild="Crown", other="enemy", relation="neutral")
+        server.call("monster.calm", id=guard)
+        wait_for(lambda: server.call("monster.get", id=guard)["state"] == "asleep")
+        self.assertAlmostEqual(server.call("entity.get", id=guard)["y"], 12, delta=0.5)
+
 
 if __name__ == "__main__":
     unittest.main()

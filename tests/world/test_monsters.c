@@ -20,7 +20,7 @@ static tw_point where(const tw_world *world, tw_entity_id id) {
 }
 
 static bool is_near(const tw_world *world, tw_entity_id id, tw_point place, int32_t units) {
-    return tw_distance_squared(where(world, id), place) <= (uint64_t)units * (uint64_t)units;
+    return tw_point_is_within(where(world, id), place, units);
 }
 
 static int32_t wounds_of(const tw_world *world, tw_entity_id id) {
@@ -135,6 +135,17 @@ TEST(test_monsters_keep_to_their_ledge_in_side_view) {
     }
     assert_true(roamed.bottom < TILE && tw_rect_width(roamed) > 4 * TILE);
     assert_true(wounds_of(world, beside) > 0);
+    tw_world_destroy(world);
+}
+
+TEST(test_monsters_settle_where_they_land_in_side_view) {
+    tw_world *world =
+        test_wilds(test_random_map((tw_rect){0, 0, 8, 12}, 0, &(tw_random){1}), TW_GAIT_SIDE);
+    tw_entity_id beast = beast_at(world, test_beast(0, 0, 9), 4, 0);
+    test_hunter(world, test_centre(0, 11));
+    test_steps(world, 60);
+    assert_int_equal(test_report(world, beast).mood, TW_MOOD_IDLE);
+    assert_true(test_report(world, beast).home.y > 11 * TILE);
     tw_world_destroy(world);
 }
 
@@ -293,6 +304,7 @@ RUN_TESTS(cmocka_unit_test(test_monsters_hate_whoever_has_done_clearly_most),
           cmocka_unit_test(test_monsters_in_a_chunk_that_a_client_holds_are_awake),
           cmocka_unit_test(test_monsters_stroll_near_home_on_the_cheap_courses),
           cmocka_unit_test(test_monsters_keep_to_their_ledge_in_side_view),
+          cmocka_unit_test(test_monsters_settle_where_they_land_in_side_view),
           cmocka_unit_test(test_monsters_attack_the_enemies_that_they_see),
           cmocka_unit_test(test_monsters_go_home_whole_from_the_end_of_their_leash),
           cmocka_unit_test(test_monsters_cannot_be_worn_down_from_where_they_cannot_reach),

@@ -49,7 +49,7 @@ static bool make_for(tw_world *world, tw_entity *entity, tw_point goal, int32_t 
     tw_monster *monster = entity->monster;
     uint32_t patience = ticks_in(world, PATIENCE_MS);
     int32_t headway = (int32_t)TW_MIN((int64_t)entity->body.speed * patience / 4, TW_TILE_UNITS);
-    if (!tw_monster_is_within(entity->body.position, monster->mark, headway))
+    if (!tw_point_is_within(entity->body.position, monster->mark, headway))
         note_progress(world, entity);
     if (!can_walk(entity) || world->tick > monster->mark_tick + patience ||
         tw_route_state_of(entity) == TW_ROUTE_NO_WAY)
@@ -116,7 +116,7 @@ static void fight(tw_world *world, tw_entity *entity) {
     tw_monster *monster = entity->monster;
     /* A foe must be within the leash, but the way to one may lead a little outside it. */
     int32_t leash = monster->temper.leash;
-    bool tethered = tw_monster_is_within(entity->body.position, monster->post, leash + leash / 4);
+    bool tethered = tw_point_is_within(entity->body.position, monster->post, leash + leash / 4);
     for (bool looked = false; tethered;) {
         if (!monster->foes.count) {
             if (looked || !look_for_a_fight(world, entity)) break;
@@ -140,7 +140,8 @@ static void fight(tw_world *world, tw_entity *entity) {
 
 static bool is_at(const tw_world *world, const tw_entity *entity, tw_point place) {
     const tw_grid *grid = &world->map->grid;
-    return tw_monster_is_within(entity->body.position, place, NEAR_ENOUGH) ||
+    if (world->physics.gait == TW_GAIT_SIDE) place.y = entity->body.position.y;
+    return tw_point_is_within(entity->body.position, place, NEAR_ENOUGH) ||
            (world->physics.gait == TW_GAIT_CELLS &&
             tw_point_equal(tw_grid_cell_at(grid, entity->body.position),
                            tw_grid_cell_at(grid, place)));
@@ -218,16 +219,16 @@ static uint64_t idle(tw_world *world, tw_entity *entity) {
         monster->strolling = false;
         return 1;
     }
+    /* It may have been spawned in the air, and could not climb back. */
+    if (world->physics.gait == TW_GAIT_SIDE) monster->home.y = monster->post.y = position.y;
     if (!tw_watch_covers(&world->monsters->watch, world, position)) {
         stand(world, entity);
         return entity->awake ? wait : 0; /* A body that still moves may yet come into view. */
     }
     if (look_for_a_fight(world, entity)) return 1;
     if (!can_walk(entity)) return wait;
-    if (!tw_monster_is_within(position, monster->home,
-                              monster->temper.wander + 2 * TW_TILE_UNITS)) {
-        monster->on_march = true; /* Something has pushed it away. */
-        tw_mind_be_at_ease(world, entity);
+    if (!tw_point_is_within(position, monster->home, monster->temper.wander + 2 * TW_TILE_UNITS)) {
+        tw_mind_give_up(world, entity); /* Something has pushed it away. */
         return 1;
     }
     if (!monster->temper.wander) return wait;

@@ -20,7 +20,8 @@ static int compare_turns(const void *a, const void *b) {
 }
 
 /* In a large world neither an entity nor what it points to is in the cache. */
-static void look_ahead(const tw_world *world, const struct tw_turn *turn, ptrdiff_t left) {
+static inline __attribute__((always_inline)) void
+look_ahead(const tw_world *world, const struct tw_turn *turn, ptrdiff_t left) {
     enum { STRIDE = 2 };
     if (left <= 2 * STRIDE) return;
     tw_prefetch(&world->entities.items[turn[2 * STRIDE].index], sizeof(tw_entity));

@@ -8,7 +8,7 @@ enum { MAX_GLANCES = 8 };
 bool tw_senses_is_fair_game(const tw_world *world, const tw_entity *entity, const tw_entity *foe) {
     const tw_monster *monster = entity->monster;
     return foe && foe->audience == TW_EVERYONE && foe->health > 0 &&
-           tw_monster_is_within(foe->body.position, monster->post, monster->temper.leash) &&
+           tw_point_is_within(foe->body.position, monster->post, monster->temper.leash) &&
            tw_relation_between(world, entity, foe) != TW_ALLY;
 }
 
@@ -77,7 +77,7 @@ uint32_t tw_senses_room_to_walk(tw_world *world, const tw_entity *entity, tw_poi
         tw_rect from = tw_body_box(&body);
         body.position = tw_point_add(body.position, tw_point_scale(body.velocity, (int32_t)stride));
         tw_rect to = tw_body_box(&body);
-        if (!tw_monster_is_within(body.position, entity->monster->home, tether) ||
+        if (!tw_point_is_within(body.position, entity->monster->home, tether) ||
             tw_walls_overlap(&walls, tw_rect_union(from, to)) ||
             (world->physics.gait == TW_GAIT_SIDE && !has_footing(walls, to)))
             break;

@@ -92,7 +92,7 @@ static bool covers(const tw_entity *entity, tw_point position) {
     const tw_spawner *spawner = entity->monster->spawner;
     return spawner->outline.corners.count
                ? tw_outline_contains(&spawner->outline, (tw_pixels){position.x, position.y})
-               : tw_monster_is_within(position, entity->body.position, spawner->brood.radius);
+               : tw_point_is_within(position, entity->body.position, spawner->brood.radius);
 }
 
 static bool pick_position(tw_world *world, const tw_entity *entity, tw_point size,

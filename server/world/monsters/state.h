@@ -46,7 +46,3 @@ tw_monster *tw_monster_of(tw_world *world, tw_entity *entity);
 static inline tw_random tw_monster_chance(const tw_world *world, uint64_t key) {
     return (tw_random){tw_mix(tw_mix(world->config.seed ^ key) + world->tick)};
 }
-
-static inline bool tw_monster_is_within(tw_point a, tw_point b, int32_t distance) {
-    return tw_distance_squared(a, b) <= (uint64_t)distance * (uint64_t)distance;
-}
