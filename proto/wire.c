@@ -1,29 +1,6 @@
 #include "wire.h"
 
-enum { VARINT_MAX_BYTES = 10, LENGTH_MAX_BYTES = 5, WIRE_VARINT = 0, WIRE_DELIMITED = 2 };
-
-static size_t write_varint(uint8_t *out, uint64_t value) {
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7) out[size++] = (uint8_t)(value | 0x80);
-    out[size++] = (uint8_t)value;
-    return size;
-}
-
-static void add_varint(tw_buffer *out, uint64_t value) {
-    tw_vec_reserve(out, out->count + VARINT_MAX_BYTES);
-    out->count += write_varint(out->items + out->count, value);
-}
-
-tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait) {
-    switch (trait) {
-    case TILEWARD__TRAIT__TRAIT_HEALTH: return (tw_trait_value){look->health};
-    case TILEWARD__TRAIT__TRAIT_MAX_HEALTH: return (tw_trait_value){look->max_health};
-    case TILEWARD__TRAIT__TRAIT_SPEED: return (tw_trait_value){look->speed};
-    case TILEWARD__TRAIT__TRAIT_STATUS: return (tw_trait_value){look->status};
-    case TILEWARD__TRAIT__TRAIT_GUILD: return (tw_trait_value){look->guild, look->guild_name};
-    default: return (tw_trait_value){0, look->fields};
-    }
-}
+enum { LENGTH_MAX_BYTES = 5 };
 
 void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message) {
     protobuf_c_message_pack(message,
@@ -32,49 +9,31 @@ void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message) {
 
 void tw_wire_add_message(tw_buffer *out, const ProtobufCMessage *message) {
     size_t size = protobuf_c_message_get_packed_size(message);
-    add_varint(out, size);
+    tw_varint_add(out, size);
     protobuf_c_message_pack(message, tw_buffer_add(out, size));
 }
 
 void tw_wire_add_field(tw_buffer *out, tw_field field, const ProtobufCMessage *value) {
-    add_varint(out, field << 3 | WIRE_DELIMITED);
+    tw_varint_add(out, field << 3 | TW_DELIMITED_FIELD);
     tw_wire_add_message(out, value);
 }
 
 void tw_wire_add_number(tw_buffer *out, tw_field field, uint64_t value) {
-    add_varint(out, field << 3 | WIRE_VARINT);
-    add_varint(out, value);
-}
-
-size_t tw_wire_begin(tw_buffer *out) {
-    tw_buffer_add(out, 1); /* Most lengths fit one byte; the rest make room afterwards. */
-    return out->count;
+    tw_varint_add(out, field << 3 | TW_VARINT_FIELD);
+    tw_varint_add(out, value);
 }
 
 size_t tw_wire_begin_field(tw_buffer *out, tw_field field) {
-    add_varint(out, field << 3 | WIRE_DELIMITED);
-    return tw_wire_begin(out);
-}
-
-void tw_wire_end(tw_buffer *out, size_t begun) {
-    uint8_t length[VARINT_MAX_BYTES];
-    size_t size = out->count - begun, extra = write_varint(length, size) - 1;
-    if (extra) {
-        tw_buffer_add(out, extra);
-        memmove(out->items + begun + extra, out->items + begun, size);
-    }
-    memcpy(out->items + begun - 1, length, extra + 1);
+    tw_varint_add(out, field << 3 | TW_DELIMITED_FIELD);
+    return tw_varint_begin(out);
 }
 
 /* Reads the length at the start of `input`, and returns its own size: 0 if it is incomplete. */
 static size_t read_length(tw_bytes input, uint64_t *length) {
-    *length = 0;
-    for (size_t i = 0; i < input.size && i < LENGTH_MAX_BYTES; i++) {
-        *length |= (uint64_t)(input.data[i] & 0x7f) << (7 * i);
-        if (input.data[i] < 0x80) return i + 1;
-    }
-    if (input.size >= LENGTH_MAX_BYTES) *length = UINT64_MAX;
-    return 0;
+    size_t size =
+        tw_varint_read((tw_bytes){input.data, TW_MIN(input.size, LENGTH_MAX_BYTES)}, length);
+    if (!size && input.size >= LENGTH_MAX_BYTES) *length = UINT64_MAX;
+    return size;
 }
 
 tw_split tw_splitter_feed(tw_splitter *splitter, tw_bytes input, size_t limit_bytes,
@@ -149,4 +108,15 @@ const char *tw_wire_reason_name(Tileward__Reason reason) {
         "too_slow",    "full",    "refused",  "kicked",    "shutdown",
     };
     return names[(uint32_t)reason < TW_REASON_COUNT ? reason : 0];
+}
+
+tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait) {
+    switch (trait) {
+    case TILEWARD__TRAIT__TRAIT_HEALTH: return (tw_trait_value){look->health};
+    case TILEWARD__TRAIT__TRAIT_MAX_HEALTH: return (tw_trait_value){look->max_health};
+    case TILEWARD__TRAIT__TRAIT_SPEED: return (tw_trait_value){look->speed};
+    case TILEWARD__TRAIT__TRAIT_STATUS: return (tw_trait_value){look->status};
+    case TILEWARD__TRAIT__TRAIT_GUILD: return (tw_trait_value){look->guild, look->guild_name};
+    default: return (tw_trait_value){0, look->fields};
+    }
 }

@@ -1,7 +1,7 @@
 /* Framing for tileward.proto: each message is preceded by its length as a varint. */
 #pragma once
 #include "base/arena.h"
-#include "base/buffer.h"
+#include "base/varint.h"
 #include "tileward.pb-c.h"
 
 #include <stdbool.h>
@@ -71,10 +71,8 @@ void tw_wire_add_message(tw_buffer *out, const ProtobufCMessage *message);
 void tw_wire_add_field(tw_buffer *out, tw_field field, const ProtobufCMessage *value);
 void tw_wire_add_number(tw_buffer *out, tw_field field, uint64_t value);
 
-/* Whatever is appended between a begin and its end becomes a whole message, or one field. */
-size_t tw_wire_begin(tw_buffer *out);
+/* Whatever is appended from here to tw_varint_end becomes one field. */
 size_t tw_wire_begin_field(tw_buffer *out, tw_field field);
-void tw_wire_end(tw_buffer *out, size_t begun);
 
 /* Cuts a stream into messages, however it arrives. A zeroed splitter is ready. */
 typedef struct {

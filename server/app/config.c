@@ -42,9 +42,25 @@ static const row rows[TW_KEY_COUNT] = {
     [TW_KEY_CONTROL] = {"control", PATH, "\"\"",
                         .summary =
                             "The control socket. Empty means `/tmp/tileward-UID/control.sock`."},
-    [TW_KEY_AUTH_GUESTS] =
-        {"auth.guests", FLAG, "false",
-         .summary = "Allow an address other than loopback, where anyone who reaches it can join."},
+    [TW_KEY_DATA] = {"data", PATH, "\"\"",
+                     .summary = "The folder that the game is [saved](saving.md) in. Empty or "
+                                "`none` means that it is not."},
+    [TW_KEY_RECORD] = {"record", PATH, "\"\"",
+                       .summary = "A file to [record](replay.md) the game to, from the start."},
+    [TW_KEY_AUTH_GUESTS] = {"auth.guests", FLAG, "null",
+                            .summary =
+                                "Whether players may join with no [ticket](tickets.md). By default "
+                                "only from loopback, and only if there is no secret."},
+    [TW_KEY_AUTH_SECRET_FILE] = {"auth.secret_file", PATH, "\"\"",
+                                 .summary =
+                                     "A file of the secrets that tickets are signed with. Empty "
+                                     "means `TILEWARD_SECRET` in the environment, if that is set."},
+    [TW_KEY_AUTH_AUDIENCE] = {"auth.audience", TEXT, "\"tileward\"",
+                              .summary = "What a ticket's `aud` must be."},
+    [TW_KEY_AUTH_LONGEST_S] = {"auth.longest_ticket_s", INTEGER, "3600", 10, 604800,
+                               "A ticket that expires later than this is refused."},
+    [TW_KEY_AUTH_GRACE_MS] = {"auth.grace_ms", INTEGER, "30000", 0, 3600000,
+                              "How long a dropped player's body stays, and its client may resume."},
     [TW_KEY_SEED] = {"seed", INTEGER, "1", 0, UINT32_MAX, "Seeds the world's randomness.",
                      .per_map = true},
     [TW_KEY_MAP_LEVEL] = {"map.level", TEXT, "\"\"",
@@ -147,6 +163,10 @@ static const row rows[TW_KEY_COUNT] = {
                               "far changes and refuse joins, so that ticks need not slow."},
     [TW_KEY_CONNECTIONS] = {"limits.connections", INTEGER, "50000", 1, 1000000,
                             "Open game connections. Lowered to fit the limit on open files."},
+    [TW_KEY_PER_ADDRESS] = {"limits.connections_per_address", INTEGER, "64", 1, 1000000,
+                            "Open connections from one address. Direct loopback is spared."},
+    [TW_KEY_ADDRESS_JOINS_PER_S] = {"limits.connects_per_address_s", INTEGER, "20", 1, 1000000,
+                                    "New connections a second from one address. Likewise."},
     [TW_KEY_JOINS_PER_TICK] = {"limits.joins_per_tick", INTEGER, "50", 1, 10000,
                                "Players let in on one tick. The rest wait their turn."},
     [TW_KEY_ENTITIES] = {"limits.entities", INTEGER, "1000000", 1, 16000000,

@@ -36,7 +36,7 @@ static void add_abilities(const tw_world *world, tw_buffer *out) {
         part.n_list = 1;
         tw_wire_add_fields(out, &part.base);
     }
-    tw_wire_end(out, begun);
+    tw_varint_end(out, begun);
 }
 
 /* A region's id is left out, since the region itself may be hidden. */
@@ -54,7 +54,7 @@ static void add_weather(const tw_world *world, tw_buffer *out) {
         part.n_fronts = 1;
         tw_wire_add_fields(out, &part.base);
     }
-    tw_wire_end(out, begun);
+    tw_varint_end(out, begun);
 }
 
 /* Appends what `add` encodes, and keeps it as `known`, unless it is that already. */
@@ -115,7 +115,7 @@ static tw_span add_standing(const tw_world *world, const tw_guild *guild, tw_buf
         part.n_bonds = 1;
         tw_wire_add_fields(out, &part.base);
     }
-    tw_wire_end(out, begun);
+    tw_varint_end(out, begun);
     return tw_span_between(start, out->count);
 }
 

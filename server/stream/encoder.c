@@ -143,7 +143,7 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
                begun = tw_wire_begin_field(&batch->bytes, TW_FIELD_SNAPSHOT);
         tw_wire_add_fields(&batch->bytes, &message.base);
         tw_buffer_append(&batch->bytes, known->patches.items, known->patches.count);
-        tw_wire_end(&batch->bytes, begun);
+        tw_varint_end(&batch->bytes, begun);
         known->snapshot = tw_span_between(start, batch->bytes.count);
         known->snapshot_tick = world->tick;
     }

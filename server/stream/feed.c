@@ -133,9 +133,9 @@ static void write_letter(const tw_letter *letter, const tw_batch *batch, tw_buff
     splice(out, batch, letter->guild_posts);
 }
 
-/* Starts the message for a tick, and returns what tw_wire_end needs. */
+/* Starts the message for a tick, and returns what tw_varint_end needs. */
 static size_t begin_tick(const tw_feed *feed, uint64_t tick, tw_buffer *out) {
-    size_t begun = tw_wire_begin(out);
+    size_t begun = tw_varint_begin(out);
     if (feed->live) tw_wire_add_number(out, TW_FIELD_ADVANCE, tick - feed->sent_tick);
     return begun;
 }
@@ -153,7 +153,7 @@ static void write_waiting(tw_feed *feed, const tw_history *history, tw_buffer *o
             out->count = start;
             continue;
         }
-        tw_wire_end(out, begun);
+        tw_varint_end(out, begun);
         feed->sent_tick = batches[i]->tick;
     }
 }
@@ -180,7 +180,7 @@ bool tw_feed_write(tw_feed *feed, const tw_history *history, tw_buffer *out) {
     if (news->letter) write_letter(letter, batch, out);
     splice(out, batch, batch->sections.items[feed->section].posts);
     splice(out, batch, batch->notices);
-    tw_wire_end(out, begun);
+    tw_varint_end(out, begun);
     feed->live = true;
     feed->sent_tick = batch->tick;
     feed->waiting_since = 0;
