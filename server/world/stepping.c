@@ -1,5 +1,6 @@
 #include "world/stepping.h"
 
+#include "world/combat/fighter.h"
 #include "world/world.h"
 
 enum { SEARCH_BLOCKS_PER_TICK = 1 << 22 }; /* For all walled-in bodies: about 20 ms. */
@@ -81,10 +82,12 @@ static inline __attribute__((always_inline)) void look_ahead(const tw_world *wor
     enum { STRIDE = 6 };
     if (world->awake.items + world->awake.count - index <= 3 * STRIDE) return;
     const tw_entity *entities = world->entities.items;
-    tw_prefetch(&entities[index[3 * STRIDE]], offsetof(tw_entity, id));
+    tw_prefetch(&entities[index[3 * STRIDE]],
+                world->combat ? sizeof(tw_entity) : offsetof(tw_entity, id));
     const tw_chunk *chunk = entities[index[2 * STRIDE]].chunk;
     if (chunk) tw_prefetch(chunk, offsetof(tw_chunk, cells));
     const tw_entity *entity = &entities[index[STRIDE]];
+    if (world->combat && entity->fighter) tw_prefetch(&entity->fighter->arrived_tick, 64);
     if (!entity->chunk) return;
     const tw_sheet *sheet = &entity->chunk->sheet;
     tw_point block = tw_point_floor_div(entity->body.position, TW_BLOCK_UNITS);
