@@ -75,9 +75,7 @@ TEST(test_portal_takes_only_players_unless_it_has_a_mask) {
 /* Steps until a player leaves for `to`, and returns where it would arrive. */
 static tw_point await_journey(tw_world *from, tw_world *to, tw_journey *journey) {
     for (int i = 0; !tw_portal_next_journey(from, journey); i++) {
-        require(i < 200, "nobody left from %d,%d",
-                tw_avatar_entity(from, from->avatars.items[0])->body.position.x,
-                tw_avatar_entity(from, from->avatars.items[0])->body.position.y);
+        require(i < 200, "nobody left");
         test_steps(from, 1);
     }
     tw_world *found;
@@ -121,11 +119,12 @@ static void check_edge(tw_grid grid, tw_gait gait, tw_side side) {
     tw_point arrival = await_journey(from, to, &journey);
     tw_point left = tw_grid_cell_at(&from->map->grid, test_position(from, body)),
              came = tw_grid_cell_at(&to->map->grid, arrival);
-    tw_point expected =
-        outwards[side].x ? (tw_point){11 - left.x, left.y} : (tw_point){left.x, 11 - left.y};
-    require(tw_abs(came.x - expected.x) <= 1 && tw_abs(came.y - expected.y) <= 1,
-            "left at %d,%d and came in at %d,%d", left.x, left.y, came.x, came.y);
-    assert_true(tw_abs(outwards[side].x ? came.x - start.x : came.y - start.y) >= 4);
+    bool across = outwards[side].x, far_side = outwards[side].x + outwards[side].y > 0;
+    assert_int_equal(across ? came.y : came.x, across ? left.y : left.x);
+    assert_int_equal(across ? came.x : came.y, far_side ? 0 : 11);
+    /* A staggered edge is two rows deep, and the body's front is ahead of its centre. */
+    assert_in_range(tw_abs((across ? left.x : left.y) - (far_side ? 11 : 0)), 0,
+                    2 * (grid.orientation >= TW_STAGGERED));
     assert_nobody_leaves(from); /* It is still there, and has been tried. */
     player_at(to, arrival);
     assert_nobody_leaves(to);

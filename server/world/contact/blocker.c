@@ -1,5 +1,7 @@
 #include "world/contact/blocker.h"
 
+#include "world/post.h"
+
 typedef struct {
     tw_world *world;
     tw_entity *entity;
@@ -105,6 +107,8 @@ void tw_blocker_restrain(tw_world *world, tw_entity *body, tw_way *way) {
     mover m = {world, body, tw_contact_slab(body), tw_chunk_walls(world, body->chunk)};
     if (!(world->physics.gait == TW_GAIT_CELLS ? restrain_leg(&m, way) : restrain_walk(&m, way)))
         return;
-    body->body.position = way->items[way->count - 1];
-    if (body->avatar) body->avatar->news.ack = true;
+    tw_point stop = way->items[way->count - 1];
+    if (body->avatar)
+        tw_post_blocked(world, body->avatar, tw_point_subtract(body->body.position, stop));
+    body->body.position = stop;
 }
