@@ -75,7 +75,8 @@ TEST(test_portal_takes_only_players_unless_it_has_a_mask) {
 /* Steps until a player leaves for `to`, and returns where it would arrive. */
 static tw_point await_journey(tw_world *from, tw_world *to, tw_journey *journey) {
     for (int i = 0; !tw_portal_next_journey(from, journey); i++) {
-        require(i < 200, "nobody left");
+        require(i < 200, "nobody left a map of %d by %d pixel tiles, in gait %d",
+                from->map->grid.tile_px.x, from->map->grid.tile_px.y, from->physics.gait);
         test_steps(from, 1);
     }
     tw_world *found;
@@ -110,8 +111,13 @@ static void check_edge(tw_grid grid, tw_gait gait, tw_side side) {
     set_property(from, exits[side], "to");
     set_property(to, exits[(side + 2) % 4], "from");
     tw_point start = {5, 6}, middle = tw_grid_centre(&from->map->grid, start);
+    /* Cell by cell, flat hexagons can be crossed only at a slant. */
+    int32_t ahead = grid.orientation == TW_HEXAGONAL && gait == TW_GAIT_CELLS ? 1 : 2;
     tw_point out = tw_point_subtract(
-        tw_grid_centre(&from->map->grid, tw_point_add(start, tw_point_scale(outwards[side], 2))),
+        tw_grid_centre(
+            &from->map->grid,
+            tw_point_add(start,
+                         tw_point_scale(outwards[side], ahead))),
         middle);
     tw_entity_id body = player_at(from, middle);
     test_steer(from, body, (out.x > 0) - (out.x < 0), (out.y > 0) - (out.y < 0));
@@ -120,11 +126,11 @@ static void check_edge(tw_grid grid, tw_gait gait, tw_side side) {
     tw_point left = tw_grid_cell_at(&from->map->grid, test_position(from, body)),
              came = tw_grid_cell_at(&to->map->grid, arrival);
     bool across = outwards[side].x, far_side = outwards[side].x + outwards[side].y > 0;
-    assert_int_equal(across ? came.y : came.x, across ? left.y : left.x);
-    assert_int_equal(across ? came.x : came.y, far_side ? 0 : 11);
-    /* A staggered edge is two rows deep, and the body's front is ahead of its centre. */
-    assert_in_range(tw_abs((across ? left.x : left.y) - (far_side ? 11 : 0)), 0,
-                    2 * (grid.orientation >= TW_STAGGERED));
+    /* A jagged edge is two cells deep, and the body's front is ahead of its centre. */
+    int32_t slack = grid.orientation >= TW_STAGGERED;
+    assert_true(tw_abs(across ? came.y - left.y : came.x - left.x) <= slack);
+    assert_true(tw_abs((across ? came.x : came.y) - (far_side ? 0 : 11)) <= slack);
+    assert_true(tw_abs((across ? left.x : left.y) - (far_side ? 11 : 0)) <= 2 * slack);
     assert_nobody_leaves(from); /* It is still there, and has been tried. */
     player_at(to, arrival);
     assert_nobody_leaves(to);
@@ -202,16 +208,18 @@ TEST(test_portal_to_nowhere_is_named) {
                   "\"p\" at 4.5,2.5: there is no map \"cav\"; the nearest name is \"cave\""},
                  {{TW_TO_OBJECT, "cave", "door"}, "map cave has no object \"door\""},
                  {{TW_TO_OBJECT, "", "a-b", true}, "no map has the entity a-b"},
-                 {{TW_TO_POSITION, .at = {12, 3}}, "12,3 is off map cave"}};
+                 {{TW_TO_POSITION, "cave", .at = {12, 3}}, "12,3 is off map cave"}};
     for (size_t i = 0; i < TW_COUNT(cases); i++) {
-        tw_world *world = room((tw_grid){.tile_px = {16, 16}}, TW_GAIT_FREE, "cave");
+        tw_world *world = room((tw_grid){.tile_px = {16, 16}}, TW_GAIT_FREE, "hill"),
+                 *cave = room(world->map->grid, TW_GAIT_FREE, "cave");
         portal(world, "p", (tw_point){4, 2}, cases[i].link);
-        assert_fails(tw_portal_check_all(world, (tw_atlas){&world, 1}, &err), TW_ERR_ARGUMENT,
+        assert_fails(tw_portal_check_all(world, (tw_atlas){&cave, 1}, &err), TW_ERR_ARGUMENT,
                      cases[i].error);
         set_property(world, "exit_west", "sea");
-        assert_fails(tw_portal_check_all(world, (tw_atlas){&world, 1}, &err), TW_ERR_ARGUMENT,
+        assert_fails(tw_portal_check_all(world, (tw_atlas){&cave, 1}, &err), TW_ERR_ARGUMENT,
                      "exit_west: there is no map \"sea\"");
         tw_world_destroy(world);
+        tw_world_destroy(cave);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "world/contact/box_index.h"
 
-/* The finest squares are four tiles across. A box spans at most one square of the next level. */
-enum { FIRST_SHIFT = 10, LEVEL_SHIFT = 3 };
+/* The finest squares are four tiles across. A box is no more than two squares long. */
+enum { FIRST_SHIFT = 10, LEVEL_SHIFT = 2 };
 
 typedef struct {
     tw_rect box;
@@ -17,10 +17,10 @@ static int shift_of(int level) {
     return FIRST_SHIFT + level * LEVEL_SHIFT;
 }
 
-static int level_of(tw_rect box) {
+static int level_of(const tw_box_index *index, tw_rect box) {
     int64_t side = TW_MAX((int64_t)box.right - box.left, (int64_t)box.bottom - box.top);
-    int level = 0;
-    while (side > (int64_t)1 << shift_of(level + 1)) level++;
+    int level = index->finest;
+    while (side > (int64_t)2 << shift_of(level)) level++;
     return level;
 }
 
@@ -31,7 +31,7 @@ static tw_rect squares_of(tw_rect box, int level) {
 }
 
 static void add(tw_box_index *index, void *item, tw_rect box) {
-    int level = level_of(box);
+    int level = level_of(index, box);
     tw_rect squares = squares_of(box, level);
     for (uint32_t i = 0; i < tw_rect_area(squares); i++) {
         tw_point at = tw_rect_cell(squares, i);
@@ -54,7 +54,7 @@ static void free_square(square *s) {
 
 /* Drops the first of the item's entries in each square, which is the older if it has two. */
 static void drop(tw_box_index *index, const void *item, tw_rect box) {
-    int level = level_of(box);
+    int level = level_of(index, box);
     tw_rect squares = squares_of(box, level);
     for (uint32_t i = 0; i < tw_rect_area(squares); i++) {
         tw_point at = tw_rect_cell(squares, i);

@@ -5,10 +5,11 @@
 #include "base/vec.h"
 #include "motion/geometry.h"
 
-enum { TW_BOX_INDEX_LEVELS = 7 };
+enum { TW_BOX_INDEX_LEVELS = 11 };
 
 /* A zeroed one is empty. It does not own its items. */
 typedef struct {
+    int finest; /* The first level to use. 1 suits an index that is searched with large boxes. */
     size_t count;
     uint32_t used; /* A bit for each level that has anything. */
     tw_table levels[TW_BOX_INDEX_LEVELS];

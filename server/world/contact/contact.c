@@ -8,7 +8,9 @@
 #include "world/edit.h"
 
 tw_contacts *tw_contacts_of(tw_world *world) {
-    if (!world->contacts) world->contacts = tw_alloc(1, sizeof *world->contacts);
+    if (world->contacts) return world->contacts;
+    world->contacts = tw_alloc(1, sizeof *world->contacts);
+    world->contacts->indexes[TW_REGION].finest = 1;
     return world->contacts;
 }
 
@@ -20,7 +22,7 @@ tw_contact *tw_contact_of(tw_entity *entity) {
 tw_collider_kind tw_contact_kind(const tw_entity *entity) {
     const tw_collider *collider = tw_collider_of(entity);
     if (!collider) return TW_COLLIDER_NONE;
-    return collider->role == TW_TRIGGER ? TW_COLLIDER_TRIGGER : TW_COLLIDER_BLOCK;
+    return tw_collider_is_trigger(collider) ? TW_COLLIDER_TRIGGER : TW_COLLIDER_BLOCK;
 }
 
 tw_slab tw_contact_slab(const tw_entity *body) {
@@ -68,6 +70,7 @@ static void refile(tw_world *world, const tw_entity *entity, bool has_effect) {
     tw_figure_move(&collider->figure, tw_point_subtract(entity->body.position, collider->anchor));
     collider->anchor = entity->body.position;
     tw_collider_file(world->contacts, collider, has_effect ? box_of(collider) : (tw_rect){0});
+    if (collider->role == TW_REGION) tw_trigger_end_calm(world, collider);
     if (collider->role != TW_GATE) return;
     tw_edit_note_walls(world, before);
     tw_edit_note_walls(world, collider->filed);
@@ -75,7 +78,7 @@ static void refile(tw_world *world, const tw_entity *entity, bool has_effect) {
 
 static void update(tw_world *world, tw_entity *entity) {
     tw_collider *collider = tw_collider_of(entity);
-    bool blocks = collider->role != TW_TRIGGER;
+    bool blocks = !tw_collider_is_trigger(collider);
     bool has_effect =
         !collider->dead && !(blocks && (collider->open || entity->status & TW_STATUS_HIDDEN));
     if (has_effect == tw_collider_has_effect(collider)) return;
@@ -183,9 +186,10 @@ void tw_contact_attach(tw_world *world, tw_entity *entity, const tw_contact_trai
     tw_collider *collider = tw_contact_of(entity)->collider = tw_alloc(1, sizeof *collider);
     *collider = (tw_collider){.figure = figure_of(world, entity, traits, placement),
                               .id = entity->id,
-                              .role = traits->collider == TW_COLLIDER_TRIGGER ? TW_TRIGGER
-                                      : fixed && !traits->mask.count          ? TW_GATE
-                                                                              : TW_BLOCKER,
+                              .role = traits->collider == TW_COLLIDER_TRIGGER
+                                          ? (fixed ? TW_REGION : TW_AURA)
+                                      : fixed && !traits->mask.count ? TW_GATE
+                                                                     : TW_BLOCKER,
                               .mask = traits->mask,
                               .anchor = entity->body.position,
                               .round = traits->round,
@@ -198,7 +202,7 @@ void tw_contact_attach(tw_world *world, tw_entity *entity, const tw_contact_trai
         *collider->link = traits->link;
     }
     list_name(contacts, entity);
-    contacts->roaming[collider->role] += !fixed;
+    tw_stride_of(world, entity)->has_collider = true;
     world->follows_contacts = true;
     tw_contact_note_status(world, entity);
     if (traits->weather) tw_weather_set(world, entity, traits->weather, traits->weather_percent);
@@ -210,7 +214,7 @@ void tw_contact_detach(tw_world *world, tw_entity *entity) {
     tw_collider *collider = tw_collider_of(entity);
     if (collider) {
         unlist_name(world->contacts, entity);
-        world->contacts->roaming[collider->role] -= !(entity->status & TW_STATUS_FIXED);
+        tw_stride_of(world, entity)->has_collider = false;
         tw_weather_set(world, entity, NULL, 0);
         refile(world, entity, false);
         tw_figure_clear(&collider->figure);
@@ -273,14 +277,15 @@ void tw_contact_follow(tw_world *world, tw_entity *entity, tw_point from) {
     const tw_body *body = &entity->body;
     tw_rect box = tw_rect_union(tw_rect_around(from, body->size), tw_body_box(body));
     bool blockable = !tw_point_equal(from, body->position) && may_be_blocked(contacts, body, box);
-    if (blockable || entity->jumped || tw_trigger_may_cross(contacts, box)) {
+    if (entity->jumped) tw_stride_of(world, entity)->calm = (tw_rect){0};
+    bool may_cross =
+        !(entity->status & TW_STATUS_FIXED) && tw_trigger_may_cross(world, entity, from, box);
+    if (blockable || entity->jumped || may_cross) {
         retrace(world, entity, from, &contacts->way);
         if (blockable) tw_blocker_restrain(world, entity, &contacts->way);
         tw_trigger_note_walk(world, entity, contacts->way.items, contacts->way.count);
     }
-    /* The test spares most walkers a look at the cold end of their entity. */
-    if (entity->jumped || contacts->roaming[TW_BLOCKER] || contacts->roaming[TW_TRIGGER])
-        carry_collider(world, entity, from);
+    if (tw_stride_of(world, entity)->has_collider) carry_collider(world, entity, from);
 }
 
 void tw_contact_step(tw_world *world) {
@@ -293,7 +298,7 @@ static void begin_move(tw_world *world, const tw_entity *entity) {
     bool has_effect = tw_collider_has_effect(collider);
     bool moved = !tw_point_equal(collider->anchor, entity->body.position);
     if (moved) refile(world, entity, has_effect);
-    if (collider->role != TW_TRIGGER) return;
+    if (!tw_collider_is_trigger(collider)) return;
     if (moved) tw_weather_note_move(world, entity);
     if (has_effect && !tw_point_is_zero(collider->shift)) {
         tw_stretch back = {.to = tw_point_scale(collider->shift, -1)};
@@ -336,6 +341,8 @@ void tw_contact_note_new_map(tw_world *world) {
     tw_weather_read_map(world);
     if (!world->contacts) return;
     forget_landmarks(world->contacts);
+    TW_EACH (stride, &world->contacts->strides) stride->calm = (tw_rect){0};
+    world->contacts->has_calm = false;
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
         carry_collider(world, entity, entity->body.position);
@@ -354,7 +361,7 @@ void tw_contact_clear(tw_world *world) {
     tw_vec_clear(&contacts->unsure);
     tw_vec_clear(&contacts->journeys);
     tw_vec_clear(&contacts->walks);
-    tw_vec_clear(&contacts->has_walk);
+    tw_vec_clear(&contacts->strides);
     tw_vec_clear(&contacts->waypoints);
     tw_vec_clear(&contacts->crossings);
     tw_vec_clear(&contacts->hits);

@@ -36,10 +36,12 @@ static int compare_entities(const void *first, const void *second) {
 void tw_region_search(tw_world *world, tw_point point, tw_found *found) {
     tw_contacts *contacts = tw_contacts_of(world);
     found->count = 0;
-    tw_box_index_search(&contacts->indexes[TW_TRIGGER], tw_rect_at(point), &contacts->hits);
-    TW_EACH (each, &contacts->hits) {
-        tw_entity *region = tw_entity_get(world, ((const tw_collider *)*each)->id);
-        if (overlaps(region, (tw_slab){tw_rect_at(point), 0})) tw_vec_push(found, region);
+    for (tw_role role = TW_REGION; role <= TW_AURA; role++) {
+        tw_box_index_search(&contacts->indexes[role], tw_rect_at(point), &contacts->hits);
+        TW_EACH (each, &contacts->hits) {
+            tw_entity *region = tw_entity_get(world, ((const tw_collider *)*each)->id);
+            if (overlaps(region, (tw_slab){tw_rect_at(point), 0})) tw_vec_push(found, region);
+        }
     }
     tw_vec_sort(found, compare_entities);
 }

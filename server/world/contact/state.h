@@ -5,7 +5,8 @@
 #include "world/contact/portal.h"
 #include "world/world.h"
 
-typedef enum { TW_GATE, TW_BLOCKER, TW_TRIGGER, TW_ROLE_COUNT } tw_role;
+/* The last two are triggers: a region is fixed, and an aura is not. */
+typedef enum { TW_GATE, TW_BLOCKER, TW_REGION, TW_AURA, TW_ROLE_COUNT } tw_role;
 
 typedef struct {
     tw_figure figure;
@@ -34,6 +35,15 @@ typedef struct tw_contact {
     bool leaving[TW_SIDE_COUNT];  /* It is pressing on that edge of the map. */
 } tw_contact;
 
+/* All that is needed of most bodies on most steps. It is kept apart, and small, for the cache. */
+typedef struct {
+    tw_rect calm;  /* Within this, the body enters and leaves no region. May be empty. */
+    tw_point from; /* Where its last walk began. */
+    uint32_t tick; /* The low bits of when that was. */
+    bool noted;    /* It is among this step's walks. */
+    bool has_collider;
+} tw_stride;
+
 typedef TW_VEC(tw_point) tw_way;
 typedef TW_VEC(tw_entity_id) tw_ids;
 
@@ -44,7 +54,8 @@ typedef struct {
 
 typedef struct tw_contacts {
     tw_box_index indexes[TW_ROLE_COUNT];
-    uint32_t roaming[TW_ROLE_COUNT]; /* How many colliders are on entities that are not fixed. */
+    TW_VEC(tw_stride) strides; /* By entity index. */
+    bool has_calm;             /* Some stride may have a calm box. */
     tw_table
         named; /* Lists of the ids of fixed colliders, oldest first, by the hash of their name. */
     tw_link edges[TW_SIDE_COUNT];
@@ -63,8 +74,7 @@ typedef struct tw_contacts {
 
     /* Within one step. */
     TW_VEC(struct tw_walk) walks;
-    TW_VEC(bool) has_walk; /* By entity index. */
-    tw_way waypoints;      /* Of all the walks. */
+    tw_way waypoints; /* Of all the walks. */
     TW_VEC(struct tw_crossing) crossings;
 
     /* Within one call. */
@@ -73,6 +83,17 @@ typedef struct tw_contacts {
     tw_found found;
     tw_way way;
 } tw_contacts;
+
+static inline tw_stride *tw_stride_of(const tw_world *world, const tw_entity *entity) {
+    size_t index = (size_t)(entity - world->entities.items);
+    if (index >= world->contacts->strides.count)
+        tw_vec_extend(&world->contacts->strides, world->entities.count);
+    return &world->contacts->strides.items[index];
+}
+
+static inline bool tw_collider_is_trigger(const tw_collider *collider) {
+    return collider->role >= TW_REGION;
+}
 
 /* Each makes what it returns, if need be. */
 tw_contacts *tw_contacts_of(tw_world *world);

@@ -1,32 +1,113 @@
 #include "world/contact/trigger.h"
 
+#include "motion/gaits.h"
+
 typedef struct tw_walk walk;
 typedef struct tw_crossing crossing;
 
-bool tw_trigger_may_cross(tw_contacts *contacts, tw_rect box) {
-    if (contacts->roaming[TW_TRIGGER]) return true;
-    tw_box_index_search(&contacts->indexes[TW_TRIGGER], box, &contacts->hits);
-    TW_EACH (each, &contacts->hits) {
-        const tw_collider *trigger = *each;
-        if (tw_figure_meet(&trigger->figure, (tw_slab){box, 0}) == TW_ASTRIDE) return true;
+enum {
+    CALM_UNITS = 8 * TW_TILE_UNITS,   /* The most that a body's calm box reaches beyond it. */
+    SHORT_WALK_UNITS = TW_PIECE_UNITS, /* Such a walk is straight, and an aura can look for it. */
+};
+
+static bool holds(tw_rect outer, tw_rect inner) {
+    return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right &&
+           outer.bottom >= inner.bottom;
+}
+
+/* Cuts `calm` back on the side where `obstacle` is furthest from `box`, which it must not overlap.
+ */
+static tw_rect cut_back(tw_rect calm, tw_rect box, tw_rect obstacle) {
+    tw_point gap = tw_slab_gap((tw_slab){box, 0}, (tw_slab){obstacle, 0});
+    bool across = (obstacle.left >= box.right || obstacle.right <= box.left) &&
+                  tw_abs(gap.x) >= tw_abs(gap.y);
+    if (across && obstacle.left >= box.right)
+        calm.right = obstacle.left;
+    else if (across)
+        calm.left = obstacle.right;
+    else if (obstacle.top >= box.bottom)
+        calm.bottom = obstacle.top;
+    else
+        calm.top = obstacle.bottom;
+    return calm;
+}
+
+/* Shrinks `calm` around `box` until a body within it cannot enter or leave the figure; to nothing,
+ * if one within `box` can. `size` is zero unless the body is known to be square. */
+static tw_rect keep_clear(tw_rect calm, tw_rect box, tw_point size, const tw_figure *figure) {
+    tw_rect around = figure->slab.box;
+    if (!tw_rect_overlaps(around, calm)) return calm;
+    if (!tw_rect_overlaps(around, box)) return cut_back(calm, box, around);
+    if (size.x && !figure->slab.radius && !figure->corners.count) {
+        tw_rect overlapping = {around.left - size.x + 1, around.top - size.y + 1,
+                               around.right + size.x - 1, around.bottom + size.y - 1};
+        return holds(overlapping, box) ? tw_rect_intersect(calm, overlapping) : (tw_rect){0};
     }
-    return false;
+    for (int32_t reach = CALM_UNITS; tw_figure_meet(figure, (tw_slab){calm, 0}) == TW_ASTRIDE;) {
+        if (reach == 0) return (tw_rect){0};
+        reach = reach > TW_TILE_UNITS ? reach / 4 : 0;
+        calm = tw_rect_intersect(calm, tw_rect_grow(box, reach));
+    }
+    return calm;
+}
+
+static tw_rect find_calm(tw_contacts *contacts, tw_rect box, tw_point size, int32_t reach) {
+    tw_rect calm = tw_rect_grow(box, reach);
+    tw_box_index_search(&contacts->indexes[TW_REGION], calm, &contacts->hits);
+    TW_EACH (region, &contacts->hits)
+        calm = keep_clear(calm, box, size, &((const tw_collider *)*region)->figure);
+    contacts->has_calm = true;
+    return calm;
+}
+
+bool tw_trigger_may_cross(tw_world *world, const tw_entity *body, tw_point from, tw_rect box) {
+    tw_contacts *contacts = world->contacts;
+    tw_stride *stride = tw_stride_of(world, body);
+    stride->from = from;
+    stride->tick = (uint32_t)world->tick;
+    bool is_long = tw_stretch_steps((tw_stretch){from, body->body.position}) > SHORT_WALK_UNITS;
+    if (!holds(stride->calm, box)) {
+        /* One that was on a border may well be still, which a small search finds sooner. */
+        stride->calm = find_calm(contacts, box, stride->has_collider ? (tw_point){0} : body->body.size,
+                                 tw_rect_is_empty(stride->calm) ? TW_TILE_UNITS : CALM_UNITS);
+        if (tw_rect_is_empty(stride->calm)) return true;
+        /* Lest a long walk leave it further from the body than tw_trigger_end_calm looks. */
+        if (is_long)
+            stride->calm =
+                tw_rect_intersect(stride->calm, tw_rect_grow(tw_body_box(&body->body), CALM_UNITS));
+    }
+    if (!contacts->indexes[TW_AURA].count) return false;
+    if (is_long) return true;
+    tw_box_index_search(&contacts->indexes[TW_AURA], box, &contacts->hits);
+    return contacts->hits.count;
+}
+
+void tw_trigger_end_calm(tw_world *world, const tw_collider *region) {
+    tw_contacts *contacts = world->contacts;
+    if (!contacts->has_calm || !tw_collider_has_effect(region)) return;
+    tw_rect near = tw_rect_grow(region->filed, 2 * CALM_UNITS + SHORT_WALK_UNITS);
+    tw_space_search(world, near, NULL, NULL, &contacts->found);
+    TW_EACH (body, &contacts->found) tw_stride_of(world, *body)->calm = (tw_rect){0};
 }
 
 void tw_trigger_note_walk(tw_world *world, const tw_entity *body, const tw_point *way,
                           size_t count) {
     tw_contacts *contacts = world->contacts;
-    uint32_t index = (uint32_t)(body - world->entities.items);
-    tw_vec_extend(&contacts->has_walk, world->entities.count);
-    if (contacts->has_walk.items[index] || body->status & TW_STATUS_FIXED) return;
-    contacts->has_walk.items[index] = true;
-    tw_vec_push(&contacts->walks,
-                (walk){index, (uint32_t)contacts->waypoints.count, (uint32_t)count});
+    tw_stride *stride = tw_stride_of(world, body);
+    if (stride->noted || body->status & TW_STATUS_FIXED) return;
+    stride->noted = true;
+    tw_vec_push(&contacts->walks, (walk){(uint32_t)(body - world->entities.items),
+                                         (uint32_t)contacts->waypoints.count, (uint32_t)count});
     for (size_t i = 0; i < count; i++) tw_vec_push(&contacts->waypoints, way[i]);
 }
 
-static void note_standing(tw_world *world, const tw_entity *body) {
-    if (body) tw_trigger_note_walk(world, body, &body->body.position, 1);
+/* For one that has stood still, or whose walk seemed to cross nothing. */
+static void note_late(tw_world *world, const tw_entity *body) {
+    if (!body) return;
+    const tw_stride *stride = tw_stride_of(world, body);
+    tw_point to = body->body.position;
+    bool walked = stride->tick == (uint32_t)world->tick;
+    tw_trigger_note_walk(world, body, (tw_point[]){walked ? stride->from : to, to}, 2);
 }
 
 static tw_entity_id next_member(const tw_collider *trigger, size_t *cursor) {
@@ -36,10 +117,12 @@ static tw_entity_id next_member(const tw_collider *trigger, size_t *cursor) {
 void tw_trigger_note_change(tw_world *world, const tw_collider *trigger) {
     tw_entity_id id;
     for (size_t cursor = 0; (id = next_member(trigger, &cursor));)
-        note_standing(world, tw_entity_get(world, id));
-    if (!tw_collider_has_effect(trigger)) return;
-    tw_space_search(world, trigger->filed, NULL, NULL, &world->contacts->found);
-    TW_EACH (body, &world->contacts->found) note_standing(world, *body);
+        note_late(world, tw_entity_get(world, id));
+    /* On a new map every body is noted anyway, and a search would only start the index. */
+    if (!tw_collider_has_effect(trigger) || world->changes.map) return;
+    tw_space_search(world, tw_rect_grow(trigger->filed, SHORT_WALK_UNITS), NULL, NULL,
+                    &world->contacts->found);
+    TW_EACH (body, &world->contacts->found) note_late(world, *body);
 }
 
 /* A waypoint as the trigger saw it, whose figure is already where its own walk ended. */
@@ -76,10 +159,13 @@ static void trace_walk(tw_world *world, walk w) {
     tw_rect box = {0};
     for (uint32_t i = 0; i < w.count; i++)
         box = tw_rect_union(box, tw_rect_around(way[i], body->body.size));
-    tw_box_index_search(&contacts->indexes[TW_TRIGGER], box, &contacts->hits);
-    TW_EACH (trigger, &contacts->hits)
-        if (tw_collider_acts_on(*trigger, body))
-            trace(contacts, body, *trigger, w.count > 1 ? way : standing, TW_MAX(w.count - 1, 1));
+    for (tw_role role = TW_REGION; role <= TW_AURA; role++) {
+        tw_box_index_search(&contacts->indexes[role], box, &contacts->hits);
+        TW_EACH (trigger, &contacts->hits)
+            if (tw_collider_acts_on(*trigger, body))
+                trace(contacts, body, *trigger, w.count > 1 ? way : standing,
+                      TW_MAX(w.count - 1, 1));
+    }
     if (!body->contact) return;
     TW_EACH (trigger, &body->contact->within)
         if (!tw_rect_overlaps((*trigger)->filed, box))
@@ -141,10 +227,10 @@ static void tell_crossings(tw_world *world) {
 
 void tw_trigger_settle(tw_world *world) {
     tw_contacts *contacts = world->contacts;
-    TW_EACH (id, &contacts->unsure) note_standing(world, tw_entity_get(world, *id));
+    TW_EACH (id, &contacts->unsure) note_late(world, tw_entity_get(world, *id));
     TW_EACH (each, &contacts->walks) {
         trace_walk(world, *each);
-        contacts->has_walk.items[each->index] = false;
+        contacts->strides.items[each->index].noted = false;
     }
     contacts->unsure.count = contacts->walks.count = contacts->waypoints.count = 0;
     tell_crossings(world);

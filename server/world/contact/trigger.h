@@ -16,8 +16,12 @@ struct tw_crossing {
     bool inwards;
 };
 
-/* False if a body that kept within `box` on this step has surely crossed nothing. */
-bool tw_trigger_may_cross(tw_contacts *contacts, tw_rect box);
+/* Whether the walk of a body, which has kept within `box`, must be noted. Call it for every walk.
+ */
+bool tw_trigger_may_cross(tw_world *world, const tw_entity *body, tw_point from, tw_rect box);
+
+/* Call as soon as a region has come or moved. */
+void tw_trigger_end_calm(tw_world *world, const tw_collider *region);
 
 /* Only the first note of a body in a step counts. */
 void tw_trigger_note_walk(tw_world *world, const tw_entity *body, const tw_point *way,
