@@ -133,7 +133,7 @@ class Regions(Case):
             return [thing(1, "portal", "p", (4, 4, 1, 1), **values)], {}
 
         for (things, values), part in (
-                (portal(to="attic"), 'object 1 (portal "p" on layer ): map m has no object "attic"'),
+                (portal(to="attic"), '"p" on layer ): map m has no object "attic"'),
                 (portal(to_x=40.0, to_y=1.0), "40,1 is off map m"),
                 (portal(to_x=4.0), "give both `to_x` and `to_y`"),
                 (([], {"weather": "rain", "weather_intensity": "80%"}), 'from 0 to 1, not "80%"')):

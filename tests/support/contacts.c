@@ -53,11 +53,11 @@ static tw_entity_id spawn(tw_world *world, tw_prefab prefab, tw_placement placem
     return entity->id;
 }
 
-tw_entity_id test_place(tw_world *world, const char *name, tw_point at, tw_prefab prefab) {
+tw_entity_id test_add(tw_world *world, const char *name, tw_point at, tw_prefab prefab) {
     return spawn(world, prefab, (tw_placement){.position = at, .name = name});
 }
 
-tw_entity_id test_place_object(tw_world *world, tw_object object, tw_contact_traits traits) {
+tw_entity_id test_add_object(tw_world *world, tw_object object, tw_contact_traits traits) {
     const tw_layer *layer = &world->map->layers.items[GROUND_LAYER];
     tw_rect box = tw_map_object_box(world->map, layer, &object);
     tw_point middle = {(box.left + box.right) / 2, (box.top + box.bottom) / 2};
@@ -69,8 +69,8 @@ tw_entity_id test_place_object(tw_world *world, tw_object object, tw_contact_tra
 tw_entity_id test_region(tw_world *world, const char *name, tw_point cell, tw_point tiles) {
     tw_contact_traits traits = {TW_COLLIDER_TRIGGER,
                                 .extent = tw_point_scale(tiles, TW_TILE_UNITS)};
-    return test_place(world, name, test_centre(cell.x, cell.y),
-                      (tw_prefab){.hidden = true, .contact = traits});
+    return test_add(world, name, test_centre(cell.x, cell.y),
+                    (tw_prefab){.hidden = true, .contact = traits});
 }
 
 void test_steer(tw_world *world, tw_entity_id id, int32_t x, int32_t y) {

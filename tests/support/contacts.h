@@ -15,8 +15,8 @@ void test_listen(tw_world *world, test_listener *listener);
 void test_hear(tw_world *world, int steps, const char *expected);
 
 /* A prefab with no size has that of a test's body, and one with no speed is fixed. */
-tw_entity_id test_place(tw_world *world, const char *name, tw_point at, tw_prefab prefab);
-tw_entity_id test_place_object(tw_world *world, tw_object object, tw_contact_traits traits);
+tw_entity_id test_add(tw_world *world, const char *name, tw_point at, tw_prefab prefab);
+tw_entity_id test_add_object(tw_world *world, tw_object object, tw_contact_traits traits);
 
 /* A trigger around the middle of a cell, with sides in tiles. */
 tw_entity_id test_region(tw_world *world, const char *name, tw_point cell, tw_point tiles);

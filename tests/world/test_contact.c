@@ -1,4 +1,3 @@
-#include "motion/ray.h"
 #include "support/contacts.h"
 #include "support/test.h"
 #include "world/contact/region.h"
@@ -8,8 +7,8 @@
 static const tw_prefab walker = {.speed = TEST_SPEED};
 
 static tw_entity_id runner(tw_world *world, tw_point cell, int32_t tiles_a_tick) {
-    return test_place(world, "", test_centre(cell.x, cell.y),
-                      (tw_prefab){.speed = tiles_a_tick * TW_TILE_UNITS});
+    return test_add(world, "", test_centre(cell.x, cell.y),
+                    (tw_prefab){.speed = tiles_a_tick * TW_TILE_UNITS});
 }
 
 static void set_status(tw_world *world, tw_entity_id id, uint32_t bits, bool on) {
@@ -23,13 +22,13 @@ TEST(test_trigger_tells_a_fast_body_of_all_on_its_way_in_order) {
     test_region(world, "b", (tw_point){12, 2}, (tw_point){5, 1});
     test_region(world, "a", (tw_point){10, 2}, (tw_point){3, 1});
     tw_pixels cup[] = {{0, 0}, {1, 0}, {1, 60}, {60, 60}, {60, 0}, {61, 0}, {61, 61}, {0, 61}};
-    test_place_object(world,
-                      (tw_object){.name = "cup",
-                                  .shape = TW_SHAPE_POLYGON,
-                                  .position = {320, 0},
-                                  .points = cup,
-                                  .point_count = TW_COUNT(cup)},
-                      (tw_contact_traits){TW_COLLIDER_TRIGGER});
+    test_add_object(world,
+                    (tw_object){.name = "cup",
+                                .shape = TW_SHAPE_POLYGON,
+                                .position = {320, 0},
+                                .points = cup,
+                                .point_count = TW_COUNT(cup)},
+                    (tw_contact_traits){TW_COLLIDER_TRIGGER});
     tw_entity_id body = runner(world, (tw_point){1, 2}, 50);
     test_steer(world, body, 1, 0);
     test_hear(world, 1, "+a +b -a -b +cup -cup +cup -cup +c -c ");
@@ -54,7 +53,7 @@ TEST(test_trigger_tells_of_whatever_comes_or_goes) {
     tw_world *world = test_open_world(32, TW_GAIT_FREE, &heard);
     tw_entity_id a = test_region(world, "a", (tw_point){2, 2}, (tw_point){3, 3});
     test_region(world, "between", (tw_point){10, 2}, (tw_point){3, 3});
-    tw_entity_id body = test_place(world, "", test_centre(2, 2), walker);
+    tw_entity_id body = test_add(world, "", test_centre(2, 2), walker);
     test_hear(world, 3, "+a ");
     tw_entity_id b = test_region(world, "b", (tw_point){2, 2}, (tw_point){1, 1});
     test_hear(world, 3, "+b ");
@@ -81,9 +80,9 @@ TEST(test_trigger_that_moves_goes_by_relative_motion) {
     tw_prefab comet = {.speed = 10 * TW_TILE_UNITS, .contact = {TW_COLLIDER_TRIGGER}};
     /* One keeps just inside it, and one just behind, where it was a moment ago. */
     tw_entity_id convoy[] = {runner(world, (tw_point){3, 2}, 10),
-                             test_place(world, "comet", test_centre(3, 2), comet),
+                             test_add(world, "comet", test_centre(3, 2), comet),
                              runner(world, (tw_point){2, 2}, 10)};
-    test_place(world, "", test_centre(28, 2), walker);
+    test_add(world, "", test_centre(28, 2), walker);
     test_hear(world, 1, "+comet ");
     for (size_t i = 0; i < TW_COUNT(convoy); i++) test_steer(world, convoy[i], 1, 0);
     test_hear(world, 2, "");
@@ -95,11 +94,11 @@ TEST(test_mask_picks_layers) {
     tw_world *world = test_open_world(16, TW_GAIT_FREE, NULL);
     tw_entity_id bodies[] = {
         tw_avatar_entity(world, test_avatar(world, 0, 1))->id,
-        test_place(world, "", test_centre(2, 2), (tw_prefab){.head.text = "wolf", .speed = 1}),
-        test_place(
+        test_add(world, "", test_centre(2, 2), (tw_prefab){.head.text = "wolf", .speed = 1}),
+        test_add(
             world, "", test_centre(2, 2),
             (tw_prefab){.head.text = "wolf", .speed = 1, .contact.layer = tw_name_of("ghost")}),
-        test_place(world, "", test_centre(2, 2), (tw_prefab){.head.text = "wolf"})};
+        test_add(world, "", test_centre(2, 2), (tw_prefab){.head.text = "wolf"})};
     const struct {
         tw_layer_mask mask;
         const char *inside;
@@ -111,7 +110,7 @@ TEST(test_mask_picks_layers) {
     for (size_t i = 0; i < TW_COUNT(cases); i++) {
         tw_prefab all = {
             .contact = {TW_COLLIDER_TRIGGER, .mask = cases[i].mask, .extent = {9999, 9999}}};
-        tw_entity *region = tw_entity_get(world, test_place(world, "", test_centre(8, 8), all));
+        tw_entity *region = tw_entity_get(world, test_add(world, "", test_centre(8, 8), all));
         for (size_t j = 0; j < TW_COUNT(bodies); j++)
             assert_int_equal(tw_region_contains(region, tw_entity_get(world, bodies[j])),
                              cases[i].inside[j] == 'y');
@@ -130,8 +129,8 @@ TEST(test_gate_is_a_wall_while_closed_alive_and_seen) {
     tw_world *world = test_open_world(32, TW_GAIT_FREE, NULL);
     tw_point far_end = test_centre(10, 29);
     assert_false(is_wall(world, TW_PLANE_SOLID, far_end));
-    tw_entity_id id = test_place_object(world, (tw_object){.position = {160, 0}, .size = {16, 480}},
-                                        (tw_contact_traits){TW_COLLIDER_BLOCK});
+    tw_entity_id id = test_add_object(world, (tw_object){.position = {160, 0}, .size = {16, 480}},
+                                      (tw_contact_traits){TW_COLLIDER_BLOCK});
     tw_entity *gate = tw_entity_get(world, id);
     const char *changes = "-ocdcrhsodrx", *walls = "ynynnynynnyn";
     for (size_t i = 0; changes[i]; i++) {
@@ -153,8 +152,8 @@ TEST(test_gate_is_a_wall_while_closed_alive_and_seen) {
 TEST(test_gate_has_its_shape_and_moves_out_those_it_closes_on) {
     tw_world *world = test_open_world(32, TW_GAIT_FREE, NULL);
     tw_object disc = {.shape = TW_SHAPE_ELLIPSE, .position = {64, 64}, .size = {160, 160}};
-    tw_entity_id body = test_place(world, "", test_centre(5, 8), walker);
-    tw_entity_id id = test_place_object(
+    tw_entity_id body = test_add(world, "", test_centre(5, 8), walker);
+    tw_entity_id id = test_add_object(
         world, disc, (tw_contact_traits){TW_COLLIDER_BLOCK, .open = true, .transparent = true});
     test_steps(world, 3);
     tw_contact_set_open(world, tw_entity_get(world, id), false);
@@ -163,12 +162,6 @@ TEST(test_gate_has_its_shape_and_moves_out_those_it_closes_on) {
     assert_true(is_wall(world, TW_PLANE_SOLID, test_centre(4, 8)));
     assert_false(is_wall(world, TW_PLANE_SOLID, test_centre(4, 4)));
     assert_false(is_wall(world, TW_PLANE_SIGHT, test_centre(8, 8)));
-
-    tw_walls walls = tw_chunk_walls(world, NULL);
-    tw_point stop;
-    assert_false(tw_ray_cast(&walls, test_centre(0, 1), test_centre(9, 9), &stop));
-    assert_true(tw_contact_is_wall_at(tw_entity_get(world, id), stop));
-    assert_false(tw_contact_is_wall_at(tw_entity_get(world, id), test_centre(4, 4)));
 
     test_teleport(world, id, test_centre(24, 24));
     test_steps(world, 1);
@@ -180,7 +173,7 @@ TEST(test_gate_has_its_shape_and_moves_out_those_it_closes_on) {
 static tw_entity_id boulder(tw_world *world, tw_point at, bool round) {
     tw_prefab prefab = {
         .size = {512, 512}, .speed = 1, .contact = {TW_COLLIDER_BLOCK, .round = round}};
-    return test_place(world, "", at, prefab);
+    return test_add(world, "", at, prefab);
 }
 
 TEST(test_blocker_stops_a_fast_body_and_tells_its_client) {
@@ -208,10 +201,10 @@ TEST(test_blocker_lets_bodies_slide_and_traps_none) {
     tw_world *world = test_open_world(32, TW_GAIT_FREE, NULL);
     boulder(world, test_centre(5, 5), false);
     boulder(world, test_centre(5, 20), true);
-    tw_entity_id along = test_place(world, "", test_centre(3, 3), walker),
-                 around = test_place(world, "",
-                                     tw_point_add(test_centre(2, 20), (tw_point){0, 180}), walker),
-                 inside = test_place(world, "", test_centre(5, 20), walker);
+    tw_entity_id along = test_add(world, "", test_centre(3, 3), walker),
+                 around = test_add(world, "", tw_point_add(test_centre(2, 20), (tw_point){0, 180}),
+                                   walker),
+                 inside = test_add(world, "", test_centre(5, 20), walker);
     test_teleport(world, along, (tw_point){test_centre(3, 3).x, test_centre(4, 4).y});
     test_steer(world, along, 1, 1);
     test_steer(world, around, 1, 0);
@@ -228,13 +221,13 @@ TEST(test_blocker_lets_bodies_slide_and_traps_none) {
 static tw_entity_id ledge(tw_world *world, tw_point cell) {
     tw_contact_traits traits = {TW_COLLIDER_BLOCK, .mask = {1, 1, {tw_name_of("ghost")}},
                                 .extent = {256, 256}};
-    return test_place(world, "", test_centre(cell.x, cell.y), (tw_prefab){.contact = traits});
+    return test_add(world, "", test_centre(cell.x, cell.y), (tw_prefab){.contact = traits});
 }
 
 TEST(test_blocker_keeps_a_body_on_the_grid) {
     tw_world *world = test_open_world(16, TW_GAIT_CELLS, NULL);
     ledge(world, (tw_point){5, 2});
-    tw_entity_id body = test_place(world, "", test_centre(2, 2), walker);
+    tw_entity_id body = test_add(world, "", test_centre(2, 2), walker);
     test_steer(world, body, 1, 0);
     test_steps(world, 8);
     for (int i = 0; i < 4; i++) {
@@ -250,7 +243,7 @@ TEST(test_blocker_keeps_a_body_on_the_grid) {
 TEST(test_blocker_can_be_stood_on_and_jumped_from) {
     tw_world *world = test_open_world(16, TW_GAIT_SIDE, NULL);
     tw_entity_id floor = ledge(world, (tw_point){5, 10});
-    tw_entity_id body = test_place(world, "", test_centre(5, 2), walker);
+    tw_entity_id body = test_add(world, "", test_centre(5, 2), walker);
     int32_t standing = 10 * TW_TILE_UNITS - TEST_BODY / 2;
     test_steps(world, 30);
     assert_int_equal(test_position(world, body).y, standing);
@@ -309,7 +302,7 @@ static tw_entity_id random_entity(crowd *c) {
             tw_point_scale((tw_point){1, 1}, tw_random_between(&c->random, 1, 2500));
         if (c->world->config.seed % 2) prefab.speed = 0;
     }
-    return test_place(c->world, "", random_room(c), prefab);
+    return test_add(c->world, "", random_room(c), prefab);
 }
 
 static void stir(crowd *c) {

@@ -11,8 +11,8 @@ static tw_entity_id player_at(tw_world *world, tw_point at) {
 }
 
 static void portal(tw_world *world, const char *name, tw_point cell, tw_link link) {
-    test_place(world, name, test_centre(cell.x, cell.y),
-               (tw_prefab){.hidden = true, .contact = {TW_COLLIDER_TRIGGER, .link = link}});
+    test_add(world, name, test_centre(cell.x, cell.y),
+             (tw_prefab){.hidden = true, .contact = {TW_COLLIDER_TRIGGER, .link = link}});
 }
 
 static tw_link to_cell(int32_t x, int32_t y) {
@@ -63,9 +63,9 @@ TEST(test_portal_takes_only_players_unless_it_has_a_mask) {
     portal(world, "", (tw_point){4, 2}, to_cell(2, 10));
     tw_contact_traits den = {TW_COLLIDER_TRIGGER, .mask = {1, 0, {tw_name_of("wolf")}},
                              .link = to_cell(2, 20)};
-    test_place(world, "", test_centre(6, 2), (tw_prefab){.contact = den});
-    tw_entity_id wolf = test_place(world, "", test_centre(2, 2),
-                                   (tw_prefab){.head.text = "wolf", .speed = TEST_SPEED});
+    test_add(world, "", test_centre(6, 2), (tw_prefab){.contact = den});
+    tw_entity_id wolf = test_add(world, "", test_centre(2, 2),
+                                 (tw_prefab){.head.text = "wolf", .speed = TEST_SPEED});
     test_steer(world, wolf, 1, 0);
     test_steps(world, 20);
     assert_int_equal(test_position(world, wolf).y, test_centre(2, 20).y);
@@ -114,10 +114,8 @@ static void check_edge(tw_grid grid, tw_gait gait, tw_side side) {
     /* Cell by cell, flat hexagons can be crossed only at a slant. */
     int32_t ahead = grid.orientation == TW_HEXAGONAL && gait == TW_GAIT_CELLS ? 1 : 2;
     tw_point out = tw_point_subtract(
-        tw_grid_centre(
-            &from->map->grid,
-            tw_point_add(start,
-                         tw_point_scale(outwards[side], ahead))),
+        tw_grid_centre(&from->map->grid,
+                       tw_point_add(start, tw_point_scale(outwards[side], ahead))),
         middle);
     tw_entity_id body = player_at(from, middle);
     test_steer(from, body, (out.x > 0) - (out.x < 0), (out.y > 0) - (out.y < 0));
@@ -185,9 +183,9 @@ TEST(test_exit_object_keeps_the_place_along_it) {
     layer->object_count = 1;
     tw_contact_traits exit = {TW_COLLIDER_TRIGGER, .matches_place = true,
                               .link = {TW_TO_SPAWN, "to"}};
-    test_place_object(from, (tw_object){.position = {160, 96}, .size = {16, 32}}, exit);
+    test_add_object(from, (tw_object){.position = {160, 96}, .size = {16, 32}}, exit);
     exit.link = (tw_link){TW_TO_OBJECT, "to", "door"};
-    test_place_object(from, (tw_object){.position = {160, 0}, .size = {16, 64}}, exit);
+    test_add_object(from, (tw_object){.position = {160, 0}, .size = {16, 64}}, exit);
 
     tw_journey journey;
     tw_entity_id body = player_at(from, test_centre(8, 7));

@@ -103,13 +103,6 @@ void tw_contact_set_open(tw_world *world, tw_entity *entity, bool open) {
     update(world, entity);
 }
 
-bool tw_contact_is_wall_at(const tw_entity *entity, tw_point point) {
-    const tw_collider *gate = tw_collider_of(entity);
-    tw_slab near = {tw_rect_grow(tw_rect_at(point), 2 * TW_BIT_UNITS), 0};
-    return gate && gate->role == TW_GATE && tw_collider_has_effect(gate) &&
-           tw_figure_meet(&gate->figure, near) != TW_APART;
-}
-
 void tw_contact_raster_gates(const tw_world *world, tw_rect blocks, tw_patches *patches) {
     if (!world->contacts) return;
     tw_box_hits hits = {0};

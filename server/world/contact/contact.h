@@ -35,10 +35,6 @@ typedef struct {
 /* The box around the entity's collider, or else around its body. */
 tw_rect tw_contact_extent(const tw_entity *entity);
 
-/* Whether the entity is a closed gate whose wall is within two bits of `point`, as it is where the
- * gate has stopped a ray. */
-bool tw_contact_is_wall_at(const tw_entity *entity, tw_point point);
-
 tw_collider_kind tw_contact_kind(const tw_entity *entity);
 
 /* The oldest fixed entity with that name and kind of collider, or NULL. */

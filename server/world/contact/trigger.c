@@ -6,7 +6,7 @@ typedef struct tw_walk walk;
 typedef struct tw_crossing crossing;
 
 enum {
-    CALM_UNITS = 8 * TW_TILE_UNITS,   /* The most that a body's calm box reaches beyond it. */
+    CALM_UNITS = 8 * TW_TILE_UNITS,    /* The most that a body's calm box reaches beyond it. */
     SHORT_WALK_UNITS = TW_PIECE_UNITS, /* Such a walk is straight, and an aura can look for it. */
 };
 
@@ -68,8 +68,9 @@ bool tw_trigger_may_cross(tw_world *world, const tw_entity *body, tw_point from,
     bool is_long = tw_stretch_steps((tw_stretch){from, body->body.position}) > SHORT_WALK_UNITS;
     if (!holds(stride->calm, box)) {
         /* One that was on a border may well be still, which a small search finds sooner. */
-        stride->calm = find_calm(contacts, box, stride->has_collider ? (tw_point){0} : body->body.size,
-                                 tw_rect_is_empty(stride->calm) ? TW_TILE_UNITS : CALM_UNITS);
+        stride->calm =
+            find_calm(contacts, box, stride->has_collider ? (tw_point){0} : body->body.size,
+                      tw_rect_is_empty(stride->calm) ? TW_TILE_UNITS : CALM_UNITS);
         if (tw_rect_is_empty(stride->calm)) return true;
         /* Lest a long walk leave it further from the body than tw_trigger_end_calm looks. */
         if (is_long)
