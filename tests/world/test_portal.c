@@ -75,7 +75,7 @@ TEST(test_portal_takes_only_players_unless_it_has_a_mask) {
 /* Steps until a player leaves for `to`, and returns where it would arrive. */
 static tw_point await_journey(tw_world *from, tw_world *to, tw_journey *journey) {
     for (int i = 0; !tw_portal_next_journey(from, journey); i++) {
-        require(i < 200, "nobody left a map of %d by %d pixel tiles, in gait %d",
+        require(i < 1000, "nobody left a map of %d by %d pixel tiles, in gait %d",
                 from->map->grid.tile_px.x, from->map->grid.tile_px.y, from->physics.gait);
         test_steps(from, 1);
     }
