@@ -135,7 +135,7 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
         message.chunk_x = channel->chunk->at.x;
         message.chunk_y = channel->chunk->at.y;
         message.audience = channel->audience;
-        message.terrain = tw_batch_hold(batch, known->terrain) ? known->terrain->hash : 0;
+        if (known->terrain) message.terrain = tw_batch_hold(batch, known->terrain)->hash;
         tw_entities_snapshot(world, channel, &message, &encoder->scratch);
         tw_secrets_snapshot(world, channel, &message, &encoder->scratch);
 

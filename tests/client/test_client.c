@@ -34,15 +34,14 @@ TEST(test_client_predicts_its_own_body_exactly) {
 }
 
 /* Fails unless the next ticks take the body where its client now says that they will. */
-static void assert_foreseen(test_stage *stage, const test_seat *seat, int32_t tolerance) {
+static void assert_foreseen(test_stage *stage, const test_seat *seat) {
     enum { TICKS = 12 };
     tw_point predicted[TICKS];
     for (uint64_t i = 0; i < TICKS; i++)
         predicted[i] = tw_client_predict(seat->client, stage->world->tick + 1 + i).position;
     for (size_t i = 0; i < TICKS; i++) {
         stage_step(stage);
-        tw_point miss = tw_point_subtract(stage_body(seat)->body.position, predicted[i]);
-        require(tw_abs(miss.x) + tw_abs(miss.y) <= tolerance, "off by %d,%d", miss.x, miss.y);
+        assert_point(stage_body(seat)->body.position, predicted[i].x, predicted[i].y);
     }
 }
 
@@ -57,7 +56,7 @@ TEST(test_client_predicts_through_stun_slow_and_knockback) {
             stage_step(stage);
             tw_client_steer(seat->client, test_random_heading(&random), round & 1,
                             stage->world->tick + 3, 0);
-            assert_foreseen(stage, seat, 0);
+            assert_foreseen(stage, seat);
         }
         stage_destroy(stage);
     }
@@ -76,7 +75,7 @@ TEST(test_client_predicts_that_the_dead_do_not_walk) {
     tw_entity_set_status(stage->world, stage_body(seat), TW_STATUS_DEAD, true);
     stage_step(stage);
     tw_client_steer(seat->client, (tw_point){TW_HEADING_FULL, 0}, false, stage->world->tick + 2, 0);
-    assert_foreseen(stage, seat, 0);
+    assert_foreseen(stage, seat);
     stage_destroy(stage);
 }
 
@@ -86,9 +85,25 @@ TEST(test_client_predicts_a_route_to_its_end_and_no_further) {
     tw_client_go(seat->client, test_centre(6, 4), 0, 0);
     stage_step(stage);
     assert_true(tw_client_status(seat->client)->routed);
-    assert_foreseen(stage, seat, 0);
+    assert_foreseen(stage, seat);
     assert_false(tw_client_status(seat->client)->routed);
     stage_require_heard(seat, "result 1 done\n");
+    stage_destroy(stage);
+}
+
+TEST(test_client_predicts_a_slide_along_a_blocker_that_it_has_felt) {
+    test_stage *stage = stage_open();
+    const test_seat *seat = join_in_the_open(stage);
+    tw_prefab cart = {.size = {256, TW_BODY_MAX_SIZE}, .speed = 1, .contact = {TW_COLLIDER_BLOCK}};
+    tw_entity *entity;
+    assert_ok(
+        tw_prefab_spawn(stage->world, &cart, &(tw_placement){test_centre(5, 6)}, &entity, &err));
+    tw_client_steer(seat->client, (tw_point){TW_HEADING_FULL, TW_HEADING_FULL}, false, 0, 0);
+    for (int i = 0; i < 3; i++) stage_step(stage);
+    assert_foreseen(stage, seat);
+    assert_int_equal(stage_body(seat)->body.position.x, 5 * 256 - TEST_BODY / 2);
+    for (int i = 0; i < 30; i++) stage_step(stage); /* Past its end. */
+    assert_foreseen(stage, seat);
     stage_destroy(stage);
 }
 
@@ -181,6 +196,7 @@ RUN_TESTS(cmocka_unit_test(test_client_predicts_its_own_body_exactly),
           cmocka_unit_test(test_client_predicts_through_stun_slow_and_knockback),
           cmocka_unit_test(test_client_predicts_that_the_dead_do_not_walk),
           cmocka_unit_test(test_client_predicts_a_route_to_its_end_and_no_further),
+          cmocka_unit_test(test_client_predicts_a_slide_along_a_blocker_that_it_has_felt),
           cmocka_unit_test(test_mirror_extrapolates_up_to_a_wall_and_no_further),
           cmocka_unit_test(test_clock_names_a_tick_that_is_never_late_and_seldom_early),
           cmocka_unit_test(test_client_takes_a_stream_in_any_pieces_and_survives_damage))

@@ -42,10 +42,10 @@ class Protocol(Case):
             for _ in range(30):
                 x, y = rng.randrange(1, 30), rng.randrange(1, 30)
                 server.call("tile.set", layer="walls", x=x, y=y, gid=0)
-                allegiance = rng.choice([{}, {"owner": 1}, {"guild": "Wolves"}, {"guild": "Åkarna"}])
+                side = rng.choice([{}, {"owner": 1}, {"guild": "Wolves"}, {"guild": "Åkarna"}])
                 spawned.append(server.call(
                     "entity.spawn", kind="npc", name="é", x=x + 0.5, y=y + 0.5,
-                    dx=rng.choice([-1, 0, 0.3, 1]), dy=rng.choice([-1, 0, 1]), **allegiance))
+                    dx=rng.choice([-1, 0, 0.3, 1]), dy=rng.choice([-1, 0, 1]), **side))
                 server.call("entity.set", id=rng.choice(spawned), hidden=rng.random() < 0.3,
                             speed=rng.randrange(8))
                 server.call("field.set", id=rng.choice(spawned), name=rng.choice(VISIBILITIES),

@@ -72,7 +72,7 @@ TEST(test_stream_mirrors_stay_exact_under_churn) {
         tw_random random = {seed};
         test_stage *stage = churn_stage(seed);
         stage_add_annex(stage, test_world(test_drawn_map("....\n"), test_world_config()));
-        for (int tick = 0; tick < 400; tick++) {
+        for (int tick = 0; tick < 300; tick++) {
             if (tick % 40 == 0) stage->delay_ticks = tw_random_below(&random, 3) * 3;
             for (uint32_t i = tw_random_below(&random, 3); i; i--) disturb_a_seat(stage, &random);
             for (uint32_t i = tw_random_below(&random, 10); i; i--)

@@ -163,7 +163,7 @@ static bool sent_alike(const run *a, const run *b, uint32_t seat) {
 TEST(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden) {
     enum { TICKS = 400 };
     uint64_t monster_attacks = 0, secret_wounds = 0;
-    for (uint64_t seed = 1; seed <= 11; seed++) {
+    for (uint64_t seed = 1; seed <= 12; seed++) {
         run busy = start(seed, 100 + seed), other = start(seed, 200 + seed);
         int differences = 0;
         for (int tick = 1; tick <= TICKS; tick++) {
