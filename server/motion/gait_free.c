@@ -53,14 +53,21 @@ static tw_point step_piece(tw_body *body, tw_walls *walls, tw_point by) {
     return lost;
 }
 
-tw_drift tw_gait_free(tw_body *body, tw_walls *walls) {
+/* Kept apart, so that what is left of a step in the open is small enough to be inlined. */
+static __attribute__((noinline)) tw_drift step_by_pieces(tw_body *body, tw_walls *walls,
+                                                         int32_t pieces) {
     tw_point velocity = body->velocity, lost = {0};
+    for (int32_t i = 0; i < pieces; i++)
+        lost = step_piece(body, walls, tw_piece(velocity, i, pieces));
+    return (tw_drift){.step = {lost.x ? 0 : velocity.x, lost.y ? 0 : velocity.y}};
+}
+
+tw_drift tw_gait_free(tw_body *body, tw_walls *walls) {
+    tw_point velocity = body->velocity;
     int32_t pieces = tw_piece_count(velocity, TW_PIECE_UNITS);
     tw_rect box = tw_body_box(body);
-    if (pieces == 1 && !tw_walls_overlap(walls, tw_rect_union(box, tw_rect_move(box, velocity))))
-        body->position = tw_point_add(body->position, velocity);
-    else
-        for (int32_t i = 0; i < pieces; i++)
-            lost = step_piece(body, walls, tw_piece(velocity, i, pieces));
-    return (tw_drift){.step = {lost.x ? 0 : velocity.x, lost.y ? 0 : velocity.y}};
+    if (pieces != 1 || tw_walls_overlap(walls, tw_rect_union(box, tw_rect_move(box, velocity))))
+        return step_by_pieces(body, walls, pieces);
+    body->position = tw_point_add(body->position, velocity);
+    return (tw_drift){.step = velocity};
 }
