@@ -27,8 +27,9 @@ def write_gate(path):
                                            map_object(46, row, 4, 1, name="gate", kind="gate")])
 
 
-def write_wilds(path, settled):
-    """Dens all over the map, and the bots in a square of this side."""
+def write_wilds(path):
+    """Dens all over the map, and the bots in the middle fifth of it."""
+    settled = 440
     corners, margin = range(0, WILDS_SIDE, DEN_SIDE), (WILDS_SIDE - settled) // 2
     dens = [map_object(x, y, DEN_SIDE, DEN_SIDE, kind="den") for y in corners for x in corners]
     return write_cells(path, WILDS_SIDE, scatter(WILDS_SIDE, 0.05),
@@ -44,10 +45,9 @@ class Workload(NamedTuple):
 
 GATE = Workload("gate", write_gate,
                 {"at_gate": BOTS / 4, "blows": BOTS, "gate_blows": BOTS / 50, "deaths": BOTS / 100})
-IN_THE_WILDS = {"awake": 10000, "fighting": BOTS / 2, "bites": BOTS / 4, "kills": BOTS / 100}
-WILDS = Workload("wilds", lambda path: write_wilds(path, 440), IN_THE_WILDS, MONSTERS)
-ALL_AWAKE = Workload("wilds, bots everywhere", lambda path: write_wilds(path, WILDS_SIDE),
-                     {**IN_THE_WILDS, "awake": 45000}, MONSTERS)
+WILDS = Workload("wilds", write_wilds,
+                 {"awake": 10000, "fighting": BOTS / 2, "bites": BOTS / 4, "kills": BOTS / 100},
+                 MONSTERS)
 
 
 def sample(control):
@@ -95,7 +95,7 @@ def measure(folder, workload, seconds):
 
 
 def run(folder, options):
-    workloads = [GATE] if options.quick else [GATE, WILDS, ALL_AWAKE]
+    workloads = [GATE] if options.quick else [GATE, WILDS]
     results = interleaved({each.label: (measure, folder, each, options.seconds)
                            for each in workloads}, options.rounds)
     print_table(
