@@ -31,7 +31,13 @@ typedef struct {
 
 enum { TW_METHOD_MAX_PARAMS = 48 };
 
-typedef enum { TW_CHANGES, TW_READS, TW_DEFINES } tw_effect;
+typedef enum {
+    TW_CHANGES, /* The game. It is answered once that is saved. */
+    TW_READS,
+    TW_DEFINES,   /* A change that rules may make only as they load. */
+    TW_OPERATES,  /* The process, and nothing that is saved. */
+    TW_SUBSCRIBES /* The connection then follows the feed, from the result's `after`. */
+} tw_effect;
 
 typedef struct {
     const char *name, *summary;
