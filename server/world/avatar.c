@@ -36,7 +36,6 @@ tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar) {
     tw_entity *entity = tw_avatar_entity(world, avatar);
     tw_table_remove(&world->avatar_of, entity->owner);
-    entity->avatar = NULL;
     tw_entity_remove(world, entity);
     tw_avatar *last = tw_vec_pop(&world->avatars);
     world->avatars.items[avatar->index] = last;

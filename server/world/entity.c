@@ -113,6 +113,7 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity *
                                         (def->hidden ? TW_STATUS_HIDDEN : 0)),
                     .alive = true,
                     .jumped = true,
+                    .lasting = !def->fleeting,
                     .guild = def->guild,
                     .owner = def->owner,
                     .name = tw_strdup(def->name ? def->name : ""),
@@ -123,6 +124,7 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity *
     review_audience(world, entity);
     tw_space_place(world, entity);
     tw_entity_steer(world, entity, def->heading);
+    tw_unsaved_note_change(world, entity);
     world->entity_count++;
     *out = entity;
     return TW_OK;
@@ -143,7 +145,10 @@ tw_status tw_entity_find(const tw_world *world, tw_entity_id id, tw_entity **out
 }
 
 void tw_entity_remove(tw_world *world, tw_entity *entity) {
-    assert(entity->alive && !entity->avatar);
+    assert(entity->alive);
+    if (world->unsaved.tracked && entity->lasting && !entity->avatar)
+        tw_vec_push(&world->unsaved.removed, entity->id);
+    entity->avatar = NULL;
     tw_route_cancel(world, entity);
     tw_monsters_detach(world, entity);
     tw_contact_detach(world, entity);
@@ -165,6 +170,8 @@ void tw_entity_remove(tw_world *world, tw_entity *entity) {
 void tw_entity_touch(tw_world *world, tw_entity *entity, uint32_t changed) {
     if (!entity->changed) tw_vec_push(&world->changes.entities, entity->id);
     entity->changed |= changed;
+    /* The bits above these also say that viewers have changed, and the entity has not. */
+    if (changed & (TW_CHANGED_FIELDS - 1)) tw_unsaved_note_change(world, entity);
 }
 
 void tw_entity_set_status(tw_world *world, tw_entity *entity, uint32_t bits, bool on) {
@@ -197,10 +204,12 @@ void tw_entity_set_speed(tw_world *world, tw_entity *entity, int32_t speed) {
 void tw_entity_steer(tw_world *world, tw_entity *entity, tw_point heading) {
     bool still = entity->status & (TW_STATUS_FIXED | TW_STATUS_DEAD);
     tw_body_steer(&entity->body, still ? (tw_point){0} : heading);
+    tw_unsaved_note_motion(world, entity);
     wake(world, entity);
 }
 
 void tw_entity_disturb(tw_world *world, tw_entity *entity) {
+    tw_unsaved_note_change(world, entity);
     wake(world, entity);
     if (entity->avatar) entity->avatar->news.ack = true;
 }
@@ -213,6 +222,7 @@ tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point positi
     tw_space_place(world, entity);
     entity->jumped = true;
     wake(world, entity);
+    tw_unsaved_note_change(world, entity);
     if (entity->monster) tw_monsters_note_teleport(world, entity);
     if (!entity->avatar) return TW_OK;
     tw_avatar_halt(world, entity->avatar);

@@ -38,6 +38,8 @@ struct tw_entity {
     bool jumped;      /* Put somewhere, or before another audience, since viewers were last told. */
     bool check_walls; /* A wall may have been put on it. */
     bool buried;      /* It is in a wall, and there was no room to move it to. */
+    bool lasting;     /* It is saved. */
+    uint8_t unsaved;  /* See unsaved.h. */
 
     /* As viewers know it. */
     uint32_t slot;
@@ -71,6 +73,7 @@ typedef struct {
     tw_guild_id guild;
     tw_player_id owner;
     bool fixed, hidden;
+    bool fleeting; /* It is not to be saved. */
 } tw_entity_def;
 
 /* Fails with TW_ERR_BLOCKED in a wall or off the map, and TW_ERR_LIMIT when the world is full.

@@ -69,6 +69,7 @@ tw_status tw_fields_update(tw_world *world, tw_entity *entity, const json_t *cha
     entity->fields.values = next.values;
     entity->fields.bytes = (uint32_t)bytes;
     show(world, entity, next.shown);
+    tw_unsaved_note_change(world, entity);
     return TW_OK;
 }
 

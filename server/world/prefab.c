@@ -18,7 +18,9 @@ tw_status tw_prefab_spawn(tw_world *world, const tw_prefab *prefab, const tw_pla
                                             .guild = placement->guild,
                                             .owner = placement->owner,
                                             .fixed = prefab->fixed,
-                                            .hidden = prefab->hidden},
+                                            .hidden = prefab->hidden,
+                                            .fleeting = !placement->avatar &&
+                                                        (prefab->fleeting || placement->fleeting)},
                            &entity, err));
     tw_status status = tw_fields_update(world, entity, prefab->fields, err);
     if (status != TW_OK) {

@@ -11,6 +11,7 @@ typedef struct {
     tw_point size;
     int32_t speed;
     bool fixed, hidden;
+    bool fleeting;        /* Its entities are not saved. */
     const json_t *fields; /* May be NULL. */
     tw_combat_traits combat;
     tw_contact_traits contact;
@@ -23,6 +24,7 @@ typedef struct tw_placement {
     const char *name; /* May be NULL. */
     tw_guild_id guild;
     tw_player_id owner;
+    bool fleeting;     /* It is not saved, whatever its prefab says. */
     tw_avatar *avatar; /* Set by tw_avatar_create alone. */
     /* The map's object that it stands for, whose shape may be larger than any body; or NULL. */
     const tw_layer *layer;
@@ -39,6 +41,6 @@ tw_prefab tw_prefab_of_players(const tw_world *world);
 /* Has the world take over `catalog`, which is left empty, in place of its own. */
 void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog);
 
-/* The kind of entity that a map's objects of this class become, or NULL. LDtk capitalises its names,
- * so letter case is ignored unless that leaves a choice. Some kinds need no prefab. */
+/* The kind of entity that a map's objects of this class become, or NULL. LDtk capitalises its
+ * names, so letter case is ignored unless that leaves a choice. Some kinds need no prefab. */
 const char *tw_prefab_kind_of(const tw_world *world, const char *class_name);

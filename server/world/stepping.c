@@ -70,6 +70,8 @@ static bool step(tw_world *world, tw_entity *entity) {
         if (world->combat && entity->fighter) tw_combat_follow(world, entity, before);
         tw_space_place(world, entity);
     }
+    if (world->unsaved.tracked && !(entity->unsaved & TW_UNSAVED_MOTION))
+        tw_unsaved_note_motion(world, entity);
     publish(world, entity, tw_point_subtract(body->position, before), next, unhindered);
     return entity->check_walls || !unhindered || !tw_body_is_at_rest(body, next) ||
            !tw_point_is_zero(entity->track.velocity) || entity->track.gravity.pull;

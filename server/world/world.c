@@ -59,6 +59,7 @@ void tw_world_destroy(tw_world *world) {
     tw_post_clear(world);
     tw_chunk_drop_all(world);
     tw_weather_clear(&world->weather);
+    tw_unsaved_clear(&world->unsaved);
     tw_hooks_clear(&world->hooks);
     tw_catalog_clear(&world->catalog);
     tw_space_clear(&world->space);

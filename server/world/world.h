@@ -11,6 +11,7 @@
 #include "world/chunk.h"
 #include "world/guilds.h"
 #include "world/hooks.h"
+#include "world/unsaved.h"
 #include "world/weather.h"
 
 enum { TW_CHUNK_MIN_SIZE = TW_BODY_MAX_SIZE / 2 / TW_BLOCK_UNITS, TW_VIEW_MAX_RADIUS = 7 };
@@ -52,6 +53,7 @@ struct tw_world {
     const tw_guilds *guilds; /* May be NULL. */
     tw_relation strangers;   /* How guilds that have not been related, and loners, stand here. */
     tw_weather weather;
+    tw_unsaved unsaved;
 
     TW_VEC(tw_entity) entities; /* By index. The first is never used. */
     TW_VEC(uint32_t) free_entities, awake;
