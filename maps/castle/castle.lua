@@ -6,13 +6,16 @@
 local WAR_HOURS = {days = {"wed", "sat"}, at = "20:00", id = "war hours"}
 local WAR_SECONDS = 3600
 local MAX_GUILDS = 32
+local EVICTIONS_PER_TICK = 40
 local HOARD_GOLD = 1000
 local BOUNTIES = {slime = 1, wolf = 2, goblin = 3, skeleton = 5, guardian = 20}
 
 ---@class CastleState
 ---@field war boolean
 ---@field holder string? The guild that has the castle.
----@field truce table<integer, boolean> The bodies that are where players cannot hurt each other.
+---@field crystal integer
+---@field truce table<integer, boolean> For each player's body: is it where players keep the peace?
+---@field unchecked integer[] Bodies that were in the castle when it was last restored.
 ---@field published table<string, string> A digest of the objectives that each guild last got.
 local state = tw.state
 
@@ -45,7 +48,7 @@ tw.prefab.define("guardian", {
   health = 900, speed = 4, aggro = 6, leash = 10, abilities = {"halberd"}, unstoppable = true,
 })
 tw.prefab.define("post", {spawns = "guardian", spawn_radius = 0, spawn_delay = 120})
-tw.terrain.define("cracked", {health = 500})
+tw.terrain.define("cracked", {health = 150})
 
 tw.prefab.define("slime", {health = 60, speed = 2, wander = 4, abilities = {"ooze"}})
 tw.prefab.define("wolf", {health = 90, speed = 5.5, wander = 6, aggro = 6, abilities = {"bite"}})
@@ -196,18 +199,35 @@ end
 ---------------------------------------------------------------------------------------------------
 -- The war.
 
----Mends the castle, hands its defences to the holder, and puts everyone else out.
-local function restore_castle()
-  for _, body in ipairs(tw.region.occupants("castle", {players = true})) do
-    local intruder = tw.entity.get(body)
-    if not state.holder or intruder.guild ~= state.holder then send_home(intruder.owner) end
+---@return integer[] ids The gates and the crystal.
+local function defences()
+  local ids = tw.entity.find({kind = "gate"})
+  table.insert(ids, state.crystal)
+  return ids
+end
+
+---Puts out all but the holder's members. A hook has only so many instructions and there may be
+---thousands inside, so it takes a few on each tick, and the defences are shielded until it is done.
+function tw.timers.evict()
+  for _ = 1, math.min(#state.unchecked, EVICTIONS_PER_TICK) do
+    local body = tw.entity.get(table.remove(state.unchecked))
+    if body and (not state.holder or body.guild ~= state.holder) then send_home(body.owner) end
   end
-  for _, kind in ipairs({"gate", "crystal"}) do
-    for _, id in ipairs(tw.entity.find({kind = kind})) do
-      tw.entity.set(id, {guild = state.holder or ""})
-      tw.combat.revive(id)
-      tw.combat.set_invulnerable(id, not state.war)
-    end
+  if #state.unchecked > 0 then
+    tw.timer.after(0, "evict", {id = "evict"})
+    return
+  end
+  for _, id in ipairs(defences()) do tw.combat.set_invulnerable(id, not state.war) end
+end
+
+---Mends the castle, hands it to the holder, and has everyone else put out.
+local function restore_castle()
+  state.unchecked = tw.region.occupants("castle", {players = true})
+  state.crystal = tw.entity.find({kind = "crystal"})[1]
+  for _, id in ipairs(defences()) do
+    tw.entity.set(id, {guild = state.holder or ""})
+    tw.combat.revive(id)
+    tw.combat.set_invulnerable(id, true)
   end
   for _, gate in ipairs(tw.entity.find({kind = "gate"})) do
     if state.war then tw.gate.close(gate) else tw.gate.open(gate) end
@@ -217,6 +237,7 @@ local function restore_castle()
     tw.spawner.fill(post, {afresh = true})
   end
   tw.terrain.repair({terrain = "cracked"})
+  tw.timers.evict()
 end
 
 ---@param seconds number
@@ -254,13 +275,14 @@ local function capture(e)
   restore_castle()
 end
 
+---This is asked of every blow, so it looks in `state` before it asks the engine anything.
 function tw.on.can_attack(e)
   if not e.player then return true end
-  local target = tw.entity.get(e.target)
-  if target.kind == "player" and (state.truce[e.target] or state.truce[e.attacker]) then
+  local on_player = state.truce[e.target] ~= nil
+  if on_player and (state.truce[e.target] or state.truce[e.attacker]) then
     return false, "There is a truce here."
   end
-  if target.kind == "crystal" and not tw.player.get(e.player).guild then
+  if e.target == state.crystal and not tw.player.get(e.player).guild then
     return false, "Only a guild can take the castle."
   end
   return true
@@ -315,12 +337,17 @@ function tw.on.load(e)
   start_war(WAR_SECONDS)
 end
 
-function tw.on.enter(e)
-  if e.player and tw.field.get(e.region, "truce") then state.truce[e.entity] = true end
+---@param e table A join, or a crossing of some region's edge.
+local function review_truce(e)
+  if not e.player or not tw.entity.get(e.entity) then return end
+  state.truce[e.entity] = tw.region.contains("village", e.entity)
+    or tw.region.contains("wastes", e.entity)
 end
 
-function tw.on.exit(e)
-  if tw.field.get(e.region, "truce") then state.truce[e.entity] = nil end
+tw.on.join, tw.on.enter, tw.on.exit = review_truce, review_truce, review_truce
+
+function tw.on.leave(e)
+  state.truce[e.entity] = nil
 end
 
 function tw.on.death(e)

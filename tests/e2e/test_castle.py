@@ -28,22 +28,30 @@ class Castle(Case):
     def find(self, **query):
         return wait_for(lambda: self.call("entity.list", **query))[0]
 
+    def send_bots(self, count, *options):
+        bots = self.enterContext(subprocess.Popen(
+            [TILEWARD, "bots", "--connect", self.server.address, "--count", str(count), "--seconds",
+             str(4 * PATIENCE_S), "--json", *options], stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE))
+        self.addCleanup(bots.kill)
+        return bots
+
     def recruit(self, guild):
         client = join(self, self.server)
         client.tell("enlist", {"guild": guild})
         client.until(lambda _: client.customs and client.ack.epoch)
         return client
 
-    def objectives(self, client):
-        client.until(lambda _: client.customs)
+    @staticmethod
+    def objectives(client):
         return [each["name"] for each in client.customs[-1][1]]
 
     def put(self, client, x, y):
         self.call("player.teleport", id=client.player.id, x=x, y=y)
         client.until(lambda _: (client.ack.x, client.ack.y) == (x * 256, y * 256))
 
-    def is_in(self, region, client):
-        return self.call("region.contains", region=region, id=client.me)
+    def inside(self):
+        return self.call("region.occupants", region="castle", players=True)
 
     def can_reach(self, place):
         return bool(self.call("path.find", x=128.5, y=170.5, to_x=place["x"], to_y=place["y"]))
@@ -56,18 +64,14 @@ class Castle(Case):
             for each in self.call("entity.list", kind=kind):
                 health = each["health"] // 25
                 self.call("combat.set_health", id=each["id"], health=health, max=health)
-        command = [TILEWARD, "bots", "--connect", self.server.address, "--count", "48", "--seconds",
-                   str(4 * PATIENCE_S), "--play", "siege", "--verify", "--json"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as bots:
-            try:
-                while not (self.events("castle.captured") and self.events("boss.killed")):
-                    self.assertIsNone(bots.poll())
-                    self.assertLess(self.call("status")["tick"], LONGEST_WAR_TICKS,
-                                    self.call("castle.status"))
-                    time.sleep(0.1)
-            finally:
-                bots.terminate()
-            output, errors = bots.communicate(timeout=PATIENCE_S)
+        bots = self.send_bots(48, "--play", "siege", "--verify")
+        while not (self.events("castle.captured") and self.events("boss.killed")):
+            self.assertIsNone(bots.poll())
+            self.assertLess(self.call("status")["tick"], LONGEST_WAR_TICKS,
+                            self.call("castle.status"))
+            time.sleep(0.1)
+        bots.terminate()
+        output, errors = bots.communicate(timeout=PATIENCE_S)
         self.assertEqual(bots.returncode, 0, errors)
         report = json.loads(output)
         self.assertEqual([report[key] for key in ("joined", "dropped", "mismatches", "in_walls")],
@@ -104,8 +108,8 @@ class Castle(Case):
 
         self.assertEqual(wait_for(lambda: self.events("castle.captured")),
                          [{"guild": "Wolves", "player": winner.player.id}])
-        wait_for(lambda: not self.is_in("castle", loser))
-        self.assertTrue(self.is_in("castle", winner))
+        wait_for(lambda: loser.me not in self.inside())
+        self.assertIn(winner.me, self.inside())
         self.assertLessEqual(whole.items(), self.call("castle.status")["health"].items())
         self.assertEqual(self.call("terrain.list"), [])
         self.find(kind="guardian", guild="Wolves")
@@ -113,15 +117,28 @@ class Castle(Case):
         for client in (loser, winner):  # Up to the postern, from outside.
             self.put(client, 94.5, 128.5)
             client.steer(0, -127)
-        wait_for(lambda: self.is_in("castle", winner))
+        wait_for(lambda: winner.me in self.inside())
         wait_for(lambda: self.call("entity.get", id=loser.me)["y"] < 125)
-        self.assertFalse(self.is_in("castle", loser))
+        self.assertNotIn(loser.me, self.inside())
 
         self.call("rules.reload")
         self.call("castle.war", seconds=0.1)
         self.assertEqual(wait_for(lambda: self.events("war.ended")), [{"holder": "Wolves"}])
         self.assertTrue(self.can_reach(self.call("object.get", name="barracks")))
         self.assertEqual(self.call("combat.damage", id=crystal["id"], amount=1), 0)
+
+    def test_more_are_put_out_than_one_hook_has_instructions_for(self):
+        self.start("rules.instructions=300000", "player.speed=0")
+        winner = self.recruit("Wolves")
+        self.send_bots(300)
+        wait_for(lambda: self.call("status")["players"] == 301)
+        for player in self.call("player.list"):
+            self.call("player.teleport", id=player["id"], x=104.5, y=131.5)
+        wait_for(lambda: len(self.inside()) == 301)
+        crystal = self.find(kind="crystal")["id"]
+        self.call("combat.kill", id=crystal, attacker=winner.me)
+        wait_for(lambda: self.inside() == [winner.me])
+        wait_for(lambda: self.call("combat.damage", id=crystal, amount=1))
 
     def test_the_hoard_is_shared_by_damage(self):
         self.start()
@@ -151,6 +168,16 @@ class Castle(Case):
             client.tell("enlist", data)
         client.until(lambda _: len(client.chats) == len(requests))
         self.assertEqual(self.call("guild.list"), [])
+
+    def test_the_last_guild_that_may_be_founded_gets_its_objectives(self):
+        self.start()
+        for number in range(31):
+            self.call("guild.create", guild=f"Guild {number}")
+        self.assertIn("dragon", self.objectives(self.recruit("Wolves")))
+        client = join(self, self.server)
+        client.tell("enlist", {"guild": "Bears"})
+        client.until(lambda _: client.chats)
+        self.assertEqual(client.chats[0].text, "No more guilds can be founded.")
 
 
 if __name__ == "__main__":

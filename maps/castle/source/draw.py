@@ -280,7 +280,7 @@ class Land:
     def settle(self) -> None:
         place, (x, y) = self.map.place, VILLAGE
         place("", "spawn", x - 6, y - 6, 12, 12)
-        place("region", "village", x - 18, y - 16, 36, 32, truce=True)
+        place("region", "village", x - 18, y - 16, 36, 32)
         self.build(scenery.fountain(), x - 1, y - 2)
         for i, j, roof, cells in ((-12, -12, "red", 5), (4, -13, "gold", 4), (11, -7, "red", 5),
                                   (-17, -4, "gold", 5), (-9, 9, "blue", 4), (7, 8, "red", 4)):
@@ -302,7 +302,7 @@ class Land:
                 self.build(scenery.tent("hide"), x + 4, y + 3)
             self.stand(trappings[kind], set(around((x, y), 7, 12)) - grown(self.roads, 1))
         place("lair", "lair", LAIR[0] + 0.5, LAIR[1] + 0.5)
-        place("region", "wastes", LAIR[0] - 22, LAIR[1] - 20, 44, 42, truce=True, weather="ashfall")
+        place("region", "wastes", LAIR[0] - 22, LAIR[1] - 20, 44, 42, weather="ashfall")
         self.stand("spire", set(around(LAIR, 16.5, 22)) - grown(self.roads, 2))
 
     def plant(self) -> None:

@@ -29,7 +29,7 @@ ASH = Ground("ash", ramp("443c48 544a52 685c60"), "6c6850 605854", fray=0.5)
 CINDER = Ground("cinder", ramp("382e3c 443a46 58444c"), fray=0.7, texture="embers")
 ROAD = Ground("road", ramp("a08054 b49464 c8ac7c"), "5c8440 94784c a88858", fray=0.2)
 FIELD = Ground("field", ramp("a88434 d0ac48 e8cc68"), "6c5434 8c6c3c", 0.1, "rows")
-PAVING = Ground("paving", ramp("8c8884 aca69a bab4a6"), "5c6858 c8c4b4", 0, "flags")
+PAVING = Ground("paving", ramp("968e80 b4ac98 c0b8a4"), "5c6858 c8c4b4", 0, "flags")
 WATER = Ground("water", ramp("4490bc 4898c4 7cc0dc"), "8c7c58 d8f0ec 88d0d8 64b4d0", 0.05,
                "waves", True)
 DEEP = Ground("deep", ramp("3878b0 3a7eb4 5498c8"), "428cbe", 0.5, "waves")
@@ -54,10 +54,10 @@ def fleck(ground: Ground, x: int, y: int, variant: int) -> Color:
         case "rows":
             return dark if y % 4 == 3 and chance < 0.8 else light if chance < 0.3 else body
         case "flags":
-            along = x + y // 4 % 2 * 4
-            if (y % 4 == 3 or along % 8 == 0) and chance < 0.85:
-                return dark
-            return light if grain(along // 8 % 2, y // 4, variant) < 0.4 else body
+            along = x + y // 8 * 4
+            if y % 8 == 7 or along % 8 == 0:
+                return dark if chance < 0.92 else MOSS.colors[1]
+            return light if grain(along // 8 % 2, y // 8, variant) < 0.4 else body
         case "embers" if variant == 0 and abs(noise(x / 5, y / 5, 3) - 0.5) < 0.03:
             return FIRE[chance < 0.4]
         case "cells":
