@@ -15,7 +15,7 @@ static tw_status run_emit(void *context, const json_t *params, json_t **result, 
         TW_TRY(tw_api_world(caller, params, &world, err));
     const json_t *data = tw_rpc_has(params, "data") ? json_object_get(params, "data") : NULL;
     TW_TRY(tw_realm_emit(caller->realm, world, type, data, err));
-    caller->work += strlen(journal->texts.items[journal->texts.count - 1]) * WORK_PER_BYTE;
+    caller->work += strlen(tw_journal_text(journal, journal->last_seq)) * WORK_PER_BYTE;
     *result = json_integer((json_int_t)journal->last_seq);
     return TW_OK;
 }
@@ -29,8 +29,11 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
                        "there has been no event %" PRIu64 " on this server; the last is %" PRIu64,
                        after, journal->last_seq);
     size_t read_bytes = 0;
-    *result = tw_journal_read(
-        journal, after, (size_t)tw_rpc_number(params, "limit", MAX_EVENTS_PER_CALL), &read_bytes);
+    /* Rules are part of the state that is saved, so a crash takes back whatever they have read. */
+    uint64_t until = caller->world ? journal->last_seq : tw_journal_settled(journal);
+    *result =
+        tw_journal_read(journal, after, until,
+                        (size_t)tw_rpc_number(params, "limit", MAX_EVENTS_PER_CALL), &read_bytes);
     caller->work += read_bytes * WORK_PER_BYTE;
     return TW_OK;
 }

@@ -1,11 +1,8 @@
 /* Events for a game's backend: numbered from 1, and kept until newer ones need the room. A zeroed
  * journal is empty, and keeps only the latest. */
 #pragma once
+#include "base/archive.h"
 #include "base/error.h"
-#include "base/vec.h"
-
-#include <jansson.h>
-#include <stdint.h>
 
 enum {
     TW_JOURNAL_MEAN_EVENT_BYTES = 1024, /* Fewer are kept if they are larger than this. */
@@ -21,6 +18,9 @@ typedef struct {
     TW_VEC(char *) texts; /* Each event as JSON. Those before `first` have been dropped. */
     size_t first, size_bytes;
     uint64_t last_seq;
+    /* Set by whoever saves the game. Nothing in the game may depend on these. */
+    bool is_saved;
+    uint64_t saved_seq;
 } tw_journal;
 
 typedef struct {
@@ -36,8 +36,31 @@ void tw_journal_clear(tw_journal *journal);
 /* Copies the event, as number ++last_seq. Fails if it is too large. */
 tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *err);
 
-/* A list, which the caller owns, of up to `limit` of the events that follow number `after`. If some
- * of those have been dropped, it starts with one of TW_JOURNAL_LOST that is numbered as the last of
- * them. Adds to *read_bytes how much text was read. */
-json_t *tw_journal_read(const tw_journal *journal, uint64_t after, size_t limit,
+/* Appends a copy of a saved event. Fails unless it is JSON with that number, and follows the last.
+ */
+tw_status tw_journal_restore(tw_journal *journal, uint64_t seq, const char *text, tw_error *err);
+
+/* Unless `whole`, only the last event is taken, which is enough for a hash. Reading leaves
+ * `max_events` alone. */
+void tw_journal_archive(tw_archive *archive, tw_journal *journal, bool whole);
+
+/* The number of the last event that has been dropped, or 0. */
+uint64_t tw_journal_dropped(const tw_journal *journal);
+
+/* The last event that may be shown outside the game: one that no crash can take back. */
+static inline uint64_t tw_journal_settled(const tw_journal *journal) {
+    return journal->is_saved ? journal->saved_seq : journal->last_seq;
+}
+
+/* The JSON of an event that is still kept. */
+const char *tw_journal_text(const tw_journal *journal, uint64_t seq);
+
+/* Appends the JSON of the event after number *after, and moves that on; or returns false if it has
+ * reached `until`. In place of any that have been dropped, it gives one of TW_JOURNAL_LOST that is
+ * numbered as the last of them. */
+bool tw_journal_next(const tw_journal *journal, uint64_t *after, uint64_t until, tw_buffer *out);
+
+/* A list, which the caller owns, of up to `limit` of those. Adds to *read_bytes how much text was
+ * read. */
+json_t *tw_journal_read(const tw_journal *journal, uint64_t after, uint64_t until, size_t limit,
                         size_t *read_bytes);

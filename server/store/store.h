@@ -2,7 +2,7 @@
  * thread, one at a time. One that fails is kept and tried again until it succeeds, so the data is
  * always as some commit left it. Call only from the thread that opened the store.
  *
- * Every read of a record by its id sees every commit submitted before it, written yet or not. */
+ * Every read sees every commit submitted before it, written yet or not. */
 #pragma once
 #include "base/error.h"
 #include "store/commit.h"
@@ -49,8 +49,9 @@ tw_status tw_store_get(tw_store *store, tw_record_id id, tw_buffer *out, tw_erro
 typedef void tw_fetched(void *context, tw_status status, tw_bytes value, const tw_error *err);
 void tw_store_fetch(tw_store *store, tw_record_id id, tw_fetched *done, void *context);
 
-/* Visits what has been written, in order of scope, kind and key, until a visit fails. NULL for
- * `scope` or `kind` means any. What is passed is borrowed. A visitor may get and scan. */
+/* Waits for the submitted commit, and fails if that does. Then visits records in order of scope,
+ * kind and key, until a visit fails. NULL for `scope` or `kind` means any. What is passed is
+ * borrowed. A visitor may get and scan. */
 typedef tw_status tw_record_visitor(void *context, tw_record_id id, tw_bytes value, tw_error *err);
 tw_status tw_store_scan(tw_store *store, const char *scope, const char *kind,
                         tw_record_visitor *visit, void *context, tw_error *err);

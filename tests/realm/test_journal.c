@@ -25,7 +25,7 @@ TEST(test_journal_reader_gets_each_event_once_or_is_told_of_the_gap) {
         for (uint32_t left = tw_random_below(&random, 30); left; left--)
             assert_ok(tw_journal_add(&journal, &(tw_entry){"tick", .tick = 3 * ++written}, &err));
         size_t limit = 1 + tw_random_below(&random, 30);
-        json_t *events = tw_journal_read(&journal, after, limit, &read_bytes);
+        json_t *events = tw_journal_read(&journal, after, journal.last_seq, limit, &read_bytes);
         for (size_t i = 0; i < json_array_size(events); i++) {
             const json_t *event = json_array_get(events, i);
             bool is_gap = written - after > KEPT;
@@ -53,7 +53,7 @@ TEST(test_journal_is_bounded_in_bytes) {
     assert_int_equal(journal.last_seq, 0);
     for (int i = 0; i < 30; i++) assert_ok(add_text(&journal, 60000, &err));
     size_t read_bytes = 0;
-    json_t *events = tw_journal_read(&journal, 0, 1000, &read_bytes);
+    json_t *events = tw_journal_read(&journal, 0, journal.last_seq, 1000, &read_bytes);
     assert_int_equal(number_in(json_array_get(events, 0), "seq"), 30 - 17); /* Those fit in 1 MB. */
     assert_int_equal(json_array_size(events), 1 + 3);
     json_decref(events);
@@ -66,7 +66,7 @@ TEST(test_journal_gives_data_back_exactly) {
         json_pack("[f, I, s#, {s:n}]", 0.1 + 0.2, (json_int_t)INT64_MAX, "a\0\n", 3, "b");
     assert_ok(tw_journal_add(&journal, &(tw_entry){"odd", "cave", .data = data}, &err));
     size_t read_bytes = 0;
-    json_t *events = tw_journal_read(&journal, 0, 1, &read_bytes);
+    json_t *events = tw_journal_read(&journal, 0, journal.last_seq, 1, &read_bytes);
     assert_true(json_equal(json_object_get(json_array_get(events, 0), "data"), data));
     json_decref(events);
     json_decref(data);

@@ -1,0 +1,30 @@
+/* The versions of the saved data, and the way from each to the next. */
+#pragma once
+#include "store/driver.h"
+
+typedef struct {
+    const char *statements[4];
+    /* Optional, and run after those: for what SQL cannot do, such as rewriting records. */
+    tw_status (*finish)(tw_database *database, tw_error *err);
+} tw_migration;
+
+/* Migration N, counting from 0, makes version N + 1. The last version is the one in use. */
+typedef struct {
+    const tw_migration *migrations;
+    int64_t version;
+} tw_format;
+
+extern const tw_format tw_current_format;
+
+/* Fails if the data is not Tileward's, or is newer than `format`. */
+tw_status tw_format_read(tw_database *database, const tw_format *format, int64_t *version,
+                         tw_error *err);
+
+/* Brings data of `version`, which is 0 for an empty database, up to date in one transaction. */
+tw_status tw_format_migrate(tw_database *database, const tw_format *format, int64_t version,
+                            tw_error *err);
+
+/* Runs `work` in a transaction, which is undone if it fails. */
+tw_status tw_transact(tw_database *database,
+                      tw_status (*work)(tw_database *database, const void *context, tw_error *err),
+                      const void *context, tw_error *err);

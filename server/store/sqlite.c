@@ -1,0 +1,270 @@
+#include "base/text.h"
+#include "store/driver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FILE_NAME "tileward.db"
+#define DRAFT_NAME FILE_NAME ".new"
+#define LOG_NAME FILE_NAME "-wal"
+
+enum { BUSY_TIMEOUT_MS = 5000 };
+
+struct tw_claim {
+    int folder; /* Open and locked. The system unlocks it however the process ends. */
+    char file[PATH_MAX], draft[PATH_MAX];
+};
+
+typedef struct {
+    const char *sql;
+    sqlite3_stmt *prepared;
+} statement;
+
+typedef struct {
+    tw_database base;
+    sqlite3 *handle;
+    TW_VEC(statement) statements;
+} connection;
+
+static tw_status fail(const connection *link, tw_error *err) {
+    int code = sqlite3_errcode(link->handle), cause = sqlite3_system_errno(link->handle);
+    tw_place place = {link->base.name};
+    const char *message = sqlite3_errmsg(link->handle);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
+        return tw_fail_at(err, TW_ERR_FORMAT, place, "damaged, or not Tileward's: %s", message);
+    if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
+        return tw_fail_at(err, TW_ERR_SYSTEM, place, "%s: %s", message, strerror(cause));
+    return tw_fail_at(err, TW_ERR_SYSTEM, place, "%s", message);
+}
+
+static tw_status prepare_once(connection *link, const char *sql, sqlite3_stmt **out,
+                              tw_error *err) {
+    TW_EACH (known, &link->statements) {
+        if (known->sql != sql || sqlite3_stmt_busy(known->prepared)) continue;
+        *out = known->prepared;
+        return TW_OK;
+    }
+    if (sqlite3_prepare_v2(link->handle, sql, -1, out, NULL) != SQLITE_OK) return fail(link, err);
+    tw_vec_push(&link->statements, (statement){sql, *out});
+    return TW_OK;
+}
+
+static int bind_value(sqlite3_stmt *prepared, int place, const tw_sql_value *value) {
+    if (value->type == TW_SQL_INTEGER) return sqlite3_bind_int64(prepared, place, value->integer);
+    /* SQLite takes a null pointer for NULL, whatever the size. */
+    const char *data = value->bytes.size ? (const char *)value->bytes.data : "";
+    if (value->type == TW_SQL_BYTES)
+        return sqlite3_bind_blob64(prepared, place, data, value->bytes.size, SQLITE_STATIC);
+    return sqlite3_bind_text64(prepared, place, data, value->bytes.size, SQLITE_STATIC,
+                               SQLITE_UTF8);
+}
+
+static tw_sql_value read_column(sqlite3_stmt *prepared, int place) {
+    int type = sqlite3_column_type(prepared, place);
+    if (type == SQLITE_INTEGER)
+        return (tw_sql_value){TW_SQL_INTEGER, sqlite3_column_int64(prepared, place)};
+    if (type != SQLITE_TEXT && type != SQLITE_BLOB) return (tw_sql_value){0};
+    const uint8_t *data = type == SQLITE_TEXT ? sqlite3_column_text(prepared, place)
+                                              : sqlite3_column_blob(prepared, place);
+    return (tw_sql_value){type == SQLITE_TEXT ? TW_SQL_TEXT : TW_SQL_BYTES,
+                          .bytes = {data, (size_t)sqlite3_column_bytes(prepared, place)}};
+}
+
+static tw_status step_through(connection *link, sqlite3_stmt *prepared, const tw_query *query,
+                              tw_error *err) {
+    for (int i = 0; i < TW_SQL_MAX_VALUES && query->params[i].type; i++)
+        if (bind_value(prepared, i + 1, &query->params[i]) != SQLITE_OK) return fail(link, err);
+    int code;
+    while ((code = sqlite3_step(prepared)) == SQLITE_ROW) {
+        tw_sql_value row[TW_SQL_MAX_VALUES] = {0};
+        for (int i = 0; i < TW_MIN(sqlite3_column_count(prepared), TW_SQL_MAX_VALUES); i++)
+            row[i] = read_column(prepared, i);
+        if (query->visit) TW_TRY(query->visit(query->context, row, err));
+    }
+    return code == SQLITE_DONE ? TW_OK : fail(link, err);
+}
+
+static tw_status run(tw_database *database, const tw_query *query, tw_error *err) {
+    connection *link = (connection *)database;
+    sqlite3_stmt *prepared;
+    TW_TRY(prepare_once(link, query->sql, &prepared, err));
+    tw_status status = step_through(link, prepared, query, err);
+    sqlite3_reset(prepared);
+    return status;
+}
+
+static void disconnect(tw_database *database) {
+    connection *link = (connection *)database;
+    TW_EACH (each, &link->statements) sqlite3_finalize(each->prepared);
+    tw_vec_clear(&link->statements);
+    sqlite3_close(link->handle);
+    free(link);
+}
+
+static tw_status open_file(const char *path, int mode, const char *settings, tw_database **out,
+                           tw_error *err) {
+    connection *link = tw_alloc(1, sizeof *link);
+    link->base = (tw_database){&tw_sqlite_driver, path};
+    if (sqlite3_open_v2(path, &link->handle, mode | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
+        sqlite3_busy_timeout(link->handle, BUSY_TIMEOUT_MS) == SQLITE_OK &&
+        sqlite3_exec(link->handle, settings, NULL, NULL, NULL) == SQLITE_OK) {
+        *out = &link->base;
+        return TW_OK;
+    }
+    tw_status status = fail(link, err);
+    disconnect(&link->base);
+    return status;
+}
+
+/* With a write-ahead log, readers and the writer never wait for each other. Only FULL syncs the log
+ * at each commit. The limit gives back the room that the log takes during a long backup. */
+static tw_status connect_to(const tw_claim *claim, bool writes, tw_database **out, tw_error *err) {
+    if (!writes) return open_file(claim->file, SQLITE_OPEN_READONLY, "", out, err);
+    return open_file(claim->file, SQLITE_OPEN_READWRITE,
+                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                     "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384",
+                     out, err);
+}
+
+static tw_status check_verdict(void *name, const tw_sql_value *row, tw_error *err) {
+    const char *verdict = (const char *)row[0].bytes.data;
+    if (strcmp(verdict, "ok") == 0) return TW_OK;
+    const char *last_line = strrchr(verdict, '\n');
+    return tw_fail_at(err, TW_ERR_FORMAT, (tw_place){name}, "damaged: %s",
+                      last_line ? last_line + 1 : verdict);
+}
+
+static tw_status check(tw_database *database, tw_error *err) {
+    return tw_database_run(database, err, "PRAGMA integrity_check(1)", .visit = check_verdict,
+                           .context = (void *)database->name);
+}
+
+static tw_status refused(const char *what, const char *path, tw_error *err) {
+    return tw_fail(err, TW_ERR_SYSTEM, "cannot %s %s: %s", what, path, strerror(errno));
+}
+
+static bool sync_at(int folder, const char *name) {
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    bool synced = fsync(file) == 0;
+    close(file);
+    return synced;
+}
+
+/* Makes each folder on the way that is missing, and has its parent remember it. */
+static tw_status make_folders(const char *place, tw_error *err) {
+    char path[PATH_MAX], parent[PATH_MAX];
+    for (size_t length = 1; length <= strlen(place); length++) {
+        if (place[length] && place[length] != '/') continue;
+        tw_text_format(path, sizeof path, "%.*s", (int)length, place);
+        tw_text_format(parent, sizeof parent, "%s/..", path);
+        if (mkdir(path, S_IRWXU) == 0 ? !sync_at(AT_FDCWD, parent) : errno != EEXIST)
+            return refused("make the folder", path, err);
+    }
+    return TW_OK;
+}
+
+static void release(tw_claim *claim) {
+    if (claim->folder >= 0) close(claim->folder);
+    free(claim);
+}
+
+static tw_status lock_folder(const char *place, tw_claim *claim, tw_error *err) {
+    if (strlen(place) + sizeof "/./" DRAFT_NAME > PATH_MAX)
+        return tw_fail(err, TW_ERR_LIMIT, "the path %.64s... is too long", place);
+    /* To SQLite, a name that starts "file:" is a URI. */
+    const char *start = *place == '/' ? "" : "./";
+    tw_text_format(claim->file, sizeof claim->file, "%s%s/" FILE_NAME, start, place);
+    tw_text_format(claim->draft, sizeof claim->draft, "%s%s/" DRAFT_NAME, start, place);
+    TW_TRY(make_folders(place, err));
+    claim->folder = open(place, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (claim->folder < 0) return refused("open the folder", place, err);
+    if (flock(claim->folder, LOCK_EX | LOCK_NB) == 0) return TW_OK;
+    if (errno != EWOULDBLOCK) return refused("lock", place, err);
+    return tw_fail(err, TW_ERR_SYSTEM, "another server is using the data in %s", place);
+}
+
+static bool has(const tw_claim *claim, const char *name) {
+    struct stat info;
+    return fstatat(claim->folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
+}
+
+/* A database gets its name only when it is whole, so an empty or partial one is always damage.
+ * SQLite gives its other files the mode of this one. */
+static tw_status begin_draft(const tw_claim *claim, tw_error *err) {
+    if (has(claim, LOG_NAME))
+        return tw_fail(err, TW_ERR_FORMAT, "%s is missing, though its log " LOG_NAME " is there",
+                       claim->file);
+    unlink(claim->draft);
+    int file = open(claim->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0) return refused("make", claim->draft, err);
+    close(file);
+    return TW_OK;
+}
+
+static tw_status end_draft(const tw_claim *claim, tw_status status, tw_error *err) {
+    if (status == TW_OK && (!sync_at(claim->folder, DRAFT_NAME) ||
+                            rename(claim->draft, claim->file) != 0 || fsync(claim->folder) != 0))
+        status = refused("write", claim->file, err);
+    if (status != TW_OK) unlink(claim->draft);
+    return status;
+}
+
+static tw_status create(const tw_claim *claim, tw_status (*prepare)(tw_database *, tw_error *),
+                        tw_error *err) {
+    TW_TRY(begin_draft(claim, err));
+    tw_database *draft = NULL;
+    tw_status status =
+        open_file(claim->draft, SQLITE_OPEN_READWRITE, "PRAGMA journal_mode = MEMORY", &draft, err);
+    if (draft) {
+        status = prepare(draft, err);
+        disconnect(draft);
+    }
+    return end_draft(claim, status, err);
+}
+
+static tw_status claim_folder(const char *place, tw_status (*prepare)(tw_database *, tw_error *),
+                              tw_claim **out, tw_error *err) {
+    tw_claim *claim = tw_alloc(1, sizeof *claim);
+    claim->folder = -1;
+    tw_status status = lock_folder(place, claim, err);
+    if (status == TW_OK && !has(claim, FILE_NAME)) status = create(claim, prepare, err);
+    if (status == TW_OK)
+        *out = claim;
+    else
+        release(claim);
+    return status;
+}
+
+static tw_status copy_into(const tw_claim *from, const tw_claim *to, tw_error *err) {
+    if (has(to, FILE_NAME))
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s exists, and a backup replaces nothing", to->file);
+    TW_TRY(begin_draft(to, err));
+    tw_database *source = NULL;
+    tw_status status = connect_to(from, false, &source, err);
+    if (source) {
+        source->name = to->file; /* Which is where a failure is likely to be. */
+        tw_sql_value path = {TW_SQL_TEXT, .bytes = {(const uint8_t *)to->draft, strlen(to->draft)}};
+        status = tw_database_run(source, err, "VACUUM INTO $1", {path});
+        disconnect(source);
+    }
+    return end_draft(to, status, err);
+}
+
+static tw_status copy(const tw_claim *from, const char *place, tw_error *err) {
+    tw_claim *to = tw_alloc(1, sizeof *to);
+    to->folder = -1;
+    tw_status status = lock_folder(place, to, err);
+    if (status == TW_OK) status = copy_into(from, to, err);
+    release(to);
+    return status;
+}
+
+const tw_driver tw_sqlite_driver = {claim_folder, release, connect_to, disconnect,
+                                    run,          check,   copy};
