@@ -52,11 +52,18 @@ static tw_status run_say(void *context, const json_t *params, json_t **result, t
 
 static tw_status run_mute(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)result;
-    const tw_caller *caller = context;
-    tw_player *player;
-    TW_TRY(tw_api_player(caller, params, "player", &player, err));
-    player->muted_until_tick =
-        caller->realm->tick + tw_api_ticks(player->world, params, "seconds", TW_LONGEST_S);
+    tw_realm *realm = ((const tw_caller *)context)->realm;
+    tw_player_id id;
+    TW_TRY(tw_api_member(context, params, "player", &id, err));
+    tw_player *player = tw_table_get(&realm->players, id);
+    if (player)
+        player->muted_until_tick =
+            realm->tick + tw_api_ticks(player->world, params, "seconds", TW_LONGEST_S);
+    tw_account *account = tw_accounts_get(&realm->accounts, id);
+    if (!account) return TW_OK;
+    account->muted_until_ms =
+        realm->time_ms + (int64_t)(tw_rpc_number(params, "seconds", TW_LONGEST_S) * 1000);
+    tw_accounts_touch(&realm->accounts, account);
     return TW_OK;
 }
 
@@ -78,11 +85,12 @@ const tw_method tw_chat_methods[] = {
                  TW_CHAT_SCOPE_CHOICES}},
      .run = run_say},
     {.name = "chat.mute",
-     .summary = "Refuse all that a player says, on every map.",
+     .summary = "Refuse all that a player says, on every map. An account's mute lasts from one "
+                "login to the next.",
      .example = "player=1 seconds=600",
-     .params = {TW_PLAYER_PARAM("player", true),
+     .params = {TW_MEMBER_PARAMS("player"),
                 TW_SECONDS_PARAM("seconds", false,
-                                 "By default, until it disconnects. 0 lets it speak again.")},
+                                 "By default, ten years. 0 lets it speak again.")},
      .run = run_mute},
     {0},
 };

@@ -2,6 +2,7 @@
 #include "realm/membership.h"
 
 enum { WORK_PER_GUILD = 60, WORK_PER_TIE = 20, WORK_PER_WORLD = 3, WORK_PER_CHANGE = 500 };
+enum { MEMBERS_PER_PAGE = 5000 };
 
 #define GUILD_PARAM TW_NAME_PARAM("guild", true, "The guild's name, in any case.")
 #define OTHER_PARAM TW_NAME_PARAM("other", true, "The other guild's.")
@@ -28,6 +29,8 @@ static tw_status run_disband(void *context, const json_t *params, json_t **resul
     tw_guild_id guild;
     TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
     caller->work += WORK_PER_CHANGE + realm->guilds.in_order.count;
+    caller->work +=
+        realm->players.count + tw_accounts_count_in(&realm->accounts, guild) * WORK_PER_TIE;
     TW_EACH (world, &realm->worlds) caller->work += (*world)->entities.count;
     tw_membership_disband(realm, guild);
     return TW_OK;
@@ -37,9 +40,9 @@ static tw_status run_disband(void *context, const json_t *params, json_t **resul
 static tw_status run_join(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)result;
     tw_caller *caller = context;
-    tw_player *player;
+    tw_player_id player;
     tw_guild_id guild;
-    TW_TRY(tw_api_player(caller, params, "player", &player, err));
+    TW_TRY(tw_api_member(caller, params, "player", &player, err));
     TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
     caller->work += WORK_PER_CHANGE + caller->realm->worlds.count * WORK_PER_WORLD;
     tw_membership_set(caller->realm, player, guild);
@@ -50,18 +53,21 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     (void)params, (void)err;
     tw_caller *caller = context;
     const tw_realm *realm = caller->realm;
-    tw_table counts = {0};
-    TW_EACH (player, &realm->seats)
-        if (*player)
-            tw_table_put_number(&counts, (*player)->guild,
-                                tw_table_get_number(&counts, (*player)->guild) + 1);
+    tw_table guests = {0};
+    const tw_player *player;
+    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
+        if (!player->account)
+            tw_table_put_number(&guests, player->guild,
+                                tw_table_get_number(&guests, player->guild) + 1);
     *result = json_array();
-    TW_EACH (guild, &realm->guilds.in_order)
-        json_array_append_new(*result,
-                              json_pack("{s:s, s:I}", "name", (*guild)->name, "members",
-                                        (json_int_t)tw_table_get_number(&counts, (*guild)->id)));
-    tw_table_clear(&counts);
-    caller->work += realm->seats.count + realm->guilds.in_order.count * WORK_PER_GUILD;
+    TW_EACH (guild, &realm->guilds.in_order) {
+        size_t members = tw_table_get_number(&guests, (*guild)->id) +
+                         tw_accounts_count_in(&realm->accounts, (*guild)->id);
+        json_array_append_new(*result, json_pack("{s:s, s:I}", "name", (*guild)->name, "members",
+                                                 (json_int_t)members));
+    }
+    tw_table_clear(&guests);
+    caller->work += realm->players.count + realm->guilds.in_order.count * WORK_PER_GUILD;
     return TW_OK;
 }
 
@@ -84,7 +90,14 @@ static tw_status run_members(void *context, const json_t *params, json_t **resul
     tw_caller *caller = context;
     tw_guild_id guild;
     TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
-    *result = tw_api_describe_players(caller, tw_membership_players(caller->realm, guild));
+    tw_members members = tw_membership_list(caller->realm, guild);
+    caller->work += caller->realm->players.count + members.count * WORK_PER_TIE;
+    double after = tw_rpc_number(params, "after", 0);
+    *result = json_array();
+    TW_EACH (id, &members)
+        if (*id > after && json_array_size(*result) < MEMBERS_PER_PAGE)
+            json_array_append_new(*result, tw_api_describe_member(caller, *id));
+    tw_vec_clear(&members);
     return TW_OK;
 }
 
@@ -144,10 +157,10 @@ const tw_method tw_guild_methods[] = {
     {.name = "guild.join",
      .summary = "Put a player, and all that it owns, in a guild, in place of any other.",
      .example = "player=1 guild=Wolves",
-     .params = {TW_PLAYER_PARAM("player", true), GUILD_PARAM},
+     .params = {TW_MEMBER_PARAMS("player"), GUILD_PARAM},
      .run = run_join},
     {.name = "guild.list",
-     .summary = "The guilds, oldest first, with how many players each has.",
+     .summary = "The guilds, oldest first, with how many members each has, online or not.",
      .example = "",
      .returns = "{name: string, members: integer}[]",
      .effect = TW_READS,
@@ -160,11 +173,12 @@ const tw_method tw_guild_methods[] = {
      .params = {GUILD_PARAM},
      .run = run_get},
     {.name = "guild.members",
-     .summary = "A guild's players on every map, as `player.list` gives them.",
+     .summary =
+         "A guild's members, online or not, by id, as `player.find` gives them. Up to 5,000.",
      .example = "guild=Wolves",
-     .returns = TW_PLAYER_TYPE "[]",
+     .returns = TW_MEMBER_TYPE "[]",
      .effect = TW_READS,
-     .params = {GUILD_PARAM},
+     .params = {GUILD_PARAM, TW_ID_PARAM("after", false, "Only those with a higher id.")},
      .run = run_members},
     {.name = "guild.relate",
      .summary = "Set how two guilds stand to one another, both ways and on every map.",
@@ -191,10 +205,10 @@ const tw_method tw_guild_methods[] = {
     {.name = "guild.leave",
      .summary = "Take a player, and all that it owns, out of any guild.",
      .example = "player=1",
-     .params = {TW_PLAYER_PARAM("player", true)},
+     .params = {TW_MEMBER_PARAMS("player")},
      .run = run_join},
     {.name = "guild.disband",
-     .summary = "End a guild. Its players and other entities are left in none.",
+     .summary = "End a guild. Its members and other entities are left in none.",
      .example = "guild=Wolves",
      .params = {GUILD_PARAM},
      .run = run_disband},

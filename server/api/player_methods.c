@@ -11,22 +11,51 @@ tw_status tw_api_player(const tw_caller *caller, const json_t *params, const cha
     return tw_realm_find_player(caller->realm, (uint64_t)tw_rpc_number(params, name, 0), out, err);
 }
 
-static json_t *describe(const tw_realm *realm, const tw_player *player) {
+tw_status tw_api_member(const tw_caller *caller, const json_t *params, const char *name,
+                        tw_player_id *out, tw_error *err) {
+    const tw_accounts *accounts = &caller->realm->accounts;
+    const char *key = tw_rpc_text(params, "account", NULL);
+    if (tw_rpc_has(params, name) == (key != NULL))
+        return tw_fail(err, TW_ERR_ARGUMENT, "give either %s or account", name);
+    const tw_account *account =
+        key ? tw_accounts_find(accounts, key)
+            : tw_accounts_get(accounts, (uint64_t)tw_rpc_number(params, name, 0));
+    if (key && !account)
+        return tw_fail(err, TW_ERR_NOT_FOUND, "the account \"%s\" has never logged in", key);
+    tw_player *guest = NULL;
+    if (!account) TW_TRY(tw_api_player(caller, params, name, &guest, err));
+    *out = account ? account->id : guest->id;
+    return TW_OK;
+}
+
+static json_t *true_or_absent(bool holds) {
+    return holds ? json_true() : NULL;
+}
+
+static json_t *describe_offline(const tw_realm *realm, const tw_account *account) {
+    return json_pack("{s:I, s:s, s:s, s:s*, s:o*, s:b}", "id", (json_int_t)account->id, "name",
+                     account->name, "account", account->key, "guild",
+                     tw_guilds_name(&realm->guilds, account->guild), "muted",
+                     true_or_absent(realm->time_ms < account->muted_until_ms), "offline", true);
+}
+
+json_t *tw_api_describe_member(tw_caller *caller, tw_player_id id) {
+    const tw_realm *realm = caller->realm;
+    caller->work += WORK_PER_PLAYER;
+    const tw_player *player = tw_table_get(&realm->players, id);
+    if (!player) return describe_offline(realm, tw_accounts_get(&realm->accounts, id));
     const tw_map *map = player->world->map;
     const tw_entity *body = tw_player_body(player);
     tw_pixels at = tw_map_to_tiles(map, body->body.position);
-    return json_pack("{s:I, s:s, s:s, s:f, s:f, s:I, s:s*, s:o*}", "id", (json_int_t)player->id,
-                     "name", body->name, "map", map->name, "x", at.x, "y", at.y, "entity",
-                     (json_int_t)body->id, "guild", tw_guilds_name(&realm->guilds, player->guild),
-                     "muted", realm->tick < player->muted_until_tick ? json_true() : NULL);
-}
-
-json_t *tw_api_describe_players(tw_caller *caller, tw_players players) {
-    caller->work += caller->realm->seats.count * WORK_PER_SEAT + players.count * WORK_PER_PLAYER;
-    json_t *list = json_array();
-    TW_EACH (player, &players) json_array_append_new(list, describe(caller->realm, *player));
-    tw_vec_clear(&players);
-    return list;
+    char address[TW_RANGE_TEXT_BYTES];
+    if (!caller->world) tw_range_format((tw_range){player->host, TW_HOST_BITS}, address);
+    return json_pack(
+        "{s:I, s:s, s:s*, s:s*, s:s, s:f, s:f, s:I, s:s*, s:o*, s:o*, s:s*}", "id", (json_int_t)id,
+        "name", body->name, "account", tw_player_account(player), "role",
+        player->role ? tw_role_name(player->role) : NULL, "map", map->name, "x", at.x, "y", at.y,
+        "entity", (json_int_t)body->id, "guild", tw_guilds_name(&realm->guilds, player->guild),
+        "muted", true_or_absent(realm->tick < player->muted_until_tick), "away",
+        true_or_absent(tw_player_is_away(player)), "address", caller->world ? NULL : address);
 }
 
 static tw_status run_list(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -34,15 +63,26 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     tw_world *only = NULL;
     if (caller->world || tw_rpc_has(params, "map"))
         TW_TRY(tw_api_world(caller, params, &only, err));
-    *result = tw_api_describe_players(caller, tw_realm_players(caller->realm, only));
+    caller->work += caller->realm->players.count * WORK_PER_SEAT;
+    tw_players players = tw_realm_players(caller->realm, only);
+    *result = json_array();
+    TW_EACH (player, &players)
+        json_array_append_new(*result, tw_api_describe_member(caller, (*player)->id));
+    tw_vec_clear(&players);
     return TW_OK;
 }
 
 static tw_status run_get(void *context, const json_t *params, json_t **result, tw_error *err) {
-    const tw_caller *caller = context;
     tw_player *player;
-    TW_TRY(tw_api_player(caller, params, "id", &player, err));
-    *result = describe(caller->realm, player);
+    TW_TRY(tw_api_player(context, params, "id", &player, err));
+    *result = tw_api_describe_member(context, player->id);
+    return TW_OK;
+}
+
+static tw_status run_find(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_player_id id;
+    TW_TRY(tw_api_member(context, params, "id", &id, err));
+    *result = tw_api_describe_member(context, id);
     return TW_OK;
 }
 
@@ -85,7 +125,7 @@ static tw_status run_kick(void *context, const json_t *params, json_t **result, 
 
 const tw_method tw_player_methods[] = {
     {.name = "player.list",
-     .summary = "The players, in the order that they joined. Rules get those on their own map.",
+     .summary = "The players that have bodies in play, by id. Rules get those on their own map.",
      .example = "",
      .returns = TW_PLAYER_TYPE "[]",
      .effect = TW_READS,
@@ -98,6 +138,13 @@ const tw_method tw_player_methods[] = {
      .effect = TW_READS,
      .params = {PLAYER_PARAM},
      .run = run_get},
+    {.name = "player.find",
+     .summary = "A player, or one with an account who is offline.",
+     .example = "id=1",
+     .returns = TW_MEMBER_TYPE,
+     .effect = TW_READS,
+     .params = {TW_MEMBER_PARAMS("id")},
+     .run = run_find},
     {.name = "player.teleport",
      .summary = "Put a player elsewhere on its map, standing still. Refused if a wall is there.",
      .example = "id=1 x=3.5 y=2.5",

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "realm/chat.h"
 #include "realm/instance.h"
+#include "realm/presence.h"
 #include "realm/travel.h"
 
 static tw_stage **place_of(const tw_game *game, const tw_world *world) {
@@ -64,14 +65,19 @@ static void complain(void *context, const char *message) {
 void tw_game_init(tw_game *game, const tw_config *config, int64_t time_ms) {
     uint32_t interval_ms = tw_config_count(config, TW_KEY_CHAT_INTERVAL);
     *game = (tw_game){
-        .realm = {.config = {.max_instances = tw_config_count(config, TW_KEY_INSTANCES),
-                             .chat_burst = tw_config_count(config, TW_KEY_CHAT_BURST),
-                             .chat_interval_ticks =
-                                 (interval_ms * tw_config_count(config, TW_KEY_TICK_RATE) + 999) /
-                                 1000},
-                  .host = {game, open_instance, close_world, complain},
-                  .time_ms = time_ms,
-                  .journal.max_events = tw_config_count(config, TW_KEY_EVENTS_KEPT)},
+        .realm =
+            {.config = {.max_instances = tw_config_count(config, TW_KEY_INSTANCES),
+                        .grace_ticks =
+                            (uint32_t)(((uint64_t)tw_config_count(config, TW_KEY_AUTH_GRACE_MS) *
+                                            tw_config_count(config, TW_KEY_TICK_RATE) +
+                                        999) /
+                                       1000),
+                        .chat_burst = tw_config_count(config, TW_KEY_CHAT_BURST),
+                        .chat_interval_ticks =
+                            (interval_ms * tw_config_count(config, TW_KEY_TICK_RATE) + 999) / 1000},
+             .host = {game, open_instance, close_world, complain},
+             .time_ms = time_ms,
+             .journal.max_events = tw_config_count(config, TW_KEY_EVENTS_KEPT)},
         .caller.realm = &game->realm};
 }
 
@@ -108,17 +114,6 @@ void tw_game_remove_world(tw_game *game, tw_world *world) {
     close_world(game, world);
 }
 
-static void join(tw_realm *realm, const tw_event *event) {
-    tw_world *world;
-    tw_error err;
-    tw_status status = tw_realm_find_entrance(realm, event->map, &world, &err);
-    if (status == TW_OK) status = tw_realm_join(realm, event->seat, world, event->name, &err);
-    if (status != TW_OK)
-        tw_realm_dismiss(realm, event->seat,
-                         status == TW_ERR_LIMIT ? TW_DISMISSED_FULL : TW_DISMISSED_REFUSED,
-                         err.message);
-}
-
 static void tell_rules(const tw_player *player, const tw_event *event) {
     tw_hooks_tell(&player->world->hooks,
                   (tw_happening){.hook = TW_ON_MESSAGE,
@@ -130,10 +125,12 @@ static void tell_rules(const tw_player *player, const tw_event *event) {
 
 void tw_game_apply(tw_game *game, const tw_event *event) {
     tw_realm *realm = &game->realm;
-    if (event->kind == TW_EVENT_JOIN) join(realm, event);
+    if (event->kind == TW_EVENT_TICKET) tw_presence_spend(realm, event->seat, &event->login);
+    if (event->kind == TW_EVENT_JOIN) tw_presence_join(realm, event->seat, &event->login, NULL);
     tw_player *player = tw_realm_seated(realm, event->seat);
     if (!player) return; /* It was refused or kicked, and its I/O thread did not know yet. */
     switch (event->kind) {
+    case TW_EVENT_TICKET:
     case TW_EVENT_JOIN: break;
     case TW_EVENT_INPUT: tw_avatar_input(player->world, player->avatar, event->input); break;
     case TW_EVENT_ACTION: tw_event_act(event, player->world, player->avatar); break;
@@ -144,7 +141,7 @@ void tw_game_apply(tw_game *game, const tw_event *event) {
     case TW_EVENT_SILENCE: tw_avatar_halt(player->world, player->avatar); break;
     case TW_EVENT_CHECK: tw_avatar_request_check(player->avatar); break;
     case TW_EVENT_RESYNC: tw_avatar_resync(player->world, player->avatar); break;
-    case TW_EVENT_LEAVE: tw_realm_leave(realm, player); break;
+    case TW_EVENT_LEAVE: tw_presence_lose(realm, player, event->dropped); break;
     }
 }
 
@@ -162,4 +159,5 @@ void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
         tw_travel_follow_portals(realm, stage->world);
     }
     tw_travel_settle(realm);
+    tw_presence_settle(realm);
 }

@@ -337,7 +337,7 @@ tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat) {
 
 void tw_connection_admit(tw_connection *connection) {
     emit(connection,
-         (tw_event){.kind = TW_EVENT_JOIN, .name = connection->name, .map = connection->map});
+         (tw_event){.kind = TW_EVENT_JOIN, .login = {connection->name, connection->map}});
     connection->name = connection->map = NULL;
     enter(connection, TW_PLAYING);
 }

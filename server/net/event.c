@@ -2,18 +2,19 @@
 
 #include "world/world.h"
 
-void tw_events_reset(tw_events *events) {
-    TW_EACH (event, events) {
-        if (event->kind == TW_EVENT_JOIN) {
-            free(event->name);
-            free(event->map);
-        } else if (event->kind == TW_EVENT_SAY) {
-            free(event->say.text);
-        } else if (event->kind == TW_EVENT_CUSTOM) {
-            free(event->custom.name);
-            json_decref(event->custom.data);
-        }
+void tw_event_clear(tw_event *event) {
+    if (event->kind == TW_EVENT_JOIN || event->kind == TW_EVENT_TICKET) {
+        tw_login_clear(&event->login);
+    } else if (event->kind == TW_EVENT_SAY) {
+        free(event->say.text);
+    } else if (event->kind == TW_EVENT_CUSTOM) {
+        free(event->custom.name);
+        json_decref(event->custom.data);
     }
+}
+
+void tw_events_reset(tw_events *events) {
+    TW_EACH (event, events) tw_event_clear(event);
     events->count = 0;
 }
 

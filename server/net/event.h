@@ -2,9 +2,10 @@
 #pragma once
 #include "world/avatar.h"
 #include "world/combat/combat.h"
+#include "world/login.h"
 
 typedef enum {
-    TW_EVENT_JOIN, /* A seat's first event, unless the client goes before it is let in. */
+    TW_EVENT_JOIN, /* A seat's first from an I/O thread, unless it goes before it is let in. */
     TW_EVENT_INPUT,
     TW_EVENT_ACTION, /* For tw_event_act. */
     TW_EVENT_SAY,    /* It is owed a result. */
@@ -12,7 +13,8 @@ typedef enum {
     TW_EVENT_SILENCE,
     TW_EVENT_CHECK,
     TW_EVENT_RESYNC,
-    TW_EVENT_LEAVE, /* Follows every join, and comes before the seat's next one. */
+    TW_EVENT_LEAVE,  /* Follows every join, and comes before the seat's next one. */
+    TW_EVENT_TICKET, /* Made of a join that has a ticket, and applied some ticks before it. */
 } tw_event_kind;
 
 /* An event owns what it points to. */
@@ -21,8 +23,10 @@ typedef struct {
     tw_seat seat;
     union {
         struct {
-            char *name, *map; /* Of a join. */
+            tw_login login; /* Of a join or a ticket. */
+            tw_bytes saved; /* Borrowed: the record of its account's body, if there is one. */
         };
+        bool dropped; /* A leaver did not choose to go, and may resume. */
         tw_input input;
         struct {
             tw_action order; /* If that names no ability, `number` does. */
@@ -41,6 +45,9 @@ typedef struct {
 } tw_event;
 
 typedef TW_VEC(tw_event) tw_events;
+
+/* Frees what the event owns. */
+void tw_event_clear(tw_event *event);
 
 /* Frees what the events own, and empties the list but keeps its room. */
 void tw_events_reset(tw_events *events);

@@ -9,17 +9,23 @@
 #include <inttypes.h>
 
 static void destroy_player(tw_player *player) {
-    if (player) free(player->trip);
+    free(player->trip);
     free(player);
 }
 
 void tw_realm_clear(tw_realm *realm) {
-    TW_EACH (player, &realm->seats) destroy_player(*player);
+    tw_player *player;
+    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));) destroy_player(player);
     TW_EACH (world, &realm->worlds) tw_world_destroy(*world);
     TW_EACH (instance, &realm->instances) tw_instance_destroy(*instance);
     tw_vec_clear(&realm->seats);
     tw_vec_clear(&realm->worlds);
     tw_table_clear(&realm->players);
+    tw_table_clear(&realm->logins);
+    tw_table_clear(&realm->guest_names);
+    tw_agenda_clear(&realm->absences);
+    tw_accounts_clear(&realm->accounts);
+    tw_bans_clear(&realm->bans);
     tw_vec_clear(&realm->travellers);
     tw_vec_clear(&realm->dismissals);
     tw_vec_clear(&realm->instances);
@@ -109,53 +115,66 @@ static tw_happening happening_to(const tw_player *player, tw_hook hook, json_t *
 /* `from` and `to` are NULL unless the player is changing maps. */
 static void tell_of_arrival(const tw_player *player, const char *from) {
     tw_hooks_tell(&player->world->hooks,
-                  happening_to(player, TW_ON_JOIN, json_pack("{s:s*}", "from", from)));
+                  happening_to(player, TW_ON_JOIN,
+                               json_pack("{s:s*, s:s*, s:s*}", "from", from, "account",
+                                         tw_player_account(player), "role",
+                                         player->role ? tw_role_name(player->role) : NULL)));
 }
 
 static void depart(const tw_realm *realm, const tw_player *player, const char *to) {
     tw_world *world = player->world;
     const tw_entity *body = tw_player_body(player);
     tw_pixels at = tw_map_to_tiles(world->map, body->body.position);
-    json_t *more =
-        json_pack("{s:s*, s:s*, s:f, s:f, s:o}", "to", to, "guild",
-                  tw_guilds_name(&realm->guilds, player->guild), "x", at.x, "y", at.y, "fields",
-                  body->fields.values ? json_incref(body->fields.values) : json_object());
+    json_t *more = json_pack(
+        "{s:s*, s:s*, s:s*, s:f, s:f, s:o}", "to", to, "account", tw_player_account(player),
+        "guild", tw_guilds_name(&realm->guilds, player->guild), "x", at.x, "y", at.y, "fields",
+        body->fields.values ? json_incref(body->fields.values) : json_object());
     tw_hooks_tell(&world->hooks, happening_to(player, TW_ON_LEAVE, more));
     tw_avatar_destroy(world, player->avatar);
 }
 
-tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, const char *name,
-                        tw_error *err) {
-    if (realm->last_player_id == INT32_MAX - 1) /* The next would have the audience of nobody. */
-        return tw_fail(err, TW_ERR_LIMIT, "all player ids have been used");
-    tw_player player = {.id = realm->last_player_id + 1, .world = world};
-    char guest[32];
-    tw_text_format(guest, sizeof guest, "guest-%" PRIu32, player.id);
-    tw_placement placement = {.name = name && *name ? name : guest, .owner = player.id};
-    TW_TRY(tw_avatar_create(world, seat, placement, false, &player.avatar, err));
+void tw_realm_enrol(tw_realm *realm, tw_player *player) {
+    tw_table_put(&realm->players, player->id, player);
+    if (player->login) tw_table_put(&realm->logins, player->login, player);
+    if (!player->account)
+        tw_table_put(&realm->guest_names, tw_login_name_key(tw_player_body(player)->name), player);
+    if (tw_player_is_away(player)) {
+        tw_agenda_set(&realm->absences, player->id, player->leave_tick);
+        return;
+    }
+    tw_agenda_cancel(&realm->absences, player->id);
+    uint32_t index = player->avatar->seat.index;
+    tw_vec_extend(&realm->seats, (size_t)index + 1);
+    assert(!realm->seats.items[index]);
+    realm->seats.items[index] = player;
+}
 
-    tw_vec_extend(&realm->seats, seat.index + 1);
-    assert(!realm->seats.items[seat.index]);
-    tw_player *seated = realm->seats.items[seat.index] = tw_alloc(1, sizeof *seated);
-    *seated = player;
-    tw_table_put(&realm->players, player.id, seated);
-    realm->last_player_id = player.id;
-    tell_of_arrival(seated, NULL);
-    tw_realm_note_player(realm, seated, "player.joined", NULL);
-    return TW_OK;
+tw_player *tw_realm_add_player(tw_realm *realm, const tw_player *player) {
+    tw_player *added = tw_alloc(1, sizeof *added);
+    *added = *player;
+    tw_realm_enrol(realm, added);
+    tell_of_arrival(added, NULL);
+    tw_realm_note_player(realm, added, "player.joined", NULL);
+    return added;
 }
 
 void tw_realm_leave(tw_realm *realm, tw_player *player) {
+    if (realm->host.leaving) realm->host.leaving(realm->host.context, player);
     tw_realm_note_deaths(realm, player->world);
     tw_realm_note_player(realm, player, "player.left", NULL);
-    realm->seats.items[player->avatar->seat.index] = NULL;
+    if (!tw_player_is_away(player)) realm->seats.items[player->avatar->seat.index] = NULL;
     tw_table_remove(&realm->players, player->id);
+    tw_table_remove(&realm->logins, player->login);
+    if (!player->account)
+        tw_table_remove(&realm->guest_names, tw_login_name_key(tw_player_body(player)->name));
+    tw_agenda_cancel(&realm->absences, player->id);
     depart(realm, player, NULL);
     destroy_player(player);
 }
 
 void tw_realm_dismiss(tw_realm *realm, tw_seat seat, enum tw_dismissal_cause cause,
                       const char *text) {
+    if (!seat.serial) return; /* The player is away. */
     tw_dismissal dismissal = {.seat = seat, .cause = cause};
     tw_text_format(dismissal.text, sizeof dismissal.text, "%s", text);
     tw_vec_push(&realm->dismissals, dismissal);
@@ -181,6 +200,11 @@ tw_player *tw_realm_seated(const tw_realm *realm, tw_seat seat) {
     return player && player->avatar->seat.serial == seat.serial ? player : NULL;
 }
 
+tw_player *tw_realm_player_of(const tw_realm *realm, const char *account) {
+    const tw_account *found = account ? tw_accounts_find(&realm->accounts, account) : NULL;
+    return found ? tw_table_get(&realm->players, found->id) : NULL;
+}
+
 tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **out, tw_error *err) {
     tw_player *player = tw_table_get(&realm->players, id);
     if (!player) return tw_fail(err, TW_ERR_NOT_FOUND, "no player has the id %" PRIu64, id);
@@ -195,8 +219,9 @@ static int compare_ids(const void *a, const void *b) {
 
 tw_players tw_realm_players(const tw_realm *realm, const tw_world *world) {
     tw_players players = {0};
-    TW_EACH (player, &realm->seats)
-        if (*player && (!world || (*player)->world == world)) tw_vec_push(&players, *player);
+    tw_player *player;
+    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
+        if (!world || player->world == world) tw_vec_push(&players, player);
     tw_vec_sort(&players, compare_ids);
     return players;
 }
@@ -217,9 +242,9 @@ void tw_realm_note(tw_realm *realm, const tw_world *world, const char *type, jso
 
 void tw_realm_note_player(tw_realm *realm, const tw_player *player, const char *type,
                           json_t *data) {
-    json_t *all = json_pack("{s:I, s:s, s:s*}", "player", (json_int_t)player->id, "name",
-                            tw_player_body(player)->name, "guild",
-                            tw_guilds_name(&realm->guilds, player->guild));
+    json_t *all = json_pack("{s:I, s:s, s:s*, s:s*}", "player", (json_int_t)player->id, "name",
+                            tw_player_body(player)->name, "account", tw_player_account(player),
+                            "guild", tw_guilds_name(&realm->guilds, player->guild));
     if (data) json_object_update_new(all, data);
     tw_realm_note(realm, player->world, type, all);
 }

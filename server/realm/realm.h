@@ -1,23 +1,38 @@
 /* What spans maps: the worlds in play, the players in them, their guilds and the backend's events.
  * Like a world, a realm has no I/O and no clock, and belongs to one thread. */
 #pragma once
+#include "realm/accounts.h"
+#include "realm/bans.h"
 #include "realm/journal.h"
 #include "world/world.h"
 
 typedef struct {
-    tw_player_id id; /* From 1, and never used twice. */
+    tw_player_id id; /* From 1, and never another's. An account keeps its own. */
     tw_world *world;
     tw_avatar *avatar;
     tw_guild_id guild;
     uint64_t muted_until_tick;
     uint64_t chat_paid_tick; /* When it will have waited out all that it has said. */
     struct tw_trip *trip;    /* Where it is to go between steps, or NULL. One allocation. */
+
+    tw_account *account; /* NULL for a guest. */
+    tw_role role;
+    tw_host host;        /* Where it last connected from. */
+    tw_login_id login;   /* 0 if it cannot resume. */
+    uint64_t leave_tick; /* When it is to leave, if it is away; or else 0. */
 } tw_player;
 
 /* A client that is to be disconnected, and has no player. */
 typedef struct {
     tw_seat seat;
-    enum tw_dismissal_cause { TW_DISMISSED_KICKED, TW_DISMISSED_FULL, TW_DISMISSED_REFUSED } cause;
+    enum tw_dismissal_cause {
+        TW_DISMISSED_KICKED,
+        TW_DISMISSED_FULL,
+        TW_DISMISSED_REFUSED,
+        TW_DISMISSED_UNAUTHORIZED,
+        TW_DISMISSED_BANNED,
+        TW_DISMISSED_REPLACED
+    } cause;
     char text[sizeof(tw_error)];
 } tw_dismissal;
 
@@ -33,12 +48,15 @@ typedef struct {
     void (*close)(void *context, tw_world *world);
     /* Something has failed, and whoever asked for it is not waiting for an answer. */
     void (*complain)(void *context, const char *message);
+    /* A player is about to leave, and still has its body. May be NULL. */
+    void (*leaving)(void *context, const tw_player *player);
 } tw_realm_host;
 
 typedef struct {
     uint32_t max_instances;
     uint32_t chat_burst;          /* How many lines a player may say at once. */
     uint32_t chat_interval_ticks; /* How long it waits for each line after those. */
+    uint32_t grace_ticks;         /* How long a player may be away. */
 } tw_realm_config;
 
 /* A zeroed realm is empty, and needs a host only for instances and for tw_travel_settle. It must
@@ -50,8 +68,10 @@ typedef struct {
     int64_t time_ms; /* Since 1970 in UTC. */
 
     TW_VEC(tw_world *) worlds;
-    TW_VEC(tw_player *) seats; /* By seat index; NULL where nobody sits. */
-    tw_table players;          /* By id. */
+    TW_VEC(tw_player *) seats;    /* By seat index; NULL where nobody sits. */
+    tw_table players;             /* By id, with those who are away. */
+    tw_table logins, guest_names; /* Players, by tw_login_id and by tw_login_name_key. */
+    tw_agenda absences;           /* By player id. */
     tw_player_id last_player_id;
     TW_VEC(tw_player_id) travellers; /* Those with a trip, in order of asking. Some may be gone. */
     TW_VEC(tw_dismissal) dismissals; /* The caller acts on these, and empties the list. */
@@ -60,6 +80,8 @@ typedef struct {
     tw_table instance_named;         /* By tw_name. */
     uint64_t last_instance_number;
 
+    tw_accounts accounts;
+    tw_bans bans;
     tw_guilds guilds;
     tw_journal journal;
     struct {
@@ -87,9 +109,12 @@ tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world 
 tw_status tw_realm_find_entrance(const tw_realm *realm, const char *name, tw_world **out,
                                  tw_error *err);
 
-/* Seats a new player, who is given a name if it has none. The seat must be free. */
-tw_status tw_realm_join(tw_realm *realm, tw_seat seat, tw_world *world, const char *name,
-                        tw_error *err);
+/* Copies in a player that has its avatar, and tells the rules and the backend. */
+tw_player *tw_realm_add_player(tw_realm *realm, const tw_player *player);
+
+/* Lists a player, which the realm then owns, by its id, seat, login, name and leave_tick. */
+void tw_realm_enrol(tw_realm *realm, tw_player *player);
+
 void tw_realm_leave(tw_realm *realm, tw_player *player);
 
 /* The player leaves, and its client is dismissed. */
@@ -103,6 +128,9 @@ void tw_realm_reseat(tw_realm *realm, tw_player *player, tw_world *world, tw_ava
 /* NULL if that occupant of the seat has gone. */
 tw_player *tw_realm_seated(const tw_realm *realm, tw_seat seat);
 
+/* NULL unless the account, which may be NULL, has a body in play. */
+tw_player *tw_realm_player_of(const tw_realm *realm, const char *account);
+
 tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **out, tw_error *err);
 
 typedef TW_VEC(tw_player *) tw_players;
@@ -114,6 +142,16 @@ static inline tw_entity *tw_player_body(const tw_player *player) {
     return tw_avatar_entity(player->world, player->avatar);
 }
 
+/* Its body is in play, but it has no client, and so no seat. */
+static inline bool tw_player_is_away(const tw_player *player) {
+    return !player->avatar->seat.serial;
+}
+
+/* NULL for a guest. */
+static inline const char *tw_player_account(const tw_player *player) {
+    return player->account ? player->account->key : NULL;
+}
+
 /* Adds to the journal. `world` and `data` may be NULL. Fails if the event is too large. */
 tw_status tw_realm_emit(tw_realm *realm, const tw_world *world, const char *type,
                         const json_t *data, tw_error *err);
@@ -121,7 +159,8 @@ tw_status tw_realm_emit(tw_realm *realm, const tw_world *world, const char *type
 /* The same for the engine's own events, which are small. Takes over `data`. */
 void tw_realm_note(tw_realm *realm, const tw_world *world, const char *type, json_t *data);
 
-/* The same, adding the player's id, name and guild to the object `data`, which may be NULL. */
+/* The same, adding the player's id, name, account and guild to the object `data`, which may be
+ * NULL. */
 void tw_realm_note_player(tw_realm *realm, const tw_player *player, const char *type, json_t *data);
 
 /* Notes the deaths of players that a world has had since the last call. Call it after each step; a

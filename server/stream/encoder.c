@@ -292,6 +292,7 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
 
     TW_EACH (each, &world->avatars) {
         const tw_avatar *avatar = *each;
+        if (!avatar->seat.serial) continue; /* Its client is away. */
         tw_vec_extend(&batch->seats, avatar->seat.index + 1);
         batch->seats.items[avatar->seat.index] =
             (tw_seat_news){.serial = avatar->seat.serial,

@@ -65,8 +65,7 @@ static void steps(fixture *f, int count) {
 /* NULL if it is refused. */
 static tw_player *join(fixture *f, const char *map) {
     tw_seat seat = {f->seats++, 1};
-    tw_game_apply(&f->game,
-                  &(tw_event){TW_EVENT_JOIN, seat, .name = (char *)"", .map = (char *)map});
+    tw_game_apply(&f->game, &(tw_event){TW_EVENT_JOIN, seat, .login.map = (char *)map});
     return tw_realm_seated(&f->game.realm, seat);
 }
 

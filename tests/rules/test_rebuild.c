@@ -26,8 +26,7 @@ static json_t *call(side *s, const char *name, json_t *params) {
 }
 
 static void enlist(side *s, tw_seat seat) {
-    tw_game_apply(&s->game,
-                  &(tw_event){TW_EVENT_JOIN, seat, .name = (char *)"", .map = (char *)""});
+    tw_game_apply(&s->game, &(tw_event){TW_EVENT_JOIN, seat});
     json_t *data = json_pack("{s:s}", "guild", seat.index % 2 ? "Wolves" : "Bears");
     tw_game_apply(&s->game, &(tw_event){TW_EVENT_CUSTOM, seat, .custom = {(char *)"enlist", data}});
     json_decref(data);

@@ -1,0 +1,163 @@
+#include "realm/accounts.h"
+
+#include "world/catalog.h"
+
+static void destroy(tw_account *account) {
+    free(account->key);
+    free(account->name);
+    tw_vec_clear(&account->stubs);
+    free(account);
+}
+
+static void destroy_roll(tw_table *roll) {
+    tw_table_clear(roll);
+    free(roll);
+}
+
+void tw_accounts_clear(tw_accounts *accounts) {
+    void *each;
+    for (size_t at = 0; (each = tw_table_next(&accounts->by_id, &at));) destroy(each);
+    for (size_t at = 0; (each = tw_table_next(&accounts->rolls, &at));) destroy_roll(each);
+    tw_table_clear(&accounts->by_id);
+    tw_table_clear(&accounts->by_key);
+    tw_table_clear(&accounts->rolls);
+    tw_vec_clear(&accounts->changed);
+}
+
+tw_account *tw_accounts_get(const tw_accounts *accounts, uint64_t id) {
+    return tw_table_get(&accounts->by_id, id);
+}
+
+/* Players may choose their keys, and so could make two hash alike. Those take the next free row. */
+static uint64_t row_of(const tw_accounts *accounts, const char *key) {
+    for (uint64_t row = tw_name_of(key);; row++) {
+        const tw_account *holder = tw_table_get(&accounts->by_key, row);
+        if (!holder || strcmp(holder->key, key) == 0) return row;
+    }
+}
+
+tw_account *tw_accounts_find(const tw_accounts *accounts, const char *key) {
+    return tw_table_get(&accounts->by_key, row_of(accounts, key));
+}
+
+static void enrol(tw_accounts *accounts, tw_account *account) {
+    if (!account->guild) return;
+    tw_table *roll = tw_table_get(&accounts->rolls, account->guild);
+    if (!roll) tw_table_put(&accounts->rolls, account->guild, roll = tw_alloc(1, sizeof *roll));
+    tw_table_put(roll, account->id, account);
+}
+
+static void keep(tw_accounts *accounts, tw_account *account) {
+    tw_table_put(&accounts->by_id, account->id, account);
+    tw_table_put(&accounts->by_key, row_of(accounts, account->key), account);
+    enrol(accounts, account);
+}
+
+tw_account *tw_accounts_add(tw_accounts *accounts, tw_player_id id, const char *key) {
+    tw_account *account = tw_alloc(1, sizeof *account);
+    *account = (tw_account){.id = id, .key = tw_strdup(key), .name = tw_strdup("")};
+    keep(accounts, account);
+    tw_accounts_touch(accounts, account);
+    return account;
+}
+
+void tw_accounts_touch(tw_accounts *accounts, tw_account *account) {
+    if (!account->changed) tw_vec_push(&accounts->changed, account);
+    account->changed = true;
+}
+
+void tw_accounts_forget_changes(tw_accounts *accounts) {
+    TW_EACH (account, &accounts->changed) (*account)->changed = false;
+    accounts->changed.count = 0;
+}
+
+tw_status tw_accounts_spend(tw_accounts *accounts, tw_account *account, tw_stub stub,
+                            int64_t now_ms, tw_error *err) {
+    /* A clock that is put back must not bring a forgotten ticket to life. */
+    bool spent = stub.expires_ms <= account->forgotten_ms;
+    size_t live = 0;
+    TW_EACH (each, &account->stubs) {
+        spent |= each->digest == stub.digest;
+        live += each->expires_ms > now_ms;
+    }
+    if (spent) return tw_fail(err, TW_ERR_BLOCKED, "the ticket has been used");
+    if (live >= TW_ACCOUNT_MAX_STUBS)
+        return tw_fail(err, TW_ERR_LIMIT, "the account has used %d tickets that have yet to expire",
+                       TW_ACCOUNT_MAX_STUBS);
+    size_t kept = 0;
+    TW_EACH (each, &account->stubs) {
+        if (each->expires_ms > now_ms)
+            account->stubs.items[kept++] = *each;
+        else
+            account->forgotten_ms = TW_MAX(account->forgotten_ms, each->expires_ms);
+    }
+    account->stubs.count = kept;
+    tw_vec_push(&account->stubs, stub);
+    tw_accounts_touch(accounts, account);
+    return TW_OK;
+}
+
+void tw_accounts_set_guild(tw_accounts *accounts, tw_account *account, tw_guild_id guild) {
+    tw_table *roll = tw_table_get(&accounts->rolls, account->guild);
+    if (roll) tw_table_remove(roll, account->id);
+    if (roll && !roll->count) {
+        tw_table_remove(&accounts->rolls, account->guild);
+        destroy_roll(roll);
+    }
+    account->guild = guild;
+    enrol(accounts, account);
+    tw_accounts_touch(accounts, account);
+}
+
+size_t tw_accounts_count_in(const tw_accounts *accounts, tw_guild_id guild) {
+    const tw_table *roll = tw_table_get(&accounts->rolls, guild);
+    return roll ? roll->count : 0;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    tw_player_id left = (*(tw_account *const *)a)->id, right = (*(tw_account *const *)b)->id;
+    return (left > right) - (left < right);
+}
+
+static tw_account_list in_order(const tw_table *table) {
+    tw_account_list list = {0};
+    tw_account *account;
+    for (size_t at = 0; table && (account = tw_table_next(table, &at));)
+        tw_vec_push(&list, account);
+    tw_vec_sort(&list, compare_ids);
+    return list;
+}
+
+tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild) {
+    return in_order(tw_table_get(&accounts->rolls, guild));
+}
+
+void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
+                             tw_player_id last_id) {
+    if (tw_archive_reads(archive)) account = tw_alloc(1, sizeof *account);
+    TW_ARCHIVE_WITHIN(archive, 1, account->id, 1, TW_MAX(last_id, 1));
+    tw_archive_text(archive, 2, &account->key);
+    tw_archive_text(archive, 3, &account->name);
+    TW_ARCHIVE_WITHIN(archive, 4, account->guild, 0, INT32_MAX);
+    TW_ARCHIVE_WITHIN(archive, 5, account->muted_until_ms, 0, INT64_MAX);
+    TW_ARCHIVE_EACH (part, archive, 6, stub, &account->stubs) tw_stub_archive(part, stub);
+    TW_ARCHIVE_WITHIN(archive, 7, account->forgotten_ms, 0, INT64_MAX);
+    if (!tw_archive_reads(archive)) return;
+    bool sound = account->key && account->name && account->id <= last_id &&
+                 !tw_accounts_get(accounts, account->id) &&
+                 !tw_accounts_find(accounts, account->key);
+    if (tw_archive_require(archive, sound, "an account is incomplete, or is there twice") && sound)
+        keep(accounts, account);
+    else
+        destroy(account);
+}
+
+void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *accounts,
+                         tw_player_id last_id) {
+    tw_account_list all = in_order(&accounts->by_id);
+    size_t done = 0;
+    TW_ARCHIVE_WHILE (part, archive, tag, done < all.count)
+        tw_accounts_archive_one(part, accounts, done < all.count ? all.items[done++] : NULL,
+                                last_id);
+    tw_vec_clear(&all);
+}

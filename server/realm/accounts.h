@@ -1,0 +1,58 @@
+/* Everyone who has ever logged in with a ticket, playing or not. Their bodies are not here. */
+#pragma once
+#include "base/table.h"
+#include "world/login.h"
+
+enum { TW_ACCOUNT_MAX_STUBS = 1024 };
+
+typedef struct {
+    tw_player_id id; /* Its player's, at every login. */
+    tw_guild_id guild;
+    char *key;  /* Its tickets' `sub`. */
+    char *name; /* As of its last login. */
+    int64_t muted_until_ms;
+    TW_VEC(tw_stub) stubs; /* Of the tickets that it has spent. */
+    int64_t forgotten_ms;  /* The latest expiry among stubs that have been thrown away. */
+    bool changed;
+} tw_account;
+
+typedef TW_VEC(tw_account *) tw_account_list;
+
+/* Zeroed, there are none. An account stays in place for as long as the rest. */
+typedef struct {
+    tw_table by_id, by_key;
+    tw_table rolls;          /* By guild id: a tw_table of its accounts, by their ids. */
+    tw_account_list changed; /* Whoever saves them calls tw_accounts_forget_changes. */
+} tw_accounts;
+
+void tw_accounts_clear(tw_accounts *accounts);
+
+/* Each is NULL if there is none. */
+tw_account *tw_accounts_get(const tw_accounts *accounts, uint64_t id);
+tw_account *tw_accounts_find(const tw_accounts *accounts, const char *key);
+
+/* Neither the id nor the key may be in use. */
+tw_account *tw_accounts_add(tw_accounts *accounts, tw_player_id id, const char *key);
+
+/* Call after changing an account's name or mute. */
+void tw_accounts_touch(tw_accounts *accounts, tw_account *account);
+void tw_accounts_forget_changes(tw_accounts *accounts);
+
+/* Fails with TW_ERR_BLOCKED if the ticket has been spent, and TW_ERR_LIMIT if too many have. */
+tw_status tw_accounts_spend(tw_accounts *accounts, tw_account *account, tw_stub stub,
+                            int64_t now_ms, tw_error *err);
+
+void tw_accounts_set_guild(tw_accounts *accounts, tw_account *account, tw_guild_id guild);
+size_t tw_accounts_count_in(const tw_accounts *accounts, tw_guild_id guild);
+
+/* By id. The caller clears the list. */
+tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild);
+
+/* One account as a whole archive or part: writes `account`; or ignores it, and adds what it reads.
+ * No id may be above `last_id`. */
+void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
+                             tw_player_id last_id);
+
+/* All of them, each as a part with this tag. */
+void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *accounts,
+                         tw_player_id last_id);

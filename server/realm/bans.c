@@ -1,0 +1,146 @@
+#include "realm/bans.h"
+
+#include "base/text.h"
+#include "world/catalog.h"
+
+#include <time.h>
+
+enum { MAX_ENDINGS_AT_ONCE = 256 };
+
+static void destroy(tw_ban *ban) {
+    free(ban->account);
+    free(ban->reason);
+    free(ban);
+}
+
+void tw_bans_clear(tw_bans *bans) {
+    tw_ban *ban;
+    for (size_t at = 0; (ban = tw_table_next(&bans->by_id, &at));) destroy(ban);
+    tw_table_clear(&bans->by_id);
+    tw_table_clear(&bans->changed);
+    tw_agenda_clear(&bans->endings);
+}
+
+/* Accounts' are odd, and ranges' even. */
+static uint64_t id_of(const tw_ban *ban) {
+    if (ban->account) return tw_name_of(ban->account);
+    char text[TW_RANGE_TEXT_BYTES];
+    tw_range_format(ban->range, text);
+    return tw_name_of(text) - 1;
+}
+
+static int compare_subjects(const tw_ban *a, const tw_ban *b) {
+    if (a->account && b->account) return strcmp(a->account, b->account);
+    if (a->account || b->account) return a->account ? -1 : 1;
+    int order = memcmp(&a->range.first, &b->range.first, sizeof a->range.first);
+    return order ? order : (int)a->range.bits - (int)b->range.bits;
+}
+
+tw_ban *tw_bans_find(const tw_bans *bans, const tw_ban *like) {
+    tw_ban *ban = tw_table_get(&bans->by_id, id_of(like));
+    return ban && compare_subjects(ban, like) == 0 ? ban : NULL;
+}
+
+static void keep(tw_bans *bans, tw_ban *ban) {
+    ban->id = id_of(ban);
+    tw_table_put(&bans->by_id, ban->id, ban);
+    if (!ban->account) bans->count_with_bits[ban->range.bits]++;
+    if (ban->until_ms) tw_agenda_set(&bans->endings, ban->id, (uint64_t)ban->until_ms);
+}
+
+void tw_bans_lift(tw_bans *bans, tw_ban *ban) {
+    tw_table_remove(&bans->by_id, ban->id);
+    if (!ban->account) bans->count_with_bits[ban->range.bits]--;
+    tw_agenda_cancel(&bans->endings, ban->id);
+    tw_table_put_number(&bans->changed, ban->id, 1);
+    destroy(ban);
+}
+
+tw_status tw_bans_add(tw_bans *bans, const tw_ban *ban, tw_error *err) {
+    tw_ban *old = tw_bans_find(bans, ban);
+    if (old) tw_bans_lift(bans, old);
+    if (tw_table_get(&bans->by_id, id_of(ban)))
+        return tw_fail(err, TW_ERR_BLOCKED, "the ban cannot be told from another that exists");
+    if (bans->by_id.count >= TW_BANS_MAX_COUNT)
+        return tw_fail(err, TW_ERR_LIMIT, "there may be at most %d bans", TW_BANS_MAX_COUNT);
+    tw_ban *copy = tw_alloc(1, sizeof *copy);
+    *copy = (tw_ban){.account = ban->account ? tw_strdup(ban->account) : NULL,
+                     .range = ban->range,
+                     .reason = tw_strdup(ban->reason),
+                     .until_ms = ban->until_ms};
+    keep(bans, copy);
+    tw_table_put_number(&bans->changed, copy->id, 1);
+    return TW_OK;
+}
+
+void tw_bans_expire(tw_bans *bans, int64_t now_ms) {
+    tw_agenda_item due;
+    for (int left = MAX_ENDINGS_AT_ONCE;
+         left && tw_agenda_take(&bans->endings, (uint64_t)now_ms, &due); left--)
+        tw_bans_lift(bans, tw_table_get(&bans->by_id, due.key));
+}
+
+bool tw_ban_covers(const tw_ban *ban, const char *account, tw_host host) {
+    if (ban->account) return account && strcmp(ban->account, account) == 0;
+    return tw_range_contains(ban->range, host);
+}
+
+static const tw_ban *in_force(const tw_bans *bans, tw_ban like, int64_t now_ms) {
+    const tw_ban *ban = tw_bans_find(bans, &like);
+    return ban && (!ban->until_ms || now_ms < ban->until_ms) ? ban : NULL;
+}
+
+const tw_ban *tw_bans_match(const tw_bans *bans, const char *account, tw_host host,
+                            int64_t now_ms) {
+    const tw_ban *ban =
+        account ? in_force(bans, (tw_ban){.account = (char *)account}, now_ms) : NULL;
+    for (uint32_t bits = 0; !ban && bits <= TW_HOST_BITS; bits++) {
+        if (!bans->count_with_bits[bits]) continue;
+        tw_range range = tw_host_range(host, bits);
+        if (tw_range_contains(range, host)) ban = in_force(bans, (tw_ban){.range = range}, now_ms);
+    }
+    return ban;
+}
+
+void tw_ban_explain(const tw_ban *ban, tw_error *out) {
+    char until[48] = "";
+    struct tm date;
+    if (ban->until_ms && gmtime_r(&(time_t){ban->until_ms / 1000}, &date))
+        strftime(until, sizeof until, " until %Y-%m-%d %H:%M:%S UTC", &date);
+    tw_error_set(out, (tw_place){0}, "banned%s%s%s", until, *ban->reason ? ": " : "", ban->reason);
+}
+
+static int compare_bans(const void *a, const void *b) {
+    return compare_subjects(*(tw_ban *const *)a, *(tw_ban *const *)b);
+}
+
+tw_ban_list tw_bans_all(const tw_bans *bans) {
+    tw_ban_list list = {0};
+    tw_ban *ban;
+    for (size_t at = 0; (ban = tw_table_next(&bans->by_id, &at));) tw_vec_push(&list, ban);
+    tw_vec_sort(&list, compare_bans);
+    return list;
+}
+
+void tw_bans_archive_one(tw_archive *archive, tw_bans *bans, tw_ban *ban) {
+    if (tw_archive_reads(archive)) ban = tw_alloc(1, sizeof *ban);
+    tw_archive_text(archive, 1, &ban->account);
+    if (!ban->account) tw_host_archive(archive, 2, &ban->range.first);
+    TW_ARCHIVE_WITHIN(archive, 3, ban->range.bits, 0, TW_HOST_BITS);
+    tw_archive_text(archive, 4, &ban->reason);
+    TW_ARCHIVE_WITHIN(archive, 5, ban->until_ms, 0, INT64_MAX);
+    if (!tw_archive_reads(archive)) return;
+    bool sound = ban->reason && !tw_table_get(&bans->by_id, id_of(ban));
+    if (tw_archive_require(archive, sound, "a ban is incomplete, or is there twice") && sound)
+        keep(bans, ban);
+    else
+        destroy(ban);
+}
+
+void tw_bans_archive(tw_archive *archive, uint32_t tag, tw_bans *bans) {
+    tw_ban_list all = tw_bans_all(bans);
+    size_t done = 0;
+    TW_ARCHIVE_WHILE (part, archive, tag, done < all.count)
+        tw_bans_archive_one(part, bans, done < all.count ? all.items[done++] : NULL);
+    tw_vec_clear(&all);
+}

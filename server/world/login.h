@@ -1,0 +1,46 @@
+/* Who is asking to play. Its ticket or resume key has been checked already, and is not here. */
+#pragma once
+#include "base/host.h"
+#include "world/types.h"
+
+typedef enum { TW_ROLE_PLAYER, TW_ROLE_WATCHER, TW_ROLE_ADMIN } tw_role;
+
+const char *tw_role_name(tw_role role);
+
+/* Names that start so are the server's to give, and it gives them to guests alone. */
+#define TW_GUEST_PREFIX "guest-"
+
+/* Both ignore case, Unicode form and characters that are not seen. */
+bool tw_login_is_guest_name(const char *name);
+tw_name tw_login_name_key(const char *name);
+
+/* A login is known by the seat that it began in, however many it has resumed in since. */
+typedef uint64_t tw_login_id;
+
+static inline tw_login_id tw_login_id_of(tw_seat seat) {
+    return (uint64_t)seat.serial << 32 | seat.index;
+}
+
+/* What tells a ticket from others. It is of no use for logging in. */
+typedef struct {
+    uint64_t digest;
+    int64_t expires_ms; /* Since 1970 in UTC. */
+} tw_stub;
+
+/* It owns its texts, any of which may be NULL. Zeroed, it is a guest with no name. */
+typedef struct {
+    char *name, *map;
+    char *account; /* Only with a ticket, as are the next three. */
+    char *guild;   /* NULL leaves the account's as it is, and "" means none. */
+    tw_role role;
+    tw_stub stub;
+    tw_login_id resumes; /* If this is not 0, only `host` matters besides. */
+    tw_host host;
+} tw_login;
+
+tw_login tw_login_copy(const tw_login *login);
+void tw_login_clear(tw_login *login);
+
+/* Each takes up a whole archive or part. */
+void tw_login_archive(tw_archive *archive, tw_login *login);
+void tw_stub_archive(tw_archive *archive, tw_stub *stub);
