@@ -1,13 +1,10 @@
 #include "world/route.h"
 
-#include "path/pilot.h"
 #include "world/edit.h"
 #include "world/post.h"
-#include "world/world.h"
+#include "world/route_state.h"
 
 enum {
-    MAX_CHANGES = 8,
-    MAX_SETBACKS = 8,
     PATIENCE_S = 3,
     /* A course is kept while its goal has moved by less than this fraction of the distance. */
     GOAL_DRIFT_DIVISOR = 6,
@@ -16,44 +13,12 @@ enum {
     HIDDEN_BUDGET_DIVISOR = 16,
 };
 
-typedef struct tw_route {
-    tw_errand errand;
-    tw_course course;
-    tw_pilot pilot;
-    tw_point planned_goal; /* That the course was made for. */
-    bool has_course, failed;
-    bool was_placed; /* Its velocity is not that of its heading. */
-    bool is_fresh;   /* The errand has yet to be looked at. */
-    bool wants_plan; /* Meanwhile it follows any course that it has. */
-    uint64_t asked_tick;
-    uint32_t setbacks; /* Times lost since it planned the `shortest` course so far. */
-    tw_length shortest;
-    uint64_t nearest;    /* Squared: to the goal, at the end of a course that fell short. */
-    tw_point last_place; /* Where it was on `moved_tick`. */
-    uint64_t moved_tick;
-} route;
+typedef tw_route route;
+typedef tw_routes routes;
+typedef tw_route_request request;
+typedef tw_traveller traveller;
 
-typedef struct {
-    uint64_t rank; /* The lowest is served first. */
-    tw_entity *entity;
-} request;
-
-typedef struct {
-    tw_entity_id id;
-    uint32_t index;
-} traveller;
-
-typedef struct tw_routes {
-    tw_finder *finder;
-    tw_table spent; /* By audience: the work that budgets have yet to pay for. */
-    /* By id, so that their order is no part of the state. Some may have stopped since a step. */
-    TW_VEC(traveller) travellers;
-    tw_rect changes[MAX_CHANGES]; /* Since the last step. */
-    size_t change_count;
-    TW_VEC(request) requests;
-} routes;
-
-static routes *routes_of(tw_world *world) {
+routes *tw_routes_of(tw_world *world) {
     if (!world->routes) world->routes = tw_alloc(1, sizeof *world->routes);
     return world->routes;
 }
@@ -63,7 +28,7 @@ static tw_sheet sheet_of(const void *world, tw_rect blocks) {
 }
 
 tw_chart tw_routes_chart(tw_world *world) {
-    routes *all = routes_of(world);
+    routes *all = tw_routes_of(world);
     if (!all->finder)
         all->finder =
             tw_finder_create(world->map, &world->physics, (tw_wall_source){sheet_of, world});
@@ -72,7 +37,7 @@ tw_chart tw_routes_chart(tw_world *world) {
 }
 
 static void enlist(tw_world *world, const tw_entity *entity) {
-    __auto_type list = &routes_of(world)->travellers;
+    __auto_type list = &tw_routes_of(world)->travellers;
     size_t low = 0;
     for (size_t high = list->count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -87,12 +52,20 @@ static void enlist(tw_world *world, const tw_entity *entity) {
     list->items[low] = (traveller){entity->id, (uint32_t)(entity - world->entities.items)};
 }
 
+route *tw_route_create(tw_world *world, tw_entity *entity) {
+    enlist(world, entity);
+    return entity->route = tw_alloc(1, sizeof *entity->route);
+}
+
+static void note_unsaved(tw_world *world, tw_entity *entity) {
+    if (entity->route && !entity->route->errand.fleeting && !entity->avatar)
+        tw_unsaved_note_change(world, entity);
+}
+
 void tw_route_start(tw_world *world, tw_entity *entity, tw_errand errand) {
     if (!entity->route || entity->route->failed) {
         tw_route_cancel(world, entity);
-        entity->route = tw_alloc(1, sizeof *entity->route);
-        entity->route->moved_tick = world->tick;
-        enlist(world, entity);
+        tw_route_create(world, entity)->moved_tick = world->tick;
         if (entity->avatar) tw_entity_disturb(world, entity);
     }
     route *r = entity->route;
@@ -104,6 +77,7 @@ void tw_route_start(tw_world *world, tw_entity *entity, tw_errand errand) {
         r->planned_goal = (tw_point){INT32_MIN, INT32_MIN};
     r->errand = errand;
     r->is_fresh = true;
+    note_unsaved(world, entity);
 }
 
 static void discard(tw_entity *entity) {
@@ -114,6 +88,7 @@ static void discard(tw_entity *entity) {
 
 void tw_route_cancel(tw_world *world, tw_entity *entity) {
     if (entity->route && entity->avatar) tw_entity_disturb(world, entity);
+    note_unsaved(world, entity);
     discard(entity);
 }
 
@@ -294,7 +269,7 @@ static void leave_course(tw_world *world, tw_chart *chart, tw_entity *entity,
     bool fell_short = r->course.outcome == TW_PATH_TOO_FAR;
     if (order == TW_PILOT_DONE && !fell_short && tw_point_equal(r->planned_goal, r->errand.goal)) {
         finish(world, entity, TW_DONE, NULL);
-    } else if (order == TW_PILOT_LOST && ++r->setbacks > MAX_SETBACKS) {
+    } else if (order == TW_PILOT_LOST && ++r->setbacks > TW_ROUTE_MAX_SETBACKS) {
         finish(world, entity, TW_NO_WAY, "the body is stuck");
     } else {
         if (order == TW_PILOT_DONE && fell_short)
@@ -354,7 +329,7 @@ void tw_routes_note_change(tw_world *world, tw_rect box) {
     routes *all = world->routes;
     if (!all || tw_rect_is_empty(box)) return;
     if (all->finder) tw_finder_forget(all->finder, box);
-    if (all->change_count == MAX_CHANGES)
+    if (all->change_count == TW_ROUTES_MAX_CHANGES)
         box = tw_rect_union(box, all->changes[--all->change_count]);
     all->changes[all->change_count++] = box;
 }

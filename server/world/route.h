@@ -10,6 +10,7 @@ typedef struct {
     int32_t within;    /* It has arrived once its centre is this near the goal. */
     uint32_t sequence; /* If not 0, its client is sent a result: done on arrival, or no way. */
     bool announce;     /* The rules are told how it ends. */
+    bool fleeting;     /* It is not saved, since the body would set out again of itself. */
 } tw_errand;
 
 typedef enum { TW_ROUTE_NONE, TW_ROUTE_WAITING, TW_ROUTE_WALKING, TW_ROUTE_NO_WAY } tw_route_state;

@@ -1,5 +1,6 @@
 /* Fighting: who can use which ability on whom, and when. health.h has what comes of it. */
 #pragma once
+#include "base/archive.h"
 #include "motion/geometry.h"
 #include "world/post.h"
 
@@ -7,6 +8,7 @@ enum {
     TW_MAX_ABILITIES = 16,
     TW_MAX_ORDERS = 8, /* Of one client's actions, how many may wait for a step. */
     TW_USUAL_CORPSE_S = 3,
+    TW_FIGHT_S = 10,
 };
 
 /* What becomes of a corpse. Usually a player respawns, what is fixed stays, and the rest go. */
@@ -31,6 +33,9 @@ typedef struct {
     uint32_t sequence;   /* The client's. */
 } tw_action;
 
+/* Uses tags 1 to 6. */
+void tw_action_archive(tw_archive *archive, tw_action *action);
+
 /* Queues a client's action for the next step, which posts its result; or for a later one, if that
  * step has too much to do. */
 void tw_combat_order(tw_world *world, tw_avatar *avatar, const tw_action *action);
@@ -43,6 +48,9 @@ tw_result tw_combat_act(tw_world *world, tw_entity *actor, const tw_action *acti
  * *reach is how near its centre must come to the target's for one to be in range. The outcome is
  * TW_COOLING_DOWN only if it need just stand and wait. */
 tw_outcome tw_combat_attack(tw_world *world, tw_entity *actor, tw_entity *target, int32_t *reach);
+
+/* Whether it has given or taken a blow, or shot or been shot at, in the last TW_FIGHT_S. */
+bool tw_combat_is_fighting(const tw_world *world, const tw_entity *entity);
 
 /* In the order of its prefab, or of tw_fighter_set_abilities. */
 const tw_name *tw_combat_abilities(const tw_entity *entity, uint32_t *count);

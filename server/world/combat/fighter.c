@@ -11,6 +11,7 @@ tw_combat *tw_combat_of(tw_world *world) {
 }
 
 tw_fighter *tw_fighter_of(tw_world *world, tw_entity *entity) {
+    tw_unsaved_note_change(world, entity);
     if (entity->fighter) return entity->fighter;
     tw_fighter *fighter =
         tw_alloc(1, sizeof *fighter + tw_combat_of(world)->trail_ticks * sizeof(tw_point));
@@ -37,6 +38,15 @@ void tw_combat_detach(tw_world *world, tw_entity *entity) {
     tw_credit_clear(&fighter->credit);
     free(fighter);
     entity->fighter = NULL;
+}
+
+void tw_fighter_note_fight(const tw_world *world, const tw_entity *entity) {
+    if (entity && entity->fighter)
+        entity->fighter->peace_tick = world->tick + (uint64_t)TW_FIGHT_S * world->config.tick_rate;
+}
+
+bool tw_combat_is_fighting(const tw_world *world, const tw_entity *entity) {
+    return entity->fighter && world->tick < entity->fighter->peace_tick;
 }
 
 const tw_name *tw_combat_abilities(const tw_entity *entity, uint32_t *count) {

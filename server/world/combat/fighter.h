@@ -20,6 +20,7 @@ typedef struct tw_fighter {
     bool has_respawn_point;
     uint32_t orders; /* Waiting. */
     uint64_t vulnerable_tick;
+    uint64_t peace_tick; /* From when it no longer counts as fighting. */
 
     /* See trail.h. */
     uint64_t arrived_tick, moved_tick;
@@ -66,9 +67,12 @@ typedef struct tw_combat {
     } strides[];
 } tw_combat;
 
-/* Each makes it if need be. */
+/* Each makes it if need be. The second is for changing it, and notes that it must be saved. */
 tw_combat *tw_combat_of(tw_world *world);
 tw_fighter *tw_fighter_of(tw_world *world, tw_entity *entity);
+
+/* See tw_combat_is_fighting. `entity` may be NULL. */
+void tw_fighter_note_fight(const tw_world *world, const tw_entity *entity);
 
 void tw_fighter_set_abilities(tw_world *world, tw_entity *entity, const tw_name *abilities,
                               uint32_t count);

@@ -27,8 +27,7 @@ static bool is_regenerating(const tw_entity *entity) {
            entity->health < entity->max_health;
 }
 
-/* Brings the entity's status, and its place in the agenda, into line with the rest of it. */
-static void review(tw_world *world, tw_entity *entity) {
+void tw_health_review(tw_world *world, tw_entity *entity) {
     const tw_fighter *fighter = entity->fighter;
     const tw_hindrance *left = &entity->body.hindrance;
     tw_entity_set_status(world, entity, TW_STATUS_STUNNED, left->stun_ticks);
@@ -86,6 +85,8 @@ static int32_t wound(tw_world *world, tw_entity *entity, int32_t amount, tw_enti
     amount = tw_min(amount, entity->health);
     if (amount <= 0) return 0;
     set_health(world, entity, entity->health - amount);
+    tw_fighter_note_fight(world, entity);
+    tw_fighter_note_fight(world, attacker);
     tw_happening blow = {TW_ON_DAMAGE, entity->id, .amount = amount, .name = ability};
     if (attacker) {
         blow.other = attacker->id;
@@ -96,7 +97,7 @@ static int32_t wound(tw_world *world, tw_entity *entity, int32_t amount, tw_enti
     bool seen = attacker && attacker->audience == TW_EVERYONE;
     tw_monsters_note_damage(world, entity, seen ? attacker : NULL, amount);
     if (!entity->health) die(world, entity, attacker, blow);
-    review(world, entity);
+    tw_health_review(world, entity);
     return amount;
 }
 
@@ -134,7 +135,7 @@ void tw_health_set(tw_world *world, tw_entity *entity, int32_t health, int32_t m
         tw_hooks_tell(&world->hooks, (tw_happening){TW_ON_RESPAWN, entity->id,
                                                     .player = entity->avatar ? entity->owner : 0});
     }
-    review(world, entity);
+    tw_health_review(world, entity);
 }
 
 void tw_health_hinder(tw_world *world, tw_entity *entity, const tw_effects *effects,
@@ -148,20 +149,21 @@ void tw_health_hinder(tw_world *world, tw_entity *entity, const tw_effects *effe
         tw_body_push(body, &world->physics, tw_point_resize(away, effects->knockback),
                      (uint8_t)TW_MIN(tw_ticks_of(world, KNOCKBACK_S), UINT8_MAX));
     tw_entity_disturb(world, entity);
-    review(world, entity);
+    tw_health_review(world, entity);
 }
 
 void tw_health_cleanse(tw_world *world, tw_entity *entity) {
     if (!tw_body_is_hindered(&entity->body)) return;
     entity->body.hindrance = (tw_hindrance){0};
     tw_entity_disturb(world, entity);
-    review(world, entity);
+    tw_health_review(world, entity);
 }
 
 void tw_combat_carry(const tw_world *from, const tw_entity *old, tw_world *to, tw_entity *body) {
     assert(from->config.tick_rate == to->config.tick_rate);
     if (!old->fighter) return;
     tw_fighter *fighter = tw_fighter_of(to, body);
+    fighter->peace_tick = old->fighter->peace_tick;
     TW_EACH (cooldown, &old->fighter->cooldowns)
         tw_fighter_set_ready_tick(to, body, cooldown->ability, cooldown->ready_tick);
     if (old->max_health && body->max_health) {
@@ -174,7 +176,7 @@ void tw_combat_carry(const tw_world *from, const tw_entity *old, tw_world *to, t
     tw_health_hinder(to, body,
                      &(tw_effects){left->stun_ticks, left->slow_ticks, left->slow_percent},
                      (tw_point){0});
-    review(to, body);
+    tw_health_review(to, body);
 }
 
 /* False if there is no room for it anywhere that it may go. */
@@ -205,7 +207,7 @@ static void tend(tw_world *world, tw_entity *entity) {
         tw_health_heal(world, entity, fighter->traits.regeneration);
         fighter->regeneration_tick = in_a_second;
     }
-    review(world, entity);
+    tw_health_review(world, entity);
 }
 
 /* However late the rules hear of a death, the body must still be there. */
@@ -213,7 +215,7 @@ static void keep_unannounced_corpses(tw_world *world) {
     TW_EACH (happening, &world->hooks.waiting) {
         if (happening->hook != TW_ON_DEATH) continue;
         const tw_entity *entity = tw_entity_get(world, happening->entity);
-        if (entity)
+        if (entity && entity->fighter)
             entity->fighter->fate_tick = TW_MAX(entity->fighter->fate_tick, world->tick + 1);
     }
 }

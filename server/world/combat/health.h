@@ -22,5 +22,8 @@ void tw_health_hinder(tw_world *world, tw_entity *entity, const tw_effects *effe
 /* Ends any slow, stun and knockback. */
 void tw_health_cleanse(tw_world *world, tw_entity *entity);
 
+/* Brings a fighter's status, and its place in the agenda, into line with the rest of it. */
+void tw_health_review(tw_world *world, tw_entity *entity);
+
 /* For combat's step: ends effects, regenerates, and removes or respawns corpses. */
 void tw_health_step(tw_world *world);

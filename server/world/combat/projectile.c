@@ -31,6 +31,10 @@ tw_point tw_projectile_launch(const tw_strike *strike, tw_point from, tw_point a
         projectile.offset =
             tw_point_subtract(aim, tw_trail_position(strike->world, target, strike->tick));
     }
+    if (target && tw_ability_is_harmful(ability)) {
+        tw_fighter_note_fight(strike->world, strike->actor);
+        tw_fighter_note_fight(strike->world, target);
+    }
     strike->world->combat->work += LAUNCH_WORK;
     tw_vec_push(&strike->world->combat->projectiles, projectile);
     return projectile.end;

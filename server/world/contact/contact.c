@@ -76,11 +76,15 @@ static void refile(tw_world *world, const tw_entity *entity, bool has_effect) {
     tw_edit_note_walls(world, collider->filed);
 }
 
+static bool should_have_effect(const tw_entity *entity) {
+    const tw_collider *collider = tw_collider_of(entity);
+    return !collider->dead && (tw_collider_is_trigger(collider) ||
+                               !(collider->open || entity->status & TW_STATUS_HIDDEN));
+}
+
 static void update(tw_world *world, tw_entity *entity) {
     tw_collider *collider = tw_collider_of(entity);
-    bool blocks = !tw_collider_is_trigger(collider);
-    bool has_effect =
-        !collider->dead && !(blocks && (collider->open || entity->status & TW_STATUS_HIDDEN));
+    bool blocks = !tw_collider_is_trigger(collider), has_effect = should_have_effect(entity);
     if (has_effect == tw_collider_has_effect(collider)) return;
     refile(world, entity, has_effect);
     if (blocks)
@@ -100,6 +104,7 @@ void tw_contact_note_status(tw_world *world, tw_entity *entity) {
 
 void tw_contact_set_open(tw_world *world, tw_entity *entity, bool open) {
     tw_collider_of(entity)->open = open;
+    tw_unsaved_note_change(world, entity);
     update(world, entity);
 }
 
@@ -135,12 +140,23 @@ static tw_figure figure_of(const tw_world *world, const tw_entity *entity,
     return figure;
 }
 
-static void list_name(tw_contacts *contacts, const tw_entity *entity) {
+static uint64_t rank_of(const tw_world *world, tw_entity_id id) {
+    return tw_collider_of(tw_entity_get(world, id))->rank;
+}
+
+static void list_name(tw_world *world, const tw_entity *entity) {
+    tw_contacts *contacts = world->contacts;
     if (!*entity->name || !(entity->status & TW_STATUS_FIXED)) return;
     tw_ids *ids = tw_table_get(&contacts->named, tw_name_of(entity->name));
     if (!ids)
         tw_table_put(&contacts->named, tw_name_of(entity->name), ids = tw_alloc(1, sizeof *ids));
+    uint64_t *rank = &tw_collider_of(entity)->rank;
+    size_t at = ids->count;
+    if (!*rank) *rank = at ? rank_of(world, ids->items[at - 1]) + 1 : 1;
     tw_vec_push(ids, entity->id);
+    for (; at && rank_of(world, ids->items[at - 1]) > *rank; at--)
+        ids->items[at] = ids->items[at - 1];
+    ids->items[at] = entity->id;
 }
 
 static void unlist_name(tw_contacts *contacts, const tw_entity *entity) {
@@ -170,33 +186,46 @@ tw_status tw_contact_check(tw_world *world, const tw_contact_traits *traits, tw_
     return tw_link_check(&traits->link, world, (tw_atlas){0}, err);
 }
 
+static tw_collider *install(tw_world *world, tw_entity *entity, const tw_collider *made,
+                            bool is_trigger) {
+    tw_contacts_of(world);
+    bool fixed = entity->status & TW_STATUS_FIXED;
+    tw_collider *collider = tw_contact_of(entity)->collider = tw_alloc(1, sizeof *collider);
+    *collider = *made;
+    collider->id = entity->id;
+    collider->role = is_trigger                   ? (fixed ? TW_REGION : TW_AURA)
+                     : fixed && !made->mask.count ? TW_GATE
+                                                  : TW_BLOCKER;
+    list_name(world, entity);
+    tw_stride_of(world, entity)->has_collider = true;
+    world->follows_contacts = true;
+    return collider;
+}
+
+void tw_collider_restore(tw_world *world, tw_entity *entity, const tw_collider *made,
+                         bool is_trigger) {
+    tw_collider *collider = install(world, entity, made, is_trigger);
+    collider->dead = entity->status & TW_STATUS_DEAD;
+    if (should_have_effect(entity)) tw_collider_file(world->contacts, collider, box_of(collider));
+}
+
 void tw_contact_attach(tw_world *world, tw_entity *entity, const tw_contact_traits *traits,
                        const tw_placement *placement) {
     if (traits->layer) tw_contact_of(entity)->layer = traits->layer;
     if (!traits->collider) return;
-    tw_contacts *contacts = tw_contacts_of(world);
-    bool fixed = entity->status & TW_STATUS_FIXED;
-    tw_collider *collider = tw_contact_of(entity)->collider = tw_alloc(1, sizeof *collider);
-    *collider = (tw_collider){.figure = figure_of(world, entity, traits, placement),
-                              .id = entity->id,
-                              .role = traits->collider == TW_COLLIDER_TRIGGER
-                                          ? (fixed ? TW_REGION : TW_AURA)
-                                      : fixed && !traits->mask.count ? TW_GATE
-                                                                     : TW_BLOCKER,
-                              .mask = traits->mask,
-                              .anchor = entity->body.position,
-                              .round = traits->round,
-                              .open = traits->open,
-                              .transparent = traits->transparent,
-                              .matches_place = traits->matches_place};
-    collider->area = tw_rect_area(collider->figure.slab.box);
+    tw_collider made = {.figure = figure_of(world, entity, traits, placement),
+                        .mask = traits->mask,
+                        .anchor = entity->body.position,
+                        .round = traits->round,
+                        .open = traits->open,
+                        .transparent = traits->transparent,
+                        .matches_place = traits->matches_place};
+    made.area = tw_rect_area(made.figure.slab.box);
     if (traits->link.kind) {
-        collider->link = tw_alloc(1, sizeof *collider->link);
-        *collider->link = traits->link;
+        made.link = tw_alloc(1, sizeof *made.link);
+        *made.link = traits->link;
     }
-    list_name(contacts, entity);
-    tw_stride_of(world, entity)->has_collider = true;
-    world->follows_contacts = true;
+    install(world, entity, &made, traits->collider == TW_COLLIDER_TRIGGER);
     tw_contact_note_status(world, entity);
     if (traits->weather) tw_weather_set(world, entity, traits->weather, traits->weather_percent);
 }
@@ -352,6 +381,7 @@ void tw_contact_clear(tw_world *world) {
     forget_landmarks(contacts);
     tw_vec_clear(&contacts->moved);
     tw_vec_clear(&contacts->unsure);
+    tw_vec_clear(&contacts->promised);
     tw_vec_clear(&contacts->journeys);
     tw_vec_clear(&contacts->walks);
     tw_vec_clear(&contacts->strides);

@@ -16,7 +16,8 @@ typedef struct {
     tw_layer_mask mask;
     tw_point anchor; /* Where its entity was when `figure` was last moved. */
     bool round, open, transparent;
-    bool dead; /* As last noted. */
+    bool dead;     /* As last noted. */
+    uint64_t rank; /* Among its namesakes: a newer one has a higher. */
 
     /* Of a trigger. */
     uint64_t area;    /* Of its figure's box, as it was made. */
@@ -52,6 +53,10 @@ typedef struct {
     const tw_object *object;
 } tw_landmark;
 
+typedef struct {
+    tw_entity_id body, trigger;
+} tw_membership;
+
 typedef struct tw_contacts {
     tw_box_index indexes[TW_ROLE_COUNT];
     TW_VEC(tw_stride) strides; /* By entity index. */
@@ -64,6 +69,9 @@ typedef struct tw_contacts {
     /* For the end of the next step. */
     tw_ids moved;  /* Gates and triggers that have moved, come or gone. */
     tw_ids unsure; /* Bodies whose triggers may not be those that they are in. */
+
+    /* While an archive is read: who is in triggers that may be yet to come. */
+    TW_VEC(tw_membership) promised;
 
     TW_VEC(tw_journey) journeys;
     size_t journeys_taken;
@@ -112,6 +120,11 @@ bool tw_collider_acts_on(const tw_collider *collider, const tw_entity *body);
 
 /* Files it under `box`, which is empty if it is to have no effect. */
 void tw_collider_file(tw_contacts *contacts, tw_collider *collider, tw_rect box);
+
+/* Gives the entity a copy of `made`, with its role, and files it. This tells nobody and repaints no
+ * wall. It takes over the figure and link. */
+void tw_collider_restore(tw_world *world, tw_entity *entity, const tw_collider *made,
+                         bool is_trigger);
 
 /* The shape with which a body meets colliders, around the origin. */
 tw_slab tw_contact_slab(const tw_entity *body);

@@ -185,12 +185,18 @@ static int compare_crossings(const void *first, const void *second) {
     return order(a->trigger->id, b->trigger->id);
 }
 
+void tw_trigger_admit(tw_collider *trigger, tw_entity *body) {
+    tw_contact *contact = tw_contact_of(body);
+    tw_table_put_number(&trigger->members, body->id, 1);
+    tw_vec_push(&contact->within, trigger);
+}
+
 static void cross(tw_world *world, tw_entity *body, const tw_entity *owner, bool inwards) {
     tw_collider *trigger = tw_collider_of(owner);
     tw_contact *contact = tw_contact_of(body);
+    if (!body->avatar) tw_unsaved_note_change(world, body);
     if (inwards) {
-        tw_table_put_number(&trigger->members, body->id, 1);
-        tw_vec_push(&contact->within, trigger);
+        tw_trigger_admit(trigger, body);
     } else {
         tw_table_remove(&trigger->members, body->id);
         tw_collider **found = contact->within.items;
@@ -241,17 +247,26 @@ static int compare_ids(const void *a, const void *b) {
     return order(*(const tw_entity_id *)a, *(const tw_entity_id *)b);
 }
 
-void tw_trigger_release(tw_world *world, tw_entity *entity) {
+void tw_ids_sort(tw_ids *ids) {
+    tw_vec_sort(ids, compare_ids);
+}
+
+tw_ids tw_triggers_around(const tw_entity *body) {
     tw_ids ids = {0};
-    TW_EACH (trigger, &entity->contact->within) tw_vec_push(&ids, (*trigger)->id);
-    tw_vec_sort(&ids, compare_ids);
+    TW_EACH (trigger, &body->contact->within) tw_vec_push(&ids, (*trigger)->id);
+    tw_ids_sort(&ids);
+    return ids;
+}
+
+void tw_trigger_release(tw_world *world, tw_entity *entity) {
+    tw_ids ids = tw_triggers_around(entity);
     TW_EACH (id, &ids) cross(world, entity, tw_entity_get(world, *id), false);
 
     const tw_collider *own = tw_collider_of(entity);
     ids.count = 0;
     tw_entity_id member;
     for (size_t cursor = 0; own && (member = next_member(own, &cursor));) tw_vec_push(&ids, member);
-    tw_vec_sort(&ids, compare_ids);
+    tw_ids_sort(&ids);
     TW_EACH (id, &ids) cross(world, tw_entity_get(world, *id), entity, false);
     tw_vec_clear(&ids);
 }

@@ -33,5 +33,12 @@ void tw_trigger_note_change(tw_world *world, const tw_collider *trigger);
 /* Traces all that has been noted, tells the rules, and sends bodies through portals. */
 void tw_trigger_settle(tw_world *world);
 
+/* Makes a member of a body that is not one, and tells nobody. */
+void tw_trigger_admit(tw_collider *trigger, tw_entity *body);
+
+/* Those that have the body as a member, in order. The caller clears the list. */
+tw_ids tw_triggers_around(const tw_entity *body);
+void tw_ids_sort(tw_ids *ids);
+
 /* Has an entity that is about to go leave its triggers, and be left by its members. */
 void tw_trigger_release(tw_world *world, tw_entity *entity);

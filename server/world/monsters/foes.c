@@ -2,8 +2,6 @@
 
 #include "base/alloc.h"
 
-#define MAX_THREAT (INT64_MAX / 4)
-
 static void put_first(tw_foes *foes, struct tw_foe *foe) {
     struct tw_foe first = *foe;
     *foe = foes->items[0];
@@ -23,7 +21,7 @@ static struct tw_foe *place_of(tw_foes *foes, tw_entity_id id) {
 
 void tw_foes_add(tw_foes *foes, tw_entity_id id, int64_t threat) {
     struct tw_foe *foe = place_of(foes, id);
-    foe->threat += TW_MIN(threat, MAX_THREAT - foe->threat);
+    foe->threat += TW_MIN(threat, TW_MAX_THREAT - foe->threat);
     if (foe->threat > foes->items[0].threat + foes->items[0].threat / 10) put_first(foes, foe);
 }
 

@@ -3,6 +3,7 @@
 #include "world/types.h"
 
 enum { TW_MAX_FOES = 8 };
+#define TW_MAX_THREAT (INT64_MAX / 4)
 
 typedef struct {
     uint32_t count;

@@ -57,7 +57,8 @@ static bool make_for(tw_world *world, tw_entity *entity, tw_point goal, int32_t 
     if (world->physics.gait == TW_GAIT_SIDE)
         walk_the_ledge(world, entity, goal.x);
     else
-        tw_route_start(world, entity, (tw_errand){.goal = goal, .within = within});
+        tw_route_start(world, entity,
+                       (tw_errand){.goal = goal, .within = within, .fleeting = true});
     return true;
 }
 

@@ -15,7 +15,7 @@ static void think_soon(tw_world *world, const tw_entity *entity) {
     tw_rota_set(&world->monsters->rota, world, entity, 1);
 }
 
-static void wake(tw_world *world, const tw_entity *entity) {
+void tw_monster_wake(tw_world *world, const tw_entity *entity) {
     if (!entity->monster->think_tick)
         tw_rota_set(&world->monsters->rota, world, entity, 1 + tw_mix(entity->id) % STAGGER_TICKS);
 }
@@ -70,6 +70,7 @@ tw_status tw_monster_send(tw_world *world, tw_entity *entity, tw_point home, tw_
         return tw_fail(err, TW_ERR_ARGUMENT, "entity %" PRIu64 " is fixed", entity->id);
     entity->monster->home = home;
     entity->monster->on_march = true;
+    tw_unsaved_note_change(world, entity);
     tw_mind_be_at_ease(world, entity);
     think_soon(world, entity);
     return TW_OK;
@@ -103,7 +104,7 @@ void tw_monsters_note_teleport(tw_world *world, tw_entity *entity) {
     entity->monster->home = entity->body.position;
     entity->monster->on_march = false;
     tw_mind_be_at_ease(world, entity);
-    wake(world, entity);
+    tw_monster_wake(world, entity);
 }
 
 void tw_monsters_attach(tw_world *world, tw_entity *entity, const tw_monster_traits *traits,
@@ -116,7 +117,7 @@ void tw_monsters_attach(tw_world *world, tw_entity *entity, const tw_monster_tra
     /* Whether there was an earlier survey would tell whether there are hidden monsters. */
     monster->first_tick = (world->tick / SURVEY_TICKS + 1) * SURVEY_TICKS;
     world->monsters->counts.monsters++;
-    wake(world, entity);
+    tw_monster_wake(world, entity);
 }
 
 void tw_monsters_detach(tw_world *world, tw_entity *entity) {
@@ -141,7 +142,7 @@ static void wake_the_watched(tw_world *world) {
     TW_EACH (chunk, &all->watch.fresh) {
         tw_rect box = tw_rect_scale(tw_rect_at(*chunk), world->config.chunk_size * TW_BLOCK_UNITS);
         tw_space_search(world, box, is_monster_in, &box, &all->found);
-        TW_EACH (entity, &all->found) wake(world, *entity);
+        TW_EACH (entity, &all->found) tw_monster_wake(world, *entity);
     }
 }
 

@@ -9,7 +9,15 @@
 enum { PLACE_BITS = 10, TRIES = 16 };
 static_assert(TW_SPAWNER_MAX_COUNT <= 1 << PLACE_BITS, "a key must hold any place");
 
-static uint64_t key_of(const tw_entity *entity, size_t place) {
+const char *const tw_troubles[TW_TROUBLE_COUNT] = {
+    [TW_TROUBLE_DEAD] = "it is dead",
+    [TW_TROUBLE_NO_PREFAB] = "its prefab is not defined",
+    [TW_TROUBLE_NESTED] = "its prefab is a spawner too",
+    [TW_TROUBLE_NO_ROOM] = "it found no room between the walls",
+    [TW_TROUBLE_REFUSED] = "the map has refused another entity",
+};
+
+uint64_t tw_spawner_key(const tw_entity *entity, size_t place) {
     return entity->id << PLACE_BITS | place;
 }
 
@@ -25,7 +33,8 @@ static bool is_living(const tw_entity *child) {
 }
 
 uint64_t tw_spawner_due_tick(const tw_world *world, const tw_entity *entity, uint32_t place) {
-    const tw_agenda_item *item = tw_agenda_find(&world->monsters->vacancies, key_of(entity, place));
+    const tw_agenda_item *item =
+        tw_agenda_find(&world->monsters->vacancies, tw_spawner_key(entity, place));
     if (!item || is_living(tw_entity_get(world, entity->monster->spawner->places.items[place])))
         return 0;
     return TW_MAX(item->due, world->tick + 1);
@@ -34,10 +43,11 @@ uint64_t tw_spawner_due_tick(const tw_world *world, const tw_entity *entity, uin
 void tw_spawner_set(tw_world *world, tw_entity *entity, uint32_t count, uint64_t delay_ticks) {
     tw_spawner *spawner = entity->monster->spawner;
     tw_agenda *vacancies = &world->monsters->vacancies;
+    tw_unsaved_note_change(world, entity);
     while (spawner->places.count > count)
-        tw_agenda_cancel(vacancies, key_of(entity, --spawner->places.count));
+        tw_agenda_cancel(vacancies, tw_spawner_key(entity, --spawner->places.count));
     while (spawner->places.count < count) {
-        tw_agenda_set(vacancies, key_of(entity, spawner->places.count), world->tick);
+        tw_agenda_set(vacancies, tw_spawner_key(entity, spawner->places.count), world->tick);
         tw_vec_push(&spawner->places, 0);
     }
     spawner->brood.count = count;
@@ -46,11 +56,12 @@ void tw_spawner_set(tw_world *world, tw_entity *entity, uint32_t count, uint64_t
 
 void tw_spawner_fill(tw_world *world, tw_entity *entity, bool afresh) {
     const tw_spawner *spawner = entity->monster->spawner;
+    tw_unsaved_note_change(world, entity);
     for (size_t place = 0; place < spawner->places.count; place++) {
         tw_entity *child = tw_entity_get(world, spawner->places.items[place]);
         if (is_living(child) && !afresh) continue;
         if (child) tw_entity_remove(world, child);
-        tw_agenda_set(&world->monsters->vacancies, key_of(entity, place), world->tick);
+        tw_agenda_set(&world->monsters->vacancies, tw_spawner_key(entity, place), world->tick);
     }
 }
 
@@ -79,13 +90,14 @@ void tw_spawner_detach(tw_world *world, tw_entity *entity) {
 }
 
 void tw_spawner_note_loss(tw_world *world, const tw_entity *child) {
-    const tw_entity *parent = tw_entity_get(world, child->monster->parent);
-    if (!parent) return;
-    const tw_spawner *spawner = parent->monster->spawner;
+    tw_entity *parent = tw_entity_get(world, child->monster->parent);
+    const tw_spawner *spawner = parent && parent->monster ? parent->monster->spawner : NULL;
     uint32_t place = child->monster->place;
-    if (place < spawner->places.count && spawner->places.items[place] == child->id)
-        tw_agenda_set(&world->monsters->vacancies, key_of(parent, place),
-                      world->tick + spawner->brood.delay_ticks);
+    if (!spawner || place >= spawner->places.count || spawner->places.items[place] != child->id)
+        return;
+    tw_agenda_set(&world->monsters->vacancies, tw_spawner_key(parent, place),
+                  world->tick + spawner->brood.delay_ticks);
+    tw_unsaved_note_change(world, parent);
 }
 
 static bool covers(const tw_entity *entity, tw_point position) {
@@ -119,26 +131,26 @@ static bool pick_position(tw_world *world, const tw_entity *entity, tw_point siz
     return false;
 }
 
-/* Returns why it could not, or NULL. It may move the entities. */
-static const char *spawn(tw_world *world, const tw_entity *entity, uint32_t place) {
+/* It may move the entities. */
+static tw_trouble spawn(tw_world *world, const tw_entity *entity, uint32_t place) {
     tw_spawner *spawner = entity->monster->spawner;
     const tw_prefab *prefab = tw_catalog_get(&world->catalog, TW_PREFABS, spawner->brood.prefab);
-    if (!is_living(entity)) return "it is dead";
-    if (!prefab) return "its prefab is not defined";
-    if (prefab->monster.brood.prefab) return "its prefab is a spawner too";
-    tw_placement placement = {.guild = entity->guild, .owner = entity->owner};
+    if (!is_living(entity)) return TW_TROUBLE_DEAD;
+    if (!prefab) return TW_TROUBLE_NO_PREFAB;
+    if (prefab->monster.brood.prefab) return TW_TROUBLE_NESTED;
+    tw_placement placement = {.guild = entity->guild, .owner = entity->owner, .fleeting = true};
     /* Not by the spawner's id, which counts other hidden entities and so would betray them. */
     tw_point at = entity->body.position;
     tw_random chance =
         tw_monster_chance(world, tw_mix(tw_table_key(at.x, at.y) + world->born_public) + place);
     if (!pick_position(world, entity, prefab->size, &chance, &placement.position))
-        return "it found no room between the walls";
+        return TW_TROUBLE_NO_ROOM;
 
     tw_entity_id parent = entity->id;
     tw_entity *child;
     tw_error err;
     if (tw_prefab_spawn(world, prefab, &placement, &child, &err) != TW_OK)
-        return "the map has refused another entity";
+        return TW_TROUBLE_REFUSED;
     tw_monster *monster = tw_monster_of(world, child);
     monster->parent = parent;
     monster->place = place;
@@ -146,7 +158,7 @@ static const char *spawn(tw_world *world, const tw_entity *entity, uint32_t plac
     world->monsters->counts.spawned++;
     tw_hooks_tell(&world->hooks,
                   (tw_happening){TW_ON_SPAWN, child->id, parent, .name = prefab->head.text});
-    return NULL;
+    return TW_TROUBLE_NONE;
 }
 
 void tw_spawners_step(tw_world *world) {
@@ -159,7 +171,7 @@ void tw_spawners_step(tw_world *world) {
         tw_entity *last = tw_entity_get(world, spawner->places.items[place]);
         if (is_living(last)) continue; /* It has come back to life. */
         if (last) tw_entity_remove(world, last);
-        spawner->trouble = spawn(world, entity, place);
+        spawner->trouble = tw_troubles[spawn(world, entity, place)];
         if (spawner->trouble)
             tw_agenda_set(vacancies, item.key, world->tick + TW_MAX(world->config.tick_rate, 1));
     }

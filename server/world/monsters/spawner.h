@@ -26,6 +26,21 @@ void tw_spawner_set(tw_world *world, tw_entity *entity, uint32_t count, uint64_t
 void tw_spawner_fill(tw_world *world, tw_entity *entity, bool afresh);
 
 /* The rest is for this folder. */
+typedef enum {
+    TW_TROUBLE_NONE,
+    TW_TROUBLE_DEAD,
+    TW_TROUBLE_NO_PREFAB,
+    TW_TROUBLE_NESTED,
+    TW_TROUBLE_NO_ROOM,
+    TW_TROUBLE_REFUSED,
+    TW_TROUBLE_COUNT
+} tw_trouble;
+
+extern const char *const tw_troubles[TW_TROUBLE_COUNT];
+
+/* Of one of its places, among the vacancies. */
+uint64_t tw_spawner_key(const tw_entity *entity, size_t place);
+
 void tw_spawner_attach(tw_world *world, tw_entity *entity, const tw_brood *brood,
                        const struct tw_placement *placement);
 void tw_spawner_detach(tw_world *world, tw_entity *entity);

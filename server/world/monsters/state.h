@@ -42,6 +42,9 @@ struct tw_monsters {
 /* Makes it if need be. */
 tw_monster *tw_monster_of(tw_world *world, tw_entity *entity);
 
+/* Gives it a turn to think, unless it has one. */
+void tw_monster_wake(tw_world *world, const tw_entity *entity);
+
 /* Chance that depends on nothing but the world's seed, the key and the tick. */
 static inline tw_random tw_monster_chance(const tw_world *world, uint64_t key) {
     return (tw_random){tw_mix(tw_mix(world->config.seed ^ key) + world->tick)};
