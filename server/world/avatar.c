@@ -21,6 +21,13 @@ tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement
         free(avatar);
         return status;
     }
+    tw_avatar_attach(world, entity, avatar, seat);
+    *out = avatar;
+    return TW_OK;
+}
+
+void tw_avatar_attach(tw_world *world, tw_entity *entity, tw_avatar *avatar, tw_seat seat) {
+    entity->avatar = avatar;
     *avatar = (tw_avatar){.seat = seat,
                           .entity_index = (uint32_t)(entity - world->entities.items),
                           .index = world->avatars.count};
@@ -28,9 +35,7 @@ tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement
     tw_avatar_review_audience(world, avatar);
     tw_avatar_resync(world, avatar);
     tw_vec_push(&world->avatars, avatar);
-    tw_table_put(&world->avatar_of, placement.owner, avatar);
-    *out = avatar;
-    return TW_OK;
+    tw_table_put(&world->avatar_of, entity->owner, avatar);
 }
 
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar) {

@@ -38,6 +38,9 @@ tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement
                            tw_avatar **out, tw_error *err);
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar);
 
+/* For archives: makes a body, whose owner has no avatar, that of a newly allocated one. */
+void tw_avatar_attach(tw_world *world, tw_entity *entity, tw_avatar *avatar, tw_seat seat);
+
 /* NULL if the player is not in this world. */
 tw_avatar *tw_avatar_of(const tw_world *world, tw_player_id player);
 

@@ -128,6 +128,17 @@ static bool has_a_date(const tw_schedule *schedule) {
     return schedule->either_day;
 }
 
+bool tw_schedule_is_valid(const tw_schedule *schedule) {
+    const uint64_t sets[FIELD_COUNT] = {schedule->minutes, schedule->hours, schedule->days,
+                                        schedule->months, schedule->weekdays};
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        int32_t high = i == WEEKDAYS ? 6 : fields[i].high;
+        if (!sets[i] || __builtin_ctzll(sets[i]) < fields[i].low || sets[i] >> high > 1)
+            return false;
+    }
+    return has_a_date(schedule);
+}
+
 tw_status tw_schedule_parse_cron(const char *text, tw_schedule *out, tw_error *err) {
     tw_schedule schedule = {.either_day = true};
     uint64_t *sets[FIELD_COUNT] = {&schedule.minutes, &schedule.hours, &schedule.days,

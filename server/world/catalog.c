@@ -26,12 +26,11 @@ tw_status tw_catalog_put(tw_catalog *catalog, tw_shelf shelf, const json_t *sour
                        TW_SHELF_MAX_DEFINITIONS);
     tw_definition *copy = memcpy(tw_alloc(1, size), definition, size);
     *copy = (tw_definition){text, name, old ? old->number : (uint32_t)held->in_order.count,
-                            json_incref((json_t *)source)};
+                            ++catalog->revision, json_incref((json_t *)source)};
     tw_vec_extend(&held->in_order, copy->number + 1);
     held->in_order.items[copy->number] = copy;
     tw_table_put(&held->by_name, name, copy);
     discard(old);
-    catalog->revision++;
     return TW_OK;
 }
 

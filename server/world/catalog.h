@@ -17,8 +17,9 @@ enum { TW_SHELF_MAX_DEFINITIONS = 1 << 14 };
 typedef struct {
     const char *text;
     tw_name name;
-    uint32_t number; /* Its place on the shelf, from 0. */
-    json_t *source;  /* The parameters that defined it. The rest may borrow from these. */
+    uint32_t number;   /* Its place on the shelf, from 0. */
+    uint32_t revision; /* The catalog's, once this had been put there. */
+    json_t *source;    /* The parameters that defined it. The rest may borrow from these. */
 } tw_definition;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
         tw_table by_name;
     } shelves[TW_SHELF_COUNT];
     uint32_t revision; /* Differs after each change. */
+    uint32_t adopted;  /* Its revision as the rules left it. Later definitions are operators'. */
 } tw_catalog;
 
 tw_name tw_name_of(const char *text);

@@ -22,7 +22,7 @@ static void wake(tw_world *world, tw_entity *entity) {
  * audience and then scrambled, so that no id tells anyone how many were spawned out of sight. */
 static tw_entity_id next_id(tw_world *world, tw_audience audience) {
     if (audience == TW_EVERYONE) return ++world->born_public;
-    const uint64_t unseen = (uint64_t)1 << 52;
+    const uint64_t unseen = TW_FIRST_UNSEEN_ID;
     for (;;) {
         uint32_t count = tw_table_get_number(&world->born, audience) + 1;
         tw_table_put_number(&world->born, audience, TW_MAX(count, 1));
@@ -92,6 +92,23 @@ static tw_status check_place(tw_world *world, tw_point position, tw_point size, 
     return tw_entity_check_room(world, position, size, err);
 }
 
+static tw_entity *add(tw_world *world, const tw_entity *made) {
+    if (!world->free_entities.count) {
+        tw_vec_push(&world->free_entities, (uint32_t)world->entities.count);
+        tw_vec_push(&world->entities, (tw_entity){0});
+    }
+    tw_entity *entity = &world->entities.items[tw_vec_pop(&world->free_entities)];
+    *entity = *made;
+    entity->alive = entity->jumped = true;
+    tw_table_put_number(&world->index_of, entity->id, index_of(world, entity));
+    if (entity->owner) add_possession(world, entity);
+    review_audience(world, entity);
+    tw_space_place(world, entity);
+    wake(world, entity);
+    world->entity_count++;
+    return entity;
+}
+
 tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity **out,
                           tw_error *err) {
     assert(def->size.x > 0 && def->size.x <= TW_BODY_MAX_SIZE);
@@ -102,32 +119,47 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity *
                        world->map->name, world->config.max_entities);
     TW_TRY(check_place(world, def->position, def->size, def->fixed, err));
 
-    if (!world->free_entities.count) {
-        tw_vec_push(&world->free_entities, (uint32_t)world->entities.count);
-        tw_vec_push(&world->entities, (tw_entity){0});
-    }
-    tw_entity *entity = &world->entities.items[tw_vec_pop(&world->free_entities)];
-    *entity =
-        (tw_entity){.body = {.position = def->position, .size = def->size, .speed = def->speed},
-                    .status = (uint8_t)((def->fixed ? TW_STATUS_FIXED : 0) |
-                                        (def->hidden ? TW_STATUS_HIDDEN : 0)),
-                    .alive = true,
-                    .jumped = true,
-                    .lasting = !def->fleeting,
-                    .guild = def->guild,
-                    .owner = def->owner,
-                    .name = tw_strdup(def->name ? def->name : ""),
-                    .kind = tw_strdup(def->kind ? def->kind : "")};
-    entity->id = next_id(world, audience_of(entity));
-    tw_table_put_number(&world->index_of, entity->id, index_of(world, entity));
-    if (entity->owner) add_possession(world, entity);
-    review_audience(world, entity);
-    tw_space_place(world, entity);
+    tw_entity made = {.body = {.position = def->position, .size = def->size, .speed = def->speed},
+                      .status = (uint8_t)((def->fixed ? TW_STATUS_FIXED : 0) |
+                                          (def->hidden ? TW_STATUS_HIDDEN : 0)),
+                      .lasting = !def->fleeting,
+                      .serial = ++world->last_serial,
+                      .guild = def->guild,
+                      .owner = def->owner,
+                      .name = tw_strdup(def->name ? def->name : ""),
+                      .kind = tw_strdup(def->kind ? def->kind : "")};
+    made.id = next_id(world, audience_of(&made));
+    tw_entity *entity = *out = add(world, &made);
     tw_entity_steer(world, entity, def->heading);
     tw_unsaved_note_change(world, entity);
-    world->entity_count++;
-    *out = entity;
     return TW_OK;
+}
+
+tw_entity *tw_entity_adopt(tw_world *world, const tw_entity *read) {
+    tw_entity *entity = add(world, read);
+    if (entity->id < TW_FIRST_UNSEEN_ID)
+        world->born_public = TW_MAX(world->born_public, entity->id);
+    entity->fields.values = NULL;
+    tw_fields_restore(world, entity, read->fields.values);
+    json_decref(read->fields.values);
+    return entity;
+}
+
+static int compare_ages(const void *a, const void *b) {
+    uint64_t left = (*(tw_entity *const *)a)->serial, right = (*(tw_entity *const *)b)->serial;
+    return (left > right) - (left < right);
+}
+
+void tw_entity_order_possessions(tw_world *world) {
+    tw_found found = {0};
+    id_list *owned;
+    for (size_t cursor = 0; (owned = tw_table_next(&world->possessions, &cursor));) {
+        found.count = 0;
+        TW_EACH (id, owned) tw_vec_push(&found, tw_entity_get(world, *id));
+        tw_vec_sort(&found, compare_ages);
+        for (size_t i = 0; i < found.count; i++) owned->items[i] = found.items[i]->id;
+    }
+    tw_vec_clear(&found);
 }
 
 tw_entity *tw_entity_get(const tw_world *world, tw_entity_id id) {

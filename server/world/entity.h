@@ -9,6 +9,9 @@
 
 enum { TW_ENTITY_MAX_COUNT = 1 << 24 };
 
+/* Ids from this on are of entities that were spawned hidden. */
+#define TW_FIRST_UNSEEN_ID ((int64_t)1 << 52)
+
 /* What viewers mirror of an entity besides its motion, as bits of tw_entity.changed. */
 enum {
     TW_CHANGED_HEALTH = 1 << 0,
@@ -51,6 +54,7 @@ struct tw_entity {
 
     /* A step of a body that only walks reads nothing from here on. */
     tw_entity_id id;
+    uint64_t serial; /* Counts spawns. Unlike an id, it tells which of any two is the older. */
     tw_guild_id guild;
     tw_player_id owner;
     int32_t health, max_health; /* Both 0 if it cannot be hurt. */
@@ -80,6 +84,11 @@ typedef struct {
  * Like every pointer to an entity, the result lasts until the next spawn. */
 tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity **out,
                           tw_error *err);
+
+/* For archives. Takes over what `read` holds, which is all but its modules, as a new entity. Once
+ * all have come, their owners' lists are put in order. */
+tw_entity *tw_entity_adopt(tw_world *world, const tw_entity *read);
+void tw_entity_order_possessions(tw_world *world);
 
 /* NULL if the entity was removed, or `id` is 0. */
 tw_entity *tw_entity_get(const tw_world *world, tw_entity_id id);

@@ -73,6 +73,15 @@ tw_status tw_fields_update(tw_world *world, tw_entity *entity, const json_t *cha
     return TW_OK;
 }
 
+void tw_fields_restore(tw_world *world, tw_entity *entity, const json_t *values) {
+    if (!values) return;
+    json_t *all = merged(entity->fields.values, values);
+    json_decref(entity->fields.values);
+    entity->fields.values = all;
+    entity->fields.bytes = (uint32_t)json_dumpb(all, NULL, 0, JSON_COMPACT);
+    tw_fields_review(world, entity);
+}
+
 void tw_fields_review(tw_world *world, tw_entity *entity) {
     if (!entity->fields.values) return;
     char *shown[TW_SHOWN_TO_NOBODY];

@@ -27,6 +27,10 @@ typedef struct {
 tw_status tw_fields_update(tw_world *world, tw_entity *entity, const json_t *changes,
                            tw_error *err);
 
+/* Gives the entity fields that it once had, over those that it has, whatever the limits are now.
+ * `values` may be NULL. */
+void tw_fields_restore(tw_world *world, tw_entity *entity, const json_t *values);
+
 /* Works out again who is shown what, after a change of definitions or of guild. */
 void tw_fields_review(tw_world *world, tw_entity *entity);
 

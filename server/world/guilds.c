@@ -59,12 +59,10 @@ static tw_status check_room(const tw_guilds *guilds, const char *folded, tw_erro
                        namesake->name);
     if (guilds->in_order.count == TW_GUILDS_MAX_COUNT)
         return tw_fail(err, TW_ERR_LIMIT, "there may be at most %d guilds", TW_GUILDS_MAX_COUNT);
-    if (guilds->last_id == INT32_MAX) /* Audiences above this are players. */
-        return tw_fail(err, TW_ERR_LIMIT, "all guild ids have been used");
     return TW_OK;
 }
 
-tw_status tw_guilds_found(tw_guilds *guilds, const char *name, tw_guild_id *out, tw_error *err) {
+static tw_status add(tw_guilds *guilds, tw_guild_id id, const char *name, tw_error *err) {
     char *folded = fold(name);
     tw_status status = check_name(name, folded, err);
     if (status == TW_OK) status = check_room(guilds, folded, err);
@@ -73,14 +71,20 @@ tw_status tw_guilds_found(tw_guilds *guilds, const char *name, tw_guild_id *out,
         return status;
     }
     tw_guild *guild = tw_alloc(1, sizeof *guild);
-    *guild = (tw_guild){.id = ++guilds->last_id,
-                        .name = tw_strdup(name),
-                        .folded = folded,
-                        .revision = ++guilds->revision};
+    *guild = (tw_guild){
+        .id = id, .name = tw_strdup(name), .folded = folded, .revision = ++guilds->revision};
     tw_vec_push(&guilds->in_order, guild);
     tw_table_put(&guilds->by_id, guild->id, guild);
     tw_table_put(&guilds->by_name, tw_name_of(folded), guild);
-    *out = guild->id;
+    guilds->last_id = TW_MAX(guilds->last_id, id);
+    return TW_OK;
+}
+
+tw_status tw_guilds_found(tw_guilds *guilds, const char *name, tw_guild_id *out, tw_error *err) {
+    if (guilds->last_id == INT32_MAX) /* Audiences above this are players. */
+        return tw_fail(err, TW_ERR_LIMIT, "all guild ids have been used");
+    TW_TRY(add(guilds, guilds->last_id + 1, name, err));
+    *out = guilds->last_id;
     return TW_OK;
 }
 
@@ -200,4 +204,49 @@ tw_relation tw_relation_between(const tw_world *world, const tw_entity *a, const
 const char *tw_relation_name(tw_relation relation) {
     static const char *const names[] = {"neutral", "ally", "enemy"};
     return names[relation];
+}
+
+/* A tie is kept by both its guilds, and made when the second of them is read. */
+static void read_tie(tw_archive *archive, tw_guilds *guilds, tw_guild_id id, tw_tie tie) {
+    tw_error err;
+    if (tw_guilds_get(guilds, tie.other))
+        tw_archive_require(archive,
+                           tw_guilds_tie(guilds, id, tie.other, tie.relation, &err) == TW_OK,
+                           "a guild has a relation that it may not");
+}
+
+static void archive_members(tw_archive *archive, tw_guild *guild) {
+    TW_ARCHIVE_WITHIN(archive, 1, guild->id, 1, INT32_MAX);
+    tw_archive_text(archive, 2, &guild->name);
+    TW_ARCHIVE_EACH (part, archive, 3, tie, &guild->ties) {
+        TW_ARCHIVE(part, 1, tie->other);
+        TW_ARCHIVE_WITHIN(part, 2, tie->relation, TW_NEUTRAL, TW_ENEMY);
+    }
+}
+
+void tw_guild_archive(tw_archive *archive, tw_guilds *guilds, const tw_guild *guild) {
+    if (!tw_archive_reads(archive)) {
+        archive_members(archive, (tw_guild *)guild);
+        return;
+    }
+    tw_guild read = {0};
+    archive_members(archive, &read);
+    tw_error err;
+    if (tw_archive_require(archive, read.name && !tw_guilds_get(guilds, read.id),
+                           "two guilds have one id") &&
+        tw_archive_require(archive, add(guilds, read.id, read.name, &err) == TW_OK,
+                           "a guild's name will not do"))
+        TW_EACH (tie, &read.ties) read_tie(archive, guilds, read.id, *tie);
+    tw_vec_clear(&read.ties);
+    free(read.name);
+}
+
+static int compare_ids(const void *a, const void *b) {
+    tw_guild_id left = (*(tw_guild *const *)a)->id, right = (*(tw_guild *const *)b)->id;
+    return (left > right) - (left < right);
+}
+
+void tw_guilds_archive(tw_archive *archive, tw_guilds *guilds) {
+    TW_ARCHIVE_WITHIN(archive, 1, guilds->last_id, guilds->last_id, INT32_MAX);
+    if (tw_archive_reads(archive)) tw_vec_sort(&guilds->in_order, compare_ids);
 }

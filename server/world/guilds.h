@@ -1,6 +1,7 @@
 /* Guilds and how they stand to one another. The realm owns them, and its worlds read them. A call
  * that only reads takes NULL for no guilds. */
 #pragma once
+#include "base/archive.h"
 #include "base/error.h"
 #include "base/table.h"
 #include "base/vec.h"
@@ -57,6 +58,11 @@ tw_guild *const *tw_guilds_all(const tw_guilds *guilds, size_t *count);
 
 /* Grows with each change of names or ties. */
 uint64_t tw_guilds_revision(const tw_guilds *guilds);
+
+/* Writes `guild`; or ignores that, and adds the guild that it reads. They may come in any order,
+ * and then what is no one guild's. Revisions are not kept. */
+void tw_guild_archive(tw_archive *archive, tw_guilds *guilds, const tw_guild *guild);
+void tw_guilds_archive(tw_archive *archive, tw_guilds *guilds);
 
 /* Sets how two guilds, which must exist, stand to one another. */
 tw_status tw_guilds_tie(tw_guilds *guilds, tw_guild_id a, tw_guild_id b, tw_relation relation,

@@ -6,6 +6,8 @@
     { key, "integer?", summary }
 #define PLAYER .player = {"player", "integer", "The player."}
 #define BODY .entity = ENTITY("entity", "The player's body.")
+#define ACCOUNT                                                                                    \
+    { "account", "string?", "Its ticket's `sub`. A guest has none." }
 #define MOVER                                                                                      \
     .entity = ENTITY("entity", "The body."), .player = MAYBE("player", "Its player, if it is "     \
                                                                        "one.")
@@ -34,14 +36,17 @@ const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
                              {"data", "any", "What an instance was made with."}}},
     [TW_ON_JOIN] = {"join", "A player has come to this map.", PLAYER, BODY,
                     .text = {"name", "string", "The player's name."},
-                    .more = {{"from", "string?", "The map that it has left, if any."}}},
+                    .more = {{"from", "string?", "The map that it has left, if any."},
+                             ACCOUNT,
+                             {"role", "string?", "`watcher` or `admin`, unless it is a player."}}},
     [TW_ON_LEAVE] = {"leave", "A player has gone from this map, and its body is no more.", PLAYER,
                      BODY, .text = {"name", "string", "The player's name."},
                      .more = {{"to", "string?", "The map that it has gone to, if any."},
                               {"guild", "string?", "Its guild."},
                               {"x", "number", "Where it was."},
                               {"y", "number", "Likewise."},
-                              {"fields", "table<string, any>", "Its body's fields."}}},
+                              {"fields", "table<string, any>", "Its body's fields."},
+                              ACCOUNT}},
     [TW_ON_ENTER] = {"enter", "A body has come into a region or trigger.", MOVER, REGION},
     [TW_ON_EXIT] = {"exit", "A body has left a region or trigger, or either is gone.", MOVER,
                     REGION},

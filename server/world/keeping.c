@@ -71,3 +71,13 @@ void tw_keep_text(tw_archive *archive, uint32_t tag, char **text) {
     tw_archive_text(archive, tag, text);
     if (!*text) *text = tw_strdup("");
 }
+
+void tw_keep_module(tw_archive *archive, uint32_t tag, const tw_keeping *keeping,
+                    void (*module)(tw_archive *part, const tw_keeping *keeping)) {
+    bool present = false;
+    TW_ARCHIVE_PART (part, archive, tag, true) {
+        module(part, keeping);
+        present = true;
+    }
+    tw_archive_require(archive, present, "a part is missing");
+}

@@ -56,3 +56,7 @@ void tw_keep_position(tw_archive *archive, uint32_t tag, const tw_keeping *keepi
 
 /* Text that is never NULL once read. */
 void tw_keep_text(tw_archive *archive, uint32_t tag, char **text);
+
+/* A part that is always written, and whose absence is a problem. */
+void tw_keep_module(tw_archive *archive, uint32_t tag, const tw_keeping *keeping,
+                    void (*module)(tw_archive *part, const tw_keeping *keeping));

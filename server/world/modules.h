@@ -22,7 +22,3 @@ void tw_combat_archive(tw_archive *archive, const tw_keeping *keeping);
 void tw_contact_archive(tw_archive *archive, const tw_keeping *keeping);
 void tw_monsters_archive(tw_archive *archive, const tw_keeping *keeping);
 void tw_routes_archive(tw_archive *archive, const tw_keeping *keeping);
-
-/* For a checkpoint alone, and before any entity: all edits, and the state of the terrain. */
-void tw_edit_archive(tw_archive *archive, const tw_keeping *keeping);
-void tw_terrain_archive(tw_archive *archive, const tw_keeping *keeping);

@@ -46,10 +46,11 @@ tw_prefab tw_prefab_of_players(const tw_world *world) {
 void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
     if (tw_catalog_equal(&world->catalog, catalog)) {
         tw_catalog_clear(catalog);
+        world->catalog.adopted = world->catalog.revision;
         return;
     }
     tw_catalog_clear(&world->catalog);
-    catalog->revision = world->catalog.revision;
+    catalog->adopted = catalog->revision = TW_MAX(catalog->revision, world->catalog.revision);
     world->catalog = *catalog;
     *catalog = (tw_catalog){0};
     TW_EACH (entity, &world->entities) tw_fields_review(world, entity);

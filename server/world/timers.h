@@ -5,7 +5,7 @@
  * was set. A schedule that fell due several times in a jump fires once, as of the last of them. */
 #pragma once
 #include "world/calendar.h"
-#include "world/types.h"
+#include "world/keeping.h"
 
 #include <jansson.h>
 
@@ -31,13 +31,15 @@ typedef struct {
 } tw_timer;
 
 /* Sets a timer in place of any with that `id`, or under a new id if that is NULL. `data` may be
- * NULL. It fires no sooner than the next step. The result lasts until any timer is next set,
- * cancelled or fired. Fails, changing nothing, past the limits above. */
+ * NULL. It fires no sooner than the next step; but one that repeats just as the one that it
+ * replaces stays due, if that was. The result lasts until any timer is next set, cancelled or
+ * fired. Fails, changing nothing, past the limits above. */
 tw_status tw_timers_set(tw_world *world, const char *id, const char *name, const json_t *data,
                         const tw_timing *timing, const tw_timer **out, tw_error *err);
 
 /* NULL if there is none. */
 const tw_timer *tw_timers_find(const tw_world *world, const char *id);
+const tw_timer *tw_timers_get(const tw_world *world, uint64_t serial);
 
 /* Returns whether there was one. */
 bool tw_timers_cancel(tw_world *world, const char *id);
@@ -47,6 +49,13 @@ const tw_timer *tw_timers_next(const tw_world *world, size_t *cursor);
 
 /* NULL if it has none. The caller owns the result. */
 json_t *tw_timer_data(const tw_timer *timer);
+
+/* Writes `timer`; or ignores that, and sets the timer that it reads. */
+void tw_timer_archive(tw_archive *archive, const tw_keeping *keeping, const tw_timer *timer);
+
+/* For world/archive.h: all the timers, and then what is no one timer's. */
+void tw_timers_archive_all(tw_archive *archive, const tw_keeping *keeping);
+void tw_timers_archive(tw_archive *archive, const tw_keeping *keeping);
 
 /* For the world. The step runs the hooks before each timer, so that none fires once cancelled. */
 void tw_timers_step(tw_world *world);

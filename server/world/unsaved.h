@@ -20,7 +20,7 @@ typedef struct {
     bool tracked;
     tw_entity_ids moved, changed, removed; /* `removed` has no players' bodies. */
     TW_VEC(uint64_t) timers;               /* Serials of those set, fired or cancelled; repeats. */
-    bool definitions;                      /* An operator has made one. */
+    bool placed;                           /* The world's placed objects. */
 } tw_unsaved;
 
 /* A module calls one of these whenever it changes what it saves of an entity. The setters of

@@ -120,12 +120,46 @@ void tw_weather_read_map(tw_world *world) {
     tw_error checked_before;
     read_forecast(world->map, &given, &checked_before);
     tw_name said = *given.name ? tw_name_of(given.name) + given.percent : 0;
-    if (said == (world->contacts ? world->contacts->map_weather : 0)) return;
-    tw_contacts_of(world)->map_weather = said;
+    if (said == world->map_weather) return;
+    world->map_weather = said;
     tw_weather_set(world, NULL, *given.name ? given.name : NULL, given.percent);
 }
 
 void tw_weather_clear(tw_weather *weather) {
     TW_EACH (front, weather) clear_front(front);
     tw_vec_clear(weather);
+}
+
+static void archive_front(tw_archive *archive, tw_front *front) {
+    TW_ARCHIVE(archive, 1, front->region);
+    tw_keep_text(archive, 2, &front->name);
+    TW_ARCHIVE_WITHIN(archive, 3, front->percent, 0, 100);
+}
+
+/* A front whose region did not last is left out. */
+static void read_front(tw_archive *archive, tw_world *world) {
+    tw_front read = {0};
+    archive_front(archive, &read);
+    const tw_entity *region = tw_entity_get(world, read.region);
+    bool has_place = region ? tw_contact_kind(region) == TW_COLLIDER_TRIGGER : !read.region;
+    if (tw_archive_require(archive, strlen(read.name) <= TW_WEATHER_MAX_NAME,
+                           "a weather's name is too long") &&
+        has_place)
+        tw_weather_set(world, region, read.name, read.percent);
+    free(read.name);
+}
+
+void tw_weather_archive(tw_archive *archive, const tw_keeping *keeping) {
+    tw_world *world = keeping->world;
+    bool reads = tw_archive_reads(archive);
+    if (reads) tw_weather_clear(&world->weather);
+    size_t at = 0;
+    TW_ARCHIVE_WHILE (part, archive, 1, at < world->weather.count) {
+        if (reads)
+            read_front(part, world);
+        else
+            archive_front(part, &world->weather.items[at++]);
+    }
+    TW_ARCHIVE(archive, 2, world->map_weather);
+    if (reads) tw_weather_read_map(world);
 }

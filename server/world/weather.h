@@ -2,7 +2,7 @@
  * it effects. */
 #pragma once
 #include "map/map.h"
-#include "world/types.h"
+#include "world/keeping.h"
 
 enum { TW_WEATHER_MAX_NAME = 64 };
 
@@ -32,5 +32,8 @@ tw_status tw_weather_check_map(const tw_map *map, tw_error *err);
 
 /* Takes the map's weather from its properties, unless they say what they did before. */
 void tw_weather_read_map(tw_world *world);
+
+/* Read it once the regions are there. The map's own wins if the map now says otherwise. */
+void tw_weather_archive(tw_archive *archive, const tw_keeping *keeping);
 
 void tw_weather_clear(tw_weather *weather);

@@ -38,6 +38,9 @@ typedef struct {
     tw_tiles *edited;     /* Not empty where a cell has been edited. NULL if none has. */
 } tw_layer_state;
 
+/* Added to an id in tw_world.placed, if that entity was not one that lasts. */
+#define TW_PLACED_FLEETING ((uint64_t)1 << 62)
+
 struct tw_world {
     tw_world_config config;
     tw_map *map;
@@ -53,6 +56,7 @@ struct tw_world {
     const tw_guilds *guilds; /* May be NULL. */
     tw_relation strangers;   /* How guilds that have not been related, and loners, stand here. */
     tw_weather weather;
+    tw_name map_weather; /* A hash of what the map's properties last said of it. */
     tw_unsaved unsaved;
 
     TW_VEC(tw_entity) entities; /* By index. The first is never used. */
@@ -63,7 +67,7 @@ struct tw_world {
     uint32_t entity_count;
     tw_table index_of; /* Entities' indexes by id. */
     tw_table born;     /* How many entities each audience has seen spawned, but everyone. */
-    uint64_t born_public;
+    uint64_t born_public, last_serial;
     tw_table possessions; /* Lists of entity ids, by owner. */
     tw_table placed;      /* The ids of entities made from the map, by a hash of their objects. */
     tw_space space;
@@ -73,6 +77,7 @@ struct tw_world {
     /* Each is NULL until its module needs it. */
     struct tw_combat *combat;
     struct tw_contacts *contacts;
+    struct tw_edits *edits;
     struct tw_monsters *monsters;
     struct tw_post *post;
     struct tw_routes *routes;

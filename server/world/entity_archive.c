@@ -1,0 +1,166 @@
+#include "world/archive.h"
+
+#include "world/modules.h"
+#include "world/world.h"
+
+enum {
+    ALL_STATUS = 2 * TW_STATUS_SOLID - 1,
+    MAX_PLAYER_ID = INT32_MAX - 1,
+};
+
+#define MAX_ENTITY_ID (((int64_t)1 << 53) - 1)
+
+/* A step, fall or push that is under way does not last, since the walls may differ. */
+static void archive_stride(tw_archive *archive, tw_body *body) {
+    tw_keep_point(archive, 1, &body->velocity, TW_BODY_MAX_SPEED);
+    tw_keep_point(archive, 2, &body->leg, TW_BODY_MAX_LEG);
+    TW_ARCHIVE_WITHIN(archive, 3, body->fall, -TW_BODY_MAX_SPEED, TW_BODY_MAX_SPEED);
+    TW_ARCHIVE_WITHIN(archive, 4, body->jump_ticks, 0, UINT16_MAX);
+    TW_ARCHIVE(archive, 5, body->hindrance.push_ticks);
+    tw_keep_point(archive, 6, &body->hindrance.push, TW_BODY_MAX_PUSH);
+}
+
+static void archive_body(tw_archive *archive, const tw_keeping *keeping, tw_body *body) {
+    tw_hindrance *hindrance = &body->hindrance;
+    tw_keep_position(archive, 1, keeping, &body->position);
+    TW_ARCHIVE_WITHIN(archive, 2, body->size.x, 1, TW_BODY_MAX_SIZE);
+    TW_ARCHIVE_WITHIN(archive, 3, body->size.y, 1, TW_BODY_MAX_SIZE);
+    tw_keep_speed(archive, 4, keeping, &body->speed);
+    tw_keep_point(archive, 5, &body->heading, TW_HEADING_FULL);
+    TW_KEEP_DURATION(archive, 6, keeping, hindrance->stun_ticks, UINT16_MAX);
+    TW_KEEP_DURATION(archive, 7, keeping, hindrance->slow_ticks, UINT16_MAX);
+    TW_ARCHIVE_WITHIN(archive, 8, hindrance->slow_percent, 0, 100);
+    if (tw_archive_reads(archive)) tw_body_steer(body, body->heading);
+    TW_ARCHIVE_PART (part, archive, 9, tw_keeping_is_exact(keeping)) archive_stride(part, body);
+}
+
+/* All that no module owns. */
+static void archive_core(tw_archive *archive, const tw_keeping *keeping, tw_entity *entity) {
+    TW_ARCHIVE_WITHIN(archive, 1, entity->id, 1, MAX_ENTITY_ID);
+    TW_ARCHIVE(archive, 2, entity->serial);
+    tw_keep_text(archive, 3, &entity->name);
+    tw_keep_text(archive, 4, &entity->kind);
+    TW_ARCHIVE_WITHIN(archive, 5, entity->status, 0, ALL_STATUS);
+    TW_ARCHIVE_WITHIN(archive, 6, entity->guild, 0, INT32_MAX);
+    TW_ARCHIVE_WITHIN(archive, 7, entity->owner, 0, MAX_PLAYER_ID);
+    TW_ARCHIVE_WITHIN(archive, 8, entity->max_health, 0, INT32_MAX);
+    TW_ARCHIVE_WITHIN(archive, 9, entity->health, 0, entity->max_health);
+    TW_ARCHIVE(archive, 10, entity->lasting);
+    tw_archive_json(archive, 11, &entity->fields.values);
+    /* It is always written, and the check of its size fails if it is absent. */
+    TW_ARCHIVE_PART (part, archive, 12, true) archive_body(part, keeping, &entity->body);
+}
+
+/* NULL if there was a problem. */
+static tw_entity *read_core(tw_archive *archive, const tw_keeping *keeping) {
+    tw_world *world = keeping->world;
+    tw_entity read = {0};
+    archive_core(archive, keeping, &read);
+    bool has_guild = tw_guilds_get(world->guilds, read.guild);
+    if (!has_guild && !tw_keeping_is_exact(keeping)) read.guild = 0;
+    tw_archive_require(archive, has_guild || !read.guild, "an entity's guild does not exist");
+    tw_archive_require(archive, read.body.size.x, "an entity has no body");
+    tw_archive_require(archive, !read.fields.values || json_is_object(read.fields.values),
+                       "an entity's fields are no object");
+    tw_archive_require(archive, !tw_entity_get(world, read.id), "two entities have one id");
+    if (tw_archive_require(archive, world->entities.count < TW_ENTITY_MAX_COUNT,
+                           "there are too many entities"))
+        return tw_entity_adopt(world, &read);
+    free(read.name);
+    free(read.kind);
+    tw_fields_clear(&read.fields);
+    return NULL;
+}
+
+static void archive_input(tw_archive *archive, const tw_keeping *keeping, tw_input *input) {
+    tw_keep_ticks(archive, 1, keeping, &input->tick);
+    TW_ARCHIVE(archive, 2, input->sequence);
+    TW_ARCHIVE(archive, 3, input->epoch);
+    TW_ARCHIVE_WITHIN(archive, 4, input->heading.x, INT32_MIN, INT32_MAX);
+    TW_ARCHIVE_WITHIN(archive, 5, input->heading.y, INT32_MIN, INT32_MAX);
+    TW_ARCHIVE(archive, 6, input->jump);
+    TW_ARCHIVE(archive, 7, input->has_destination);
+    TW_ARCHIVE_WITHIN(archive, 8, input->destination.x, INT32_MIN, INT32_MAX);
+    TW_ARCHIVE_WITHIN(archive, 9, input->destination.y, INT32_MIN, INT32_MAX);
+}
+
+static void archive_avatar(tw_archive *archive, const tw_keeping *keeping, tw_entity *body) {
+    tw_world *world = keeping->world;
+    if (tw_archive_reads(archive)) {
+        bool free = body->owner && !tw_avatar_of(world, body->owner);
+        if (!tw_archive_require(archive, free && tw_keeping_is_exact(keeping),
+                                "a body has no player of its own"))
+            return;
+        tw_avatar_attach(world, body, tw_alloc(1, sizeof *body->avatar), (tw_seat){0});
+    }
+    tw_avatar *avatar = body->avatar;
+    TW_ARCHIVE(archive, 1, avatar->seat.index);
+    TW_ARCHIVE(archive, 2, avatar->seat.serial);
+    TW_ARCHIVE(archive, 3, avatar->sequence);
+    TW_ARCHIVE(archive, 4, avatar->epoch);
+    TW_ARCHIVE_EACH (part, archive, 5, input, &avatar->inputs) archive_input(part, keeping, input);
+}
+
+void tw_entity_archive(tw_archive *archive, const tw_keeping *keeping, tw_entity **entity) {
+    if (tw_archive_reads(archive))
+        *entity = read_core(archive, keeping);
+    else
+        archive_core(archive, keeping, *entity);
+    tw_entity *it = *entity;
+    if (!it) return;
+    TW_ARCHIVE_PART (part, archive, 20, it->avatar) archive_avatar(part, keeping, it);
+    TW_ARCHIVE_PART (part, archive, 21, it->fighter) tw_combat_archive_entity(part, keeping, it);
+    TW_ARCHIVE_PART (part, archive, 22, it->contact) tw_contact_archive_entity(part, keeping, it);
+    TW_ARCHIVE_PART (part, archive, 23, it->monster) tw_monsters_archive_entity(part, keeping, it);
+    TW_ARCHIVE_PART (part, archive, 24, it->route) tw_routes_archive_entity(part, keeping, it);
+    if (!tw_archive_require(archive, it->fighter || !it->max_health, "health has no fighter"))
+        *entity = NULL;
+}
+
+/* What must be known of a player's body before it is made. */
+typedef struct {
+    tw_point position;
+    json_t *fields;
+} belongings;
+
+static void archive_belongings(tw_archive *archive, const tw_keeping *keeping, belongings *it) {
+    tw_keep_position(archive, 1, keeping, &it->position);
+    tw_archive_json(archive, 2, &it->fields);
+    tw_archive_require(archive, !it->fields || json_is_object(it->fields), "fields are no object");
+}
+
+static void archive_carried(tw_archive *archive, const tw_keeping *keeping, tw_entity *body) {
+    TW_ARCHIVE_PART (part, archive, 3, true) tw_combat_archive_carried(part, keeping, body);
+}
+
+void tw_avatar_save(tw_world *world, const tw_avatar *avatar, tw_buffer *out) {
+    tw_archive archive = tw_archive_writer(out);
+    tw_keeping keeping = {world, TW_SAVING};
+    tw_entity *body = tw_avatar_entity(world, avatar);
+    archive_belongings(&archive, &keeping, &(belongings){body->body.position, body->fields.values});
+    archive_carried(&archive, &keeping, body);
+}
+
+tw_status tw_avatar_restore(tw_world *world, tw_seat seat, tw_placement placement, tw_bytes saved,
+                            bool in_place, tw_avatar **out, tw_error *err) {
+    tw_archive archive = tw_archive_reader(saved);
+    tw_keeping keeping = {world, TW_SAVING};
+    belongings had = {0};
+    archive_belongings(&archive, &keeping, &had);
+    placement.position = had.position;
+    tw_avatar *avatar;
+    tw_status status = tw_avatar_create(world, seat, placement, in_place, &avatar, err);
+    if (status == TW_OK) {
+        tw_entity *body = tw_avatar_entity(world, avatar);
+        if (!archive.problem) tw_fields_restore(world, body, had.fields);
+        archive_carried(&archive, &keeping, body);
+    }
+    json_decref(had.fields);
+    TW_TRY(status);
+    if (archive.problem) {
+        tw_avatar_destroy(world, avatar);
+        return tw_fail(err, TW_ERR_FORMAT, "a player's saved body is damaged: %s", archive.problem);
+    }
+    *out = avatar;
+    return TW_OK;
+}
