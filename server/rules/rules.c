@@ -21,6 +21,8 @@ struct tw_rules {
     tw_rules_stats stats;
     tw_error last_error;
     tw_vm_quota logged;
+    tw_ledger ledger;
+    bool unsaved; /* Lua has run since the state was last collected. */
 };
 
 static void report(tw_rules *rules, const char *doing, const tw_error *err) {
@@ -37,6 +39,7 @@ typedef struct {
     const tw_happening *happening;
     tw_verdict *verdict;
     tw_buffer *dump;
+    tw_state_walk *walk;
     const char *name;
     const json_t *params;
     json_t *result;
@@ -60,7 +63,7 @@ static tw_status play(tw_rules *rules, tw_vm_phase phase, int64_t budget,
     *spent += used;
     if (!vm->turn) rules->stats.instructions += (uint64_t)used;
     rules->stats.calls++;
-    rules->unchecked = true;
+    rules->unchecked = rules->unsaved = true;
     if (status == TW_OK) return TW_OK;
     if (!tw_vm_names_a_line(err->message))
         tw_error_set(err, (tw_place){rules->program->script.path}, "%s", err->message);
@@ -79,13 +82,18 @@ static void check_variables(lua_State *lua, void *context) {
     tw_seal_check(lua);
 }
 
-static void begin_tick(void *context) {
-    tw_rules *rules = context;
+static void put_variables_back(tw_rules *rules) {
     tw_error err;
     if (rules->unchecked && keep(rules, check_variables, &(errand){0}, &err) != TW_OK)
         report(rules, "between ticks", &err);
+    rules->unchecked = false;
+}
+
+static void begin_tick(void *context) {
+    tw_rules *rules = context;
+    put_variables_back(rules);
     rules->told = rules->asked = 0;
-    rules->unchecked = rules->late = false;
+    rules->late = false;
 }
 
 static void handle(lua_State *lua, void *context) {
@@ -139,15 +147,16 @@ static tw_status build(const tw_rules *rules, const tw_script *script, const tw_
 static tw_program *install(tw_rules *rules, tw_program *program) {
     tw_program *old = rules->program;
     rules->program = program;
+    rules->unsaved = true;
     rules->caller.world->hooks.referee =
         (tw_referee){program->wanted, rules, begin_tick, tell, ask};
     return old;
 }
 
-static tw_status create(const tw_script *script, const tw_rules_config *config, tw_caller caller,
+static tw_status create(const tw_script *script, const tw_rules_config *config, tw_caller caller, const tw_bytes *state,
                         tw_rules **out, tw_error *err) {
     tw_program *program;
-    TW_TRY(tw_program_create(script, config, caller, NULL, &program, err));
+    TW_TRY(tw_program_create(script, config, caller, state, &program, err));
     *out = tw_alloc(1, sizeof **out);
     **out = (tw_rules){*config, caller};
     install(*out, program);
@@ -159,7 +168,7 @@ tw_status tw_rules_create(const char *path, const tw_rules_config *config, tw_re
                           tw_world *world, tw_rules **out, tw_error *err) {
     tw_script script;
     tw_script_init(&script, path);
-    tw_status status = create(&script, config, (tw_caller){realm, world}, out, err);
+    tw_status status = create(&script, config, (tw_caller){realm, world}, NULL, out, err);
     tw_script_clear(&script);
     return status;
 }
@@ -172,7 +181,7 @@ static tw_happening loading(const tw_world *world, bool first, json_t *data) {
 tw_status tw_rules_copy(const tw_rules *original, tw_world *world, json_t *data, tw_rules **out,
                         tw_error *err) {
     TW_TRY(create(&original->program->script, &original->config,
-                  (tw_caller){original->caller.realm, world}, out, err));
+                  (tw_caller){original->caller.realm, world}, NULL, out, err));
     tw_hooks_tell(&world->hooks, loading(world, true, data));
     return TW_OK;
 }
@@ -181,6 +190,7 @@ void tw_rules_destroy(tw_rules *rules) {
     if (!rules) return;
     rules->caller.world->hooks.referee = (tw_referee){0};
     tw_program_destroy(rules->program);
+    tw_ledger_clear(&rules->ledger);
     free(rules);
 }
 
@@ -241,12 +251,22 @@ tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t 
 static void dump_state(lua_State *lua, void *context) {
     const errand *job = context;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
-    tw_state_dump(lua, -1, job->dump);
+    tw_state_dump(lua, job->walk, job->dump);
+}
+
+/* Appends all that can last, even on failure. */
+static tw_status dump_leniently(tw_rules *rules, tw_buffer *out, tw_error *err) {
+    tw_state_walk walk = {0};
+    tw_status status = keep(rules, dump_state, &(errand){.dump = out, .walk = &walk}, err);
+    tw_vec_clear(&walk.path);
+    if (!*walk.fault.message) return status;
+    *err = walk.fault;
+    return TW_ERR_FORMAT;
 }
 
 tw_status tw_rules_dump(tw_rules *rules, tw_buffer *out, tw_error *err) {
     size_t start = out->count;
-    tw_status status = keep(rules, dump_state, &(errand){.dump = out}, err);
+    tw_status status = dump_leniently(rules, out, err);
     if (status != TW_OK) out->count = start;
     return status;
 }
@@ -256,6 +276,79 @@ tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err) {
     TW_TRY(build(rules, &rules->program->script, &state, &program, err));
     tw_catalog_clear(&program->catalog); /* The world has its like already. */
     tw_program_destroy(install(rules, program));
+    return TW_OK;
+}
+
+typedef struct {
+    tw_rules *rules;
+    tw_record_sink sink;
+    tw_ledger_notes notes;
+} collecting;
+
+static void collect_state(lua_State *lua, void *context) {
+    collecting *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->rules->program->state);
+    tw_ledger_collect(&job->rules->ledger, lua, job->sink, &job->notes);
+}
+
+void tw_rules_collect(tw_rules *rules, tw_record_sink sink) {
+    if (!rules->unsaved) return;
+    rules->unsaved = false;
+    collecting job = {rules, sink};
+    tw_error *fault = &job.notes.fault;
+    tw_vm_run(&rules->program->vm, TW_VM_KEEPING, 0, collect_state, &job, NULL, fault);
+    if (*fault->message && strcmp(fault->message, rules->last_error.message) != 0)
+        report(rules, "left out of the save", fault);
+    const tw_world *world = rules->caller.world;
+    if (*job.notes.sharing.message && tw_vm_may_log(&rules->logged, world))
+        tw_log(TW_LOG_WARNING, "map %s: %s", world->map->name, job.notes.sharing.message);
+}
+
+void tw_rules_recall(tw_rules *rules, tw_bytes key, tw_bytes value) {
+    tw_ledger_recall(&rules->ledger, key, value);
+}
+
+tw_status tw_rules_resume(tw_rules *rules, tw_error *err) {
+    tw_buffer dump = {0};
+    tw_ledger_join(&rules->ledger, &dump);
+    tw_status status =
+        dump.count ? tw_rules_restore(rules, (tw_bytes){dump.items, dump.count}, err) : TW_OK;
+    tw_vec_clear(&dump);
+    return status;
+}
+
+/* Vetoes that are asked between steps count towards the tick before. */
+static void archive_budgets(tw_archive *archive, tw_rules *rules) {
+    TW_ARCHIVE_WITHIN(archive, 3, rules->asked, 0, INT64_MAX / 2);
+    TW_ARCHIVE(archive, 4, rules->program->vm.exhausted);
+}
+
+void tw_rules_write(tw_rules *rules, tw_archive *archive) {
+    put_variables_back(rules);
+    TW_ARCHIVE_PART (part, archive, 1, true) tw_script_archive(part, &rules->program->script);
+    tw_error left_out;
+    TW_ARCHIVE_PART (part, archive, 2, true) dump_leniently(rules, part->out, &left_out);
+    archive_budgets(archive, rules);
+}
+
+tw_status tw_rules_read(tw_archive *archive, const tw_rules_config *config, tw_realm *realm,
+                        tw_world *world, tw_rules **out, tw_error *err) {
+    tw_script script = {0};
+    TW_ARCHIVE_PART (part, archive, 1, true) tw_script_archive(part, &script);
+    tw_bytes state = tw_archive_bytes(archive, 2, (tw_bytes){0});
+    tw_status status = tw_archive_require(archive, script.path, "rules have no text")
+                           ? create(&script, config, (tw_caller){realm, world}, &state, out, err)
+                           : tw_fail(err, TW_ERR_FORMAT, "the rules are damaged");
+    tw_script_clear(&script);
+    if (status == TW_OK) archive_budgets(archive, *out);
+    return status;
+}
+
+tw_status tw_rules_swap(tw_rules *rules, const char *path, tw_error *err) {
+    tw_program *program;
+    TW_TRY(build_successor(rules, path, false, &program, err));
+    tw_program_destroy(install(rules, program));
+    tw_prefab_adopt_catalog(rules->caller.world, &program->catalog);
     return TW_OK;
 }
 

@@ -3,7 +3,8 @@
  * and never from within these rules' own call of a row. */
 #pragma once
 #include "api/api.h"
-#include "base/buffer.h"
+#include "base/archive.h"
+#include "rules/ledger.h"
 
 typedef struct tw_rules tw_rules;
 
@@ -52,6 +53,26 @@ tw_status tw_rules_dump(tw_rules *rules, tw_buffer *out, tw_error *err);
 
 /* Between steps, starts a new interpreter on the same text, with a dumped state. Runs no hook. */
 tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err);
+
+/* For saving: gives the sink those records of the state that have changed since the last call, at a
+ * cost that ledger.h explains. What cannot last is left out, and logged and counted as an error.
+ * The first call after a start or a reload looks at everything. */
+void tw_rules_collect(tw_rules *rules, tw_record_sink sink);
+
+/* For loading: give new rules each such record, in any order, and then resume. That runs no hook,
+ * and leaves the state empty if there were none. */
+void tw_rules_recall(tw_rules *rules, tw_bytes key, tw_bytes value);
+tw_status tw_rules_resume(tw_rules *rules, tw_error *err);
+
+/* A checkpoint of the rules, text and all. It leaves out what cannot last. */
+void tw_rules_write(tw_rules *rules, tw_archive *archive);
+
+/* Like tw_rules_create, from that. It opens no file, and there is no need to begin. */
+tw_status tw_rules_read(tw_archive *archive, const tw_rules_config *config, tw_realm *realm,
+                        tw_world *world, tw_rules **out, tw_error *err);
+
+/* Like tw_rules_reload, keeping the state, but it neither populates the world nor runs a hook. */
+tw_status tw_rules_swap(tw_rules *rules, const char *path, tw_error *err);
 
 /* The state for people to read, or the part of it at a path such as "scores.7". The caller owns
  * it. JSON loses the types of keys, and bytes that are not text. */

@@ -77,6 +77,7 @@ static int safe_setmetatable(lua_State *lua) {
     static const char *const barred[] = {"__gc", "__mode"};
     luaL_checktype(lua, 1, LUA_TTABLE);
     int top = lua_gettop(lua);
+    tw_tables_unwatch(lua, 1);
     if (tw_tables_push_entries(lua, 1)) tw_vm_raise(lua, "this table is constant");
     for (size_t i = 0; i < TW_COUNT(barred) && top > 1 && lua_istable(lua, 2); i++) {
         lua_pushstring(lua, barred[i]);

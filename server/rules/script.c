@@ -30,6 +30,27 @@ void tw_script_clear(tw_script *script) {
     free(script->path);
 }
 
+static void archive_file(tw_archive *archive, tw_script_file *file) {
+    tw_archive_text(archive, 1, &file->name);
+    tw_bytes text = tw_archive_bytes(archive, 2, (tw_bytes){file->text.items, file->text.count});
+    if (tw_archive_reads(archive)) tw_buffer_append(&file->text, text.data, text.size);
+    tw_archive_require(archive, file->name && text.size && !text.data[text.size - 1],
+                       "a file of the rules is cut short");
+}
+
+void tw_script_archive(tw_archive *archive, tw_script *script) {
+    /* A path need not be UTF-8. */
+    const char *path = tw_archive_reads(archive) ? "" : script->path;
+    tw_bytes kept = tw_archive_bytes(archive, 1, (tw_bytes){(uint8_t *)path, strlen(path)});
+    if (tw_archive_reads(archive)) {
+        char *read = tw_allocated(strndup(kept.size ? (const char *)kept.data : "", kept.size));
+        tw_script_init(script, read);
+        script->complete = true;
+        free(read);
+    }
+    TW_ARCHIVE_EACH (part, archive, 2, file, &script->files) archive_file(part, file);
+}
+
 static bool starts_with(const tw_buffer *text, const char *mark) {
     return text->count >= strlen(mark) && memcmp(text->items, mark, strlen(mark)) == 0;
 }

@@ -1,7 +1,7 @@
 /* The text of a game's rules: a file, and those that it requires. Each is read once and kept, so
  * that another interpreter can be built from the very same text. */
 #pragma once
-#include "base/buffer.h"
+#include "base/archive.h"
 #include "base/error.h"
 
 #include <lua.h>
@@ -25,6 +25,9 @@ typedef struct {
 void tw_script_init(tw_script *script, const char *path);
 void tw_script_copy(tw_script *copy, const tw_script *script);
 void tw_script_clear(tw_script *script);
+
+/* All its text. What is read is complete, and is to be cleared even after a problem. */
+void tw_script_archive(tw_archive *archive, tw_script *script);
 
 /* Pushes the file of that name as a function. Raises no Lua error.
  *

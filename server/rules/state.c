@@ -1,148 +1,21 @@
-/* A value is a tag and then: nothing, for a boolean; a number, for an integer or a float's bits; a
- * length and bytes; a count and that many keys and values, in the order of `pairs`; or which table,
- * counted from 1 as they were begun, is here again. Numbers are in base 128, low digits first. */
+/* A value is a tag and then: nothing, for a boolean or what was left out; a number, for an integer
+ * or a float's bits; a length and bytes; a count and that many keys and values, in the order of
+ * `pairs`; or which table, counted from 1 as they were begun, is here again. Numbers are in base
+ * 128, low digits first. Each part that follows is the length of its path, that, and a value. */
 #include "rules/state.h"
 
+#include "base/varint.h"
 #include "rules/tables.h"
 #include "rules/values.h"
 
-enum { FALSE_TAG, TRUE_TAG, INTEGER_TAG, FLOAT_TAG, STRING_TAG, TABLE_TAG, AGAIN_TAG };
+enum { FALSE_TAG, TRUE_TAG, INTEGER_TAG, FLOAT_TAG, STRING_TAG, TABLE_TAG, AGAIN_TAG, NIL_TAG };
 
 typedef union {
     double number;
     uint64_t bits;
 } float_bits;
 
-/* A table's entries are read out in one pass and sorted here, which makes no garbage for Lua. */
-typedef struct {
-    tw_key_order key, value;
-    bool key_is_integer, value_is_integer;
-} entry;
-
-typedef struct {
-    lua_State *lua;
-    tw_buffer *out;
-    TW_VEC(entry) entries; /* Those of each table that is being written. */
-    tw_table numbers;      /* Of the tables, by address. */
-    uint32_t table_count;
-    int depth;
-    size_t way[TW_VALUES_MAX_DEPTH]; /* The entries that lead here. */
-} writer;
-
-enum { UNFINISHED = INT32_MAX };
-
-static void clear_writer(writer *w) {
-    tw_vec_clear(&w->entries);
-    tw_table_clear(&w->numbers);
-}
-
-static void push_key(lua_State *lua, const entry *of) {
-    if (of->key.type == LUA_TSTRING)
-        lua_pushlstring(lua, of->key.text, of->key.length);
-    else if (of->key.type == LUA_TBOOLEAN)
-        lua_pushboolean(lua, (int)of->key.integer);
-    else if (of->key_is_integer)
-        lua_pushinteger(lua, of->key.integer);
-    else
-        lua_pushnumber(lua, of->key.number);
-}
-
-static _Noreturn void refuse(writer *w, const char *fault) {
-    const char *path = "tw.state";
-    for (int i = 0; i < w->depth; i++) {
-        push_key(w->lua, &w->entries.items[w->way[i]]);
-        path = tw_tables_push_path(w->lua, path, -1);
-    }
-    clear_writer(w);
-    tw_vm_raise(w->lua, "%.300s %s, so it cannot last", path, fault);
-}
-
-static void write_head(const writer *w, uint8_t tag, uint64_t number) {
-    tw_vec_push(w->out, tag);
-    for (; number >= 128; number >>= 7) tw_vec_push(w->out, (uint8_t)(number | 128));
-    tw_vec_push(w->out, (uint8_t)number);
-}
-
-static void write_scalar(writer *w, const tw_key_order *value, bool is_integer) {
-    if (value->type == LUA_TBOOLEAN) {
-        tw_vec_push(w->out, value->integer ? TRUE_TAG : FALSE_TAG);
-    } else if (is_integer) {
-        write_head(w, INTEGER_TAG, (uint64_t)value->integer);
-    } else if (value->type == LUA_TNUMBER) {
-        /* A round number's low bytes are zero. */
-        write_head(w, FLOAT_TAG, __builtin_bswap64((float_bits){value->number}.bits));
-    } else if (value->type == LUA_TSTRING) {
-        write_head(w, STRING_TAG, value->length);
-        tw_buffer_append(w->out, value->text, value->length);
-    } else {
-        refuse(w, "is a function");
-    }
-}
-
-/* Appends those of the table on top of the stack, in order. */
-static void gather_entries(writer *w) {
-    lua_State *lua = w->lua;
-    size_t first = w->entries.count;
-    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-        entry next = {.key_is_integer = lua_isinteger(lua, -2),
-                      .value_is_integer = lua_isinteger(lua, -1)};
-        if (!tw_tables_read_key(lua, -2, &next.key)) refuse(w, "has a table or function as a key");
-        tw_tables_read_key(lua, -1, &next.value);
-        tw_vec_push(&w->entries, next);
-    }
-    size_t count = w->entries.count - first;
-    if (count > 1) qsort(w->entries.items + first, count, sizeof(entry), tw_tables_compare_keys);
-}
-
-static void write_table(writer *w);
-
-static void write_entries(writer *w) {
-    size_t first = w->entries.count;
-    gather_entries(w);
-    write_head(w, TABLE_TAG, w->entries.count - first);
-    size_t *place = &w->way[w->depth++];
-    for (*place = first; *place < w->entries.count; ++*place) {
-        const entry *next = &w->entries.items[*place];
-        write_scalar(w, &next->key, next->key_is_integer);
-        if (next->value.type == LUA_TTABLE) {
-            push_key(w->lua, next);
-            lua_rawget(w->lua, -2);
-            write_table(w);
-        } else {
-            write_scalar(w, &next->value, next->value_is_integer);
-        }
-    }
-    w->depth--;
-    w->entries.count = first;
-}
-
-/* Pops it. */
-static void write_table(writer *w) {
-    uint64_t address = (uintptr_t)lua_topointer(w->lua, -1);
-    uint32_t number = tw_table_get_number(&w->numbers, address);
-    if (number == UNFINISHED) refuse(w, "is a table that it is inside of");
-    if (number) {
-        write_head(w, AGAIN_TAG, number);
-    } else {
-        if (w->depth == TW_VALUES_MAX_DEPTH) refuse(w, "is nested too deeply");
-        if (tw_tables_push_metatable(w->lua, -1)) refuse(w, "has a metatable");
-        number = ++w->table_count;
-        tw_table_put_number(&w->numbers, address, UNFINISHED);
-        tw_tables_push_entries(w->lua, -1);
-        write_entries(w);
-        lua_pop(w->lua, 1);
-        tw_table_put_number(&w->numbers, address, number);
-    }
-    lua_pop(w->lua, 1);
-}
-
-void tw_state_dump(lua_State *lua, int index, tw_buffer *out) {
-    luaL_checkstack(lua, 5 * TW_VALUES_MAX_DEPTH, NULL); /* So that only `refuse` raises. */
-    writer w = {lua, out};
-    lua_pushvalue(lua, index);
-    write_table(&w);
-    clear_writer(&w);
-}
+/* Reading. */
 
 typedef struct {
     lua_State *lua;
@@ -164,15 +37,19 @@ static const uint8_t *take(reader *r, uint64_t size) {
 
 static uint64_t read_number(reader *r) {
     uint64_t number = 0;
-    for (int shift = 0;; shift += 7) {
-        uint8_t digit = *take(r, 1);
-        expect(r, shift < 64);
-        number |= (uint64_t)(digit & 127) << shift;
-        if (digit < 128) return number;
-    }
+    size_t size = tw_varint_read(r->rest, &number);
+    expect(r, size > 0);
+    take(r, size);
+    return number;
 }
 
 static void read_value(reader *r);
+
+static void read_key(reader *r) {
+    expect(r, r->rest.size && *r->rest.data < TABLE_TAG);
+    read_value(r);
+    expect(r, lua_rawequal(r->lua, -1, -1)); /* NaN is not. */
+}
 
 /* Fills the table on top of the stack. */
 static void read_entries(reader *r, uint64_t count) {
@@ -180,9 +57,8 @@ static void read_entries(reader *r, uint64_t count) {
     luaL_checkstack(r->lua, 4, NULL);
     lua_Integer number = ++r->table_count;
     for (; count; count--) {
+        read_key(r);
         read_value(r);
-        read_value(r);
-        expect(r, !lua_istable(r->lua, -2) && lua_rawequal(r->lua, -2, -2));
         lua_rawset(r->lua, -3);
     }
     r->depth--;
@@ -193,8 +69,9 @@ static void read_entries(reader *r, uint64_t count) {
 static void read_value(reader *r) {
     lua_State *lua = r->lua;
     uint8_t tag = *take(r, 1);
-    uint64_t number = tag > TRUE_TAG ? read_number(r) : 0;
+    uint64_t number = tag > TRUE_TAG && tag != NIL_TAG ? read_number(r) : 0;
     switch (tag) {
+    case NIL_TAG: lua_pushnil(lua); break;
     case FALSE_TAG:
     case TRUE_TAG: lua_pushboolean(lua, tag == TRUE_TAG); break;
     case INTEGER_TAG: lua_pushinteger(lua, (lua_Integer)number); break;
@@ -207,8 +84,24 @@ static void read_value(reader *r) {
         read_entries(r, number);
         break;
     default:
-        expect(r, tag == AGAIN_TAG && lua_rawgeti(lua, r->tables, (lua_Integer)number) != LUA_TNIL);
+        expect(r, tag == AGAIN_TAG && number <= (uint64_t)r->table_count &&
+                      lua_rawgeti(lua, r->tables, (lua_Integer)number) != LUA_TNIL);
     }
+}
+
+/* Puts it where it belongs below the table on top of the stack. */
+static void read_part(reader *r) {
+    uint64_t size = read_number(r);
+    reader path = {r->lua, {take(r, size), size}};
+    lua_pushvalue(r->lua, -1);
+    for (read_key(&path); path.rest.size; read_key(&path)) {
+        expect(r, lua_rawget(r->lua, -2) == LUA_TTABLE);
+        lua_remove(r->lua, -2);
+    }
+    r->table_count = 0;
+    read_value(r);
+    lua_rawset(r->lua, -3);
+    lua_pop(r->lua, 1);
 }
 
 void tw_state_restore(lua_State *lua, int index, tw_bytes dump) {
@@ -218,6 +111,195 @@ void tw_state_restore(lua_State *lua, int index, tw_bytes dump) {
     reader r = {lua, dump, lua_gettop(lua) - 1};
     expect(&r, *take(&r, 1) == TABLE_TAG);
     read_entries(&r, read_number(&r));
-    expect(&r, r.rest.size == 0);
+    while (r.rest.size) read_part(&r);
     lua_pop(lua, 2);
+}
+
+const char *tw_state_push_path(lua_State *lua, const tw_state_walk *walk) {
+    reader r = {lua, {walk->path.items, walk->path.count}};
+    const char *path = lua_pushliteral(lua, "tw.state");
+    while (r.rest.size) {
+        read_value(&r);
+        path = tw_tables_push_path(lua, path, -1);
+        lua_replace(lua, -3);
+        lua_pop(lua, 1);
+    }
+    return path;
+}
+
+/* Writing. */
+
+typedef struct {
+    tw_key_order order;
+    bool is_integer;
+} scalar;
+
+/* A table's entries are read out in one pass and sorted here, which makes no garbage for Lua. */
+typedef struct {
+    scalar key, value;
+} entry;
+
+typedef struct {
+    lua_State *lua;
+    tw_state_walk *walk;
+    tw_buffer *out;
+    TW_VEC(entry) entries; /* Those of each table that is being written. */
+    tw_table numbers;      /* Of the tables, by address. */
+    uint32_t table_count;
+} writer;
+
+enum { UNFINISHED = INT32_MAX };
+
+static bool read_scalar(lua_State *lua, int index, scalar *out) {
+    out->is_integer = lua_isinteger(lua, index);
+    return tw_tables_read_key(lua, index, &out->order);
+}
+
+static void push_scalar(lua_State *lua, const scalar *it) {
+    if (it->order.type == LUA_TSTRING)
+        lua_pushlstring(lua, it->order.text, it->order.length);
+    else if (it->order.type == LUA_TBOOLEAN)
+        lua_pushboolean(lua, (int)it->order.integer);
+    else if (it->is_integer)
+        lua_pushinteger(lua, it->order.integer);
+    else
+        lua_pushnumber(lua, it->order.number);
+}
+
+static void note_fault(lua_State *lua, tw_state_walk *walk, const char *fault) {
+    if (*walk->fault.message) return;
+    tw_error_set(&walk->fault, (tw_place){0}, "%.300s %s, so it cannot last",
+                 tw_state_push_path(lua, walk), fault);
+    lua_pop(lua, 1);
+}
+
+static void leave_out(const writer *w, const char *fault) {
+    note_fault(w->lua, w->walk, fault);
+    tw_vec_push(w->out, NIL_TAG);
+}
+
+static void write_head(tw_buffer *out, uint8_t tag, uint64_t number) {
+    tw_vec_push(out, tag);
+    tw_varint_add(out, number);
+}
+
+/* False, writing nothing, if it is none. */
+static bool write_scalar(tw_buffer *out, const scalar *it) {
+    const tw_key_order *value = &it->order;
+    if (value->type == LUA_TBOOLEAN) {
+        tw_vec_push(out, value->integer ? TRUE_TAG : FALSE_TAG);
+    } else if (it->is_integer) {
+        write_head(out, INTEGER_TAG, (uint64_t)value->integer);
+    } else if (value->type == LUA_TNUMBER) {
+        /* A round number's low bytes are zero. */
+        write_head(out, FLOAT_TAG, __builtin_bswap64((float_bits){value->number}.bits));
+    } else if (value->type == LUA_TSTRING) {
+        write_head(out, STRING_TAG, value->length);
+        tw_buffer_append(out, value->text, value->length);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read_dumped_key(lua_State *lua, int index, tw_state_walk *walk, scalar *out) {
+    if (read_scalar(lua, index, out)) return true;
+    note_fault(lua, walk, "has a table or function as a key");
+    return false;
+}
+
+bool tw_state_enter(lua_State *lua, int index, tw_state_walk *walk) {
+    scalar key;
+    return read_dumped_key(lua, index, walk, &key) && write_scalar(&walk->path, &key);
+}
+
+/* Appends those of the table on top of the stack, in order. */
+static void gather_entries(writer *w) {
+    lua_State *lua = w->lua;
+    size_t first = w->entries.count;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        entry next;
+        read_scalar(lua, -1, &next.value);
+        if (read_dumped_key(lua, -2, w->walk, &next.key)) tw_vec_push(&w->entries, next);
+    }
+    size_t count = w->entries.count - first;
+    if (count > 1) qsort(w->entries.items + first, count, sizeof(entry), tw_tables_compare_keys);
+}
+
+static void write_value(writer *w);
+
+static void write_entries(writer *w) {
+    size_t first = w->entries.count, path_size = w->walk->path.count;
+    gather_entries(w);
+    write_head(w->out, TABLE_TAG, w->entries.count - first);
+    w->walk->depth++;
+    for (size_t place = first; place < w->entries.count; place++) {
+        const entry *next = &w->entries.items[place];
+        write_scalar(w->out, &next->key);
+        if (write_scalar(w->out, &next->value)) continue;
+        write_scalar(&w->walk->path, &next->key);
+        push_scalar(w->lua, &next->key);
+        lua_rawget(w->lua, -2);
+        write_value(w);
+        w->walk->path.count = path_size;
+    }
+    w->walk->depth--;
+    w->entries.count = first;
+}
+
+static void write_new_table(writer *w, uint64_t address) {
+    if (tw_tables_push_metatable(w->lua, -1)) {
+        lua_pop(w->lua, 1);
+        note_fault(w->lua, w->walk, "has a metatable");
+    }
+    uint32_t number = ++w->table_count;
+    if (w->walk->takes && w->walk->takes(w->walk, w->lua)) {
+        write_head(w->out, TABLE_TAG, 0);
+        return;
+    }
+    tw_table_put_number(&w->numbers, address, UNFINISHED);
+    tw_tables_push_entries(w->lua, -1);
+    write_entries(w);
+    lua_pop(w->lua, 1);
+    tw_table_put_number(&w->numbers, address, number);
+}
+
+static void write_table(writer *w) {
+    uint64_t address = (uintptr_t)lua_topointer(w->lua, -1);
+    uint32_t number = tw_table_get_number(&w->numbers, address);
+    w->walk->shared |= number != 0;
+    if (number == UNFINISHED)
+        leave_out(w, "is a table that it is inside of");
+    else if (number)
+        write_head(w->out, AGAIN_TAG, number);
+    else if (w->walk->depth == TW_VALUES_MAX_DEPTH)
+        leave_out(w, "is nested too deeply");
+    else
+        write_new_table(w, address);
+}
+
+/* Pops it. */
+static void write_value(writer *w) {
+    luaL_checkstack(w->lua, 16, NULL); /* It has room for far more than the deepest state. */
+    scalar value;
+    if (read_scalar(w->lua, -1, &value))
+        write_scalar(w->out, &value);
+    else if (lua_istable(w->lua, -1))
+        write_table(w);
+    else
+        leave_out(w, "is a function");
+    lua_pop(w->lua, 1);
+}
+
+void tw_state_dump(lua_State *lua, tw_state_walk *walk, tw_buffer *out) {
+    writer w = {lua, walk, out};
+    write_value(&w);
+    tw_vec_clear(&w.entries);
+    tw_table_clear(&w.numbers);
+}
+
+void tw_state_append_part(tw_buffer *dump, tw_bytes path, tw_bytes value) {
+    tw_varint_add(dump, path.size);
+    tw_buffer_append(dump, path.data, path.size);
+    tw_buffer_append(dump, value.data, value.size);
 }

@@ -3,7 +3,10 @@
 /* Where a frozen table's metatable keeps its entries, its name, and the metatable that it had. */
 static const char entries_key, name_key, metatable_key;
 
-static bool push_frozen_part(lua_State *lua, int index, const char *key) {
+/* A watched table's has its entries too, and these. */
+static const char touched_key, label_key;
+
+static bool push_hidden(lua_State *lua, int index, const char *key) {
     if (!lua_getmetatable(lua, index)) return false;
     bool found = lua_rawgetp(lua, -1, key) != LUA_TNIL;
     lua_remove(lua, -2);
@@ -11,16 +14,23 @@ static bool push_frozen_part(lua_State *lua, int index, const char *key) {
     return found;
 }
 
+bool tw_tables_is_watched(lua_State *lua, int index) {
+    if (!push_hidden(lua, index, &touched_key)) return false;
+    lua_pop(lua, 1);
+    return true;
+}
+
 bool tw_tables_push_entries(lua_State *lua, int index) {
-    if (push_frozen_part(lua, index, &entries_key)) return true;
+    index = lua_absindex(lua, index);
+    if (push_hidden(lua, index, &entries_key)) return !tw_tables_is_watched(lua, index);
     lua_pushvalue(lua, index);
     return false;
 }
 
 bool tw_tables_push_metatable(lua_State *lua, int index) {
-    if (!push_frozen_part(lua, index, &entries_key)) return lua_getmetatable(lua, index);
+    if (!push_hidden(lua, index, &entries_key)) return lua_getmetatable(lua, index);
     lua_pop(lua, 1);
-    return push_frozen_part(lua, index, &metatable_key);
+    return push_hidden(lua, index, &metatable_key);
 }
 
 static bool has_item(lua_State *lua, lua_Integer place) {
@@ -133,7 +143,7 @@ const char *tw_tables_push_path(lua_State *lua, const char *path, int index) {
 }
 
 static int refuse_write(lua_State *lua) {
-    push_frozen_part(lua, 1, &name_key);
+    push_hidden(lua, 1, &name_key);
     const char *name = lua_tostring(lua, -1);
     tw_vm_raise(lua,
                 "%s%.200s cannot change once the rules have loaded; use a local, or keep what "
@@ -172,17 +182,22 @@ static void copy_entries(lua_State *lua, int from, bool only_events) {
     }
 }
 
-void tw_tables_freeze(lua_State *lua, int index, const char *name) {
-    int table = lua_absindex(lua, index), entries = lua_gettop(lua) + 1, guard = entries + 1;
-    luaL_checkstack(lua, 8, NULL);
+/* Pushes a copy of a table, and empties the original. */
+static void push_entries_moved(lua_State *lua, int table, bool even_events) {
     lua_newtable(lua);
     copy_entries(lua, table, false);
-    for (lua_pushnil(lua); lua_next(lua, entries); lua_pop(lua, 1)) {
-        if (is_event(lua, -2)) continue;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        if (!even_events && is_event(lua, -2)) continue;
         lua_pushvalue(lua, -2);
         lua_pushnil(lua);
         lua_rawset(lua, table);
     }
+}
+
+void tw_tables_freeze(lua_State *lua, int index, const char *name) {
+    int table = lua_absindex(lua, index), entries = lua_gettop(lua) + 1, guard = entries + 1;
+    luaL_checkstack(lua, 8, NULL);
+    push_entries_moved(lua, table, false);
     lua_createtable(lua, 0, 4);
     if (lua_getmetatable(lua, table)) {
         lua_pushvalue(lua, guard);
@@ -208,18 +223,99 @@ void tw_tables_freeze(lua_State *lua, int index, const char *name) {
     lua_pop(lua, 1);
 }
 
+/* Notes the key at `key`, if the table at `index` is watched. Neither index may be relative. */
+static void touch(lua_State *lua, int index, int key) {
+    if (!push_hidden(lua, index, &touched_key)) return;
+    lua_pushvalue(lua, key);
+    lua_pushboolean(lua, true);
+    lua_rawset(lua, -3);
+    lua_pop(lua, 1);
+}
+
+/* Pushes the value of the key at `key`, for Lua to do with as it likes, and returns its type. */
+static int hand_out(lua_State *lua, int index, int key) {
+    if (!push_hidden(lua, index, &entries_key)) lua_pushvalue(lua, index);
+    lua_pushvalue(lua, key);
+    int type = lua_rawget(lua, -2);
+    lua_remove(lua, -2);
+    if (type == LUA_TTABLE) touch(lua, index, key);
+    return type;
+}
+
+static int raw_get(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    luaL_checkany(lua, 2);
+    hand_out(lua, 1, 2);
+    return 1;
+}
+
+static int raw_set(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    luaL_checkany(lua, 3);
+    lua_settop(lua, 3);
+    if (tw_tables_push_entries(lua, 1)) return refuse_write(lua);
+    lua_pushvalue(lua, 2);
+    lua_pushvalue(lua, 3);
+    lua_rawset(lua, -3);
+    touch(lua, 1, 2);
+    lua_settop(lua, 1);
+    return 1;
+}
+
+bool tw_tables_watch(lua_State *lua, int index) {
+    static const luaL_Reg events[] = {{"__index", raw_get}, {"__newindex", raw_set}, {0}};
+    int table = lua_absindex(lua, index);
+    if (lua_getmetatable(lua, table)) {
+        lua_pop(lua, 1);
+        return false;
+    }
+    lua_createtable(lua, 0, 5);
+    luaL_setfuncs(lua, events, 0);
+    push_entries_moved(lua, table, true);
+    lua_rawsetp(lua, -2, &entries_key);
+    lua_newtable(lua);
+    lua_rawsetp(lua, -2, &touched_key);
+    lua_setmetatable(lua, table);
+    return true;
+}
+
+void tw_tables_unwatch(lua_State *lua, int index) {
+    int table = lua_absindex(lua, index);
+    if (!tw_tables_is_watched(lua, table)) return;
+    push_hidden(lua, table, &entries_key);
+    lua_pushvalue(lua, table);
+    copy_entries(lua, lua_gettop(lua) - 1, false);
+    lua_pushnil(lua);
+    lua_setmetatable(lua, table);
+    lua_pop(lua, 2);
+}
+
+bool tw_tables_push_touched(lua_State *lua, int index, tw_bytes label) {
+    lua_getmetatable(lua, index);
+    int guard = lua_gettop(lua);
+    lua_rawgetp(lua, guard, &touched_key);
+    lua_newtable(lua);
+    lua_rawsetp(lua, guard, &touched_key);
+    lua_rawgetp(lua, guard, &label_key);
+    lua_pushlstring(lua, (const char *)label.data, label.size);
+    bool same = lua_rawequal(lua, -1, -2);
+    lua_rawsetp(lua, guard, &label_key);
+    lua_pop(lua, 1);
+    lua_remove(lua, guard);
+    return same;
+}
+
 static _Noreturn void refuse_key(lua_State *lua) {
     tw_vm_raise(lua, "a table with tables or functions as keys has no order to go through it in; "
                      "use ids or names as keys");
 }
 
-/* Its upvalues are a table's entries, their keys as the loop began, and how many it has had. */
+/* Its upvalues are a table, its keys as the loop began, and how many it has had. */
 static int step_pairs(lua_State *lua) {
     lua_Integer place = lua_tointeger(lua, lua_upvalueindex(3));
     for (lua_settop(lua, 0); lua_rawgeti(lua, lua_upvalueindex(2), ++place) != LUA_TNIL;
          lua_settop(lua, 0)) {
-        lua_pushvalue(lua, 1);
-        if (lua_rawget(lua, lua_upvalueindex(1)) != LUA_TNIL) break;
+        if (hand_out(lua, lua_upvalueindex(1), 1) != LUA_TNIL) break;
     }
     lua_pushinteger(lua, place);
     lua_replace(lua, lua_upvalueindex(3));
@@ -233,7 +329,7 @@ static int ordered_pairs(lua_State *lua) {
         lua_call(lua, 1, 3);
         return 3;
     }
-    tw_tables_push_entries(lua, 1);
+    lua_pushvalue(lua, 1);
     if (tw_tables_push_keys(lua, 1) < 0) refuse_key(lua);
     lua_pushinteger(lua, 0);
     lua_pushcclosure(lua, step_pairs, 3);
@@ -261,28 +357,8 @@ static int ordered_next(lua_State *lua) {
     }
     tw_vm_charge(lua, work);
     if (!best.type) return 1;
-    lua_pushvalue(lua, BEST);
-    lua_rawget(lua, ENTRIES);
+    hand_out(lua, 1, BEST);
     return 2;
-}
-
-static int raw_get(lua_State *lua) {
-    luaL_checktype(lua, 1, LUA_TTABLE);
-    luaL_checkany(lua, 2);
-    tw_tables_push_entries(lua, 1);
-    lua_pushvalue(lua, 2);
-    lua_rawget(lua, -2);
-    return 1;
-}
-
-static int raw_set(lua_State *lua) {
-    luaL_checktype(lua, 1, LUA_TTABLE);
-    luaL_checkany(lua, 3);
-    if (tw_tables_push_entries(lua, 1)) return refuse_write(lua);
-    lua_settop(lua, 3);
-    lua_rawset(lua, 1);
-    lua_settop(lua, 1);
-    return 1;
 }
 
 static int raw_length(lua_State *lua) {

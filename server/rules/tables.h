@@ -1,5 +1,6 @@
 /* Lua's tables, made to behave alike however they were built, and to stay constant on demand. */
 #pragma once
+#include "base/buffer.h"
 #include "rules/vm.h"
 
 /* Like `#`: it obeys __len, and otherwise finds a border that depends only on the keys. */
@@ -28,6 +29,18 @@ lua_Integer tw_tables_push_keys(lua_State *lua, int index);
 
 /* Makes any write to a table an error, which calls it `name`. Its entries move to another. */
 void tw_tables_freeze(lua_State *lua, int index, const char *name);
+
+/* Has a table note each key under which Lua writes, or reads a table, in a way that Lua cannot tell
+ * and is not charged for. Its entries move to another. False if it has a metatable. */
+bool tw_tables_watch(lua_State *lua, int index);
+bool tw_tables_is_watched(lua_State *lua, int index);
+
+/* Does nothing unless it is watched. */
+void tw_tables_unwatch(lua_State *lua, int index);
+
+/* Pushes a table of the keys that a watched one has noted since the last call. Returns whether that
+ * call had the same `label`. */
+bool tw_tables_push_touched(lua_State *lua, int index, tw_bytes label);
 
 /* Pushes the table that has this one's entries, and returns whether this one is frozen. */
 bool tw_tables_push_entries(lua_State *lua, int index);

@@ -180,7 +180,7 @@ static void fire(tw_world *world, tw_timer *timer) {
 
 /* Moves a schedule that has been due more than once to the last of those times. So after a war's
  * start and end have both been missed, the rules hear last of the one that holds now. */
-static bool catch_up(const tw_world *world, tw_timer *timer) {
+static bool catch_up(tw_world *world, tw_timer *timer) {
     if (timer->timing.kind != TW_TIMER_SCHEDULE) return false;
     int64_t last_ms = tw_schedule_last(&timer->timing.schedule, world->time_ms / 1000) * 1000;
     if (last_ms <= (int64_t)timer->timing.due) return false;

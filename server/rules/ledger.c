@@ -1,0 +1,243 @@
+/* JSON objects serve here as tables whose keys are any bytes. A record is a list: its value, and
+ * then perhaps its shelves, by path. A shelf stands for a watched table, and holds the records of
+ * its entries, by path. */
+#include "rules/ledger.h"
+
+#include "rules/state.h"
+#include "rules/tables.h"
+
+enum { VALUE, SHELVES };
+enum { MAX_SHELF_PATH_BYTES = 512 }; /* It is in the key of each entry. */
+
+typedef struct {
+    tw_state_walk walk;
+    tw_ledger *ledger;
+    tw_ledger_notes *notes;
+    json_t *dumped;  /* Values by key. */
+    tw_table met;    /* The addresses of tables. */
+    json_t *old_shelves, *shelves; /* Of the record that is being dumped. Each may be NULL. */
+} collection;
+
+static json_t *string_of(tw_bytes bytes) {
+    return tw_allocated(json_stringn_nocheck(bytes.size ? (const char *)bytes.data : "", bytes.size));
+}
+
+static tw_bytes bytes_of(const json_t *string) {
+    return (tw_bytes){(const uint8_t *)json_string_value(string), json_string_length(string)};
+}
+
+static tw_bytes path_of(const collection *c) {
+    return (tw_bytes){c->walk.path.count ? c->walk.path.items : (const uint8_t *)"",
+                      c->walk.path.count};
+}
+
+static json_t *get(const json_t *object, tw_bytes key) {
+    return json_object_getn(object, (const char *)key.data, key.size);
+}
+
+/* Makes the object if need be, and takes over `value`. */
+static void put(json_t **object, tw_bytes key, json_t *value) {
+    if (!*object) *object = json_object();
+    json_object_setn_new_nocheck(*object, (const char *)key.data, key.size, value);
+}
+
+/* The caller owns the result, which may be NULL. */
+static json_t *take(json_t *object, tw_bytes key) {
+    json_t *value = json_incref(get(object, key));
+    json_object_deln(object, (const char *)key.data, key.size);
+    return value;
+}
+
+#define EACH_MEMBER(key, value, object)                                                            \
+    for (void *key##_at = json_object_iter(object);                                                \
+         key##_at && ((key) = (tw_bytes){(const uint8_t *)json_object_iter_key(key##_at),          \
+                                         json_object_iter_key_len(key##_at)},                      \
+                     (value) = json_object_iter_value(key##_at));                                  \
+         key##_at = json_object_iter_next(object, key##_at))
+
+/* A record that leaves the tree is removed at the end of the collection, unless it has been dumped
+ * again. A path may be dumped before its old record, of another shelf, has left. */
+static void orphan(const collection *c, tw_bytes key, const json_t *record) {
+    put(&c->ledger->orphans, key, json_incref(json_array_get(record, VALUE)));
+}
+
+static void orphan_shelves(const collection *c, json_t *shelves);
+
+static void orphan_shelf(const collection *c, json_t *shelf) {
+    tw_bytes key;
+    json_t *record;
+    EACH_MEMBER(key, record, shelf) {
+        orphan(c, key, record);
+        orphan_shelves(c, json_array_get(record, SHELVES));
+    }
+}
+
+static void orphan_shelves(const collection *c, json_t *shelves) {
+    tw_bytes path;
+    json_t *shelf;
+    EACH_MEMBER(path, shelf, shelves) orphan_shelf(c, shelf);
+    (void)path;
+}
+
+/* Pops the value at the walk's path, and brings the shelf's record of it up to date. */
+static void collect_record(collection *c, lua_State *lua, json_t *shelf) {
+    json_t *old = take(shelf, path_of(c)), *outer_old = c->old_shelves, *outer = c->shelves;
+    if (old) orphan(c, path_of(c), old);
+    c->old_shelves = json_array_get(old, SHELVES);
+    c->shelves = NULL;
+    if (lua_isnil(lua, -1)) {
+        lua_pop(lua, 1);
+    } else {
+        tw_buffer dump = {0};
+        tw_state_dump(lua, &c->walk, &dump);
+        json_t *value = string_of((tw_bytes){dump.items, dump.count});
+        tw_vec_clear(&dump);
+        put(&c->dumped, path_of(c), json_incref(value));
+        put(&shelf, path_of(c), json_pack("[o, o*]", value, c->shelves));
+    }
+    orphan_shelves(c, c->old_shelves);
+    c->old_shelves = outer_old;
+    c->shelves = outer;
+    json_decref(old);
+}
+
+/* Collects those entries of the table at `entries` whose keys are in the table at `keys`. */
+static void collect_entries(collection *c, lua_State *lua, int entries, int keys, json_t *shelf) {
+    size_t path_size = c->walk.path.count;
+    c->walk.depth++;
+    for (lua_pushnil(lua); lua_next(lua, keys); c->walk.path.count = path_size) {
+        lua_pop(lua, 1);
+        if (!tw_state_enter(lua, -1, &c->walk)) continue;
+        lua_pushvalue(lua, -1);
+        lua_rawget(lua, entries);
+        collect_record(c, lua, shelf);
+    }
+    c->walk.depth--;
+}
+
+/* Of the watched table on top of the stack. */
+static void collect_shelf(collection *c, lua_State *lua) {
+    int table = lua_gettop(lua), entries = table + 1, touched = table + 2;
+    tw_tables_push_entries(lua, table);
+    bool was_here = tw_tables_push_touched(lua, table, path_of(c));
+    json_t *shelf = take(c->old_shelves, path_of(c));
+    bool is_known = shelf && was_here;
+    if (!is_known) {
+        orphan_shelf(c, shelf);
+        json_decref(shelf);
+        shelf = json_object();
+    }
+    collect_entries(c, lua, entries, is_known ? touched : entries, shelf);
+    put(&c->shelves, path_of(c), shelf);
+    lua_settop(lua, table);
+}
+
+static bool is_large(lua_State *lua) {
+    int top = lua_gettop(lua), count = 0;
+    for (lua_pushnil(lua); count < TW_LEDGER_LARGE_ENTRIES && lua_next(lua, top); lua_pop(lua, 1))
+        count++;
+    lua_settop(lua, top);
+    return count == TW_LEDGER_LARGE_ENTRIES;
+}
+
+static bool take_if_large(tw_state_walk *walk, lua_State *lua) {
+    collection *c = (collection *)walk;
+    uint64_t address = (uintptr_t)lua_topointer(lua, -1);
+    if (tw_table_get(&c->met, address) && !c->ledger->whole) {
+        c->ledger->whole = true;
+        tw_error_set(&c->notes->sharing, (tw_place){0},
+                     "%.300s is a table that is also elsewhere in tw.state, so all of that is "
+                     "written at each save; keep an id or a copy there",
+                     tw_state_push_path(lua, walk));
+        lua_pop(lua, 1);
+    }
+    if (c->ledger->whole) return true; /* This collection is void. */
+    tw_table_put_number(&c->met, address, 1);
+    if (walk->path.count > MAX_SHELF_PATH_BYTES) {
+        tw_tables_unwatch(lua, -1);
+        return false;
+    }
+    if (!tw_tables_is_watched(lua, -1) && !(is_large(lua) && tw_tables_watch(lua, -1))) return false;
+    collect_shelf(c, lua);
+    return true;
+}
+
+static bool take_none(tw_state_walk *walk, lua_State *lua) {
+    (void)walk;
+    tw_tables_unwatch(lua, -1);
+    return false;
+}
+
+/* Of the state, which is on top of the stack. */
+static void collect_root(collection *c, lua_State *lua) {
+    c->walk.takes = c->ledger->whole ? take_none : take_if_large;
+    c->walk.shared = false;
+    lua_pushvalue(lua, -1);
+    collect_record(c, lua, c->ledger->root);
+}
+
+static void send(const collection *c, tw_record_sink sink) {
+    tw_bytes key;
+    json_t *value;
+    EACH_MEMBER(key, value, c->ledger->orphans)
+        if (!get(c->dumped, key)) sink.put(sink.context, key, (tw_bytes){0});
+    EACH_MEMBER(key, value, c->dumped)
+        if (!json_equal(value, get(c->ledger->orphans, key))) sink.put(sink.context, key, bytes_of(value));
+}
+
+void tw_ledger_collect(tw_ledger *ledger, lua_State *lua, tw_record_sink sink,
+                       tw_ledger_notes *notes) {
+    collection c = {.ledger = ledger, .notes = notes};
+    if (!ledger->root) ledger->root = json_object();
+    bool was_whole = ledger->whole;
+    collect_root(&c, lua);
+    if (ledger->whole && !was_whole) {
+        json_object_clear(c.dumped);
+        collect_root(&c, lua);
+        /* The orphan is what the first attempt made, and not what was saved. */
+        json_decref(take(ledger->orphans, path_of(&c)));
+    }
+    ledger->whole &= c.walk.shared;
+    lua_pop(lua, 1);
+    send(&c, sink);
+    notes->fault = c.walk.fault;
+    json_decref(ledger->orphans);
+    ledger->orphans = NULL;
+    json_decref(c.dumped);
+    tw_table_clear(&c.met);
+    tw_vec_clear(&c.walk.path);
+}
+
+void tw_ledger_recall(tw_ledger *ledger, tw_bytes key, tw_bytes value) {
+    put(&ledger->orphans, key.size ? key : (tw_bytes){(const uint8_t *)""}, string_of(value));
+}
+
+typedef struct {
+    tw_bytes key, value;
+} part;
+
+static int compare_depths(const void *a, const void *b) {
+    size_t left = ((const part *)a)->key.size, right = ((const part *)b)->key.size;
+    return (left > right) - (left < right);
+}
+
+void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump) {
+    TW_VEC(part) parts = {0};
+    tw_bytes key;
+    json_t *value;
+    EACH_MEMBER(key, value, ledger->orphans) tw_vec_push(&parts, (part){key, bytes_of(value)});
+    tw_vec_sort(&parts, compare_depths);
+    TW_EACH (each, &parts) {
+        if (each->key.size)
+            tw_state_append_part(dump, each->key, each->value);
+        else
+            tw_buffer_append(dump, each->value.data, each->value.size);
+    }
+    tw_vec_clear(&parts);
+}
+
+void tw_ledger_clear(tw_ledger *ledger) {
+    json_decref(ledger->root);
+    json_decref(ledger->orphans);
+    *ledger = (tw_ledger){0};
+}
