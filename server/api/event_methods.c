@@ -1,7 +1,5 @@
 #include "api/api.h"
 
-#include <inttypes.h>
-
 enum { MAX_EVENTS_PER_CALL = 1000, WORK_PER_BYTE = 4 };
 
 static tw_status run_emit(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -24,10 +22,7 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     tw_caller *caller = context;
     const tw_journal *journal = &caller->realm->journal;
     uint64_t after = (uint64_t)tw_rpc_number(params, "after", 0);
-    if (after > journal->last_seq)
-        return tw_fail(err, TW_ERR_ARGUMENT,
-                       "there has been no event %" PRIu64 " on this server; the last is %" PRIu64,
-                       after, journal->last_seq);
+    TW_TRY(tw_journal_check_after(journal, after, err));
     size_t read_bytes = 0;
     /* Rules are part of the state that is saved, so a crash takes back whatever they have read. */
     uint64_t until = caller->world ? journal->last_seq : tw_journal_settled(journal);

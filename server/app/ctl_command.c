@@ -42,6 +42,7 @@ static json_t *parse_value(tw_param_type type, const char *text) {
 
 /* `help` is the server's answer about the method. */
 static tw_param_type type_of(const json_t *help, const char *name) {
+    if (strcmp(name, TW_RPC_KEY) == 0) return TW_PARAM_TEXT;
     size_t i;
     json_t *method = json_array_get(json_object_get(help, "result"), 0), *param;
     json_array_foreach (json_object_get(method, "params"), i, param) {
@@ -62,8 +63,13 @@ static tw_status add_param(const json_t *help, const char *word, json_t *params,
     return tw_fail(err, TW_ERR_ARGUMENT, "\"%s\" is not UTF-8", word);
 }
 
-static tw_status exchange(const char *path, const char *method, json_t *params, json_t **response,
-                          tw_error *err) {
+static json_t *read_message(FILE *answers) {
+    return json_loadf(answers, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL);
+}
+
+/* Replaces *answers, which the caller closes, with the new connection. */
+static tw_status exchange(const char *path, const char *method, json_t *params, FILE **answers,
+                          json_t **response, tw_error *err) {
     struct sockaddr_un address;
     TW_TRY(tw_control_address(path, &address, err));
     int socket = tw_control_connect(&address);
@@ -77,9 +83,9 @@ static tw_status exchange(const char *path, const char *method, json_t *params, 
     json_decref(request);
     dprintf(socket, "%s\n", line);
     free(line);
-    FILE *answers = tw_allocated(fdopen(socket, "r"));
-    *response = json_loadf(answers, JSON_DISABLE_EOF_CHECK, NULL);
-    fclose(answers);
+    if (*answers) fclose(*answers);
+    *answers = tw_allocated(fdopen(socket, "r"));
+    *response = read_message(*answers);
     if (*response) return TW_OK;
     return tw_fail(err, TW_ERR_SYSTEM, "the server at %s gave no answer", address.sun_path);
 }
@@ -102,6 +108,20 @@ static tw_status show(const char *method, const json_t *response, bool as_json, 
     return TW_OK;
 }
 
+/* Prints each event as a line of JSON, for as long as there is a server and a reader. */
+static tw_status follow(FILE *answers, const json_t *response, tw_error *err) {
+    double last = tw_rpc_number(json_object_get(response, "result"), "after", 0);
+    for (json_t *message; (message = read_message(answers));) {
+        const json_t *event = json_object_get(message, "params");
+        last = tw_rpc_number(event, "seq", last);
+        tw_print_json(stdout, event);
+        json_decref(message);
+        if (fflush(stdout) != 0)
+            return tw_fail(err, TW_ERR_SYSTEM, "cannot write the events: %s", strerror(errno));
+    }
+    return tw_fail(err, TW_ERR_SYSTEM, "the server has gone; go on with after=%.0f", last);
+}
+
 tw_status tw_command_ctl(int argc, char **argv, tw_error *err) {
     static const struct option known[] = {{"control", required_argument, NULL, OPTION_CONTROL},
                                           {"json", no_argument, NULL, OPTION_JSON},
@@ -114,12 +134,16 @@ tw_status tw_command_ctl(int argc, char **argv, tw_error *err) {
     const char *name = argv[optind];
     json_t *question = json_pack("{s:s}", "method", name), *params = json_object();
     json_t *help = NULL, *response = NULL;
+    FILE *answers = NULL;
     tw_status status = TW_OK;
-    if (optind + 1 < argc) status = exchange(chosen.path, "help", question, &help, err);
+    if (optind + 1 < argc) status = exchange(chosen.path, "help", question, &answers, &help, err);
     for (int i = optind + 1; i < argc && status == TW_OK; i++)
         status = add_param(help, argv[i], params, err);
-    if (status == TW_OK) status = exchange(chosen.path, name, params, &response, err);
-    if (status == TW_OK) status = show(name, response, chosen.json, err);
+    if (status == TW_OK) status = exchange(chosen.path, name, params, &answers, &response, err);
+    bool follows = strcmp(name, "event.subscribe") == 0 && json_object_get(response, "result");
+    if (status == TW_OK)
+        status = follows ? follow(answers, response, err) : show(name, response, chosen.json, err);
+    if (answers) fclose(answers);
     json_decref(question);
     json_decref(params);
     json_decref(help);

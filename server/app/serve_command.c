@@ -22,6 +22,11 @@ static void show_figures(uv_timer_t *timer) {
 
 static void announce(const tw_server *server, const tw_control *control) {
     TW_EACH (world, &server->game.realm.worlds) tw_stage_announce(&server->game.realm, *world);
+    const char *place = tw_data_place(server->config);
+    if (place)
+        tw_log(TW_LOG_INFO, "saving to %s", place);
+    else
+        tw_log(TW_LOG_INFO, "nothing is saved; to keep the game, add --data FOLDER");
     char address[TW_ADDRESS_TEXT_BYTES];
     tw_address bound = tw_net_address(server->net);
     tw_address_format(&bound, address);
@@ -33,6 +38,7 @@ static tw_status serve(tw_config *config, tw_error *err) {
     uv_loop_t loop;
     int failure = uv_loop_init(&loop);
     if (failure) return tw_fail(err, TW_ERR_SYSTEM, "cannot start: %s", uv_strerror(failure));
+    signal(SIGXFSZ, SIG_IGN); /* A limit on the size of files is then like a full disk. */
     uv_signal_t interrupt, terminate;
     uv_timer_t figures;
     uv_signal_init(&loop, &interrupt);
@@ -46,7 +52,7 @@ static tw_status serve(tw_config *config, tw_error *err) {
         uv_signal_start(&interrupt, on_signal, SIGINT);
         uv_signal_start(&terminate, on_signal, SIGTERM);
         status = tw_control_start(&loop, tw_config_text(config, TW_KEY_CONTROL), tw_methods(server),
-                                  &control, err);
+                                  &server->data.ledger, &control, err);
     }
     if (status == TW_OK) {
         announce(server, control);
@@ -54,6 +60,9 @@ static tw_status serve(tw_config *config, tw_error *err) {
         if (isatty(STDERR_FILENO)) uv_timer_start(&figures, show_figures, 1000, 1000);
         uv_run(&loop, UV_RUN_DEFAULT);
         tw_log(TW_LOG_INFO, "shutting down");
+        status = tw_data_save(&server->data, err);
+        if (status != TW_OK)
+            tw_error_set(err, (tw_place){0}, "the latest changes are lost: %s", err->message);
     }
     tw_control_destroy(control);
     tw_server_destroy(server);

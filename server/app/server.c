@@ -44,6 +44,7 @@ static tw_batch *step(tw_server *server) {
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
     tw_game_step(&server->game, wall_time_ms(), batch);
+    tw_data_tick(&server->data);
     tw_batch_add_notices(batch, server->notices.items, server->notices.count);
     forget_notices(server);
     return batch;
@@ -75,6 +76,7 @@ static uint64_t tick_if_due(tw_server *server) {
         tw_net_publish(server->net, batch, tw_pace_due_ns(&server->pace));
         tw_batch_release(batch);
     }
+    tw_data_tend(&server->data);
     /* At least a millisecond, or a server that is behind would never get to its other work. */
     uint64_t now_ns = uv_hrtime(), due_ns = tw_pace_due_ns(&server->pace);
     return (TW_MAX(due_ns, now_ns) - now_ns) / NS_PER_MS + 1;
@@ -84,6 +86,14 @@ static void on_timer(uv_timer_t *timer) {
     uint64_t wait_ms = tick_if_due(timer->data);
     uv_update_time(timer->loop);
     uv_timer_start(timer, on_timer, wait_ms, 0);
+}
+
+static void on_store_news(uv_async_t *handle) {
+    tw_data_tend(&((tw_server *)handle->data)->data);
+}
+
+static void on_before_sleep(uv_prepare_t *handle) {
+    tw_data_tend(&((tw_server *)handle->data)->data);
 }
 
 typedef struct {
@@ -122,7 +132,7 @@ static tw_status open_up(tw_server *server, tw_error *err) {
                        "%s is not loopback, and anyone who reaches it could join; "
                        "to allow that, add --set auth.guests=true",
                        listen);
-    TW_TRY(tw_game_load(&server->game, server->config, err));
+    TW_TRY(tw_data_open(&server->data, &server->game, server->config, &server->store_news, err));
     server->net_config = tw_settings_net(server->config, tw_sockets_prepare());
     return tw_net_start(server->timer.loop, &address, &server->net_config, &server->net, err);
 }
@@ -132,7 +142,10 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     server->config = config;
     tw_game_init(&server->game, config, wall_time_ms());
     uv_timer_init(loop, &server->timer);
-    server->timer.data = server;
+    uv_prepare_init(loop, &server->before_sleep);
+    if (uv_async_init(loop, &server->store_news, on_store_news)) abort();
+    server->timer.data = server->before_sleep.data = server->store_news.data = server;
+    server->open_handles = 3;
     tw_status status = open_up(server, err);
     if (status != TW_OK) {
         tw_server_destroy(server);
@@ -142,18 +155,23 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     server->pace = (tw_pace){.start_ns = server->started_ns, .rate = server->net_config.tick_rate};
     server->governor.rate = server->pace.rate;
     uv_timer_start(&server->timer, on_timer, 0, 0);
+    uv_prepare_start(&server->before_sleep, on_before_sleep);
     *out = server;
     return TW_OK;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
+static void on_closed(uv_handle_t *handle) {
+    tw_server *server = handle->data;
+    if (--server->open_handles == 0) free(server);
 }
 
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
     tw_net_destroy(server->net);
     tw_game_clear(&server->game);
+    tw_data_close(&server->data);
     forget_notices(server);
+    uv_close((uv_handle_t *)&server->before_sleep, on_closed);
+    uv_close((uv_handle_t *)&server->store_news, on_closed);
     uv_close((uv_handle_t *)&server->timer, on_closed);
 }

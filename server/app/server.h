@@ -1,6 +1,7 @@
 /* A running server: the game, ticked on a loop between the game port and its clients. Control
  * methods run on the same loop, between ticks, and may use all that is here. */
 #pragma once
+#include "app/data.h"
 #include "app/game.h"
 #include "app/governor.h"
 #include "app/meter.h"
@@ -10,6 +11,7 @@
 typedef struct {
     tw_config *config;
     tw_game game;
+    tw_data data;
     tw_net *net;
     tw_net_config net_config;
     TW_VEC(char *) notices; /* For the next tick. */
@@ -19,13 +21,16 @@ typedef struct {
     tw_governor governor;
     tw_meter meter;
     uv_timer_t timer;
+    uv_prepare_t before_sleep; /* So that all the calls of a turn share one commit. */
+    uv_async_t store_news;
+    int open_handles;
 } tw_server;
 
 /* Loads the maps, opens the port and starts ticking. `config` must outlive the server. The loop
  * must run once more after a failure, as after tw_server_destroy. */
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err);
 
-/* Says Goodbye to every client. */
+/* Says Goodbye to every client. It saves nothing: see tw_data_save. */
 void tw_server_destroy(tw_server *server);
 
 /* Runs slow work on another thread, and goes on ticking until it is done. The loop does not run

@@ -40,7 +40,7 @@ static json_t *game_status(const tw_game *game) {
                      "monsters", (json_int_t)monsters, "monsters_awake", (json_int_t)awake,
                      "guilds", (json_int_t)realm->guilds.in_order.count, "instances",
                      (json_int_t)realm->instances.count, "last_event",
-                     (json_int_t)realm->journal.last_seq);
+                     (json_int_t)tw_journal_settled(&realm->journal));
 }
 
 static tw_status run_status(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -67,6 +67,7 @@ static tw_status run_status(void *context, const json_t *params, json_t **result
                   tw_print_rounded((double)(uv_hrtime() - server->started_ns) / 1e9));
     json_object_update_new(*result, game_status(&server->game));
     json_object_set_new(*result, "load", json_string(tw_load_name(server->governor.load)));
+    json_object_update_new(*result, tw_data_status(&server->data));
     json_object_update_new(*result, net_status(server));
     return TW_OK;
 }
@@ -140,31 +141,37 @@ const tw_method tw_server_methods[] = {
     {.name = "status",
      .summary = "Counts, totals, and rates and tick times over the last ten seconds.",
      .example = "",
+     .effect = TW_READS,
      .run = run_status},
     {.name = "broadcast",
      .summary = "Show a notice to every player.",
      .example = "text=\"Restarting in five minutes\"",
      .params = {{"text", TW_PARAM_TEXT, true, 0, 1000, "The notice."}},
+     .effect = TW_OPERATES,
      .run = run_broadcast},
     {.name = "config.get",
      .summary = "One setting's value, or an object of them all.",
      .example = "key=tick.rate",
      .params = {{"key", TW_PARAM_TEXT, false, 0, 255, "The setting."}},
+     .effect = TW_READS,
      .run = run_config_get},
     {.name = "config.set",
      .summary = "Change a setting that can change while running. The config file is not touched.",
      .example = "key=lod.delay_ms value=100",
      .params = {{"key", TW_PARAM_TEXT, true, 0, 255, "The setting."},
                 {"value", TW_PARAM_ANY, true, 0, 0, "Its new value."}},
+     .effect = TW_OPERATES,
      .run = run_config_set},
     {.name = "shutdown",
-     .summary = "Say goodbye to every player, and exit.",
+     .summary = "Save, say goodbye to every player, and exit.",
      .example = "",
+     .effect = TW_OPERATES,
      .run = run_shutdown},
     {.name = "help",
      .summary = "Describe the methods.",
      .example = "method=tile.set",
      .params = {{"method", TW_PARAM_TEXT, false, 0, 255, "Just this one."}},
+     .effect = TW_READS,
      .run = run_help},
     {0},
 };

@@ -11,6 +11,7 @@ enum {
     MAX_CLIENTS = 64,
     MAX_LINE_BYTES = 1 << 20,
     MAX_BACKLOG_BYTES = 1 << 20, /* Past this, a client's requests wait for it to read. */
+    MAX_FEED_BYTES = 1 << 16,    /* And past this, so do the events that it follows. */
     TURN_NS = 2 * 1000 * 1000,
 };
 
@@ -18,7 +19,7 @@ typedef struct {
     uv_pipe_t pipe;
     tw_control *control;
     tw_outbox outbox;
-    tw_rpc_batch batch;
+    tw_session session;
     tw_buffer input;
     size_t answered; /* How much of `input` is done with. */
     bool ended;      /* It will send no more. */
@@ -26,9 +27,11 @@ typedef struct {
 
 struct tw_control {
     uv_pipe_t listener;
-    uv_idle_t turns; /* Runs while any client has a line waiting. */
+    uv_idle_t turns;      /* Runs while any client has a line waiting. */
+    uv_prepare_t lookout; /* Starts those when the ledger has news for a client. */
     int open_handles;
     tw_rpc rpc;
+    tw_ledger *ledger;
     struct sockaddr_un address;
     TW_VEC(client *) clients;
     tw_buffer output;
@@ -39,7 +42,7 @@ static void on_client_closed(uv_handle_t *handle) {
     client *gone = handle->data;
     tw_outbox_clear(&gone->outbox);
     tw_vec_clear(&gone->input);
-    json_decref(gone->batch.requests);
+    tw_session_clear(&gone->session);
     free(gone);
 }
 
@@ -68,25 +71,37 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer);
 
-/* Answers for a while. Returns true if the client has run out of lines. */
-static bool answer_lines(tw_control *control, client *from) {
-    uint64_t end_ns = uv_hrtime() + TURN_NS;
+static size_t backlog(const client *to) {
+    return tw_session_backlog(&to->session) +
+           (to->outbox.failed ? 0 : tw_outbox_backlog(&to->outbox));
+}
+
+static bool is_due_events(const client *to) {
+    return !to->ended && backlog(to) < MAX_FEED_BYTES && tw_session_is_behind(&to->session);
+}
+
+static void send_answers(tw_control *control, client *to) {
+    while (is_due_events(to)) tw_session_follow(&to->session);
     control->output.count = 0;
+    tw_session_take(&to->session, &control->output);
+    tw_outbox_send(&to->outbox, (tw_bytes){control->output.items, control->output.count});
+}
+
+/* Answers for a while. Returns true if the client has run out of lines. */
+static bool answer_lines(client *from) {
+    uint64_t end_ns = uv_hrtime() + TURN_NS;
     bool more = true;
-    for (tw_bytes line; more && uv_hrtime() < end_ns;) {
-        if (from->batch.requests)
-            tw_rpc_continue(&control->rpc, &from->batch, &control->output);
-        else if (!next_line(from, &line))
-            more = false;
-        else if (line.size > 1 || (line.size == 1 && line.data[0] != '\r'))
-            tw_rpc_answer(&control->rpc, line, &from->batch, &control->output);
+    for (tw_bytes line; more && uv_hrtime() < end_ns && backlog(from) <= MAX_BACKLOG_BYTES;) {
+        if (tw_session_continue(&from->session)) continue;
+        more = next_line(from, &line);
+        if (more && (line.size > 1 || (line.size == 1 && line.data[0] != '\r')))
+            tw_session_hear(&from->session, line);
     }
     if (!more && from->input.count - from->answered > MAX_LINE_BYTES) {
-        tw_rpc_refuse("the line is longer than the limit of 1 MiB", &control->output);
+        tw_session_refuse(&from->session, "the line is longer than the limit of 1 MiB");
         from->answered = from->input.count;
         from->ended = true;
     }
-    tw_outbox_send(&from->outbox, (tw_bytes){control->output.items, control->output.count});
     return !more;
 }
 
@@ -95,18 +110,27 @@ static void on_turns(uv_idle_t *turns) {
     bool again = false;
     for (size_t i = control->clients.count; i--;) {
         client *each = control->clients.items[i];
-        if (!each->outbox.failed && tw_outbox_backlog(&each->outbox) > MAX_BACKLOG_BYTES) continue;
-        if (!answer_lines(control, each)) {
-            again = true;
+        bool done = answer_lines(each);
+        send_answers(control, each);
+        if (!done) {
+            again |= backlog(each) <= MAX_BACKLOG_BYTES;
         } else if (!each->ended) {
             tw_vec_shift(&each->input, each->answered);
             each->answered = 0;
             uv_read_start(each->outbox.stream, on_allocate, on_read);
-        } else if (!tw_outbox_is_busy(&each->outbox)) {
+        } else if (!tw_outbox_is_busy(&each->outbox) && !tw_session_backlog(&each->session)) {
             close_client(control, i);
         }
     }
     if (!again) uv_idle_stop(turns);
+}
+
+/* Runs just before the loop sleeps. */
+static void on_lookout(uv_prepare_t *lookout) {
+    tw_control *control = lookout->data;
+    TW_EACH (each, &control->clients)
+        if (tw_session_has_answers(&(*each)->session) || is_due_events(*each))
+            uv_idle_start(&control->turns, on_turns);
 }
 
 static void give_turn(uv_stream_t *stream) {
@@ -127,14 +151,13 @@ static void on_connection(uv_stream_t *listener, int status) {
     tw_control *control = listener->data;
     client *made = tw_alloc(1, sizeof *made);
     made->control = control;
+    made->session = (tw_session){.rpc = &control->rpc, .ledger = control->ledger};
     made->outbox = (tw_outbox){.stream = (uv_stream_t *)&made->pipe, .on_progress = give_turn};
     uv_pipe_init(listener->loop, &made->pipe, false);
     made->pipe.data = made;
     made->ended = uv_accept(listener, made->outbox.stream) != 0;
     if (!made->ended && control->clients.count >= MAX_CLIENTS) {
-        control->output.count = 0;
-        tw_rpc_refuse("the control socket has its limit of 64 clients", &control->output);
-        tw_outbox_send(&made->outbox, (tw_bytes){control->output.items, control->output.count});
+        tw_session_refuse(&made->session, "the control socket has its limit of 64 clients");
         made->ended = true;
     }
     tw_vec_push(&control->clients, made);
@@ -171,14 +194,17 @@ static tw_status open_socket(tw_control *control, const char *wanted, tw_error *
                    uv_strerror(failure));
 }
 
-tw_status tw_control_start(uv_loop_t *loop, const char *path, tw_rpc rpc, tw_control **out,
-                           tw_error *err) {
+tw_status tw_control_start(uv_loop_t *loop, const char *path, tw_rpc rpc, tw_ledger *ledger,
+                           tw_control **out, tw_error *err) {
     tw_control *control = tw_alloc(1, sizeof *control);
     control->rpc = rpc;
+    control->ledger = ledger;
     uv_pipe_init(loop, &control->listener, false);
     uv_idle_init(loop, &control->turns);
-    control->listener.data = control->turns.data = control;
-    control->open_handles = 2;
+    uv_prepare_init(loop, &control->lookout);
+    uv_prepare_start(&control->lookout, on_lookout);
+    control->listener.data = control->turns.data = control->lookout.data = control;
+    control->open_handles = 3;
     tw_status status = open_socket(control, path, err);
     if (status == TW_OK)
         *out = control;
@@ -194,11 +220,13 @@ static void on_closed(uv_handle_t *handle) {
 
 void tw_control_destroy(tw_control *control) {
     if (!control) return;
+    TW_EACH (each, &control->clients) send_answers(control, *each);
     while (control->clients.count) close_client(control, 0);
     tw_vec_clear(&control->clients);
     tw_vec_clear(&control->output);
     uv_close((uv_handle_t *)&control->listener, on_closed); /* This unlinks what it bound. */
     uv_close((uv_handle_t *)&control->turns, on_closed);
+    uv_close((uv_handle_t *)&control->lookout, on_closed);
 }
 
 const char *tw_control_path(const tw_control *control) {

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, FAILED = -32000, NOT_FOUND = -32001 };
-
 #define EACH_METHOD(method, rpc)                                                                   \
     for (const struct tw_rpc_table *table = (rpc)->tables;                                         \
          table < (rpc)->tables + TW_COUNT((rpc)->tables); table++)                                 \
@@ -160,11 +158,6 @@ tw_status tw_rpc_check(const tw_method *method, json_t *params, tw_error *err) {
     return TW_OK;
 }
 
-static json_t *failure(json_t *id, int code, const char *message) {
-    return json_pack("{s:s, s:O?, s:{s:i, s:s}}", "jsonrpc", "2.0", "id", id, "error", "code", code,
-                     "message", message);
-}
-
 static tw_status run(const tw_rpc *rpc, const tw_method *wanted, json_t *params, json_t **result,
                      tw_error *err) {
     EACH_METHOD (method, rpc) {
@@ -175,85 +168,11 @@ static tw_status run(const tw_rpc *rpc, const tw_method *wanted, json_t *params,
     return rpc->added.run(rpc->added.context, wanted->name, params, result, err);
 }
 
-static json_t *call(const tw_rpc *rpc, const char *name, json_t *params, json_t *id) {
-    tw_error err;
-    const tw_method *method;
-    if (tw_rpc_find(rpc, name, &method, &err) != TW_OK)
-        return failure(id, TW_RPC_NO_METHOD, err.message);
-    json_t *result = NULL;
-    tw_status status = run(rpc, method, params, &result, &err);
-    if (status == TW_OK)
-        return json_pack("{s:s, s:O?, s:o}", "jsonrpc", "2.0", "id", id, "result",
-                         result ? result : json_object());
-    int code = status == TW_ERR_ARGUMENT    ? TW_RPC_BAD_PARAMS
-               : status == TW_ERR_NOT_FOUND ? NOT_FOUND
-                                            : FAILED;
-    return failure(id, code, err.message);
-}
-
-/* NULL for a notification, which is a request with no id. */
-static json_t *respond(const tw_rpc *rpc, const json_t *request) {
-    json_t *id = json_object_get(request, "id");
-    const char *name = tw_rpc_text(request, "method", NULL);
-    if (id && !json_is_string(id) && !json_is_number(id) && !json_is_null(id))
-        return failure(NULL, NOT_A_REQUEST, "an id must be text, a number or null");
-    if (!name || strcmp(tw_rpc_text(request, "jsonrpc", ""), "2.0") != 0)
-        return failure(id, NOT_A_REQUEST,
-                       "a request is an object with \"jsonrpc\": \"2.0\" and a method");
-    json_t *response = call(rpc, name, json_object_get(request, "params"), id);
-    if (id) return response;
-    json_decref(response);
-    return NULL;
-}
-
-static int append_text(const char *text, size_t size, void *out) {
-    tw_buffer_append(out, text, size);
-    return 0;
-}
-
-/* Each takes over `response`. */
-static void add_json(json_t *response, tw_buffer *out) {
-    json_dump_callback(response, append_text, out, JSON_COMPACT | TW_RPC_JSON_FLAGS);
-    json_decref(response);
-}
-
-static void add_line(json_t *response, tw_buffer *out) {
-    if (!response) return;
-    add_json(response, out);
-    tw_vec_push(out, '\n');
-}
-
-void tw_rpc_continue(const tw_rpc *rpc, tw_rpc_batch *batch, tw_buffer *out) {
-    json_t *response = respond(rpc, json_array_get(batch->requests, batch->done++));
-    if (response) {
-        tw_vec_push(out, batch->answered++ ? ',' : '[');
-        add_json(response, out);
-    }
-    if (batch->done < json_array_size(batch->requests)) return;
-    if (batch->answered) tw_buffer_append(out, "]\n", 2);
-    json_decref(batch->requests);
-    *batch = (tw_rpc_batch){0};
-}
-
-void tw_rpc_refuse(const char *cause, tw_buffer *out) {
-    add_line(failure(NULL, NOT_JSON, cause), out);
-}
-
-void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_rpc_batch *batch, tw_buffer *out) {
-    json_error_t problem;
-    json_t *request = json_loadb((const char *)line.data, line.size, JSON_DECODE_ANY, &problem);
-    if (!request) {
-        tw_error err;
-        tw_error_set(&err, (tw_place){0}, "not JSON at column %d: %s", problem.column,
-                     problem.text);
-        tw_rpc_refuse(err.message, out);
-        return;
-    }
-    if (json_array_size(request))
-        batch->requests = json_incref(request);
-    else
-        add_line(respond(rpc, request), out);
-    json_decref(request);
+tw_status tw_rpc_run(const tw_rpc *rpc, const tw_method *method, json_t *params, json_t **result,
+                     tw_error *err) {
+    tw_status status = run(rpc, method, params, result, err);
+    if (rpc->witness.after) rpc->witness.after(rpc->witness.context, method, params, status);
+    return status;
 }
 
 static json_t *describe_param(const tw_param *param) {

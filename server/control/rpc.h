@@ -1,4 +1,4 @@
-/* JSON-RPC 2.0 over a table of methods. Checking, dispatch and help all come from the rows. */
+/* Tables of methods. Checking, dispatch and help all come from the rows. */
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
@@ -69,6 +69,12 @@ typedef struct {
         tw_status (*run)(void *context, const char *name, json_t *params, json_t **result,
                          tw_error *err);
     } added;
+    /* Told of each call once it has run. May be zeroed. */
+    struct {
+        void *context;
+        void (*after)(void *context, const tw_method *method, const json_t *params,
+                      tw_status status);
+    } witness;
 } tw_rpc;
 
 /* Fails, suggesting the nearest, if no method has that name. */
@@ -83,20 +89,9 @@ const tw_param *tw_rpc_param(const tw_method *method, const char *name);
 /* Fails unless `params` are as the row says. Where it has TW_PARAM_TEXTS, they are then a list. */
 tw_status tw_rpc_check(const tw_method *method, json_t *params, tw_error *err);
 
-/* A batch that is being answered, a request at a time, so that a long one holds nothing up. */
-typedef struct {
-    json_t *requests; /* NULL if there is none. Release it to abandon the batch. */
-    size_t done, answered;
-} tw_rpc_batch;
-
-/* Runs a request and appends the line that answers it, if one is due; or starts `batch`. */
-void tw_rpc_answer(const tw_rpc *rpc, tw_bytes line, tw_rpc_batch *batch, tw_buffer *out);
-
-/* Runs the batch's next request, and appends that part of its line. */
-void tw_rpc_continue(const tw_rpc *rpc, tw_rpc_batch *batch, tw_buffer *out);
-
-/* Appends a line that refuses a request which could not be read. */
-void tw_rpc_refuse(const char *cause, tw_buffer *out);
+/* Checks `params`, which may be NULL, and runs a method that tw_rpc_find gave. */
+tw_status tw_rpc_run(const tw_rpc *rpc, const tw_method *method, json_t *params, json_t **result,
+                     tw_error *err);
 
 /* Describes every method, or just `only`. The caller owns the list. */
 json_t *tw_rpc_describe(const tw_rpc *rpc, const tw_method *only);
@@ -111,6 +106,9 @@ bool tw_rpc_has(const json_t *params, const char *name);
 
 /* Where `text` stands among `choices`, from 0; or -1. */
 int tw_rpc_choice(const char *choices, const char *text);
+
+/* The parameter that every method which changes the game takes, besides those of its row. */
+#define TW_RPC_KEY "idempotency_key"
 
 enum { TW_RPC_NO_METHOD = -32601, TW_RPC_BAD_PARAMS = -32602 };
 

@@ -89,6 +89,13 @@ uint64_t tw_journal_dropped(const tw_journal *journal) {
     return journal->last_seq - kept(journal);
 }
 
+tw_status tw_journal_check_after(const tw_journal *journal, uint64_t after, tw_error *err) {
+    if (after <= journal->last_seq) return TW_OK;
+    return tw_fail(err, TW_ERR_ARGUMENT,
+                   "there has been no event %" PRIu64 " on this server; the last is %" PRIu64,
+                   after, journal->last_seq);
+}
+
 const char *tw_journal_text(const tw_journal *journal, uint64_t seq) {
     return journal->texts.items[journal->first + (seq - 1 - tw_journal_dropped(journal))];
 }

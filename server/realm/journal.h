@@ -52,6 +52,9 @@ static inline uint64_t tw_journal_settled(const tw_journal *journal) {
     return journal->is_saved ? journal->saved_seq : journal->last_seq;
 }
 
+/* Fails if a reader claims to have read an event that there has not been. */
+tw_status tw_journal_check_after(const tw_journal *journal, uint64_t after, tw_error *err);
+
 /* The JSON of an event that is still kept. */
 const char *tw_journal_text(const tw_journal *journal, uint64_t seq);
 

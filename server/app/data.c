@@ -1,0 +1,167 @@
+#include "app/data.h"
+
+#include "base/log.h"
+#include "save/save.h"
+
+#include <inttypes.h>
+
+#define RECEIPT_KIND "receipt"
+
+/* The next tick may be a while off, and a commit takes a while: a second covers both. */
+static const uint64_t COMMIT_EVERY_NS = 400000000, COMPLAIN_EVERY_NS = 10000000000;
+
+const char *tw_data_place(const tw_config *config) {
+    const char *place = tw_config_text(config, TW_KEY_DATA);
+    return *place && strcmp(place, "none") != 0 ? place : NULL;
+}
+
+static uint64_t last_event(void *journal) {
+    return tw_journal_settled(journal);
+}
+
+static void next_event(void *journal, uint64_t *after, tw_buffer *out) {
+    tw_journal_next(journal, after, tw_journal_settled(journal), out);
+}
+
+static void send_news(void *news) {
+    uv_async_send(news);
+}
+
+static tw_status restore_event(void *context, uint64_t seq, const char *text, tw_error *err) {
+    tw_data *data = context;
+    if (!data->taken.last_event) data->taken.dropped_events = seq - 1;
+    data->taken.last_event = seq;
+    return tw_journal_restore(&data->game->realm.journal, seq, text, err);
+}
+
+static tw_status restore_receipt(void *context, tw_record_id id, tw_bytes value, tw_error *err) {
+    tw_data *data = context;
+    uint64_t number = 0;
+    tw_key_to_number(id.key, &number);
+    if (!data->taken.last_receipt) data->taken.dropped_receipts = number - 1;
+    data->taken.last_receipt = number;
+    tw_archive archive = tw_archive_reader(value);
+    tw_receipts_archive(&archive, &data->ledger.receipts, number);
+    if (!archive.problem) return TW_OK;
+    return tw_fail(err, TW_ERR_FORMAT, "damaged: idempotency key %" PRIu64 ": %s", number,
+                   archive.problem);
+}
+
+tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv_async_t *news,
+                       tw_error *err) {
+    tw_journal *journal = &game->realm.journal;
+    *data = (tw_data){game, .ledger.feed = {journal, last_event, next_event}};
+    const char *place = tw_data_place(config);
+    if (!place) return tw_game_load(game, config, err);
+
+    TW_TRY(tw_store_open(place, &data->store, err));
+    tw_store_set_waker(data->store, send_news, news);
+    tw_status status = tw_store_scan_events(data->store, restore_event, data, err);
+    if (status == TW_OK)
+        status = tw_store_scan(data->store, "", RECEIPT_KIND, restore_receipt, data, err);
+    if (status != TW_OK) return tw_fail_at(err, status, (tw_place){place}, "%s", err->message);
+    data->saved = data->taken;
+    data->saved_ns = uv_hrtime();
+    data->ledger.next_commit = 1;
+    journal->is_saved = true;
+    journal->saved_seq = journal->last_seq;
+    return tw_game_restore(game, config, data->store, err);
+}
+
+void tw_data_close(tw_data *data) {
+    tw_store_close(data->store);
+    tw_receipts_clear(&data->ledger.receipts);
+}
+
+void tw_data_tick(tw_data *data) {
+    if (data->store) tw_save_tick(data->game->saver);
+}
+
+/* The store keeps just the events that the journal does, and likewise the receipts. */
+static void add_events(tw_data *data, tw_commit *commit) {
+    const tw_journal *journal = &data->game->realm.journal;
+    uint64_t dropped = tw_journal_dropped(journal);
+    if (dropped > data->taken.dropped_events) tw_commit_drop_events(commit, dropped);
+    for (uint64_t seq = TW_MAX(dropped, data->taken.last_event) + 1; seq <= journal->last_seq;
+         seq++)
+        tw_commit_add_event(commit, seq, tw_journal_text(journal, seq));
+    data->taken.dropped_events = dropped;
+    data->taken.last_event = journal->last_seq;
+}
+
+static void add_receipts(tw_data *data, tw_commit *commit) {
+    tw_receipts *receipts = &data->ledger.receipts;
+    struct tw_data_mark *taken = &data->taken;
+    uint8_t room[8];
+    tw_record_id id = {"", RECEIPT_KIND};
+    while (taken->dropped_receipts < receipts->dropped) {
+        id.key = tw_key_of_number(++taken->dropped_receipts, room);
+        tw_commit_delete(commit, id);
+    }
+    tw_buffer value = {0};
+    for (taken->last_receipt = TW_MAX(taken->last_receipt, receipts->dropped);
+         taken->last_receipt < receipts->last; value.count = 0) {
+        tw_archive archive = tw_archive_writer(&value);
+        tw_receipts_archive(&archive, receipts, ++taken->last_receipt);
+        id.key = tw_key_of_number(taken->last_receipt, room);
+        tw_commit_put(commit, id, (tw_bytes){value.items, value.count});
+    }
+    tw_vec_clear(&value);
+}
+
+static void start_commit(tw_data *data, bool everything) {
+    tw_commit *commit = tw_save_take(data->game->saver, everything);
+    add_events(data, commit);
+    add_receipts(data, commit);
+    data->taken.tick = data->game->realm.tick;
+    data->taken_ns = uv_hrtime();
+    data->ledger.next_commit++;
+    data->ledger.awaited = false;
+    tw_store_submit(data->store, commit);
+}
+
+static void report(tw_data *data, const char *failure) {
+    uint64_t now_ns = uv_hrtime();
+    if (failure && (!data->complained_ns || now_ns - data->complained_ns >= COMPLAIN_EVERY_NS)) {
+        tw_log(TW_LOG_ERROR, "saving is failing, and will be tried until it works: %s", failure);
+        data->complained_ns = now_ns;
+    } else if (!failure && data->complained_ns) {
+        tw_log(TW_LOG_INFO, "saving has resumed");
+        data->complained_ns = 0;
+    }
+}
+
+/* The store may also have been polled by others, so this goes by its state alone. */
+static void catch_up(tw_data *data) {
+    tw_store_poll(data->store);
+    const tw_store_state *state = tw_store_status(data->store);
+    if (state->written > data->ledger.saved_commit) {
+        data->ledger.saved_commit = state->written;
+        data->saved = data->taken;
+        data->saved_ns = data->taken_ns;
+        data->game->realm.journal.saved_seq = data->saved.last_event;
+    }
+    data->ledger.failure = state->failure;
+    report(data, state->failure);
+}
+
+void tw_data_tend(tw_data *data) {
+    if (!data->store) return;
+    catch_up(data);
+    if (!tw_store_is_busy(data->store) &&
+        (data->ledger.awaited || uv_hrtime() - data->taken_ns >= COMMIT_EVERY_NS))
+        start_commit(data, false);
+}
+
+static tw_status flush(tw_data *data, tw_error *err) {
+    tw_status status = tw_store_flush(data->store, err);
+    catch_up(data);
+    return status;
+}
+
+tw_status tw_data_save(tw_data *data, tw_error *err) {
+    if (!data->store) return TW_OK;
+    TW_TRY(flush(data, err));
+    start_commit(data, true);
+    return flush(data, err);
+}

@@ -1,0 +1,43 @@
+/* A running server's saved data. This decides when to commit, adds events and receipts to what the
+ * saver has gathered, and tells the control socket, by its ledger, what is on disk. */
+#pragma once
+#include "app/game.h"
+#include "control/session.h"
+#include "store/store.h"
+
+#include <uv.h>
+
+typedef struct {
+    tw_game *game;
+    tw_store *store; /* NULL if nothing is saved. */
+    tw_ledger ledger;
+
+    /* How far the last commit went, and the last that is on disk. */
+    struct tw_data_mark {
+        uint64_t tick, last_event, dropped_events, last_receipt, dropped_receipts;
+    } taken, saved;
+    uint64_t taken_ns, saved_ns; /* When each was taken. */
+    uint64_t complained_ns;      /* 0 unless saving is failing. */
+} tw_data;
+
+/* The folder that the config saves to, or NULL. */
+const char *tw_data_place(const tw_config *config);
+
+/* Loads a game that has only been initialised, as it was saved if it was. Commits nothing. `news`
+ * is sent whenever tw_data_tend has work. `data` must stay in place, and be closed even if this
+ * fails. */
+tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv_async_t *news,
+                       tw_error *err);
+
+/* Saves nothing. Clear the game first. */
+void tw_data_close(tw_data *data);
+
+/* Call after each step. */
+void tw_data_tick(tw_data *data);
+
+/* Call often, between ticks. It learns what has been written, and starts a commit if one is due or
+ * is awaited. It never waits. */
+void tw_data_tend(tw_data *data);
+
+/* Saves everything, and waits until that is on disk. */
+tw_status tw_data_save(tw_data *data, tw_error *err);
