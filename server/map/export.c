@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "map/drawn.h"
+#include "map/identity.h"
 #include "map/tiled/json_parts.h"
 #include "map/tiled/rooms.h"
 #include "map/tiled/tile_encoder.h"
@@ -13,6 +14,7 @@ typedef struct {
     const tw_map *map;
     const char *holder; /* The file that images are named from. */
     bool chunked;
+    uint64_t last_layer_id;
     tw_tile_encoder *encoder;
     FILE *file;
     bool has_item; /* The innermost open list has one. */
@@ -127,11 +129,24 @@ static void write_cells(exporter *e, const tw_tiles *tiles) {
     close_list(e);
 }
 
+/* Layers keep their ids, so that saved edits still find them if this replaces the map's file. */
+static uint64_t lasting_id(const tw_map *map, const tw_layer *layer) {
+    uint64_t id = tw_layer_lasting_id(map, layer);
+    return id < INT32_MAX - TW_MAP_MAX_LAYERS ? id : 0;
+}
+
+static json_t *layer_json(exporter *e, const tw_layer *layer) {
+    json_t *json = tw_tiled_layer_json(e->map, layer, e->holder);
+    uint64_t id = lasting_id(e->map, layer);
+    json_object_set_new(json, "id", json_integer((json_int_t)(id ? id : ++e->last_layer_id)));
+    return json;
+}
+
 static void write_layers(exporter *e, int32_t parent) {
     open_list(e, "layers");
     TW_EACH (layer, &e->map->layers) {
         if (layer->parent != parent) continue;
-        open_item(e, tw_tiled_layer_json(e->map, layer, e->holder));
+        open_item(e, layer_json(e, layer));
         if (layer->kind == TW_LAYER_TILES) write_cells(e, layer->tiles);
         if (layer->kind == TW_LAYER_GROUP) write_layers(e, (int32_t)(layer - e->map->layers.items));
         if (layer->kind == TW_LAYER_OBJECTS) {
@@ -149,6 +164,14 @@ static void write_map(FILE *file, void *context) {
     exporter *e = context;
     e->file = file;
     json_t *json = tw_tiled_map_json(e->map, e->chunked);
+    uint64_t without_id = 0;
+    TW_EACH (layer, &e->map->layers) {
+        uint64_t id = lasting_id(e->map, layer);
+        e->last_layer_id = TW_MAX(e->last_layer_id, id);
+        without_id += !id;
+    }
+    json_object_set_new(json, "nextlayerid",
+                        json_integer((json_int_t)(e->last_layer_id + without_id + 1)));
     if (e->chunked && tw_export_is_whole(e->map)) tw_rooms_write(e->map, json);
     open_item(e, json);
     open_list(e, "tilesets");

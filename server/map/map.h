@@ -109,6 +109,7 @@ typedef enum { TW_LAYER_TILES, TW_LAYER_OBJECTS, TW_LAYER_GROUP, TW_LAYER_IMAGE 
 
 typedef struct {
     tw_layer_kind kind;
+    uint64_t id; /* What the file knows it by, however it is renamed or moved; or 0. */
     const char *name, *class_name;
     const char *path; /* Its groups' names and its own, joined with '/'. */
     int32_t parent;   /* The index of its group, or -1. */
@@ -132,7 +133,8 @@ typedef struct {
 typedef struct tw_map {
     tw_arena arena;
     const char *name, *path, *class_name;
-    const char *format; /* For people, such as "Tiled XML". */
+    const char *format;      /* For people, such as "Tiled XML". */
+    uint64_t generator_hash; /* Of the seed and settings of a generated world. Otherwise 0. */
     tw_grid grid;
     tw_point skew_px; /* Of an oblique map. */
     bool infinite;

@@ -3,10 +3,9 @@
 #include "base/table.h"
 #include "base/vec.h"
 
-enum {
-    PAGE_CELLS = TW_PAGE_SIDE * TW_PAGE_SIDE,
-    RECENT_GIDS = 4096, /* More than most maps have tiles, so those never collide. */
-};
+#include <xxhash.h>
+
+enum { RECENT_GIDS = 4096 }; /* More than most maps have tiles, so those never collide. */
 
 /* Each column of cells is packed into its own `bits` words, from the top down. So the cells of a
  * row lie side by side at the same shift, and the compiler can move several at once. */
@@ -28,6 +27,9 @@ struct tw_tiles {
     void (*make)(const void *context, tw_rect cells, uint32_t *gids);
     const void *make_context;
     const tw_tiles *base; /* Of a copy: where the pages are that it has not written to. */
+    tw_tiles *owned_base; /* The same, if no other map holds it. */
+    void (*want)(void *context, tw_rect cells);
+    void *want_context;
     tw_table pages;
     TW_VEC(tw_gid_use) palette; /* Index 0 is the empty cell. A copy's is the base's until
                                  * it is written to, and then starts as that does. */
@@ -50,6 +52,7 @@ void tw_tiles_destroy(tw_tiles *tiles) {
     tw_table_clear(&tiles->pages);
     tw_table_clear(&tiles->index_of);
     tw_vec_clear(&tiles->palette);
+    tw_tiles_destroy(tiles->owned_base);
     free(tiles->recent);
     free(tiles);
 }
@@ -78,6 +81,41 @@ tw_tiles *tw_tiles_copy(const tw_tiles *tiles) {
                      memcpy(tw_alloc(1, size), each, size));
     }
     return copy;
+}
+
+void tw_tiles_keep_original(tw_tiles *tiles) {
+    if (tiles->base) return;
+    tw_tiles *base = memcpy(tw_alloc(1, sizeof *base), tiles, sizeof *base);
+    *tiles = (tw_tiles){.base = base, .owned_base = base};
+    tw_tiles_generate(tiles, base->make, base->make_context);
+}
+
+const tw_tiles *tw_tiles_original(const tw_tiles *copy) {
+    return copy->base;
+}
+
+bool tw_tiles_is_written(const tw_tiles *copy, tw_point at) {
+    return tw_table_get(&copy->pages, tw_table_key(at.x, at.y)) != NULL;
+}
+
+void tw_tiles_revert(tw_tiles *copy, tw_point at) {
+    free(tw_table_get(&copy->pages, tw_table_key(at.x, at.y)));
+    tw_table_remove(&copy->pages, tw_table_key(at.x, at.y));
+}
+
+void tw_tiles_watch(tw_tiles *tiles, void (*want)(void *context, tw_rect cells), void *context) {
+    tiles->want = want;
+    tiles->want_context = context;
+}
+
+uint64_t tw_tiles_hash(const tw_tiles *tiles) {
+    if (tiles->base) tiles = tiles->base;
+    uint64_t hash = XXH3_64bits(tiles->palette.items, tiles->palette.count * sizeof(tw_gid_use));
+    size_t cursor = 0;
+    for (const page *each; (each = tw_table_next(&tiles->pages, &cursor));)
+        hash += XXH3_64bits_withSeed(each, sizeof *each + each->bits * sizeof *each->words,
+                                     tiles->pages.rows[cursor - 1].key);
+    return hash;
 }
 
 static const page *page_at(const tw_tiles *tiles, uint64_t key) {
@@ -137,9 +175,9 @@ static page *create_page(uint32_t bits, uint32_t common) {
     return made;
 }
 
-static page *pack(const uint32_t indexes[PAGE_CELLS]) {
+static page *pack(const uint32_t indexes[TW_PAGE_CELLS]) {
     uint32_t varied = 0;
-    for (size_t i = 0; i < PAGE_CELLS; i++) varied |= indexes[i] ^ indexes[0];
+    for (size_t i = 0; i < TW_PAGE_CELLS; i++) varied |= indexes[i] ^ indexes[0];
     if (!varied) return create_page(0, indexes[0]);
     page *made = create_page(32 - (uint32_t)__builtin_clz(varied | indexes[0]), 0);
     for (int32_t y = 0; y < TW_PAGE_SIDE; y++) pack_row(made, y, indexes + y * TW_PAGE_SIDE);
@@ -177,10 +215,6 @@ static void intern_row(tw_tiles *tiles, tw_point first, const uint32_t *gids, in
     }
 }
 
-static tw_rect page_cells(tw_point at) {
-    return tw_rect_scale(tw_rect_at(at), TW_PAGE_SIDE);
-}
-
 static tw_point within_page(tw_point cell) {
     return (tw_point){cell.x & (TW_PAGE_SIDE - 1), cell.y & (TW_PAGE_SIDE - 1)};
 }
@@ -210,9 +244,9 @@ static bool is_one_gid(const uint32_t *gids, size_t stride) {
 /* The page at `at` once `gids` are laid over `old`, which may be NULL. */
 static page *overlay(tw_tiles *tiles, const page *old, tw_point at, tw_rect cells,
                      const uint32_t *gids) {
-    tw_rect whole = page_cells(at), part = tw_rect_intersect(whole, cells);
-    uint32_t indexes[PAGE_CELLS];
-    if (tw_rect_area(part) == PAGE_CELLS) {
+    tw_rect whole = tw_page_cells(at), part = tw_rect_intersect(whole, cells);
+    uint32_t indexes[TW_PAGE_CELLS];
+    if (tw_rect_area(part) == TW_PAGE_CELLS) {
         tw_point corner = {whole.left, whole.top};
         const uint32_t *first = gids + tw_rect_index(cells, corner);
         if (is_one_gid(first, (size_t)tw_rect_width(cells)))
@@ -221,7 +255,7 @@ static page *overlay(tw_tiles *tiles, const page *old, tw_point at, tw_rect cell
         for (int32_t y = 0; y < TW_PAGE_SIDE; y++) unpack_row(old, y, indexes + y * TW_PAGE_SIDE);
     } else if (tiles->make) {
         tiles->make(tiles->make_context, whole, indexes);
-        for (uint32_t i = 0; i < PAGE_CELLS; i++)
+        for (uint32_t i = 0; i < TW_PAGE_CELLS; i++)
             indexes[i] = intern(tiles, indexes[i], tw_rect_cell(whole, i));
     } else {
         memset(indexes, 0, sizeof indexes);
@@ -271,7 +305,7 @@ static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_
     const page *from = page_at(tiles, tw_table_key(at.x, at.y));
     if (!from) return false;
     const tw_gid_use *palette = palette_holder(tiles)->palette.items;
-    tw_rect whole = page_cells(at), part = tw_rect_intersect(whole, cells);
+    tw_rect whole = tw_page_cells(at), part = tw_rect_intersect(whole, cells);
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++) {
         uint32_t *out = gids + tw_rect_index(cells, first), indexes[TW_PAGE_SIDE];
         unpack_row(from, first.y - whole.top, indexes);
@@ -283,11 +317,15 @@ static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_
 
 bool tw_tiles_read(const tw_tiles *tiles, tw_rect cells, uint32_t *gids) {
     if (tw_rect_is_empty(cells)) return false;
+    if (tiles->want) tiles->want(tiles->want_context, cells);
+    tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
+    if (tw_rect_area(pages) == 1 &&
+        read_page(tiles, (tw_point){pages.left, pages.top}, cells, gids))
+        return true;
     if (tiles->make)
         tiles->make(tiles->make_context, cells, gids);
     else
         memset(gids, 0, tw_rect_area(cells) * sizeof *gids);
-    tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
     bool any = tiles->make != NULL;
     for (int32_t y = pages.top; y < pages.bottom; y++)
         for (int32_t x = pages.left; x < pages.right; x++)
@@ -296,6 +334,7 @@ bool tw_tiles_read(const tw_tiles *tiles, tw_rect cells, uint32_t *gids) {
 }
 
 uint32_t tw_tiles_get(const tw_tiles *tiles, tw_point cell) {
+    if (tiles->want) tiles->want(tiles->want_context, tw_rect_at(cell));
     const page *from = page_at(tiles, page_key_of(cell));
     if (from) return palette_holder(tiles)->palette.items[index_at(from, within_page(cell))].gid;
     uint32_t gid = 0;
@@ -328,6 +367,6 @@ static bool next_key(const tw_tiles *tiles, size_t *cursor, uint64_t *key) {
 bool tw_tiles_next_page(const tw_tiles *tiles, size_t *cursor, tw_rect *cells) {
     uint64_t key;
     if (!next_key(tiles, cursor, &key)) return false;
-    *cells = page_cells((tw_point){(int32_t)(uint32_t)key, (int32_t)(key >> 32)});
+    *cells = tw_page_cells((tw_point){(int32_t)(uint32_t)key, (int32_t)(key >> 32)});
     return true;
 }

@@ -15,7 +15,15 @@
 #define TW_GID_TURN_HEX 0x10000000U
 #define TW_GID_TILE 0x0fffffffU
 
-enum { TW_PAGE_SIDE = 32 };
+enum { TW_PAGE_SIDE = 32, TW_PAGE_CELLS = TW_PAGE_SIDE * TW_PAGE_SIDE };
+
+static inline tw_rect tw_page_cells(tw_point page) {
+    return tw_rect_scale(tw_rect_at(page), TW_PAGE_SIDE);
+}
+
+static inline tw_point tw_page_of(tw_point cell) {
+    return tw_point_floor_div(cell, TW_PAGE_SIDE);
+}
 
 typedef struct tw_tiles tw_tiles;
 
@@ -31,6 +39,24 @@ void tw_tiles_destroy(tw_tiles *tiles);
 /* A copy that takes room only for the pages that are written to. The first of a line of copies is
  * shared by all of them: it must outlive them, and never change again. */
 tw_tiles *tw_tiles_copy(const tw_tiles *tiles);
+
+/* Makes tiles that are no copy into a copy of what they now are. */
+void tw_tiles_keep_original(tw_tiles *tiles);
+
+/* What a copy was made from. */
+const tw_tiles *tw_tiles_original(const tw_tiles *copy);
+
+/* Whether a copy holds a page of its own; and putting that back as the original has it. */
+bool tw_tiles_is_written(const tw_tiles *copy, tw_point page);
+void tw_tiles_revert(tw_tiles *copy, tw_point page);
+
+/* Has `want` called before any cells are read. It may write to the tiles, and so bring back pages
+ * that are kept elsewhere. Copies do not inherit it. */
+void tw_tiles_watch(tw_tiles *tiles, void (*want)(void *context, tw_rect cells), void *context);
+
+/* Of what has been written to the tiles or, of a copy, to its original. The same writes give the
+ * same hash. */
+uint64_t tw_tiles_hash(const tw_tiles *tiles);
 
 /* Has cells that were never written come from `make`, which fills `gids` row by row each time they
  * are read. They take no room, and are not among the uses or pages. `context` must outlive them. */

@@ -6,6 +6,7 @@
 #include "map/generated/noise.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 enum {
     TILE_PX = 16,
@@ -203,6 +204,19 @@ static tw_rect cells_of(const tw_grid *grid, const json_t *size) {
     return (tw_rect){end.x - sides[0], end.y - sides[1], end.x, end.y};
 }
 
+/* Colours and solidity are left out: they change no cell's tile. */
+static uint64_t hash_of(const generator *g, int32_t scale) {
+    uint64_t hash =
+        XXH3_64bits_withSeed(&g->cells, sizeof g->cells, g->scatter_seed + (uint64_t)scale);
+    hash = XXH3_64bits_withSeed(g->height.biomes, sizeof g->height.biomes, hash);
+    hash = XXH3_64bits_withSeed(g->moisture.biomes, sizeof g->moisture.biomes, hash);
+    for (size_t i = 0; i < g->biomes.count; i++) {
+        const char *name = g->biomes.items[i].name;
+        hash = XXH3_64bits_withSeed(name, strlen(name), hash + g->chances[i]);
+    }
+    return hash | 1;
+}
+
 tw_status tw_generator_read(tw_map *map, const tw_map_options *options, tw_error *err) {
     generator *g = tw_arena_alloc(&map->arena, 1, sizeof *g);
     TW_TRY(tw_biomes_read(options->generate_biomes, &map->arena, &g->biomes, err));
@@ -221,6 +235,7 @@ tw_status tw_generator_read(tw_map *map, const tw_map_options *options, tw_error
     for (size_t i = 0; i < g->biomes.count; i++)
         g->chances[i] = (uint32_t)lround(g->biomes.items[i].density * CHANCES);
     warn_of_gaps(map, g);
+    map->generator_hash = hash_of(g, scale);
 
     add_tileset(map, g->biomes);
     tw_tiles_generate(tw_map_add_layer(map, TW_LAYER_TILES, "terrain", -1)->tiles, make, g);
