@@ -10,7 +10,7 @@
 typedef struct {
     tw_game *game;
     tw_store *store; /* NULL if nothing is saved. */
-    tw_ledger ledger;
+    tw_rpc_ledger ledger;
 
     /* How far the last commit went, and the last that is on disk. */
     struct tw_data_mark {

@@ -31,7 +31,7 @@ struct tw_control {
     uv_prepare_t lookout; /* Starts those when the ledger has news for a client. */
     int open_handles;
     tw_rpc rpc;
-    tw_ledger *ledger;
+    tw_rpc_ledger *ledger;
     struct sockaddr_un address;
     TW_VEC(client *) clients;
     tw_buffer output;
@@ -194,7 +194,7 @@ static tw_status open_socket(tw_control *control, const char *wanted, tw_error *
                    uv_strerror(failure));
 }
 
-tw_status tw_control_start(uv_loop_t *loop, const char *path, tw_rpc rpc, tw_ledger *ledger,
+tw_status tw_control_start(uv_loop_t *loop, const char *path, tw_rpc rpc, tw_rpc_ledger *ledger,
                            tw_control **out, tw_error *err) {
     tw_control *control = tw_alloc(1, sizeof *control);
     control->rpc = rpc;

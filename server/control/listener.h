@@ -9,7 +9,7 @@ typedef struct tw_control tw_control;
 
 /* Only the user who runs the server can connect. `path` is as for tw_control_address. The ledger
  * must outlive the socket, which notices by itself when that changes. */
-tw_status tw_control_start(uv_loop_t *loop, const char *path, tw_rpc rpc, tw_ledger *ledger,
+tw_status tw_control_start(uv_loop_t *loop, const char *path, tw_rpc rpc, tw_rpc_ledger *ledger,
                            tw_control **out, tw_error *err);
 
 /* Sends what answers it can, and removes the socket. Must not be called from a method. The loop

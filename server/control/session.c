@@ -68,7 +68,7 @@ static json_t *run_once(tw_session *session, const tw_method *method, json_t *pa
 
 /* Sets *commit if the outcome must wait for one. */
 static json_t *call(tw_session *session, const char *name, json_t *params, uint64_t *commit) {
-    tw_ledger *ledger = session->ledger;
+    tw_rpc_ledger *ledger = session->ledger;
     tw_error err;
     const tw_method *method;
     if (tw_rpc_find(session->rpc, name, &method, &err) != TW_OK)
@@ -171,20 +171,20 @@ void tw_session_hear(tw_session *session, tw_bytes line) {
 
 /* Nothing may come in the middle of a batch's line. */
 bool tw_session_is_behind(const tw_session *session) {
-    const tw_ledger *ledger = session->ledger;
+    const tw_rpc_ledger *ledger = session->ledger;
     return session->subscribed && !session->batch.requests && ledger->feed.last &&
            session->last_event < ledger->feed.last(ledger->feed.context);
 }
 
 void tw_session_follow(tw_session *session) {
     static const char start[] = "{\"jsonrpc\":\"2.0\",\"method\":\"event\",\"params\":";
-    const tw_ledger *ledger = session->ledger;
+    const tw_rpc_ledger *ledger = session->ledger;
     tw_buffer_append(&session->text, start, sizeof start - 1);
     ledger->feed.next(ledger->feed.context, &session->last_event, &session->text);
     tw_buffer_append(&session->text, "}\n", 2);
 }
 
-static bool is_settled(const tw_ledger *ledger, const struct tw_hold *hold) {
+static bool is_settled(const tw_rpc_ledger *ledger, const struct tw_hold *hold) {
     return hold->commit <= ledger->saved_commit || ledger->failure;
 }
 
@@ -195,7 +195,7 @@ bool tw_session_has_answers(const tw_session *session) {
 
 void tw_session_take(tw_session *session, tw_buffer *out) {
     if (!tw_session_has_answers(session)) return;
-    const tw_ledger *ledger = session->ledger;
+    const tw_rpc_ledger *ledger = session->ledger;
     size_t taken = 0, settled = 0, end = session->text.count;
     TW_EACH (hold, &session->holds) {
         if (!is_settled(ledger, hold)) {

@@ -19,12 +19,12 @@ typedef struct {
         /* Appends the JSON of the event after number *after, and moves that on. */
         void (*next)(void *context, uint64_t *after, tw_buffer *out);
     } feed;
-} tw_ledger;
+} tw_rpc_ledger;
 
 /* Zeroed but for `rpc` and `ledger`, it is ready. */
 typedef struct {
     const tw_rpc *rpc;
-    tw_ledger *ledger;
+    tw_rpc_ledger *ledger;
     struct {
         json_t *requests;
         size_t done, answered;

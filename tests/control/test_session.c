@@ -5,7 +5,7 @@
 typedef struct {
     json_int_t total;
     tw_rpc rpc;
-    tw_ledger ledger;
+    tw_rpc_ledger ledger;
     tw_session session;
     tw_buffer sent;
 } fixture;
