@@ -324,9 +324,9 @@ typedef struct {
 static void resolve_paths(file_reader *reader, json_t *value) {
     for (size_t i = 0; i < json_array_size(value); i++)
         resolve_paths(reader, json_array_get(value, i));
-    if (json_string_length(value) && !tw_map_is_generated(json_string_value(value)))
-        json_string_set_nocheck(
-            value, tw_file_resolve(&reader->scratch, reader->path, json_string_value(value)));
+    const char *path = json_string_value(value);
+    if (path && *path && strcmp(path, "none") != 0 && !tw_map_is_generated(path))
+        json_string_set_nocheck(value, tw_file_resolve(&reader->scratch, reader->path, path));
 }
 
 static tw_status read_object(file_reader *reader, const char *prefix, json_t *object,
