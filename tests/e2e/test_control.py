@@ -15,7 +15,8 @@ class Control(Case):
         (self.folder / "test.lua").write_text(
             'tw.prefab.define("wolf", {speed = 1, wander = 1, health = 9})\n'
             'tw.prefab.define("den", {spawns = "wolf"})\n')
-        server = self.serve_files(write_map(self.folder / "test.tmx", 64, spawn=(1.5, 1.5)))
+        server = self.serve_files(write_map(self.folder / "test.tmx", 64, spawn=(1.5, 1.5)),
+                                  "--data", self.folder / "data")
         join(self, server)
         last = {"player.kick": 1, "shutdown": 2}
         subjects = {"monster": "wolf", "spawner": "den"}
@@ -23,6 +24,8 @@ class Control(Case):
         self.assertGreater(len(methods), 100)
         for method in methods:
             words = shlex.split(method["example"])
+            if method["name"] == "event.subscribe":  # It never ends, so test_data.py runs it.
+                continue
             kind = subjects.get(method["name"].partition(".")[0])
             if kind and words[-1] != "monster.count":
                 words[1] = f"id={server.call('entity.spawn', kind=kind, x=30, y=30)}"
