@@ -42,8 +42,13 @@ typedef struct tw_driver {
     void (*disconnect)(tw_database *database);
     tw_status (*run)(tw_database *database, const tw_query *query, tw_error *err);
 
-    /* Fails if the database's own structure is damaged. */
-    tw_status (*check)(tw_database *database, tw_error *err);
+    /* Notes that the database has had at least so many commits. */
+    void (*vouch)(tw_claim *claim, int64_t commits);
+
+    /* Fails if the database's structure is damaged, or more than `commits` have been vouched for.
+     */
+    tw_status (*check)(const tw_claim *claim, tw_database *database, int64_t commits,
+                       tw_error *err);
 
     /* Copies one moment of it to a new place. Any thread may call this. */
     tw_status (*copy)(const tw_claim *claim, const char *place, tw_error *err);

@@ -5,8 +5,8 @@
 /* A row here never changes once it is released, and each has a sample in tests/store/samples. A
  * change to what records hold needs one too, if an older server would misread it. */
 static const tw_migration migrations[] = {
-    {{"CREATE TABLE tileward_format (version BIGINT NOT NULL)",
-      "INSERT INTO tileward_format VALUES (0)",
+    {{"CREATE TABLE tileward_format (version BIGINT NOT NULL, commits BIGINT NOT NULL)",
+      "INSERT INTO tileward_format VALUES (0, 0)",
       "CREATE TABLE records (scope TEXT NOT NULL, kind TEXT NOT NULL, key BYTEA NOT NULL, "
       "value BYTEA NOT NULL, checksum BIGINT NOT NULL, PRIMARY KEY (scope, kind, key))",
       "CREATE TABLE events (seq BIGINT PRIMARY KEY, event TEXT NOT NULL, "
@@ -15,9 +15,9 @@ static const tw_migration migrations[] = {
 
 const tw_format tw_current_format = {migrations, TW_COUNT(migrations)};
 
-static tw_status take_version(void *version, const tw_sql_value *row, tw_error *err) {
+static tw_status take_integer(void *out, const tw_sql_value *row, tw_error *err) {
     (void)err;
-    *(int64_t *)version = row[0].integer;
+    *(int64_t *)out = row[0].integer;
     return TW_OK;
 }
 
@@ -25,7 +25,7 @@ tw_status tw_format_read(tw_database *database, const tw_format *format, int64_t
                          tw_error *err) {
     int64_t found = 0;
     TW_TRY(tw_database_run(database, err, "SELECT version FROM tileward_format",
-                           .visit = take_version, .context = &found));
+                           .visit = take_integer, .context = &found));
     tw_place place = {database->name};
     if (found < 1) return tw_fail_at(err, TW_ERR_FORMAT, place, "damaged: it has no version");
     if (found > format->version)
@@ -35,6 +35,11 @@ tw_status tw_format_read(tw_database *database, const tw_format *format, int64_t
                           found, format->version);
     *version = found;
     return TW_OK;
+}
+
+tw_status tw_format_count_commits(tw_database *database, int64_t *out, tw_error *err) {
+    return tw_database_run(database, err, "SELECT commits FROM tileward_format",
+                           .visit = take_integer, .context = out);
 }
 
 tw_status tw_transact(tw_database *database,

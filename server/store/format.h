@@ -20,6 +20,9 @@ extern const tw_format tw_current_format;
 tw_status tw_format_read(tw_database *database, const tw_format *format, int64_t *version,
                          tw_error *err);
 
+/* How many commits the data has ever had. */
+tw_status tw_format_count_commits(tw_database *database, int64_t *out, tw_error *err);
+
 /* Brings data of `version`, which is 0 for an empty database, up to date in one transaction. */
 tw_status tw_format_migrate(tw_database *database, const tw_format *format, int64_t version,
                             tw_error *err);

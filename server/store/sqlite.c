@@ -13,11 +13,13 @@
 #define FILE_NAME "tileward.db"
 #define DRAFT_NAME FILE_NAME ".new"
 #define LOG_NAME FILE_NAME "-wal"
+#define TALLY_NAME FILE_NAME "-tally"
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
 struct tw_claim {
     int folder; /* Open and locked. The system unlocks it however the process ends. */
+    int tally;  /* Open once a commit has been vouched for. */
     char file[PATH_MAX], draft[PATH_MAX];
 };
 
@@ -140,7 +142,31 @@ static tw_status check_verdict(void *name, const tw_sql_value *row, tw_error *er
                       last_line ? last_line + 1 : verdict);
 }
 
-static tw_status check(tw_database *database, tw_error *err) {
+/* SQLite takes a log that is damaged, cut short or missing for one whose commits were never made.
+ * A count kept outside it tells the difference. That need not be synced, or even written: it may
+ * lag the database, and can never lead it. Its complement shows whether it is whole. */
+static void vouch(tw_claim *claim, int64_t commits) {
+    if (claim->tally < 0)
+        claim->tally =
+            openat(claim->folder, TALLY_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    (void)!pwrite(claim->tally, (int64_t[]){commits, ~commits}, 2 * sizeof commits, 0);
+}
+
+static int64_t vouched(const tw_claim *claim) {
+    int64_t tally[2];
+    int file = openat(claim->folder, TALLY_NAME, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return 0;
+    bool whole = read(file, tally, sizeof tally) == sizeof tally && tally[0] == ~tally[1];
+    close(file);
+    return whole ? tally[0] : 0;
+}
+
+static tw_status check(const tw_claim *claim, tw_database *database, int64_t commits,
+                       tw_error *err) {
+    if (commits < vouched(claim))
+        return tw_fail_at(err, TW_ERR_FORMAT, (tw_place){claim->file},
+                          "its latest commits are missing, so " LOG_NAME " is damaged or gone; "
+                          "restore a backup, or delete " TALLY_NAME " to go on without them");
     return tw_database_run(database, err, "PRAGMA integrity_check(1)", .visit = check_verdict,
                            .context = (void *)database->name);
 }
@@ -170,12 +196,22 @@ static tw_status make_folders(const char *place, tw_error *err) {
     return TW_OK;
 }
 
+static bool has(const tw_claim *claim, const char *name) {
+    struct stat info;
+    return fstatat(claim->folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
+}
+
 static void release(tw_claim *claim) {
+    if (claim->tally >= 0) {
+        close(claim->tally);
+        if (!has(claim, LOG_NAME)) unlinkat(claim->folder, TALLY_NAME, 0);
+    }
     if (claim->folder >= 0) close(claim->folder);
     free(claim);
 }
 
 static tw_status lock_folder(const char *place, tw_claim *claim, tw_error *err) {
+    claim->folder = claim->tally = -1;
     if (strlen(place) + sizeof "/./" DRAFT_NAME > PATH_MAX)
         return tw_fail(err, TW_ERR_LIMIT, "the path %.64s... is too long", place);
     /* To SQLite, a name that starts "file:" is a URI. */
@@ -190,16 +226,11 @@ static tw_status lock_folder(const char *place, tw_claim *claim, tw_error *err) 
     return tw_fail(err, TW_ERR_SYSTEM, "another server is using the data in %s", place);
 }
 
-static bool has(const tw_claim *claim, const char *name) {
-    struct stat info;
-    return fstatat(claim->folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
-}
-
 /* A database gets its name only when it is whole, so an empty or partial one is always damage.
  * SQLite gives its other files the mode of this one. */
 static tw_status begin_draft(const tw_claim *claim, tw_error *err) {
-    if (has(claim, LOG_NAME))
-        return tw_fail(err, TW_ERR_FORMAT, "%s is missing, though its log " LOG_NAME " is there",
+    if (has(claim, LOG_NAME) || has(claim, TALLY_NAME))
+        return tw_fail(err, TW_ERR_FORMAT, "%s is missing, though files that go with it are there",
                        claim->file);
     unlink(claim->draft);
     int file = open(claim->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -232,7 +263,6 @@ static tw_status create(const tw_claim *claim, tw_status (*prepare)(tw_database 
 static tw_status claim_folder(const char *place, tw_status (*prepare)(tw_database *, tw_error *),
                               tw_claim **out, tw_error *err) {
     tw_claim *claim = tw_alloc(1, sizeof *claim);
-    claim->folder = -1;
     tw_status status = lock_folder(place, claim, err);
     if (status == TW_OK && !has(claim, FILE_NAME)) status = create(claim, prepare, err);
     if (status == TW_OK)
@@ -259,7 +289,6 @@ static tw_status copy_into(const tw_claim *from, const tw_claim *to, tw_error *e
 
 static tw_status copy(const tw_claim *from, const char *place, tw_error *err) {
     tw_claim *to = tw_alloc(1, sizeof *to);
-    to->folder = -1;
     tw_status status = lock_folder(place, to, err);
     if (status == TW_OK) status = copy_into(from, to, err);
     release(to);
@@ -267,4 +296,4 @@ static tw_status copy(const tw_claim *from, const char *place, tw_error *err) {
 }
 
 const tw_driver tw_sqlite_driver = {claim_folder, release, connect_to, disconnect,
-                                    run,          check,   copy};
+                                    run,          vouch,   check,      copy};

@@ -27,6 +27,7 @@ struct tw_store {
     tw_claim *claim;
     tw_database *writer; /* The store's thread has this one, and its owner the other. */
     tw_database *reader;
+    int64_t commits; /* Ever; counted by the store's thread. */
     void (*wake)(void *context);
     void *wake_context;
 
@@ -76,6 +77,7 @@ static void try_to_write(tw_store *store) {
     tw_error err;
     uint64_t start_ns = uv_hrtime();
     bool failed = tw_tables_write(store->writer, commit, &err) != TW_OK;
+    if (!failed) store->driver->vouch(store->claim, ++store->commits);
     uint64_t end_ns = uv_hrtime();
     uv_mutex_lock(&store->lock);
     store->shared.failing = failed;
@@ -127,7 +129,8 @@ static tw_status open_data(tw_store *store, const char *place, tw_error *err) {
     TW_TRY(driver->claim(place, prepare, &store->claim, err));
     TW_TRY(driver->connect(store->claim, false, &store->reader, err));
     TW_TRY(tw_format_read(store->reader, &tw_current_format, &version, err));
-    TW_TRY(driver->check(store->reader, err));
+    TW_TRY(tw_format_count_commits(store->reader, &store->commits, err));
+    TW_TRY(driver->check(store->claim, store->reader, store->commits, err));
     TW_TRY(check_rows(store->reader, err));
     TW_TRY(driver->connect(store->claim, true, &store->writer, err));
     TW_TRY(tw_format_migrate(store->writer, &tw_current_format, version, err));

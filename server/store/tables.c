@@ -61,7 +61,7 @@ static tw_status apply(tw_database *database, const tw_change *change, tw_error 
 static tw_status apply_all(tw_database *database, const void *context, tw_error *err) {
     const tw_commit *commit = context;
     TW_EACH (change, &commit->changes) TW_TRY(apply(database, change, err));
-    return TW_OK;
+    return tw_database_run(database, err, "UPDATE tileward_format SET commits = commits + 1");
 }
 
 tw_status tw_tables_write(tw_database *database, const tw_commit *commit, tw_error *err) {

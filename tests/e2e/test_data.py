@@ -96,6 +96,22 @@ class Data(Case):
         for _ in range(2):
             self.assertEqual(server.ctl("pay", "amount=5", "idempotency_key=12").stdout, "305\n")
 
+    def test_a_damaged_log_is_refused_untouched(self):
+        server = self.start()
+        for _ in range(5):
+            server.call("pay", amount=1)
+        kill(server)
+        log, database = self.data / "tileward.db-wal", self.data / "tileward.db"
+        sound, before = log.read_bytes(), database.read_bytes()
+        for damaged in (sound[:len(sound) // 2], sound[:99] + b"damage" + sound[105:], b""):
+            log.write_bytes(damaged)
+            result = run("serve", self.map, "--data", self.data, "--listen", "127.0.0.1:0",
+                         "--control", server.control)
+            self.assert_one_line(result, 1, "latest commits are missing")
+            self.assertEqual((log.read_bytes(), database.read_bytes()), (damaged, before))
+        log.write_bytes(sound)
+        self.assertEqual(len(all_events(self.start())), 5)
+
     def test_stopping_saves_what_nobody_waited_for(self):
         server = self.start()
         unanswered = {"jsonrpc": "2.0", "method": "pay", "params": {"amount": 1}}
