@@ -7,7 +7,7 @@
 
 #define RECEIPT_KIND "receipt"
 
-/* The next tick may be a while off, and a commit takes a while: a second covers both. */
+/* What just misses a commit is on disk within a second, if commits take under half of one. */
 static const uint64_t COMMIT_EVERY_NS = 400000000, COMPLAIN_EVERY_NS = 10000000000;
 
 const char *tw_data_place(const tw_config *config) {
@@ -149,6 +149,7 @@ static void catch_up(tw_data *data) {
 void tw_data_tend(tw_data *data) {
     if (!data->store) return;
     catch_up(data);
+    tw_backup_finish(&data->backup, false);
     if (!tw_store_is_busy(data->store) &&
         (data->ledger.awaited || uv_hrtime() - data->taken_ns >= COMMIT_EVERY_NS))
         start_commit(data, false);
@@ -162,7 +163,11 @@ static tw_status flush(tw_data *data, tw_error *err) {
 
 tw_status tw_data_save(tw_data *data, tw_error *err) {
     if (!data->store) return TW_OK;
-    TW_TRY(flush(data, err));
-    start_commit(data, true);
-    return flush(data, err);
+    tw_status status = flush(data, err);
+    if (status == TW_OK) {
+        start_commit(data, true);
+        status = flush(data, err);
+    }
+    tw_backup_finish(&data->backup, true);
+    return status;
 }

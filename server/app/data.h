@@ -1,6 +1,7 @@
 /* A running server's saved data. This decides when to commit, adds events and receipts to what the
  * saver has gathered, and tells the control socket, by its ledger, what is on disk. */
 #pragma once
+#include "app/backup.h"
 #include "app/game.h"
 #include "control/session.h"
 #include "store/store.h"
@@ -11,6 +12,7 @@ typedef struct {
     tw_game *game;
     tw_store *store; /* NULL if nothing is saved. */
     tw_rpc_ledger ledger;
+    tw_backup backup;
 
     /* How far the last commit went, and the last that is on disk. */
     struct tw_data_mark {
@@ -39,5 +41,5 @@ void tw_data_tick(tw_data *data);
  * is awaited. It never waits. */
 void tw_data_tend(tw_data *data);
 
-/* Saves everything, and waits until that is on disk. */
+/* Saves everything, and waits until that and any backup are on disk. */
 tw_status tw_data_save(tw_data *data, tw_error *err);

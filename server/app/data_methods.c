@@ -1,6 +1,5 @@
 #include "app/methods.h"
 #include "app/print.h"
-#include "base/log.h"
 
 #include <limits.h>
 
@@ -15,25 +14,11 @@ json_t *tw_data_status(const tw_data *data) {
                      "commit_ms", "p50", state->p50_ms, "p99", state->p99_ms, "max", state->max_ms);
 }
 
-typedef struct {
-    const tw_store *store;
-    const char *folder;
-} backup;
-
-static tw_status back_up(void *context, tw_error *err) {
-    const backup *job = context;
-    return tw_store_backup(job->store, job->folder, err);
-}
-
 static tw_status run_backup(void *context, const json_t *params, json_t **result, tw_error *err) {
-    tw_server *server = context;
-    backup job = {server->data.store, tw_rpc_text(params, "to", "")};
-    if (!job.store)
+    tw_data *data = &((tw_server *)context)->data;
+    if (!data->store)
         return tw_fail(err, TW_ERR_UNSUPPORTED, "nothing is saved, since the server has no --data");
-    TW_TRY(tw_server_keep_ticking(server, back_up, &job, err));
-    tw_log(TW_LOG_INFO, "backed up to %s", job.folder);
-    *result = json_pack("{s:s}", "to", job.folder);
-    return TW_OK;
+    return tw_backup_start(&data->backup, data->store, tw_rpc_text(params, "to", ""), result, err);
 }
 
 static tw_status run_subscribe(void *context, const json_t *params, json_t **result,
@@ -49,7 +34,7 @@ const tw_method tw_data_methods[] = {
     {.name = "backup",
      .summary = "[Copy the saved game](backup.md) to a folder that `--data` can open.",
      .example = "to=backups/monday",
-     .effect = TW_OPERATES,
+     .effect = TW_PROMISES,
      .params = {{"to", TW_PARAM_PATH, true, 1, PATH_MAX, "A folder with no saved game in it."}},
      .run = run_backup},
     {.name = "event.subscribe",

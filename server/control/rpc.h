@@ -36,6 +36,7 @@ typedef enum {
     TW_READS,
     TW_DEFINES,   /* A change that rules may make only as they load. */
     TW_OPERATES,  /* The process, and nothing that is saved. */
+    TW_PROMISES,  /* The same, slowly. Its result is an empty object, for tw_promise_settle. */
     TW_SUBSCRIBES /* The connection then follows the feed, from the result's `after`. */
 } tw_effect;
 

@@ -16,10 +16,16 @@ struct tw_hold {
     size_t start, end;
     uint64_t commit;
     json_t *id;
+    json_t *promise; /* If set, this is awaited instead of a commit. */
 };
 
+static void release(struct tw_hold *hold) {
+    json_decref(hold->id);
+    json_decref(hold->promise);
+}
+
 void tw_session_clear(tw_session *session) {
-    TW_EACH (hold, &session->holds) json_decref(hold->id);
+    TW_EACH (hold, &session->holds) release(hold);
     tw_vec_clear(&session->holds);
     tw_vec_clear(&session->text);
     json_decref(session->batch.requests);
@@ -32,22 +38,31 @@ static json_t *failure_of(int code, json_t *message) {
     return json_pack("{s:{s:i, s:o}}", "error", "code", code, "message", message);
 }
 
+static json_t *outcome_of(tw_status status, json_t *result, const tw_error *err) {
+    if (status == TW_OK) return json_pack("{s:o}", "result", result ? result : json_object());
+    int code = status == TW_ERR_ARGUMENT    ? TW_RPC_BAD_PARAMS
+               : status == TW_ERR_NOT_FOUND ? NOT_FOUND
+                                            : FAILED;
+    return failure(code, "%s", err->message);
+}
+
+/* A promise is an outcome that is still empty. */
+void tw_promise_settle(json_t *promise, tw_status status, json_t *result, const tw_error *err) {
+    json_object_update_new(promise, outcome_of(status, result, err));
+    json_decref(promise);
+}
+
 static json_t *run(tw_session *session, const tw_method *method, json_t *params) {
     tw_error err;
     json_t *result = NULL;
-    bool subscribes = method->effect == TW_SUBSCRIBES;
+    tw_effect effect = method->effect;
     tw_status status = tw_rpc_run(session->rpc, method, params, &result, &err);
-    if (status != TW_OK) {
-        int code = status == TW_ERR_ARGUMENT    ? TW_RPC_BAD_PARAMS
-                   : status == TW_ERR_NOT_FOUND ? NOT_FOUND
-                                                : FAILED;
-        return failure(code, "%s", err.message);
-    }
-    if (subscribes) {
+    if (status == TW_OK && effect == TW_PROMISES) return result;
+    if (status == TW_OK && effect == TW_SUBSCRIBES) {
         session->subscribed = true;
         session->last_event = (uint64_t)tw_rpc_number(result, "after", 0);
     }
-    return json_pack("{s:o}", "result", result ? result : json_object());
+    return outcome_of(status, result, &err);
 }
 
 /* A call that fails may have changed something first, so its answer is kept like any other. */
@@ -127,12 +142,12 @@ static bool respond(tw_session *session, const json_t *request, uint8_t before) 
     }
     if (before) tw_vec_push(&session->text, before);
     size_t start = session->text.count;
+    json_t *promise = json_object_size(outcome) ? NULL : json_incref(outcome);
     add_response(id, outcome, &session->text);
-    if (commit) {
+    if (commit || promise)
         tw_vec_push(&session->holds,
-                    (struct tw_hold){start, session->text.count, commit, json_incref(id)});
-        session->ledger->awaited = true;
-    }
+                    (struct tw_hold){start, session->text.count, commit, json_incref(id), promise});
+    if (commit) session->ledger->awaited = true;
     return true;
 }
 
@@ -185,7 +200,15 @@ void tw_session_follow(tw_session *session) {
 }
 
 static bool is_settled(const tw_rpc_ledger *ledger, const struct tw_hold *hold) {
+    if (hold->promise) return json_object_size(hold->promise) > 0;
     return hold->commit <= ledger->saved_commit || ledger->failure;
+}
+
+/* What goes in place of a settled answer; NULL if that stands. */
+static json_t *replacement(const tw_rpc_ledger *ledger, const struct tw_hold *hold) {
+    if (hold->commit <= ledger->saved_commit) return json_incref(hold->promise);
+    return failure(NOT_SAVED, "the call was run, but will last only if saving resumes: %s",
+                   ledger->failure);
 }
 
 bool tw_session_has_answers(const tw_session *session) {
@@ -202,16 +225,13 @@ void tw_session_take(tw_session *session, tw_buffer *out) {
             end = hold->start;
             break;
         }
-        if (hold->commit > ledger->saved_commit) {
+        json_t *outcome = replacement(ledger, hold);
+        if (outcome) {
             tw_buffer_append(out, session->text.items + taken, hold->start - taken);
-            add_response(hold->id,
-                         failure(NOT_SAVED,
-                                 "the call was run, but will last only if saving resumes: %s",
-                                 ledger->failure),
-                         out);
+            add_response(hold->id, outcome, out);
             taken = hold->end;
         }
-        json_decref(hold->id);
+        release(hold);
         settled++;
     }
     tw_buffer_append(out, session->text.items + taken, end - taken);

@@ -30,10 +30,13 @@ typedef struct {
         size_t done, answered;
     } batch;
     tw_buffer text;
-    TW_VEC(struct tw_hold) holds; /* The answers in `text` that wait for a commit. */
+    TW_VEC(struct tw_hold) holds; /* The answers in `text` that must wait. */
     bool subscribed;
     uint64_t last_event;
 } tw_session;
+
+/* Gives a TW_PROMISES method's answer at last. Takes over `promise` and `result`. */
+void tw_promise_settle(json_t *promise, tw_status status, json_t *result, const tw_error *err);
 
 void tw_session_clear(tw_session *session);
 

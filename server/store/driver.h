@@ -42,8 +42,8 @@ typedef struct tw_driver {
     void (*disconnect)(tw_database *database);
     tw_status (*run)(tw_database *database, const tw_query *query, tw_error *err);
 
-    /* Notes that the database has had at least so many commits. */
-    void (*vouch)(tw_claim *claim, int64_t commits);
+    /* Notes that the database has had at least so many commits. Fails if the claim is lost. */
+    tw_status (*vouch)(tw_claim *claim, int64_t commits, tw_error *err);
 
     /* Fails if the database's structure is damaged, or more than `commits` have been vouched for.
      */

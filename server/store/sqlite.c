@@ -142,14 +142,22 @@ static tw_status check_verdict(void *name, const tw_sql_value *row, tw_error *er
                       last_line ? last_line + 1 : verdict);
 }
 
+static bool has(const tw_claim *claim, const char *name) {
+    struct stat info;
+    return fstatat(claim->folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
+}
+
 /* SQLite takes a log that is damaged, cut short or missing for one whose commits were never made.
  * A count kept outside it tells the difference. That need not be synced, or even written: it may
  * lag the database, and can never lead it. Its complement shows whether it is whole. */
-static void vouch(tw_claim *claim, int64_t commits) {
+static tw_status vouch(tw_claim *claim, int64_t commits, tw_error *err) {
+    if (!has(claim, FILE_NAME) || !has(claim, LOG_NAME)) /* Writes to them would still succeed. */
+        return tw_fail(err, TW_ERR_SYSTEM, "%s or its log has been removed", claim->file);
     if (claim->tally < 0)
         claim->tally =
             openat(claim->folder, TALLY_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     (void)!pwrite(claim->tally, (int64_t[]){commits, ~commits}, 2 * sizeof commits, 0);
+    return TW_OK;
 }
 
 static int64_t vouched(const tw_claim *claim) {
@@ -194,11 +202,6 @@ static tw_status make_folders(const char *place, tw_error *err) {
             return refused("make the folder", path, err);
     }
     return TW_OK;
-}
-
-static bool has(const tw_claim *claim, const char *name) {
-    struct stat info;
-    return fstatat(claim->folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
 }
 
 static void release(tw_claim *claim) {

@@ -76,8 +76,8 @@ static void try_to_write(tw_store *store) {
     uv_mutex_unlock(&store->lock);
     tw_error err;
     uint64_t start_ns = uv_hrtime();
-    bool failed = tw_tables_write(store->writer, commit, &err) != TW_OK;
-    if (!failed) store->driver->vouch(store->claim, ++store->commits);
+    bool failed = tw_tables_write(store->writer, commit, &err) != TW_OK ||
+                  store->driver->vouch(store->claim, ++store->commits, &err) != TW_OK;
     uint64_t end_ns = uv_hrtime();
     uv_mutex_lock(&store->lock);
     store->shared.failing = failed;

@@ -170,7 +170,11 @@ class Data(Case):
         server.call("pay", amount=1000)
         self.assert_one_line(server.ctl("backup", "to=backups/monday"), 2, "replaces nothing")
         self.assert_one_line(server.ctl("backup", f"to={self.data}"), 1, "using the data")
-        kill(server)
+        send(payer, [request(n, "backup", to=str(self.folder / "last")) for n in range(2)],
+             request(2, "shutdown"))
+        self.assertEqual(receive(payer)[0]["result"], {"to": str(self.folder / "last")})
+        self.assertEqual(server.process.wait(PATIENCE_S), 0)
+        server.rpc.close()
 
         self.data.rename(self.folder / "old")
         shutil.copytree(self.folder / "backups" / "monday", self.data)

@@ -184,6 +184,13 @@ TEST(test_store_keeps_a_failing_commit_and_writes_it_when_it_can) {
     assert_reads(f->store, model);
 }
 
+TEST(test_store_notices_that_its_files_have_been_removed) {
+    fixture *f = *state;
+    empty_folder(f);
+    tw_store_submit(f->store, tw_commit_create());
+    assert_fails(tw_store_flush(f->store, &err), TW_ERR_SYSTEM, "tileward.db");
+}
+
 TEST(test_store_is_private_and_locked) {
     fixture *f = *state;
     struct stat info;
@@ -327,6 +334,7 @@ TEST(test_store_migrates_all_the_way_or_not_at_all) {
 
 RUN_TESTS(CASE(test_store_agrees_with_a_table_in_memory),
           CASE(test_store_keeps_a_failing_commit_and_writes_it_when_it_can),
+          CASE(test_store_notices_that_its_files_have_been_removed),
           CASE(test_store_is_private_and_locked),
           CASE(test_store_refuses_what_is_newer_foreign_or_altered),
           CASE(test_store_with_a_flipped_bit_is_refused_or_reads_true),
