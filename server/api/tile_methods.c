@@ -30,13 +30,18 @@ typedef struct {
     tw_rect cells;
 } target;
 
-static tw_status find_target(tw_caller *caller, const json_t *params, target *out, tw_error *err) {
+static tw_status find_cells(tw_caller *caller, const json_t *params, target *out, tw_error *err) {
     TW_TRY(tw_api_world(caller, params, &out->world, err));
     tw_rect size = {0, 0, (int32_t)tw_rpc_number(params, "width", 1),
                     (int32_t)tw_rpc_number(params, "height", 1)};
     out->cells = tw_rect_move(size, (tw_point){(int32_t)tw_rpc_number(params, "x", 0),
                                                (int32_t)tw_rpc_number(params, "y", 0)});
     caller->work += 4 * TW_MIN(tw_rect_area(size), TW_EDIT_MAX_CELLS);
+    return TW_OK;
+}
+
+static tw_status find_target(tw_caller *caller, const json_t *params, target *out, tw_error *err) {
+    TW_TRY(find_cells(caller, params, out, err));
     return tw_map_find_layer(out->world->map, tw_rpc_text(params, "layer", NULL), &out->layer, err);
 }
 
@@ -63,6 +68,14 @@ static tw_status run_fill(void *context, const json_t *params, json_t **result, 
     TW_TRY(find_target(context, params, &at, err));
     return tw_edit_fill(at.world, at.layer, at.cells, (uint32_t)tw_rpc_number(params, "gid", 0),
                         err);
+}
+
+static tw_status run_revert(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)result;
+    target at;
+    bool of_one = tw_rpc_text(params, "layer", NULL) != NULL;
+    TW_TRY((of_one ? find_target : find_cells)(context, params, &at, err));
+    return tw_edit_revert(at.world, of_one ? (ptrdiff_t)at.layer : -1, at.cells, err);
 }
 
 static tw_status run_query(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -115,10 +128,17 @@ const tw_method tw_tile_methods[] = {
      .params = {CELL_PARAMS, GID_PARAM},
      .run = run_fill},
     {.name = "tile.fill",
-     .summary = "Change a rectangle of up to 1,048,576 cells, all of them on the map.",
+     .summary = "Change a rectangle of up to 1,048,576 cells and 65,536 on a side, all on the map.",
      .example = "layer=walls x=5 y=5 width=3 height=2 gid=0",
      .params = {CELL_PARAMS, SIZE_PARAMS, GID_PARAM},
      .run = run_fill},
+    {.name = "tile.revert",
+     .summary =
+         "Put a rectangle, as large as a fill, back as the map's file has it, and forget its "
+         "damage and its edits that have no place. With no `layer`, on every layer.",
+     .example = "layer=walls x=5 y=5 width=3 height=2",
+     .params = {CELL_PARAMS, SIZE_PARAMS},
+     .run = run_revert},
     {.name = "tile.query",
      .summary = "Rows of `gids` and `solid` for the part of a rectangle that is on the map, up to "
                 "65,536 cells. Null if none is.",

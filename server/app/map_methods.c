@@ -4,11 +4,14 @@
 #include "base/log.h"
 #include "map/export.h"
 #include "realm/instance.h"
+#include "save/unplaced.h"
+#include "world/edits.h"
 #include "world/reload.h"
 
 #include <unistd.h>
 
 enum { MAX_MAPS = 1024, MAX_PATH_BYTES = 4096 };
+enum { PAGES_AT_ONCE = 64 }; /* Between chances to tick. */
 
 static json_t *describe(const tw_realm *realm, const tw_world *world) {
     const tw_map *map = world->map;
@@ -74,6 +77,28 @@ static tw_status run_load(void *context, const json_t *params, json_t **result, 
     return TW_OK;
 }
 
+static tw_status do_nothing(void *context, tw_error *err) {
+    (void)context, (void)err;
+    return TW_OK;
+}
+
+static tw_status let_it_tick(tw_server *server, tw_error *err) {
+    return tw_server_keep_ticking(server, do_nothing, NULL, err);
+}
+
+/* Rules that edit without pause could keep this going for ever, so after twice the rounds that it
+ * should take, the rest is left for tw_reload_adopt. */
+static tw_status carry_edits(tw_server *server, tw_world *world, tw_world *fresh, tw_error *err) {
+    struct tw_edits *edits = tw_edits_of(world);
+    size_t rounds = 2 * (edits->pages.count / PAGES_AT_ONCE + 1);
+    tw_status status = TW_OK;
+    edits->hold_count++;
+    while (status == TW_OK && !tw_reload_carry_edits(world, fresh, PAGES_AT_ONCE) && rounds--)
+        status = let_it_tick(server, err);
+    edits->hold_count--;
+    return status;
+}
+
 static tw_status run_reload(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_game *game = &((tw_server *)context)->game;
     tw_world *world;
@@ -82,25 +107,32 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
                    .path = world->map->path,
                    .name = world->map->name};
     TW_TRY(tw_server_keep_ticking(context, read_map, &job, err));
-    tw_carried_edits carried = {0};
-    if (!tw_rpc_flag(params, "discard_edits", false))
-        carried = tw_reload_carry_edits(world, job.world);
-    if (carried.dropped) {
+    tw_status status = tw_rpc_flag(params, "discard_edits", false)
+                           ? TW_OK
+                           : carry_edits(context, world, job.world, err);
+    if (status != TW_OK) {
         tw_world_destroy(job.world);
-        return tw_fail(err, TW_ERR_BLOCKED,
-                       "%llu edited cells have no layer, tile or place in the new %s; "
-                       "save them with map.export, then reload with discard_edits=true",
-                       (unsigned long long)carried.dropped, job.path);
+        return status;
     }
     tw_reload_adopt(world, job.world);
     bool populated = tw_api_populate(&game->realm, world, err) == TW_OK;
     tw_stage_announce(&game->realm, world);
     *result = describe(&game->realm, world);
-    json_object_set_new(*result, "edits_kept", json_integer((json_int_t)carried.kept));
+    json_t *edits = tw_unplaced_report(world, true);
+    json_object_set(*result, "edits_kept", json_object_get(edits, "cells"));
+    json_object_set(*result, "unplaced", json_object_get(edits, "unplaced"));
+    json_decref(edits);
     if (!populated) {
         tw_log(TW_LOG_WARNING, "%s", err->message);
         json_object_set_new(*result, "warning", tw_json_plain(err->message));
     }
+    return TW_OK;
+}
+
+static tw_status run_edits(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_world *world;
+    TW_TRY(tw_api_world(&((tw_server *)context)->game.caller, params, &world, err));
+    *result = tw_unplaced_report(world, false);
     return TW_OK;
 }
 
@@ -123,13 +155,43 @@ static tw_status write_map(void *context, tw_error *err) {
     return tw_export_json(job->map, job->path, err);
 }
 
+/* NULL if the world has ended, as an instance may on any tick. A namesake has no hold on it. */
+static tw_world *find_held_world(const tw_server *server, const char *name) {
+    tw_world *world;
+    tw_error ended;
+    bool found = tw_realm_find_world(&server->game.realm, name, &world, &ended) == TW_OK;
+    return found && world->edits && world->edits->hold_count ? world : NULL;
+}
+
+/* Copies the map once all its saved pages are back in memory. */
+static tw_status copy_whole_map(tw_server *server, tw_world *world, tw_map **out, tw_error *err) {
+    char *name = tw_strdup(world->map->name);
+    tw_edits_of(world)->hold_count++;
+    tw_page_list saved = {0};
+    tw_paging_list_saved(world, &saved);
+    tw_status status = TW_OK;
+    for (size_t i = 0; i < saved.count && status == TW_OK; i++) {
+        status = tw_paging_require(world, tw_page_cells(saved.items[i]), err);
+        if (status != TW_OK || (i + 1) % PAGES_AT_ONCE) continue;
+        status = let_it_tick(server, err);
+        world = find_held_world(server, name);
+        if (!world) status = tw_fail(err, TW_ERR_NOT_FOUND, "map %s has ended", name);
+    }
+    if (world) world->edits->hold_count--;
+    if (status == TW_OK) *out = tw_map_copy(world->map, name);
+    tw_vec_clear(&saved);
+    free(name);
+    return status;
+}
+
 static tw_status run_export(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
     TW_TRY(tw_api_world(&((tw_server *)context)->game.caller, params, &world, err));
     const char *path = tw_rpc_text(params, "path", "");
     if (access(path, F_OK) == 0 && !tw_rpc_flag(params, "overwrite", false))
         return tw_fail(err, TW_ERR_BLOCKED, "%s exists; to replace it, add overwrite=true", path);
-    writing job = {tw_map_copy(world->map, world->map->name), path};
+    writing job = {.path = path};
+    TW_TRY(copy_whole_map(context, world, &job.map, err));
     tw_status status = tw_server_keep_ticking(context, write_map, &job, err);
     if (status == TW_OK)
         *result = json_pack("{s:s, s:b}", "path", path, "whole", tw_export_is_whole(job.map));
@@ -141,6 +203,7 @@ const tw_method tw_map_methods[] = {
     {.name = "map.list",
      .summary = "The maps in play. Players who name none join the first.",
      .example = "",
+     .effect = TW_READS,
      .run = run_list},
     {.name = "map.export",
      .summary = "Write a map as it now is, edits included, as Tiled JSON. Of a generated world "
@@ -149,14 +212,25 @@ const tw_method tw_map_methods[] = {
      .params = {TW_MAP_PARAM,
                 {"path", TW_PARAM_PATH, true, 0, MAX_PATH_BYTES, "The file to write."},
                 {"overwrite", TW_PARAM_BOOL, false, 0, 0, "Replace it if it exists."}},
+     .effect = TW_OPERATES,
      .run = run_export},
     {.name = "map.reload",
-     .summary = "Read a map's file again, under its players. Edits are carried over, by layer and "
-                "tileset name. If the file is bad, or an edit has no place in it, nothing changes.",
+     .summary = "Read a map's file again, under its players. Edits are carried over, and those "
+                "with no place in it are kept and listed as `unplaced`. If the file is bad, "
+                "nothing changes.",
      .example = "",
      .params = {TW_MAP_PARAM,
-                {"discard_edits", TW_PARAM_BOOL, false, 0, 0, "Take the file just as it is."}},
+                {"discard_edits", TW_PARAM_BOOL, false, 0, 0,
+                 "Take the file just as it is, and erase every edit."}},
      .run = run_reload},
+    {.name = "map.edits",
+     .summary =
+         "How many edited `cells` a map has in memory, the edits that are `unplaced` and why, "
+         "and whether a generated world's `generator_changed` under its edits.",
+     .example = "",
+     .params = {TW_MAP_PARAM},
+     .effect = TW_READS,
+     .run = run_edits},
     {.name = "map.load",
      .summary = "Put another map in play. The others go on ticking while it is read.",
      .example = "path=live.tmj name=arena set='{\"movement.mode\": \"cells\"}'",

@@ -1,6 +1,7 @@
 #include "world/edit.h"
 
 #include "map/walls/collision.h"
+#include "world/edits.h"
 #include "world/route.h"
 #include "world/terrain.h"
 #include "world/world.h"
@@ -12,16 +13,26 @@ static tw_rect chunks_touching(const tw_world *world, tw_rect box) {
                              world->chunk_bounds);
 }
 
-/* A cell's tile belongs to the chunk that holds its centre. */
-static void note_cell(tw_world *world, size_t layer, tw_point cell, tw_chunk **recent) {
-    tw_point centre = tw_grid_centre(&world->map->grid, cell);
-    if (!*recent || !tw_rect_contains((*recent)->box, centre))
-        *recent = tw_chunk_find(world, tw_chunk_at(world, centre));
-    tw_chunk *chunk = *recent;
-    if (!chunk || world->layers.items[layer].number < 0) return;
-    tw_vec_push(&chunk->edited_cells,
-                (tw_cell_edit){(uint32_t)layer, tw_rect_index(chunk->cells, cell)});
-    tw_channel_touch(world, &chunk->common);
+/* Tells the built chunks of those `cells` that differ. A cell's tile belongs to the chunk that
+ * holds its centre. */
+static void note_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *old,
+                       const uint32_t *gids) {
+    if (world->layers.items[layer].number < 0) return;
+    const tw_grid *grid = &world->map->grid;
+    tw_rect chunks = chunks_touching(world, tw_grid_extent(grid, cells));
+    for (uint32_t i = 0; i < tw_rect_area(chunks); i++) {
+        tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
+        tw_rect part = chunk ? tw_rect_intersect(chunk->cells, cells) : (tw_rect){0};
+        for (uint32_t j = 0; j < tw_rect_area(part); j++) {
+            tw_point cell = tw_rect_cell(part, j);
+            uint32_t at = tw_rect_index(cells, cell);
+            if (old[at] == gids[at] || !tw_rect_contains(chunk->box, tw_grid_centre(grid, cell)))
+                continue;
+            tw_vec_push(&chunk->edited_cells,
+                        (tw_cell_edit){(uint32_t)layer, tw_rect_index(chunk->cells, cell)});
+            tw_channel_touch(world, &chunk->common);
+        }
+    }
 }
 
 /* A body in the box has its centre within half the largest size of it, on a chunk that is built. */
@@ -63,6 +74,14 @@ void tw_edit_note_walls(tw_world *world, tw_rect box) {
     if (!tw_rect_is_empty(box)) tw_routes_note_change(world, box);
 }
 
+static tw_status check_size(tw_rect cells, tw_error *err) {
+    if (tw_rect_area(cells) <= TW_EDIT_MAX_CELLS &&
+        tw_max(tw_rect_width(cells), tw_rect_height(cells)) <= TW_EDIT_MAX_SIDE)
+        return TW_OK;
+    return tw_fail(err, TW_ERR_LIMIT, "one edit may cover at most %d cells, and %d on a side",
+                   TW_EDIT_MAX_CELLS, TW_EDIT_MAX_SIDE);
+}
+
 static tw_status check_fill(const tw_map *map, tw_rect cells, uint32_t gid, tw_error *err) {
     uint64_t count = tw_rect_area(cells);
     if (tw_rect_area(tw_rect_intersect(cells, map->cells)) != count)
@@ -70,56 +89,87 @@ static tw_status check_fill(const tw_map *map, tw_rect cells, uint32_t gid, tw_e
                        count == 1 ? "that cell is" : "some of those cells are", map->name,
                        map->cells.left, map->cells.top, map->cells.right - 1,
                        map->cells.bottom - 1);
-    if (count > TW_EDIT_MAX_CELLS)
-        return tw_fail(err, TW_ERR_LIMIT, "one edit may cover at most %d cells", TW_EDIT_MAX_CELLS);
+    TW_TRY(check_size(cells, err));
     if (gid && !tw_map_tileset_of(map, gid))
         return tw_fail(err, TW_ERR_ARGUMENT, "tile %" PRIu32 " is in no tileset of map %s",
                        gid & TW_GID_TILE, map->name);
     return TW_OK;
 }
 
+/* Sets cells of the map to `*gid`, or to what the file has if that is NULL. */
+static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gid) {
+    if (tw_rect_is_empty(cells)) return;
+    tw_edits_of(world);
+    const tw_layer *edited = &world->map->layers.items[layer];
+    uint32_t old[TW_PAGE_CELLS], gids[TW_PAGE_CELLS];
+    for (size_t i = 0; gid && i < TW_MIN(tw_rect_area(cells), TW_PAGE_CELLS); i++) gids[i] = *gid;
+    bool changed = false;
+    tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
+    for (uint32_t i = 0; i < tw_rect_area(pages); i++) {
+        tw_point at = tw_rect_cell(pages, i);
+        tw_rect part = tw_rect_intersect(tw_page_cells(at), cells);
+        if (!gid && !tw_tiles_is_written(edited->tiles, at)) continue;
+        if (!gid) tw_tiles_read(tw_tiles_original(edited->tiles), part, gids);
+        tw_tiles_read(edited->tiles, part, old);
+        if (memcmp(old, gids, tw_rect_area(part) * sizeof *gids) == 0) continue;
+        changed = true;
+        tw_tiles_write(edited->tiles, part, gids);
+        tw_edits_touch(world, at);
+        note_cells(world, layer, part, old, gids);
+    }
+    if (!changed) return;
+    tw_rect reach = tw_collision_reach(world->map, edited, cells);
+    note_walls(world, reach);
+    tw_routes_note_change(world, tw_rect_union(reach, tw_grid_extent(&world->map->grid, cells)));
+}
+
+static void supersede(tw_world *world, ptrdiff_t layer, tw_rect cells) {
+    tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
+    for (uint32_t i = 0; i < tw_rect_area(pages); i++) {
+        tw_page *page = tw_edits_find(world, tw_rect_cell(pages, i));
+        if (page && tw_page_supersede(world->map, page, layer, cells))
+            tw_edits_touch(world, page->at);
+    }
+}
+
 tw_status tw_edit_paint(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err) {
     TW_TRY(check_fill(world->map, cells, gid, err));
-    const tw_layer *edited = &world->map->layers.items[layer];
-    uint32_t count = (uint32_t)tw_rect_area(cells), *gids = tw_realloc(NULL, count, sizeof *gids);
-    tw_tiles_read(edited->tiles, cells, gids);
-    tw_chunk *recent = NULL;
-    bool changed = false;
-    for (uint32_t i = 0; i < count; i++) {
-        if (gids[i] == gid) continue;
-        gids[i] = gid;
-        changed = true;
-        note_cell(world, layer, tw_rect_cell(cells, i), &recent);
-    }
-    if (changed) {
-        tw_tiles_write(edited->tiles, cells, gids);
-        tw_rect reach = tw_collision_reach(world->map, edited, cells);
-        note_walls(world, reach);
-        tw_routes_note_change(world,
-                              tw_rect_union(reach, tw_grid_extent(&world->map->grid, cells)));
-    }
-    free(gids);
+    TW_TRY(tw_paging_require(world, cells, err));
+    write_cells(world, layer, cells, &gid);
     return TW_OK;
 }
 
 tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err) {
     TW_TRY(tw_edit_paint(world, layer, cells, gid, err));
-    uint32_t count = (uint32_t)tw_rect_area(cells), *gids = tw_realloc(NULL, count, sizeof *gids);
-    tw_tiles **marks = &world->layers.items[layer].edited;
-    if (!*marks) *marks = tw_tiles_create();
-    for (uint32_t i = 0; i < count; i++) gids[i] = 1;
-    tw_tiles_write(*marks, cells, gids);
-    free(gids);
+    supersede(world, (ptrdiff_t)layer, cells);
     tw_terrain_note_edit(world, layer, cells);
     return TW_OK;
 }
 
-void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden) {
+tw_status tw_edit_revert(tw_world *world, ptrdiff_t layer, tw_rect cells, tw_error *err) {
+    TW_TRY(check_size(cells, err));
+    TW_TRY(tw_paging_require(world, cells, err));
+    for (size_t i = 0; i < world->map->layers.count; i++) {
+        if (!world->map->layers.items[i].tiles || (layer >= 0 && (size_t)layer != i)) continue;
+        write_cells(world, i, tw_rect_intersect(cells, world->map->cells), NULL);
+        tw_terrain_note_edit(world, i, cells);
+    }
+    supersede(world, layer, cells);
+    return TW_OK;
+}
+
+void tw_edit_paint_visibility(tw_world *world, size_t layer, bool hidden) {
     bool *was = &world->map->layers.items[layer].hidden;
-    int32_t number = world->layers.items[layer].number;
-    if (*was != hidden && number >= 0) tw_vec_push(&world->changes.layers, number);
+    if (*was == hidden) return;
     *was = hidden;
-    world->layers.items[layer].shown_or_hidden = true;
+    tw_layer_state *state = &world->layers.items[layer];
+    state->shown_or_hidden = !state->shown_or_hidden;
+    if (state->number >= 0) tw_vec_push(&world->changes.layers, state->number);
+}
+
+void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden) {
+    tw_edit_paint_visibility(world, layer, hidden);
+    tw_edits_note_visibility(world, layer);
 }
 
 static void rebuild_walls(tw_world *world, tw_chunk *chunk) {

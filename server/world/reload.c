@@ -1,60 +1,41 @@
 #include "world/reload.h"
 
 #include "map/projection.h"
-#include "world/edit.h"
+#include "world/edits.h"
 #include "world/route.h"
-#include "world/terrain.h"
 
-ptrdiff_t tw_reload_match_layer(const tw_map *old, const tw_layer *layer, const tw_map *fresh) {
-    size_t namesakes = 0;
-    for (const tw_layer *each = old->layers.items; each < layer; each++)
-        namesakes += each->kind == layer->kind && strcmp(each->path, layer->path) == 0;
-    TW_EACH (each, &fresh->layers)
-        if (each->kind == layer->kind && strcmp(each->path, layer->path) == 0 && namesakes-- == 0)
-            return each - fresh->layers.items;
-    return -1;
+bool tw_reload_carry_edits(tw_world *world, tw_world *fresh, size_t most) {
+    const tw_table *pages = &tw_edits_of(world)->pages;
+    tw_edits_of(fresh)->carried = true;
+    fresh->tick = world->tick;
+    tw_page *page;
+    for (size_t cursor = 0; (page = tw_table_next(pages, &cursor));) {
+        tw_page *copy = tw_edits_find(fresh, page->at);
+        if (copy && copy->version == page->version) continue;
+        if (most-- == 0) return false;
+        tw_page_capture(world, page);
+        tw_edits_place(fresh, page->at, (tw_bytes){page->record.items, page->record.count});
+        copy = tw_edits_find(fresh, page->at);
+        /* Saving it may also change what the index says of it. */
+        if (page->unsaved || page->has_unplaced != copy->has_unplaced)
+            tw_edits_touch(fresh, page->at);
+        copy->stale = false;
+        copy->unreadable = page->unreadable;
+        copy->version = page->version;
+    }
+    return true;
 }
 
-bool tw_reload_renumber(const tw_map *old, const tw_map *fresh, uint32_t *gid) {
-    const tw_tileset *from = tw_map_tileset_of(old, *gid);
-    if (!from) return true;
-    size_t namesakes = 0;
-    for (const tw_tileset *each = old->tilesets.items; each < from; each++)
-        namesakes += strcmp(each->name, from->name) == 0;
-    TW_EACH (to, &fresh->tilesets) {
-        if (strcmp(to->name, from->name) != 0 || namesakes-- > 0) continue;
-        *gid += to->first_gid - from->first_gid;
-        return tw_map_tileset_of(fresh, *gid) == to;
-    }
-    return false;
-}
-
-tw_carried_edits tw_reload_carry_edits(const tw_world *world, tw_world *fresh) {
-    tw_carried_edits carried = {0};
-    uint32_t edited[TW_PAGE_SIDE * TW_PAGE_SIDE], gids[TW_PAGE_SIDE * TW_PAGE_SIDE];
-    for (size_t i = 0; i < world->layers.count; i++) {
-        const tw_tiles *marks = world->layers.items[i].edited;
-        const tw_layer *layer = &world->map->layers.items[i];
-        ptrdiff_t target = tw_reload_match_layer(world->map, layer, fresh->map);
-        if (target >= 0 && world->layers.items[i].shown_or_hidden)
-            tw_edit_hide_layer(fresh, (size_t)target, layer->hidden);
-        tw_rect page;
-        for (size_t cursor = 0; marks && tw_tiles_next_page(marks, &cursor, &page);) {
-            tw_tiles_read(marks, page, edited);
-            tw_tiles_read(layer->tiles, page, gids);
-            for (uint32_t at = 0; at < TW_COUNT(gids); at++) {
-                if (!edited[at]) continue;
-                tw_error off_the_map;
-                bool kept = target >= 0 && tw_reload_renumber(world->map, fresh->map, &gids[at]) &&
-                            tw_edit_fill(fresh, (size_t)target, tw_rect_at(tw_rect_cell(page, at)),
-                                         gids[at], &off_the_map) == TW_OK;
-                carried.kept += kept;
-                carried.dropped += !kept;
-            }
-        }
-    }
-    tw_terrain_carry(world, fresh);
-    return carried;
+static void carry_the_rest(tw_world *world, tw_world *fresh) {
+    tw_reload_carry_edits(world, fresh, SIZE_MAX);
+    tw_buffer bytes = {0};
+    tw_archive archive = tw_archive_writer(&bytes);
+    tw_edits_archive_visibilities(&archive, 1, world);
+    archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+    tw_edits_archive_visibilities(&archive, 1, fresh);
+    tw_vec_clear(&bytes);
+    fresh->edits->visibilities_unsaved = world->edits->visibilities_unsaved;
+    fresh->edits->discarded = world->edits->discarded;
 }
 
 #define SWAP(a, b)                                                                                 \
@@ -64,7 +45,25 @@ tw_carried_edits tw_reload_carry_edits(const tw_world *world, tw_world *fresh) {
         (b) = swapped_;                                                                            \
     } while (0)
 
+/* Call once the maps have been swapped. */
+static void swap_edits(tw_world *world, tw_world *fresh) {
+    SWAP(world->edits, fresh->edits);
+    struct tw_edits *edits = world->edits, *old = fresh->edits;
+    edits->last_version = old->last_version;
+    edits->hold_count = old->hold_count;
+    tw_pager pager = old->paging.pager;
+    if (edits->carried) {
+        SWAP(edits->paging, old->paging);
+    } else {
+        edits->discarded = true;
+        if (old->paging.index) edits->paging.index = tw_tiles_create();
+    }
+    if (edits->paging.index) tw_paging_start(world, pager, edits->paging.index);
+}
+
 void tw_reload_adopt(tw_world *world, tw_world *fresh) {
+    tw_edits_of(world);
+    if (tw_edits_of(fresh)->carried) carry_the_rest(world, fresh);
     TW_EACH (avatar, &world->avatars) tw_avatar_resync(world, *avatar);
     tw_rect extent = tw_grid_extent(&fresh->map->grid, fresh->map->cells);
     TW_EACH (entity, &world->entities) {
@@ -85,6 +84,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     SWAP(world->layers, fresh->layers);
     SWAP(world->spawns, fresh->spawns);
     SWAP(world->terrain, fresh->terrain);
+    swap_edits(world, fresh);
     world->physics = fresh->physics;
     world->chunk_bounds = fresh->chunk_bounds;
     tw_routes_note_new_map(world);

@@ -3,7 +3,8 @@
 #include "base/agenda.h"
 #include "motion/ray.h"
 #include "world/edit.h"
-#include "world/reload.h"
+#include "world/edits.h"
+#include "world/world.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -83,8 +84,8 @@ size_t tw_terrain_wound_count(const tw_world *world) {
 }
 
 uint64_t tw_terrain_regrow_tick(const tw_world *world, const tw_wound *wound) {
-    const tw_agenda_item *item = tw_agenda_find(&world->terrain->regrowth, key_of_wound(wound));
-    return item ? TW_MAX(item->due, world->tick + 1) : 0;
+    uint64_t due;
+    return tw_terrain_due(world, wound, &due) ? TW_MAX(due, world->tick + 1) : 0;
 }
 
 static tw_wound *add_wound(tw_world *world, tw_wound wound) {
@@ -92,13 +93,24 @@ static tw_wound *add_wound(tw_world *world, tw_wound wound) {
     tw_wound *added = tw_alloc(1, sizeof *added);
     *added = wound;
     tw_table_put(&world->terrain->wounds, key_of_wound(added), added);
+    tw_vec_push(&tw_edits_page(world, tw_page_of(wound.cell))->wounds, added);
     return added;
 }
 
-static void forget(tw_world *world, const tw_wound *wound) {
+void tw_terrain_forget(tw_world *world, const tw_wound *wound) {
+    tw_wounds *of_page = &tw_edits_find(world, tw_page_of(wound->cell))->wounds;
+    size_t index = 0;
+    while (of_page->items[index] != wound) index++;
+    const tw_wound *last = tw_vec_pop(of_page);
+    of_page->items[index] = last;
     tw_agenda_cancel(&world->terrain->regrowth, key_of_wound(wound));
     tw_table_remove(&world->terrain->wounds, key_of_wound(wound));
     free((tw_wound *)wound);
+}
+
+static void forget(tw_world *world, const tw_wound *wound) {
+    tw_edits_touch(world, tw_page_of(wound->cell));
+    tw_terrain_forget(world, wound);
 }
 
 static void paint(tw_world *world, const tw_wound *wound, uint32_t gid) {
@@ -138,6 +150,9 @@ static bool find_target(const tw_world *world, tw_point cell, target *out) {
 static bool hit(tw_world *world, const target *at, int64_t amount, const tw_entity *attacker) {
     tw_wound *wound = wound_at(world, at->layer, at->cell);
     if (!wound && tw_terrain_wound_count(world) >= TW_TERRAIN_MAX_WOUNDS) return false;
+    tw_error unreadable;
+    if (tw_paging_require(world, tw_rect_at(at->cell), &unreadable) != TW_OK) return false;
+    tw_edits_touch(world, tw_page_of(at->cell));
     const tw_terrain_kind *kind = at->kind;
     if (!wound)
         wound =
@@ -235,6 +250,10 @@ static int compare_wounds(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+void tw_terrain_sort(tw_wounds *wounds) {
+    tw_vec_sort(wounds, compare_wounds);
+}
+
 void tw_terrain_search(const tw_world *world, tw_rect cells, tw_name kind, tw_wounds *found) {
     found->count = 0;
     if (!world->terrain) return;
@@ -253,7 +272,7 @@ void tw_terrain_search(const tw_world *world, tw_rect cells, tw_name kind, tw_wo
     for (size_t cursor = 0; (wound = tw_table_next(wounds, &cursor));)
         if (tw_rect_contains(cells, wound->cell) && (!kind || wound->kind == kind))
             tw_vec_push(found, wound);
-    tw_vec_sort(found, compare_wounds);
+    tw_terrain_sort(found);
 }
 
 static void heal(tw_world *world, const tw_wound *wound) {
@@ -271,6 +290,7 @@ size_t tw_terrain_repair(tw_world *world, tw_rect cells, tw_name kind) {
     tw_terrain_search(world, cells, kind, &found);
     size_t count = found.count;
     for (size_t i = 0; i < count; i++) {
+        tw_edits_touch(world, tw_page_of(found.items[i]->cell));
         if (i < TW_TERRAIN_REPAIR_AT_ONCE)
             heal(world, found.items[i]);
         else
@@ -288,29 +308,19 @@ void tw_terrain_note_edit(tw_world *world, size_t layer, tw_rect cells) {
     tw_vec_clear(&found);
 }
 
-static void carry(const tw_world *world, const tw_wound *old, tw_world *fresh) {
-    const tw_map *from = world->map, *to = fresh->map;
-    ptrdiff_t layer = tw_reload_match_layer(from, &from->layers.items[old->layer], to);
-    tw_wound wound = *old;
-    if (layer < 0 || !tw_rect_contains(to->cells, wound.cell) ||
-        !tw_reload_renumber(from, to, &wound.whole) || !tw_reload_renumber(from, to, &wound.broken))
-        return;
-    /* A cell that had been edited has come across as it is now. */
-    uint32_t there = tw_tiles_get(to->layers.items[layer].tiles, wound.cell);
-    const tw_tiles *edited = world->layers.items[old->layer].edited;
-    if (there != wound.whole && !(edited && tw_tiles_get(edited, wound.cell))) return;
-    wound.layer = (uint32_t)layer;
-    add_wound(fresh, wound);
-    if (wound.is_broken) paint(fresh, &wound, wound.broken);
-    const tw_agenda_item *item = tw_agenda_find(&world->terrain->regrowth, key_of_wound(old));
-    if (item) tw_agenda_set(&fresh->terrain->regrowth, key_of_wound(&wound), item->due);
+bool tw_terrain_due(const tw_world *world, const tw_wound *wound, uint64_t *tick) {
+    const tw_agenda_item *item = tw_agenda_find(&world->terrain->regrowth, key_of_wound(wound));
+    if (item) *tick = item->due;
+    return item != NULL;
 }
 
-void tw_terrain_carry(const tw_world *world, tw_world *fresh) {
-    tw_wounds all = {0};
-    tw_terrain_search(world, world->map->cells, 0, &all);
-    TW_EACH (wound, &all) carry(world, *wound, fresh);
-    tw_vec_clear(&all);
+void tw_terrain_restore(tw_world *world, tw_wound wound, const uint64_t *due) {
+    tw_tiles *tiles = world->map->layers.items[wound.layer].tiles;
+    if (tw_tiles_get(tiles, wound.cell) != wound.whole || wound_at(world, wound.layer, wound.cell))
+        return;
+    add_wound(world, wound);
+    if (wound.is_broken) tw_tiles_write(tiles, tw_rect_at(wound.cell), &wound.broken);
+    if (due) tw_agenda_set(&world->terrain->regrowth, key_of_wound(&wound), *due);
 }
 
 void tw_terrain_step(tw_world *world) {
@@ -324,6 +334,7 @@ void tw_terrain_step(tw_world *world) {
 
 void tw_terrain_clear(tw_world *world) {
     struct tw_terrain *terrain = world->terrain;
+    tw_edits_clear(world); /* Its pages point at the wounds. */
     if (!terrain) return;
     tw_wound *wound;
     for (size_t cursor = 0; (wound = tw_table_next(&terrain->wounds, &cursor));) free(wound);

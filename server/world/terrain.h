@@ -68,8 +68,16 @@ size_t tw_terrain_repair(tw_world *world, tw_rect cells, tw_name kind);
 /* For the world. Whatever someone puts in a cell is whole, and nothing grows back over it. */
 void tw_terrain_note_edit(tw_world *world, size_t layer, tw_rect cells);
 
-/* Does the same damage to a newer version of the map, wherever that has the same tile. */
-void tw_terrain_carry(const tw_world *world, tw_world *fresh);
+/* For pages. Whether a wound will grow back, and when it was to. */
+bool tw_terrain_due(const tw_world *world, const tw_wound *wound, uint64_t *tick);
+
+/* Puts back a wound, if its cell holds the whole tile and has none. `due` may be NULL for never.
+ * This and forgetting tell no chunk or body, and leave the page to be noted by the caller. */
+void tw_terrain_restore(tw_world *world, tw_wound wound, const uint64_t *due);
+void tw_terrain_forget(tw_world *world, const tw_wound *wound);
+
+/* By layer, row and column. */
+void tw_terrain_sort(tw_wounds *wounds);
 
 void tw_terrain_step(tw_world *world);
 void tw_terrain_clear(tw_world *world);

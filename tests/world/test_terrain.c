@@ -156,7 +156,7 @@ TEST(test_terrain_damage_outlasts_a_reload_where_the_tile_is_the_same) {
                                                 ".......\n"
                                                 "..#####\n"),
                                  test_world_config());
-    assert_int_equal(tw_reload_carry_edits(world, fresh).kept, 1);
+    assert_true(tw_reload_carry_edits(world, fresh, 1));
     tw_reload_adopt(world, fresh);
     assert_int_equal(gid_at(world, 2, 2) | gid_at(world, 6, 0), 0);
     assert_int_equal(tw_terrain_wound(world, WALL_LAYER, (tw_point){3, 2})->damage, 4);
