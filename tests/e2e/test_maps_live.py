@@ -65,9 +65,11 @@ class LiveMaps(Case):
         server.call("tile.set", layer="walls", x=60, y=3, gid=2)
         path.write_text(path.read_text()[:-9])
         self.assertRaisesRegex(RpcError, "test.tmx:1: ", server.call, "map.reload")
-        write_map(path, 20)
-        self.assertRaisesRegex(RpcError, "1 edited cells", server.call, "map.reload")
         self.assertEqual(server.call("map.list")[0]["width"], 64)
+        write_map(path, 50)
+        self.assertEqual(server.call("map.reload")["unplaced"], [
+            {"layer": "walls", "reason": "off_the_map", "cells": 1, "x": 60, "y": 3, "width": 1,
+             "height": 1}])
 
         path.write_text(write_map(path, 62).read_text().replace(
             '<tileset firstgid="1" name="t"',
