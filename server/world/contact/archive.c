@@ -14,7 +14,7 @@ static void archive_name(tw_archive *archive, uint32_t tag, char name[TW_LINK_MA
     free(text);
 }
 
-static void archive_link(tw_archive *archive, tw_link *link) {
+void tw_link_archive(tw_archive *archive, tw_link *link) {
     TW_ARCHIVE_WITHIN(archive, 1, link->kind, TW_TO_NOWHERE, TW_TO_EDGE);
     archive_name(archive, 2, link->map);
     archive_name(archive, 3, link->object);
@@ -56,7 +56,7 @@ static void archive_collider(tw_archive *archive, tw_world *world, tw_entity *en
     TW_ARCHIVE(archive, 10, collider->matches_place);
     TW_ARCHIVE_PART (part, archive, 11, collider->link != NULL) {
         if (reads) collider->link = tw_alloc(1, sizeof *collider->link);
-        archive_link(part, collider->link);
+        tw_link_archive(part, collider->link);
     }
     if (reads) tw_collider_restore(world, entity, &made, is_trigger);
 }
@@ -149,7 +149,7 @@ static void archive_journey(tw_archive *archive, tw_world *world, tw_journey *jo
     TW_ARCHIVE_WITHIN(archive, 3, journey->size.x, 1, TW_BODY_MAX_SIZE);
     TW_ARCHIVE_WITHIN(archive, 4, journey->size.y, 1, TW_BODY_MAX_SIZE);
     TW_ARCHIVE_WITHIN(archive, 5, journey->fall, -TW_WORLD_UNITS, TW_WORLD_UNITS);
-    TW_ARCHIVE_PART (part, archive, 6, true) archive_link(part, &journey->link);
+    TW_ARCHIVE_PART (part, archive, 6, true) tw_link_archive(part, &journey->link);
 }
 
 void tw_contact_archive(tw_archive *archive, const tw_keeping *keeping) {

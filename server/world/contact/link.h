@@ -1,5 +1,6 @@
 /* Links: where portals and room exits lead. */
 #pragma once
+#include "base/archive.h"
 #include "map/map.h"
 #include "world/types.h"
 
@@ -19,6 +20,8 @@ typedef struct {
     tw_pixels at;
     tw_side side; /* Which edge. */
 } tw_link;
+
+void tw_link_archive(tw_archive *archive, tw_link *link);
 
 /* The worlds that there are. Each goes by the name of its map. */
 typedef struct {

@@ -194,7 +194,7 @@ void tw_trigger_admit(tw_collider *trigger, tw_entity *body) {
 static void cross(tw_world *world, tw_entity *body, const tw_entity *owner, bool inwards) {
     tw_collider *trigger = tw_collider_of(owner);
     tw_contact *contact = tw_contact_of(body);
-    if (!body->avatar) tw_unsaved_note_change(world, body);
+    tw_unsaved_note_change(world, body);
     if (inwards) {
         tw_trigger_admit(trigger, body);
     } else {
