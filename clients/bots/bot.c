@@ -11,13 +11,31 @@ enum {
 };
 
 static void on_closed(uv_handle_t *handle) {
-    tw_outbox_clear(&((tw_bot *)handle->data)->outbox);
+    tw_bot *bot = handle->data;
+    tw_outbox_clear(&bot->outbox);
+    bot->socket = TW_BOT_CLOSED;
+}
+
+static void hang_up(tw_bot *bot) {
+    if (bot->socket != TW_BOT_OPEN) return;
+    bot->socket = TW_BOT_CLOSING;
+    bot->connected = false;
+    uv_close((uv_handle_t *)&bot->tcp, on_closed);
+}
+
+static void flush(tw_bot *bot) {
+    if (!bot->connected) return;
+    tw_buffer *output = tw_client_output(bot->client);
+    tw_outbox_send(&bot->outbox, (tw_bytes){output->items, output->count});
+    output->count = 0;
 }
 
 void tw_bot_stop(tw_bot *bot) {
     if (bot->ended) return;
     bot->ended = true;
-    uv_close((uv_handle_t *)&bot->tcp, on_closed);
+    tw_client_leave(bot->client, bot->hub->now_us);
+    flush(bot);
+    hang_up(bot);
 }
 
 static void give_up(tw_bot *bot, const char *cause) {
@@ -30,10 +48,23 @@ static void give_up(tw_bot *bot, const char *cause) {
     tw_bot_stop(bot);
 }
 
-static void flush(tw_bot *bot) {
-    tw_buffer *output = tw_client_output(bot->client);
-    tw_outbox_send(&bot->outbox, (tw_bytes){output->items, output->count});
-    output->count = 0;
+/* Only a broken connection is mended, so that a server which drops bots does not pass the test. One
+ * that refuses to connect has stopped, and its resume keys have gone with it. */
+static void lose_connection(tw_bot *bot, int failure) {
+    if (bot->socket != TW_BOT_OPEN) return;
+    hang_up(bot);
+    uint64_t now_us = uv_hrtime() / 1000, wait_us;
+    if (failure == UV_ECONNREFUSED || !tw_client_resume(bot->client, now_us, &wait_us)) {
+        give_up(bot, failure == UV_EOF ? "the server closed the connection" : uv_strerror(failure));
+        return;
+    }
+    bot->dial_us = now_us + wait_us;
+    bot->inputs_timed = bot->inputs_sent;
+}
+
+void tw_bot_conclude(tw_bot *bot) {
+    if (bot->joined && !tw_client_status(bot->client)->joined)
+        give_up(bot, "the connection was lost");
 }
 
 static bool is_in_wall(const tw_mirror *mirror, tw_walls *walls, const tw_mirror_entity *entity) {
@@ -129,12 +160,13 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     tw_bot_hub *hub = bot->hub;
     uint64_t now_us = hub->now_us = uv_hrtime() / 1000;
     tw_error err;
-    if (size < 0 ||
-        tw_client_receive(bot->client, (tw_bytes){(uint8_t *)buffer->base, (size_t)size}, now_us,
-                          &err) != TW_OK) {
-        give_up(bot, size == UV_EOF ? "the server closed the connection"
-                     : size < 0     ? uv_strerror((int)size)
-                                    : err.message);
+    if (size < 0) {
+        lose_connection(bot, (int)size);
+        return;
+    }
+    tw_bytes bytes = {(uint8_t *)buffer->base, (size_t)size};
+    if (tw_client_receive(bot->client, bytes, now_us, &err) != TW_OK) {
+        give_up(bot, err.message);
         return;
     }
     const tw_client_state *state = tw_client_status(bot->client);
@@ -158,11 +190,21 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
 
 static void on_connected(uv_connect_t *request, int status) {
     tw_bot *bot = request->handle->data;
-    if (status < 0) give_up(bot, uv_strerror(status));
-    if (bot->ended) return;
+    if (status < 0) lose_connection(bot, status);
+    if (bot->socket != TW_BOT_OPEN) return;
     bot->connected = true;
     uv_read_start(bot->outbox.stream, on_allocate, on_read);
     flush(bot);
+}
+
+static void dial(tw_bot *bot) {
+    bot->socket = TW_BOT_OPEN;
+    bot->outbox = (tw_outbox){.stream = (uv_stream_t *)&bot->tcp};
+    uv_tcp_init(&bot->hub->loop, &bot->tcp);
+    bot->tcp.data = bot;
+    uv_tcp_nodelay(&bot->tcp, true);
+    int failure = uv_tcp_connect(&bot->connecting, &bot->tcp, bot->hub->address, on_connected);
+    if (failure) lose_connection(bot, failure);
 }
 
 void tw_bot_start(tw_bot *bot, tw_bot_hub *hub, uint32_t number, bool mirrors) {
@@ -170,23 +212,26 @@ void tw_bot_start(tw_bot *bot, tw_bot_hub *hub, uint32_t number, bool mirrors) {
                     .mirrors = mirrors,
                     .number = number,
                     .memory = tw_alloc(1, hub->play->memory_bytes),
-                    .cache.size = CACHED_TERRAINS,
-                    .outbox.stream = (uv_stream_t *)&bot->tcp};
+                    .cache.size = CACHED_TERRAINS};
     char name[TW_NAME_MAX_BYTES];
     tw_text_format(name, sizeof name, "bot-%u", number);
+    char *ticket = NULL;
+    tw_error err;
+    tw_status status = tw_bot_papers_issue(hub->papers, number, name, hub->map, &ticket, &err);
     bot->client = tw_client_create(&(tw_client_config){.name = name,
                                                        .map = hub->map,
+                                                       .ticket = ticket,
                                                        .cache = &bot->cache,
                                                        .glance = !mirrors,
                                                        .hooks.context = bot,
                                                        .on_result = on_result,
                                                        .on_custom = on_custom},
                                    uv_hrtime() / 1000);
-    uv_tcp_init(&hub->loop, &bot->tcp);
-    bot->tcp.data = bot;
-    uv_tcp_nodelay(&bot->tcp, true);
-    int failure = uv_tcp_connect(&bot->connecting, &bot->tcp, hub->address, on_connected);
-    if (failure) give_up(bot, uv_strerror(failure));
+    free(ticket);
+    if (status == TW_OK)
+        dial(bot);
+    else
+        give_up(bot, err.message);
 }
 
 void tw_bot_check(tw_bot *bot, uint64_t now_us) {
@@ -197,10 +242,11 @@ void tw_bot_check(tw_bot *bot, uint64_t now_us) {
 }
 
 void tw_bot_act(tw_bot *bot, uint64_t now_us) {
-    if (bot->ended || !bot->connected) return;
+    if (!bot->ended && bot->socket == TW_BOT_CLOSED && now_us >= bot->dial_us) dial(bot);
+    if (!bot->connected) return;
     tw_bot_hub *hub = bot->hub;
     hub->now_us = now_us;
-    if (bot->joined)
+    if (tw_client_status(bot->client)->joined)
         hub->play->act(bot, tw_random_below(&hub->random, 1 << 30) < hub->turn_chance * (1 << 30));
     tw_client_update(bot->client, now_us);
     if (now_us >= bot->check_due_us) tw_bot_check(bot, now_us);

@@ -3,6 +3,7 @@
 #include "base/histogram.h"
 #include "base/outbox.h"
 #include "base/random.h"
+#include "bots/papers.h"
 #include "bots/play.h"
 #include "c/client.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     uv_loop_t loop;
     const struct sockaddr *address;
     const char *map;
+    const tw_bot_papers *papers;
     double turn_chance; /* On each of a bot's turns to act. */
     const tw_play *play;
     void *shared; /* The play's. */
@@ -34,6 +36,8 @@ struct tw_bot {
     uint32_t number; /* From 1. */
     void *memory;    /* The play's. */
     bool mirrors, connected, joined, ended;
+    enum { TW_BOT_CLOSED, TW_BOT_OPEN, TW_BOT_CLOSING } socket;
+    uint64_t dial_us; /* When to connect again, if the socket is closed. */
     struct {
         uint32_t sequence, sent_us; /* Of the times, only differences matter. */
     } inputs[TW_BOT_TIMED_INPUTS];  /* A ring of those that are not yet acknowledged. */
@@ -65,7 +69,11 @@ tw_point tw_bot_position(const tw_bot *bot);
 /* Has a bot that keeps a mirror ask for a checksum now. */
 void tw_bot_check(tw_bot *bot, uint64_t now_us);
 
+/* Leaves the game, if it is in it. */
 void tw_bot_stop(tw_bot *bot);
+
+/* Counts the bot as dropped if it is still trying to resume. */
+void tw_bot_conclude(tw_bot *bot);
 
 /* Frees a stopped bot's client, whose state can be read until then. */
 void tw_bot_clear(tw_bot *bot);

@@ -40,12 +40,13 @@ static void count_up(swarm *s) {
     report->actions = s->hub.actions;
     report->hits = s->hub.hits;
     report->deaths = s->hub.deaths;
-    report->checks = report->mismatches = report->resyncs = 0;
+    report->checks = report->mismatches = report->resyncs = report->resumes = 0;
     for (uint32_t i = 0; i < s->started; i++) {
         const tw_client_state *state = tw_client_status(s->bots[i].client);
         report->checks += state->checks;
         report->mismatches += state->mismatches;
         report->resyncs += state->resyncs;
+        report->resumes += state->resumes;
     }
 }
 
@@ -98,7 +99,7 @@ static void keep_joining(swarm *s, uint64_t now_us) {
 /* A reset stands in for the answer to any request before it. */
 static uint64_t answers(const tw_bot *bot) {
     const tw_client_state *state = tw_client_status(bot->client);
-    return state->checks + state->resyncs;
+    return state->checks + state->resyncs + state->resumes;
 }
 
 /* The last thing that each mirror does is to be checked, so nothing goes wrong unseen. */
@@ -190,6 +191,7 @@ static tw_status run(swarm *s, tw_error *err) {
     for (; !s->done; uv_sleep(1)) uv_run(loop, UV_RUN_NOWAIT);
 
     measure(s, uv_hrtime() / 1000);
+    for (uint32_t i = 0; i < s->started; i++) tw_bot_conclude(&s->bots[i]);
     count_up(s);
     tw_status status = judge(s, err);
     for (uint32_t i = 0; i < s->started; i++) tw_bot_stop(&s->bots[i]);
@@ -210,6 +212,7 @@ tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, t
     s->hub.address = config->address;
     s->hub.play = config->play;
     s->hub.shared = tw_alloc(1, config->play->shared_bytes);
+    s->hub.papers = config->papers;
     s->hub.map = config->map;
     s->hub.turn_chance = (double)s->round_us / (config->turn_ms * 1000);
     s->hub.random.state = config->seed;

@@ -1,6 +1,7 @@
 /* A load test: many bots on one thread, joined, run for a time, and measured. */
 #pragma once
 #include "base/error.h"
+#include "bots/papers.h"
 #include "bots/play.h"
 
 #include <stdbool.h>
@@ -10,7 +11,7 @@
 /* Rates and latencies cover the time since the last bot joined; counts cover the whole run. */
 typedef struct {
     uint32_t joined, dropped;
-    uint64_t checks, mismatches, in_walls, resyncs;
+    uint64_t checks, mismatches, in_walls, resyncs, resumes;
     uint64_t actions, hits, deaths;
     double join_seconds, seconds;
     double ticks_per_s, bytes_per_client_s, inputs_per_client_s;
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     const struct sockaddr *address;
     const char *map; /* May be NULL. */
+    const tw_bot_papers *papers;
     const tw_play *play;
     uint32_t count;
     double seconds, turn_ms;

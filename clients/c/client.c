@@ -11,6 +11,8 @@ enum {
     FIRST_PINGS_US = 137 * 1000,
     PINGS_US = 2011 * 1000,
     RESYNCS_US = 1100 * 1000, /* Within the server's limit. */
+    FIRST_RETRY_US = 100 * 1000,
+    LONGEST_RETRY_US = 2000 * 1000,
 };
 
 struct tw_client {
@@ -20,6 +22,8 @@ struct tw_client {
     uint64_t spoke_us, keep_alive_us, ping_due_us, resync_due_us;
     uint32_t sequence;                     /* The last one given out. */
     enum { SOUND, WRONG, MENDING } health; /* Of the mirror. */
+    char *resume_key;                      /* NULL if it cannot resume. */
+    uint64_t grace_us, lost_us, retry_us;  /* The last is 0 unless it is trying to resume. */
     tw_predictor predictor;
     tw_splitter splitter;
     tw_arena scratch;
@@ -32,15 +36,13 @@ static void put(tw_client *client, const Tileward__ClientMessage *message, uint6
     client->spoke_us = now_us;
 }
 
-tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us) {
-    tw_client *client = tw_alloc(1, sizeof *client);
-    *client = (tw_client){.config = *config,
-                          .mirror.hooks = config->hooks,
-                          .cache = config->cache ? config->cache : &client->no_cache};
+static void greet(tw_client *client, const tw_client_config *who, uint64_t now_us) {
     Tileward__Hello hello = TILEWARD__HELLO__INIT;
     hello.version = TILEWARD__VERSION__VERSION_CURRENT;
-    hello.name = (char *)config->name;
-    hello.map = (char *)config->map;
+    hello.name = (char *)who->name;
+    hello.map = (char *)who->map;
+    hello.ticket = (char *)who->ticket;
+    hello.resume_key = client->resume_key;
     hello.terrain_cache_size = client->cache->size;
     hello.cached_terrain = client->cache->hashes.items;
     hello.n_cached_terrain = client->cache->hashes.count;
@@ -48,7 +50,36 @@ tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us) {
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_HELLO;
     message.hello = &hello;
     put(client, &message, now_us);
+}
+
+tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us) {
+    tw_client *client = tw_alloc(1, sizeof *client);
+    *client = (tw_client){.config = *config,
+                          .mirror.hooks = config->hooks,
+                          .cache = config->cache ? config->cache : &client->no_cache};
+    greet(client, config, now_us);
     return client;
+}
+
+static void keep_resume_key(tw_client *client, const char *key) {
+    free(client->resume_key);
+    client->resume_key = *key ? tw_strdup(key) : NULL;
+}
+
+bool tw_client_resume(tw_client *client, uint64_t now_us, uint64_t *wait_us) {
+    if (!client->retry_us) client->lost_us = now_us;
+    if (!client->resume_key || now_us + client->retry_us >= client->lost_us + client->grace_us)
+        return false;
+    *wait_us = client->retry_us;
+    client->retry_us = TW_CLAMP(2 * client->retry_us, FIRST_RETRY_US, LONGEST_RETRY_US);
+    client->state.joined = false;
+    client->state.reason = TILEWARD__REASON__REASON_UNSPECIFIED;
+    client->health = MENDING;
+    client->keep_alive_us = 0;
+    client->predictor.pending.count = client->output.count = 0;
+    tw_splitter_clear(&client->splitter);
+    greet(client, &(tw_client_config){0}, now_us);
+    return true;
 }
 
 void tw_client_destroy(tw_client *client) {
@@ -60,6 +91,7 @@ void tw_client_destroy(tw_client *client) {
     tw_arena_clear(&client->scratch);
     tw_predictor_clear(&client->predictor);
     tw_vec_clear(&client->output);
+    free(client->resume_key);
     free(client);
 }
 
@@ -82,11 +114,16 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
     if (message->welcome) {
         state->clock.tick_rate = message->welcome->tick_rate;
         client->keep_alive_us = (uint64_t)message->welcome->silence_ms * 1000 * 2 / 3;
+        client->grace_us = (uint64_t)message->welcome->grace_ms * 1000;
+        state->role = message->welcome->role;
+        keep_resume_key(client, message->welcome->resume_key);
     }
     state->tick += message->advance;
     if (message->reset) {
         /* A move to another map is a teleport too. */
         state->resyncs += state->joined && (!message->ack || message->ack->epoch == state->epoch);
+        state->resumes += client->retry_us != 0;
+        client->retry_us = 0;
         state->tick = message->reset->tick;
         state->entity = message->reset->entity;
     }
@@ -97,6 +134,9 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
         tw_clock_add(&state->clock, message->pong->client_time, now_us, message->pong->tick);
     if (!message->goodbye) return TW_OK;
     state->reason = message->goodbye->reason;
+    /* A server that is full may yet have room within the grace period. */
+    bool hopeful = client->retry_us && state->reason == TILEWARD__REASON__REASON_FULL;
+    if (!hopeful && !tw_wire_may_resume(state->reason)) keep_resume_key(client, "");
     return tw_fail(err, TW_ERR_SYSTEM, "the server said goodbye (%s): %s",
                    tw_wire_reason_name(state->reason), message->goodbye->text);
 }
@@ -217,6 +257,11 @@ static void request(tw_client *client, Tileward__Request what, uint64_t now_us) 
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_REQUEST;
     message.request = what;
     put(client, &message, now_us);
+}
+
+void tw_client_leave(tw_client *client, uint64_t now_us) {
+    request(client, TILEWARD__REQUEST__REQUEST_LEAVE, now_us);
+    keep_resume_key(client, "");
 }
 
 void tw_client_update(tw_client *client, uint64_t now_us) {

@@ -12,6 +12,7 @@ typedef struct tw_client tw_client;
 
 typedef struct {
     const char *name, *map;  /* Either may be NULL. */
+    const char *ticket;      /* NULL for a guest. */
     tw_terrain_cache *cache; /* May be NULL. Must outlive the client. */
     bool glance;             /* Keep no mirror and no clock: follow only the client's own body. */
     tw_mirror_hooks hooks;
@@ -34,7 +35,8 @@ typedef struct {
     tw_briefing briefing;
     uint32_t sent_sequence, acked_sequence; /* Of inputs. */
     uint32_t epoch;
-    uint64_t checks, mismatches, resyncs;
+    uint64_t checks, mismatches, resyncs, resumes;
+    Tileward__Role role;
     Tileward__Reason reason; /* Of the server's Goodbye, if it has said one. */
     tw_clock clock;
 } tw_client_state;
@@ -55,6 +57,15 @@ void tw_client_destroy(tw_client *client);
  * reason and text the error gives, or on bytes that are not the protocol. If the mirror is found to
  * be wrong, that is counted and mended with a resync. */
 tw_status tw_client_receive(tw_client *client, tw_bytes bytes, uint64_t now_us, tw_error *err);
+
+/* Call when the connection is over, or an attempt at one has failed. False means that all is over.
+ * Otherwise connect afresh after *wait_us, and send the output, which is a Hello that resumes. The
+ * client is not `joined` until the server answers; it keeps its mirror meanwhile. */
+bool tw_client_resume(tw_client *client, uint64_t now_us, uint64_t *wait_us);
+
+/* Says that the player is going on purpose, so that its body need not wait for it. Send the output,
+ * and then close the connection. */
+void tw_client_leave(tw_client *client, uint64_t now_us);
 
 /* Call a few times a second at least. It keeps the connection alive and the clock in step. */
 void tw_client_update(tw_client *client, uint64_t now_us);

@@ -15,6 +15,9 @@ enum {
     OPTION_PLAY,
     OPTION_MAP,
     OPTION_SEED,
+    OPTION_SECRET_FILE,
+    OPTION_AUDIENCE,
+    OPTION_TICKETS,
     OPTION_VERIFY,
     OPTION_JSON
 };
@@ -22,7 +25,7 @@ enum {
 enum { OTHER_FILES = 32 };
 
 typedef struct {
-    const char *connect, *map;
+    const char *connect, *map, *secret_file, *audience, *tickets;
     const tw_play *play;
     double count, seconds, turn_ms, seed;
     bool verify, json;
@@ -43,6 +46,9 @@ static tw_status take_option(void *context, int option, const char *value, tw_er
     switch (option) {
     case OPTION_CONNECT: chosen->connect = value; break;
     case OPTION_MAP: chosen->map = value; break;
+    case OPTION_SECRET_FILE: chosen->secret_file = value; break;
+    case OPTION_AUDIENCE: chosen->audience = value; break;
+    case OPTION_TICKETS: chosen->tickets = value; break;
     case OPTION_VERIFY: chosen->verify = true; break;
     case OPTION_JSON: chosen->json = true; break;
     case OPTION_COUNT: return tw_command_number("--count", value, 1, 1e6, &chosen->count, err);
@@ -67,7 +73,8 @@ static void show_progress(const tw_swarm_report *so_far) {
 
 static void show_report(const tw_swarm_report *report, bool as_json) {
     json_t *result = json_pack(
-        "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:I, s:I, s:I, s:f}",
+        "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:I, s:I, s:I, s:I, "
+        "s:f}",
         "joined", (json_int_t)report->joined, "dropped", (json_int_t)report->dropped, "mismatches",
         (json_int_t)report->mismatches, "in_walls", (json_int_t)report->in_walls, "join_seconds",
         tw_print_rounded(report->join_seconds), "ticks_per_s",
@@ -76,9 +83,9 @@ static void show_report(const tw_swarm_report *report, bool as_json) {
         tw_print_rounded(report->latency_p50_ms), "p99", tw_print_rounded(report->latency_p99_ms),
         "join_latency_p99_ms", tw_print_rounded(report->join_latency_p99_ms), "inputs_per_client_s",
         tw_print_rounded(report->inputs_per_client_s), "checks", (json_int_t)report->checks,
-        "resyncs", (json_int_t)report->resyncs, "actions", (json_int_t)report->actions, "hits",
-        (json_int_t)report->hits, "deaths", (json_int_t)report->deaths, "seconds",
-        tw_print_rounded(report->seconds));
+        "resyncs", (json_int_t)report->resyncs, "resumes", (json_int_t)report->resumes, "actions",
+        (json_int_t)report->actions, "hits", (json_int_t)report->hits, "deaths",
+        (json_int_t)report->deaths, "seconds", tw_print_rounded(report->seconds));
     if (as_json)
         tw_print_json(stdout, result);
     else
@@ -87,17 +94,23 @@ static void show_report(const tw_swarm_report *report, bool as_json) {
 }
 
 tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
-    static const struct option known[] = {{"connect", required_argument, NULL, OPTION_CONNECT},
-                                          {"count", required_argument, NULL, OPTION_COUNT},
-                                          {"seconds", required_argument, NULL, OPTION_SECONDS},
-                                          {"turn-ms", required_argument, NULL, OPTION_TURN},
-                                          {"play", required_argument, NULL, OPTION_PLAY},
-                                          {"map", required_argument, NULL, OPTION_MAP},
-                                          {"seed", required_argument, NULL, OPTION_SEED},
-                                          {"verify", no_argument, NULL, OPTION_VERIFY},
-                                          {"json", no_argument, NULL, OPTION_JSON},
-                                          {0}};
+    static const struct option known[] = {
+        {"connect", required_argument, NULL, OPTION_CONNECT},
+        {"count", required_argument, NULL, OPTION_COUNT},
+        {"seconds", required_argument, NULL, OPTION_SECONDS},
+        {"turn-ms", required_argument, NULL, OPTION_TURN},
+        {"play", required_argument, NULL, OPTION_PLAY},
+        {"map", required_argument, NULL, OPTION_MAP},
+        {"seed", required_argument, NULL, OPTION_SEED},
+        {"secret-file", required_argument, NULL, OPTION_SECRET_FILE},
+        {"audience", required_argument, NULL, OPTION_AUDIENCE},
+        {"tickets", required_argument, NULL, OPTION_TICKETS},
+        {"verify", no_argument, NULL, OPTION_VERIFY},
+        {"json", no_argument, NULL, OPTION_JSON},
+        {0}};
     options chosen = {.connect = "127.0.0.1:7400",
+                      .secret_file = "",
+                      .audience = TW_TICKET_AUDIENCE,
                       .play = &tw_walk_play,
                       .count = 100,
                       .seconds = 10,
@@ -114,8 +127,14 @@ tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
                        " open files; raise `ulimit -n`",
                        chosen.count, files);
 
+    if (chosen.tickets && *chosen.secret_file)
+        return tw_fail(err, TW_ERR_ARGUMENT, "give --tickets or --secret-file, not both");
+    tw_bot_papers papers = {.audience = chosen.audience};
+    TW_TRY(chosen.tickets ? tw_bot_papers_read(&papers, chosen.tickets, (uint32_t)chosen.count, err)
+                          : tw_keyring_load(chosen.secret_file, &papers.keyring, err));
     tw_swarm_config config = {.address = (const struct sockaddr *)&address.socket,
                               .map = chosen.map,
+                              .papers = &papers,
                               .play = chosen.play,
                               .count = (uint32_t)chosen.count,
                               .seconds = chosen.seconds,
@@ -126,6 +145,7 @@ tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
                                   !chosen.json || isatty(STDERR_FILENO) ? show_progress : NULL};
     tw_swarm_report report;
     tw_status status = tw_swarm_run(&config, &report, err);
+    tw_bot_papers_clear(&papers);
     if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
     show_report(&report, chosen.json);
     if (status == TW_OK) return TW_OK;

@@ -4,7 +4,7 @@
 
 tw_rpc tw_methods(tw_server *server) {
     static const tw_method *const groups[] = {tw_server_methods, tw_data_methods, tw_map_methods,
-                                              tw_rules_methods, NULL};
+                                              tw_rules_methods,  tw_auth_methods, NULL};
     if (!server) return (tw_rpc){{{groups}, {tw_api_groups}}};
     return (tw_rpc){{{groups, server}, {tw_api_groups, &server->game.caller}},
                     {&server->game, tw_rules_list_added, tw_rules_run_added}};

@@ -17,14 +17,16 @@ static int64_t wall_time_ms(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
 }
 
-static void dismiss_clients(tw_server *server) {
-    static const Tileward__Reason reasons[] = {
-        [TW_DISMISSED_KICKED] = TILEWARD__REASON__REASON_KICKED,
-        [TW_DISMISSED_FULL] = TILEWARD__REASON__REASON_FULL,
-        [TW_DISMISSED_REFUSED] = TILEWARD__REASON__REASON_REFUSED};
-    TW_EACH (each, &server->game.realm.dismissals)
-        tw_net_dismiss(server->net, each->seat, reasons[each->cause], each->text);
-    tw_vec_clear(&server->game.realm.dismissals);
+static void apply(void *context, const tw_event *event) {
+    tw_server *server = context;
+    tw_game_apply(&server->game, event);
+}
+
+static void admit(tw_server *server) {
+    tw_data *data = &server->data;
+    uint64_t saved_tick = data->store ? data->saved.tick : UINT64_MAX;
+    tw_admission_run(&server->admission, server->net, saved_tick, apply, server);
+    data->ledger.awaited |= tw_admission_awaits_commit(&server->admission, saved_tick);
 }
 
 static void forget_notices(tw_server *server) {
@@ -34,11 +36,7 @@ static void forget_notices(tw_server *server) {
 
 static tw_batch *step(tw_server *server) {
     const tw_config *config = server->config;
-    const tw_events *events = tw_net_take_events(server->net);
-    TW_EACH (event, events) tw_game_apply(&server->game, event);
-    /* Before the step, so that those whom it kicks are sent its frame first. */
-    dismiss_clients(server);
-
+    admit(server);
     tw_batch *batch = tw_batch_create(
         server->game.realm.tick + 1, tw_units_of_size(tw_config_number(config, TW_KEY_LOD_NEAR)),
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
@@ -127,13 +125,10 @@ static tw_status open_up(tw_server *server, tw_error *err) {
     const char *listen = tw_config_text(server->config, TW_KEY_LISTEN);
     tw_address address;
     TW_TRY(tw_address_parse(listen, &address, err));
-    if (!tw_address_is_loopback(&address) && !tw_config_flag(server->config, TW_KEY_AUTH_GUESTS))
-        return tw_fail(err, TW_ERR_UNSUPPORTED,
-                       "%s is not loopback, and anyone who reaches it could join; "
-                       "to allow that, add --set auth.guests=true",
-                       listen);
+    TW_TRY(tw_admission_open(&server->admission, server->config, &address, &server->game, err));
     TW_TRY(tw_data_open(&server->data, &server->game, server->config, &server->store_news, err));
     server->net_config = tw_settings_net(server->config, tw_sockets_prepare());
+    server->net_config.door = server->admission.door;
     return tw_net_start(server->timer.loop, &address, &server->net_config, &server->net, err);
 }
 
@@ -168,6 +163,7 @@ static void on_closed(uv_handle_t *handle) {
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
     tw_net_destroy(server->net);
+    tw_admission_close(&server->admission);
     tw_game_clear(&server->game);
     tw_data_close(&server->data);
     forget_notices(server);

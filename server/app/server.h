@@ -1,6 +1,7 @@
 /* A running server: the game, ticked on a loop between the game port and its clients. Control
  * methods run on the same loop, between ticks, and may use all that is here. */
 #pragma once
+#include "app/admission.h"
 #include "app/data.h"
 #include "app/game.h"
 #include "app/governor.h"
@@ -12,6 +13,7 @@ typedef struct {
     tw_config *config;
     tw_game game;
     tw_data data;
+    tw_admission admission;
     tw_net *net;
     tw_net_config net_config;
     TW_VEC(char *) notices; /* For the next tick. */

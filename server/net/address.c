@@ -42,10 +42,12 @@ void tw_address_format(const tw_address *address, char out[TW_ADDRESS_TEXT_BYTES
                    address->socket.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
 }
 
-bool tw_address_is_loopback(const tw_address *address) {
-    if (address->socket.ss_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)&address->socket)->sin6_addr);
-    return ntohl(((const struct sockaddr_in *)&address->socket)->sin_addr.s_addr) >> 24 == 127;
+tw_host tw_address_host(const tw_address *address) {
+    if (address->socket.ss_family != AF_INET6)
+        return tw_host_of_ipv4(&((const struct sockaddr_in *)&address->socket)->sin_addr);
+    tw_host host;
+    memcpy(&host, &((const struct sockaddr_in6 *)&address->socket)->sin6_addr, sizeof host);
+    return host;
 }
 
 uint64_t tw_sockets_prepare(void) {

@@ -1,6 +1,6 @@
 /* Network addresses as people write them, and the process-wide set-up that sockets need. */
 #pragma once
-#include "base/error.h"
+#include "base/host.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,7 +16,7 @@ enum { TW_ADDRESS_TEXT_BYTES = 80 };
 tw_status tw_address_parse(const char *text, tw_address *out, tw_error *err);
 
 void tw_address_format(const tw_address *address, char out[TW_ADDRESS_TEXT_BYTES]);
-bool tw_address_is_loopback(const tw_address *address);
+tw_host tw_address_host(const tw_address *address);
 
 /* Ignores SIGPIPE, and raises the limit on open files as far as allowed. Returns that limit. */
 uint64_t tw_sockets_prepare(void);

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "net/address.h"
+#include "net/allowance.h"
 #include "net/request.h"
 
 #include <stdarg.h>
@@ -18,22 +18,17 @@ enum {
     BYTES_PER_MESSAGE = 256, /* A longer message counts as several. */
     SNAPSHOT_BACKLOGS = 16,  /* How many times the backlog limit is allowed for snapshots. */
     MAX_STALLS = 3, /* More, with no good run between, and the client will never keep up. */
+    MAP_NAME_MAX_BYTES = 255,
     CHECKS_PER_S = 4,
     RESYNCS_PER_S = 1,
     CUSTOMS_PER_S = 20, /* Each runs the rules. */
     LOGGED_DROPS_PER_S = 5,
-    BURST_US = 3 * 1000 * 1000, /* Each rate may be saved up for this long. */
 };
 
-/* A rate limit in one number: the time at which all that was spent will have been earned. */
 static bool afford(const tw_hub *hub, uint64_t *allowance_us, uint64_t count, uint32_t per_s) {
-    uint64_t now_us = hub->now_ms * 1000,
-             oldest_ms = hub->now_ms - TW_MIN(hub->now_ms, LONGEST_PAUSE_MS);
-    uint64_t paid_us =
-        TW_MAX(*allowance_us, TW_MAX(hub->read_ms, oldest_ms) * 1000) + count * 1000000 / per_s;
-    if (paid_us > now_us + BURST_US) return false;
-    *allowance_us = paid_us;
-    return true;
+    uint64_t oldest_ms = hub->now_ms - TW_MIN(hub->now_ms, LONGEST_PAUSE_MS);
+    return tw_allowance_spend(allowance_us, count, per_s, TW_MAX(hub->read_ms, oldest_ms),
+                              hub->now_ms);
 }
 
 static void emit(tw_connection *connection, tw_event event) {
@@ -47,7 +42,7 @@ static bool has_joined(const tw_connection *connection) {
 
 static void enter(tw_connection *connection, tw_connection_state state) {
     if (has_joined(connection) && state >= TW_PARTING)
-        emit(connection, (tw_event){.kind = TW_EVENT_LEAVE});
+        emit(connection, (tw_event){.kind = TW_EVENT_LEAVE, .dropped = connection->may_resume});
     connection->state = state;
     connection->since_ms = connection->hub->now_ms;
     connection->alarm_ms = 0;
@@ -62,8 +57,8 @@ static void on_closed(uv_handle_t *handle) {
     tw_feed_clear(&connection->feed);
     tw_outbox_clear(&connection->outbox);
     tw_splitter_clear(&connection->splitter);
-    free(connection->name);
-    free(connection->map);
+    tw_door_exit(hub->shared->config.door, connection->peer);
+    tw_login_clear(&connection->login);
     free(connection);
 }
 
@@ -79,8 +74,8 @@ void tw_connection_close(tw_connection *connection) {
 
 static void on_progress(uv_stream_t *stream) {
     tw_connection *connection = stream->data;
-    if (connection->outbox.failed) tw_connection_close(connection);
-    if (tw_outbox_is_busy(&connection->outbox)) return;
+    /* A socket that has failed is closed once it has been read, since a farewell may be in it. */
+    if (connection->outbox.failed || tw_outbox_is_busy(&connection->outbox)) return;
     uv_os_fd_t socket;
     if (connection->state == TW_PARTING && uv_fileno((uv_handle_t *)stream, &socket) == 0)
         shutdown(socket, SHUT_WR);
@@ -131,11 +126,8 @@ static void log_drop(tw_connection *connection, Tileward__Reason reason, const c
     hub->shared->stats.drops[reason]++;
     if (reason == TILEWARD__REASON__REASON_SHUTDOWN) return;
     if (!afford(hub, &hub->log_allowance_us, 1, LOGGED_DROPS_PER_S)) return;
-    tw_address peer = {0};
-    int size = sizeof peer.socket;
-    char address[TW_ADDRESS_TEXT_BYTES];
-    uv_tcp_getpeername(&connection->tcp, (struct sockaddr *)&peer.socket, &size);
-    tw_address_format(&peer, address);
+    char address[TW_RANGE_TEXT_BYTES];
+    tw_range_format((tw_range){connection->peer.host, TW_HOST_BITS}, address);
     tw_log(TW_LOG_INFO, "dropped %s (%s): %s", address, tw_wire_reason_name(reason), text);
 }
 
@@ -149,6 +141,7 @@ void tw_connection_drop(tw_connection *connection, Tileward__Reason reason, cons
     va_end(args);
     tw_text_make_plain(text);
     log_drop(connection, reason, text);
+    connection->may_resume = tw_wire_may_resume(reason);
 
     tw_buffer *bytes = &connection->hub->reply;
     bytes->count = 0;
@@ -161,17 +154,34 @@ void tw_connection_drop(tw_connection *connection, Tileward__Reason reason, cons
 #define drop(connection, reason, ...)                                                              \
     tw_connection_drop(connection, TILEWARD__REASON__REASON_##reason, __VA_ARGS__)
 
+void tw_connection_mark_forwarded(tw_connection *connection, tw_host host) {
+    tw_door *door = connection->hub->shared->config.door;
+    tw_peer real = {host, .forwarded = true};
+    const char *refusal = tw_door_enter(door, real, connection->hub->now_ms);
+    if (refusal) {
+        drop(connection, FULL, "%s", refusal);
+        return;
+    }
+    tw_door_exit(door, connection->peer);
+    connection->peer = real;
+}
+
 static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
     const tw_net_config *config = &connection->hub->shared->config;
-    connection->name = tw_strdup(hello->name);
-    connection->map = tw_strdup(hello->map);
+    Tileward__Welcome terms = TILEWARD__WELCOME__INIT;
+    tw_error err;
+    if (tw_door_identify(config->door, hello, connection->peer, connection->feed.seat,
+                         &connection->login, &terms, &err) != TW_OK) {
+        drop(connection, UNAUTHORIZED, "%s", err.message);
+        return;
+    }
+    connection->watches = connection->login.role == TW_ROLE_WATCHER;
     connection->feed.cache_size = hello->terrain_cache_size;
     for (size_t i = 0; i < hello->n_cached_terrain; i++)
         tw_feed_note_cached(&connection->feed, hello->cached_terrain[i]);
     enter(connection, TW_QUEUED);
     tw_vec_push(&connection->hub->queue, connection->feed.seat);
 
-    Tileward__Welcome terms = TILEWARD__WELCOME__INIT;
     terms.version = TILEWARD__VERSION__VERSION_CURRENT;
     terms.tick_rate = config->tick_rate;
     terms.silence_ms = config->silence_ms;
@@ -179,6 +189,7 @@ static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
     Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
     message.welcome = &terms;
     reply(connection, &message);
+    free(terms.resume_key);
 }
 
 static void take_hello(tw_connection *connection, const Tileward__ClientMessage *message) {
@@ -191,6 +202,10 @@ static void take_hello(tw_connection *connection, const Tileward__ClientMessage 
              !tw_text_is_plain(message->hello->name))
         drop(connection, PROTOCOL, "a name is up to %d bytes of UTF-8, with no control character",
              TW_NAME_MAX_BYTES);
+    else if (strlen(message->hello->map) > MAP_NAME_MAX_BYTES ||
+             !tw_text_is_plain(message->hello->map))
+        drop(connection, REFUSED, "no map is named so: a name is up to %d bytes of plain UTF-8",
+             MAP_NAME_MAX_BYTES);
     else if (message->hello->terrain_cache_size > TW_TERRAIN_CACHE_MAX)
         drop(connection, PROTOCOL, "terrain_cache_size is at most %d", TW_TERRAIN_CACHE_MAX);
     else
@@ -216,8 +231,10 @@ static void take_play(tw_connection *connection, const Tileward__ClientMessage *
     if (!has_joined(connection)) return;
     tw_event event;
     tw_error err;
-    if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_CUSTOM &&
-        !afford(connection->hub, &connection->custom_allowance_us, 1, CUSTOMS_PER_S)) {
+    if (connection->watches) {
+        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_VETOED, (char[]){"watching"});
+    } else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_CUSTOM &&
+               !afford(connection->hub, &connection->custom_allowance_us, 1, CUSTOMS_PER_S)) {
         tw_error_set(&err, (tw_place){0}, "more than %d custom messages a second", CUSTOMS_PER_S);
         refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_TOO_FAST, err.message);
     } else if (tw_request_read(message, &event, &err) != TW_OK) {
@@ -240,10 +257,17 @@ static void take_ping(tw_connection *connection, const Tileward__Ping *ping) {
     reply(connection, &message);
 }
 
+static void leave(tw_connection *connection) {
+    connection->may_resume = false;
+    tw_connection_close(connection);
+}
+
 static void take_request(tw_connection *connection, Tileward__Request request) {
     const tw_hub *hub = connection->hub;
     bool check = request == TILEWARD__REQUEST__REQUEST_CHECKSUM;
-    if (!check && request != TILEWARD__REQUEST__REQUEST_RESYNC)
+    if (request == TILEWARD__REQUEST__REQUEST_LEAVE)
+        leave(connection);
+    else if (!check && request != TILEWARD__REQUEST__REQUEST_RESYNC)
         drop(connection, PROTOCOL, "there is no request %d", request);
     else if (check && !afford(hub, &connection->check_allowance_us, 1, CHECKS_PER_S))
         drop(connection, TOO_FAST, "more than %d checksum requests a second", CHECKS_PER_S);
@@ -302,7 +326,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     }
 }
 
-tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket) {
+tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket, tw_peer peer) {
     if (!hub->free_slots.count) {
         tw_vec_push(&hub->free_slots, (uint32_t)hub->slots.count);
         tw_vec_push(&hub->slots, NULL);
@@ -314,6 +338,8 @@ tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket) {
         .feed.seat = {slot * hub->shared->config.threads + hub->thread_index, hub->last_serial},
         .outbox = {.stream = (uv_stream_t *)&connection->tcp, .on_progress = on_progress},
         .since_ms = hub->now_ms,
+        .peer = peer,
+        .may_resume = true,
         .hub = hub,
         .slot = slot};
     uv_tcp_init(&hub->loop, &connection->tcp);
@@ -336,9 +362,8 @@ tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat) {
 }
 
 void tw_connection_admit(tw_connection *connection) {
-    emit(connection,
-         (tw_event){.kind = TW_EVENT_JOIN, .login = {connection->name, connection->map}});
-    connection->name = connection->map = NULL;
+    emit(connection, (tw_event){.kind = TW_EVENT_JOIN, .login = connection->login});
+    connection->login = (tw_login){0};
     enter(connection, TW_PLAYING);
 }
 

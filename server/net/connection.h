@@ -50,16 +50,23 @@ struct tw_connection {
 
     size_t discarded_bytes;
     tw_splitter splitter;
-    char *name, *map;
+    tw_peer peer;
+    tw_login login; /* Until it is let in. */
+    bool watches, may_resume;
     tw_hub *hub;
     uint32_t slot;
     uv_tcp_t tcp;
 };
 
-/* Takes over the socket, which the shared count of connections already includes. The connection
+/* Takes over the socket, which the door and the shared count already include. The connection
  * frees itself, while the loop runs, some time after it has ended. NULL if the socket is no good.
  */
-tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket);
+tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket, tw_peer peer);
+
+/* For a transport that learns, before the Hello, that a proxy has passed the connection on from
+ * `host`. Limits, bans and logs then go by that, and it is not loopback whatever it says. The
+ * connection is dropped if that address is at a limit. */
+void tw_connection_mark_forwarded(tw_connection *connection, tw_host host);
 
 /* NULL if that occupant of the seat has gone. */
 tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat);

@@ -17,25 +17,40 @@ static void free_handle(uv_handle_t *handle) {
     free(handle);
 }
 
+static void turn_away(tw_net *net, uv_tcp_t *accepted, const char *why) {
+    tw_buffer goodbye = {0};
+    tw_connection_add_goodbye(&goodbye, TILEWARD__REASON__REASON_FULL, why);
+    uv_try_write((uv_stream_t *)accepted, &(uv_buf_t){(char *)goodbye.items, goodbye.count}, 1);
+    tw_vec_clear(&goodbye);
+    net->shared.stats.drops[TILEWARD__REASON__REASON_FULL]++;
+}
+
 static void place(tw_net *net, uv_tcp_t *accepted) {
     static const char full[] = "the server has its limit of connections";
+    tw_address address;
+    int size = sizeof address.socket;
+    if (uv_tcp_getpeername(accepted, (struct sockaddr *)&address.socket, &size) != 0) return;
+    tw_peer peer = {tw_address_host(&address)};
+    tw_door *door = net->shared.config.door;
+    const char *refusal = tw_door_enter(door, peer, uv_now(accepted->loop));
+    if (refusal) {
+        turn_away(net, accepted, refusal);
+        return;
+    }
     tw_net_stats *stats = &net->shared.stats;
     uint64_t open = stats->connections, limit = net->shared.config.max_connections;
     /* A libuv handle cannot move to another loop, but a copy of its descriptor can. */
     uv_os_fd_t socket = -1;
     if (open < limit + TW_NET_SPARE_SOCKETS && uv_fileno((uv_handle_t *)accepted, &socket) == 0)
         socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
-    if (socket >= 0) {
-        stats->connections++;
-        tw_worker *worker = net->workers.items[net->next_worker++ % net->workers.count];
-        tw_worker_adopt(worker, socket, open < limit ? NULL : full);
+    if (socket < 0) {
+        tw_door_exit(door, peer);
+        turn_away(net, accepted, full);
         return;
     }
-    tw_buffer goodbye = {0};
-    tw_connection_add_goodbye(&goodbye, TILEWARD__REASON__REASON_FULL, full);
-    uv_try_write((uv_stream_t *)accepted, &(uv_buf_t){(char *)goodbye.items, goodbye.count}, 1);
-    tw_vec_clear(&goodbye);
-    stats->drops[TILEWARD__REASON__REASON_FULL]++;
+    stats->connections++;
+    tw_worker *worker = net->workers.items[net->next_worker++ % net->workers.count];
+    tw_worker_adopt(worker, socket, peer, open < limit ? NULL : full);
 }
 
 static void on_connection(uv_stream_t *listener, int status) {

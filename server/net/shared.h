@@ -1,5 +1,6 @@
 /* What the tick's thread and the I/O threads have in common. */
 #pragma once
+#include "net/door.h"
 #include "net/event.h"
 #include "wire.h"
 
@@ -7,6 +8,7 @@
 #include <uv.h>
 
 typedef struct {
+    tw_door *door; /* Must outlive the net. */
     uint32_t threads;
     bool use_uring;
     uint32_t tick_rate, input_lead_ticks;

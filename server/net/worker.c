@@ -9,6 +9,7 @@ enum { CHECK_TIMES_MS = 200 }; /* No deadline needs to be more exact. */
 
 typedef struct {
     uv_os_sock_t socket;
+    tw_peer peer;
     const char *refusal;
 } newcomer;
 
@@ -176,7 +177,7 @@ static void open_mail(tw_worker *worker) {
     TW_EACH (batch, &taken->batches) deliver(worker, *batch);
     if (!has_connections(hub)) hub->read_ms = hub->now_ms;
     TW_EACH (each, &taken->newcomers) {
-        tw_connection *connection = tw_connection_open(hub, each->socket);
+        tw_connection *connection = tw_connection_open(hub, each->socket, each->peer);
         if (connection && each->refusal)
             tw_connection_drop(connection, TILEWARD__REASON__REASON_FULL, "%s", each->refusal);
     }
@@ -280,9 +281,9 @@ void tw_worker_destroy(tw_worker *worker) {
     free_worker(worker);
 }
 
-void tw_worker_adopt(tw_worker *worker, uv_os_sock_t socket, const char *refusal) {
+void tw_worker_adopt(tw_worker *worker, uv_os_sock_t socket, tw_peer peer, const char *refusal) {
     uv_mutex_lock(&worker->lock);
-    tw_vec_push(&worker->posted.newcomers, (newcomer){socket, refusal});
+    tw_vec_push(&worker->posted.newcomers, (newcomer){socket, peer, refusal});
     uv_mutex_unlock(&worker->lock);
 }
 

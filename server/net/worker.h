@@ -14,7 +14,7 @@ void tw_worker_stop(tw_worker *worker);
 void tw_worker_destroy(tw_worker *worker);
 
 /* Takes over a socket. A `refusal`, which must be constant text, makes it say only Goodbye. */
-void tw_worker_adopt(tw_worker *worker, uv_os_sock_t socket, const char *refusal);
+void tw_worker_adopt(tw_worker *worker, uv_os_sock_t socket, tw_peer peer, const char *refusal);
 
 /* Takes a reference. `next_tick_ns` is when the following tick is due, by uv_hrtime. */
 void tw_worker_publish(tw_worker *worker, tw_batch *batch, uint64_t next_tick_ns);

@@ -181,7 +181,7 @@ tw_player *tw_presence_join(tw_realm *realm, tw_seat seat, const tw_login *login
 }
 
 void tw_presence_lose(tw_realm *realm, tw_player *player, bool dropped) {
-    bool stays = dropped;
+    bool stays = dropped || tw_combat_is_fighting(player->world, tw_player_body(player));
     if (!stays || !realm->config.grace_ticks) {
         tw_realm_leave(realm, player);
         return;

@@ -1,4 +1,5 @@
 """A whole client, from docs/protocol.md and stock protobuf alone. It shares no code with ours."""
+import contextlib
 import json
 import socket
 import struct
@@ -68,6 +69,11 @@ class Client:
             self.send(hello=pb.Hello(**{"version": 1, **fields}))
 
     def close(self):
+        with contextlib.suppress(OSError):
+            self.send(request=pb.REQUEST_LEAVE)
+        self.unplug()
+
+    def unplug(self):
         self.stream.close()
         self.socket.close()
 
@@ -161,7 +167,7 @@ class Client:
         self.entities = {entity.look.entity: entity for channel in self.channels.values()
                          for entity in channel.slots.values()}
         take_notes(self.owned, message.owned)
-        for part in ("abilities", "player", "standing", "weather", "ack"):
+        for part in ("welcome", "abilities", "player", "standing", "weather", "ack"):
             if message.HasField(part):
                 setattr(self, part, getattr(message, part))
         self.results.update((result.sequence, result) for result in message.results)

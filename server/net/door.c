@@ -1,0 +1,178 @@
+#include "net/door.h"
+
+#include "base/random.h"
+#include "base/table.h"
+#include "jws.h"
+#include "net/allowance.h"
+
+#include <uv.h>
+
+_Static_assert(TW_ROLE_WATCHER == (int)TILEWARD__ROLE__ROLE_WATCHER &&
+                   TW_ROLE_ADMIN == (int)TILEWARD__ROLE__ROLE_ADMIN,
+               "roles are sent as they are");
+
+/* Addresses that hash alike share a rate, so that no number of them takes more memory. */
+enum { RATE_BUCKETS = 1 << 16 };
+
+struct tw_door {
+    tw_door_config config;
+    struct {
+        uint8_t resume_secret[TW_SECRET_MIN_BYTES];
+        uint64_t salt;
+    } random;
+
+    uv_rwlock_t keyring_lock;
+    tw_keyring keyring;
+
+    uv_mutex_t crowd_lock;
+    tw_table open; /* How many connections each household has, if any. */
+    uint64_t allowances_us[RATE_BUCKETS];
+};
+
+/* What a resume key says, signed with a secret that only this process has. So keys need no table.
+ */
+typedef struct {
+    tw_login_id login;
+    uint64_t role;
+} pass;
+
+tw_status tw_door_create(const tw_door_config *config, tw_door **out, tw_error *err) {
+    tw_door *door = tw_alloc(1, sizeof *door);
+    int failure = uv_random(NULL, NULL, &door->random, sizeof door->random, 0, NULL);
+    if (failure) {
+        free(door);
+        return tw_fail(err, TW_ERR_SYSTEM, "no randomness: %s", uv_strerror(failure));
+    }
+    door->config = *config;
+    door->config.audience = tw_strdup(config->audience);
+    uv_rwlock_init(&door->keyring_lock);
+    uv_mutex_init(&door->crowd_lock);
+    *out = door;
+    return TW_OK;
+}
+
+void tw_door_destroy(tw_door *door) {
+    if (!door) return;
+    free((char *)door->config.audience);
+    tw_keyring_clear(&door->keyring);
+    tw_table_clear(&door->open);
+    uv_rwlock_destroy(&door->keyring_lock);
+    uv_mutex_destroy(&door->crowd_lock);
+    free(door);
+}
+
+void tw_door_set_keyring(tw_door *door, tw_keyring keyring) {
+    uv_rwlock_wrlock(&door->keyring_lock);
+    tw_keyring_clear(&door->keyring);
+    door->keyring = keyring;
+    uv_rwlock_wrunlock(&door->keyring_lock);
+}
+
+size_t tw_door_secret_count(tw_door *door) {
+    uv_rwlock_rdlock(&door->keyring_lock);
+    size_t count = door->keyring.count;
+    uv_rwlock_rdunlock(&door->keyring_lock);
+    return count;
+}
+
+static bool is_local(tw_peer peer) {
+    return !peer.forwarded && tw_host_is_loopback(peer.host);
+}
+
+static uint64_t household_of(const tw_door *door, tw_peer peer) {
+    tw_range household = tw_host_household(peer.host);
+    uint64_t halves[2];
+    memcpy(halves, household.first.bytes, sizeof halves);
+    return tw_mix(tw_mix(halves[0] ^ door->random.salt) + halves[1]);
+}
+
+const char *tw_door_enter(tw_door *door, tw_peer peer, uint64_t now_ms) {
+    if (is_local(peer)) return NULL;
+    uint64_t household = household_of(door, peer);
+    const char *refusal = NULL;
+    uv_mutex_lock(&door->crowd_lock);
+    uint32_t open = tw_table_get_number(&door->open, household);
+    if (open >= door->config.connections_per_address)
+        refusal = "this address has its limit of connections";
+    else if (!tw_allowance_spend(&door->allowances_us[household % RATE_BUCKETS], 1,
+                                 door->config.connects_per_address_s, now_ms, now_ms))
+        refusal = "this address is connecting too often";
+    else
+        tw_table_put_number(&door->open, household, open + 1);
+    uv_mutex_unlock(&door->crowd_lock);
+    return refusal;
+}
+
+void tw_door_exit(tw_door *door, tw_peer peer) {
+    if (is_local(peer)) return;
+    uint64_t household = household_of(door, peer);
+    uv_mutex_lock(&door->crowd_lock);
+    uint32_t open = tw_table_get_number(&door->open, household);
+    if (open > 1)
+        tw_table_put_number(&door->open, household, open - 1);
+    else
+        tw_table_remove(&door->open, household);
+    uv_mutex_unlock(&door->crowd_lock);
+}
+
+static tw_bytes resume_secret(const tw_door *door) {
+    return (tw_bytes){door->random.resume_secret, sizeof door->random.resume_secret};
+}
+
+static tw_status read_resume_key(const tw_door *door, const char *key, tw_login *login,
+                                 tw_error *err) {
+    tw_buffer payload = {0};
+    if (tw_jws_open(resume_secret(door), key, &payload, err) != TW_OK)
+        return tw_fail(err, TW_ERR_BLOCKED, "the resume key is not from this run of the server");
+    pass said;
+    memcpy(&said, payload.items, sizeof said);
+    tw_vec_clear(&payload);
+    *login = (tw_login){.resumes = said.login, .role = (tw_role)said.role};
+    return TW_OK;
+}
+
+static tw_status read_ticket(tw_door *door, const char *text, tw_login *login, tw_error *err) {
+    tw_ticket_terms terms = {door->config.audience, tw_ticket_now_ms(),
+                             (int64_t)door->config.longest_ticket_s * 1000};
+    tw_ticket ticket;
+    uv_rwlock_rdlock(&door->keyring_lock);
+    tw_status status = tw_ticket_read(text, &door->keyring, &terms, &ticket, err);
+    uv_rwlock_rdunlock(&door->keyring_lock);
+    TW_TRY(status);
+    bool as_guest = ticket.name && tw_login_is_guest_name(ticket.name);
+    *login = tw_login_copy(&(tw_login){.name = as_guest ? NULL : (char *)ticket.name,
+                                       .map = (char *)ticket.map,
+                                       .account = (char *)ticket.account,
+                                       .guild = (char *)ticket.guild,
+                                       .role = (tw_role)ticket.role,
+                                       .stub = {ticket.digest, ticket.expires_ms}});
+    json_decref(ticket.claims);
+    return TW_OK;
+}
+
+static tw_status read_guest(tw_door *door, const Tileward__Hello *hello, tw_peer peer,
+                            tw_login *login, tw_error *err) {
+    enum tw_guest_policy guests = door->config.guests;
+    if (guests == TW_GUESTS_NEVER || (guests == TW_GUESTS_LOCAL && !is_local(peer)))
+        return tw_fail(err, TW_ERR_BLOCKED, "a ticket is needed");
+    /* Where there are tickets, any name may be that of a player who has yet to come. */
+    *login = tw_login_copy(
+        &(tw_login){.name = tw_door_secret_count(door) ? NULL : hello->name, .map = hello->map});
+    return TW_OK;
+}
+
+tw_status tw_door_identify(tw_door *door, const Tileward__Hello *hello, tw_peer peer, tw_seat seat,
+                           tw_login *login, Tileward__Welcome *welcome, tw_error *err) {
+    TW_TRY(*hello->resume_key ? read_resume_key(door, hello->resume_key, login, err)
+           : *hello->ticket   ? read_ticket(door, hello->ticket, login, err)
+                              : read_guest(door, hello, peer, login, err));
+    login->host = peer.host;
+    /* A key lasts as long as its login, or a client that missed a Welcome would be left with none.
+     */
+    pass given = {login->resumes ? login->resumes : tw_login_id_of(seat), login->role};
+    welcome->resume_key =
+        tw_jws_sign(resume_secret(door), (tw_bytes){(const uint8_t *)&given, sizeof given});
+    welcome->role = (Tileward__Role)login->role;
+    welcome->grace_ms = door->config.grace_ms;
+    return TW_OK;
+}
