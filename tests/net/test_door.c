@@ -1,0 +1,125 @@
+/* What cannot be tried over loopback: other addresses, and proxies. */
+#include "base/random.h"
+#include "net/connection.h"
+#include "support/test.h"
+
+#include <unistd.h>
+
+#define SECRET "0123456789abcdef0123456789abcdef"
+
+static tw_peer from(const char *address) {
+    tw_range range;
+    assert_ok(tw_range_parse(address, &range, &err));
+    return (tw_peer){range.first};
+}
+
+static tw_door *make_door(enum tw_guest_policy guests) {
+    tw_door *door;
+    assert_ok(tw_door_create(&(tw_door_config){guests, "tileward", 3600, 1000, 2, 10}, &door, &err));
+    return door;
+}
+
+/* Gives the resume key, if `key` is not NULL. */
+static bool lets_in(tw_door *door, Tileward__Hello hello, tw_peer peer, char **key) {
+    tw_login login;
+    Tileward__Welcome welcome = TILEWARD__WELCOME__INIT;
+    tw_error err;
+    if (tw_door_identify(door, &hello, peer, (tw_seat){3, 4}, &login, &welcome, &err)) return false;
+    assert_memory_equal(&login.host, &peer.host, sizeof peer.host);
+    tw_login_clear(&login);
+    if (key)
+        *key = welcome.resume_key;
+    else
+        free(welcome.resume_key);
+    return true;
+}
+
+TEST(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere) {
+    tw_door *door = make_door(TW_GUESTS_LOCAL), *open = make_door(TW_GUESTS_ALWAYS);
+    Tileward__Hello hello = TILEWARD__HELLO__INIT;
+    assert_true(lets_in(door, hello, from("::1"), NULL));
+    assert_true(lets_in(door, hello, from("::ffff:127.0.0.9"), NULL));
+    assert_false(lets_in(door, hello, from("192.0.2.1"), NULL));
+    assert_false(lets_in(door, hello, (tw_peer){from("127.0.0.1").host, true}, NULL));
+    assert_true(lets_in(open, hello, from("192.0.2.1"), NULL));
+    assert_true(lets_in(door, hello, from("127.0.0.1"), &hello.resume_key));
+    assert_true(lets_in(door, hello, from("192.0.2.1"), NULL));
+    assert_false(lets_in(open, hello, from("127.0.0.1"), NULL));
+    free(hello.resume_key);
+    tw_door_destroy(door);
+    tw_door_destroy(open);
+}
+
+TEST(test_door_limits_each_household_and_spares_loopback) {
+    tw_door *door = make_door(TW_GUESTS_ALWAYS);
+    for (int i = 0; i < 1000; i++) assert_null(tw_door_enter(door, from("127.0.0.1"), 0));
+    assert_null(tw_door_enter(door, from("2001:db8::1"), 0));
+    assert_null(tw_door_enter(door, from("2001:db8::f:0:0:2"), 0));
+    assert_non_null(tw_door_enter(door, from("2001:db8::3"), 0));
+    assert_null(tw_door_enter(door, from("2001:db8:0:1::1"), 0));
+    tw_door_exit(door, from("2001:db8::1"));
+    assert_null(tw_door_enter(door, from("2001:db8::3"), 0));
+
+    int let_in = 0;
+    for (uint64_t ms = 100000; ms <= 110000; ms++) {
+        if (tw_door_enter(door, from("192.0.2.1"), ms)) continue;
+        let_in++;
+        tw_door_exit(door, from("192.0.2.1"));
+    }
+    assert_int_equal(let_in, 3 * 10 + 10 * 10); /* A burst, and then the rate. */
+    tw_door_destroy(door);
+}
+
+TEST(test_door_counts_a_forwarded_connection_against_its_real_address) {
+    tw_net_shared shared = {.config = {.door = make_door(TW_GUESTS_LOCAL), .threads = 1}};
+    tw_hub *hub = tw_alloc(1, sizeof *hub);
+    hub->shared = &shared;
+    assert_int_equal(uv_loop_init(&hub->loop), 0);
+    int ends[3][2];
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends[i]), 0);
+        tw_connection *connection = tw_connection_open(hub, ends[i][0], from("127.0.0.1"));
+        tw_connection_mark_forwarded(connection, from("127.0.0.1").host);
+        assert_int_equal(connection->state, i < 2 ? TW_GREETING : TW_PARTING);
+    }
+    for (int i = 0; i < 3; i++) close(ends[i][1]);
+    uv_run(&hub->loop, UV_RUN_DEFAULT);
+    assert_null(tw_door_enter(shared.config.door, (tw_peer){from("127.0.0.1").host, true}, 0));
+    assert_int_equal(uv_loop_close(&hub->loop), 0);
+    tw_vec_clear(&hub->slots);
+    tw_vec_clear(&hub->free_slots);
+    tw_vec_clear(&hub->reply);
+    free(hub);
+    tw_door_destroy(shared.config.door);
+}
+
+TEST(test_door_no_change_to_a_ticket_makes_another) {
+    static const char letters[] = "AQgw-_.=+/ eyJ9\xff";
+    tw_keyring keyring = {.secrets = {{(const uint8_t *)SECRET, sizeof SECRET - 1}}, .count = 1};
+    tw_ticket_terms terms = {"tileward", 0, 100000};
+    char *text;
+    tw_ticket original, ticket;
+    assert_ok(tw_ticket_sign(&(tw_ticket){"ada", .expires_ms = 50000}, "tileward", &keyring, &text, &err));
+    assert_ok(tw_ticket_read(text, &keyring, &terms, &original, &err));
+    uint32_t length = (uint32_t)strlen(text);
+    tw_random random = {1};
+    for (int round = 0; round < 5000; round++) {
+        char *changed = tw_strdup(text);
+        for (int i = 0; i <= round % 3; i++)
+            changed[tw_random_below(&random, length)] = letters[tw_random_below(&random, sizeof letters)];
+        tw_error err;
+        if (tw_ticket_read(changed, &keyring, &terms, &ticket, &err) == TW_OK) {
+            require(strncmp(changed, text, length - 1) == 0, "%s was taken", changed);
+            assert_int_equal(ticket.digest, original.digest);
+            json_decref(ticket.claims);
+        }
+        free(changed);
+    }
+    json_decref(original.claims);
+    free(text);
+}
+
+RUN_TESTS(cmocka_unit_test(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere),
+          cmocka_unit_test(test_door_limits_each_household_and_spares_loopback),
+          cmocka_unit_test(test_door_counts_a_forwarded_connection_against_its_real_address),
+          cmocka_unit_test(test_door_no_change_to_a_ticket_makes_another))
