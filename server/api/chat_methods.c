@@ -88,9 +88,8 @@ const tw_method tw_chat_methods[] = {
      .summary = "Refuse all that a player says, on every map. An account's mute lasts from one "
                 "login to the next.",
      .example = "player=1 seconds=600",
-     .params = {TW_MEMBER_PARAMS("player"),
-                TW_SECONDS_PARAM("seconds", false,
-                                 "By default, ten years. 0 lets it speak again.")},
+     .params = {TW_MEMBER_PARAM, TW_SECONDS_PARAM("seconds", false,
+                                                  "By default, ten years. 0 lets it speak again.")},
      .run = run_mute},
     {0},
 };

@@ -13,15 +13,8 @@ tw_status tw_api_player(const tw_caller *caller, const json_t *params, const cha
 
 tw_status tw_api_member(const tw_caller *caller, const json_t *params, const char *name,
                         tw_player_id *out, tw_error *err) {
-    const tw_accounts *accounts = &caller->realm->accounts;
-    const char *key = tw_rpc_text(params, "account", NULL);
-    if (tw_rpc_has(params, name) == (key != NULL))
-        return tw_fail(err, TW_ERR_ARGUMENT, "give either %s or account", name);
     const tw_account *account =
-        key ? tw_accounts_find(accounts, key)
-            : tw_accounts_get(accounts, (uint64_t)tw_rpc_number(params, name, 0));
-    if (key && !account)
-        return tw_fail(err, TW_ERR_NOT_FOUND, "the account \"%s\" has never logged in", key);
+        tw_accounts_get(&caller->realm->accounts, (uint64_t)tw_rpc_number(params, name, 0));
     tw_player *guest = NULL;
     if (!account) TW_TRY(tw_api_player(caller, params, name, &guest, err));
     *out = account ? account->id : guest->id;
@@ -80,8 +73,15 @@ static tw_status run_get(void *context, const json_t *params, json_t **result, t
 }
 
 static tw_status run_find(void *context, const json_t *params, json_t **result, tw_error *err) {
-    tw_player_id id;
-    TW_TRY(tw_api_member(context, params, "id", &id, err));
+    const tw_caller *caller = context;
+    const char *key = tw_rpc_text(params, "account", NULL);
+    if (tw_rpc_has(params, "id") == (key != NULL))
+        return tw_fail(err, TW_ERR_ARGUMENT, "give either id or account");
+    const tw_account *account = key ? tw_accounts_find(&caller->realm->accounts, key) : NULL;
+    if (key && !account)
+        return tw_fail(err, TW_ERR_NOT_FOUND, "the account \"%s\" has never logged in", key);
+    tw_player_id id = account ? account->id : 0;
+    if (!account) TW_TRY(tw_api_member(caller, params, "id", &id, err));
     *result = tw_api_describe_member(context, id);
     return TW_OK;
 }
@@ -143,7 +143,7 @@ const tw_method tw_player_methods[] = {
      .example = "id=1",
      .returns = TW_MEMBER_TYPE,
      .effect = TW_READS,
-     .params = {TW_MEMBER_PARAMS("id")},
+     .params = {TW_PLAYER_PARAM("id", false), TW_ACCOUNT_PARAM("Or its account.")},
      .run = run_find},
     {.name = "player.teleport",
      .summary = "Put a player elsewhere on its map, standing still. Refused if a wall is there.",

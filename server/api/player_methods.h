@@ -11,10 +11,9 @@
     "guild: string?, muted: boolean?, away: boolean?, address: string?}"
 #define TW_MEMBER_TYPE                                                                             \
     "(" TW_PLAYER_TYPE "|{id: integer, name: string, account: string, guild: string?, muted: "     \
-                       "boolean?, offline: true})"
+    "boolean?, offline: true})"
 
-/* For rows that also take those who are offline. Exactly one must be given. */
-#define TW_MEMBER_PARAMS(name) TW_PLAYER_PARAM(name, false), TW_ACCOUNT_PARAM("Or its account.")
+#define TW_MEMBER_PARAM TW_ID_PARAM("player", true, "The player, who may be offline.")
 #define TW_ACCOUNT_PARAM(summary)                                                                  \
     { "account", TW_PARAM_TEXT, false, 1, 255, summary }
 
@@ -22,7 +21,7 @@
 tw_status tw_api_player(const tw_caller *caller, const json_t *params, const char *name,
                         tw_player **out, tw_error *err);
 
-/* The id of the player or account that TW_MEMBER_PARAMS name. */
+/* The id in parameter `name`, if a player or an account has it. */
 tw_status tw_api_member(const tw_caller *caller, const json_t *params, const char *name,
                         tw_player_id *out, tw_error *err);
 

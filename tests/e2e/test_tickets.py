@@ -224,7 +224,7 @@ class TicketTest(LoginCase):
         self.join(ticket=ticket("ada", name="Ada", guild="Wolves")).close()
         wait_for(lambda: not call("player.list"))
         call("guild.create", guild="Bears")
-        call("guild.join", account="ada", guild="Bears")
+        call("guild.join", player=call("player.find", account="ada")["id"], guild="Bears")
         call("chat.mute", player=1)
         self.assertEqual(call("guild.members", guild="Bears"), [
             {"id": 1, "name": "Ada", "account": "ada", "guild": "Bears", "muted": True,

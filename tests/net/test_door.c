@@ -15,7 +15,8 @@ static tw_peer from(const char *address) {
 
 static tw_door *make_door(enum tw_guest_policy guests) {
     tw_door *door;
-    assert_ok(tw_door_create(&(tw_door_config){guests, "tileward", 3600, 1000, 2, 10}, &door, &err));
+    assert_ok(
+        tw_door_create(&(tw_door_config){guests, "tileward", 3600, 1000, 2, 10}, &door, &err));
     return door;
 }
 
@@ -99,14 +100,16 @@ TEST(test_door_no_change_to_a_ticket_makes_another) {
     tw_ticket_terms terms = {"tileward", 0, 100000};
     char *text;
     tw_ticket original, ticket;
-    assert_ok(tw_ticket_sign(&(tw_ticket){"ada", .expires_ms = 50000}, "tileward", &keyring, &text, &err));
+    assert_ok(tw_ticket_sign(&(tw_ticket){"ada", .expires_ms = 50000}, "tileward", &keyring, &text,
+                             &err));
     assert_ok(tw_ticket_read(text, &keyring, &terms, &original, &err));
     uint32_t length = (uint32_t)strlen(text);
     tw_random random = {1};
     for (int round = 0; round < 5000; round++) {
         char *changed = tw_strdup(text);
         for (int i = 0; i <= round % 3; i++)
-            changed[tw_random_below(&random, length)] = letters[tw_random_below(&random, sizeof letters)];
+            changed[tw_random_below(&random, length)] =
+                letters[tw_random_below(&random, sizeof letters)];
         tw_error err;
         if (tw_ticket_read(changed, &keyring, &terms, &ticket, &err) == TW_OK) {
             require(strncmp(changed, text, length - 1) == 0, "%s was taken", changed);
@@ -119,7 +122,8 @@ TEST(test_door_no_change_to_a_ticket_makes_another) {
     free(text);
 }
 
-RUN_TESTS(cmocka_unit_test(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere),
-          cmocka_unit_test(test_door_limits_each_household_and_spares_loopback),
-          cmocka_unit_test(test_door_counts_a_forwarded_connection_against_its_real_address),
-          cmocka_unit_test(test_door_no_change_to_a_ticket_makes_another))
+RUN_TESTS(
+    cmocka_unit_test(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere),
+    cmocka_unit_test(test_door_limits_each_household_and_spares_loopback),
+    cmocka_unit_test(test_door_counts_a_forwarded_connection_against_its_real_address),
+    cmocka_unit_test(test_door_no_change_to_a_ticket_makes_another))

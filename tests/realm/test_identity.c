@@ -5,11 +5,18 @@
 #include "support/test.h"
 
 TEST(test_ranges_have_one_spelling) {
-    static const char *const cases[][2] = {
-        {"192.0.2.77/26", "192.0.2.64/26"},   {"::ffff:192.0.2.1", "192.0.2.1"},
-        {"192.0.2.1/32", "192.0.2.1"},        {"1.2.3.4/0", "0.0.0.0/0"},
-        {"2001:DB8:0::ff/33", "2001:db8::/33"}, {"1.2.3.4/33"}, {"::/129"}, {"1.2.3"}, {"::/"},
-        {"::/-1"}, {"localhost"}, {""}};
+    static const char *const cases[][2] = {{"192.0.2.77/26", "192.0.2.64/26"},
+                                           {"::ffff:192.0.2.1", "192.0.2.1"},
+                                           {"192.0.2.1/32", "192.0.2.1"},
+                                           {"1.2.3.4/0", "0.0.0.0/0"},
+                                           {"2001:DB8:0::ff/33", "2001:db8::/33"},
+                                           {"1.2.3.4/33"},
+                                           {"::/129"},
+                                           {"1.2.3"},
+                                           {"::/"},
+                                           {"::/-1"},
+                                           {"localhost"},
+                                           {""}};
     for (size_t i = 0; i < TW_COUNT(cases); i++) {
         tw_range range;
         if (!cases[i][1]) {
@@ -50,8 +57,8 @@ TEST(test_bans_match_as_a_search_of_all_would_even_after_a_restore) {
     for (uint32_t address = 0; address < 41 << 8; address++) {
         bool banned = false;
         for (size_t i = 0; i < TW_COUNT(made); i++)
-            banned |= (address ^ made[i].address) >> (32 - made[i].bits) == 0 &&
-                      made[i].until_ms != 100;
+            banned |=
+                (address ^ made[i].address) >> (32 - made[i].bits) == 0 && made[i].until_ms != 100;
         tw_host host = tw_host_of_ipv4(&(uint32_t){__builtin_bswap32(address)});
         assert_int_equal(tw_bans_match(&bans, "ada", host, 150) != NULL, banned);
         assert_int_equal(tw_bans_match(&restored, NULL, host, 0) != NULL, banned);
@@ -68,7 +75,8 @@ TEST(test_accounts_forget_old_stubs_but_never_take_them_again) {
     for (uint64_t i = 0; i < TW_ACCOUNT_MAX_STUBS; i++)
         assert_ok(tw_accounts_spend(&all, ada, (tw_stub){i, 100}, 0, &err));
     assert_fails(tw_accounts_spend(&all, ada, (tw_stub){7, 100}, 0, &err), TW_ERR_BLOCKED, "used");
-    assert_fails(tw_accounts_spend(&all, ada, (tw_stub){9999, 200}, 99, &err), TW_ERR_LIMIT, "1024");
+    assert_fails(tw_accounts_spend(&all, ada, (tw_stub){9999, 200}, 99, &err), TW_ERR_LIMIT,
+                 "1024");
     assert_ok(tw_accounts_spend(&all, ada, (tw_stub){9999, 200}, 100, &err));
     assert_int_equal(ada->stubs.count, 1);
     /* The clock has been put back. */
