@@ -23,6 +23,7 @@ static const struct command {
     {"bots", tw_command_bots,
      "tileward bots [--connect HOST:PORT] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
      "              [--play walk|siege] [--map NAME] [--seed 1] [--verify] [--json]\n"
+     "              [--secret-file FILE] [--audience tileward] [--tickets FILE]\n"
      "    Load a server with players, and check what it tells them.\n"},
     {"map", tw_command_map,
      "tileward map check MAP [--json]\n"
@@ -33,6 +34,10 @@ static const struct command {
      "    Inspect, convert, draw, search or make a map. Each also takes --config, --set and "
      "--level "
      "NAME.\n"},
+    {"token", tw_command_token,
+     "tileward token ACCOUNT... [--name NAME] [--guild NAME] [--role player|watcher|admin]\n"
+     "               [--map NAME] [--seconds 300] [--secret-file FILE] [--audience tileward]\n"
+     "    Print a ticket for each account. It also takes --config and --set.\n"},
     {"help", run_help,
      "tileward help [config | control | lua | luals]\n"
      "    Show this, the settings, the control methods, or what rules can use.\n"},

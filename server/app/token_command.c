@@ -1,4 +1,4 @@
-#include "app/token_command.h"
+#include "app/command.h"
 
 #include "ticket.h"
 

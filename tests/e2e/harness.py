@@ -12,6 +12,7 @@ from pathlib import Path
 
 TILEWARD = os.path.abspath(os.environ.get("TILEWARD", "build/tileward"))
 PATIENCE_S = 60
+os.environ.pop("TILEWARD_SECRET", None)
 
 
 def run(*args, **options):
