@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "world/keeping.h"
 
 #include <inttypes.h>
 
@@ -18,13 +19,34 @@ void tw_instance_destroy(tw_instance *instance) {
     free(instance);
 }
 
-static void forget(tw_realm *realm, tw_instance *instance) {
+void tw_instance_forget(tw_realm *realm, tw_instance *instance) {
     size_t kept = 0;
     TW_EACH (each, &realm->instances)
         if (*each != instance) realm->instances.items[kept++] = *each;
     realm->instances.count = kept;
     tw_table_remove(&realm->instance_named, tw_name_of(instance->name));
     tw_instance_destroy(instance);
+}
+
+void tw_instance_add(tw_realm *realm, tw_instance *instance) {
+    tw_vec_push(&realm->instances, instance);
+    tw_table_put(&realm->instance_named, tw_name_of(instance->name), instance);
+}
+
+void tw_instance_archive(tw_archive *archive, tw_instance *instance) {
+    TW_ARCHIVE(archive, 1, instance->number);
+    tw_keep_text(archive, 2, &instance->name);
+    tw_keep_text(archive, 3, &instance->of);
+    tw_keep_text(archive, 4, &instance->home);
+    tw_keep_text(archive, 5, &instance->home_object);
+    tw_archive_json(archive, 6, &instance->data);
+    TW_ARCHIVE(archive, 7, instance->ending);
+    TW_ARCHIVE(archive, 8, instance->ends_when_empty);
+    TW_ARCHIVE_WITHIN(archive, 9, instance->linger_ticks, 0, TW_MAX_TICKS);
+    TW_ARCHIVE_WITHIN(archive, 10, instance->end_tick, 0, 2 * TW_MAX_TICKS);
+    tw_archive_require(archive,
+                       *instance->name && strlen(instance->name) <= TW_INSTANCE_MAX_NAME_BYTES,
+                       "an instance's name is empty, or too long");
 }
 
 static tw_status check(const tw_realm *realm, const tw_instance_def *def, tw_error *err) {
@@ -73,8 +95,7 @@ tw_status tw_instance_plan(tw_realm *realm, const tw_instance_def *def, tw_insta
                       .ends_when_empty = def->ends_when_empty,
                       .linger_ticks = def->linger_ticks,
                       .end_tick = realm->tick + TW_MAX(def->linger_ticks, def->first_visit_ticks)};
-    tw_vec_push(&realm->instances, instance);
-    tw_table_put(&realm->instance_named, tw_name_of(name), instance);
+    tw_instance_add(realm, instance);
     return TW_OK;
 }
 
@@ -89,7 +110,7 @@ static tw_status open_world(tw_realm *realm, tw_instance *instance, tw_error *er
 
 tw_status tw_instance_open(tw_realm *realm, tw_instance *instance, tw_error *err) {
     tw_status status = open_world(realm, instance, err);
-    if (status != TW_OK) forget(realm, instance);
+    if (status != TW_OK) tw_instance_forget(realm, instance);
     return status;
 }
 
@@ -137,6 +158,6 @@ void tw_instances_settle(tw_realm *realm) {
         if (goes_on)
             i++;
         else
-            forget(realm, instance);
+            tw_instance_forget(realm, instance);
     }
 }

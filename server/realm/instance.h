@@ -6,6 +6,7 @@
 enum {
     TW_INSTANCE_MAX_NAME_BYTES = 255,
     TW_INSTANCE_MAX_DATA_BYTES = 1 << 16,
+    TW_INSTANCE_FIRST_VISIT_S = 60,    /* How long it waits for its first player, at least. */
     TW_INSTANCE_OPENINGS_PER_TICK = 2, /* Each loads its rules, and spawns its objects. */
     TW_INSTANCE_CLOSINGS_PER_TICK = 4,
 };
@@ -34,6 +35,15 @@ struct tw_instance {
  * with TW_ERR_BLOCKED if the name is taken or the realm has all the instances that it may. */
 tw_status tw_instance_plan(tw_realm *realm, const tw_instance_def *def, tw_instance **out,
                            tw_error *err);
+
+/* Takes over an instance that was saved, as the newest. Its name must be free. */
+void tw_instance_add(tw_realm *realm, tw_instance *instance);
+
+/* Destroys one that has no world. */
+void tw_instance_forget(tw_realm *realm, tw_instance *instance);
+
+/* All but its world, exactly. Its times are in ticks. */
+void tw_instance_archive(tw_archive *archive, tw_instance *instance);
 
 /* Opens a planned instance now, between steps. On failure it is destroyed. */
 tw_status tw_instance_open(tw_realm *realm, tw_instance *instance, tw_error *err);

@@ -5,6 +5,7 @@
 #include "realm/instance.h"
 #include "world/contact/portal.h"
 #include "world/edit.h"
+#include "world/keeping_parts.h"
 #include "world/room.h"
 
 /* Looking through this many objects for a name takes as long as a move. */
@@ -88,6 +89,31 @@ tw_status tw_travel_move(tw_realm *realm, tw_player *player, const tw_destinatio
     return put(realm, player, world, position, err);
 }
 
+static struct tw_trip *make_move(const tw_destination *to) {
+    const char *object = to->object ? to->object : "";
+    size_t map_size = strlen(to->map) + 1, object_size = strlen(object) + 1;
+    struct tw_trip *trip = tw_alloc(1, sizeof *trip + map_size + object_size);
+    trip->to = *to;
+    trip->to.map = memcpy(trip->texts, to->map, map_size);
+    trip->to.object = memcpy(trip->texts + map_size, object, object_size);
+    return trip;
+}
+
+static struct tw_trip *make_journey(const tw_journey *journey) {
+    struct tw_trip *trip = tw_alloc(1, sizeof *trip);
+    *trip =
+        (struct tw_trip){JOURNEY, {trip->journey.link.map, trip->journey.link.object}, *journey};
+    return trip;
+}
+
+static struct tw_trip *make_kick(const char *text) {
+    size_t size = strlen(text) + 1;
+    struct tw_trip *trip = tw_alloc(1, sizeof *trip + size);
+    trip->kind = KICK;
+    memcpy(trip->texts, text, size);
+    return trip;
+}
+
 static void plan(tw_realm *realm, tw_player *player, struct tw_trip *trip) {
     if (player->trip && player->trip->kind == KICK) {
         free(trip);
@@ -103,22 +129,43 @@ tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_desti
     tw_world *world;
     TW_TRY(find_target(realm, to->map, &world, err));
     tw_instance_expect(realm, tw_instance_named(realm, to->map));
-    const char *object = to->object ? to->object : "";
-    size_t map_size = strlen(to->map) + 1, object_size = strlen(object) + 1;
-    struct tw_trip *trip = tw_alloc(1, sizeof *trip + map_size + object_size);
-    trip->to = *to;
-    trip->to.map = memcpy(trip->texts, to->map, map_size);
-    trip->to.object = memcpy(trip->texts + map_size, object, object_size);
-    plan(realm, player, trip);
+    plan(realm, player, make_move(to));
     return TW_OK;
 }
 
 void tw_travel_plan_kick(tw_realm *realm, tw_player *player, const char *text) {
-    size_t size = strlen(text) + 1;
-    struct tw_trip *trip = tw_alloc(1, sizeof *trip + size);
-    trip->kind = KICK;
-    memcpy(trip->texts, text, size);
-    plan(realm, player, trip);
+    plan(realm, player, make_kick(text));
+}
+
+void tw_travel_archive_trip(tw_archive *archive, tw_player *player) {
+    bool reads = tw_archive_reads(archive);
+    struct tw_trip it = reads ? (struct tw_trip){0} : *player->trip;
+    char *text = reads ? NULL : player->trip->texts, *object = (char *)it.to.object;
+    bool is_from_here = it.journey.from == player->world;
+    TW_ARCHIVE_WITHIN(archive, 1, it.kind, MOVE, KICK);
+    if (it.kind == JOURNEY) {
+        TW_ARCHIVE(archive, 2, is_from_here);
+        TW_ARCHIVE(archive, 3, it.journey.entity);
+        tw_keep_point(archive, 4, &it.journey.size, TW_BODY_MAX_SIZE);
+        TW_ARCHIVE_WITHIN(archive, 5, it.journey.fall, -TW_BODY_MAX_SPEED, TW_BODY_MAX_SPEED);
+        TW_ARCHIVE_PART (part, archive, 6, true) tw_link_archive(part, &it.journey.link);
+        tw_archive_require(archive, it.journey.size.x > 0 && it.journey.size.y > 0,
+                           "a traveller has no size");
+        it.journey.player = player->id;
+        it.journey.from = is_from_here ? player->world : NULL;
+        if (reads) player->trip = make_journey(&it.journey);
+        return;
+    }
+    tw_keep_text(archive, 7, &text);
+    tw_archive_text(archive, 8, &object);
+    TW_ARCHIVE(archive, 9, it.to.placed);
+    tw_keep_pixels(archive, 10, &it.to.tiles);
+    if (!reads) return;
+    player->trip = it.kind == KICK
+                       ? make_kick(text)
+                       : make_move(&(tw_destination){text, object, it.to.placed, it.to.tiles});
+    free(text);
+    free(object);
 }
 
 static void report_failure(tw_realm *realm, const tw_player *player, const char *to,
@@ -135,10 +182,7 @@ void tw_travel_follow_portals(tw_realm *realm, tw_world *world) {
     for (tw_journey journey; tw_portal_next_journey(world, &journey);) {
         tw_player *player = tw_table_get(&realm->players, journey.player);
         if (player->trip) continue; /* What the rules have asked for comes first. */
-        struct tw_trip *trip = tw_alloc(1, sizeof *trip);
-        *trip =
-            (struct tw_trip){JOURNEY, {trip->journey.link.map, trip->journey.link.object}, journey};
-        plan(realm, player, trip);
+        plan(realm, player, make_journey(&journey));
     }
 }
 

@@ -27,6 +27,10 @@ tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_desti
 /* Has the player kicked later, whatever else is planned for it. */
 void tw_travel_plan_kick(tw_realm *realm, tw_player *player, const char *text);
 
+/* A player's trip, for a checkpoint. Reading gives it one; the realm's travellers are the caller's
+ * concern. */
+void tw_travel_archive_trip(tw_archive *archive, tw_player *player);
+
 /* Plans the moves of those who went through a portal or an exit in the step just taken. */
 void tw_travel_follow_portals(tw_realm *realm, tw_world *world);
 
