@@ -375,7 +375,7 @@ void tw_contact_note_new_map(tw_world *world) {
 void tw_contact_clear(tw_world *world) {
     tw_contacts *contacts = world->contacts;
     if (!contacts) return;
-    for (tw_role role = 0; role < TW_ROLE_COUNT; role++)
+    for (tw_collider_role role = 0; role < TW_ROLE_COUNT; role++)
         tw_box_index_clear(&contacts->indexes[role]);
     tw_table_clear(&contacts->named);
     forget_landmarks(contacts);

@@ -36,7 +36,7 @@ static int compare_entities(const void *first, const void *second) {
 void tw_region_search(tw_world *world, tw_point point, tw_found *found) {
     tw_contacts *contacts = tw_contacts_of(world);
     found->count = 0;
-    for (tw_role role = TW_REGION; role <= TW_AURA; role++) {
+    for (tw_collider_role role = TW_REGION; role <= TW_AURA; role++) {
         tw_box_index_search(&contacts->indexes[role], tw_rect_at(point), &contacts->hits);
         TW_EACH (each, &contacts->hits) {
             tw_entity *region = tw_entity_get(world, ((const tw_collider *)*each)->id);

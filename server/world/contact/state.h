@@ -6,13 +6,13 @@
 #include "world/world.h"
 
 /* The last two are triggers: a region is fixed, and an aura is not. */
-typedef enum { TW_GATE, TW_BLOCKER, TW_REGION, TW_AURA, TW_ROLE_COUNT } tw_role;
+typedef enum { TW_GATE, TW_BLOCKER, TW_REGION, TW_AURA, TW_ROLE_COUNT } tw_collider_role;
 
 typedef struct {
     tw_figure figure;
     tw_rect filed; /* Its box in the index of its role; empty while it has no effect. */
     tw_entity_id id;
-    tw_role role;
+    tw_collider_role role;
     tw_layer_mask mask;
     tw_point anchor; /* Where its entity was when `figure` was last moved. */
     bool round, open, transparent;

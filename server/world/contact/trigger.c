@@ -160,7 +160,7 @@ static void trace_walk(tw_world *world, walk w) {
     tw_rect box = {0};
     for (uint32_t i = 0; i < w.count; i++)
         box = tw_rect_union(box, tw_rect_around(way[i], body->body.size));
-    for (tw_role role = TW_REGION; role <= TW_AURA; role++) {
+    for (tw_collider_role role = TW_REGION; role <= TW_AURA; role++) {
         tw_box_index_search(&contacts->indexes[role], box, &contacts->hits);
         TW_EACH (trigger, &contacts->hits)
             if (tw_collider_acts_on(*trigger, body))
