@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <strings.h>
+#include <xxhash.h>
 
 /* Rules can nudge each tile at random. Past this many sheets, such tiles snap to their cells. */
 enum { MAX_NUDGED_SHEETS = 32 };
@@ -356,6 +357,8 @@ static tw_layer *add_layer(tw_ldtk *r, const source *from, tw_layer_kind kind, c
     tw_text_format(name, room, index ? "%s%s %zu" : "%s%s", from->name, suffix, index + 1);
     tw_layer *layer = tw_map_add_layer(r->map, kind, name, group);
     check_layer_count(r, r->map->layers.count);
+    layer->id = XXH3_64bits_withSeed(
+        suffix, strlen(suffix), tw_ldtk_uid(r, from->definition, "uid") << 16 | index << 2 | kind);
     if (kind == TW_LAYER_GROUP) return layer;
     /* LDtk counts from a layer that moves with the map, and Tiled from one that stands still. */
     layer->parallax = (tw_pixels){1 - tw_ldtk_number(r, from->definition, "parallaxFactorX", 0),

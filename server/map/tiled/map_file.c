@@ -52,6 +52,7 @@ static tw_status read_layers(tw_tiled_reader *reader, tw_map_file *file, const t
 
 static tw_status read_layer(tw_tiled_reader *reader, tw_map_file *file, tw_node *node,
                             tw_layer *layer, tw_error *err) {
+    layer->id = strtoull(tw_node_text(node, "id", "0"), NULL, 10); /* A bad one is as none. */
     TW_TRY(read_looks(reader, node, layer, err));
     TW_TRY(tw_tiled_classed(reader, node, "layer", &layer->class_name, &layer->properties, err));
     if (layer->kind == TW_LAYER_TILES) return take_tiles(reader, file->scheme, node, layer, err);

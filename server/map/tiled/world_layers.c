@@ -158,6 +158,7 @@ static void hand_over(joined *from, tw_map *world, int32_t parent) {
         from->layer.path = layer->path;
         *layer = from->layer;
         layer->parent = parent;
+        layer->id = 0; /* Each member numbers its own. */
         layer->object_count = 0;
         layer->objects = tw_arena_alloc(&world->arena, from->objects.count, sizeof(tw_object));
         TW_EACH (object, &from->objects) layer->objects[layer->object_count++] = *object;
