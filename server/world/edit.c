@@ -13,20 +13,22 @@ static tw_rect chunks_touching(const tw_world *world, tw_rect box) {
                              world->chunk_bounds);
 }
 
-/* Tells the built chunks of those `cells` that differ. A cell's tile belongs to the chunk that
- * holds its centre. */
-static void note_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *old,
-                       const uint32_t *gids) {
+/* Tells the built chunks which of a page's `cells` are about to differ. A cell's tile belongs to
+ * the chunk that holds its centre. */
+static void note_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gids) {
     if (world->layers.items[layer].number < 0) return;
     const tw_grid *grid = &world->map->grid;
     tw_rect chunks = chunks_touching(world, tw_grid_extent(grid, cells));
     for (uint32_t i = 0; i < tw_rect_area(chunks); i++) {
         tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
-        tw_rect part = chunk ? tw_rect_intersect(chunk->cells, cells) : (tw_rect){0};
+        if (!chunk) continue;
+        tw_rect part = tw_rect_intersect(chunk->cells, cells);
+        uint32_t old[TW_PAGE_CELLS];
+        tw_tiles_read(world->map->layers.items[layer].tiles, part, old);
         for (uint32_t j = 0; j < tw_rect_area(part); j++) {
             tw_point cell = tw_rect_cell(part, j);
-            uint32_t at = tw_rect_index(cells, cell);
-            if (old[at] == gids[at] || !tw_rect_contains(chunk->box, tw_grid_centre(grid, cell)))
+            if (old[j] == gids[tw_rect_index(cells, cell)] ||
+                !tw_rect_contains(chunk->box, tw_grid_centre(grid, cell)))
                 continue;
             tw_vec_push(&chunk->edited_cells,
                         (tw_cell_edit){(uint32_t)layer, tw_rect_index(chunk->cells, cell)});
@@ -96,12 +98,18 @@ static tw_status check_fill(const tw_map *map, tw_rect cells, uint32_t gid, tw_e
     return TW_OK;
 }
 
+static bool holds(const tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
+    uint32_t there[TW_PAGE_CELLS];
+    tw_tiles_read(tiles, cells, there);
+    return memcmp(there, gids, tw_rect_area(cells) * sizeof *gids) == 0;
+}
+
 /* Sets cells of the map to `*gid`, or to what the file has if that is NULL. */
 static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gid) {
     if (tw_rect_is_empty(cells)) return;
     tw_edits_of(world);
     const tw_layer *edited = &world->map->layers.items[layer];
-    uint32_t old[TW_PAGE_CELLS], gids[TW_PAGE_CELLS];
+    uint32_t gids[TW_PAGE_CELLS];
     for (size_t i = 0; gid && i < TW_MIN(tw_rect_area(cells), TW_PAGE_CELLS); i++) gids[i] = *gid;
     bool changed = false;
     tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
@@ -110,12 +118,13 @@ static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint
         tw_rect part = tw_rect_intersect(tw_page_cells(at), cells);
         if (!gid && !tw_tiles_is_written(edited->tiles, at)) continue;
         if (!gid) tw_tiles_read(tw_tiles_original(edited->tiles), part, gids);
-        tw_tiles_read(edited->tiles, part, old);
-        if (memcmp(old, gids, tw_rect_area(part) * sizeof *gids) == 0) continue;
+        /* To generate a whole page only to compare it would double the cost of a large fill. */
+        bool surely = gid && tw_rect_area(part) == TW_PAGE_CELLS && world->map->generator_hash;
+        if (!surely && holds(edited->tiles, part, gids)) continue;
         changed = true;
+        note_cells(world, layer, part, gids);
         tw_tiles_write(edited->tiles, part, gids);
         tw_edits_touch(world, at);
-        note_cells(world, layer, part, old, gids);
     }
     if (!changed) return;
     tw_rect reach = tw_collision_reach(world->map, edited, cells);

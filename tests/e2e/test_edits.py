@@ -1,6 +1,9 @@
 """Edits through restarts and reloads, while a designer changes the map's file."""
 import json
+import subprocess
+import sys
 import unittest
+from pathlib import Path
 
 from harness import Case, RpcError, Server
 
@@ -77,6 +80,12 @@ class Edits(Case):
         server = self.restart("generated", "seed=77")
         self.assertIn("its seed or generate settings", server.log())
         self.assertTrue(server.call("map.edits")["generator_changed"])
+
+    def test_a_roaming_editor_loses_nothing_and_start_up_reads_no_page(self):
+        script = Path(__file__).resolve().parent.parent / "long" / "edits.py"
+        output = subprocess.check_output([sys.executable, "-B", script, "--seconds=1", "--side=64"])
+        roaming = json.loads(output)["roaming"]
+        self.assertEqual([roaming[key] for key in ("plots", "lost", "pages_at_start")], [40, 0, 0])
 
 
 if __name__ == "__main__":
