@@ -164,14 +164,14 @@ static void write_map(FILE *file, void *context) {
     exporter *e = context;
     e->file = file;
     json_t *json = tw_tiled_map_json(e->map, e->chunked);
-    uint64_t without_id = 0;
+    int without_id = 0;
     TW_EACH (layer, &e->map->layers) {
         uint64_t id = lasting_id(e->map, layer);
         e->last_layer_id = TW_MAX(e->last_layer_id, id);
         without_id += !id;
     }
     json_object_set_new(json, "nextlayerid",
-                        json_integer((json_int_t)(e->last_layer_id + without_id + 1)));
+                        json_integer((json_int_t)e->last_layer_id + without_id + 1));
     if (e->chunked && tw_export_is_whole(e->map)) tw_rooms_write(e->map, json);
     open_item(e, json);
     open_list(e, "tilesets");

@@ -47,8 +47,8 @@ void tw_tiles_keep_original(tw_tiles *tiles);
 const tw_tiles *tw_tiles_original(const tw_tiles *copy);
 
 /* Whether a copy holds a page of its own; and putting that back as the original has it. */
-bool tw_tiles_is_written(const tw_tiles *copy, tw_point page);
-void tw_tiles_revert(tw_tiles *copy, tw_point page);
+bool tw_tiles_is_written(const tw_tiles *copy, tw_point at);
+void tw_tiles_revert(tw_tiles *copy, tw_point at);
 
 /* Has `want` called before any cells are read. It may write to the tiles, and so bring back pages
  * that are kept elsewhere. Copies do not inherit it. */

@@ -198,7 +198,7 @@ static void collect_layers(tw_world *world, tw_commit *commit) {
 
 void tw_pages_collect(tw_world *world, tw_commit *commit) {
     if (!tw_edits_are_unsaved(world)) return;
-    struct tw_edits *edits = world->edits;
+    struct tw_edits *edits = tw_edits_of(world);
     if (edits->discarded) {
         tw_commit_drop(commit, world->map->name, PAGE);
         tw_commit_drop(commit, world->map->name, INDEX);

@@ -107,7 +107,7 @@ static bool holds(const tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
 /* Sets cells of the map to `*gid`, or to what the file has if that is NULL. */
 static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gid) {
     if (tw_rect_is_empty(cells)) return;
-    tw_edits_of(world);
+    tw_edits_remember(world, layer, cells, gid ? *gid : UINT64_MAX);
     const tw_layer *edited = &world->map->layers.items[layer];
     uint32_t gids[TW_PAGE_CELLS];
     for (size_t i = 0; gid && i < TW_MIN(tw_rect_area(cells), TW_PAGE_CELLS); i++) gids[i] = *gid;

@@ -32,6 +32,13 @@ void tw_edits_touch(tw_world *world, tw_point at) {
     page->version = ++world->edits->last_version;
 }
 
+void tw_edits_remember(tw_world *world, size_t layer, tw_rect cells, uint64_t what) {
+    const uint64_t parts[] = {layer, tw_table_key(cells.left, cells.top),
+                              tw_table_key(cells.right, cells.bottom), what};
+    struct tw_edits *edits = tw_edits_of(world);
+    for (size_t i = 0; i < TW_COUNT(parts); i++) edits->history = tw_mix(edits->history + parts[i]);
+}
+
 const char *tw_edits_place(tw_world *world, tw_point at, tw_bytes record) {
     tw_page *page = tw_edits_page(world, at);
     const char *problem = tw_page_place(world, page, record);
@@ -65,6 +72,7 @@ void tw_edits_note_visibility(tw_world *world, size_t layer) {
         else
             edits->visibilities.items[kept++] = *each;
     }
+    tw_edits_remember(world, layer, (tw_rect){0}, 1 + world->map->layers.items[layer].hidden);
     bool differs = world->layers.items[layer].shown_or_hidden;
     edits->visibilities_unsaved |= differs || kept != edits->visibilities.count;
     edits->visibilities.count = kept;
@@ -131,12 +139,7 @@ static void write_pages(tw_archive *archive, tw_world *world) {
     tw_vec_clear(&all);
 }
 
-void tw_edits_archive(tw_archive *archive, tw_world *world) {
-    tw_edits_archive_visibilities(archive, 1, world);
-    if (!tw_archive_reads(archive)) {
-        write_pages(archive, world);
-        return;
-    }
+static void read_pages(tw_archive *archive, tw_world *world) {
     TW_ARCHIVE_WHILE (part, archive, 2, true) {
         tw_point at;
         tw_bytes record = archive_page(part, &at, (tw_bytes){0});
@@ -144,6 +147,12 @@ void tw_edits_archive(tw_archive *archive, tw_world *world) {
         tw_archive_require(part, !problem, problem);
     }
     if (world->edits->pages.count) tw_edits_note_placed(world);
+}
+
+void tw_edits_archive(tw_archive *archive, tw_world *world) {
+    tw_edits_archive_visibilities(archive, 1, world);
+    (tw_archive_reads(archive) ? read_pages : write_pages)(archive, world);
+    TW_ARCHIVE(archive, 3, world->edits->history);
 }
 
 static int compare_unplaced(const void *left, const void *right) {

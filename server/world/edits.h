@@ -15,6 +15,7 @@ struct tw_edits {
     tw_table pages;           /* Those in memory. */
     TW_VEC(tw_point) unsaved; /* Each page that is, once. */
     uint64_t last_version;
+    uint64_t history; /* A hash of the changes of this run, for replays to compare cheaply. */
     TW_VEC(tw_layer_visibility) visibilities;
     bool visibilities_unsaved;
     bool discarded;         /* Whatever has been saved is to be dropped. */
@@ -33,6 +34,9 @@ tw_page *tw_edits_page(tw_world *world, tw_point at);
 
 /* Notes that a page, which must have been read, has changed. */
 void tw_edits_touch(tw_world *world, tw_point at);
+
+/* Adds to the history that `cells` of a layer were given `what`. */
+void tw_edits_remember(tw_world *world, size_t layer, tw_rect cells, uint64_t what);
 
 /* Makes a page what a record says; see tw_page_place. It is unsaved if that has changed the record.
  */

@@ -50,10 +50,10 @@ tw_status tw_paging_require(tw_world *world, tw_rect cells, tw_error *err);
 void tw_paging_offer(tw_world *world, tw_point page, uint32_t ticket, const tw_bytes *record);
 
 /* What the index should say of a page that is in memory. */
-uint32_t tw_paging_mark(tw_world *world, tw_point page);
+uint32_t tw_paging_mark(tw_world *world, tw_point at);
 
 /* Lets a page go if it can come back. */
-void tw_paging_release(tw_world *world, tw_point page);
+void tw_paging_release(tw_world *world, tw_point at);
 
 /* Call between ticks. Fetches ahead of some players, and lets some cold pages go. */
 void tw_paging_tend(tw_world *world);

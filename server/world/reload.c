@@ -50,6 +50,7 @@ static void swap_edits(tw_world *world, tw_world *fresh) {
     SWAP(world->edits, fresh->edits);
     struct tw_edits *edits = world->edits, *old = fresh->edits;
     edits->last_version = old->last_version;
+    edits->history = old->history;
     edits->hold_count = old->hold_count;
     tw_pager pager = old->paging.pager;
     if (edits->carried) {

@@ -153,6 +153,7 @@ static bool hit(tw_world *world, const target *at, int64_t amount, const tw_enti
     tw_error unreadable;
     if (tw_paging_require(world, tw_rect_at(at->cell), &unreadable) != TW_OK) return false;
     tw_edits_touch(world, tw_page_of(at->cell));
+    tw_edits_remember(world, at->layer, tw_rect_at(at->cell), (uint64_t)amount);
     const tw_terrain_kind *kind = at->kind;
     if (!wound)
         wound =
