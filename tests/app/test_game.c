@@ -233,7 +233,7 @@ GAME_TEST(test_game_death_is_noted_even_if_the_player_goes_at_once) {
     call(f, "prefab.define", "{'map': 'town', 'name': 'player', 'health': 10}");
     const tw_player *player = join(f, "");
     call(f, "combat.kill", "{'map': 'town', 'id': 1}");
-    tw_game_apply(&f->game, &(tw_event){TW_EVENT_LEAVE, player->avatar->seat});
+    tw_realm_kick(&f->game.realm, player, "");
     steps(f, 1);
     assert_json(json_object_get(json_array_get(call(f, "event.list", "{'after': 1}"), 0), "type"),
                 "'player.died'");

@@ -51,7 +51,7 @@ class LoginCase(Case):
         return join(self, self.server, **hello)
 
     def assert_goodbye(self, client, reason, part=""):
-        goodbye = client.wait("goodbye")
+        goodbye = client.until(lambda said: said.HasField("goodbye") or said.HasField("reset")).goodbye
         self.assertEqual(goodbye.reason, reason, goodbye)
         self.assertIn(part, goodbye.text)
 
