@@ -231,7 +231,7 @@ GAME_TEST(test_game_move_keeps_the_player_and_voids_its_inputs) {
 
 GAME_TEST(test_game_death_is_noted_even_if_the_player_goes_at_once) {
     call(f, "prefab.define", "{'map': 'town', 'name': 'player', 'health': 10}");
-    const tw_player *player = join(f, "");
+    tw_player *player = join(f, "");
     call(f, "combat.kill", "{'map': 'town', 'id': 1}");
     tw_realm_kick(&f->game.realm, player, "");
     steps(f, 1);
