@@ -27,10 +27,14 @@ static void announce(const tw_stage *stage) {
            tw_rules_statistics(stage->rules).file);
 }
 
+tw_rules_config tw_rules_config_of(const tw_config *config) {
+    return (tw_rules_config){tw_config_count(config, TW_KEY_RULES_INSTRUCTIONS),
+                             (size_t)tw_config_count(config, TW_KEY_RULES_MEMORY_MB) << 20,
+                             tw_methods(NULL)};
+}
+
 tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, tw_error *err) {
-    tw_rules_config config = {tw_config_count(&stage->config, TW_KEY_RULES_INSTRUCTIONS),
-                              (size_t)tw_config_count(&stage->config, TW_KEY_RULES_MEMORY_MB) << 20,
-                              tw_methods(NULL)};
+    tw_rules_config config = tw_rules_config_of(&stage->config);
     tw_arena arena = {0};
     const char *path = find_file(&arena, stage);
     tw_status status =

@@ -2,6 +2,8 @@
 #pragma once
 #include "app/stage.h"
 
+tw_rules_config tw_rules_config_of(const tw_config *config);
+
 /* Their context is the tw_server. */
 extern const tw_method tw_rules_methods[];
 

@@ -72,8 +72,8 @@ static tw_entity *read_core(tw_archive *archive, const tw_keeping *keeping) {
     return NULL;
 }
 
-static void archive_input(tw_archive *archive, const tw_keeping *keeping, tw_input *input) {
-    tw_keep_ticks(archive, 1, keeping, &input->tick);
+void tw_input_archive(tw_archive *archive, tw_input *input) {
+    TW_ARCHIVE(archive, 1, input->tick);
     TW_ARCHIVE(archive, 2, input->sequence);
     TW_ARCHIVE(archive, 3, input->epoch);
     TW_ARCHIVE_WITHIN(archive, 4, input->heading.x, INT32_MIN, INT32_MAX);
@@ -98,7 +98,7 @@ static void archive_avatar(tw_archive *archive, const tw_keeping *keeping, tw_en
     TW_ARCHIVE(archive, 2, avatar->seat.serial);
     TW_ARCHIVE(archive, 3, avatar->sequence);
     TW_ARCHIVE(archive, 4, avatar->epoch);
-    TW_ARCHIVE_EACH (part, archive, 5, input, &avatar->inputs) archive_input(part, keeping, input);
+    TW_ARCHIVE_EACH (part, archive, 5, input, &avatar->inputs) tw_input_archive(part, input);
 }
 
 void tw_entity_archive(tw_archive *archive, const tw_keeping *keeping, tw_entity **entity) {
@@ -115,52 +115,4 @@ void tw_entity_archive(tw_archive *archive, const tw_keeping *keeping, tw_entity
     TW_ARCHIVE_PART (part, archive, 24, it->route) tw_routes_archive_entity(part, keeping, it);
     if (!tw_archive_require(archive, it->fighter || !it->max_health, "health has no fighter"))
         *entity = NULL;
-}
-
-/* What must be known of a player's body before it is made. */
-typedef struct {
-    tw_point position;
-    json_t *fields;
-} belongings;
-
-static void archive_belongings(tw_archive *archive, const tw_keeping *keeping, belongings *it) {
-    tw_keep_position(archive, 1, keeping, &it->position);
-    tw_archive_json(archive, 2, &it->fields);
-    tw_archive_require(archive, !it->fields || json_is_object(it->fields), "fields are no object");
-}
-
-static void archive_carried(tw_archive *archive, const tw_keeping *keeping, tw_entity *body) {
-    TW_ARCHIVE_PART (part, archive, 3, true) tw_combat_archive_carried(part, keeping, body);
-}
-
-void tw_avatar_save(tw_world *world, const tw_avatar *avatar, tw_buffer *out) {
-    tw_archive archive = tw_archive_writer(out);
-    tw_keeping keeping = {world, TW_SAVING};
-    tw_entity *body = tw_avatar_entity(world, avatar);
-    archive_belongings(&archive, &keeping, &(belongings){body->body.position, body->fields.values});
-    archive_carried(&archive, &keeping, body);
-}
-
-tw_status tw_avatar_restore(tw_world *world, tw_seat seat, tw_placement placement, tw_bytes saved,
-                            bool in_place, tw_avatar **out, tw_error *err) {
-    tw_archive archive = tw_archive_reader(saved);
-    tw_keeping keeping = {world, TW_SAVING};
-    belongings had = {0};
-    archive_belongings(&archive, &keeping, &had);
-    placement.position = had.position;
-    tw_avatar *avatar;
-    tw_status status = tw_avatar_create(world, seat, placement, in_place, &avatar, err);
-    if (status == TW_OK) {
-        tw_entity *body = tw_avatar_entity(world, avatar);
-        if (!archive.problem) tw_fields_restore(world, body, had.fields);
-        archive_carried(&archive, &keeping, body);
-    }
-    json_decref(had.fields);
-    TW_TRY(status);
-    if (archive.problem) {
-        tw_avatar_destroy(world, avatar);
-        return tw_fail(err, TW_ERR_FORMAT, "a player's saved body is damaged: %s", archive.problem);
-    }
-    *out = avatar;
-    return TW_OK;
 }

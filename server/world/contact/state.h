@@ -64,7 +64,6 @@ typedef struct tw_contacts {
     tw_table
         named; /* Lists of the ids of fixed colliders, oldest first, by the hash of their name. */
     tw_link edges[TW_SIDE_COUNT];
-    tw_name map_weather; /* A hash of what the map's properties last said of it. */
 
     /* For the end of the next step. */
     tw_ids moved;  /* Gates and triggers that have moved, come or gone. */

@@ -1,0 +1,216 @@
+#include "app/checkpoint.h"
+
+#include "api/definitions.h"
+#include "app/rules_methods.h"
+#include "realm/archive.h"
+#include "world/archive.h"
+
+enum { CONFIG = 1, ROLLS, JOURNAL, STAGE, PLAY };
+enum { STAGE_CONFIG = 1, STAGE_ORIGIN, STAGE_RULES, STAGE_DEFINITIONS, STAGE_WORLD };
+enum { MAX_SECTIONS = 1 << 20 };
+
+/* How a stage came to be. */
+typedef struct {
+    char *path, *name;
+    uint32_t section;
+    uint32_t twin; /* From 1: an earlier world that plays a copy of the same map. */
+    uint64_t seed;
+} origin;
+
+/* A path need not be UTF-8, nor the name that is made of it. */
+static void archive_path(tw_archive *archive, uint32_t tag, char **text) {
+    if (!tw_archive_reads(archive)) {
+        tw_archive_bytes(archive, tag, (tw_bytes){(const uint8_t *)*text, strlen(*text)});
+        return;
+    }
+    tw_bytes read = tw_archive_bytes(archive, tag, (tw_bytes){0});
+    *text = tw_allocated(strndup(read.size ? (const char *)read.data : "", read.size));
+}
+
+static void archive_origin(tw_archive *archive, origin *it, size_t earlier_worlds) {
+    archive_path(archive, 1, &it->path);
+    archive_path(archive, 2, &it->name);
+    TW_ARCHIVE_WITHIN(archive, 3, it->section, 0, MAX_SECTIONS);
+    TW_ARCHIVE_WITHIN(archive, 4, it->twin, 0, (int64_t)earlier_worlds);
+    TW_ARCHIVE(archive, 5, it->seed);
+}
+
+/* Its objects' members stay in their order, which may matter to a map. */
+static void write_config(tw_archive *archive, uint32_t tag, const tw_config *config) {
+    json_t *all = json_object();
+    for (tw_key key = 0; key < TW_KEY_COUNT; key++)
+        json_object_set(all, tw_config_name(key), config->values[key]);
+    char *text = tw_allocated(json_dumps(all, JSON_COMPACT));
+    tw_archive_text(archive, tag, &text);
+    free(text);
+    json_decref(all);
+}
+
+static void write_stage(tw_archive *archive, tw_game *game, size_t index) {
+    tw_world *const *worlds = game->realm.worlds.items, *world = worlds[index];
+    const tw_stage *stage = tw_game_stage(game, world);
+    origin it = {(char *)world->map->path, (char *)world->map->name, .seed = world->config.seed};
+    while (game->stages.items[it.section] != stage) it.section++;
+    while (worlds[it.twin]->map->original != world->map->original) it.twin++;
+    it.twin = it.twin < index ? it.twin + 1 : 0;
+
+    tw_error never;
+    write_config(archive, STAGE_CONFIG, &stage->config);
+    TW_ARCHIVE_PART (part, archive, STAGE_ORIGIN, true) archive_origin(part, &it, index);
+    TW_ARCHIVE_PART (part, archive, STAGE_RULES, stage->rules) tw_rules_write(stage->rules, part);
+    TW_ARCHIVE_PART (part, archive, STAGE_DEFINITIONS, true)
+        tw_api_archive_definitions(part, &game->realm, world, &never);
+    TW_ARCHIVE_PART (part, archive, STAGE_WORLD, true) tw_world_archive(part, world);
+}
+
+void tw_checkpoint_write(tw_game *game, const tw_config *config, tw_buffer *out) {
+    tw_archive archive = tw_archive_writer(out);
+    tw_realm *realm = &game->realm;
+    write_config(&archive, CONFIG, config);
+    TW_ARCHIVE_PART (part, &archive, ROLLS, true) tw_realm_archive_rolls(part, realm);
+    TW_ARCHIVE_PART (part, &archive, JOURNAL, true) tw_journal_archive(part, &realm->journal, true);
+    for (size_t i = 0; i < realm->worlds.count; i++)
+        TW_ARCHIVE_PART (part, &archive, STAGE, true) write_stage(part, game, i);
+    TW_ARCHIVE_PART (part, &archive, PLAY, true) tw_realm_archive_play(part, realm);
+}
+
+static tw_status check(tw_archive *archive, bool holds, const char *problem, tw_error *err) {
+    if (tw_archive_require(archive, holds, problem)) return TW_OK;
+    return tw_fail(err, TW_ERR_FORMAT, "the checkpoint is damaged: %s",
+                   (archive->root ? archive->root : archive)->problem);
+}
+
+static tw_status read_config(tw_archive *archive, uint32_t tag, tw_config *config, tw_error *err) {
+    json_t *all, *value;
+    tw_archive_json(archive, tag, &all);
+    tw_status status = check(archive, json_is_object(all), "it has no settings", err);
+    const char *name;
+    json_object_foreach (all, name, value) {
+        tw_key key;
+        if (status == TW_OK) status = tw_config_find(name, &key, err);
+        if (status == TW_OK) status = tw_config_set(config, key, value, err);
+    }
+    json_decref(all);
+    return status;
+}
+
+static tw_status open_map(const tw_game *game, tw_map_source maps, const tw_config *config,
+                          const origin *it, tw_world **out, tw_error *err) {
+    if (!it->twin)
+        return maps.read ? maps.read(maps.context, config, it->path, it->name, out, err)
+                         : tw_stage_read(config, it->path, it->name, out, err);
+    const tw_world *twin = game->realm.worlds.items[it->twin - 1];
+    tw_world_config alike = twin->config;
+    alike.physics = twin->physics;
+    return tw_world_create(tw_map_copy(twin->map->original, it->name), &alike, out, err);
+}
+
+static tw_status open_stage(tw_archive *archive, tw_game *game, tw_map_source maps,
+                            const tw_config *config, tw_stage **out, tw_error *err) {
+    origin it = {0};
+    TW_ARCHIVE_PART (part, archive, STAGE_ORIGIN, true)
+        archive_origin(part, &it, game->realm.worlds.count);
+    tw_vec_extend(&game->stages, it.section + 1);
+    tw_world *world = NULL;
+    tw_status status =
+        check(archive, it.path && !game->stages.items[it.section], "a map has no place", err);
+    if (status == TW_OK) status = open_map(game, maps, config, &it, &world, err);
+    free(it.path);
+    free(it.name);
+    TW_TRY(status);
+    TW_TRY(tw_realm_add_world(&game->realm, world, err));
+    world->config.seed = it.seed;
+    world->tick = game->realm.tick;
+    world->time_ms = game->realm.time_ms;
+    *out = game->stages.items[it.section] = tw_stage_create(config, world);
+    return TW_OK;
+}
+
+static tw_status fill_stage(tw_archive *archive, tw_realm *realm, tw_stage *stage, tw_error *err) {
+    tw_rules_config budgets = tw_rules_config_of(&stage->config);
+    tw_status status = TW_OK;
+    TW_ARCHIVE_PART (part, archive, STAGE_RULES, true)
+        status = tw_rules_read(part, &budgets, realm, stage->world, &stage->rules, err);
+    TW_TRY(status);
+    TW_ARCHIVE_PART (part, archive, STAGE_DEFINITIONS, true)
+        status = tw_api_archive_definitions(part, realm, stage->world, err);
+    TW_TRY(status);
+    bool has_world = false;
+    TW_ARCHIVE_PART (part, archive, STAGE_WORLD, true) {
+        tw_world_archive(part, stage->world);
+        has_world = true;
+    }
+    return check(archive, has_world, "a map has no world", err);
+}
+
+static tw_status read_stage(tw_archive *archive, tw_game *game, tw_map_source maps, tw_error *err) {
+    tw_config config;
+    tw_config_init(&config);
+    tw_stage *stage = NULL;
+    tw_status status = read_config(archive, STAGE_CONFIG, &config, err);
+    if (status == TW_OK) status = open_stage(archive, game, maps, &config, &stage, err);
+    tw_config_clear(&config);
+    TW_TRY(status);
+    return fill_stage(archive, &game->realm, stage, err);
+}
+
+static tw_status read_game(tw_archive *archive, tw_game *game, tw_map_source maps, tw_error *err) {
+    tw_realm *realm = &game->realm;
+    TW_ARCHIVE_PART (part, archive, ROLLS, true) tw_realm_archive_rolls(part, realm);
+    TW_ARCHIVE_PART (part, archive, JOURNAL, true) tw_journal_archive(part, &realm->journal, true);
+    tw_status status = TW_OK;
+    TW_ARCHIVE_WHILE (part, archive, STAGE, false)
+        if (status == TW_OK) status = read_stage(part, game, maps, err);
+    TW_TRY(status);
+    bool is_whole = false;
+    TW_ARCHIVE_PART (part, archive, PLAY, true) {
+        tw_realm_archive_play(part, realm);
+        is_whole = true;
+    }
+    return check(archive, is_whole, "it is cut short", err);
+}
+
+tw_status tw_checkpoint_read(tw_bytes bytes, tw_map_source maps, tw_game *game, tw_config *config,
+                             tw_error *err) {
+    tw_archive archive = tw_archive_reader(bytes);
+    tw_config_init(config);
+    tw_status status = read_config(&archive, CONFIG, config, err);
+    tw_game_init(game, config, 0);
+    if (status == TW_OK) status = read_game(&archive, game, maps, err);
+    if (status == TW_OK) return TW_OK;
+    tw_game_clear(game);
+    tw_config_clear(config);
+    return status;
+}
+
+static uint64_t fold(uint64_t hash, uint64_t value) {
+    return tw_mix(hash ^ value) + value;
+}
+
+static uint64_t hash_of_entity(const tw_entity *entity) {
+    const tw_body *body = &entity->body;
+    uint64_t hash = fold(entity->id, tw_mix(tw_table_key(body->position.x, body->position.y)));
+    hash = fold(hash, tw_table_key(body->heading.x, body->heading.y));
+    hash = fold(hash, tw_table_key(entity->health, (int32_t)entity->guild));
+    return fold(hash, tw_table_key(entity->status, (int32_t)entity->fields.bytes));
+}
+
+static uint64_t hash_of_world(const tw_world *world) {
+    uint64_t entities = 0; /* A sum, so that one need not wait for the last. */
+    TW_EACH (entity, &world->entities)
+        if (entity->alive) entities += hash_of_entity(entity);
+    return fold(fold(fold(entities, world->random.state), world->last_serial),
+                world->hooks.waiting.count);
+}
+
+uint64_t tw_checkpoint_hash(const tw_game *game) {
+    const tw_realm *realm = &game->realm;
+    const tw_journal *journal = &realm->journal;
+    const uint64_t counters[] = {realm->tick, realm->last_player_id, realm->last_instance_number,
+                                 realm->guilds.last_id, journal->last_seq};
+    uint64_t hash =
+        journal->texts.count ? tw_name_of(journal->texts.items[journal->texts.count - 1]) : 0;
+    for (size_t i = 0; i < TW_COUNT(counters); i++) hash = fold(tw_mix(hash), counters[i]);
+    TW_EACH (world, &realm->worlds) hash = fold(hash, hash_of_world(*world));
+    return hash;
+}
