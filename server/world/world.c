@@ -82,7 +82,6 @@ void tw_world_destroy(tw_world *world) {
     tw_vec_clear(&world->changes.swaps);
     tw_vec_clear(&world->changes.retired);
     tw_vec_clear(&world->changes.layers);
-    TW_EACH (layer, &world->layers) tw_tiles_destroy(layer->edited);
     tw_vec_clear(&world->layers);
     tw_spawns_clear(&world->spawns);
     tw_map_destroy(world->map);

@@ -34,8 +34,7 @@ typedef struct {
 
 typedef struct {
     int32_t number;       /* What clients call the layer; -1 if it is private. */
-    bool shown_or_hidden; /* While running. */
-    tw_tiles *edited;     /* Not empty where a cell has been edited. NULL if none has. */
+    bool shown_or_hidden; /* It is not as the file has it. */
 } tw_layer_state;
 
 /* Added to an id in tw_world.placed, if that entity was not one that lasts. */
