@@ -28,23 +28,10 @@ void tw_realm_archive_rolls(tw_archive *archive, tw_realm *realm) {
     tw_keep_numbers(archive, 10, &realm->chat.lines);
 }
 
-static void archive_instance(tw_archive *archive, tw_instance *instance) {
-    TW_ARCHIVE(archive, 1, instance->number);
-    tw_keep_text(archive, 2, &instance->name);
-    tw_keep_text(archive, 3, &instance->of);
-    tw_keep_text(archive, 4, &instance->home);
-    tw_keep_text(archive, 5, &instance->home_object);
-    tw_archive_json(archive, 6, &instance->data);
-    TW_ARCHIVE(archive, 7, instance->ending);
-    TW_ARCHIVE(archive, 8, instance->ends_when_empty);
-    ARCHIVE_TICK(archive, 9, instance->linger_ticks);
-    TW_ARCHIVE(archive, 10, instance->end_tick);
-}
-
 /* It has opened if there is a world of its name. */
 static void read_instance(tw_archive *archive, tw_realm *realm) {
     tw_instance *instance = tw_alloc(1, sizeof *instance);
-    archive_instance(archive, instance);
+    tw_instance_archive(archive, instance);
     if (!tw_archive_require(archive, !tw_instance_named(realm, instance->name),
                             "two instances have one name")) {
         tw_instance_destroy(instance);
@@ -52,8 +39,7 @@ static void read_instance(tw_archive *archive, tw_realm *realm) {
     }
     tw_error not_open;
     tw_realm_find_world(realm, instance->name, &instance->world, &not_open);
-    tw_vec_push(&realm->instances, instance);
-    tw_table_put(&realm->instance_named, tw_name_of(instance->name), instance);
+    tw_instance_add(realm, instance);
 }
 
 static void archive_player(tw_archive *archive, tw_player *player) {
@@ -117,7 +103,7 @@ void tw_realm_archive_play(tw_archive *archive, tw_realm *realm) {
         if (tw_archive_reads(part))
             read_instance(part, realm);
         else
-            archive_instance(part, realm->instances.items[at++]);
+            tw_instance_archive(part, realm->instances.items[at++]);
     }
     TW_EACH (world, &realm->worlds) archive_players(archive, realm, *world);
 

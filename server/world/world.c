@@ -55,6 +55,7 @@ void tw_world_destroy(tw_world *world) {
     tw_contact_clear(world);
     tw_combat_clear(world);
     tw_terrain_clear(world);
+    tw_edits_clear(world);
     tw_timers_clear(world);
     tw_post_clear(world);
     tw_chunk_drop_all(world);
