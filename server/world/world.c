@@ -2,6 +2,7 @@
 
 #include "map/privacy.h"
 #include "world/edit.h"
+#include "world/edits.h"
 #include "world/route.h"
 #include "world/stepping.h"
 #include "world/terrain.h"
