@@ -5,6 +5,8 @@
 #include "realm/archive.h"
 #include "world/archive.h"
 
+#include <assert.h>
+
 enum { CONFIG = 1, ROLLS, JOURNAL, STAGE, PLAY };
 enum { STAGE_CONFIG = 1, STAGE_ORIGIN, STAGE_RULES, STAGE_DEFINITIONS, STAGE_WORLD };
 enum { MAX_SECTIONS = 1 << 20 };
@@ -72,6 +74,7 @@ void tw_checkpoint_write(tw_game *game, const tw_config *config, tw_buffer *out)
     for (size_t i = 0; i < realm->worlds.count; i++)
         TW_ARCHIVE_PART (part, &archive, STAGE, true) write_stage(part, game, i);
     TW_ARCHIVE_PART (part, &archive, PLAY, true) tw_realm_archive_play(part, realm);
+    assert(!archive.problem); /* Or it could never be read. */
 }
 
 static tw_status check(tw_archive *archive, bool holds, const char *problem, tw_error *err) {

@@ -81,6 +81,8 @@ TEST(test_sandbox_with_too_much_state_rests_until_that_is_trimmed) {
     while (!*test_call(ruled, "grow", "{}")) calls++;
     assert_in_range(calls, 35, 50);
     assert_has(ruled->answer, "rules.lua:2: the rules need more than their 4 MB");
+    /* That call's own strings may have been all that was too much. The next to fail is far over. */
+    while (!strstr(test_call(ruled, "grow", "{}"), "outgrown")) assert_true(++calls < 60);
     uint64_t instructions = tw_rules_statistics(ruled->rules).instructions;
     assert_has(test_call(ruled, "grow", "{}"), "tw.state has outgrown rules.memory_mb");
     assert_int_equal(tw_rules_statistics(ruled->rules).instructions, instructions);
