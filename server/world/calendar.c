@@ -129,14 +129,16 @@ static bool has_a_date(const tw_schedule *schedule) {
 }
 
 bool tw_schedule_is_valid(const tw_schedule *schedule) {
-    const uint64_t sets[FIELD_COUNT] = {schedule->minutes, schedule->hours, schedule->days,
-                                        schedule->months, schedule->weekdays};
+    uint64_t sets[FIELD_COUNT] = {schedule->minutes, schedule->hours, schedule->days,
+                                  schedule->months, schedule->weekdays};
     for (size_t i = 0; i < FIELD_COUNT; i++) {
         int32_t high = i == WEEKDAYS ? 6 : fields[i].high;
-        if (!sets[i] || __builtin_ctzll(sets[i]) < fields[i].low || sets[i] >> high > 1)
-            return false;
+        uint64_t possible = ((uint64_t)2 << high) - ((uint64_t)1 << fields[i].low);
+        sets[i] &= possible;
+        if (!sets[i]) return false;
     }
-    return has_a_date(schedule);
+    return has_a_date(&(tw_schedule){
+        .days = sets[DAYS], .months = sets[MONTHS], .either_day = schedule->either_day});
 }
 
 tw_status tw_schedule_parse_cron(const char *text, tw_schedule *out, tw_error *err) {

@@ -32,7 +32,7 @@ tw_status tw_schedule_parse_cron(const char *text, tw_schedule *out, tw_error *e
 tw_status tw_schedule_parse_weekly(const char *days, const char *time, tw_schedule *out,
                                    tw_error *err);
 
-/* Whether parsing could have given those sets. */
+/* Whether it is ever due, as each that is parsed is. */
 bool tw_schedule_is_valid(const tw_schedule *schedule);
 
 /* When it is first due after `time`, and when it was last due at or before it. */

@@ -1,0 +1,31 @@
+/* A game that plays itself from a seed: clients come, fight and go, and an operator meddles. What
+ * happens on a tick depends only on the seed and on the game, so equal games stay equal. */
+#pragma once
+#include "app/game.h"
+
+typedef enum {
+    TEST_CASTLE, /* The castle, in a war. */
+    TEST_MEDLEY, /* Two small maps whose rules use every module, and instances of them. */
+} test_scene;
+
+typedef struct {
+    tw_config config;
+    tw_game game;
+    test_scene scene;
+    uint64_t seed;
+} test_monkey;
+
+/* A medley's seed also picks how its bodies move. */
+test_monkey *test_monkey_create(test_scene scene, uint64_t seed);
+void test_monkey_destroy(test_monkey *monkey);
+
+/* A tick's inputs, and then its step. */
+void test_monkey_meddle(test_monkey *monkey);
+void test_monkey_step(test_monkey *monkey);
+
+/* Fails unless each of the operator's calls has succeeded in some game of this program. */
+void test_monkey_require_coverage(void);
+
+/* Where two archives first differ, as the tags that lead there, each with which of its like it is.
+ * It lasts until the next call. */
+const char *test_archive_difference(tw_bytes a, tw_bytes b);
