@@ -12,7 +12,7 @@ static tw_archive *root_of(tw_archive *archive) {
 bool tw_archive_require(tw_archive *archive, bool holds, const char *problem) {
     tw_archive *root = root_of(archive);
     if (!holds && !root->problem) root->problem = problem;
-    return !root->problem;
+    return !root->problem || !tw_archive_reads(archive);
 }
 
 static void add_key(tw_archive *archive, uint32_t tag, uint32_t type) {

@@ -38,7 +38,8 @@ static inline bool tw_archive_reads(const tw_archive *archive) {
     return !archive->out;
 }
 
-/* Notes a problem, which must be constant text, unless `holds`. Returns whether all is still well.
+/* Notes a problem, which must be constant text, unless `holds`. Returns whether all is still well,
+ * which it always is when writing, so that no member is changed.
  */
 bool tw_archive_require(tw_archive *archive, bool holds, const char *problem);
 
