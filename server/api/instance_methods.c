@@ -2,7 +2,7 @@
 #include "realm/instance.h"
 #include "world/units.h"
 
-enum { FIRST_VISIT_S = 60, WORK_PER_INSTANCE = 100 };
+enum { WORK_PER_INSTANCE = 100 };
 
 #define MAP_NAME_PARAM(name, required, summary)                                                    \
     { name, TW_PARAM_TEXT, required, 1, TW_INSTANCE_MAX_NAME_BYTES, summary }
@@ -20,7 +20,7 @@ static tw_status run_create(void *context, const json_t *params, json_t **result
         .data = tw_rpc_has(params, "data") ? json_object_get(params, "data") : NULL,
         .ends_when_empty = tw_rpc_has(params, "linger"),
         .linger_ticks = tw_api_ticks(original, params, "linger", 0),
-        .first_visit_ticks = tw_ticks_of(original, FIRST_VISIT_S)};
+        .first_visit_ticks = tw_ticks_of(original, TW_INSTANCE_FIRST_VISIT_S)};
     tw_instance *instance;
     caller->work += WORK_PER_INSTANCE + caller->realm->worlds.count;
     TW_TRY(tw_instance_plan(caller->realm, &def, &instance, err));

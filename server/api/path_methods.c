@@ -55,6 +55,7 @@ static tw_status run_stop(void *context, const json_t *params, json_t **result, 
     TW_TRY(tw_api_entity(context, params, &world, &entity, err));
     tw_route_cancel(world, entity);
     tw_entity_steer(world, entity, (tw_point){0});
+    tw_unsaved_note_change(world, entity); /* An answered call is not left to wait as motion is. */
     tw_entity_disturb(world, entity);
     return TW_OK;
 }

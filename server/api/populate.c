@@ -95,8 +95,8 @@ static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, 
 
     json_t *overrides = overrides_of(world->map, each);
     tw_prefab prefab;
-    tw_status status =
-        tw_api_vary_prefab(world, tw_prefab_kind_of(world, object->class_name), overrides, &prefab, err);
+    tw_status status = tw_api_vary_prefab(world, tw_prefab_kind_of(world, object->class_name),
+                                          overrides, &prefab, err);
     json_decref(overrides);
     if (status != TW_OK) return status;
     if (!prefab.fixed) tw_entity_find_room(world, prefab.size, &placement.position);
@@ -115,7 +115,7 @@ static void remove_absent(tw_world *world, const tw_table *present) {
     void *id;
     for (size_t cursor = 0; (id = tw_table_next(&world->placed, &cursor));) {
         uint64_t key = world->placed.rows[cursor - 1].key;
-        tw_entity *entity = tw_entity_get(world, (uintptr_t)id);
+        tw_entity *entity = tw_entity_get(world, (uintptr_t)id & ~TW_PLACED_FLEETING);
         if (tw_table_get(present, key))
             tw_table_put(&kept, key, id);
         else if (entity)
@@ -140,12 +140,15 @@ tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err) {
                 tw_vec_push(&fresh, (candidate){layer, object, key});
         }
     }
+    size_t count = world->placed.count;
     remove_absent(world, &present);
+    world->unsaved.placed |= fresh.count || world->placed.count != count;
     tw_status status = TW_OK;
     TW_EACH (each, &fresh) {
         tw_entity *entity;
         if (place(realm, world, each, &entity, err) == TW_OK) {
-            tw_table_put(&world->placed, each->key, as_value(entity->id));
+            tw_table_put(&world->placed, each->key,
+                         as_value(entity->id | (entity->lasting ? 0 : TW_PLACED_FLEETING)));
             continue;
         }
         status = tw_fail_at(err, TW_ERR_FORMAT, (tw_place){world->map->path},

@@ -23,6 +23,7 @@ static tw_status read_prefab(const tw_world *world, const json_t *params, tw_pre
                                  side(params, "height", config->player_size.y)},
                         .speed = tw_api_speed(world, params, player ? config->player_speed : 0),
                         .hidden = tw_rpc_flag(params, "hidden", false),
+                        .fleeting = !player && !tw_rpc_flag(params, "lasting", true),
                         .fields = json_object_get(params, "fields")};
     prefab.fixed = tw_rpc_flag(params, "fixed", !player && prefab.speed == 0);
     TW_TRY(tw_combat_read_prefab(world, params, &prefab, err));
@@ -112,6 +113,8 @@ const tw_method tw_prefab_methods[] = {
                 {"fixed", TW_PARAM_BOOL, false, 0, 0,
                  "It never moves, and may stand in a wall. By default, true if it has no speed."},
                 {"hidden", TW_PARAM_BOOL, false, 0, 0, "Only its guild or owner knows of it."},
+                {"lasting", TW_PARAM_BOOL, false, 0, 0,
+                 "Whether its entities are [saved](saving.md). By default, true."},
                 {"fields", TW_PARAM_OBJECT, false, 0, 0, "The fields that it starts with."},
                 TW_COMBAT_PREFAB_PARAMS TW_CONTACT_PREFAB_PARAMS TW_MONSTER_PREFAB_PARAMS},
      .run = run_define},

@@ -1,5 +1,7 @@
 #include "app/admission.h"
 
+#include "save/save.h"
+
 enum { PATIENCE_S = 10, MAX_RELEASES_PER_TICK = 256 };
 
 typedef struct tw_held_login {
@@ -102,11 +104,17 @@ static bool release(const round_of_logins *round, held_login *login) {
     const tw_admission *admission = round->admission;
     tw_event *join = &login->join;
     if (!tw_table_get(&admission->held_by_id, tw_login_id_of(join->seat))) return true;
-    if (round->saved_tick >= login->tick) {
+    tw_status status = TW_OK;
+    tw_error err;
+    bool found =
+        !admission->game->saver ||
+        tw_save_look_up(admission->game->saver, join->login.account, &join->saved, &status, &err);
+    if (found && status == TW_OK && round->saved_tick >= login->tick) {
         round->apply(round->context, join);
         return true;
     }
-    if (admission->game->realm.tick < login->tick + admission->patience_ticks) return false;
+    if (status == TW_OK && admission->game->realm.tick < login->tick + admission->patience_ticks)
+        return false;
     tw_net_dismiss(round->net, join->seat, TILEWARD__REASON__REASON_FULL,
                    "the server cannot reach its saved data");
     return true;

@@ -65,7 +65,7 @@ tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv
     data->ledger.next_commit = 1;
     journal->is_saved = true;
     journal->saved_seq = journal->last_seq;
-    return tw_game_load(game, config, err);
+    return tw_game_restore(game, config, data->store, err);
 }
 
 void tw_data_close(tw_data *data) {
@@ -74,7 +74,7 @@ void tw_data_close(tw_data *data) {
 }
 
 void tw_data_tick(tw_data *data) {
-    (void)data;
+    if (data->store) tw_save_tick(data->game->saver);
 }
 
 /* The store keeps just the events that the journal does, and likewise the receipts. */
@@ -110,8 +110,7 @@ static void add_receipts(tw_data *data, tw_commit *commit) {
 }
 
 static void start_commit(tw_data *data, bool everything) {
-    (void)everything;
-    tw_commit *commit = tw_commit_create();
+    tw_commit *commit = tw_save_take(data->game->saver, everything);
     add_events(data, commit);
     add_receipts(data, commit);
     data->taken.tick = data->game->realm.tick;

@@ -16,12 +16,21 @@ tw_stage *tw_game_stage(const tw_game *game, const tw_world *world) {
     return *place_of(game, world);
 }
 
-static void close_world(void *context, tw_world *world) {
-    tw_game *game = context;
+static void close_world(tw_game *game, tw_world *world, tw_save_ending ending) {
+    if (game->saver) tw_save_remove_world(game->saver, world, ending);
     tw_stage **stage = place_of(game, world);
     tw_stage_destroy(*stage);
     *stage = NULL;
     tw_realm_remove_world(&game->realm, world);
+}
+
+static void close_instance(void *game, tw_world *world) {
+    close_world(game, world, TW_SAVE_ERASE);
+}
+
+static void note_leaving(void *context, const tw_player *player) {
+    const tw_game *game = context;
+    if (game->saver) tw_save_leave(game->saver, player);
 }
 
 /* An instance's world has the stage that it is a copy of, and perhaps data for its rules. */
@@ -34,8 +43,9 @@ static tw_status open_world(tw_game *game, const tw_config *config, tw_world *wo
     while (section < game->stages.count && game->stages.items[section]) section++;
     tw_vec_extend(&game->stages, section + 1);
     tw_stage *stage = game->stages.items[section] = tw_stage_create(config, world);
+    stage->saver = game->saver;
     tw_status status = tw_stage_start(stage, &game->realm, original, data, err);
-    if (status != TW_OK) close_world(game, world);
+    if (status != TW_OK) close_world(game, world, TW_SAVE_ABANDON);
     return status;
 }
 
@@ -75,7 +85,7 @@ void tw_game_init(tw_game *game, const tw_config *config, int64_t time_ms) {
                         .chat_burst = tw_config_count(config, TW_KEY_CHAT_BURST),
                         .chat_interval_ticks =
                             (interval_ms * tw_config_count(config, TW_KEY_TICK_RATE) + 999) / 1000},
-             .host = {game, open_instance, close_world, complain},
+             .host = {game, open_instance, close_instance, complain, note_leaving},
              .time_ms = time_ms,
              .journal.max_events = tw_config_count(config, TW_KEY_EVENTS_KEPT)},
         .caller.realm = &game->realm};
@@ -85,6 +95,7 @@ void tw_game_clear(tw_game *game) {
     TW_EACH (stage, &game->stages) tw_stage_destroy(*stage);
     tw_vec_clear(&game->stages);
     tw_realm_clear(&game->realm);
+    tw_saver_destroy(game->saver);
 }
 
 tw_status tw_game_add_world(tw_game *game, const tw_config *config, tw_world *world,
@@ -107,11 +118,18 @@ tw_status tw_game_load(tw_game *game, const tw_config *config, tw_error *err) {
     return TW_OK;
 }
 
-void tw_game_remove_world(tw_game *game, tw_world *world) {
+tw_status tw_game_load_map(tw_game *game, const tw_config *config, json_t *settings,
+                           tw_world *world, tw_error *err) {
+    TW_TRY(tw_game_add_world(game, config, world, err));
+    if (game->saver) tw_save_note_origin(game->saver, world->map->name, world->map->path, settings);
+    return TW_OK;
+}
+
+void tw_game_remove_world(tw_game *game, tw_world *world, bool forget) {
     tw_players players = tw_realm_players(&game->realm, world);
     TW_EACH (player, &players) tw_realm_kick(&game->realm, *player, "the map was unloaded");
     tw_vec_clear(&players);
-    close_world(game, world);
+    close_world(game, world, forget ? TW_SAVE_ERASE : TW_SAVE_KEEP);
 }
 
 static void tell_rules(const tw_player *player, const tw_event *event) {
@@ -126,7 +144,7 @@ static void tell_rules(const tw_player *player, const tw_event *event) {
 void tw_game_apply(tw_game *game, const tw_event *event) {
     tw_realm *realm = &game->realm;
     if (event->kind == TW_EVENT_TICKET) tw_presence_spend(realm, event->seat, &event->login);
-    if (event->kind == TW_EVENT_JOIN) tw_presence_join(realm, event->seat, &event->login, NULL);
+    if (event->kind == TW_EVENT_JOIN) tw_save_join(realm, event->seat, &event->login, event->saved);
     tw_player *player = tw_realm_seated(realm, event->seat);
     if (!player) return; /* It was refused or kicked, and its I/O thread did not know yet. */
     switch (event->kind) {

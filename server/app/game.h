@@ -10,6 +10,7 @@ typedef struct {
     tw_realm realm;
     tw_caller caller;          /* The operator. */
     TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
+    tw_saver *saver;           /* NULL if it is not saved. */
     tw_error last_complaint;
 } tw_game;
 
@@ -20,12 +21,22 @@ void tw_game_clear(tw_game *game);
 /* Reads the config's maps and their rules, and puts them in play. */
 tw_status tw_game_load(tw_game *game, const tw_config *config, tw_error *err);
 
+/* The same for a game that is saved, as the store has it, with its instances and the maps that
+ * were loaded. It writes nothing: that is up to whoever takes the saver's commits. */
+tw_status tw_game_restore(tw_game *game, const tw_config *config, tw_store *store, tw_error *err);
+
 /* Puts a world from tw_stage_read in play, by these settings, with its rules and the entities of
  * its objects. Takes it over, even on failure. */
 tw_status tw_game_add_world(tw_game *game, const tw_config *config, tw_world *world, tw_error *err);
 
-/* Kicks its players and destroys it. It must not be an instance's. */
-void tw_game_remove_world(tw_game *game, tw_world *world);
+/* The same, and at later starts too. `settings`, which may be NULL, are those of `config` that are
+ * not the server's. */
+tw_status tw_game_load_map(tw_game *game, const tw_config *config, json_t *settings,
+                           tw_world *world, tw_error *err);
+
+/* Kicks its players and destroys it; with `forget`, what is saved of it too. It must not be an
+ * instance's. */
+void tw_game_remove_world(tw_game *game, tw_world *world, bool forget);
 
 tw_stage *tw_game_stage(const tw_game *game, const tw_world *world);
 

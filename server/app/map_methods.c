@@ -69,7 +69,9 @@ static tw_status run_load(void *context, const json_t *params, json_t **result, 
                            ? tw_fail(err, TW_ERR_ARGUMENT, "name must not be empty")
                            : tw_config_override(&config, json_object_get(params, "set"), err);
     if (status == TW_OK) status = tw_server_keep_ticking(server, read_map, &job, err);
-    if (status == TW_OK) status = tw_game_add_world(&server->game, &config, job.world, err);
+    if (status == TW_OK)
+        status = tw_game_load_map(&server->game, &config, json_object_get(params, "set"), job.world,
+                                  err);
     tw_config_clear(&config);
     if (status != TW_OK) return status;
     tw_stage_announce(realm, job.world);
@@ -141,7 +143,7 @@ static tw_status run_unload(void *context, const json_t *params, json_t **result
     tw_world *world;
     TW_TRY(find_loaded_world(game, params, &world, err));
     *result = describe(&game->realm, world);
-    tw_game_remove_world(game, world);
+    tw_game_remove_world(game, world, tw_rpc_flag(params, "forget", false));
     return TW_OK;
 }
 
@@ -232,7 +234,9 @@ const tw_method tw_map_methods[] = {
      .effect = TW_READS,
      .run = run_edits},
     {.name = "map.load",
-     .summary = "Put another map in play. The others go on ticking while it is read.",
+     .summary =
+         "Put another map in play, with whatever is saved under its name, and at later starts "
+         "too. The others go on ticking while its file is read.",
      .example = "path=live.tmj name=arena set='{\"movement.mode\": \"cells\"}'",
      .params = {{"path", TW_PARAM_PATH, true, 0, MAX_PATH_BYTES, "Its file, or `generated`."},
                 {"name", TW_PARAM_TEXT, false, 0, 255, "By default, its file's."},
@@ -240,9 +244,10 @@ const tw_method tw_map_methods[] = {
                  "An object of [settings](config.md) for this map alone."}},
      .run = run_load},
     {.name = "map.unload",
-     .summary = "Take a map out of play, with its edits, and disconnect its players.",
+     .summary = "Take a map out of play, and disconnect its players. What is [saved](saving.md) of "
+                "it is kept for the next map of its name.",
      .example = "map=arena",
-     .params = {TW_MAP_PARAM},
+     .params = {TW_MAP_PARAM, {"forget", TW_PARAM_BOOL, false, 0, 0, "Erase what is saved of it."}},
      .run = run_unload},
     {0},
 };

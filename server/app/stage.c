@@ -34,17 +34,31 @@ tw_stage *tw_stage_create(const tw_config *config, tw_world *world) {
     return stage;
 }
 
+static bool awaits_load_hook(const tw_world *world) {
+    TW_EACH (happening, &world->hooks.waiting)
+        if (happening->hook == TW_ON_LOAD) return true;
+    return false;
+}
+
 tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
                          tw_error *err) {
     tw_world *world = stage->world;
-    if (original) {
-        if (original->rules)
-            TW_TRY(tw_rules_copy(original->rules, world, data, &stage->rules, err));
-        return tw_api_populate(realm, world, err);
+    if (!original)
+        TW_TRY(tw_rules_load(stage, realm, err));
+    else if (original->rules)
+        TW_TRY(tw_rules_copy(original->rules, world, data, &stage->rules, err));
+    bool was_ruled = false;
+    if (stage->saver)
+        TW_TRY(tw_save_add_world(stage->saver, world, &stage->rules, &was_ruled, err));
+    /* With its prefabs gone for now, each object would lose its entity for good. */
+    if (stage->rules || !was_ruled) TW_TRY(tw_api_populate(realm, world, err));
+    if (stage->rules && !awaits_load_hook(world)) {
+        /* It logs its own failure. But a state that it has half changed must not be saved over one
+         * that is whole. */
+        tw_status status = tw_rules_begin(stage->rules, !was_ruled, data, err);
+        if (was_ruled) TW_TRY(status);
     }
-    TW_TRY(tw_rules_load(stage, realm, err));
-    TW_TRY(tw_api_populate(realm, world, err));
-    if (stage->rules) tw_rules_begin(stage->rules, true, data, err); /* It logs its own failure. */
+    if (stage->saver) tw_save_confirm_world(stage->saver, world);
     return TW_OK;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 #include "app/config.h"
 #include "realm/realm.h"
-#include "rules/rules.h"
+#include "save/save.h"
 #include "stream/encoder.h"
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     tw_world *world; /* The realm's, once it has been added there. */
     tw_encoder *encoder;
     tw_rules *rules; /* NULL if it has none. */
+    tw_saver *saver; /* The game's; NULL if that is not saved. */
 } tw_stage;
 
 /* Reads a map into a world that has never stepped. It may take seconds, and may run on any thread.
@@ -22,8 +23,9 @@ tw_status tw_stage_read(const tw_config *config, const char *path, const char *n
 tw_stage *tw_stage_create(const tw_config *config, tw_world *world);
 void tw_stage_destroy(tw_stage *stage);
 
-/* Once its world is in the realm: loads its rules, and makes entities of its objects. An instance
- * has the rules of `original`, and gives them `data`; either may be NULL. */
+/* Once its world is in the realm: loads its rules, restores what was saved of it, makes entities
+ * of its objects and runs its load hook. An instance has the rules of `original`, and gives them
+ * `data`; either may be NULL. */
 tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
                          tw_error *err);
 

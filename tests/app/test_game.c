@@ -301,7 +301,7 @@ GAME_TEST(test_game_instance_is_its_map_as_the_file_had_it) {
     call(f, "tile.set", "{'map': 'crypt#1', 'x': 7, 'y': 3, 'gid': 3}");
     assert_int_equal(wall_at(f->crypt, 7, 3), 0);
     assert_null(join(f, "crypt#1"));
-    tw_game_remove_world(&f->game, f->crypt);
+    tw_game_remove_world(&f->game, f->crypt, false);
     assert_json(call(f, "instance.create", "{'of': 'crypt#1'}"), "'crypt#2'");
     steps(f, 1);
     const tw_world *first = world_named(f, "crypt#1"), *second = world_named(f, "crypt#2");
@@ -334,7 +334,7 @@ GAME_TEST(test_game_instance_whose_map_has_gone_fails_aloud) {
     f->calling = f->town;
     call(f, "instance.create", "{'of': 'crypt', 'name': 'a'}");
     call(f, "player.move", "{'id': 1, 'to': 'a'}");
-    tw_game_remove_world(&f->game, f->crypt);
+    tw_game_remove_world(&f->game, f->crypt, false);
     steps(f, 1);
     assert_json(json_object_get(json_array_get(call(f, "event.list", "{'after': 1}"), 0), "type"),
                 "'instance.failed'");
@@ -360,12 +360,12 @@ GAME_TEST(test_game_ending_instance_sends_players_home_or_as_near_as_it_can) {
     steps(f, 1);
     assert_null(world_named(f, "0"));
 
-    tw_game_remove_world(&f->game, f->crypt);
+    tw_game_remove_world(&f->game, f->crypt, false);
     call(f, "instance.destroy", "{'name': '1'}");
     steps(f, 1);
     assert_at(players[1], "town", 1, 2);
 
-    tw_game_remove_world(&f->game, f->town);
+    tw_game_remove_world(&f->game, f->town, false);
     call(f, "instance.destroy", "{'name': '2'}");
     steps(f, 2);
     assert_int_equal(f->game.realm.worlds.count, 0);

@@ -1,0 +1,20 @@
+/* The record of a player's body: where it was, and what it carries. */
+#pragma once
+#include "realm/realm.h"
+
+typedef struct {
+    char *map;
+    tw_point position;
+    json_t *fields;           /* May be NULL. */
+    uint64_t instance;        /* Its number, if that map was one. */
+    char *home, *home_object; /* That instance's; otherwise NULL. */
+} tw_saved_body;
+
+void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_player *player);
+
+/* Reads all that needs no body, into a zeroed struct that the caller clears whatever happens. */
+void tw_saved_body_read(tw_archive *archive, tw_saved_body *out);
+void tw_saved_body_clear(tw_saved_body *saved);
+
+/* After that, gives a player's new body its fields, and reads on for its health and cooldowns. */
+void tw_saved_body_dress(tw_archive *archive, const tw_saved_body *saved, const tw_player *player);

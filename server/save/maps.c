@@ -1,0 +1,201 @@
+/* Which maps and instances have records, and their coming into play and going out of it. */
+#include "base/json.h"
+#include "save/saver.h"
+#include "world/keeping.h"
+
+/* What an instance's record says. */
+typedef struct {
+    char *source;
+    bool opened, ending;
+} noted;
+
+static void destroy_noted(noted *note) {
+    free(note->source);
+    free(note);
+}
+
+static void archive_instance(tw_archive *archive, const tw_saver *saver, tw_instance *instance,
+                             noted *note) {
+    uint32_t tick_rate = saver->tick_rate;
+    TW_ARCHIVE_PART (part, archive, 1, true) tw_instance_archive(part, instance);
+    tw_keep_text(archive, 2, &note->source);
+    TW_ARCHIVE(archive, 3, note->opened);
+    TW_ARCHIVE_WITHIN(archive, 4, tick_rate, 1, UINT16_MAX);
+    if (tw_archive_reads(archive))
+        instance->linger_ticks = tw_ticks_from_microseconds(
+            tw_ticks_to_microseconds(instance->linger_ticks, tick_rate), saver->tick_rate);
+}
+
+static void read_instance(tw_archive *archive, void *context) {
+    tw_saver *saver = context;
+    tw_realm *realm = saver->realm;
+    tw_instance *instance = tw_alloc(1, sizeof *instance);
+    noted *note = tw_alloc(1, sizeof *note);
+    archive_instance(archive, saver, instance, note);
+    if (!tw_archive_require(archive,
+                            instance->name && !tw_instance_named(realm, instance->name) &&
+                                !tw_table_get(&saver->instances, instance->number),
+                            "an instance has no name, or is there twice")) {
+        tw_instance_destroy(instance);
+        destroy_noted(note);
+        return;
+    }
+    /* Its players have all been cut off, and need as long to come back as they did to come. */
+    instance->end_tick =
+        realm->tick + TW_MAX(instance->linger_ticks, TW_INSTANCE_FIRST_VISIT_S * saver->tick_rate);
+    note->ending = instance->ending;
+    tw_instance_add(realm, instance);
+    tw_table_put(&saver->instances, instance->number, note);
+}
+
+tw_status tw_save_read_maps(tw_saver *saver, tw_error *err) {
+    saver->last_instance_number = saver->realm->last_instance_number;
+    TW_TRY(tw_save_read_json(saver, "", "maps", &saver->maps, err));
+    return tw_save_read(saver, "", "instance", read_instance, saver, err);
+}
+
+const char *tw_save_source_of(const tw_saver *saver, const tw_instance *instance) {
+    const noted *note = tw_table_get(&saver->instances, instance->number);
+    return note->opened ? note->source : NULL;
+}
+
+/* Returns what it has noted. */
+static noted *write_instance(tw_saver *saver, tw_instance *instance) {
+    noted *note = tw_table_get(&saver->instances, instance->number);
+    bool opened = instance->world;
+    if (note && note->opened == opened && note->ending == instance->ending) return note;
+    if (!note) {
+        const tw_instance *parent = tw_instance_named(saver->realm, instance->of);
+        const noted *parents = parent ? tw_table_get(&saver->instances, parent->number) : NULL;
+        note = tw_alloc(1, sizeof *note);
+        note->source = tw_strdup(parents ? parents->source : instance->of);
+        tw_table_put(&saver->instances, instance->number, note);
+    }
+    note->opened = opened;
+    note->ending = instance->ending;
+    tw_archive archive = tw_save_begin(saver);
+    archive_instance(&archive, saver, instance, note);
+    tw_save_numbered(saver, "", "instance", instance->number, true);
+    return note;
+}
+
+void tw_save_write_instances(tw_saver *saver) {
+    const tw_realm *realm = saver->realm;
+    saver->last_instance_number = realm->last_instance_number;
+    TW_EACH (instance, &realm->instances) write_instance(saver, *instance);
+    if (saver->instances.count == realm->instances.count) return;
+
+    tw_table going_on = {0};
+    TW_EACH (instance, &realm->instances)
+        tw_table_put(&going_on, (*instance)->number, write_instance(saver, *instance));
+    noted *note;
+    for (size_t at = 0; (note = tw_table_next(&saver->instances, &at));) {
+        uint64_t number = saver->instances.rows[at - 1].key;
+        if (tw_table_get(&going_on, number)) continue;
+        tw_save_numbered(saver, "", "instance", number, false);
+        destroy_noted(note);
+    }
+    tw_table_clear(&saver->instances);
+    saver->instances = going_on;
+}
+
+void tw_save_shelve(tw_saver *saver, tw_instance *instance) {
+    destroy_noted(tw_table_get(&saver->instances, instance->number));
+    tw_table_remove(&saver->instances, instance->number);
+    tw_table_put_number(&saver->shelved, tw_name_of(instance->name), 1);
+    tw_instance_forget(saver->realm, instance);
+}
+
+void tw_save_write_maps(tw_saver *saver) {
+    tw_save_write_instances(saver);
+    if (saver->maps_changed) tw_save_json(saver, "", "maps", saver->maps);
+    saver->maps_changed = false;
+    tw_table_clear(&saver->closed);
+}
+
+void tw_save_clear_maps(tw_saver *saver) {
+    noted *note;
+    for (size_t at = 0; (note = tw_table_next(&saver->instances, &at));) destroy_noted(note);
+    tw_table_clear(&saver->instances);
+    tw_table_clear(&saver->shelved);
+    tw_table_clear(&saver->closed);
+    json_decref(saver->maps);
+}
+
+json_t *tw_save_maps(const tw_saver *saver) {
+    return json_deep_copy(saver->maps);
+}
+
+void tw_save_note_origin(tw_saver *saver, const char *name, const char *path, json_t *settings) {
+    json_t *origin =
+        path ? json_pack("{s:o, s:O*}", "path", tw_json_plain(path), "settings", settings)
+             : json_null();
+    saver->maps_changed |= !json_equal(origin, json_object_get(saver->maps, name));
+    json_object_set_new(saver->maps, name, origin);
+}
+
+static tw_status check_name(const tw_saver *saver, const char *name, bool is_instance,
+                            tw_error *err) {
+    bool is_saved_map = json_object_get(saver->maps, name);
+    if ((is_instance && is_saved_map) || tw_table_get(&saver->shelved, tw_name_of(name)))
+        return tw_fail(err, TW_ERR_BLOCKED, "the name %s is taken by %s that is saved", name,
+                       is_saved_map ? "a map" : "an instance");
+    if (is_saved_map && tw_table_get(&saver->closed, tw_name_of(name)))
+        return tw_fail(err, TW_ERR_BLOCKED, "map %s is still being saved; try again", name);
+    return TW_OK;
+}
+
+static tw_status add_world(tw_saver *saver, tw_saved_world saved, tw_error *err) {
+    tw_world *world = saved.world;
+    const char *name = world->map->name;
+    const tw_instance *instance = tw_instance_named(saver->realm, name);
+    const noted *note = instance ? tw_table_get(&saver->instances, instance->number) : NULL;
+    TW_TRY(check_name(saver, name, instance, err));
+    bool restored = json_object_get(saver->maps, name) || (note && note->opened);
+    TW_TRY(tw_pages_load(saver->pages, world, !restored, err));
+    if (restored) TW_TRY(tw_save_read_world(saver, &saved, err));
+    saved.catalog_revision = world->catalog.revision;
+    world->unsaved.tracked = true;
+    tw_vec_push(&saver->worlds, saved);
+    return TW_OK;
+}
+
+tw_status tw_save_add_world(tw_saver *saver, tw_world *world, tw_rules *const *rules,
+                            bool *was_ruled, tw_error *err) {
+    size_t at = 0;
+    while (at < saver->worlds.count && saver->worlds.items[at].world != world) at++;
+    if (at == saver->worlds.count)
+        TW_TRY(add_world(saver, (tw_saved_world){world, rules}, err));
+    else if (*rules)
+        TW_TRY(tw_save_read_rules(saver, &saver->worlds.items[at], err));
+    *was_ruled = saver->worlds.items[at].ruled;
+    return TW_OK;
+}
+
+void tw_save_confirm_world(tw_saver *saver, tw_world *world) {
+    const char *name = world->map->name;
+    if (!tw_instance_named(saver->realm, name) && !json_object_get(saver->maps, name))
+        tw_save_note_origin(saver, name, NULL, NULL);
+    tw_save_lay_ghosts(saver, world);
+}
+
+void tw_save_remove_world(tw_saver *saver, tw_world *world, tw_save_ending ending) {
+    const char *name = world->map->name;
+    size_t kept = 0;
+    TW_EACH (saved, &saver->worlds) {
+        if (saved->world != world) {
+            saver->worlds.items[kept++] = *saved;
+            continue;
+        }
+        if (ending == TW_SAVE_KEEP) tw_save_write_world(saver, saved, true);
+        tw_vec_clear(&saved->rest);
+    }
+    saver->worlds.count = kept;
+    if (ending == TW_SAVE_KEEP) {
+        tw_save_note_origin(saver, name, NULL, NULL);
+        tw_table_put_number(&saver->closed, tw_name_of(name), 1);
+    } else if (ending == TW_SAVE_ERASE) {
+        tw_commit_drop(saver->commit, name, NULL);
+        saver->maps_changed |= json_object_del(saver->maps, name) == 0;
+    }
+}

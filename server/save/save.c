@@ -1,0 +1,58 @@
+#include "save/saver.h"
+
+tw_status tw_saver_create(tw_realm *realm, tw_store *store, uint32_t tick_rate, tw_saver **out,
+                          tw_error *err) {
+    tw_saver *saver = tw_alloc(1, sizeof *saver);
+    *saver = (tw_saver){.realm = realm,
+                        .store = store,
+                        .pages = tw_pages_create(store, realm),
+                        .tick_rate = tick_rate,
+                        .commit = tw_commit_create(),
+                        .last_seq = realm->journal.last_seq,
+                        .maps = json_object(),
+                        .ghosts = json_object()};
+    tw_status status = tw_save_read_realm(saver, err);
+    if (status == TW_OK) status = tw_save_read_maps(saver, err);
+    if (status == TW_OK) status = tw_save_read_ghosts(saver, err);
+    if (status == TW_OK)
+        *out = saver;
+    else
+        tw_saver_destroy(saver);
+    return status;
+}
+
+void tw_saver_destroy(tw_saver *saver) {
+    if (!saver) return;
+    TW_EACH (saved, &saver->worlds) tw_vec_clear(&saved->rest);
+    tw_vec_clear(&saver->worlds);
+    tw_save_forget_bodies(saver, true);
+    tw_save_clear_maps(saver);
+    tw_table_clear(&saver->guilds);
+    json_decref(saver->ghosts);
+    tw_vec_clear(&saver->scratch);
+    tw_commit_destroy(saver->commit);
+    tw_pages_destroy(saver->pages);
+    free(saver);
+}
+
+void tw_save_tick(tw_saver *saver) {
+    /* While no commit can be taken, writing the same bodies again and again would fill memory. */
+    enum { MAX_EARLY_BYTES = 64 << 20 };
+    tw_pages_tend(saver->pages);
+    /* A copy of an instance must be noted while that is still there. */
+    if (saver->last_instance_number != saver->realm->last_instance_number)
+        tw_save_write_instances(saver);
+    if (tw_commit_size_bytes(saver->commit) > MAX_EARLY_BYTES) return;
+    TW_EACH (saved, &saver->worlds) tw_save_write_share(saver, saved);
+}
+
+tw_commit *tw_save_take(tw_saver *saver, bool everything) {
+    TW_EACH (saved, &saver->worlds) tw_save_write_world(saver, saved, everything);
+    tw_save_write_maps(saver);
+    tw_save_write_ghosts(saver);
+    tw_save_write_realm(saver);
+    tw_save_forget_bodies(saver, false);
+    tw_commit *commit = saver->commit;
+    saver->commit = tw_commit_create();
+    return commit;
+}
