@@ -57,17 +57,43 @@ static tw_point choose_leg(const tw_body *body, const tw_physics *physics, tw_wa
     return best;
 }
 
+/* The point of `line` that is as far along its longer axis as `point` is. */
+static tw_point onto_line(tw_point line, tw_point point) {
+    if (tw_abs(line.x) >= tw_abs(line.y)) return (tw_point){point.x, point.x * line.y / line.x};
+    return (tw_point){point.y * line.x / line.y, point.y};
+}
+
+/* Steps of a few units cannot have a line's slope, so their errors would add up to a detour. If the
+ * body is on the line between two centres, this gives a step like `step` that ends on it too. */
+static tw_point keep_to_line(const tw_body *body, const tw_grid *grid, tw_point step) {
+    enum { SLACK = 2 };
+    tw_point end = tw_point_add(body->position, body->leg), cells[TW_GRID_MAX_NEIGHBOURS];
+    for (int i = tw_grid_neighbours(grid, tw_grid_cell_at(grid, end), cells); i--;) {
+        tw_point line = tw_point_subtract(end, tw_grid_centre(grid, cells[i]));
+        if (tw_point_is_zero(line) ||
+            !tw_point_is_within(onto_line(line, body->leg), body->leg, SLACK))
+            continue;
+        tw_point least = {step.x ? step.x : tw_sign(body->leg.x),
+                          step.y ? step.y : tw_sign(body->leg.y)};
+        return tw_point_subtract(body->leg, onto_line(line, tw_point_subtract(body->leg, least)));
+    }
+    return step;
+}
+
 /* A leg takes a whole number of ticks, and they share it evenly. */
-static tw_point next_step(const tw_body *body) {
+static tw_point next_step(const tw_body *body, const tw_physics *physics) {
     int32_t ticks = (tw_point_length(body->leg) + body->speed - 1) / body->speed;
-    return ticks ? (tw_point){body->leg.x / ticks, body->leg.y / ticks} : body->leg;
+    if (ticks <= 1) return body->leg;
+    tw_point step = {body->leg.x / ticks, body->leg.y / ticks};
+    bool strays = body->speed < TW_BIT_UNITS && body->leg.x && body->leg.y;
+    return strays ? keep_to_line(body, &physics->grid, step) : step;
 }
 
 tw_drift tw_gait_cells(tw_body *body, const tw_physics *physics, tw_walls *walls) {
     if (body->speed == 0) return (tw_drift){0};
     if (tw_point_is_zero(body->leg) && !tw_point_is_zero(body->heading))
         body->leg = choose_leg(body, physics, walls);
-    tw_point step = next_step(body);
+    tw_point step = next_step(body, physics);
     /* The slowest bodies would round a diagonal down to nothing. */
     if (tw_point_is_zero(step))
         step = (tw_point){tw_sign(body->leg.x), body->leg.x ? 0 : tw_sign(body->leg.y)};
@@ -82,5 +108,5 @@ tw_drift tw_gait_cells(tw_body *body, const tw_physics *physics, tw_walls *walls
     body->position = tw_point_add(body->position, step);
     body->leg = tw_point_subtract(body->leg, step);
     bool goes_on = tw_point_is_zero(body->leg) && !tw_point_is_zero(body->heading);
-    return (tw_drift){.step = goes_on ? step : next_step(body)};
+    return (tw_drift){.step = goes_on ? step : next_step(body, physics)};
 }

@@ -99,9 +99,14 @@ TEST(test_cells_reach_each_neighbour_on_every_grid) {
         for (int i = 0; i < count; i++) {
             tw_point there = tw_grid_centre(&map->grid, neighbours[i]);
             s.body =
-                (tw_body){.position = home, .size = {TEST_BODY, TEST_BODY}, .speed = 1 + 37 * i};
+                (tw_body){.position = home, .size = {TEST_BODY, TEST_BODY}, .speed = 1 + i * i * i};
             go(&s, (there.x - home.x) / 4, (there.y - home.y) / 4, 1);
-            go(&s, 0, 0, 999);
+            tw_point line = tw_point_subtract(there, home);
+            for (int tick = 0; tick < 999; tick++) {
+                tw_point gone = tw_point_subtract(s.body.position, home);
+                assert_true(tw_abs(gone.x * line.y - gone.y * line.x) <= 3 * tw_point_length(line));
+                go(&s, 0, 0, 1);
+            }
             assert_point(s.body.position, there.x, there.y);
         }
         tw_sheet_clear(&s.sheet);

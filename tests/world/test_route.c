@@ -85,8 +85,6 @@ TEST(test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_
             tw_entity_def def = {.position = random_place(world, &random),
                                  .size = {side, side},
                                  .speed = speeds[tw_random_below(&random, TW_COUNT(speeds))]};
-            /* Slower than this, that gait strays from a slanted line. */
-            if (world->physics.gait == TW_GAIT_CELLS) def.speed = tw_max(def.speed, 13);
             tw_entity *entity;
             tw_error err;
             if (tw_entity_spawn(world, &def, &entity, &err) != TW_OK) continue;
