@@ -87,7 +87,8 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     SWAP(world->terrain, fresh->terrain);
     swap_edits(world, fresh);
     world->physics = fresh->physics;
-    world->chunk_bounds = fresh->chunk_bounds;
+    /* The fresh world has another size of chunk if its grid differs. */
+    world->chunk_bounds = tw_rect_cover(extent, world->config.chunk_size * TW_BLOCK_UNITS);
     tw_routes_note_new_map(world);
     tw_contact_note_new_map(world);
     tw_world_destroy(fresh);
