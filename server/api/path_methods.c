@@ -18,7 +18,8 @@ static tw_status run_find(void *context, const json_t *params, json_t **result, 
     tw_world *world;
     TW_TRY(tw_api_world(caller, params, &world, err));
     TW_TRY(tw_finder_check(&world->physics, err));
-    tw_body body = {.position = tw_api_position(world, params), .size = world->config.player_size};
+    tw_body body = {.position = tw_api_position(world, params),
+                    .size = tw_prefab_of_players(world).size};
     if (tw_rpc_has(params, "size"))
         body.size.x = body.size.y = tw_units_of_size(tw_rpc_number(params, "size", 0));
     tw_point goal = tw_map_from_tiles(world->map, (tw_pixels){tw_rpc_number(params, "to_x", 0),

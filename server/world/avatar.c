@@ -72,14 +72,25 @@ tw_entity *tw_avatar_entity(const tw_world *world, const tw_avatar *avatar) {
     return &world->entities.items[avatar->entity_index];
 }
 
-void tw_avatar_input(const tw_world *world, tw_avatar *avatar, tw_input input) {
-    if (input.epoch != avatar->epoch) return;
+/* Of an input that will never be followed. Only a destination is owed a result. */
+static void turn_down(tw_world *world, tw_avatar *avatar, const tw_input *input,
+                      tw_outcome outcome) {
+    if (input->has_destination)
+        tw_post_result(world, avatar, &(tw_result){input->sequence, outcome});
+}
+
+void tw_avatar_input(tw_world *world, tw_avatar *avatar, tw_input input) {
+    if (input.epoch != avatar->epoch) {
+        turn_down(world, avatar, &input, TW_STALE);
+        return;
+    }
     input.tick =
         TW_CLAMP(input.tick, world->tick + 1, world->tick + world->config.input_lead_ticks);
     tw_input *last = avatar->inputs.count ? &avatar->inputs.items[avatar->inputs.count - 1] : NULL;
     if (last && last->tick >= input.tick) {
         input.tick = last->tick;
         input.jump |= last->jump;
+        turn_down(world, avatar, last, TW_CANCELLED);
         *last = input;
     } else {
         tw_vec_push(&avatar->inputs, input);
@@ -87,8 +98,10 @@ void tw_avatar_input(const tw_world *world, tw_avatar *avatar, tw_input input) {
 }
 
 void tw_avatar_halt(tw_world *world, tw_avatar *avatar) {
-    if (avatar->inputs.count)
-        avatar->sequence = avatar->inputs.items[avatar->inputs.count - 1].sequence;
+    TW_EACH (input, &avatar->inputs) {
+        avatar->sequence = input->sequence;
+        turn_down(world, avatar, input, TW_CANCELLED);
+    }
     avatar->inputs.count = 0;
     tw_route_cancel(world, tw_avatar_entity(world, avatar));
     tw_entity_steer(world, tw_avatar_entity(world, avatar), (tw_point){0});
@@ -109,8 +122,7 @@ static void apply(tw_world *world, tw_avatar *avatar, const tw_input *input) {
     avatar->sequence = input->sequence;
     avatar->news.ack = true;
     if (entity->status & TW_STATUS_DEAD) {
-        if (input->has_destination)
-            tw_post_result(world, avatar, &(tw_result){input->sequence, TW_DEAD});
+        turn_down(world, avatar, input, TW_DEAD);
     } else if (input->has_destination) {
         tw_route_start(world, entity,
                        (tw_errand){.goal = input->destination, .sequence = input->sequence});

@@ -51,7 +51,7 @@ void tw_avatar_review_audience(const tw_world *world, tw_avatar *avatar);
 
 /* Queues an input for its tick, or for the next if that has passed, or for the furthest allowed.
  * It is never put before an earlier input, and replaces one for the same tick, but for its jump. */
-void tw_avatar_input(const tw_world *world, tw_avatar *avatar, tw_input input);
+void tw_avatar_input(tw_world *world, tw_avatar *avatar, tw_input input);
 
 /* Stops the body and drops its waiting inputs. */
 void tw_avatar_halt(tw_world *world, tw_avatar *avatar);

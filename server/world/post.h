@@ -26,6 +26,7 @@ typedef enum {
     TW_NO_GUILD,
     TW_STALE,
     TW_INVALID,
+    TW_CANCELLED,
     TW_OUTCOME_COUNT
 } tw_outcome;
 

@@ -62,8 +62,28 @@ static void note_unsaved(tw_world *world, tw_entity *entity) {
         tw_unsaved_note_change(world, entity);
 }
 
+static bool is_under_way(const tw_entity *entity) {
+    return entity->route && !entity->route->failed;
+}
+
+/* The rules are not told of a cancellation, which is mostly their own doing. */
+static void report(tw_world *world, const tw_entity *entity, tw_outcome outcome,
+                   const char *reason) {
+    const tw_errand *errand = &entity->route->errand;
+    if (errand->sequence && entity->avatar)
+        tw_post_result(world, entity->avatar,
+                       &(tw_result){errand->sequence, outcome, .reason = reason});
+    if (errand->announce && outcome != TW_CANCELLED)
+        tw_hooks_tell(
+            &world->hooks,
+            (tw_happening){TW_ON_ARRIVE, entity->id, .player = entity->avatar ? entity->owner : 0,
+                           .name = outcome == TW_DONE ? "arrived" : tw_outcome_name(outcome)});
+}
+
 void tw_route_start(tw_world *world, tw_entity *entity, tw_errand errand) {
-    if (!entity->route || entity->route->failed) {
+    if (is_under_way(entity)) {
+        report(world, entity, TW_CANCELLED, NULL);
+    } else {
         tw_route_cancel(world, entity);
         tw_route_create(world, entity)->moved_tick = world->tick;
         if (entity->avatar) tw_entity_disturb(world, entity);
@@ -87,6 +107,8 @@ static void discard(tw_entity *entity) {
 }
 
 void tw_route_cancel(tw_world *world, tw_entity *entity) {
+    if (is_under_way(entity))
+        report(world, entity, entity->status & TW_STATUS_DEAD ? TW_DEAD : TW_CANCELLED, NULL);
     if (entity->route && entity->avatar) tw_entity_disturb(world, entity);
     note_unsaved(world, entity);
     discard(entity);
@@ -109,20 +131,9 @@ static void finish(tw_world *world, tw_entity *entity, tw_outcome outcome, const
     route *r = entity->route;
     tw_entity_steer(world, entity, (tw_point){0});
     tw_entity_disturb(world, entity);
-    if (r->errand.sequence && entity->avatar)
-        tw_post_result(world, entity->avatar,
-                       &(tw_result){r->errand.sequence, outcome, .reason = reason});
-    if (r->errand.announce)
-        tw_hooks_tell(
-            &world->hooks,
-            (tw_happening){TW_ON_ARRIVE, entity->id,
-                           .name = outcome == TW_DONE ? "arrived" : tw_outcome_name(outcome)});
+    report(world, entity, outcome, reason);
     r->failed = true;
     if (outcome == TW_DONE) tw_route_cancel(world, entity);
-}
-
-static bool is_under_way(const tw_entity *entity) {
-    return entity->route && !entity->route->failed;
 }
 
 static void take_course(route *r) {

@@ -8,7 +8,7 @@ enum { TW_ROUTE_WORK_LIMIT = 1 << 17 }; /* Of one search, which thus takes a few
 typedef struct {
     tw_point goal;
     int32_t within;    /* It has arrived once its centre is this near the goal. */
-    uint32_t sequence; /* If not 0, its client is sent a result: done on arrival, or no way. */
+    uint32_t sequence; /* If not 0, its client is sent one result, however it ends. */
     bool announce;     /* The rules are told how it ends. */
     bool fleeting;     /* It is not saved, since the body would set out again of itself. */
 } tw_errand;

@@ -74,7 +74,7 @@ static void die(tw_world *world, tw_entity *entity, const tw_entity *attacker, t
     if (!tw_hooks_want(&world->hooks, TW_ON_DEATH)) return;
     blow.hook = TW_ON_DEATH;
     blow.more = tw_credit_describe(world, &entity->fighter->credit);
-    json_object_set_new(blow.more, "kind", json_string(entity->kind));
+    json_object_set_new(blow.more, "kind", json_string(entity->avatar ? "player" : entity->kind));
     const char *guild = attacker ? tw_guilds_name(world->guilds, attacker->guild) : NULL;
     if (guild) json_object_set_new(blow.more, "guild", json_string(guild));
     tw_hooks_tell(&world->hooks, blow);

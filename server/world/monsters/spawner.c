@@ -162,6 +162,10 @@ static tw_trouble spawn(tw_world *world, const tw_entity *entity, uint32_t place
 }
 
 void tw_spawners_step(tw_world *world) {
+    /* The rules are promised that a body is still there when they hear of its death. */
+    tw_table unannounced = {0};
+    TW_EACH (happening, &world->hooks.waiting)
+        if (happening->hook == TW_ON_DEATH) tw_table_put_number(&unannounced, happening->entity, 1);
     tw_agenda *vacancies = &world->monsters->vacancies;
     tw_agenda_item item;
     for (int i = 0; i < TW_SPAWNS_PER_TICK && tw_agenda_take(vacancies, world->tick, &item); i++) {
@@ -170,9 +174,14 @@ void tw_spawners_step(tw_world *world) {
         uint32_t place = item.key & ((1U << PLACE_BITS) - 1);
         tw_entity *last = tw_entity_get(world, spawner->places.items[place]);
         if (is_living(last)) continue; /* It has come back to life. */
+        if (last && tw_table_get(&unannounced, last->id)) {
+            tw_agenda_set(vacancies, item.key, world->tick + 1);
+            continue;
+        }
         if (last) tw_entity_remove(world, last);
         spawner->trouble = tw_troubles[spawn(world, entity, place)];
         if (spawner->trouble)
             tw_agenda_set(vacancies, item.key, world->tick + TW_MAX(world->config.tick_rate, 1));
     }
+    tw_table_clear(&unannounced);
 }
