@@ -206,15 +206,16 @@ void tw_pages_collect(tw_world *world, tw_commit *commit) {
     if (edits->discarded || edits->visibilities_unsaved) collect_layers(world, commit);
     edits->discarded = edits->visibilities_unsaved = false;
 
-    tw_table regions = {0};
+    tw_table regions = {0}; /* A page of each whose index has changed. */
     TW_EACH (at, &edits->unsaved) {
         tw_point region = tw_page_of(*at);
         if (collect_page(world, *at, commit))
-            tw_table_put_number(&regions, tw_table_key(region.x, region.y), 1);
+            tw_table_put(&regions, tw_table_key(region.x, region.y), at);
     }
+    size_t cursor = 0;
+    for (const tw_point *at; (at = tw_table_next(&regions, &cursor));)
+        write_region(world, tw_page_of(*at), commit);
     tw_vec_clear(&edits->unsaved);
-    for (size_t cursor = 0; tw_table_next(&regions, &cursor);)
-        write_region(world, point_of(regions.rows[cursor - 1].key), commit);
     tw_table_clear(&regions);
 }
 

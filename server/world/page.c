@@ -225,9 +225,10 @@ static void drop_spent(tw_page *page) {
 }
 
 static void place_kept(tw_world *world, tw_page *page) {
-    fitting *fittings = tw_alloc(page->kept.count + 1, sizeof *fittings);
-    for (size_t i = 0; i < page->kept.count; i++) {
-        tw_overlay *overlay = &page->kept.items[i];
+    if (!page->kept.items) return;
+    fitting *fittings = tw_alloc(page->kept.count, sizeof *fittings);
+    TW_EACH (overlay, &page->kept) {
+        ptrdiff_t i = overlay - page->kept.items;
         fittings[i] = fit(world->map, overlay);
         if (fittings[i].layer < 0) continue;
         place_cells(world->map, page, overlay, fittings[i]);
