@@ -2,6 +2,8 @@
 
 #include "world/catalog.h"
 
+#include <assert.h>
+
 static void destroy(tw_account *account) {
     free(account->key);
     free(account->name);
@@ -135,6 +137,7 @@ tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild) {
 void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
                              tw_player_id last_id) {
     if (tw_archive_reads(archive)) account = tw_alloc(1, sizeof *account);
+    assert(account);
     TW_ARCHIVE_WITHIN(archive, 1, account->id, 1, TW_MAX(last_id, 1));
     tw_archive_text(archive, 2, &account->key);
     tw_archive_text(archive, 3, &account->name);

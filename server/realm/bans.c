@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "world/catalog.h"
 
+#include <assert.h>
 #include <time.h>
 
 enum { MAX_ENDINGS_AT_ONCE = 256 };
@@ -124,6 +125,7 @@ tw_ban_list tw_bans_all(const tw_bans *bans) {
 
 void tw_bans_archive_one(tw_archive *archive, tw_bans *bans, tw_ban *ban) {
     if (tw_archive_reads(archive)) ban = tw_alloc(1, sizeof *ban);
+    assert(ban);
     tw_archive_text(archive, 1, &ban->account);
     if (!ban->account) tw_host_archive(archive, 2, &ban->range.first);
     TW_ARCHIVE_WITHIN(archive, 3, ban->range.bits, 0, TW_HOST_BITS);

@@ -12,10 +12,11 @@ class HostileTest(unittest.TestCase):
         # The sanitizer would hold on to freed memory, which is not the server's doing.
         options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"
         result = subprocess.run(
-            [sys.executable, "-B", Path(__file__).parents[1] / "long" / "hostile.py", "--bots", "40",
-             "--hostile", "20", "--rounds", "1", "--seconds", "1", "--size", "64", "--set",
-             "limits.shed_load=false", "--set", "limits.handshake_ms=2000"],
-            capture_output=True, text=True, timeout=280, env={**os.environ, "ASAN_OPTIONS": options})
+            [sys.executable, "-B", Path(__file__).parents[1] / "long" / "hostile.py",
+             "--bots", "40", "--hostile", "20", "--rounds", "1", "--seconds", "1", "--size", "64",
+             "--set", "limits.shed_load=false", "--set", "limits.handshake_ms=2000"],
+            capture_output=True, text=True, timeout=280,
+            env={**os.environ, "ASAN_OPTIONS": options})
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         figures = json.loads(result.stdout)
         for each in figures["rounds"]:

@@ -11,6 +11,7 @@ import string
 import threading
 import time
 import unittest
+from pathlib import Path
 
 import tileward_pb2 as pb
 from harness import PATIENCE_S, Case, RpcError, Server, bots, run, wait_for, write_map
@@ -51,7 +52,7 @@ class LoginCase(Case):
         return join(self, self.server, **hello)
 
     def assert_goodbye(self, client, reason, part=""):
-        goodbye = client.until(lambda said: said.HasField("goodbye") or said.HasField("reset")).goodbye
+        goodbye = client.until(lambda it: it.HasField("goodbye") or it.HasField("reset")).goodbye
         self.assertEqual(goodbye.reason, reason, goodbye)
         self.assertIn(part, goodbye.text)
 
@@ -74,7 +75,8 @@ class TicketTest(LoginCase):
             *maps, settings=[f"auth.secret_file={self.secrets}", "data=none"])
         ada = self.join(name="Other", map="town", ticket=ticket(
             "u-1", name="Ada", guild="Wolves", role="admin", map="cave", aud=["web", "tileward"]))
-        self.assertEqual([self.find(ada)[key] for key in ("account", "name", "guild", "role", "map")],
+        found = self.find(ada)
+        self.assertEqual([found[key] for key in ("account", "name", "guild", "role", "map")],
                          ["u-1", "Ada", "Wolves", "admin", "cave"])
         self.assertEqual(ada.welcome.role, pb.ROLE_ADMIN)
         plain = self.find(self.join(name="Ada", map="cave", ticket=ticket("u-2")))
@@ -85,6 +87,14 @@ class TicketTest(LoginCase):
         watcher = self.join(resume_key=watcher.welcome.resume_key)
         self.assertEqual(watcher.go(300, 300).outcome, pb.OUTCOME_VETOED)
 
+    def test_the_manuals_example_signs_a_good_ticket(self):
+        manual = (Path(__file__).parents[2] / "docs" / "tickets.md").read_text()
+        example = {}
+        exec(manual.split("```python")[1].split("```")[0], example)
+        self.serve_tickets()
+        ada = self.join(ticket=example["ticket"](SECRET.encode(), "u-1", "Ada"))
+        self.assertEqual(self.find(ada)["name"], "Ada")
+
     def test_a_faulty_ticket_is_refused_with_its_fault(self):
         self.serve_tickets()
         good, now = ticket("ada"), time.time()
@@ -94,7 +104,8 @@ class TicketTest(LoginCase):
                 ("not a JWT", ticket("ada", header={"alg": "none"}).rpartition(".")[0] + "."),
                 ("HS256", ticket("ada", header={"alg": "none"})),
                 ("HS256", ticket("ada", header={"alg": "HS512"}, digest=hashlib.sha512)),
-                ("HS256", good[:-4]), ("crit", ticket("ada", header={"alg": "HS256", "crit": ["x"]})),
+                ("HS256", good[:-4]),
+                ("crit", ticket("ada", header={"alg": "HS256", "crit": ["x"]})),
                 ("wrong signature", ticket("ada", NEXT_SECRET)),
                 ("wrong signature", f"{head}.{ticket('bob').split('.')[1]}.{tail}"),
                 ("expired", ticket("ada", exp=now - 1)), ("exp", ticket("ada", exp=None)),
@@ -173,7 +184,8 @@ class TicketTest(LoginCase):
 
     def test_token_signs_what_python_can_check_and_bots_can_use(self):
         self.serve_tickets()
-        made = run("token", "ada", "bob", "--guild", "Wolves", env={**os.environ, "TILEWARD_SECRET": SECRET})
+        made = run("token", "ada", "bob", "--guild", "Wolves",
+                   env={**os.environ, "TILEWARD_SECRET": SECRET})
         for text in made.stdout.split():
             signed, _, tail = text.rpartition(".")
             self.assertEqual(tail, signature(signed))
@@ -206,7 +218,8 @@ class TicketTest(LoginCase):
         self.serve_tickets("auth.guests=true")
         guest = self.find(self.join(name="Ada"))
         self.assertEqual([guest["name"], guest.get("account")], ["guest-1", None])
-        self.assertEqual(self.find(self.join(ticket=ticket("a", name="guest-1")))["name"], "player-2")
+        mimic = self.join(ticket=ticket("ada", name="guest-1"))
+        self.assertEqual(self.find(mimic)["name"], "player-2")
 
     def test_a_second_login_takes_the_body_and_voids_the_first_key(self):
         self.serve_tickets()
@@ -255,8 +268,8 @@ class TicketTest(LoginCase):
 
 class ResumeTest(LoginCase):
     def test_a_dropped_body_stops_and_stays_until_its_client_is_back(self):
-        self.server = self.serve("auth.grace_ms=600000", "player.speed=0.2", "limits.silence_ms=60000",
-                                 spawn=(3.5, 3.5))
+        self.server = self.serve("auth.grace_ms=600000", "player.speed=0.2",
+                                 "limits.silence_ms=60000", spawn=(3.5, 3.5))
         first = self.join()
         first.steer(127, 0)
         first.unplug()
@@ -265,7 +278,8 @@ class ResumeTest(LoginCase):
         wait_for(lambda: self.server.call("status")["tick"] > tick + 3)
         self.assertEqual(self.find(first), stopped)
         second = self.join(resume_key=first.welcome.resume_key)
-        self.assertEqual([second.me, second.welcome.resume_key], [first.me, first.welcome.resume_key])
+        self.assertEqual([second.me, second.welcome.resume_key],
+                         [first.me, first.welcome.resume_key])
         self.assertEqual(*second.check())
         second.close()
         wait_for(lambda: not self.server.call("player.list"))
@@ -304,8 +318,9 @@ class ResumeTest(LoginCase):
             asking = frame(pb.ClientMessage(request=pb.REQUEST_CHECKSUM))
             with near, socket.create_connection(("127.0.0.1", self.server.port)) as far:
                 with contextlib.suppress(OSError):
-                    while data := (source := select.select([near, far], [], [])[0][0]).recv(1 << 16):
-                        if cut and source is near and asking in data:
+                    while source := select.select([near, far], [], [])[0][0]:
+                        data = source.recv(1 << 16)
+                        if not data or (cut and source is near and asking in data):
                             return
                         (far if source is near else near).sendall(data)
 

@@ -80,17 +80,20 @@ def pester(port: int, count: int, seed: int, stop: multiprocessing.synchronize.E
         pest.close()
 
 
+def count_drops(server: Server, reason: str) -> int:
+    return server.call("status")["drops"].get(reason, 0)
+
+
 def play_round(server: Server, options: argparse.Namespace, hostile: int,
                seed: int) -> dict[str, Any]:
     stop = multiprocessing.Event()
     pests = multiprocessing.Process(target=pester, args=(server.port, hostile, seed, stop))
-    before = server.call("status")["drops"]
+    before = {why: count_drops(server, why) for why in ("too_fast", "protocol", "timeout")}
     pests.start()
     try:
         result, report = bots(server.address, options.bots, options.seconds, "--seed", seed)
         if hostile:  # However slow the machine, each kind that can be dropped soon has been.
-            wait_for(lambda: all(server.call("status")["drops"].get(reason, 0) > before.get(reason, 0)
-                                 for reason in ("too_fast", "protocol", "timeout")))
+            wait_for(lambda: all(count_drops(server, why) > was for why, was in before.items()))
         memory_mb = server.call("status")["memory_mb"]
     finally:
         stop.set()
@@ -105,8 +108,8 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="tileward-") as folder:
         # A short grace period, so that one round's bodies are gone before the next.
         settings = ["auth.grace_ms=500", *options.set]
-        server = Server(Path(folder), write_map(Path(folder, "field.tmx"), options.size, walls=0.05),
-                        "--data", Path(folder, "data"),
+        field = write_map(Path(folder, "field.tmx"), options.size, walls=0.05)
+        server = Server(Path(folder), field, "--data", Path(folder, "data"),
                         *(word for setting in settings for word in ("--set", setting)))
         try:
             rounds = [play_round(server, options, hostile, options.seed + number)

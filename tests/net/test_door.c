@@ -43,10 +43,12 @@ TEST(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere)
     assert_false(lets_in(door, hello, from("192.0.2.1"), NULL));
     assert_false(lets_in(door, hello, (tw_peer){from("127.0.0.1").host, true}, NULL));
     assert_true(lets_in(open, hello, from("192.0.2.1"), NULL));
-    assert_true(lets_in(door, hello, from("127.0.0.1"), &hello.resume_key));
+    char *key = NULL;
+    assert_true(lets_in(door, hello, from("127.0.0.1"), &key));
+    hello.resume_key = key;
     assert_true(lets_in(door, hello, from("192.0.2.1"), NULL));
     assert_false(lets_in(open, hello, from("127.0.0.1"), NULL));
-    free(hello.resume_key);
+    free(key);
     tw_door_destroy(door);
     tw_door_destroy(open);
 }
