@@ -56,6 +56,12 @@ static tw_record_id id_of(const fetch *job) {
     return (tw_record_id){scope, kind, {key, job->names.count - (size_t)(key - job->names.items)}};
 }
 
+static tw_status write_commit(tw_store *store, const tw_commit *commit, tw_error *err) {
+    if (!commit->changes.count) return TW_OK;
+    TW_TRY(tw_tables_write(store->writer, commit, err));
+    return store->driver->vouch(store->claim, ++store->commits, err);
+}
+
 /* These two are called with the lock held, and let go of it while they work. */
 static void answer_fetches(tw_store *store) {
     fetch_list jobs = store->shared.asked;
@@ -76,8 +82,7 @@ static void try_to_write(tw_store *store) {
     uv_mutex_unlock(&store->lock);
     tw_error err;
     uint64_t start_ns = uv_hrtime();
-    bool failed = tw_tables_write(store->writer, commit, &err) != TW_OK ||
-                  store->driver->vouch(store->claim, ++store->commits, &err) != TW_OK;
+    bool failed = write_commit(store, commit, &err) != TW_OK;
     uint64_t end_ns = uv_hrtime();
     uv_mutex_lock(&store->lock);
     store->shared.failing = failed;
@@ -194,7 +199,7 @@ static void note_written(tw_store *store, uint64_t duration_ns) {
     tw_store_state *state = &store->state;
     state->written++;
     state->written_bytes += tw_commit_size_bytes(store->submitted);
-    tw_histogram_add(&store->durations, duration_ns / 1000);
+    if (store->submitted->changes.count) tw_histogram_add(&store->durations, duration_ns / 1000);
     state->p50_ms = tw_histogram_ms(&store->durations, 0.5);
     state->p99_ms = tw_histogram_ms(&store->durations, 0.99);
     state->max_ms = tw_histogram_ms(&store->durations, 1);

@@ -187,7 +187,9 @@ TEST(test_store_keeps_a_failing_commit_and_writes_it_when_it_can) {
 TEST(test_store_notices_that_its_files_have_been_removed) {
     fixture *f = *state;
     empty_folder(f);
-    tw_store_submit(f->store, tw_commit_create());
+    tw_commit *commit = tw_commit_create();
+    put(commit, 0, 1);
+    tw_store_submit(f->store, commit);
     assert_fails(tw_store_flush(f->store, &err), TW_ERR_SYSTEM, "tileward.db");
 }
 
