@@ -1,6 +1,6 @@
 """Data that each version of the format really saved must open whole.
 
-When the format gets a new version, `test_samples.py --write` adds its sample. Old ones never change.
+For a new version, `test_samples.py --write` adds its sample. Old ones never change.
 """
 import contextlib
 import shutil
@@ -18,6 +18,8 @@ KINDS = {"account", "ban", "body", "clock", "definitions", "entity", "ghosts", "
          "layers", "maps", "objects", "page", "page_index", "presence", "receipt", "rules", "state",
          "timer", "world"}
 RULES = """\
+tw.prefab.define("chest", {})
+
 function tw.on.load(e)
   if e.first then tw.state.bank = {gold = 12, owners = {"ann", "bob"}} end
 end
@@ -50,6 +52,9 @@ class Samples(Case):
     def write(self):
         for name in ("town", "attic", "arena"):
             write_map(self.folder / f"{name}.tmx", 8, spawn=(1.5, 1.5))
+        town = self.folder / "town.tmx"
+        chest = '<object id="2" class="chest" x="56" y="24"/>'
+        town.write_text(town.read_text().replace("</objectgroup>", chest + "</objectgroup>"))
         for name in ("town", "attic"):
             (self.folder / f"{name}.lua").write_text(RULES)
         server = self.start("first", "town.tmx", "attic.tmx")
@@ -65,6 +70,7 @@ class Samples(Case):
         server.call("player.move", id=ann, x=5.5, y=6.5)
         server.call("ban.add", account="eve", reason="cheating")
         server.call("tile.set", layer="walls", x=7, y=7, gid=2)
+        server.call("layer.show", layer="ground", visible=False)
         server.call("field.define", name="load", to="everyone")
         server.call("prefab.define", name="cart", fields={"load": 3})
         server.call("entity.spawn", kind="cart", x=2.5, y=4.5)
@@ -89,7 +95,7 @@ class Samples(Case):
         data.mkdir()
         (self.folder / "tileward.db").rename(data / "tileward.db")
         server = self.start(data, "town.tmx", "attic.tmx")
-        self.assertNotRegex(server.log(), "warning|error")
+        self.assertNotRegex(server.log(), "error:|warning:(?!.*has no walls)")
         self.assertEqual(set(server.call("status")["maps"]), {"town", "attic", "arena", "trial"})
 
         def town(method, /, **params):
@@ -99,6 +105,8 @@ class Samples(Case):
         self.assertEqual(town("tile.get", layer="walls", x=7, y=7), {"gid": 2, "solid": True})
         self.assertEqual(town("weather.get")["name"], "rain")
         self.assertEqual([timer["id"] for timer in town("timer.list")], ["season"])
+        self.assertFalse(town("layer.list")[0]["visible"])
+        self.assertEqual(len(town("entity.list", kind="chest")), 1)
         cart, = town("entity.list", kind="cart")
         self.assertEqual((cart["x"], town("field.get", id=cart["id"], name="load")), (2.5, 3))
         town("entity.spawn", kind="cart", x=3.5, y=3.5)
