@@ -15,8 +15,11 @@ class Control(Case):
         (self.folder / "test.lua").write_text(
             'tw.prefab.define("wolf", {speed = 1, wander = 1, health = 9})\n'
             'tw.prefab.define("den", {spawns = "wolf"})\n')
+        secret = self.folder / "secret"
+        secret.write_text("s3cret-" * 5)
         server = self.serve_files(write_map(self.folder / "test.tmx", 64, spawn=(1.5, 1.5)),
-                                  "--data", self.folder / "data")
+                                  "--data", self.folder / "data",
+                                  settings=(f"auth.secret_file={secret}", "auth.guests=true"))
         join(self, server)
         last = {"player.kick": 1, "shutdown": 2}
         subjects = {"monster": "wolf", "spawner": "den"}
@@ -55,8 +58,8 @@ class Control(Case):
         server = self.serve(spawn=(2.5, 3.5))
         join(self, server, name="007")
         self.assertEqual(server.ctl("player.list").stdout,
-                         "id  name  map   x    y    entity\n"
-                         "1   007   test  2.5  3.5  1\n")
+                         "id  name  map   x    y    entity  address\n"
+                         "1   007   test  2.5  3.5  1       127.0.0.1\n")
         spawned = json.loads(server.ctl("--json", "entity.spawn", "kind=sign", "x=1", "y=.5",
                                         "name=42").stdout)
         self.assertEqual(server.call("entity.get", id=spawned)["name"], "42")

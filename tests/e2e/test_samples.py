@@ -103,7 +103,7 @@ class Samples(Case):
 
         self.assertEqual(town("rules.state", path="bank"), {"gold": 12, "owners": ["ann", "bob"]})
         self.assertEqual(town("tile.get", layer="walls", x=7, y=7), {"gid": 2, "solid": True})
-        self.assertEqual(town("weather.get")["name"], "rain")
+        self.assertEqual([each["name"] for each in town("weather.list")], ["rain"])
         self.assertEqual([timer["id"] for timer in town("timer.list")], ["season"])
         self.assertFalse(town("layer.list")[0]["visible"])
         self.assertEqual(len(town("entity.list", kind="chest")), 1)
