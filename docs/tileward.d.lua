@@ -11,6 +11,8 @@
 ---@field player integer # The player.
 ---@field name string # The player's name.
 ---@field from string? # The map that it has left, if any.
+---@field account string? # Its ticket's `sub`. A guest has none.
+---@field role string? # `watcher` or `admin`, unless it is a player.
 
 ---@class tw.e.leave
 ---@field entity integer # The player's body.
@@ -21,6 +23,7 @@
 ---@field x number # Where it was.
 ---@field y number # Likewise.
 ---@field fields table<string, any> # Its body's fields.
+---@field account string? # Its ticket's `sub`. A guest has none.
 
 ---@class tw.e.enter
 ---@field entity integer # The body.
@@ -260,6 +263,7 @@ tw.prefab = {}
 ---@field speed? number # Tiles a second. By default 0, or `player.speed` for players.
 ---@field fixed? boolean # It never moves, and may stand in a wall. By default, true if it has no speed.
 ---@field hidden? boolean # Only its guild or owner knows of it.
+---@field lasting? boolean # Whether its entities are [saved](saving.md). By default, true.
 ---@field fields? table<string, any> # The fields that it starts with.
 ---@field health? integer # Without any, it cannot be hit.
 ---@field abilities? string[]|string # Up to 16. A monster prefers the first.
@@ -507,7 +511,7 @@ function tw.tile.set(x, y, gid, options) end
 ---@class tw.options.tile.fill
 ---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
 
----Change a rectangle of up to 1,048,576 cells, all of them on the map.
+---Change a rectangle of up to 1,048,576 cells and 65,536 on a side, all on the map.
 ---@param x integer # The cell's column, as Tiled shows it.
 ---@param y integer # Its row.
 ---@param width integer # Columns, from x.
@@ -517,6 +521,19 @@ function tw.tile.set(x, y, gid, options) end
 ---@return true result
 ---@return string? failure
 function tw.tile.fill(x, y, width, height, gid, options) end
+
+---@class tw.options.tile.revert
+---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
+
+---Put a rectangle, as large as a fill, back as the map's file has it, and forget its damage and its edits that have no place. With no `layer`, on every layer.
+---@param x integer # The cell's column, as Tiled shows it.
+---@param y integer # Its row.
+---@param width integer # Columns, from x.
+---@param height integer # Rows, from y.
+---@param options? tw.options.tile.revert
+---@return true result
+---@return string? failure
+function tw.tile.revert(x, y, width, height, options) end
 
 ---@class tw.options.tile.query
 ---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
@@ -1108,13 +1125,13 @@ tw.guild = {}
 function tw.guild.create(guild) end
 
 ---Put a player, and all that it owns, in a guild, in place of any other.
----@param player integer # The player.
+---@param player integer # The player, who may be offline.
 ---@param guild string # The guild's name, in any case.
 ---@return true result
 ---@return string? failure
 function tw.guild.join(player, guild) end
 
----The guilds, oldest first, with how many players each has.
+---The guilds, oldest first, with how many members each has, online or not.
 ---@return {name: string, members: integer}[] result
 ---@return string? failure
 function tw.guild.list() end
@@ -1125,11 +1142,15 @@ function tw.guild.list() end
 ---@return string? failure
 function tw.guild.get(guild) end
 
----A guild's players on every map, as `player.list` gives them.
+---@class tw.options.guild.members
+---@field after? integer # Only those with a higher id.
+
+---A guild's members, online or not, by id, as `player.find` gives them. Up to 5,000.
 ---@param guild string # The guild's name, in any case.
----@return {id: integer, name: string, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?}[] result
+---@param options? tw.options.guild.members
+---@return ({id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}|{id: integer, name: string, account: string, guild: string?, muted: boolean?, offline: true})[] result
 ---@return string? failure
-function tw.guild.members(guild) end
+function tw.guild.members(guild, options) end
 
 ---Set how two guilds stand to one another, both ways and on every map.
 ---@param guild string # The guild's name, in any case.
@@ -1153,12 +1174,12 @@ function tw.guild.relation(guild, other) end
 function tw.guild.set_strangers(relation) end
 
 ---Take a player, and all that it owns, out of any guild.
----@param player integer # The player.
+---@param player integer # The player, who may be offline.
 ---@return true result
 ---@return string? failure
 function tw.guild.leave(player) end
 
----End a guild. Its players and other entities are left in none.
+---End a guild. Its members and other entities are left in none.
 ---@param guild string # The guild's name, in any case.
 ---@return true result
 ---@return string? failure
@@ -1190,10 +1211,10 @@ function tw.chat.announce(text, options) end
 function tw.chat.say(id, text, options) end
 
 ---@class tw.options.chat.mute
----@field seconds? number # By default, until it disconnects. 0 lets it speak again.
+---@field seconds? number # By default, ten years. 0 lets it speak again.
 
----Refuse all that a player says, on every map.
----@param player integer # The player.
+---Refuse all that a player says, on every map. An account's mute lasts from one login to the next.
+---@param player integer # The player, who may be offline.
 ---@param options? tw.options.chat.mute
 ---@return true result
 ---@return string? failure
@@ -1238,16 +1259,26 @@ function tw.event.list(options) end
 
 tw.player = {}
 
----The players, in the order that they joined. Rules get those on their own map.
----@return {id: integer, name: string, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?}[] result
+---The players that have bodies in play, by id. Rules get those on their own map.
+---@return {id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}[] result
 ---@return string? failure
 function tw.player.list() end
 
 ---One player, on whichever map it is.
 ---@param id integer # The player.
----@return {id: integer, name: string, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?} result
+---@return {id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?} result
 ---@return string? failure
 function tw.player.get(id) end
+
+---@class tw.options.player.find
+---@field id? integer # The player.
+---@field account? string # Or its account.
+
+---A player, or one with an account who is offline.
+---@param options? tw.options.player.find
+---@return ({id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}|{id: integer, name: string, account: string, guild: string?, muted: boolean?, offline: true}) result
+---@return string? failure
+function tw.player.find(options) end
 
 ---Put a player elsewhere on its map, standing still. Refused if a wall is there.
 ---@param id integer # The player.

@@ -52,12 +52,8 @@ tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *origi
         TW_TRY(tw_save_add_world(stage->saver, world, &stage->rules, &was_ruled, err));
     /* With its prefabs gone for now, each object would lose its entity for good. */
     if (stage->rules || !was_ruled) TW_TRY(tw_api_populate(realm, world, err));
-    if (stage->rules && !awaits_load_hook(world)) {
-        /* It logs its own failure. But a state that it has half changed must not be saved over one
-         * that is whole. */
-        tw_status status = tw_rules_begin(stage->rules, !was_ruled, data, err);
-        if (was_ruled) TW_TRY(status);
-    }
+    if (stage->rules && !awaits_load_hook(world))
+        TW_TRY(tw_rules_begin(stage->rules, !was_ruled, data, err));
     if (stage->saver) tw_save_confirm_world(stage->saver, world);
     return TW_OK;
 }

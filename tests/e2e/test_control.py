@@ -41,6 +41,13 @@ class Control(Case):
         for topic in ("config", "control"):
             self.assertIn(run("help", topic).stdout, Path(f"docs/{topic}.md").read_text())
 
+    def test_a_load_hook_that_fails_keeps_the_server_from_starting(self):
+        (self.folder / "test.lua").write_text('function tw.on.load()\n  error("no flag")\nend\n')
+        result = run("serve", write_map(self.folder / "test.tmx", 8), "--listen", "127.0.0.1:0",
+                     "--control", self.folder / "control.sock")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("test.lua:2: no flag", result.stderr.splitlines()[-1])
+
     def test_tiles(self):
         server = self.serve(size=8)
         server.call("tile.fill", layer="walls", x=6, y=0, width=2, height=1, gid=0x80000002)

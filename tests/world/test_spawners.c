@@ -145,7 +145,23 @@ TEST(test_spawners_can_be_resized_refilled_and_removed) {
     tw_world_destroy(world);
 }
 
-RUN_TESTS(cmocka_unit_test(test_spawners_replace_the_dead_and_the_removed_unwatched),
+TEST(test_spawners_of_the_hidden_hold_up_no_others) {
+    tw_world *world = wilds(0);
+    tw_prefab ghost = test_beast(0, 0, 9), haunt = {.size = {TEST_BODY, TEST_BODY}, .fixed = true};
+    ghost.head.text = "ghost";
+    ghost.hidden = true;
+    test_define_prefab(world, &ghost);
+    haunt.monster.brood = (tw_brood){tw_name_of("ghost"), 2 * TW_SPAWNS_PER_TICK, 5 * TILE, DELAY};
+    tw_entity *entity;
+    assert_ok(tw_prefab_spawn(world, &haunt, &(tw_placement){test_centre(16, 16)}, &entity, &err));
+    den(world, 3, NULL);
+    assert_int_equal(alive_after(world, 1), TW_SPAWNS_PER_TICK + 3);
+    assert_int_equal(alive_after(world, 1), 2 * TW_SPAWNS_PER_TICK + 3);
+    tw_world_destroy(world);
+}
+
+RUN_TESTS(cmocka_unit_test(test_spawners_of_the_hidden_hold_up_no_others),
+          cmocka_unit_test(test_spawners_replace_the_dead_and_the_removed_unwatched),
           cmocka_unit_test(test_spawners_are_paced_and_keep_within_their_radius),
           cmocka_unit_test(test_spawners_fill_the_shape_of_their_object),
           cmocka_unit_test(test_spawners_say_why_they_cannot_and_try_again),

@@ -168,9 +168,20 @@ void tw_spawners_step(tw_world *world) {
         if (happening->hook == TW_ON_DEATH) tw_table_put_number(&unannounced, happening->entity, 1);
     tw_agenda *vacancies = &world->monsters->vacancies;
     tw_agenda_item item;
-    for (int i = 0; i < TW_SPAWNS_PER_TICK && tw_agenda_take(vacancies, world->tick, &item); i++) {
+    /* The hidden have a pace of their own, or they could be noticed by holding up the rest. */
+    int seen = 0, unseen = 0;
+    TW_VEC(tw_agenda_item) put_off = {0};
+    while (seen < TW_SPAWNS_PER_TICK && tw_agenda_take(vacancies, world->tick, &item)) {
         const tw_entity *entity = tw_entity_get(world, item.key >> PLACE_BITS);
         tw_spawner *spawner = entity->monster->spawner;
+        const tw_prefab *prefab =
+            tw_catalog_get(&world->catalog, TW_PREFABS, spawner->brood.prefab);
+        if (!prefab || !prefab->hidden) {
+            seen++;
+        } else if (unseen++ >= TW_SPAWNS_PER_TICK) {
+            tw_vec_push(&put_off, item);
+            continue;
+        }
         uint32_t place = item.key & ((1U << PLACE_BITS) - 1);
         tw_entity *last = tw_entity_get(world, spawner->places.items[place]);
         if (is_living(last)) continue; /* It has come back to life. */
@@ -183,5 +194,7 @@ void tw_spawners_step(tw_world *world) {
         if (spawner->trouble)
             tw_agenda_set(vacancies, item.key, world->tick + TW_MAX(world->config.tick_rate, 1));
     }
+    TW_EACH (each, &put_off) tw_agenda_set(vacancies, each->key, each->due);
+    tw_vec_clear(&put_off);
     tw_table_clear(&unannounced);
 }
