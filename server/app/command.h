@@ -9,6 +9,7 @@ tw_status tw_command_serve(int argc, char **argv, tw_error *err);
 tw_status tw_command_ctl(int argc, char **argv, tw_error *err);
 tw_status tw_command_bots(int argc, char **argv, tw_error *err);
 tw_status tw_command_token(int argc, char **argv, tw_error *err);
+tw_status tw_command_replay(int argc, char **argv, tw_error *err);
 tw_status tw_command_map(int argc, char **argv, tw_error *err);
 
 /* Calls `take` with each option's `val` and argument, leaving the other words from argv[optind].

@@ -25,6 +25,10 @@ static const struct command {
      "              [--play walk|siege] [--map NAME] [--seed 1] [--verify] [--json]\n"
      "              [--secret-file FILE] [--audience tileward] [--tickets FILE]\n"
      "    Load a server with players, and check what it tells them.\n"},
+    {"replay", tw_command_replay,
+     "tileward replay FILE [--maps DIR]... [--rules FILE [--map NAME]] [--until TICK] [--show]\n"
+     "                [--keep-going] [--json]\n"
+     "    Run a recording again, and name the first tick that differs.\n"},
     {"map", tw_command_map,
      "tileward map check MAP [--json]\n"
      "tileward map export MAP [-o FILE.tmj]\n"

@@ -2,7 +2,8 @@
 #pragma once
 #include "app/server.h"
 
-extern const tw_method tw_server_methods[], tw_map_methods[], tw_data_methods[];
+extern const tw_method tw_server_methods[], tw_map_methods[], tw_data_methods[],
+    tw_record_methods[];
 
 /* The part of `status` that is about saving. The caller owns it. */
 json_t *tw_data_status(const tw_data *data);

@@ -19,6 +19,7 @@ static int64_t wall_time_ms(void) {
 
 static void apply(void *context, const tw_event *event) {
     tw_server *server = context;
+    tw_recorder_note_event(server->recorder, event);
     tw_game_apply(&server->game, event);
 }
 
@@ -42,6 +43,7 @@ static tw_batch *step(tw_server *server) {
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
     tw_game_step(&server->game, wall_time_ms(), batch);
+    tw_recorder_note_step(server->recorder);
     tw_data_tick(&server->data);
     tw_batch_add_notices(batch, server->notices.items, server->notices.count);
     forget_notices(server);
@@ -142,6 +144,9 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     server->timer.data = server->before_sleep.data = server->store_news.data = server;
     server->open_handles = 3;
     tw_status status = open_up(server, err);
+    const char *record = tw_config_text(config, TW_KEY_RECORD);
+    if (status == TW_OK && *record)
+        status = tw_recorder_start(record, &server->game, config, &server->recorder, err);
     if (status != TW_OK) {
         tw_server_destroy(server);
         return status;
@@ -163,6 +168,8 @@ static void on_closed(uv_handle_t *handle) {
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
     tw_net_destroy(server->net);
+    tw_error err;
+    if (tw_recorder_stop(server->recorder, &err) != TW_OK) tw_log(TW_LOG_ERROR, "%s", err.message);
     tw_admission_close(&server->admission);
     tw_game_clear(&server->game);
     tw_data_close(&server->data);

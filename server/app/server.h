@@ -7,6 +7,7 @@
 #include "app/governor.h"
 #include "app/meter.h"
 #include "app/pace.h"
+#include "app/recording/recorder.h"
 #include "net/net.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     tw_game game;
     tw_data data;
     tw_admission admission;
+    tw_recorder *recorder; /* NULL unless it is recording. */
     tw_net *net;
     tw_net_config net_config;
     TW_VEC(char *) notices; /* For the next tick. */

@@ -68,6 +68,8 @@ static tw_status run_status(void *context, const json_t *params, json_t **result
     json_object_update_new(*result, game_status(&server->game));
     json_object_set_new(*result, "load", json_string(tw_load_name(server->governor.load)));
     json_object_update_new(*result, tw_data_status(&server->data));
+    if (server->recorder)
+        json_object_set_new(*result, "recording", tw_recorder_describe(server->recorder));
     json_object_update_new(*result, net_status(server));
     return TW_OK;
 }
