@@ -23,6 +23,9 @@ extern const tw_method tw_field_methods[], tw_prefab_methods[], tw_entity_method
 /* All of those, and then NULL. */
 extern const tw_method *const tw_api_groups[];
 
+/* Likewise the rows that rules do not have. */
+extern const tw_method *const tw_api_operator_groups[];
+
 /* Fails if a prefab names an ability or another prefab that the catalog lacks. */
 tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err);
 

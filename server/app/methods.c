@@ -14,8 +14,10 @@ tw_rpc tw_methods(tw_server *server) {
                                               tw_rules_methods,
                                               tw_auth_methods,
                                               NULL};
-    if (!server) return (tw_rpc){{{groups}, {tw_api_groups}}};
-    return (tw_rpc){{{groups, server}, {tw_api_groups, &server->game.caller}},
+    if (!server) return (tw_rpc){{{groups}, {tw_api_groups}, {tw_api_operator_groups}}};
+    return (tw_rpc){{{groups, server},
+                     {tw_api_groups, &server->game.caller},
+                     {tw_api_operator_groups, &server->game.caller}},
                     {&server->game, tw_rules_list_added, tw_rules_run_added},
                     .witness = {server, record}};
 }

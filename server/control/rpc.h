@@ -60,7 +60,7 @@ typedef struct {
     struct tw_rpc_table {
         const tw_method *const *groups; /* Ends with NULL, and each group with a nameless row. */
         void *context;
-    } tables[2];
+    } tables[3];
     /* Methods that come and go while the program runs. May be zeroed. */
     struct {
         void *context;

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness import TILEWARD, Case, RpcError, Server, run, wait_for, write_map
 from stock_client import join
+from test_tickets import SECRET, ticket
 
 CASTLE = Path(__file__).parents[2] / "maps/castle"
 
@@ -67,7 +68,7 @@ class Replay(Case):
         call = self.record("--config", CASTLE / "tileward.json", "--set", "player.speed=20")
         bots = self.enterContext(subprocess.Popen(
             [TILEWARD, "bots", "--connect", self.server.address, "--count", "24", "--seconds",
-             "240", "--play", "siege"], stdout=subprocess.DEVNULL))
+             "240", "--play", "siege"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
         self.addCleanup(bots.kill)
 
         def fight_on():
@@ -80,7 +81,8 @@ class Replay(Case):
             call("castle.status")
             return self.finish()
 
-        wait_for(lambda: call("status")["players"] == 24)
+        wait_for(lambda: sum("guild" in each for each in call("player.list")) == 24)
+        self.pass_tick()
         fight_on()
         middle = call("record.start", path=str(self.tape))
         self.assertEqual(middle["path"], f"{self.tape}.2")
@@ -88,8 +90,8 @@ class Replay(Case):
         bots.kill()
 
         self.assertGreater(self.replay()["client_inputs"], 24)
-        harder = self.other_rules((CASTLE / "castle.lua").read_text(), '"bite", {damage = 9}',
-                                  '"bite", {damage = 10}')
+        harder = self.other_rules((CASTLE / "castle.lua").read_text(), "damage = ",
+                                  "damage = 1 + ")
         self.assertIn("health", self.replay("--rules", harder, status=1)["difference"])
         self.tape = middle["path"]
         found = self.replay()
@@ -156,6 +158,31 @@ class Replay(Case):
         self.assertEqual(found["maps"]["test"]["state"]["gold"], 11)
         self.assertEqual(len(found["players"]), 1)
         self.assertFalse((self.folder / "out.tmj").exists())
+
+    def test_saved_players_and_bans_replay_without_the_secret(self):
+        secrets, data = self.folder / "secrets", self.folder / "data"
+        secrets.write_text(SECRET)
+        options = (write_map(self.folder / "test.tmx", 32), "--data", data, "--set",
+                   f"auth.secret_file={secrets}")
+        first = Server(self.folder, *options)
+        self.addCleanup(first.process.kill)
+        ann = join(self, first, ticket=ticket("ann"))
+        first.call("player.teleport", id=ann.player.id, x=20.5, y=7.5)
+        first.call("pay")
+        first.stop()
+
+        call = self.record(*options)
+        for name in ("ann", "bob"):
+            join(self, self.server, ticket=ticket(name))
+        self.assertEqual(call("ban.add", account="bob")["kicked"], 1)
+        for _ in range(2):
+            call("pay", idempotency_key="once")
+        self.finish()
+        secrets.unlink()
+        found = self.replay("--show")
+        self.assertEqual([(each["account"], each["x"]) for each in found["players"]],
+                         [("ann", 20.5)])
+        self.assertEqual((found["checkpoints"], found["maps"]["test"]["state"]["gold"]), (1, 2))
 
     def test_a_killed_server_leaves_a_recording_that_replays(self):
         server = Server(self.folder, write_map(self.folder / "test.tmx", 32), "--record", self.tape)

@@ -134,6 +134,6 @@ void tw_taken_clear(tw_taken *taken) {
 }
 
 tw_rpc tw_entry_methods(tw_game *game) {
-    return (tw_rpc){{{tw_api_groups, &game->caller}},
+    return (tw_rpc){{{tw_api_groups, &game->caller}, {tw_api_operator_groups, &game->caller}},
                     {game, tw_rules_list_added, tw_rules_run_added}};
 }
