@@ -39,6 +39,28 @@ static const row rows[TW_KEY_COUNT] = {
                                 "first unless they name another."},
     [TW_KEY_LISTEN] = {"listen", TEXT, "\"127.0.0.1:7400\"",
                        .summary = "The game's address. Port 0 takes any free port."},
+    [TW_KEY_HTTP] = {"http", TEXT, "\"\"",
+                     .summary = "The address of the viewer and of [WebSocket](websocket.md), or "
+                                "`none`. Empty means `127.0.0.1:7401`, if that is free."},
+    [TW_KEY_HTTP_VIEWER] =
+        {"http.viewer", PATH, "\"\"",
+         .summary =
+             "The folder of the viewer's files. Empty means the one that came with the program."},
+    [TW_KEY_HTTP_ORIGINS] =
+        {"http.origins", TEXTS, "[]",
+         .summary = "The origins of other pages that may connect, such as `https://game.example`."},
+    [TW_KEY_HTTP_ASSET_ROOT] = {"http.asset_root", PATH, "\"\"",
+                                .summary = "Of the images that a map names, those in this folder "
+                                           "are served. Empty means the map's own.",
+                                .per_map = true},
+    [TW_KEY_PROXY_TRUSTED] =
+        {"proxy.trusted", TEXTS, "[]",
+         .summary = "The addresses or ranges of proxies, whose PROXY headers are believed."},
+    [TW_KEY_METRICS] = {"metrics", TEXT, "\"\"",
+                        .summary = "The address of [metrics and health checks](operations.md), or "
+                                   "`none`. Empty means `127.0.0.1:7402`, if that is free."},
+    [TW_KEY_LOG_FORMAT] = {"log.format", TEXT, "\"text\"", .summary = "How the log is written.",
+                           .choices = "`text` or `json`"},
     [TW_KEY_CONTROL] = {"control", PATH, "\"\"",
                         .summary =
                             "The control socket. Empty means `/tmp/tileward-UID/control.sock`."},
@@ -338,7 +360,8 @@ static tw_status read_object(file_reader *reader, const char *prefix, json_t *ob
         tw_text_format(name, sizeof name, "%s%s%s", prefix, *prefix ? "." : "", part);
         tw_key key = 0;
         tw_status status = tw_config_find(name, &key, err);
-        if (status != TW_OK && json_is_object(value)) {
+        /* `http` is both a key and the start of others. */
+        if (json_is_object(value) && (status != TW_OK || key == TW_KEY_HTTP)) {
             TW_TRY(read_object(reader, name, value, err));
             continue;
         }

@@ -15,7 +15,8 @@ static const struct command {
 } commands[] = {
     {"serve", tw_command_serve,
      "tileward serve [MAP...] [--config FILE] [--set KEY=VALUE]... [--listen HOST:PORT]\n"
-     "               [--control PATH] [--data DIR] [--record FILE]\n"
+     "               [--http HOST:PORT] [--metrics HOST:PORT] [--control PATH] [--data DIR]\n"
+     "               [--record FILE]\n"
      "    Run maps, on 127.0.0.1:7400 unless told otherwise.\n"},
     {"ctl", tw_command_ctl,
      "tileward ctl [--control PATH] [--json] METHOD [KEY=VALUE]...\n"

@@ -80,6 +80,8 @@ static tw_status configure(int argc, char **argv, tw_config *config, tw_error *e
         {"listen", required_argument, NULL, TW_OPTION_KEY + TW_KEY_LISTEN},
         {"data", required_argument, NULL, TW_OPTION_KEY + TW_KEY_DATA},
         {"record", required_argument, NULL, TW_OPTION_KEY + TW_KEY_RECORD},
+        {"http", required_argument, NULL, TW_OPTION_KEY + TW_KEY_HTTP},
+        {"metrics", required_argument, NULL, TW_OPTION_KEY + TW_KEY_METRICS},
         {"control", required_argument, NULL, TW_OPTION_KEY + TW_KEY_CONTROL},
         {0}};
     TW_TRY(tw_command_config(argc, argv, options, config, err));

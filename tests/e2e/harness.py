@@ -62,7 +62,7 @@ class Server:
         with open(self.log_path, "w") as log:
             self.process = subprocess.Popen(
                 [TILEWARD, "serve", "--listen", "127.0.0.1:0", "--control", self.control,
-                 *map(str, args)], stderr=log)
+                 "--http", "127.0.0.1:0", "--metrics", "127.0.0.1:0", *map(str, args)], stderr=log)
         wait_for(lambda: "listening on" in self.log() or self.process.poll() is not None)
         if self.process.poll() is not None:
             raise AssertionError(self.log())
