@@ -335,7 +335,6 @@ void tw_terrain_step(tw_world *world) {
 
 void tw_terrain_clear(tw_world *world) {
     struct tw_terrain *terrain = world->terrain;
-    tw_edits_clear(world); /* Its pages point at the wounds. */
     if (!terrain) return;
     tw_wound *wound;
     for (size_t cursor = 0; (wound = tw_table_next(&terrain->wounds, &cursor));) free(wound);

@@ -79,7 +79,7 @@ class Edits(Case):
 
         server = self.restart("generated", "seed=77")
         self.assertIn("its seed or generate settings", server.log())
-        self.assertTrue(server.call("map.edits")["generator_changed"])
+        self.assertTrue(server.call("map.edits", map="generated")["generator_changed"])
 
     def test_a_roaming_editor_loses_nothing_and_start_up_reads_no_page(self):
         script = Path(__file__).resolve().parent.parent / "long" / "edits.py"
