@@ -1,4 +1,5 @@
 """Recording a server, and `tileward replay`."""
+import ctypes
 import json
 import shutil
 import subprocess
@@ -25,6 +26,13 @@ function tw.on.load(e)
 end
 function tw.on.message(e) state.heard = e.data end
 """
+
+
+def unpack(tape):
+    packed, plain = tape.read_bytes().partition(b"\n")[2], ctypes.create_string_buffer(1 << 24)
+    size = ctypes.CDLL("libzstd.so.1").ZSTD_decompress(plain, ctypes.c_size_t(len(plain)), packed,
+                                                       ctypes.c_size_t(len(packed)))
+    return plain.raw[:max(size, 0)]
 
 
 class Replay(Case):
@@ -73,15 +81,16 @@ class Replay(Case):
 
         def fight_on():
             before = call("monster.count")["attacks"]
-            for player in call("player.list")[:12]:
-                wolf = call("entity.list", kind="wolf")[player["id"] % 5]
-                call("player.teleport", id=player["id"], x=wolf["x"], y=wolf["y"])
-            wait_for(lambda: call("monster.count")["attacks"] > before + 10)
+            wolf = call("entity.list", kind="wolf")[0]
+            for player in (bait.player.id, *(each["id"] for each in call("player.list")[:6])):
+                call("player.teleport", id=player, x=wolf["x"], y=wolf["y"])
+            wait_for(lambda: call("monster.count")["attacks"] > before + 2)
             call("tile.set", x=3, y=3, gid=1, layer="#0")
             call("castle.status")
             return self.finish()
 
         wait_for(lambda: sum("guild" in each for each in call("player.list")) == 24)
+        bait = join(self, self.server)
         self.pass_tick()
         fight_on()
         middle = call("record.start", path=str(self.tape))
@@ -172,12 +181,17 @@ class Replay(Case):
         first.stop()
 
         call = self.record(*options)
-        for name in ("ann", "bob"):
-            join(self, self.server, ticket=ticket(name))
+        tickets = [ticket("ann"), ticket("bob")]
+        keys = [join(self, self.server, ticket=each).welcome.resume_key for each in tickets]
+        join(self, self.server, resume_key=keys[0])
         self.assertEqual(call("ban.add", account="bob")["kicked"], 1)
         for _ in range(2):
             call("pay", idempotency_key="once")
         self.finish()
+        plain = unpack(self.tape)
+        self.assertIn(b"bob", plain)
+        for secret in (SECRET, *(text.rpartition(".")[2] for text in tickets + keys)):
+            self.assertNotIn(secret.encode(), plain)
         secrets.unlink()
         found = self.replay("--show")
         self.assertEqual([(each["account"], each["x"]) for each in found["players"]],
