@@ -96,8 +96,10 @@ static void archive_carried(tw_archive *archive, const tw_keeping *keeping, tw_e
 }
 
 void tw_combat_archive_carried(tw_archive *archive, const tw_keeping *keeping, tw_entity *body) {
-    TW_ARCHIVE_PART (part, archive, 1, body->fighter != NULL) {
-        if (!tw_archive_reads(part)) {
+    bool reads = tw_archive_reads(archive);
+    if (!reads && !body->fighter) return;
+    TW_ARCHIVE_PART (part, archive, 1, true) {
+        if (!reads) {
             archive_carried(part, keeping, body);
             continue;
         }

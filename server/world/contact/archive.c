@@ -55,7 +55,7 @@ static void archive_collider(tw_archive *archive, tw_world *world, tw_entity *en
     TW_ARCHIVE(archive, 9, collider->area);
     TW_ARCHIVE(archive, 10, collider->matches_place);
     TW_ARCHIVE_PART (part, archive, 11, collider->link != NULL) {
-        if (reads) collider->link = tw_alloc(1, sizeof *collider->link);
+        if (!collider->link) collider->link = tw_alloc(1, sizeof *collider->link);
         tw_link_archive(part, collider->link);
     }
     if (reads) tw_collider_restore(world, entity, &made, is_trigger);
