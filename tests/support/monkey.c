@@ -38,7 +38,7 @@ static const char rules[] =
     "function tw.timers.toil(e) for _ = 1, 6000 do end note(e) end\n"
     "function tw.messages.roam(e)\n"
     "  local all = tw.instance.list()\n"
-    "  pcall(tw.player.move, e.player, {map = #all > 0 and all[#all].name or 'town'})\n"
+    "  pcall(tw.player.move, e.player, {to = #all > 0 and all[#all].name or 'town'})\n"
     "end\n"
     "function tw.messages.enlist(e) if e.player % 5 == 0 then tw.player.kick(e.player) end end\n";
 
@@ -102,8 +102,8 @@ static const char *const calls[][2] = {
     {"chat.mute", "'player': $p, 'seconds': 1"},
     {"instance.create", "'of': 'crypt', 'name': 'i$n', 'linger': 1, 'data': {'level': $n}"},
     {"instance.destroy", "'name': 'i0'"},
-    {"player.move", "'id': $p, 'map': 'i$n'"},
-    {"player.move", "'id': $p, 'map': 'crypt', 'x': $x, 'y': $x"},
+    {"player.move", "'id': $p, 'to': 'i$n'"},
+    {"player.move", "'id': $p, 'to': 'crypt', 'x': $x, 'y': $x"},
 };
 
 static bool succeeded[TW_COUNT(calls)];
@@ -156,6 +156,7 @@ test_monkey *test_monkey_create(test_scene scene, uint64_t seed) {
     test_monkey *monkey = tw_alloc(1, sizeof *monkey);
     *monkey = (test_monkey){.scene = scene, .seed = seed};
     tw_config_init(&monkey->config);
+    set(monkey, TW_KEY_SEED, "7");
     if (scene == TEST_MEDLEY)
         set_medley(monkey);
     else
