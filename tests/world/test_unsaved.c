@@ -2,6 +2,7 @@
 #include "support/monkey.h"
 #include "support/test.h"
 #include "world/archive.h"
+#include "world/monsters/spawner.h"
 
 typedef struct {
     tw_buffer all, settled; /* The second has what moving does not change. */
@@ -12,6 +13,9 @@ static record record_of(tw_world *world, tw_entity *entity) {
     tw_keeping keeping = {world, TW_SAVING};
     tw_entity still = *entity;
     still.avatar = NULL;
+    /* When a spawner's place is to be filled is of no account once that time has come. */
+    tw_spawner *spawner;
+    if (tw_spawner_find(entity, &spawner, &(tw_error){0}) == TW_OK) still.monster = NULL;
     tw_archive all = tw_archive_writer(&it.all), settled = tw_archive_writer(&it.settled);
     tw_entity_archive(&all, &keeping, &(tw_entity *){&still});
     still.body = (tw_body){.size = entity->body.size, .speed = entity->body.speed};
