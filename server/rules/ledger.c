@@ -13,13 +13,14 @@ typedef struct {
     tw_state_walk walk;
     tw_ledger *ledger;
     tw_ledger_notes *notes;
-    json_t *dumped;  /* Values by key. */
-    tw_table met;    /* The addresses of tables. */
+    json_t *dumped;                /* Values by key. */
+    tw_table met;                  /* The addresses of tables. */
     json_t *old_shelves, *shelves; /* Of the record that is being dumped. Each may be NULL. */
 } collection;
 
 static json_t *string_of(tw_bytes bytes) {
-    return tw_allocated(json_stringn_nocheck(bytes.size ? (const char *)bytes.data : "", bytes.size));
+    return tw_allocated(
+        json_stringn_nocheck(bytes.size ? (const char *)bytes.data : "", bytes.size));
 }
 
 static tw_bytes bytes_of(const json_t *string) {
@@ -157,7 +158,8 @@ static bool take_if_large(tw_state_walk *walk, lua_State *lua) {
         tw_tables_unwatch(lua, -1);
         return false;
     }
-    if (!tw_tables_is_watched(lua, -1) && !(is_large(lua) && tw_tables_watch(lua, -1))) return false;
+    if (!tw_tables_is_watched(lua, -1) && !(is_large(lua) && tw_tables_watch(lua, -1)))
+        return false;
     collect_shelf(c, lua);
     return true;
 }
@@ -180,9 +182,10 @@ static void send(const collection *c, tw_record_sink sink) {
     tw_bytes key;
     json_t *value;
     EACH_MEMBER(key, value, c->ledger->orphans)
-        if (!get(c->dumped, key)) sink.put(sink.context, key, (tw_bytes){0});
+    if (!get(c->dumped, key)) sink.put(sink.context, key, (tw_bytes){0});
     EACH_MEMBER(key, value, c->dumped)
-        if (!json_equal(value, get(c->ledger->orphans, key))) sink.put(sink.context, key, bytes_of(value));
+    if (!json_equal(value, get(c->ledger->orphans, key)))
+        sink.put(sink.context, key, bytes_of(value));
 }
 
 void tw_ledger_collect(tw_ledger *ledger, lua_State *lua, tw_record_sink sink,

@@ -161,6 +161,7 @@ static void archive_stirring(tw_archive *archive, const tw_keeping *keeping) {
     free(listed);
     TW_ARCHIVE(archive, 4, world->spawn_is_walled_in);
     if (!reads) return;
+    world->changes.restored = true;
     TW_EACH (entity, &world->entities)
         if (entity->alive) lay_to_rest(world, entity);
 }

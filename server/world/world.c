@@ -128,5 +128,5 @@ void tw_world_forget_changes(tw_world *world) {
     TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
     world->changes.layers.count = world->changes.entities.count = 0;
-    world->changes.map = world->changes.weather = false;
+    world->changes.map = world->changes.restored = world->changes.weather = false;
 }

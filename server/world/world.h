@@ -99,6 +99,7 @@ struct tw_world {
         TW_VEC(uint32_t) retired;      /* Indexes of channels that no longer exist. */
         TW_VEC(int32_t) layers;        /* Numbers of those shown or hidden, once for each time. */
         bool map;                      /* The map is new. */
+        bool restored;                 /* But only to clients: bodies are as they were. */
         bool weather;
     } changes;
 };

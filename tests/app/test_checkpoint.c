@@ -65,7 +65,9 @@ static tally compare(test_scene scene, uint64_t seed, uint64_t ticks, uint32_t m
     for (uint64_t tick = 1; tick <= ticks; tick++) {
         test_monkey_meddle(straight);
         test_monkey_meddle(broken);
-        if (tw_random_below(&random, 2 * mean_gap) == 0) replace(&broken, &seen);
+        /* Trips wait so seldom that chance might miss them all. */
+        bool first_trip = broken->game.realm.travellers.count && !seen.trips;
+        if (tw_random_below(&random, 2 * mean_gap) == 0 || first_trip) replace(&broken, &seen);
         test_monkey_step(straight);
         test_monkey_step(broken);
         if (every_tick) require_alike(straight, broken, "after");
@@ -94,7 +96,9 @@ TEST(test_checkpoint_of_every_module_and_gait_runs_on_alike) {
         all.instances += seen.instances;
         all.waiting_hooks += seen.waiting_hooks;
     }
-    assert_true(all.trips && all.instances && all.waiting_hooks);
+    assert_true(all.trips);
+    assert_true(all.instances);
+    assert_true(all.waiting_hooks);
     test_monkey_require_coverage();
 }
 

@@ -8,7 +8,8 @@
 static const char rules[] =
     "local s = tw.state\n"
     "local function fill(n) local t = {} for i = 1, n do t[i] = {gold = i} end return t end\n"
-    "function tw.on.load(e) if e.first then s.a, s.b, s.list = fill(200), fill(3), fill(70) end end\n"
+    "function tw.on.load(e) if e.first then s.a, s.b, s.list = fill(200), fill(3), fill(70) end "
+    "end\n"
     "local ways = {\n"
     "  function(n) s.a[n] = {gold = n} end,\n"
     "  function(n) s.a[n] = nil end,\n"

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/varint.h"
+#include "realm/travel.h"
 #include "support/files.h"
 #include "support/test.h"
 
@@ -265,7 +266,7 @@ static void walk(tw_game *game, const tw_player *player, tw_random *random) {
     tw_game_apply(game, &(tw_event){TW_EVENT_INPUT, player->avatar->seat, .input = input});
 }
 
-static void play(test_monkey *monkey, const tw_player *player, tw_random *random) {
+static void play(test_monkey *monkey, tw_player *player, tw_random *random) {
     tw_game *game = &monkey->game;
     tw_seat seat = player->avatar->seat;
     uint32_t roll = tw_random_below(random, 400);
@@ -279,6 +280,9 @@ static void play(test_monkey *monkey, const tw_player *player, tw_random *random
         tw_game_apply(game, &(tw_event){TW_EVENT_SAY, seat, .say = {1, TW_CHAT_MAP, "Hail"}});
     else if (roll < 148)
         send(game, player, roll % 2 ? "roam" : "flood", NULL);
+    else if (roll == 399)
+        tw_travel_plan_move(&game->realm, player, &(tw_destination){"town", "spawn"},
+                            &(tw_error){0});
     else if (roll < 152)
         send(game, player, "enlist", json_pack("{s:s}", "guild", seat.index % 3 ? "Red" : "Blue"));
 }
@@ -300,7 +304,7 @@ void test_monkey_meddle(test_monkey *monkey) {
     const tw_realm *realm = &game->realm;
     tw_random random = {tw_mix(tw_mix(monkey->seed) + realm->tick)};
     for (uint32_t index = 0; index < SEATS; index++) {
-        const tw_player *player = index < realm->seats.count ? realm->seats.items[index] : NULL;
+        tw_player *player = index < realm->seats.count ? realm->seats.items[index] : NULL;
         if (player)
             play(monkey, player, &random);
         else if (tw_random_below(&random, 15) == 0)

@@ -120,7 +120,8 @@ void tw_trigger_note_change(tw_world *world, const tw_collider *trigger) {
     for (size_t cursor = 0; (id = next_member(trigger, &cursor));)
         note_late(world, tw_entity_get(world, id));
     /* On a new map every body is noted anyway, and a search would only start the index. */
-    if (!tw_collider_has_effect(trigger) || world->changes.map) return;
+    if (!tw_collider_has_effect(trigger) || (world->changes.map && !world->changes.restored))
+        return;
     tw_space_search(world, tw_rect_grow(trigger->filed, SHORT_WALK_UNITS), NULL, NULL,
                     &world->contacts->found);
     TW_EACH (body, &world->contacts->found) note_late(world, *body);

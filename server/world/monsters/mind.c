@@ -161,6 +161,7 @@ static void go_back(tw_world *world, tw_entity *entity) {
             monster->home = entity->body.position;
         monster->on_march = on_march;
         if (on_march) monster->home = home;
+        tw_unsaved_note_motion(world, entity);
     }
     tw_mind_be_at_ease(world, entity);
 }
@@ -171,6 +172,7 @@ static void march(tw_world *world, tw_entity *entity) {
     if (look_for_a_fight(world, entity)) return;
     if (is_at(world, entity, monster->home)) {
         monster->on_march = false;
+        tw_unsaved_note_change(world, entity);
         tw_mind_be_at_ease(world, entity);
     } else if (!make_for(world, entity, monster->home, NEAR_ENOUGH)) {
         /* It stands its ground, and tries again later, when a gate may have fallen. */
@@ -218,6 +220,7 @@ static uint64_t idle(tw_world *world, tw_entity *entity) {
         /* The rules are walking it somewhere, and it will stay where that ends. */
         monster->home = monster->post = position;
         monster->strolling = false;
+        tw_unsaved_note_motion(world, entity);
         return 1;
     }
     /* It may have been spawned in the air, and could not climb back. */
