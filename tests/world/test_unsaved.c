@@ -13,6 +13,7 @@ static record record_of(tw_world *world, tw_entity *entity) {
     tw_keeping keeping = {world, TW_SAVING};
     tw_entity still = *entity;
     still.avatar = NULL;
+    if (entity->avatar) still.route = NULL; /* A player halts when it goes. */
     /* When a spawner's place is to be filled is of no account once that time has come. */
     tw_spawner *spawner;
     if (tw_spawner_find(entity, &spawner, &(tw_error){0}) == TW_OK) still.monster = NULL;
