@@ -224,7 +224,10 @@ static uint64_t idle(tw_world *world, tw_entity *entity) {
         return 1;
     }
     /* It may have been spawned in the air, and could not climb back. */
-    if (world->physics.gait == TW_GAIT_SIDE) monster->home.y = monster->post.y = position.y;
+    if (world->physics.gait == TW_GAIT_SIDE) {
+        if (monster->home.y != position.y) tw_unsaved_note_motion(world, entity);
+        monster->home.y = monster->post.y = position.y;
+    }
     if (!tw_watch_covers(&world->monsters->watch, world, position)) {
         stand(world, entity);
         return entity->awake ? wait : 0; /* A body that still moves may yet come into view. */
