@@ -80,13 +80,15 @@ static Tileward__Tile *pack_tile(packer *p, const tw_tile *source) {
     tile->image = pack_image(p, &source->image);
     tile->image_part = pack_area(p, source->image_part);
     tile->color = source->color;
+    tile->class_name = (char *)source->class_name;
     tile->properties = pack_properties(p, source->properties, &tile->n_properties);
     tile->animation = tw_arena_alloc(&p->scratch, 2 * source->frame_count, sizeof *tile->animation);
     for (size_t i = 0; i < source->frame_count; i++) {
         tile->animation[tile->n_animation++] = source->frames[i].tile_id;
         tile->animation[tile->n_animation++] = source->frames[i].duration_ms;
     }
-    return tile->image || tile->color || tile->n_properties || tile->n_animation ? tile : NULL;
+    bool told = tile->image || tile->color || *tile->class_name || tile->n_properties;
+    return told || tile->n_animation ? tile : NULL;
 }
 
 static Tileward__Tileset *pack_tileset(packer *p, const tw_tileset *source) {
@@ -96,6 +98,7 @@ static Tileward__Tileset *pack_tileset(packer *p, const tw_tileset *source) {
     tileset->tile_width = (uint32_t)source->tile_px.x;
     tileset->tile_height = (uint32_t)source->tile_px.y;
     tileset->image = pack_image(p, &source->image);
+    tileset->tile_count = source->id_limit;
     tileset->columns = (uint32_t)source->columns;
     tileset->margin = (uint32_t)source->margin_px;
     tileset->spacing = (uint32_t)source->spacing_px;
