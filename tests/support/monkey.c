@@ -347,7 +347,9 @@ static bool take_field(tw_bytes *in, field *out) {
 static void describe_difference(tw_bytes a, tw_bytes b, char *out, size_t room) {
     field left, right;
     uint64_t last_key = 0;
-    for (unsigned like = 0; take_field(&a, &left) | take_field(&b, &right); last_key = left.key) {
+    for (unsigned like = 0;; last_key = left.key) {
+        bool has_left = take_field(&a, &left), has_right = take_field(&b, &right);
+        if (!has_left && !has_right) return;
         like = left.key == last_key ? like + 1 : 0;
         if (left.key == right.key && left.number == right.number &&
             (!left.body.size || !memcmp(left.body.data, right.body.data, left.body.size)))
