@@ -74,7 +74,8 @@ static void scatter(bench *b, tw_entity *body) {
     while (tw_entity_teleport(b->world, body,
                               (tw_point){tw_random_between(&b->random, box.left, box.right),
                                          tw_random_between(&b->random, box.top, box.bottom)},
-                              &blocked) != TW_OK) {}
+                              &blocked) != TW_OK) {
+    }
 }
 
 static void step(bench *b) {
@@ -114,8 +115,7 @@ static void run(bench *b, int ticks) {
     printf("{\"step_ms\": %.2f, \"save_ms\": %.2f, \"save_ms_p99\": %.2f, \"commit_kb\": %.0f, "
            "\"commit_ms\": %.1f, ",
            (double)step_us / 1e3 / ticks, (double)save_us / 1e3 / ticks,
-           tw_histogram_ms(&saving, 0.99),
-           (double)bytes / 1e3 * TICKS_PER_COMMIT / ticks,
+           tw_histogram_ms(&saving, 0.99), (double)bytes / 1e3 * TICKS_PER_COMMIT / ticks,
            (double)store_ns / 1e6 * TICKS_PER_COMMIT / ticks);
 }
 

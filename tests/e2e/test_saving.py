@@ -168,6 +168,10 @@ class Saving(Case):
                          ["first", "sooner", "second"])
 
     def test_guilds_and_bans_last_and_so_do_their_ends(self):
+        def lists():
+            return (self.call("guild.list"), self.call("guild.get", guild="Wolves"),
+                    self.call("ban.list"))
+
         self.start()
         for guild in ("Wolves", "Bears", "Gone"):
             self.call("guild.create", guild=guild)
@@ -178,11 +182,9 @@ class Saving(Case):
         self.start()
         self.call("guild.disband", guild="Gone")
         self.call("ban.remove", account="Gone")
-        before = self.call("guild.list"), self.call("guild.get", guild="Wolves"), self.call("ban.list")
+        before = lists()
         self.start()
-        self.assertEqual(
-            (self.call("guild.list"), self.call("guild.get", guild="Wolves"), self.call("ban.list")),
-            before)
+        self.assertEqual(lists(), before)
 
     def test_an_instance_lasts_until_it_ends_and_then_its_players_come_home(self):
         self.start()
@@ -215,7 +217,8 @@ class Saving(Case):
 
     def test_a_loaded_map_comes_back_and_an_unloaded_one_is_kept_unless_forgotten(self):
         def load():
-            self.call("map.load", path=str(self.crypt), name="arena", set={"movement.mode": "cells"})
+            self.call("map.load", path=str(self.crypt), name="arena",
+                      set={"movement.mode": "cells"})
 
         def is_edited():
             return self.call("tile.get", map="arena", layer="walls", x=9, y=9)["solid"]

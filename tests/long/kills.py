@@ -91,7 +91,7 @@ class Trial:
         settings = (f"data={self.folder / 'data'}", f"auth.secret_file={self.secret}",
                     f"rules.file={Path(__file__).with_suffix('.lua')}", "tick.rate=60",
                     "io.threads=1", "limits.shed_load=false", "player.speed=12",
-                    "events.kept=20000")
+                    "events.kept=4000")
         began = time.monotonic()
         server = Server(self.folder, *self.maps, *(x for each in settings for x in ("--set", each)))
         self.restart_ms.append((time.monotonic() - began) * 1000)
