@@ -185,35 +185,3 @@ tw_status tw_checkpoint_read(tw_bytes bytes, tw_map_source maps, tw_game *game, 
     tw_config_clear(config);
     return status;
 }
-
-static uint64_t fold(uint64_t hash, uint64_t value) {
-    return tw_mix(hash ^ value) + value;
-}
-
-static uint64_t hash_of_entity(const tw_entity *entity) {
-    const tw_body *body = &entity->body;
-    uint64_t hash = fold(entity->id, tw_mix(tw_table_key(body->position.x, body->position.y)));
-    hash = fold(hash, tw_table_key(body->heading.x, body->heading.y));
-    hash = fold(hash, tw_table_key(entity->health, (int32_t)entity->guild));
-    return fold(hash, tw_table_key(entity->status, (int32_t)entity->fields.bytes));
-}
-
-static uint64_t hash_of_world(const tw_world *world) {
-    uint64_t entities = 0; /* A sum, so that one need not wait for the last. */
-    TW_EACH (entity, &world->entities)
-        if (entity->alive) entities += hash_of_entity(entity);
-    return fold(fold(fold(entities, world->random.state), world->last_serial),
-                world->hooks.waiting.count);
-}
-
-uint64_t tw_checkpoint_hash(const tw_game *game) {
-    const tw_realm *realm = &game->realm;
-    const tw_journal *journal = &realm->journal;
-    const uint64_t counters[] = {realm->tick, realm->last_player_id, realm->last_instance_number,
-                                 realm->guilds.last_id, journal->last_seq};
-    uint64_t hash =
-        journal->texts.count ? tw_name_of(journal->texts.items[journal->texts.count - 1]) : 0;
-    for (size_t i = 0; i < TW_COUNT(counters); i++) hash = fold(tw_mix(hash), counters[i]);
-    TW_EACH (world, &realm->worlds) hash = fold(hash, hash_of_world(*world));
-    return hash;
-}

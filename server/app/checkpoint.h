@@ -18,9 +18,3 @@ typedef struct {
  * files. No bytes can crash this or a later step; damage that it finds is TW_ERR_FORMAT. */
 tw_status tw_checkpoint_read(tw_bytes bytes, tw_map_source maps, tw_game *game, tw_config *config,
                              tw_error *err);
-
-/* A hash for every tick, at a few nanoseconds an entity. It covers each entity's place, heading,
- * health, status and guild, the size of its fields, every counter, and the last event. It leaves
- * out what takes longer to read, such as `tw.state`, where a difference shows only once it has had
- * an effect. To miss nothing, hash a checkpoint. */
-uint64_t tw_checkpoint_hash(const tw_game *game);

@@ -174,6 +174,10 @@ static const row rows[TW_KEY_COUNT] = {
                               "The time that each further line takes to earn."},
     [TW_KEY_EVENTS_KEPT] = {"events.kept", INTEGER, "100000", 100, 1e8,
                             "How many of the latest events can be read."},
+    [TW_KEY_PUBLIC_FIGURES] =
+        {"client.figures", FLAG, "false",
+         .summary = "Tell every client the tick time and the number of players, and not only "
+                    "watchers and admins. Both can show that hidden players are active."},
     [TW_KEY_IO_THREADS] =
         {"io.threads", INTEGER, "0", 0, 64,
          "Threads that serve sockets. 0 means one fewer than the cores, from 1 to 16."},

@@ -1,6 +1,7 @@
 /* A game that is checkpointed and restored again and again, beside one that runs straight on.
  * TW_TEST_TICKS and TW_TEST_SEEDS lengthen the runs; see tests/long/checkpoints.py. */
 #include "app/checkpoint.h"
+#include "app/recording/checks.h"
 #include "support/monkey.h"
 #include "support/test.h"
 
@@ -55,13 +56,15 @@ static void replace(test_monkey **monkey, tally *seen) {
     *monkey = restored;
 }
 
-/* The straight game is never written until the end, lest writing it be what keeps them alike. */
+/* The two are compared on every tick by a recording's hashes, and at the end byte for byte. */
 static tally compare(test_scene scene, uint64_t seed, uint64_t ticks, uint32_t mean_gap) {
     test_monkey *straight = test_monkey_create(scene, seed),
                 *broken = test_monkey_create(scene, seed);
     bool every_tick = getenv("TW_TEST_CLOSELY");
     tw_random random = {seed};
     tally seen = {0};
+    tw_checker checkers[2] = {0};
+    tw_checks checks = {0};
     for (uint64_t tick = 1; tick <= ticks; tick++) {
         test_monkey_meddle(straight);
         test_monkey_meddle(broken);
@@ -71,13 +74,19 @@ static tally compare(test_scene scene, uint64_t seed, uint64_t ticks, uint32_t m
         test_monkey_step(straight);
         test_monkey_step(broken);
         if (every_tick) require_alike(straight, broken, "after");
-        require(tw_checkpoint_hash(&straight->game) == tw_checkpoint_hash(&broken->game),
-                "seed %d differs on tick %d; TW_TEST_CLOSELY=1 says where", (int)seed, (int)tick);
+        tw_error what;
+        tw_checker_take(&checkers[0], &straight->game, &checks);
+        require(tw_checker_verify(&checkers[1], &broken->game, &checks, &what),
+                "seed %d, tick %d: %s; TW_TEST_CLOSELY=1 says where", (int)seed, (int)tick,
+                what.message);
         if (tw_random_below(&random, 2 * mean_gap) == 0) replace(&broken, &seen);
     }
     require_alike(straight, broken, "after");
     require(tw_monsters_count(straight->game.realm.worlds.items[0]).attacks, "nobody fought");
     print_message("%d ticks, %d restores\n", (int)ticks, seen.restores);
+    tw_checker_clear(&checkers[0]);
+    tw_checker_clear(&checkers[1]);
+    tw_vec_clear(&checks);
     test_monkey_destroy(straight);
     test_monkey_destroy(broken);
     return seen;
@@ -111,20 +120,6 @@ static test_monkey *played(uint64_t seed, int ticks) {
     return monkey;
 }
 
-TEST(test_checkpoint_hash_tells_games_apart) {
-    test_monkey *monkey = played(0, 20);
-    tw_world *world = monkey->game.realm.worlds.items[0];
-    tw_entity *body = tw_avatar_entity(world, world->avatars.items[0]);
-    int32_t *members[] = {&body->body.position.x, &body->body.position.y, &body->health,
-                          &body->body.heading.y};
-    for (size_t i = 0; i < TW_COUNT(members); i++) {
-        uint64_t before = tw_checkpoint_hash(&monkey->game);
-        ++*members[i];
-        assert_int_not_equal(tw_checkpoint_hash(&monkey->game), before);
-    }
-    test_monkey_destroy(monkey);
-}
-
 TEST(test_checkpoint_that_is_damaged_is_refused_or_runs) {
     test_monkey *monkey = played(0, 80);
     tw_buffer room = {0};
@@ -152,5 +147,5 @@ TEST(test_checkpoint_that_is_damaged_is_refused_or_runs) {
 
 RUN_TESTS(cmocka_unit_test(test_checkpoint_of_the_castle_at_war_runs_on_alike),
           cmocka_unit_test(test_checkpoint_of_every_module_and_gait_runs_on_alike),
-          cmocka_unit_test(test_checkpoint_hash_tells_games_apart),
+
           cmocka_unit_test(test_checkpoint_that_is_damaged_is_refused_or_runs))
