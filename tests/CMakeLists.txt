@@ -32,3 +32,5 @@ foreach(script ${scripts})
                          ENVIRONMENT "TILEWARD=$<TARGET_FILE:tileward>;PYTHONPATH=${generated}")
 endforeach()
 set_tests_properties(e2e.bots e2e.limits e2e.maps_live e2e.protocol PROPERTIES LABELS threaded)
+
+add_subdirectory(fuzz)

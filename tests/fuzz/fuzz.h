@@ -1,0 +1,45 @@
+/* What every fuzz target uses. A target is one function, which libFuzzer or short_run.c calls with
+ * each input, from the top of the checkout. It reports a fault by aborting. */
+#pragma once
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name.
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* A target sets this when an input has passed its checks and reached the game. Without it, seeds
+ * that had gone out of date would pass for ever. */
+extern bool fuzz_reached;
+
+#define fuzz_require(condition, ...)                                                               \
+    do {                                                                                           \
+        if (condition) break;                                                                      \
+        fprintf(stderr, __VA_ARGS__);                                                              \
+        fputc('\n', stderr);                                                                       \
+        abort();                                                                                   \
+    } while (0)
+
+/* `call` must name `err`, which this declares. */
+#define fuzz_require_ok(call)                                                                      \
+    do {                                                                                           \
+        tw_error err = {0};                                                                        \
+        fuzz_require((call) == TW_OK, "%s", err.message);                                          \
+    } while (0)
+
+/* If the target is linked with --wrap=NAME, other files' calls of NAME go to wrapped_NAME, and
+ * real_NAME is the original. */
+#define FUZZ_WRAP(name) \
+    __typeof__(name) wrapped_##name __asm__("__wrap_" #name), real_##name __asm__("__real_" #name)
+
+/* Takes what comes before the next `separator` off `rest`, and the separator too. */
+static inline tw_bytes fuzz_cut(tw_bytes *rest, const char *separator) {
+    const uint8_t *end =
+        rest->size ? memmem(rest->data, rest->size, separator, strlen(separator)) : NULL;
+    tw_bytes part = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
+    *rest = end ? (tw_bytes){end + strlen(separator), rest->size - part.size - strlen(separator)}
+                : (tw_bytes){0};
+    return part;
+}

@@ -1,0 +1,113 @@
+/* Runs a target with no libFuzzer: on each input in a folder, and then on seeded mutations of them.
+ *
+ *   fuzz.NAME FOLDER MUTATIONS     from the top of the checkout
+ *   fuzz.NAME FILE 0               to repeat a finding */
+#include "base/file.h"
+#include "base/random.h"
+#include "fuzz.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { MAX_INPUT_BYTES = 1 << 20, MAX_RUN_BYTES = 64, MAX_CHANGES = 3 };
+
+typedef TW_VEC(tw_buffer) input_list;
+
+/* For the handler of SIGABRT. */
+static tw_bytes running;
+static char kept_path[] = "/tmp/tileward-finding-XXXXXX";
+
+static void keep_running_input(int signal_number) {
+    (void)signal_number;
+    int file = running.data ? mkstemp(kept_path) : -1;
+    if (file >= 0 && write(file, running.data, running.size) >= 0)
+        dprintf(STDERR_FILENO, "The input is kept in %s\n", kept_path);
+}
+
+/* The target gets a block of just its size, so that a read past the end is caught. Returns whether
+ * it reached the game. */
+static bool run(const tw_buffer *input) {
+    uint8_t *copy = tw_alloc(input->count, 1);
+    if (input->count) memcpy(copy, input->items, input->count);
+    running = (tw_bytes){copy, input->count};
+    fuzz_reached = false;
+    LLVMFuzzerTestOneInput(copy, input->count);
+    running = (tw_bytes){0};
+    free(copy);
+    return fuzz_reached;
+}
+
+static void splice(tw_buffer *input, size_t at, size_t dropped, const void *added, size_t size) {
+    tw_buffer out = {0};
+    tw_buffer_append(&out, input->items, at);
+    tw_buffer_append(&out, added, size);
+    tw_buffer_append(&out, input->items + at + dropped, input->count - at - dropped);
+    tw_vec_clear(input);
+    *input = out;
+}
+
+/* This keeps text well formed, and so gets past its parser. */
+static void change_number(tw_buffer *input, size_t at, tw_random *random) {
+    static const char *const numbers[] = {"0",   "-1",    "1",     "3",          "0.5",
+                                          "255", "1e300", "-1e18", "2147483647", "4294967296"};
+    while (at < input->count && !isdigit(input->items[at])) at++;
+    size_t end = at;
+    while (end < input->count && isdigit(input->items[end])) end++;
+    const char *number = numbers[tw_random_below(random, TW_COUNT(numbers))];
+    splice(input, at, end - at, number, strlen(number));
+}
+
+static void change(tw_buffer *input, const tw_buffer *other, tw_random *random) {
+    size_t at = tw_random_below(random, (uint32_t)input->count);
+    size_t from = tw_random_below(random, (uint32_t)other->count);
+    size_t size = 1 + tw_random_below(random, MAX_RUN_BYTES);
+    switch (tw_random_below(random, 6)) {
+    case 0: input->items[at] ^= (uint8_t)(1U << tw_random_below(random, 8)); break;
+    case 1: input->items[at] = (uint8_t)tw_random_next(random); break;
+    case 2: splice(input, at, TW_MIN(size, input->count - at), NULL, 0); break;
+    case 3: splice(input, at, 0, other->items + from, TW_MIN(size, other->count - from)); break;
+    default: change_number(input, at, random);
+    }
+}
+
+static bool run_mutation(const input_list *seeds, tw_random *random) {
+    const tw_buffer *seed = &seeds->items[tw_random_below(random, (uint32_t)seeds->count)];
+    tw_buffer input = {0};
+    tw_buffer_append(&input, seed->items, seed->count);
+    for (uint32_t left = 1 + tw_random_below(random, MAX_CHANGES); left && input.count; left--)
+        change(&input, &seeds->items[tw_random_below(random, (uint32_t)seeds->count)], random);
+    bool reached = run(&input);
+    tw_vec_clear(&input);
+    return reached;
+}
+
+static input_list read_seeds(const char *place) {
+    char pattern[4096];
+    snprintf(pattern, sizeof pattern, "%s/*", place);
+    glob_t found;
+    fuzz_require(glob(pattern, 0, NULL, &found) == 0 || glob(place, 0, NULL, &found) == 0,
+                 "%s has no inputs", place);
+    input_list seeds = {0};
+    tw_vec_extend(&seeds, found.gl_pathc);
+    for (size_t i = 0; i < seeds.count; i++)
+        fuzz_require_ok(tw_file_read(found.gl_pathv[i], MAX_INPUT_BYTES, &seeds.items[i], &err));
+    globfree(&found);
+    return seeds;
+}
+
+int main(int argc, char **argv) {
+    fuzz_require(argc == 3, "usage: %s FOLDER|FILE MUTATIONS", argv[0]);
+    input_list seeds = read_seeds(argv[1]);
+    unsigned long mutations = strtoul(argv[2], NULL, 10);
+    signal(SIGABRT, keep_running_input);
+    TW_EACH (seed, &seeds) run(seed);
+    tw_random random = {1};
+    unsigned long reached = 0;
+    for (unsigned long i = 0; i < mutations; i++) reached += run_mutation(&seeds, &random);
+    printf("%zu inputs, and %lu mutations of which %lu reached the game\n", seeds.count, mutations, reached);
+    TW_EACH (seed, &seeds) tw_vec_clear(seed);
+    tw_vec_clear(&seeds);
+    return reached >= mutations / 20 ? 0 : 1;
+}
