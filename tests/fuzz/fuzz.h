@@ -1,14 +1,17 @@
-/* What every fuzz target uses. A target is one function, which libFuzzer or short_run.c calls with
- * each input, from the top of the checkout. It reports a fault by aborting. */
+/* What every fuzz target uses. libFuzzer or short_run.c calls a target with each input, from the
+ * top of the checkout. It reports a fault by aborting. */
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/random.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* The target's own change to an input that is not empty, which respects its format. */
+void fuzz_mutate(tw_buffer *input, tw_random *random);
 
 /* A target sets this when an input has passed its checks and reached the game. Without it, seeds
  * that had gone out of date would pass for ever. */

@@ -4,8 +4,60 @@
 #include "app/rules_methods.h"
 #include "fuzz.h"
 #include "match.h"
+#include "mutations.h"
 
 enum { MAX_LINES = 32, LAST_STEPS = 4 };
+
+static json_t *some_choice(const char *choices, tw_random *random) {
+    const char *at = choices + tw_random_below(random, (uint32_t)strlen(choices));
+    while (at > choices && at[-1] != '|') at--;
+    return json_stringn(at, strcspn(at, "|"));
+}
+
+/* Mostly of the right type, and often the name of something in the arena. */
+static json_t *some_value(const tw_param *param, tw_random *random) {
+    static const char words[] = "arena|walls|wolf|den|player|bite|bomb|stone|door|well|yard|pit|spawn|count|Wolves|trial|generated||\u00e9";
+    bool is_bounded = param->high > param->low && tw_random_below(random, 3) == 0;
+    double bound = tw_random_below(random, 2) ? param->low : param->high;
+    tw_param_type type = tw_random_below(random, 16) ? param->type : tw_random_below(random, TW_PARAM_ANY);
+    switch (type) {
+    case TW_PARAM_INTEGER:
+    case TW_PARAM_NUMBER: return is_bounded ? json_real(bound) : json_loads(fuzz_some_number(random), JSON_DECODE_ANY, NULL);
+    case TW_PARAM_BOOL: return json_boolean(tw_random_below(random, 2));
+    case TW_PARAM_OBJECT: return json_pack("{s:i}", "health", tw_random_between(random, -1, 3));
+    default: return some_choice(param->choices ? param->choices : words, random);
+    }
+}
+
+static void change_param(const tw_method *method, json_t *params, tw_random *random) {
+    uint32_t count = 0;
+    TW_EACH_PARAM(param, method) count++;
+    if (!count) return;
+    const tw_param *param = &method->params[tw_random_below(random, count)];
+    if (tw_random_below(random, 8))
+        json_object_set_new(params, param->name, some_value(param, random));
+    else
+        json_object_del(params, param->name);
+}
+
+static void change_request(tw_buffer *line, tw_random *random) {
+    json_t *request = json_loadb((const char *)line->items, line->count, 0, NULL);
+    const char *name = json_string_value(json_object_get(request, "method"));
+    tw_rpc rpc = tw_methods(NULL);
+    const tw_method *method;
+    tw_error err;
+    if (name && tw_rpc_find(&rpc, name, &method, &err) == TW_OK) {
+        change_param(method, json_object_get(request, "params"), random);
+        char *text = tw_allocated(json_dumps(request, JSON_COMPACT));
+        fuzz_splice(line, 0, line->count, (tw_bytes){(uint8_t *)text, strlen(text)});
+        free(text);
+    }
+    json_decref(request);
+}
+
+void fuzz_mutate(tw_buffer *input, tw_random *random) {
+    fuzz_change_part(input, "\n", 0, change_request, random);
+}
 
 /* With no port, there is no tick to keep going. */
 FUZZ_WRAP(tw_server_keep_ticking);

@@ -13,6 +13,7 @@
 #include "jws.h"
 #include "net/address.h"
 #include "match.h"
+#include "mutations.h"
 #include "net/connection.h"
 
 #include <sys/socket.h>
@@ -36,6 +37,14 @@ typedef struct {
 } port;
 
 static const tw_peer peer = {0};
+
+static void change_bytes(tw_buffer *bytes, tw_random *random) {
+    (bytes->items[0] == '{' ? fuzz_change_number : fuzz_change_field)(bytes, random);
+}
+
+void fuzz_mutate(tw_buffer *input, tw_random *random) {
+    fuzz_change_part(input, "\n-- ", 2, change_bytes, random);
+}
 
 /* So that a ticket which was good when it was found stays good. */
 FUZZ_WRAP(tw_ticket_now_ms);
@@ -215,9 +224,7 @@ static void close_port(port *at) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static bool has_arena;
-    if (!has_arena) fuzz_match_write_arena();
-    has_arena = true;
+    fuzz_match_write_arena();
     port *at = open_port();
     tw_bytes input = {data, size};
     for (int i = 0; i < MAX_MOVES && input.size; i++) {

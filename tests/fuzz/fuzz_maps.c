@@ -3,11 +3,15 @@
 #include "base/json.h"
 #include "fuzz.h"
 #include "map/export.h"
-#include "map/load.h"
 #include "match.h"
+#include "mutations.h"
 #include "scratch.h"
 
 enum { STEPS = 6, MAX_EXPORTED_CELLS = 64 * 64, MAX_SETTINGS_BYTES = 1 << 16 };
+
+void fuzz_mutate(tw_buffer *input, tw_random *random) {
+    fuzz_change_number(input, random);
+}
 
 static void apply_settings(tw_config *config) {
     json_t *settings;

@@ -4,6 +4,8 @@
 #include "fuzz.h"
 #include "scratch.h"
 
+#include <sched.h>
+
 enum { TICK_MS = 50, HEARTBEAT_TICKS = 20, NEAR_UNITS = 4 * TW_TILE_UNITS, DELAY_TICKS = 2 };
 
 bool fuzz_reached;
@@ -58,6 +60,22 @@ void fuzz_match_join(fuzz_match *match) {
     tw_game_apply(match->game, &(tw_event){.kind = TW_EVENT_JOIN, .seat = honest_seat});
 }
 
+tw_event fuzz_match_prepare_login(fuzz_match *match, tw_store *store, uint32_t serial) {
+    tw_event join = {TW_EVENT_JOIN, {.serial = serial}, .login = {.account = "ann", .guild = "Red"}};
+    tw_status status;
+    tw_error err;
+    while (!tw_save_look_up(match->game->saver, join.login.account, &join.saved, &status, &err)) {
+        sched_yield();
+        tw_store_poll(store);
+    }
+    return join;
+}
+
+void fuzz_match_save(fuzz_match *match, tw_store *store) {
+    tw_store_submit(store, tw_save_take(match->game->saver, true));
+    fuzz_require_ok(tw_store_flush(store, &err));
+}
+
 static void play(fuzz_match *match) {
     tw_point heading = {tw_random_between(&match->random, -1, 2) * TW_HEADING_FULL,
                         tw_random_between(&match->random, -1, 2) * TW_HEADING_FULL};
@@ -84,6 +102,7 @@ tw_batch *fuzz_match_step(fuzz_match *match) {
     if (match->client) play(match);
     tw_batch *batch = tw_batch_create(realm->tick + 1, NEAR_UNITS, DELAY_TICKS);
     tw_game_step(match->game, realm->time_ms + TICK_MS, batch);
+    if (match->game->saver) tw_save_tick(match->game->saver);
     tw_history_add(&match->history, batch);
     if (match->client) deliver(match, batch);
     return batch;

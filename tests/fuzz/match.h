@@ -24,11 +24,17 @@ void fuzz_match_clear(fuzz_match *match);
 /* Puts the map at `path` in play. */
 tw_status fuzz_match_load(fuzz_match *match, const char *path, tw_error *err);
 
-/* Makes the scratch folder hold just arena.tmx and its rules, which have a little of everything. */
+/* Makes the scratch folder hold no file but arena.tmx and its rules, which have a little of everything. */
 void fuzz_match_write_arena(void);
 
 /* The player takes a seat that no connection of a target's gets. */
 void fuzz_match_join(fuzz_match *match);
+
+/* The join of the account "ann" in seat 0, with its saved body if it has one. Apply it at once. */
+tw_event fuzz_match_prepare_login(fuzz_match *match, tw_store *store, uint32_t serial);
+
+/* Commits all that has changed in a game that is saved, and waits for that. */
+void fuzz_match_save(fuzz_match *match, tw_store *store);
 
 /* The player moves at random, and the game steps. The batch lasts until the next step. The realm's
  * dismissals are left for the caller, and forgotten by the next step. */

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <ftw.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -23,9 +24,13 @@ void fuzz_scratch_empty(void) {
     closedir(listing);
 }
 
+static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *where) {
+    (void)info, (void)kind, (void)where;
+    return remove(path);
+}
+
 static void remove_folder(void) {
-    fuzz_scratch_empty();
-    rmdir(folder);
+    nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 void fuzz_scratch_enter(void) {
@@ -58,7 +63,7 @@ fuzz_path fuzz_scratch_unpack(tw_bytes bundle) {
     return first;
 }
 
-/* The folder has no folders or links, so a path is in it if only a name follows the way there. */
+/* The folder has no links, so a path is in it if only a name follows the way there. */
 static tw_status check_inside(const char *path, tw_error *err) {
     const char *name = path ? path : "/";
     if (strncmp(name, folder, strlen(folder)) == 0 && name[strlen(folder)] == '/')

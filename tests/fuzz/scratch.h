@@ -13,7 +13,7 @@ typedef struct {
  * nothing is refused. */
 void fuzz_scratch_enter(void);
 
-/* Removes every file in it. */
+/* Removes every file in it, but no folder. */
 void fuzz_scratch_empty(void);
 
 /* Writes the files of a bundle: each is a line "-- NAME", and then its bytes. Characters that could

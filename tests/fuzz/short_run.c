@@ -1,12 +1,11 @@
-/* Runs a target with no libFuzzer: on each input in a folder, and then on seeded mutations of them.
+/* Runs a target with no libFuzzer: on each input, and then on seeded mutations of them.
  *
- *   fuzz.NAME FOLDER MUTATIONS     from the top of the checkout
- *   fuzz.NAME FILE 0               to repeat a finding */
+ *   fuzz.NAME MUTATIONS PATTERN...     from the top of the checkout
+ *   fuzz.NAME 0 FILE                   to repeat a finding */
 #include "base/file.h"
-#include "base/random.h"
 #include "fuzz.h"
+#include "mutations.h"
 
-#include <ctype.h>
 #include <glob.h>
 #include <signal.h>
 #include <unistd.h>
@@ -39,36 +38,16 @@ static bool run(const tw_buffer *input) {
     return fuzz_reached;
 }
 
-static void splice(tw_buffer *input, size_t at, size_t dropped, const void *added, size_t size) {
-    tw_buffer out = {0};
-    tw_buffer_append(&out, input->items, at);
-    tw_buffer_append(&out, added, size);
-    tw_buffer_append(&out, input->items + at + dropped, input->count - at - dropped);
-    tw_vec_clear(input);
-    *input = out;
-}
-
-/* This keeps text well formed, and so gets past its parser. */
-static void change_number(tw_buffer *input, size_t at, tw_random *random) {
-    static const char *const numbers[] = {"0",   "-1",    "1",     "3",          "0.5",
-                                          "255", "1e300", "-1e18", "2147483647", "4294967296"};
-    while (at < input->count && !isdigit(input->items[at])) at++;
-    size_t end = at;
-    while (end < input->count && isdigit(input->items[end])) end++;
-    const char *number = numbers[tw_random_below(random, TW_COUNT(numbers))];
-    splice(input, at, end - at, number, strlen(number));
-}
-
 static void change(tw_buffer *input, const tw_buffer *other, tw_random *random) {
     size_t at = tw_random_below(random, (uint32_t)input->count);
     size_t from = tw_random_below(random, (uint32_t)other->count);
     size_t size = 1 + tw_random_below(random, MAX_RUN_BYTES);
-    switch (tw_random_below(random, 6)) {
+    switch (tw_random_below(random, 12)) {
     case 0: input->items[at] ^= (uint8_t)(1U << tw_random_below(random, 8)); break;
     case 1: input->items[at] = (uint8_t)tw_random_next(random); break;
-    case 2: splice(input, at, TW_MIN(size, input->count - at), NULL, 0); break;
-    case 3: splice(input, at, 0, other->items + from, TW_MIN(size, other->count - from)); break;
-    default: change_number(input, at, random);
+    case 2: fuzz_splice(input, at, TW_MIN(size, input->count - at), (tw_bytes){0}); break;
+    case 3: fuzz_splice(input, at, 0, (tw_bytes){other->items + from, TW_MIN(size, other->count - from)}); break;
+    default: fuzz_mutate(input, random);
     }
 }
 
@@ -83,24 +62,23 @@ static bool run_mutation(const input_list *seeds, tw_random *random) {
     return reached;
 }
 
-static input_list read_seeds(const char *place) {
-    char pattern[4096];
-    snprintf(pattern, sizeof pattern, "%s/*", place);
-    glob_t found;
-    fuzz_require(glob(pattern, 0, NULL, &found) == 0 || glob(place, 0, NULL, &found) == 0,
-                 "%s has no inputs", place);
-    input_list seeds = {0};
-    tw_vec_extend(&seeds, found.gl_pathc);
-    for (size_t i = 0; i < seeds.count; i++)
-        fuzz_require_ok(tw_file_read(found.gl_pathv[i], MAX_INPUT_BYTES, &seeds.items[i], &err));
+static void read_seeds(const char *pattern, input_list *seeds) {
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        tw_buffer seed = {0};
+        fuzz_require_ok(tw_file_read(found.gl_pathv[i], MAX_INPUT_BYTES, &seed, &err));
+        tw_vec_push(seeds, seed);
+    }
     globfree(&found);
-    return seeds;
 }
 
 int main(int argc, char **argv) {
-    fuzz_require(argc == 3, "usage: %s FOLDER|FILE MUTATIONS", argv[0]);
-    input_list seeds = read_seeds(argv[1]);
-    unsigned long mutations = strtoul(argv[2], NULL, 10);
+    fuzz_require(argc > 2, "usage: %s MUTATIONS PATTERN...", argv[0]);
+    unsigned long mutations = strtoul(argv[1], NULL, 10);
+    input_list seeds = {0};
+    for (int i = 2; i < argc; i++) read_seeds(argv[i], &seeds);
+    fuzz_require(seeds.count, "there are no inputs");
     signal(SIGABRT, keep_running_input);
     TW_EACH (seed, &seeds) run(seed);
     tw_random random = {1};

@@ -18,11 +18,12 @@ SEEDS = ROOT / "tests/fuzz/seeds"
 VOCABULARIES = {"maps": ["server/map", "server/api"],
                 "control": ["server/control", "server/api", "server/app"],
                 "frames": ["proto"],
-                "recordings": ["server/api"]}
+                "recordings": ["server/api"],
+                "saves": ["server/save"]}
 
 
 def write_dictionary(target: str, path: Path) -> None:
-    words = {word for folder in VOCABULARIES.get(target, [])
+    words = {word for folder in VOCABULARIES[target]
              for source in (ROOT / folder).rglob("*.c")
              for text in re.findall(r'"([\w.#|-]+)"', source.read_text(), re.ASCII)
              for word in text.split("|") if 1 < len(word) < 32}
@@ -50,11 +51,13 @@ def fuzz(build: Path, target: str, seconds: float) -> dict[str, object]:
     write_dictionary(target, work / "dictionary")
     if target == "maps":
         bundle_maps(corpus)
+    seeds = [SEEDS / target, build / "tests/fuzz/seeds" / target]
     with open(log, "w") as output:
         process = subprocess.Popen(
             [build / f"tests/fuzz/fuzz.{target}", f"-dict={work}/dictionary", "-max_len=65536",
              f"-artifact_prefix={work}/", "-timeout=120", "-entropic_scale_per_exec_time=1",
-             "-print_final_stats=1", corpus, SEEDS / target],
+             "-len_control=100", "-print_final_stats=1",
+             corpus, *filter(Path.exists, seeds)],
             cwd=ROOT, stderr=output, env={**os.environ, "UBSAN_OPTIONS": "print_stacktrace=1"})
     # By CPU time, so that a busy machine does as much as an idle one.
     used = 0.0
@@ -73,7 +76,7 @@ def fuzz(build: Path, target: str, seconds: float) -> dict[str, object]:
 
 
 def main() -> int:
-    targets = sorted(folder.name for folder in SEEDS.iterdir())
+    targets = list(VOCABULARIES)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", nargs="?", default="all", choices=["all", *targets])
     parser.add_argument("seconds", nargs="?", default=600, type=float,
