@@ -37,3 +37,6 @@ tileward_fuzzer(frames 500 LINKER:--wrap=tw_ticket_now_ms)
 tileward_fuzzer(control 500 LINKER:--wrap=tw_server_keep_ticking)
 tileward_fuzzer(recordings 500)
 tileward_fuzzer(saves 200)
+
+add_library(heap_probe MODULE ../long/heap_probe.c)
+set_target_properties(heap_probe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

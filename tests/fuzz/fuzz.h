@@ -34,7 +34,7 @@ extern bool fuzz_reached;
 
 /* If the target is linked with --wrap=NAME, other files' calls of NAME go to wrapped_NAME, and
  * real_NAME is the original. */
-#define FUZZ_WRAP(name) \
+#define FUZZ_WRAP(name)                                                                            \
     __typeof__(name) wrapped_##name __asm__("__wrap_" #name), real_##name __asm__("__real_" #name)
 
 /* Takes what comes before the next `separator` off `rest`, and the separator too. */

@@ -16,13 +16,17 @@ static json_t *some_choice(const char *choices, tw_random *random) {
 
 /* Mostly of the right type, and often the name of something in the arena. */
 static json_t *some_value(const tw_param *param, tw_random *random) {
-    static const char words[] = "arena|walls|wolf|den|player|bite|bomb|stone|door|well|yard|pit|spawn|count|Wolves|trial|generated||\u00e9";
+    static const char words[] = "arena|walls|wolf|den|player|bite|bomb|stone|door|well|yard|pit|"
+                                "spawn|count|Wolves|trial|generated||\u00e9";
     bool is_bounded = param->high > param->low && tw_random_below(random, 3) == 0;
     double bound = tw_random_below(random, 2) ? param->low : param->high;
-    tw_param_type type = tw_random_below(random, 16) ? param->type : tw_random_below(random, TW_PARAM_ANY);
+    tw_param_type type =
+        tw_random_below(random, 16) ? param->type : tw_random_below(random, TW_PARAM_ANY);
     switch (type) {
     case TW_PARAM_INTEGER:
-    case TW_PARAM_NUMBER: return is_bounded ? json_real(bound) : json_loads(fuzz_some_number(random), JSON_DECODE_ANY, NULL);
+    case TW_PARAM_NUMBER:
+        return is_bounded ? json_real(bound)
+                          : json_loads(fuzz_some_number(random), JSON_DECODE_ANY, NULL);
     case TW_PARAM_BOOL: return json_boolean(tw_random_below(random, 2));
     case TW_PARAM_OBJECT: return json_pack("{s:i}", "health", tw_random_between(random, -1, 3));
     default: return some_choice(param->choices ? param->choices : words, random);
@@ -31,7 +35,7 @@ static json_t *some_value(const tw_param *param, tw_random *random) {
 
 static void change_param(const tw_method *method, json_t *params, tw_random *random) {
     uint32_t count = 0;
-    TW_EACH_PARAM(param, method) count++;
+    TW_EACH_PARAM (param, method) count++;
     if (!count) return;
     const tw_param *param = &method->params[tw_random_below(random, count)];
     if (tw_random_below(random, 8))
@@ -106,7 +110,8 @@ static void converse(tw_server *server, fuzz_match *match, tw_bytes input) {
         tw_bytes line = fuzz_cut(&input, "\n");
         if (!line.size) continue;
         tw_session_hear(&session, line);
-        while (tw_session_continue(&session)) {}
+        while (tw_session_continue(&session)) {
+        }
         fuzz_match_step(match);
         check_answers(&session);
     }

@@ -1,19 +1,19 @@
 /* What clients send, through real connections on pairs of sockets, and the door, into a game.
  *
- * An input is a list of moves with "\n-- " between them, each followed by a tick. A move is a letter,
- * a digit that picks one of three clients, and some bytes:
+ * An input is a list of moves with "\n-- " between them, each followed by a tick. A move is a
+ * letter, a digit that picks one of three clients, and some bytes:
  *
- *   b  sends the bytes as they are      t  connects anew, with the bytes signed as a ticket's claims
- *   m  sends them as one message        r  connects anew, to resume the login of its last `t` or `m`
- *   x  hangs up                         w  lets a second pass for the connections
+ *   b  sends the bytes as they are      t  connects anew, with the bytes signed as a ticket's
+ * claims m  sends them as one message        r  connects anew, to resume the login of its last `t`
+ * or `m` x  hangs up                         w  lets a second pass for the connections
  *
  * The last has any other letter too. */
-#include "fuzz.h"
 #include "app/settings.h"
+#include "fuzz.h"
 #include "jws.h"
-#include "net/address.h"
 #include "match.h"
 #include "mutations.h"
+#include "net/address.h"
 #include "net/connection.h"
 
 #include <sys/socket.h>
@@ -61,8 +61,8 @@ static tw_door *make_door(void) {
                             .connects_per_address_s = MAX_MOVES};
     tw_door *door;
     fuzz_require_ok(tw_door_create(&terms, &door, &err));
-    tw_door_set_keyring(door, (tw_keyring){.secrets = {{(const uint8_t *)SECRET, strlen(SECRET)}},
-                                           .count = 1});
+    tw_door_set_keyring(
+        door, (tw_keyring){.secrets = {{(const uint8_t *)SECRET, strlen(SECRET)}}, .count = 1});
     return door;
 }
 

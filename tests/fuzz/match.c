@@ -21,9 +21,17 @@ static void apply_settings(tw_config *config, const char *const *settings) {
 }
 
 void fuzz_match_init(fuzz_match *match, tw_game *game, const char *const *settings) {
-    static const char *const small[] = {"chunk.size",         "8",     "limits.entities",  "256",
-                                        "rules.instructions", "50000", "limits.instances", "4",
-                                        "events.kept",        "100",   NULL};
+    static const char *const small[] = {"chunk.size",
+                                        "8",
+                                        "limits.entities",
+                                        "256",
+                                        "rules.instructions",
+                                        "50000",
+                                        "limits.instances",
+                                        "4",
+                                        "events.kept",
+                                        "100",
+                                        NULL};
     *match = (fuzz_match){.game = game, .feed.seat = honest_seat};
     tw_config_init(&match->config);
     apply_settings(&match->config, small);
@@ -49,7 +57,8 @@ tw_status fuzz_match_load(fuzz_match *match, const char *path, tw_error *err) {
 
 void fuzz_match_write_arena(void) {
     static tw_buffer arena;
-    if (!arena.count) fuzz_require_ok(tw_file_read("tests/fuzz/seeds/maps/arena", SIZE_MAX, &arena, &err));
+    if (!arena.count)
+        fuzz_require_ok(tw_file_read("tests/fuzz/seeds/maps/arena", SIZE_MAX, &arena, &err));
     fuzz_scratch_enter();
     fuzz_scratch_empty();
     fuzz_scratch_unpack((tw_bytes){arena.items, arena.count});
@@ -61,7 +70,8 @@ void fuzz_match_join(fuzz_match *match) {
 }
 
 tw_event fuzz_match_prepare_login(fuzz_match *match, tw_store *store, uint32_t serial) {
-    tw_event join = {TW_EVENT_JOIN, {.serial = serial}, .login = {.account = "ann", .guild = "Red"}};
+    tw_event join = {
+        TW_EVENT_JOIN, {.serial = serial}, .login = {.account = "ann", .guild = "Red"}};
     tw_status status;
     tw_error err;
     while (!tw_save_look_up(match->game->saver, join.login.account, &join.saved, &status, &err)) {

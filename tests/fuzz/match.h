@@ -24,7 +24,8 @@ void fuzz_match_clear(fuzz_match *match);
 /* Puts the map at `path` in play. */
 tw_status fuzz_match_load(fuzz_match *match, const char *path, tw_error *err);
 
-/* Makes the scratch folder hold no file but arena.tmx and its rules, which have a little of everything. */
+/* Makes the scratch folder hold no file but arena.tmx and its rules, which have a little of
+ * everything. */
 void fuzz_match_write_arena(void);
 
 /* The player takes a seat that no connection of a target's gets. */

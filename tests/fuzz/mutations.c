@@ -30,14 +30,38 @@ void fuzz_change_part(tw_buffer *input, const char *separator, size_t kept,
     tw_buffer copy = {0};
     tw_buffer_append(&copy, chosen.data, chosen.size);
     change(&copy, random);
-    fuzz_splice(input, (size_t)(chosen.data - input->items), chosen.size, (tw_bytes){copy.items, copy.count});
+    fuzz_splice(input, (size_t)(chosen.data - input->items), chosen.size,
+                (tw_bytes){copy.items, copy.count});
     tw_vec_clear(&copy);
 }
 
 const char *fuzz_some_number(tw_random *random) {
-    static const char *const numbers[] = {
-        "0", "1", "2", "3", "4", "5", "6", "7", "11", "-1", "-9", "0.5", "1e-9", "64", "255", "1000", "65536", "1000000",
-        "4194303", "-4194304", "2147483647", "-2147483648", "4294967295", "9007199254740991", "9223372036854775807", "1e300"};
+    static const char *const numbers[] = {"0",
+                                          "1",
+                                          "2",
+                                          "3",
+                                          "4",
+                                          "5",
+                                          "6",
+                                          "7",
+                                          "11",
+                                          "-1",
+                                          "-9",
+                                          "0.5",
+                                          "1e-9",
+                                          "64",
+                                          "255",
+                                          "1000",
+                                          "65536",
+                                          "1000000",
+                                          "4194303",
+                                          "-4194304",
+                                          "2147483647",
+                                          "-2147483648",
+                                          "4294967295",
+                                          "9007199254740991",
+                                          "9223372036854775807",
+                                          "1e300"};
     return numbers[tw_random_below(random, TW_COUNT(numbers))];
 }
 

@@ -80,14 +80,14 @@ tw_status wrapped_tw_file_open(const char *path, FILE **out, tw_error *err) {
 
 FUZZ_WRAP(tw_file_read);
 tw_status wrapped_tw_file_read(const char *path, size_t limit_bytes, tw_buffer *out,
-                                tw_error *err) {
+                               tw_error *err) {
     TW_TRY(check_inside(path, err));
     return real_tw_file_read(path, limit_bytes, out, err);
 }
 
 FUZZ_WRAP(tw_output_write);
 tw_status wrapped_tw_output_write(const char *path, void (*write)(FILE *file, void *context),
-                                   void *context, tw_error *err) {
+                                  void *context, tw_error *err) {
     TW_TRY(check_inside(path, err));
     return real_tw_output_write(path, write, context, err);
 }

@@ -46,7 +46,10 @@ static void change(tw_buffer *input, const tw_buffer *other, tw_random *random) 
     case 0: input->items[at] ^= (uint8_t)(1U << tw_random_below(random, 8)); break;
     case 1: input->items[at] = (uint8_t)tw_random_next(random); break;
     case 2: fuzz_splice(input, at, TW_MIN(size, input->count - at), (tw_bytes){0}); break;
-    case 3: fuzz_splice(input, at, 0, (tw_bytes){other->items + from, TW_MIN(size, other->count - from)}); break;
+    case 3:
+        fuzz_splice(input, at, 0,
+                    (tw_bytes){other->items + from, TW_MIN(size, other->count - from)});
+        break;
     default: fuzz_mutate(input, random);
     }
 }
@@ -84,7 +87,8 @@ int main(int argc, char **argv) {
     tw_random random = {1};
     unsigned long reached = 0;
     for (unsigned long i = 0; i < mutations; i++) reached += run_mutation(&seeds, &random);
-    printf("%zu inputs, and %lu mutations of which %lu reached the game\n", seeds.count, mutations, reached);
+    printf("%zu inputs, and %lu mutations of which %lu reached the game\n", seeds.count, mutations,
+           reached);
     TW_EACH (seed, &seeds) tw_vec_clear(seed);
     tw_vec_clear(&seeds);
     return reached >= mutations / 20 ? 0 : 1;

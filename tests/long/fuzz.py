@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Runs the fuzz targets under libFuzzer, one after another, and prints their figures as JSON.
 
 Each goes on from the corpus that its last run left in the build folder. A finding is left there
