@@ -1,6 +1,7 @@
 #include "net/address.h"
 
 #include "base/text.h"
+#include "http/proxy.h"
 
 #include <netdb.h>
 #include <netinet/in.h>
@@ -43,11 +44,7 @@ void tw_address_format(const tw_address *address, char out[TW_ADDRESS_TEXT_BYTES
 }
 
 tw_host tw_address_host(const tw_address *address) {
-    if (address->socket.ss_family != AF_INET6)
-        return tw_host_of_ipv4(&((const struct sockaddr_in *)&address->socket)->sin_addr);
-    tw_host host;
-    memcpy(&host, &((const struct sockaddr_in6 *)&address->socket)->sin6_addr, sizeof host);
-    return host;
+    return tw_host_of_socket(&address->socket);
 }
 
 uint64_t tw_sockets_prepare(void) {

@@ -57,6 +57,8 @@ static void on_closed(uv_handle_t *handle) {
     tw_feed_clear(&connection->feed);
     tw_outbox_clear(&connection->outbox);
     tw_splitter_clear(&connection->splitter);
+    tw_vec_clear(&connection->opening);
+    tw_websocket_destroy(connection->websocket);
     tw_door_exit(hub->shared->config.door, connection->peer);
     tw_login_clear(&connection->login);
     free(connection);
@@ -105,11 +107,33 @@ void tw_connection_note_snapshots(tw_connection *connection, size_t size) {
     connection->snapshot_bytes += size;
 }
 
+void tw_connection_end(const tw_connection *connection, tw_buffer *out) {
+    if (!connection->websocket) return;
+    tw_hub *hub = connection->hub;
+    tw_framer_add(hub->framer, (tw_bytes){hub->payload.items, hub->payload.count}, out);
+    hub->payload.count = 0;
+}
+
+static void send_reply(tw_connection *connection) {
+    tw_buffer *bytes = &connection->hub->reply;
+    tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
+    bytes->count = 0;
+}
+
 static void reply(tw_connection *connection, const Tileward__ServerMessage *message) {
     tw_buffer *bytes = &connection->hub->reply;
-    bytes->count = 0;
-    tw_wire_add_message(bytes, &message->base);
-    tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
+    tw_wire_add_message(tw_connection_begin(connection, bytes), &message->base);
+    tw_connection_end(connection, bytes);
+    send_reply(connection);
+}
+
+/* Sends the hub's reply, which may be empty, as the connection's last. */
+static void part(tw_connection *connection) {
+    if (connection->websocket)
+        tw_websocket_add_close(connection->websocket, &connection->hub->reply);
+    send_reply(connection);
+    enter(connection, TW_PARTING);
+    on_progress(connection->outbox.stream);
 }
 
 void tw_connection_add_goodbye(tw_buffer *out, Tileward__Reason reason, const char *text) {
@@ -144,27 +168,13 @@ void tw_connection_drop(tw_connection *connection, Tileward__Reason reason, cons
     connection->may_resume = tw_wire_may_resume(reason);
 
     tw_buffer *bytes = &connection->hub->reply;
-    bytes->count = 0;
-    tw_connection_add_goodbye(bytes, reason, text);
-    tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
-    enter(connection, TW_PARTING);
-    on_progress(connection->outbox.stream);
+    tw_connection_add_goodbye(tw_connection_begin(connection, bytes), reason, text);
+    tw_connection_end(connection, bytes);
+    part(connection);
 }
 
 #define drop(connection, reason, ...)                                                              \
     tw_connection_drop(connection, TILEWARD__REASON__REASON_##reason, __VA_ARGS__)
-
-void tw_connection_mark_forwarded(tw_connection *connection, tw_host host) {
-    tw_door *door = connection->hub->shared->config.door;
-    tw_peer real = {host, .forwarded = true};
-    const char *refusal = tw_door_enter(door, real, connection->hub->now_ms);
-    if (refusal) {
-        drop(connection, FULL, "%s", refusal);
-        return;
-    }
-    tw_door_exit(door, connection->peer);
-    connection->peer = real;
-}
 
 static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
     const tw_net_config *config = &connection->hub->shared->config;
@@ -259,7 +269,10 @@ static void take_ping(tw_connection *connection, const Tileward__Ping *ping) {
 
 static void leave(tw_connection *connection) {
     connection->may_resume = false;
-    tw_connection_close(connection);
+    if (connection->websocket)
+        part(connection); /* A browser reports a socket that ends with no close frame. */
+    else
+        tw_connection_close(connection);
 }
 
 static void take_request(tw_connection *connection, Tileward__Request request) {
@@ -277,16 +290,18 @@ static void take_request(tw_connection *connection, Tileward__Request request) {
         emit(connection, (tw_event){.kind = check ? TW_EVENT_CHECK : TW_EVENT_RESYNC});
 }
 
+static bool pay_for_messages(tw_connection *connection, uint64_t count) {
+    uint32_t per_s = connection->hub->shared->config.messages_per_s;
+    if (afford(connection->hub, &connection->message_allowance_us, count, per_s)) return true;
+    drop(connection, TOO_FAST, "more than %u messages a second", per_s);
+    return false;
+}
+
 static bool take_message(void *context, tw_bytes bytes) {
     tw_connection *connection = context;
     tw_hub *hub = connection->hub;
-    const tw_net_config *config = &hub->shared->config;
     connection->heard_ms = hub->now_ms;
-    if (!afford(hub, &connection->message_allowance_us, 1 + bytes.size / BYTES_PER_MESSAGE,
-                config->messages_per_s)) {
-        drop(connection, TOO_FAST, "more than %u messages a second", config->messages_per_s);
-        return false;
-    }
+    if (!pay_for_messages(connection, 1 + bytes.size / BYTES_PER_MESSAGE)) return false;
     tw_arena_reset(&hub->scratch);
     const Tileward__ClientMessage *message = tw_wire_unpack(
         &tileward__client_message__descriptor, bytes, &hub->scratch, 4096 + 8 * bytes.size);
@@ -305,6 +320,71 @@ static bool take_message(void *context, tw_bytes bytes) {
     return connection->state < TW_PARTING;
 }
 
+static void take_stream(tw_connection *connection, tw_bytes bytes) {
+    uint32_t limit = connection->hub->shared->config.message_bytes;
+    if (tw_splitter_feed(&connection->splitter, bytes, limit, take_message, connection) ==
+        TW_SPLIT_TOO_LARGE)
+        drop(connection, TOO_LARGE, "a message is longer than the limit of %u bytes", limit);
+}
+
+static bool take_piece(void *context, tw_bytes piece) {
+    tw_connection *connection = context;
+    if (!piece.size) return pay_for_messages(connection, 1);
+    take_stream(connection, piece);
+    return connection->state < TW_PARTING;
+}
+
+static void take_frames(tw_connection *connection, tw_bytes bytes) {
+    tw_buffer *pongs = &connection->hub->reply;
+    switch (tw_websocket_feed(connection->websocket, bytes, take_piece, connection)) {
+    case TW_WEBSOCKET_OPEN:
+        tw_websocket_add_pongs(connection->websocket, pongs);
+        if (connection->state == TW_STALLED) pongs->count = 0;
+        send_reply(connection);
+        break;
+    case TW_WEBSOCKET_CLOSED: part(connection); break;
+    case TW_WEBSOCKET_STOPPED: break;
+    case TW_WEBSOCKET_TEXT: drop(connection, PROTOCOL, "WebSocket messages must be binary"); break;
+    case TW_WEBSOCKET_MALFORMED:
+        drop(connection, PROTOCOL, "a WebSocket frame is malformed");
+        break;
+    case TW_WEBSOCKET_TOO_LARGE:
+        drop(connection, TOO_LARGE, "a WebSocket message is longer than the limit of %d bytes",
+             TW_WEBSOCKET_MESSAGE_MAX_BYTES);
+        break;
+    }
+}
+
+/* From here on limits, bans and logs go by `host`, and it is not loopback whatever it says. */
+static void mark_forwarded(tw_connection *connection, tw_host host) {
+    tw_peer real = {host, .forwarded = true};
+    const char *refusal =
+        tw_door_enter(connection->hub->shared->config.door, real, connection->hub->now_ms);
+    connection->peer.host = host;
+    if (refusal)
+        drop(connection, FULL, "%s", refusal);
+    else
+        connection->peer = real;
+}
+
+static void take_opening(tw_connection *connection, tw_bytes bytes) {
+    tw_buffer *opening = &connection->opening;
+    tw_buffer_append(opening, bytes.data, bytes.size);
+    tw_proxy_header header;
+    tw_error err;
+    if (tw_proxy_read(connection->peer, (tw_bytes){opening->items, opening->count}, &header,
+                      &err) != TW_OK) {
+        drop(connection, PROTOCOL, "%s", err.message);
+    } else if (header.decided) {
+        connection->opened = true;
+        if (connection->peer.is_proxy) mark_forwarded(connection, header.peer.host);
+        if (connection->state == TW_GREETING)
+            take_stream(connection,
+                        (tw_bytes){opening->items + header.size, opening->count - header.size});
+        tw_vec_clear(opening);
+    }
+}
+
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
     tw_hub *hub = ((tw_connection *)handle->data)->hub;
@@ -313,20 +393,22 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     tw_connection *connection = stream->data;
-    uint32_t limit = connection->hub->shared->config.message_bytes;
+    tw_bytes bytes = {(uint8_t *)buffer->base, (size_t)size};
     if (size < 0) {
         tw_connection_close(connection);
     } else if (connection->state == TW_PARTING) {
         connection->discarded_bytes += (size_t)size;
         if (connection->discarded_bytes >= PARTING_READ_BYTES) uv_read_stop(stream);
-    } else if (tw_splitter_feed(&connection->splitter,
-                                (tw_bytes){(uint8_t *)buffer->base, (size_t)size}, limit,
-                                take_message, connection) == TW_SPLIT_TOO_LARGE) {
-        drop(connection, TOO_LARGE, "a message is longer than the limit of %u bytes", limit);
+    } else if (connection->websocket) {
+        take_frames(connection, bytes);
+    } else if (connection->opened) {
+        take_stream(connection, bytes);
+    } else {
+        take_opening(connection, bytes);
     }
 }
 
-tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket, tw_peer peer) {
+void tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
     if (!hub->free_slots.count) {
         tw_vec_push(&hub->free_slots, (uint32_t)hub->slots.count);
         tw_vec_push(&hub->slots, NULL);
@@ -338,22 +420,26 @@ tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket, tw_peer peer
         .feed.seat = {slot * hub->shared->config.threads + hub->thread_index, hub->last_serial},
         .outbox = {.stream = (uv_stream_t *)&connection->tcp, .on_progress = on_progress},
         .since_ms = hub->now_ms,
-        .peer = peer,
+        .websocket = newcomer->is_websocket ? tw_websocket_create(TW_WEBSOCKET_SERVER) : NULL,
+        .peer = newcomer->peer,
         .may_resume = true,
         .hub = hub,
         .slot = slot};
     uv_tcp_init(&hub->loop, &connection->tcp);
     connection->tcp.data = connection;
-    if (uv_tcp_open(&connection->tcp, socket) != 0) {
-        close(socket);
+    if (uv_tcp_open(&connection->tcp, newcomer->socket) != 0) {
+        close(newcomer->socket);
         tw_connection_close(connection);
-        return NULL;
+        return;
     }
     int buffer_bytes = SOCKET_BUFFER_BYTES;
     uv_send_buffer_size((uv_handle_t *)&connection->tcp, &buffer_bytes);
     uv_tcp_nodelay(&connection->tcp, true);
     uv_read_start(connection->outbox.stream, on_allocate, on_read);
-    return connection;
+    if (newcomer->refusal)
+        drop(connection, FULL, "%s", newcomer->refusal);
+    else if (newcomer->early.count)
+        take_frames(connection, (tw_bytes){newcomer->early.items, newcomer->early.count});
 }
 
 tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat) {

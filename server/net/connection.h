@@ -2,6 +2,7 @@
  * backlog. Everything here runs on the I/O thread that owns the connection. */
 #pragma once
 #include "base/outbox.h"
+#include "http/websocket.h"
 #include "net/shared.h"
 #include "stream/feed.h"
 
@@ -23,7 +24,8 @@ typedef struct {
 
     uint64_t log_allowance_us;
     tw_arena scratch;
-    tw_buffer reply;
+    tw_buffer reply, payload;
+    tw_framer *framer;
     char read_buffer[1 << 16];
 } tw_hub;
 
@@ -42,7 +44,8 @@ struct tw_connection {
     bool moving;       /* It has sent an input since silence last stopped it. */
     uint64_t alarm_ms; /* No deadline falls before this. */
     tw_outbox outbox;
-    size_t snapshot_bytes; /* Sent since it last had no backlog. */
+    tw_websocket *websocket; /* NULL for plain TCP. */
+    size_t snapshot_bytes;   /* Sent since it last had no backlog. */
 
     uint64_t heard_ms, since_ms; /* Its last message, and when its state began. */
     uint64_t message_allowance_us, check_allowance_us, resync_allowance_us, custom_allowance_us;
@@ -51,7 +54,9 @@ struct tw_connection {
     size_t discarded_bytes;
     tw_splitter splitter;
     tw_peer peer;
-    tw_login login; /* Until it is let in. */
+    bool opened;       /* It is past where a PROXY header could be. */
+    tw_buffer opening; /* What has come until then. */
+    tw_login login;    /* Until it is let in. */
     bool watches, may_resume;
     tw_hub *hub;
     uint32_t slot;
@@ -59,14 +64,8 @@ struct tw_connection {
 };
 
 /* Takes over the socket, which the door and the shared count already include. The connection
- * frees itself, while the loop runs, some time after it has ended. NULL if the socket is no good.
- */
-tw_connection *tw_connection_open(tw_hub *hub, uv_os_sock_t socket, tw_peer peer);
-
-/* For a transport that learns, before the Hello, that a proxy has passed the connection on from
- * `host`. Limits, bans and logs then go by that, and it is not loopback whatever it says. The
- * connection is dropped if that address is at a limit. */
-void tw_connection_mark_forwarded(tw_connection *connection, tw_host host);
+ * frees itself, while the loop runs, some time after it has ended. */
+void tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer);
 
 /* NULL if that occupant of the seat has gone. */
 tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat);
@@ -79,6 +78,14 @@ void tw_connection_check_time(tw_connection *connection);
 
 /* Whether a frame may be sent. If too much is unsent already, the connection stalls instead. */
 bool tw_connection_has_room(tw_connection *connection);
+
+/* Whatever is appended to the result, until tw_connection_end, is appended to `out` as this
+ * client's transport needs it. */
+static inline tw_buffer *tw_connection_begin(const tw_connection *connection, tw_buffer *out) {
+    return connection->websocket ? &connection->hub->payload : out;
+}
+
+void tw_connection_end(const tw_connection *connection, tw_buffer *out);
 
 /* Notes a frame with snapshots in it. Those do not count against the backlog, within reason, since
  * a client that stalled on them would only be sent them again. */

@@ -1,6 +1,5 @@
 #include "net/door.h"
 
-#include "base/random.h"
 #include "base/table.h"
 #include "jws.h"
 #include "net/allowance.h"
@@ -75,20 +74,17 @@ size_t tw_door_secret_count(tw_door *door) {
     return count;
 }
 
-static bool is_local(tw_peer peer) {
-    return !peer.forwarded && tw_host_is_loopback(peer.host);
+bool tw_door_takes_guests(const tw_door *door) {
+    return door->config.guests != TW_GUESTS_NEVER;
 }
 
-static uint64_t household_of(const tw_door *door, tw_peer peer) {
-    tw_range household = tw_host_household(peer.host);
-    uint64_t halves[2];
-    memcpy(halves, household.first.bytes, sizeof halves);
-    return tw_mix(tw_mix(halves[0] ^ door->random.salt) + halves[1]);
+static bool is_unlimited(tw_peer peer) {
+    return tw_peer_is_local(peer) || peer.is_proxy;
 }
 
 const char *tw_door_enter(tw_door *door, tw_peer peer, uint64_t now_ms) {
-    if (is_local(peer)) return NULL;
-    uint64_t household = household_of(door, peer);
+    if (is_unlimited(peer)) return NULL;
+    uint64_t household = tw_peer_household(peer, door->random.salt);
     const char *refusal = NULL;
     uv_mutex_lock(&door->crowd_lock);
     uint32_t open = tw_table_get_number(&door->open, household);
@@ -104,8 +100,8 @@ const char *tw_door_enter(tw_door *door, tw_peer peer, uint64_t now_ms) {
 }
 
 void tw_door_exit(tw_door *door, tw_peer peer) {
-    if (is_local(peer)) return;
-    uint64_t household = household_of(door, peer);
+    if (is_unlimited(peer)) return;
+    uint64_t household = tw_peer_household(peer, door->random.salt);
     uv_mutex_lock(&door->crowd_lock);
     uint32_t open = tw_table_get_number(&door->open, household);
     if (open > 1)
@@ -153,7 +149,7 @@ static tw_status read_ticket(tw_door *door, const char *text, tw_login *login, t
 static tw_status read_guest(tw_door *door, const Tileward__Hello *hello, tw_peer peer,
                             tw_login *login, tw_error *err) {
     enum tw_guest_policy guests = door->config.guests;
-    if (guests == TW_GUESTS_NEVER || (guests == TW_GUESTS_LOCAL && !is_local(peer)))
+    if (guests == TW_GUESTS_NEVER || (guests == TW_GUESTS_LOCAL && !tw_peer_is_local(peer)))
         return tw_fail(err, TW_ERR_BLOCKED, "a ticket is needed");
     /* Where there are tickets, any name may be that of a player who has yet to come. */
     *login = tw_login_copy(

@@ -1,13 +1,8 @@
 /* Who may come in: limits by address, guests, tickets and resume keys. Any thread may call. */
 #pragma once
+#include "http/proxy.h"
 #include "ticket.h"
 #include "world/login.h"
-
-/* Where a connection comes from. */
-typedef struct {
-    tw_host host;
-    bool forwarded; /* A proxy passed it on, and `host` is the proxy's word. */
-} tw_peer;
 
 typedef struct {
     enum tw_guest_policy { TW_GUESTS_NEVER, TW_GUESTS_LOCAL, TW_GUESTS_ALWAYS } guests;
@@ -27,7 +22,10 @@ void tw_door_destroy(tw_door *door);
 void tw_door_set_keyring(tw_door *door, tw_keyring keyring);
 size_t tw_door_secret_count(tw_door *door);
 
-/* Counts a new connection and gives NULL; or gives, as constant text, the limit that forbids it. */
+bool tw_door_takes_guests(const tw_door *door);
+
+/* Counts a new connection and gives NULL; or gives, as constant text, the limit that forbids it.
+ * This machine has no limit, and nor has a proxy until it says whom it speaks for. */
 const char *tw_door_enter(tw_door *door, tw_peer peer, uint64_t now_ms);
 
 /* For each connection that was counted, once it has closed. */

@@ -4,12 +4,18 @@
 #include "net/worker.h"
 
 #include <fcntl.h>
+#include <unistd.h>
+
+enum { NS_PER_MS = 1000000 };
+
+static const char full[] = "the server has its limit of connections";
 
 struct tw_net {
     uv_tcp_t listener;
     tw_net_shared shared;
     TW_VEC(tw_worker *) workers;
-    size_t next_worker;
+    atomic_size_t next_worker;
+    tw_proxies proxies;
     tw_events taken;
 };
 
@@ -17,47 +23,71 @@ static void free_handle(uv_handle_t *handle) {
     free(handle);
 }
 
-static void turn_away(tw_net *net, uv_tcp_t *accepted, const char *why) {
-    tw_buffer goodbye = {0};
+/* Says Goodbye as far as that can be done at once. */
+static void turn_away(tw_net *net, const tw_newcomer *newcomer, const char *why) {
+    tw_buffer goodbye = {0}, framed = {0}, *out = &goodbye;
     tw_connection_add_goodbye(&goodbye, TILEWARD__REASON__REASON_FULL, why);
-    uv_try_write((uv_stream_t *)accepted, &(uv_buf_t){(char *)goodbye.items, goodbye.count}, 1);
+    if (newcomer->is_websocket) {
+        tw_framer *framer = tw_framer_create(TW_WEBSOCKET_SERVER);
+        tw_framer_add(framer, (tw_bytes){goodbye.items, goodbye.count}, out = &framed);
+        tw_framer_destroy(framer);
+    }
+    send(newcomer->socket, out->items, out->count, MSG_DONTWAIT | MSG_NOSIGNAL);
     tw_vec_clear(&goodbye);
+    tw_vec_clear(&framed);
     net->shared.stats.drops[TILEWARD__REASON__REASON_FULL]++;
 }
 
-static void place(tw_net *net, uv_tcp_t *accepted) {
-    static const char full[] = "the server has its limit of connections";
+/* Counts a newcomer in and gives NULL, or gives the reason why it cannot even be told Goodbye by an
+ * I/O thread. */
+static const char *count_in(tw_net *net, tw_newcomer *newcomer) {
+    tw_door *door = net->shared.config.door;
+    const char *refusal = tw_door_enter(door, newcomer->peer, uv_hrtime() / NS_PER_MS);
+    if (refusal) return refusal;
+    uint64_t open = net->shared.stats.connections++, limit = net->shared.config.max_connections;
+    if (open >= limit) newcomer->refusal = full;
+    if (open < limit + TW_NET_SPARE_SOCKETS) return NULL;
+    net->shared.stats.connections--;
+    tw_door_exit(door, newcomer->peer);
+    return full;
+}
+
+static void place(tw_net *net, tw_newcomer newcomer, tw_bytes early) {
+    const char *refusal = count_in(net, &newcomer);
+    if (refusal) {
+        turn_away(net, &newcomer, refusal);
+        close(newcomer.socket);
+        return;
+    }
+    tw_buffer_append(&newcomer.early, early.data, early.size);
+    tw_worker_adopt(net->workers.items[net->next_worker++ % net->workers.count], newcomer);
+}
+
+void tw_net_adopt_websocket(tw_net *net, uv_os_sock_t socket, tw_peer peer, tw_bytes early) {
+    place(net, (tw_newcomer){socket, peer, .is_websocket = true}, early);
+}
+
+static void adopt(tw_net *net, uv_tcp_t *accepted) {
     tw_address address;
     int size = sizeof address.socket;
-    if (uv_tcp_getpeername(accepted, (struct sockaddr *)&address.socket, &size) != 0) return;
-    tw_peer peer = {tw_address_host(&address)};
-    tw_door *door = net->shared.config.door;
-    const char *refusal = tw_door_enter(door, peer, uv_now(accepted->loop));
-    if (refusal) {
-        turn_away(net, accepted, refusal);
+    uv_os_fd_t socket;
+    if (uv_tcp_getpeername(accepted, (struct sockaddr *)&address.socket, &size) != 0 ||
+        uv_fileno((uv_handle_t *)accepted, &socket) != 0)
         return;
-    }
-    tw_net_stats *stats = &net->shared.stats;
-    uint64_t open = stats->connections, limit = net->shared.config.max_connections;
     /* A libuv handle cannot move to another loop, but a copy of its descriptor can. */
-    uv_os_fd_t socket = -1;
-    if (open < limit + TW_NET_SPARE_SOCKETS && uv_fileno((uv_handle_t *)accepted, &socket) == 0)
-        socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
-    if (socket < 0) {
-        tw_door_exit(door, peer);
-        turn_away(net, accepted, full);
-        return;
-    }
-    stats->connections++;
-    tw_worker *worker = net->workers.items[net->next_worker++ % net->workers.count];
-    tw_worker_adopt(worker, socket, peer, open < limit ? NULL : full);
+    uv_os_fd_t copy = fcntl(socket, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0)
+        turn_away(net, &(tw_newcomer){socket}, full);
+    else
+        place(net, (tw_newcomer){copy, tw_peer_at(&net->proxies, tw_address_host(&address))},
+              (tw_bytes){0});
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
     if (status < 0) return;
     uv_tcp_t *accepted = tw_alloc(1, sizeof *accepted);
     uv_tcp_init(listener->loop, accepted);
-    if (uv_accept(listener, (uv_stream_t *)accepted) == 0) place(listener->data, accepted);
+    if (uv_accept(listener, (uv_stream_t *)accepted) == 0) adopt(listener->data, accepted);
     uv_close((uv_handle_t *)accepted, free_handle);
 }
 
@@ -102,6 +132,7 @@ void tw_net_destroy(tw_net *net) {
     TW_EACH (worker, &net->workers) tw_worker_stop(*worker);
     TW_EACH (worker, &net->workers) tw_worker_destroy(*worker);
     tw_vec_clear(&net->workers);
+    tw_vec_clear(&net->proxies);
     tw_events_reset(&net->shared.events);
     tw_events_reset(&net->taken);
     tw_vec_clear(&net->shared.events);
@@ -114,6 +145,18 @@ tw_address tw_net_address(const tw_net *net) {
     int size = sizeof address.socket;
     uv_tcp_getsockname(&net->listener, (struct sockaddr *)&address.socket, &size);
     return address;
+}
+
+void tw_net_trust(tw_net *net, tw_range proxies) {
+    tw_vec_push(&net->proxies, proxies);
+}
+
+const tw_proxies *tw_net_proxies(const tw_net *net) {
+    return &net->proxies;
+}
+
+const tw_door *tw_net_door(const tw_net *net) {
+    return net->shared.config.door;
 }
 
 const tw_net_stats *tw_net_statistics(const tw_net *net) {

@@ -18,6 +18,15 @@ void tw_net_destroy(tw_net *net);
 /* With the port filled in, if it was 0. */
 tw_address tw_net_address(const tw_net *net);
 
+/* Believes the PROXY headers of these hosts. Call before any other thread reads the list. */
+void tw_net_trust(tw_net *net, tw_range proxies);
+const tw_proxies *tw_net_proxies(const tw_net *net);
+
+const tw_door *tw_net_door(const tw_net *net);
+
+/* Takes over a socket whose handshake is done, as one more client. Any thread may call. */
+void tw_net_adopt_websocket(tw_net *net, uv_os_sock_t socket, tw_peer peer, tw_bytes early);
+
 const tw_net_stats *tw_net_statistics(const tw_net *net);
 
 /* What clients have done since the last call. Valid until the next. */

@@ -17,6 +17,15 @@ typedef struct {
     uint32_t handshake_ms, silence_ms, idle_ms, stall_ms;
 } tw_net_config;
 
+/* A socket on its way to an I/O thread. */
+typedef struct {
+    uv_os_sock_t socket;
+    tw_peer peer;
+    bool is_websocket;
+    tw_buffer early;     /* What came after a WebSocket's handshake, and was read with it. */
+    const char *refusal; /* Constant text, if it is only to be told Goodbye. */
+} tw_newcomer;
+
 /* Any thread may read these. */
 typedef struct {
     atomic_uint_fast64_t connections; /* Open now; the rest are totals. */

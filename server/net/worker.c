@@ -8,12 +8,6 @@ enum { NS_PER_MS = 1000000, NS_PER_S = 1000000000, READ_MARGIN_NS = 500000 };
 enum { CHECK_TIMES_MS = 200 }; /* No deadline needs to be more exact. */
 
 typedef struct {
-    uv_os_sock_t socket;
-    tw_peer peer;
-    const char *refusal;
-} newcomer;
-
-typedef struct {
     tw_seat seat;
     Tileward__Reason reason;
     char *text;
@@ -21,7 +15,7 @@ typedef struct {
 
 typedef struct {
     TW_VEC(tw_batch *) batches;
-    TW_VEC(newcomer) newcomers;
+    TW_VEC(tw_newcomer) newcomers;
     TW_VEC(dismissal) dismissals;
     uint64_t next_tick_ns;
     bool stop;
@@ -101,8 +95,10 @@ static void read_if_due(tw_worker *worker) {
 
 static size_t send_frame(tw_worker *worker, tw_connection *connection) {
     if (!tw_connection_has_room(connection)) return 0;
+    tw_buffer *out = tw_sender_buffer(worker->sender);
     bool loads =
-        tw_feed_write(&connection->feed, &worker->history, tw_sender_buffer(worker->sender));
+        tw_feed_write(&connection->feed, &worker->history, tw_connection_begin(connection, out));
+    tw_connection_end(connection, out);
     size_t size = tw_sender_queue(worker->sender, &connection->outbox);
     if (loads) tw_connection_note_snapshots(connection, size);
     return size;
@@ -177,9 +173,8 @@ static void open_mail(tw_worker *worker) {
     TW_EACH (batch, &taken->batches) deliver(worker, *batch);
     if (!has_connections(hub)) hub->read_ms = hub->now_ms;
     TW_EACH (each, &taken->newcomers) {
-        tw_connection *connection = tw_connection_open(hub, each->socket, each->peer);
-        if (connection && each->refusal)
-            tw_connection_drop(connection, TILEWARD__REASON__REASON_FULL, "%s", each->refusal);
+        tw_connection_open(hub, each);
+        tw_vec_clear(&each->early);
     }
     TW_EACH (each, &taken->dismissals) {
         tw_connection *connection = tw_connection_find(hub, each->seat);
@@ -214,6 +209,7 @@ static void run(void *context) {
     tw_worker *worker = context;
     tw_hub *hub = &worker->hub;
     worker->sender = tw_sender_create(hub->shared->config.use_uring);
+    hub->framer = tw_framer_create(TW_WEBSOCKET_SERVER);
     while (!worker->taken.stop) {
         wait_for_work(worker);
         if (worker->taken.batches.count) plan_reading(worker);
@@ -222,6 +218,7 @@ static void run(void *context) {
         read_if_due(worker);
     }
     say_goodbye(hub);
+    tw_framer_destroy(hub->framer);
     tw_sender_destroy(worker->sender);
 }
 
@@ -240,6 +237,7 @@ static void free_worker(tw_worker *worker) {
     tw_vec_clear(&hub->free_slots);
     tw_vec_clear(&hub->queue);
     tw_vec_clear(&hub->reply);
+    tw_vec_clear(&hub->payload);
     tw_arena_clear(&hub->scratch);
     tw_vec_clear(&worker->later);
     tw_history_clear(&worker->history);
@@ -281,9 +279,9 @@ void tw_worker_destroy(tw_worker *worker) {
     free_worker(worker);
 }
 
-void tw_worker_adopt(tw_worker *worker, uv_os_sock_t socket, tw_peer peer, const char *refusal) {
+void tw_worker_adopt(tw_worker *worker, tw_newcomer newcomer) {
     uv_mutex_lock(&worker->lock);
-    tw_vec_push(&worker->posted.newcomers, (newcomer){socket, peer, refusal});
+    tw_vec_push(&worker->posted.newcomers, newcomer);
     uv_mutex_unlock(&worker->lock);
 }
 

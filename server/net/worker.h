@@ -13,8 +13,8 @@ tw_status tw_worker_start(tw_net_shared *shared, uint32_t index, tw_worker **out
 void tw_worker_stop(tw_worker *worker);
 void tw_worker_destroy(tw_worker *worker);
 
-/* Takes over a socket. A `refusal`, which must be constant text, makes it say only Goodbye. */
-void tw_worker_adopt(tw_worker *worker, uv_os_sock_t socket, tw_peer peer, const char *refusal);
+/* Takes over the socket and its early bytes. This one call may come from any thread. */
+void tw_worker_adopt(tw_worker *worker, tw_newcomer newcomer);
 
 /* Takes a reference. `next_tick_ns` is when the following tick is due, by uv_hrtime. */
 void tw_worker_publish(tw_worker *worker, tw_batch *batch, uint64_t next_tick_ns);
