@@ -1,8 +1,8 @@
 // The package's contract. Positions and sizes are in units, 256 to the shorter side of a cell, with
 // y pointing down. Time is in ticks, unless a name ends in Ms.
 import type {
-  Ability, Decoration, Front, MapInfo, Outcome, Player, Reason, Relation, Role, Scope, Standing,
-  Trait,
+  Ability, Decoration, Figures, Front, MapInfo, Outcome, Player, Reason, Relation, Rights, Role,
+  Scope, Standing, Trait,
 } from './generated/tileward_pb.js';
 
 export interface Point {
@@ -134,6 +134,20 @@ export interface Result {
   damage: number;
   /** When the ability can next be used. */
   readyTick: number;
+  /** Of a `pick`, row by row. */
+  gids: number[];
+}
+
+/** The whole map as its file has it, for a minimap: up to 128 samples a side. */
+export interface Overview {
+  cells: Rect;
+  /** One sample stands for a square of this many cells a side. */
+  step: number;
+  /** In samples. */
+  width: number;
+  height: number;
+  /** A gid for each sample, row by row, by the layer's place in `MapInfo.layers`. */
+  layers: ReadonlyMap<number, Uint32Array>;
 }
 
 /** Why a connection ended. The reason is `Reason.UNSPECIFIED` unless the server said goodbye. */
@@ -162,7 +176,7 @@ export interface Events {
   custom: [name: string, data: Json | undefined];
   /** From the operator. */
   notice: [text: string];
-  /** The server refused a custom message. */
+  /** The server refused a custom message, or a move of the camera. */
   refused: [result: Result];
   abilities: [abilities: readonly Ability[]];
   player: [player: Player];
@@ -224,9 +238,13 @@ export interface Options {
 export interface Client {
   readonly state: 'joined' | 'resuming' | 'closed';
   readonly role: Role;
+  /** What it may do on this map besides playing. Replaced with each `reset`. */
+  readonly rights: Rights;
+  /** How far the camera has got; undefined while it is with the body. */
+  readonly view: Readonly<Point> | undefined;
   readonly tickRate: number;
   readonly world: World;
-  /** The client's own body. A watcher has none. */
+  /** The client's own body. A watcher has none, and a free camera may leave it out of view. */
   readonly self: Entity | undefined;
   readonly player: Player;
   readonly abilities: readonly Ability[];
@@ -246,7 +264,8 @@ export interface Client {
 
   /**
    * Sets the heading, which holds until the next. Each part is from -127 to 127, and a length of
-   * 127 or more is full speed. It may be called on every frame: only changes are sent.
+   * 127 or more is full speed. It may be called on every frame: only changes are sent. It outlasts a
+   * teleport, a death and a lost connection.
    */
   steer(heading: Readonly<Point>): void;
   /** In side view. */
@@ -258,6 +277,20 @@ export interface Client {
   say(text: string, scope?: Scope): Promise<Result>;
   /** Sends a custom message to the rules. False if the client is not joined. */
   send(name: string, data?: Json): boolean;
+
+  /**
+   * Has what the client sees glide to a place, or with none go back to its body. It may be called on
+   * every frame. It needs a `rights.cameraSpeed`.
+   */
+  look(at?: Readonly<Point>): void;
+  /** Sets up to 4,096 cells of one of `rights.canvases`, by its place there. A gid of 0 erases. */
+  paint(canvas: number, cells: Readonly<Rect>, gid: number): Promise<Result>;
+  /** Reads such cells, into the result's `gids`. */
+  pick(canvas: number, cells: Readonly<Rect>): Promise<Result>;
+  /** The server's tick time and player count. Undefined if it does not tell, or the client closes. */
+  figures(): Promise<Figures | undefined>;
+  /** Undefined if the client closes first. */
+  overview(): Promise<Overview | undefined>;
 
   /** How the player's guild stands to another, or to those in none if `guild` is 0. */
   relation(guild: number): Relation;

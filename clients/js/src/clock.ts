@@ -1,0 +1,76 @@
+// Works out, from pings, which tick the server is on. Ticks here have fractions.
+
+const SAMPLES = 8;
+/** The first pings come quickly, at an interval that lands on different parts of a tick. */
+const FIRST_PINGS_MS = 137;
+const PINGS_MS = 1011;
+/** How much faster or slower than real time a picture may run while its clock is put right. */
+const SLEW = 0.1;
+const JUMP_MS = 500;
+
+interface Sample {
+  /** Add the time in ticks, for the tick that an input sent at that time can first apply on. */
+  lead: number;
+  roundTripMs: number;
+}
+
+export class Clock {
+  tickRate = 1;
+  #samples: Sample[] = [];
+
+  get isSet(): boolean {
+    return this.#samples.length > 0;
+  }
+
+  get pingIntervalMs(): number {
+    return this.#samples.length < SAMPLES ? FIRST_PINGS_MS : PINGS_MS;
+  }
+
+  get roundTripMs(): number {
+    return Math.min(...this.#samples.map(({ roundTripMs }) => roundTripMs));
+  }
+
+  ticks(ms: number): number {
+    return (ms * this.tickRate) / 1000;
+  }
+
+  /** A ping sent at `sentMs` was answered at `nowMs` with `tick`. */
+  add(sentMs: number, nowMs: number, tick: number): void {
+    const sample = { lead: tick - this.ticks(sentMs), roundTripMs: nowMs - sentMs };
+    // More than its own trip can explain: this machine's clock stood still, as it does in sleep.
+    const slack = this.ticks(sample.roundTripMs) + 2;
+    this.#samples = this.#samples.filter(({ lead }) => sample.lead - lead <= slack);
+    this.#samples = [...this.#samples, sample].slice(-SAMPLES);
+  }
+
+  /**
+   * The tick that an input sent now is just in time for. A ping may have waited up to a tick at the
+   * server, so each sample gives an upper bound, and the least is the tightest.
+   */
+  sending(nowMs: number): number {
+    return Math.min(...this.#samples.map(({ lead }) => lead)) + this.ticks(nowMs);
+  }
+
+  /** The tick whose message is arriving now. */
+  arriving(nowMs: number): number {
+    return this.sending(nowMs - this.roundTripMs);
+  }
+}
+
+/** Follows a clock that each pong may shift, and yet runs smoothly. */
+export class SmoothClock {
+  #tick = -Infinity;
+  #atMs = 0;
+
+  constructor(private readonly clock: Clock) {}
+
+  read(nowMs: number, target: number): number {
+    const passed = this.clock.ticks(nowMs - this.#atMs);
+    const error = target - (this.#tick + passed);
+    const limit = SLEW * passed;
+    if (Math.abs(error) > this.clock.ticks(JUMP_MS)) this.#tick = target;
+    else this.#tick += passed + Math.min(Math.max(error, -limit), limit);
+    this.#atMs = nowMs;
+    return this.#tick;
+  }
+}

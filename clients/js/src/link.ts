@@ -1,0 +1,173 @@
+// The connection: greets the server, keeps it from falling silent, and resumes when it breaks.
+import { create, fromBinary } from '@bufbuild/protobuf';
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import { sizeDelimitedEncode } from '@bufbuild/protobuf/wire';
+
+import { describe } from './errors.js';
+import { ClientMessageSchema, Reason, Request, ServerMessageSchema, Version } from './generated/tileward_pb.js';
+import type { Goodbye, ServerMessage, Welcome } from './generated/tileward_pb.js';
+import { Splitter } from './splitter.js';
+import type { TerrainCache } from './terrain_cache.js';
+import type { Dial, Transport } from './transport.js';
+import type { Ending, Options, Stats } from './types.js';
+
+const POLL_MS = 50;
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 2000;
+
+export type Body = NonNullable<MessageInitShape<typeof ClientMessageSchema>['body']>;
+
+export function encode(body: Body): Uint8Array {
+  return sizeDelimitedEncode(ClientMessageSchema, create(ClientMessageSchema, { body }));
+}
+
+export interface LinkEvents {
+  message(message: ServerMessage): void;
+  /** Comes often while the server has welcomed the connection. */
+  poll(nowMs: number): void;
+  drop(ending: Ending): void;
+  close(ending: Ending): void;
+}
+
+export class Link {
+  #transport: Transport | undefined;
+  #welcome: Welcome | undefined;
+  #state: 'dialling' | 'welcomed' | 'waiting' | 'closed' = 'waiting';
+  #hasJoined = false;
+  #heardMs = 0;
+  #spokeMs = 0;
+  #polledMs = 0;
+  /** When the connection broke, while it is being resumed. */
+  #lostMs: number | undefined;
+  #retryMs = 0;
+  #retryAtMs = 0;
+  readonly #timer: ReturnType<typeof setInterval>;
+
+  constructor(
+    private readonly dial: Dial,
+    private readonly options: Options & { timeoutMs: number },
+    private readonly terrains: TerrainCache,
+    private readonly stats: Stats,
+    private readonly events: LinkEvents,
+  ) {
+    this.#open();
+    this.#timer = setInterval(() => this.#poll(), POLL_MS);
+  }
+
+  send(bytes: Uint8Array): void {
+    this.stats.bytesOut += bytes.length;
+    this.#spokeMs = performance.now();
+    this.#transport?.send(bytes);
+  }
+
+  leave(text: string): void {
+    if (this.#state === 'welcomed') this.send(encode({ case: 'request', value: Request.LEAVE }));
+    this.#close({ reason: Reason.UNSPECIFIED, text });
+  }
+
+  #open(): void {
+    const splitter = new Splitter();
+    const isCurrent = () => this.#transport === transport;
+    const transport: Transport = this.dial({
+      open: () => {
+        if (isCurrent()) this.#greet();
+      },
+      data: (bytes) => {
+        if (isCurrent()) this.#receive(splitter, bytes, isCurrent);
+      },
+      close: (text) => {
+        if (isCurrent()) this.#lose({ reason: Reason.UNSPECIFIED, text });
+      },
+    });
+    this.#transport = transport;
+    this.#state = 'dialling';
+    this.#heardMs = performance.now();
+  }
+
+  #greet(): void {
+    const { name, map, ticket } = this.options;
+    const who = this.#welcome ? { resumeKey: this.#welcome.resumeKey } : { name, map, ticket };
+    const cache = { terrainCacheSize: this.terrains.size, cachedTerrain: this.terrains.hashes() };
+    this.send(encode({ case: 'hello', value: { version: Version.CURRENT, ...who, ...cache } }));
+  }
+
+  #receive(splitter: Splitter, bytes: Uint8Array, isCurrent: () => boolean): void {
+    this.stats.bytesIn += bytes.length;
+    this.#heardMs = performance.now();
+    try {
+      for (const message of splitter.feed(bytes))
+        if (isCurrent()) this.#take(fromBinary(ServerMessageSchema, message));
+    } catch (error) {
+      this.#close({ reason: Reason.UNSPECIFIED, text: `the server broke the protocol: ${describe(error)}` });
+    }
+    this.#poll(); // A hidden tab's timers hardly run, but its sockets do.
+  }
+
+  #take(message: ServerMessage): void {
+    this.stats.messagesIn++;
+    if (message.welcome) {
+      this.#welcome = message.welcome;
+      this.#state = 'welcomed';
+    }
+    if (message.reset) {
+      this.#hasJoined = true;
+      this.#lostMs = undefined;
+    }
+    this.events.message(message);
+    if (message.goodbye) this.#takeGoodbye(message.goodbye);
+  }
+
+  #takeGoodbye({ reason, text }: Goodbye): void {
+    // A server that is full may yet have room within the grace period.
+    const hopeful = reason === Reason.FULL && this.#lostMs !== undefined;
+    if (hopeful || reason === Reason.TIMEOUT || reason === Reason.TOO_SLOW) this.#lose({ reason, text });
+    else this.#close({ reason, text });
+  }
+
+  #poll(): void {
+    const now = performance.now();
+    // If this program was held up, what the server said meanwhile has yet to be read.
+    const wasHeldUp = now - this.#polledMs > this.options.timeoutMs / 2;
+    if (wasHeldUp) this.#heardMs = now;
+    this.#polledMs = now;
+    if (this.#state === 'closed') return;
+    if (this.#state === 'waiting') {
+      if (now >= this.#retryAtMs) this.#open();
+    } else if (now - this.#heardMs > this.options.timeoutMs) {
+      this.#lose({ reason: Reason.UNSPECIFIED, text: `the server was silent for ${this.options.timeoutMs} ms` });
+    } else if (this.#state === 'welcomed') {
+      this.events.poll(now);
+      if (now - this.#spokeMs >= (this.#welcome?.silenceMs ?? 0) / 2) this.send(encode({ case: undefined }));
+    }
+  }
+
+  #hangUp(next: 'waiting' | 'closed'): void {
+    const transport = this.#transport;
+    this.#transport = undefined;
+    this.#state = next;
+    transport?.close();
+  }
+
+  #lose(ending: Ending): void {
+    if (this.#state === 'closed') return;
+    const now = performance.now();
+    const isNews = this.#lostMs === undefined;
+    this.#lostMs ??= now;
+    this.#retryMs = isNews ? 0 : Math.min(Math.max(2 * this.#retryMs, FIRST_RETRY_MS), LONGEST_RETRY_MS);
+    this.#retryAtMs = now + this.#retryMs;
+    const welcome = this.#hasJoined ? this.#welcome : undefined;
+    if (!welcome?.resumeKey || this.#retryAtMs >= this.#lostMs + welcome.graceMs) {
+      this.#close(ending);
+      return;
+    }
+    this.#hangUp('waiting');
+    if (isNews) this.events.drop(ending);
+  }
+
+  #close(ending: Ending): void {
+    if (this.#state === 'closed') return;
+    clearInterval(this.#timer);
+    this.#hangUp('closed');
+    this.events.close(ending);
+  }
+}
