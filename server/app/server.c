@@ -43,6 +43,7 @@ static tw_batch *step(tw_server *server) {
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
     tw_game_step(&server->game, wall_time_ms(), batch);
+    tw_web_update(server->web, &server->game);
     tw_recorder_note_step(server->recorder);
     tw_data_tick(&server->data);
     tw_batch_add_notices(batch, server->notices.items, server->notices.count);
@@ -131,7 +132,9 @@ static tw_status open_up(tw_server *server, tw_error *err) {
     TW_TRY(tw_data_open(&server->data, &server->game, server->config, &server->store_news, err));
     server->net_config = tw_settings_net(server->config, tw_sockets_prepare());
     server->net_config.door = server->admission.door;
-    return tw_net_start(server->timer.loop, &address, &server->net_config, &server->net, err);
+    uv_loop_t *loop = server->timer.loop;
+    TW_TRY(tw_net_start(loop, &address, &server->net_config, &server->net, err));
+    return tw_web_start(server->config, &server->game, server->net, loop, &server->web, err);
 }
 
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
@@ -167,6 +170,7 @@ static void on_closed(uv_handle_t *handle) {
 
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
+    tw_web_destroy(server->web);
     tw_net_destroy(server->net);
     tw_error err;
     if (tw_recorder_stop(server->recorder, &err) != TW_OK) tw_log(TW_LOG_ERROR, "%s", err.message);

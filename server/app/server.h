@@ -8,6 +8,7 @@
 #include "app/meter.h"
 #include "app/pace.h"
 #include "app/recording/recorder.h"
+#include "app/web.h"
 #include "net/net.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     tw_recorder *recorder; /* NULL unless it is recording. */
     tw_net *net;
     tw_net_config net_config;
+    tw_web *web;
     TW_VEC(char *) notices; /* For the next tick. */
 
     uint64_t started_ns;
