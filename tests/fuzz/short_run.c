@@ -6,6 +6,7 @@
 #include "fuzz.h"
 #include "mutations.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <unistd.h>
@@ -16,13 +17,18 @@ typedef TW_VEC(tw_buffer) input_list;
 
 /* For the handler of SIGABRT. */
 static tw_bytes running;
-static char kept_path[] = "/tmp/tileward-finding-XXXXXX";
+static char kept_path[64];
 
 static void keep_running_input(int signal_number) {
     (void)signal_number;
-    int file = running.data ? mkstemp(kept_path) : -1;
-    if (file >= 0 && write(file, running.data, running.size) >= 0)
-        dprintf(STDERR_FILENO, "The input is kept in %s\n", kept_path);
+    static const char preface[] = "The input is kept in ";
+    if (!running.data) return;
+    int file = open(kept_path, O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    bool told = write(file, running.data, running.size) >= 0 &&
+                write(STDERR_FILENO, preface, strlen(preface)) >= 0 &&
+                write(STDERR_FILENO, kept_path, strlen(kept_path)) >= 0 &&
+                write(STDERR_FILENO, "\n", 1) >= 0;
+    (void)told; /* The process is ending either way. */
 }
 
 /* The target gets a block of just its size, so that a read past the end is caught. Returns whether
@@ -82,6 +88,7 @@ int main(int argc, char **argv) {
     input_list seeds = {0};
     for (int i = 2; i < argc; i++) read_seeds(argv[i], &seeds);
     fuzz_require(seeds.count, "there are no inputs");
+    snprintf(kept_path, sizeof kept_path, "/tmp/tileward-finding-%d", getpid());
     signal(SIGABRT, keep_running_input);
     TW_EACH (seed, &seeds) run(seed);
     tw_random random = {1};
