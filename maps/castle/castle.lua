@@ -6,6 +6,8 @@
 local WAR_HOURS = {days = {"wed", "sat"}, at = "20:00", id = "war hours"}
 local WAR_SECONDS = 3600
 local MAX_GUILDS = 32
+local FIRST_GUILD = "Ember"
+local MUSTER_TILES = 11 -- How far from a gate a newcomer starts.
 local EVICTIONS_PER_TICK = 40
 local HOARD_GOLD = 1000
 local BOUNTIES = {slime = 1, wolf = 2, goblin = 3, skeleton = 5, guardian = 20}
@@ -109,16 +111,17 @@ local function nearest(from, class, except)
 end
 
 ---@param name string Of a gate, a breach or the crystal.
+---@param verb string What to do to it.
 ---@return table objective To stand before it.
-local function front_of(name)
-  local front = tw.object.find({class = "front", name = name})[1]
-  return {name = name, x = front.x, y = front.y, radius = 1.5, share = 6}
+local function front_of(name, verb)
+  local front, text = tw.object.find({class = "front", name = name})[1], verb .. " the " .. name
+  return {name = name, text = text, x = front.x, y = front.y, radius = 1.5, share = 6}
 end
 
 ---@param name string Of a gate or the crystal.
 ---@return table objective
 local function assault(name)
-  local objective = front_of(name)
+  local objective = front_of(name, "Break")
   objective.target = tw.entity.find({name = name})[1]
   return objective
 end
@@ -128,7 +131,7 @@ end
 local function deepest_reached()
   local outside = tw.object.find({class = "camp"})[1]
   for _, name in ipairs({"crystal", "keep gate"}) do
-    local front = front_of(name)
+    local front = front_of(name, "Reach")
     local path = tw.path.find(outside.x, outside.y, front.x, front.y)
     if path and path.complete then return name end
   end
@@ -142,22 +145,32 @@ local function objectives_of(guild, reached)
   if not state.war then
     local den = nearest(camp, "den")
     list[1] = {name = den.name, x = den.x, y = den.y, radius = 6, share = 1}
+    list[1].text = "Hunt for gold"
   elseif guild == state.holder then
-    list[1] = front_of(reached or "keep gate")
+    list[1] = front_of(reached or "keep gate", "Defend")
     list[1].radius = 4
   elseif reached then
     list[1] = assault(reached)
   else
     local breach = nearest(camp, "breach")
-    list = {assault(nearest(camp, "gate", "keep gate").name), front_of(breach.name)}
+    list = {assault(nearest(camp, "gate", "keep gate").name), front_of(breach.name, "Breach")}
     list[2].aim, list[2].share = {x = breach.x, y = breach.y - breach.height / 2}, 1
   end
   local dragon = tw.entity.list({kind = "dragon", living = true})[1]
   if dragon then
     local x, y = math.floor(dragon.x), math.floor(dragon.y)
     table.insert(list, {name = "dragon", x = x, y = y, radius = 4, share = 3, target = dragon.id})
+    list[#list].text = "Slay the dragon"
   end
   return list
+end
+
+---@param guild string
+---@return string
+local function briefing_of(guild)
+  if not state.war then return "There is peace, and gold to be had in the wilds." end
+  if guild == state.holder then return guild .. " holds the castle. Keep the crystal whole." end
+  return ("You fight for %s. Break in and shatter the crystal to take the castle."):format(guild)
 end
 
 function tw.timers.publish()
@@ -165,10 +178,11 @@ function tw.timers.publish()
   for _, guild in ipairs(tw.guild.list()) do
     local objectives, digest = objectives_of(guild.name, reached), ""
     for _, each in ipairs(objectives) do
-      digest = ("%s %s %s,%s,%s"):format(digest, each.name, each.x, each.y, each.radius)
+      digest = ("%s %s %s,%s,%s"):format(digest, each.text, each.x, each.y, each.radius)
     end
     if digest ~= state.published[guild.name] then
       tw.message.send("objectives", {guild = guild.name, data = objectives})
+      tw.message.send("briefing", {guild = guild.name, data = briefing_of(guild.name)})
     end
     published[guild.name] = digest
   end
@@ -194,6 +208,44 @@ function tw.messages.enlist(e)
   tw.guild.join(e.player, name)
   send_home(e.player)
   state.published[tw.guild.get(name).name] = nil -- The recruit has yet to hear them.
+end
+
+---@return string guild The one with the fewest members, of those that have a castle to win.
+local function neediest_guild()
+  local best
+  for _, each in ipairs(tw.guild.list()) do
+    if not best or best.name == state.holder
+      or (each.name ~= state.holder and each.members < best.members) then
+      best = each
+    end
+  end
+  return best and best.name or tw.guild.create(FIRST_GUILD)
+end
+
+---Puts a player on the road to the gate that its guild attacks, which saves it the march.
+---@param player integer
+---@param guild string
+local function send_to_front(player, guild)
+  local gate = nearest(camp_of(guild), "gate", "keep gate")
+  local front = front_of(gate.name, "Reach")
+  local dx, dy = front.x - gate.x, front.y - gate.y
+  local stretch = MUSTER_TILES / math.sqrt(dx * dx + dy * dy)
+  tw.player.move(player, {x = gate.x + dx * stretch, y = gate.y + dy * stretch})
+end
+
+---The viewer sends this whenever it starts afresh. It cannot ask to enlist, so it is given a side.
+function tw.messages.ready(e)
+  local guild = tw.player.get(e.player).guild
+  if not guild then
+    guild = neediest_guild()
+    tw.guild.join(e.player, guild)
+    if state.war and guild ~= state.holder then
+      send_to_front(e.player, guild)
+    else
+      send_home(e.player)
+    end
+  end
+  state.published[guild] = nil
 end
 
 ---------------------------------------------------------------------------------------------------

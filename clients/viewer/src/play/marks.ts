@@ -1,0 +1,30 @@
+/** Rings on the ground, for the destination and the objectives. */
+import { Graphics } from 'pixi.js';
+import type { Point } from 'tileward';
+
+import type { Scene } from '../scene/index.js';
+import { OBJECTIVE_COLOR, type Objective } from '../ui/objectives.js';
+
+const RING_UNITS = 100;
+const LINE_UNITS = 14;
+
+export class Marks {
+  readonly #graphics = new Graphics();
+  #drawn = '';
+
+  constructor(scene: Scene) {
+    scene.overlay.addChild(this.#graphics);
+  }
+
+  update(destination: Point | undefined, objectives: Objective[]): void {
+    const wanted = JSON.stringify([destination, objectives]);
+    if (wanted === this.#drawn) return;
+    this.#drawn = wanted;
+    const graphics = this.#graphics.clear();
+    for (const { place, radius } of objectives) {
+      graphics.circle(place.x, place.y, Math.max(radius, RING_UNITS))
+        .stroke({ color: OBJECTIVE_COLOR, alpha: 0.6, width: LINE_UNITS });
+    }
+    if (destination) graphics.circle(destination.x, destination.y, RING_UNITS).stroke({ color: 0xffffff, width: LINE_UNITS });
+  }
+}

@@ -1,0 +1,93 @@
+/** The map from afar, with everyone in view, the objectives, and the state of the connection. */
+import type { Client, Point } from 'tileward';
+
+import type { Pilot } from '../play/pilot.js';
+import { isDead, isFoe } from '../play/targets.js';
+import { boxAround, clamp, cornersOf } from '../scene/geometry.js';
+import { guildColor, type Scene } from '../scene/index.js';
+import { contextOf, cssColor, el, labelled, setText } from './dom.js';
+import { OBJECTIVE_COLOR, type Objective } from './objectives.js';
+import { Relief } from './relief.js';
+
+/** Of the canvas, which is shown at about half that. */
+const SIDE = 400;
+/** Of a larger map, this many cells around the camera are shown. */
+const MOST_CELLS = 256;
+
+export class Minimap {
+  readonly #canvas = labelled(el('canvas'), 'Minimap');
+  readonly #context = contextOf(this.#canvas, SIDE, SIDE);
+  readonly #place = el('small', 'clip');
+  readonly #link = Object.assign(el('small', 'link'), { title: 'Round trip to the server' });
+  readonly element = el('section', 'panel minimap', this.#canvas, el('div', 'row', this.#place, this.#link));
+  readonly #client: Client;
+  readonly #scene: Scene;
+  readonly #relief: Relief;
+  /** From the map's pixels to the canvas's. */
+  #matrix = new DOMMatrix();
+
+  constructor(client: Client, scene: Scene, pilot: Pilot) {
+    this.#client = client;
+    this.#scene = scene;
+    this.#relief = new Relief(client, scene);
+    this.#canvas.addEventListener('click', ({ offsetX, offsetY }) => {
+      const scale = SIDE / this.#canvas.clientWidth;
+      const pixel = this.#matrix.inverse().transformPoint({ x: offsetX * scale, y: offsetY * scale });
+      void pilot.go(client.world.grid.fromScreen(pixel));
+    });
+  }
+
+  update(focus: Point, objectives: Objective[]): void {
+    const { world, state, roundTripMs } = this.#client;
+    const cell = world.grid.cellAt(focus);
+    setText(this.#place, `${world.map.name} · ${cell.x}, ${cell.y}`);
+    setText(this.#link, state === 'joined' ? `${Math.round(roundTripMs)} ms` : state);
+    this.#link.dataset.state = state;
+
+    const context = this.#context;
+    this.#matrix = this.#fit();
+    context.clearRect(0, 0, SIDE, SIDE);
+    context.setTransform(this.#matrix);
+    this.#relief.draw(context);
+    const { left, top, right, bottom } = this.#scene.camera.view;
+    Object.assign(context, { strokeStyle: '#fffb', lineWidth: 2 / this.#matrix.a });
+    context.strokeRect(left, top, right - left, bottom - top);
+    context.resetTransform();
+    this.#drawMarks(objectives);
+  }
+
+  #fit(): DOMMatrix {
+    const { map, grid } = this.#client.world;
+    const { x, y, width, height } = grid.extent(map.cells ?? { x: 0, y: 0, width: 1, height: 1 });
+    const corners = cornersOf({ left: x, top: y, right: x + width, bottom: y + height });
+    const { left, top, right, bottom } = boxAround(corners.map((corner) => grid.toScreen(corner)));
+    const span = Math.min(Math.max(right - left, bottom - top), MOST_CELLS * grid.cellPixels.x);
+    const middle = (wanted: number, least: number, most: number): number =>
+      (most - least <= span ? (least + most) / 2 : clamp(wanted, least + span / 2, most - span / 2));
+    const { centre } = this.#scene.camera;
+    return new DOMMatrix().translate(SIDE / 2, SIDE / 2).scale(SIDE / span)
+      .translate(-middle(centre.x, left, right), -middle(centre.y, top, bottom));
+  }
+
+  #drawMarks(objectives: Objective[]): void {
+    const client = this.#client;
+    const context = this.#context;
+    const onCanvas = (place: Point): Point => this.#matrix.transformPoint(client.world.grid.toScreen(place));
+    const dot = (place: Point, radius: number, color: string): void => {
+      const { x, y } = onCanvas(place);
+      Object.assign(context, { fillStyle: color, strokeStyle: '#000', lineWidth: 2 });
+      context.beginPath();
+      context.arc(clamp(x, 0, SIDE), clamp(y, 0, SIDE), radius, 0, 2 * Math.PI);
+      context.fill();
+      context.stroke();
+    };
+    for (const entity of client.world.entities.values()) {
+      if (isDead(entity) || (entity.kind && !entity.maxHealth)) continue;
+      const { x, y } = onCanvas(entity);
+      context.fillStyle = entity.guild ? cssColor(guildColor(entity.guild)) : isFoe(client, entity) ? '#e33' : '#ddd';
+      context.fillRect(x - 2, y - 2, 4, 4);
+    }
+    for (const { place } of objectives) dot(place, 7, cssColor(OBJECTIVE_COLOR));
+    if (client.self) dot(client.self, 6, '#fff');
+  }
+}
