@@ -44,7 +44,7 @@ class Castle(Case):
 
     @staticmethod
     def objectives(client):
-        return [each["name"] for each in client.customs[-1][1]]
+        return [each["name"] for each in dict(client.customs)["objectives"]]
 
     def put(self, client, x, y):
         self.call("player.teleport", id=client.player.id, x=x, y=y)
@@ -159,6 +159,27 @@ class Castle(Case):
             self.put(other, 128.5, y)
             other.check()  # A tick later, the rules have heard where they are.
             self.assertEqual(one.act(name="slash", target=other.me).outcome, outcome)
+
+    def test_a_viewer_is_put_in_the_smallest_guild_before_its_gate(self):
+        self.start()
+
+        def newcomer():
+            client = join(self, self.server)
+            client.tell("ready", None)
+            client.until(lambda _: "briefing" in dict(client.customs) and client.ack.epoch)
+            return client
+
+        self.assertEqual(newcomer().player.guild_name, "Ember")
+        for guild in ("Ember", "Wolves", "Wolves", "Bears"):
+            self.recruit(guild)
+        client = newcomer()
+        self.assertEqual(client.player.guild_name, "Bears")
+        self.assertIn("Bears", dict(client.customs)["briefing"])
+        first = dict(client.customs)["objectives"][0]
+        self.assertEqual(first["text"], "Break the west gate")
+        x, y = client.ack.x / 256, client.ack.y / 256
+        self.assertLess(abs(x - first["x"]) + abs(y - first["y"]), 12)
+        self.assertTrue(self.can_reach({"x": x, "y": y}))
 
     def test_a_bad_request_to_enlist_is_refused(self):
         self.start()

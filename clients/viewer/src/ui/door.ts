@@ -42,7 +42,7 @@ export class Door {
   showRejoin(): void {
     const stay = el('form', '', el('button', '', 'Stay'));
     stay.method = 'dialog';
-    this.#show(true, 'Join as someone else', el('p', '', 'A ticket overrules the name and the map.'), this.#form(), stay);
+    this.#show(true, 'Join as someone else', el('p', '', 'A ticket overrules the name and the map. A server that takes tickets names its guests itself.'), this.#form(), stay);
   }
 
   #show(dismissible: boolean, title: string, ...content: Node[]): void {

@@ -1,0 +1,70 @@
+"""The viewer in Chromium. This serves three small maps, and clients/viewer/test/play plays them."""
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+from PIL import Image
+
+from harness import PATIENCE_S, TILEWARD, Case
+
+PLAY = Path(__file__).parents[2] / "clients/viewer/test/play/play.test.js"
+SIDE = 40
+TILES = [(40, 120, 40), (90, 90, 90), (250, 0, 250)]  # Grass, wall and paint.
+
+RULES = """
+tw.ability.define("poke", {damage = 5, range = 3, cooldown = 600})
+tw.prefab.define("player", {health = 100, corpse = 3600, abilities = {"poke"}})
+tw.prefab.define("dummy", {health = 50})
+function tw.messages.ready(e)
+  tw.message.send("briefing", {player = e.player, data = "<u>Brief</u>"})
+  tw.message.send("objectives", {player = e.player, data = {
+    7, {x = "bad"}, {text = "<u>Stand</u> there", x = 12.5, y = 14.5},
+  }})
+end
+"""
+
+
+def write_map(path, orientation="orthogonal", tile_width=16, movement="free"):
+    """Grass, with a wall down column 20 and another along row 30. Players start at 10, 10."""
+    cells = [(x, y) for y in range(SIDE) for x in range(SIDE)]
+    layers = {"ground": ["1" for _ in cells],
+              "walls": ["2" if x == 20 or y == 30 else "0" for x, y in cells]}
+    body = "".join(f'<layer name="{name}"><data encoding="csv">{",".join(gids)}</data></layer>'
+                   for name, gids in layers.items())
+    path.write_text(
+        f'<map orientation="{orientation}" width="{SIDE}" height="{SIDE}" tilewidth="{tile_width}"'
+        f' tileheight="16"><properties><property name="movement" value="{movement}"/></properties>'
+        '<tileset firstgid="1" name="t" tilewidth="16" tileheight="16" tilecount="3" columns="3">'
+        f'<image source="t.png" width="48" height="16"/></tileset>{body}'
+        '<objectgroup><object name="spawn" x="168" y="168"/></objectgroup></map>')
+    return path
+
+
+class Viewer(Case):
+    def test_it_is_played_in_a_browser(self):
+        sheet = Image.new("RGB", (len(TILES), 1))
+        sheet.putdata(TILES)
+        sheet.resize((16 * len(TILES), 16), Image.Resampling.NEAREST).save(self.folder / "t.png")
+        (self.folder / "field.lua").write_text(RULES)
+        secret = self.folder / "secret"
+        secret.touch(0o600)
+        secret.write_text(os.urandom(32).hex())
+        server = self.serve_files(
+            write_map(self.folder / "field.tmx"),
+            write_map(self.folder / "diamond.tmx", "isometric", 32),
+            write_map(self.folder / "cliff.tmx", movement="side"), "--data", "none",
+            # A browser that draws in software, on a busy machine, can be silent for seconds.
+            settings=(f"auth.secret_file={secret}", "auth.guests=true", "limits.silence_ms=60000",
+                      "limits.handshake_ms=60000", "limits.idle_ms=120000"))
+
+        played = subprocess.run(
+            ["node", "--test-reporter=spec", PLAY], timeout=4 * PATIENCE_S,
+            env={**os.environ, "TILEWARD": TILEWARD, "TILEWARD_SECRET": secret.read_text(),
+                 "VIEWER_CONTROL": server.control, "VIEWER_HTTP": server.call("status")["http"]})
+        self.assertEqual(played.returncode, 0, server.log())
+        self.assertEqual(server.call("status")["script_errors"], 0, server.log())
+
+
+if __name__ == "__main__":
+    unittest.main()
