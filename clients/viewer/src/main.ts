@@ -2,8 +2,6 @@
 import { browserTerrainStore, connect, ConnectionError, Reason } from 'tileward';
 
 import { socketAddress, takeVisit } from './address.js';
-import { Scene } from './scene/index.js';
-import { el } from './ui/dom.js';
 import { Door } from './ui/door.js';
 import { runViewer } from './viewer.js';
 
@@ -18,15 +16,13 @@ async function join(): Promise<void> {
   client.on('close', ({ reason, text }) => door.showEnding(reason, text));
   addEventListener('pagehide', () => client.close());
 
-  const stage = document.body.appendChild(el('main', 'stage'));
-  const scene = await Scene.create(stage, client).catch((error: unknown) => {
+  try {
+    await runViewer(client, door);
+  } catch (error) {
     client.close();
     throw error;
-  });
-  if (client.state === 'closed') return;
-  door.close();
-  runViewer(client, scene, stage, door);
-  Object.assign(window, { tileward: { client, scene } }); // For the browser's console.
+  }
+  if (client.state !== 'closed') door.close();
 }
 
 join().catch((error: unknown) => {

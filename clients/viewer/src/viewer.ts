@@ -8,7 +8,7 @@ import { Keys } from './play/keys.js';
 import { Marks } from './play/marks.js';
 import { Pilot } from './play/pilot.js';
 import { listenToPointer } from './play/pointer.js';
-import type { Scene } from './scene/index.js';
+import { Scene } from './scene/index.js';
 import { AbilityBar, KEYED_SLOTS } from './ui/ability_bar.js';
 import { Banners } from './ui/banners.js';
 import { Card } from './ui/card.js';
@@ -30,9 +30,16 @@ function panelTool(label: string, icon: IconName, letter: string, panel: HTMLEle
   return { label, icon, letter, press: () => (panel.hidden = !panel.hidden), isOn: () => !panel.hidden };
 }
 
-export function runViewer(client: Client, scene: Scene, stage: HTMLElement, door: Door): void {
-  const keys = new Keys();
+/** Resolves once the first frame is drawn. */
+export async function runViewer(client: Client, door: Door): Promise<void> {
+  // These two listen from the start, or what is said while the renderer starts would be lost.
   const banners = new Banners(client);
+  const chat = new ChatPanel(client);
+  const stage = document.body.appendChild(el('main', 'stage'));
+  const scene = await Scene.create(stage, client);
+  Object.assign(window, { tileward: { client, scene } }); // For the browser's console.
+
+  const keys = new Keys();
   const pilot = new Pilot(client, scene, keys, banners);
   const combat = new Combat(client, scene, banners);
   const marks = new Marks(scene);
@@ -41,7 +48,6 @@ export function runViewer(client: Client, scene: Scene, stage: HTMLElement, door
   const [ownCard, targetCard] = [new Card(client, 'You'), new Card(client, 'Target')];
   const minimap = new Minimap(client, scene, pilot);
   const abilityBar = new AbilityBar(client, combat);
-  const chat = new ChatPanel(client);
   const objectives = new Objectives(client, ({ place, target }) => {
     combat.choose(target);
     void pilot.go(place);

@@ -3,7 +3,7 @@ import { type Ability, AbilityKind, type Client, type Entity, type Point } from 
 
 import type { Scene } from '../scene/index.js';
 import type { Banners } from '../ui/banners.js';
-import { distance, foesNear, isDead } from './targets.js';
+import { foesNear, gap, isDead } from './targets.js';
 
 /** How many of the nearest foes `targetNext` goes round. */
 const ROUND = 8;
@@ -76,12 +76,11 @@ export class Combat {
   #aim({ kind, range }: Ability, self: Entity): number | Point | undefined {
     if (kind === AbilityKind.AREA && range === 0) return self.position;
     const { target } = this;
-    if (target && !isDead(target) && (this.#chosen || distance(self, target) <= range)) return target.id;
+    if (target && !isDead(target) && (this.#chosen || gap(self, target) <= range)) return target.id;
 
     const [foe] = foesNear(this.#client, self);
-    // Ranges are between edges. With no foe in reach, the player may mean a wall or the ground.
-    const inReach = foe && distance(self, foe) <= range + (self.width + Math.max(foe.width, foe.height)) / 2;
-    if (!inReach && this.pointer) return this.#scene.toWorld(this.pointer);
+    // With no foe in reach, the player may mean a wall or the ground.
+    if (!(foe && gap(self, foe) <= range) && this.pointer) return this.#scene.toWorld(this.pointer);
     this.#scene.target = foe?.id;
     this.#chosen = false;
     return foe?.id;

@@ -59,7 +59,7 @@ export class Pilot {
       return;
     }
     this.destination = place;
-    const result = await this.#client.go({ x: Math.round(place.x), y: Math.round(place.y) });
+    const result = await this.#client.go(place);
     if (this.destination === place) this.destination = undefined;
     this.#banners.report(result);
   }

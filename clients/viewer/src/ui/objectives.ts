@@ -1,5 +1,5 @@
 /** What the rules say there is to do, in the custom messages `briefing` and `objectives`. */
-import { BLOCK_UNITS, type Client, type Json, type Point } from 'tileward';
+import { BLOCK_UNITS, type Client, type Grid, type Json, type Point } from 'tileward';
 
 import { distance } from '../play/targets.js';
 import { button, el, labelled, setText } from './dom.js';
@@ -17,16 +17,23 @@ export interface Objective {
   target: number | undefined;
 }
 
+/** The rules give a cell and a fraction. Where cells are not square, this is a place near that. */
+function fromTiles(grid: Grid, x: number, y: number): Point {
+  const cell = { x: Math.floor(x), y: Math.floor(y) };
+  const centre = grid.centre(cell);
+  return { x: centre.x + (x - cell.x - 0.5) * BLOCK_UNITS, y: centre.y + (y - cell.y - 0.5) * BLOCK_UNITS };
+}
+
 /** Leaves out whatever is not an objective. */
-function readObjectives(data: Json | undefined): Objective[] {
+function readObjectives(grid: Grid, data: Json | undefined): Objective[] {
   return (Array.isArray(data) ? data : []).flatMap((item) => {
     if (typeof item !== 'object' || item === null || Array.isArray(item)) return [];
     const { x, y, radius, target, text, name } = item;
     if (typeof x !== 'number' || typeof y !== 'number') return [];
     return {
       text: capitalised([text, name].find((each) => typeof each === 'string') ?? 'Go here'),
-      place: { x: Math.round(x * BLOCK_UNITS), y: Math.round(y * BLOCK_UNITS) },
-      radius: typeof radius === 'number' ? radius * BLOCK_UNITS : 0,
+      place: fromTiles(grid, x, y),
+      radius: typeof radius === 'number' ? radius * grid.tileUnits : 0,
       target: typeof target === 'number' ? target : undefined,
     };
   }).slice(0, MOST_OBJECTIVES);
@@ -52,7 +59,7 @@ export class Objectives {
     this.#client = client;
     this.#pursue = pursue;
     client.on('custom', (name, data) => {
-      if (name === 'objectives') this.#fill(readObjectives(data));
+      if (name === 'objectives') this.#fill(readObjectives(client.world.grid, data));
       if (name === 'briefing') this.#briefing.textContent = typeof data === 'string' ? data : '';
     });
     // Custom messages are not kept for a client that is away, so the rules are told of each return.
@@ -61,7 +68,7 @@ export class Objectives {
       this.#briefing.textContent = '';
       client.send('ready');
     };
-    client.on('reset', () => queueMicrotask(start));
+    client.on('reset', start);
     start();
   }
 

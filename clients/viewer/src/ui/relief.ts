@@ -5,19 +5,18 @@ import type { Scene } from '../scene/index.js';
 import { contextOf, el } from './dom.js';
 
 type Art = NonNullable<Scene['art']>;
-type Layers = Chunk['layers'];
 
 export class Relief {
   readonly #client: Client;
   readonly #scene: Scene;
   #overview: Overview | undefined;
   #art: Art | undefined;
-  #pictures = new WeakMap<Layers, HTMLCanvasElement>();
+  #pictures = new WeakMap<Chunk | Overview, HTMLCanvasElement>();
 
   constructor(client: Client, scene: Scene) {
     this.#client = client;
     this.#scene = scene;
-    client.on('patch', ({ layers }) => this.#pictures.delete(layers));
+    client.on('patch', (chunk) => this.#pictures.delete(chunk));
     client.on('layer', () => (this.#pictures = new WeakMap()));
     client.on('reset', () => void this.#fetchOverview());
     void this.#fetchOverview();
@@ -32,11 +31,12 @@ export class Relief {
     context.save();
     this.#enterCells(context);
     if (this.#overview) {
-      const { cells, step, width, height, layers } = this.#overview;
-      context.drawImage(this.#pictureOf(art, layers, { width, height }), cells.x, cells.y, width * step, height * step);
+      const { cells, step, width, height } = this.#overview;
+      context.drawImage(this.#pictureOf(art, this.#overview, { width, height }), cells.x, cells.y, width * step, height * step);
     }
-    for (const { cells, layers } of this.#client.world.chunks()) {
-      if (cells.width && cells.height) context.drawImage(this.#pictureOf(art, layers, cells), cells.x, cells.y);
+    for (const chunk of this.#client.world.chunks()) {
+      const { cells } = chunk;
+      if (cells.width && cells.height) context.drawImage(this.#pictureOf(art, chunk, cells), cells.x, cells.y);
     }
     context.restore();
   }
@@ -61,19 +61,19 @@ export class Relief {
     return !info || (!info.hidden && this.#isShown(info.group));
   }
 
-  #pictureOf(art: Art, layers: Layers, { width, height }: Pick<Rect, 'width' | 'height'>): HTMLCanvasElement {
-    const known = this.#pictures.get(layers);
+  #pictureOf(art: Art, tiles: Chunk | Overview, { width, height }: Pick<Rect, 'width' | 'height'>): HTMLCanvasElement {
+    const known = this.#pictures.get(tiles);
     if (known) return known;
     const picture = el('canvas');
     const image = new ImageData(width, height);
-    layers.forEach((gids, layer) => {
+    tiles.layers.forEach((gids: Uint32Array | undefined, layer: number) => {
       if (!this.#isShown(layer)) return;
       gids?.forEach((gid, cell) => {
         if (gid) blend(image.data, 4 * cell, art.colorOf(gid));
       });
     });
     contextOf(picture, width, height).putImageData(image, 0, 0);
-    this.#pictures.set(layers, picture);
+    this.#pictures.set(tiles, picture);
     return picture;
   }
 }
