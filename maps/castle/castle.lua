@@ -8,6 +8,7 @@ local WAR_SECONDS = 3600
 local MAX_GUILDS = 32
 local FIRST_GUILD = "Ember"
 local MUSTER_TILES = 11 -- How far from a gate a newcomer starts.
+local SHELTER_SECONDS = 30 -- How long rivals must leave it alone.
 local EVICTIONS_PER_TICK = 40
 local HOARD_GOLD = 1000
 local BOUNTIES = {slime = 1, wolf = 2, goblin = 3, skeleton = 5, guardian = 20}
@@ -17,6 +18,7 @@ local BOUNTIES = {slime = 1, wolf = 2, goblin = 3, skeleton = 5, guardian = 20}
 ---@field holder string? The guild that has the castle.
 ---@field crystal integer
 ---@field truce table<integer, boolean> For each player's body: is it where players keep the peace?
+---@field sheltered table<integer, boolean> The bodies of newcomers, whom no player may strike.
 ---@field unchecked integer[] Bodies that were in the castle when it was last restored.
 ---@field published table<string, string> A digest of the objectives that each guild last got.
 local state = tw.state
@@ -233,6 +235,20 @@ local function send_to_front(player, guild)
   tw.player.move(player, {x = gate.x + dx * stretch, y = gate.y + dy * stretch})
 end
 
+---Gives a newcomer time to find the keys.
+---@param player integer
+local function shelter(player)
+  local body = tw.player.get(player).entity
+  state.sheltered[body] = true
+  tw.timer.after(SHELTER_SECONDS, "expose", {data = body})
+  local welcome = "Welcome to the siege. Rivals cannot strike you for %d seconds."
+  tw.chat.announce(welcome:format(SHELTER_SECONDS), {player = player})
+end
+
+function tw.timers.expose(e)
+  state.sheltered[e.data] = nil
+end
+
 ---The viewer sends this whenever it starts afresh. It cannot ask to enlist, so it is given a side.
 function tw.messages.ready(e)
   local guild = tw.player.get(e.player).guild
@@ -241,6 +257,7 @@ function tw.messages.ready(e)
     tw.guild.join(e.player, guild)
     if state.war and guild ~= state.holder then
       send_to_front(e.player, guild)
+      shelter(e.player)
     else
       send_home(e.player)
     end
@@ -334,6 +351,7 @@ function tw.on.can_attack(e)
   if on_player and (state.truce[e.target] or state.truce[e.attacker]) then
     return false, "There is a truce here."
   end
+  if state.sheltered[e.target] then return false, "That one has only just arrived." end
   if e.target == state.crystal and not tw.player.get(e.player).guild then
     return false, "Only a guild can take the castle."
   end
@@ -385,7 +403,7 @@ function tw.on.load(e)
   tw.timer.every(1, "publish", {id = "publish"})
   tw.timer.every(240, "weather", {id = "weather"})
   if not e.first then return end
-  state.truce, state.published = {}, {}
+  state.truce, state.sheltered, state.published = {}, {}, {}
   start_war(WAR_SECONDS)
 end
 

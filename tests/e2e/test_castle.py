@@ -181,6 +181,12 @@ class Castle(Case):
         self.assertLess(abs(x - first["x"]) + abs(y - first["y"]), 12)
         self.assertTrue(self.can_reach({"x": x, "y": y}))
 
+        rival = self.recruit("Wolves")
+        self.put(rival, int(x) + 0.5, int(y) + 0.5)
+        self.assertIn("just arrived", rival.act(name="slash", target=client.me).reason)
+        self.call("timer.after", seconds=0, name="expose", data=client.me)
+        wait_for(lambda: rival.act(name="slash", target=client.me).outcome == pb.OUTCOME_DONE)
+
     def test_a_bad_request_to_enlist_is_refused(self):
         self.start()
         client = join(self, self.server)

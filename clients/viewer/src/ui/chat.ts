@@ -6,7 +6,8 @@ import { refusalOf } from './words.js';
 
 const KEPT_LINES = 200;
 const MOST_BYTES = 512;
-const SCOPES = { [Scope.LOCAL]: 'Near', [Scope.GUILD]: 'Guild', [Scope.MAP]: 'Map' };
+const SCOPES = [Scope.LOCAL, Scope.GUILD, Scope.MAP];
+const NAMES = { [Scope.LOCAL]: 'Near', [Scope.GUILD]: 'Guild', [Scope.MAP]: 'Map' };
 
 export class ChatPanel {
   readonly #client: Client;
@@ -22,7 +23,7 @@ export class ChatPanel {
     this.element.hidden = client.role === Role.WATCHER;
     if (client.role === Role.WATCHER) return;
 
-    this.#scope.append(...Object.entries(SCOPES).map(([scope, name]) => new Option(name, scope)));
+    this.#scope.append(...SCOPES.map((scope) => new Option(NAMES[scope])));
     this.#scope.addEventListener('change', () => this.focus());
     const form = this.element.appendChild(el('form', 'row', this.#scope, this.#input));
     form.addEventListener('submit', (event) => {
@@ -44,7 +45,7 @@ export class ChatPanel {
     this.#input.value = '';
     this.#input.blur();
     if (!text) return;
-    const result = await this.#client.say(text, Number(this.#scope.value));
+    const result = await this.#client.say(text, SCOPES[this.#scope.selectedIndex]);
     const refusal = this.#client.state === 'joined' ? refusalOf(result) : 'There is no connection.';
     if (!refusal) return;
     this.#add('refusal', refusal);
@@ -57,8 +58,8 @@ export class ChatPanel {
       return;
     }
     // Each is isolated, so that right-to-left text cannot reorder the rest of the line.
-    const prefix = scope === Scope.LOCAL ? '' : `[${SCOPES[scope]}] `;
-    this.#add(SCOPES[scope].toLowerCase(), prefix, el('bdi', 'speaker', name), ': ', el('bdi', '', text));
+    const prefix = scope === Scope.LOCAL ? '' : `[${NAMES[scope]}] `;
+    this.#add(NAMES[scope].toLowerCase(), prefix, el('bdi', 'speaker', name), ': ', el('bdi', '', text));
   }
 
   #add(kind: string, ...content: (Node | string)[]): void {

@@ -3,6 +3,7 @@ import { Reason } from 'tileward';
 
 import { revisit, type Visit } from '../address.js';
 import { el, textInput } from './dom.js';
+import { capitalised } from './words.js';
 
 const TITLES: Partial<Record<Reason, string>> = {
   [Reason.VERSION]: 'The server speaks another version',
@@ -36,7 +37,7 @@ export class Door {
   }
 
   showEnding(reason: Reason, text: string, title = TITLES[reason] ?? 'No connection to the server'): void {
-    this.#show(false, title, el('p', '', text), this.#form());
+    this.#show(false, title, el('p', '', capitalised(text)), this.#form());
   }
 
   showRejoin(): void {
