@@ -43,6 +43,8 @@ static bool has_joined(const tw_connection *connection) {
 static void enter(tw_connection *connection, tw_connection_state state) {
     if (has_joined(connection) && state >= TW_PARTING)
         emit(connection, (tw_event){.kind = TW_EVENT_LEAVE, .dropped = connection->may_resume});
+    if (connection->state == TW_STALLED) connection->hub->shared->stats.stalled--;
+    if (state == TW_STALLED) connection->hub->shared->stats.stalled++;
     connection->state = state;
     connection->since_ms = connection->hub->now_ms;
     connection->alarm_ms = 0;
@@ -394,6 +396,7 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     tw_connection *connection = stream->data;
     tw_bytes bytes = {(uint8_t *)buffer->base, (size_t)size};
+    if (size > 0) connection->hub->bytes_received += bytes.size;
     if (size < 0) {
         tw_connection_close(connection);
     } else if (connection->state == TW_PARTING) {
@@ -408,7 +411,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     }
 }
 
-void tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
+tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
     if (!hub->free_slots.count) {
         tw_vec_push(&hub->free_slots, (uint32_t)hub->slots.count);
         tw_vec_push(&hub->slots, NULL);
@@ -430,7 +433,7 @@ void tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
     if (uv_tcp_open(&connection->tcp, newcomer->socket) != 0) {
         close(newcomer->socket);
         tw_connection_close(connection);
-        return;
+        return connection->feed.seat;
     }
     int buffer_bytes = SOCKET_BUFFER_BYTES;
     uv_send_buffer_size((uv_handle_t *)&connection->tcp, &buffer_bytes);
@@ -440,6 +443,7 @@ void tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
         drop(connection, FULL, "%s", newcomer->refusal);
     else if (newcomer->early.count)
         take_frames(connection, (tw_bytes){newcomer->early.items, newcomer->early.count});
+    return connection->feed.seat;
 }
 
 tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat) {

@@ -22,6 +22,7 @@ typedef struct {
     TW_VEC(tw_seat) queue; /* Those that have said Hello, and wait to be let in. */
     tw_events events;      /* Not yet handed to the tick. */
 
+    uint64_t bytes_received; /* Not yet in the shared total. */
     uint64_t log_allowance_us;
     tw_arena scratch;
     tw_buffer reply, payload;
@@ -65,7 +66,7 @@ struct tw_connection {
 
 /* Takes over the socket, which the door and the shared count already include. The connection
  * frees itself, while the loop runs, some time after it has ended. */
-void tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer);
+tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer);
 
 /* NULL if that occupant of the seat has gone. */
 tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat);

@@ -28,8 +28,8 @@ typedef struct {
 
 /* Any thread may read these. */
 typedef struct {
-    atomic_uint_fast64_t connections; /* Open now; the rest are totals. */
-    atomic_uint_fast64_t frames_sent, bytes_sent, resyncs;
+    atomic_uint_fast64_t connections, stalled, backlog_bytes; /* Now; the rest are totals. */
+    atomic_uint_fast64_t frames_sent, bytes_sent, bytes_received, resyncs;
     atomic_uint_fast64_t drops[TW_REASON_COUNT];
     atomic_bool uses_uring;
 } tw_net_stats;

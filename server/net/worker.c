@@ -35,6 +35,7 @@ struct tw_worker {
     TW_VEC(tw_seat) later;
     uint64_t read_at_ns; /* 0 if this tick's reading is done. */
     uint64_t read_cost_ns, checked_ms;
+    uint64_t backlog_bytes; /* Its part of the shared figure. */
     tw_hub hub;
 };
 
@@ -75,6 +76,8 @@ static void read_clients(tw_worker *worker) {
     hub->now_ms = start_ns / NS_PER_MS;
     uv_run(&hub->loop, UV_RUN_NOWAIT);
     hub->read_ms = hub->now_ms;
+    hub->shared->stats.bytes_received += hub->bytes_received;
+    hub->bytes_received = 0;
     admit_some(hub);
     hand_over_events(hub);
     /* Quick to rise and slow to fall, since an input that misses its tick waits a whole one. */
@@ -120,11 +123,13 @@ static void deliver(tw_worker *worker, tw_batch *batch) {
     hub->tick = batch->tick;
     tw_history_add(&worker->history, batch);
     uint32_t heartbeat_ticks = hub->shared->config.tick_rate;
-    size_t bytes = 0, frames = 0;
+    size_t bytes = 0, frames = 0, backlog_bytes = 0;
     worker->later.count = 0;
     TW_EACH (each, &hub->slots) {
         look_ahead(hub, each);
         tw_connection *connection = *each;
+        if (connection && tw_outbox_is_busy(&connection->outbox))
+            backlog_bytes += tw_outbox_backlog(&connection->outbox);
         if (!connection || connection->state != TW_PLAYING) continue;
         tw_feed_need need = tw_feed_poll(&connection->feed, batch, heartbeat_ticks);
         if (need == TW_FEED_SEND) tw_vec_push(&worker->later, connection->feed.seat);
@@ -140,6 +145,8 @@ static void deliver(tw_worker *worker, tw_batch *batch) {
     tw_history_trim(&worker->history);
     stats->bytes_sent += bytes;
     stats->frames_sent += frames;
+    stats->backlog_bytes += backlog_bytes - worker->backlog_bytes; /* A fall wraps round. */
+    worker->backlog_bytes = backlog_bytes;
     stats->uses_uring = tw_sender_uses_uring(worker->sender);
     worker->lag--;
 }

@@ -3,13 +3,19 @@
  * An input is a list of moves with "\n-- " between them, each followed by a tick. A move is a
  * letter, a digit that picks one of three clients, and some bytes:
  *
- *   b  sends the bytes as they are      t  connects anew, with the bytes signed as a ticket's
- * claims m  sends them as one message        r  connects anew, to resume the login of its last `t`
- * or `m` x  hangs up                         w  lets a second pass for the connections
+ *   b  sends the bytes as they are
+ *   m  sends them as one message
+ *   t  connects anew, with the bytes signed as a ticket's claims
+ *   r  connects anew, to resume the login of its last `t` or `m`
+ *   p  connects anew as a trusted proxy, and sends the bytes
+ *   h  connects anew with the bytes as HTTP from a trusted proxy, and perhaps gets a WebSocket
+ *   x  hangs up
+ *   w  lets a second pass for the connections, as does any other letter
  *
- * The last has any other letter too. */
+ * On a WebSocket, `m` sends a well-formed frame. */
 #include "app/settings.h"
 #include "fuzz.h"
+#include "http/handshake.h"
 #include "jws.h"
 #include "match.h"
 #include "mutations.h"
@@ -25,6 +31,7 @@ enum { CLIENTS = 3, MAX_MOVES = 48, TICK_MS = 50, TICK_RATE = 20, GRACE_MS = 300
 
 typedef struct {
     int socket; /* 0 if it has none. */
+    bool is_websocket;
     tw_seat login;
 } client;
 
@@ -34,9 +41,10 @@ typedef struct {
     tw_net_shared shared;
     tw_hub hub;
     client clients[CLIENTS];
+    tw_framer *framer; /* The clients'. */
 } port;
 
-static const tw_peer peer = {0};
+static const tw_peer peer = {0}, proxy = {.forwarded = true, .is_proxy = true};
 
 static void change_bytes(tw_buffer *bytes, tw_random *random) {
     (bytes->items[0] == '{' ? fuzz_change_number : fuzz_change_field)(bytes, random);
@@ -69,20 +77,24 @@ static tw_door *make_door(void) {
 static void hang_up(client *who) {
     if (who->socket) close(who->socket);
     who->socket = 0;
+    who->is_websocket = false;
 }
 
-static tw_seat dial(port *at, client *who) {
+static tw_seat dial(port *at, client *who, tw_newcomer newcomer) {
     hang_up(who);
     int ends[2];
     fuzz_require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0, "no sockets");
-    fuzz_require(!tw_door_enter(at->shared.config.door, peer, at->hub.now_ms), "the door is shut");
+    fuzz_require(!tw_door_enter(at->shared.config.door, newcomer.peer, at->hub.now_ms),
+                 "the door is shut");
     at->shared.stats.connections++;
     who->socket = ends[0];
-    return tw_connection_open(&at->hub, ends[1], peer)->feed.seat;
+    who->is_websocket = newcomer.is_websocket;
+    newcomer.socket = ends[1];
+    return tw_connection_open(&at->hub, &newcomer);
 }
 
 static void send_bytes(port *at, client *who, tw_bytes bytes) {
-    if (!who->socket) who->login = dial(at, who);
+    if (!who->socket) who->login = dial(at, who, (tw_newcomer){.peer = peer});
     send(who->socket, bytes.data, bytes.size, MSG_NOSIGNAL);
 }
 
@@ -91,6 +103,12 @@ static void send_message(port *at, client *who, tw_bytes message) {
     size_t start = tw_varint_begin(&framed);
     tw_buffer_append(&framed, message.data, message.size);
     tw_varint_end(&framed, start);
+    if (who->is_websocket) {
+        tw_buffer wrapped = {0};
+        tw_framer_add(at->framer, (tw_bytes){framed.items, framed.count}, &wrapped);
+        tw_vec_clear(&framed);
+        framed = wrapped;
+    }
     send_bytes(at, who, (tw_bytes){framed.items, framed.count});
     tw_vec_clear(&framed);
 }
@@ -124,9 +142,36 @@ static void resume(port *at, client *who) {
         tw_door_identify(at->shared.config.door, &hello, peer, who->login, &login, &welcome, &err));
     tw_login_clear(&login);
     hello.resume_key = welcome.resume_key;
-    dial(at, who);
+    dial(at, who, (tw_newcomer){.peer = peer});
     send_hello(at, who, &hello);
     free(welcome.resume_key);
+}
+
+/* Has every parser that the HTTP server's thread uses read the bytes, in the same order. */
+static void send_request(port *at, client *who, tw_bytes bytes) {
+    tw_proxy_header header;
+    tw_error err;
+    if (tw_proxy_read(proxy, bytes, &header, &err) != TW_OK || !header.decided) return;
+    fuzz_require(header.size <= bytes.size && header.peer.forwarded, "a wrong PROXY header");
+    bytes = (tw_bytes){bytes.data + header.size, bytes.size - header.size};
+    tw_http_head request = {0};
+    tw_http_answer answer = {0};
+    size_t size = 0;
+    if (tw_http_head_read(&(tw_http_scan){0}, bytes, &request, &size, &err) == TW_OK && size) {
+        tw_http_decode(&request.arena, request.path, strlen(request.path));
+        if (tw_handshake_is_asked(&request) && tw_origins_allow(&(tw_origins){0}, &request))
+            tw_handshake_answer(&request, &answer);
+    }
+    if (answer.status == 101) {
+        tw_proxies proxies = {&(tw_range){proxy.host, TW_HOST_BITS}, 1};
+        tw_newcomer newcomer = {.peer = tw_proxy_client(&proxies, header.peer, &request),
+                                .is_websocket = true};
+        tw_buffer_append(&newcomer.early, bytes.data + size, bytes.size - size);
+        who->login = dial(at, who, newcomer);
+        tw_vec_clear(&newcomer.early);
+    }
+    tw_http_answer_clear(&answer);
+    tw_http_head_clear(&request);
 }
 
 static void make_move(port *at, tw_bytes move) {
@@ -138,6 +183,11 @@ static void make_move(port *at, tw_bytes move) {
     case 'm': send_message(at, who, bytes); break;
     case 't': send_ticket(at, who, bytes); break;
     case 'r': resume(at, who); break;
+    case 'h': send_request(at, who, bytes); break;
+    case 'p':
+        who->login = dial(at, who, (tw_newcomer){.peer = proxy});
+        send_bytes(at, who, bytes);
+        break;
     case 'x': hang_up(who); break;
     default: at->hub.now_ms += 1000;
     }
@@ -200,6 +250,8 @@ static port *open_port(void) {
     at->shared.config.threads = 1;
     at->shared.config.door = make_door();
     at->hub.shared = &at->shared;
+    at->hub.framer = tw_framer_create(TW_WEBSOCKET_SERVER);
+    at->framer = tw_framer_create(TW_WEBSOCKET_CLIENT);
     fuzz_require(uv_loop_init(&at->hub.loop) == 0, "no loop");
     return at;
 }
@@ -217,6 +269,9 @@ static void close_port(port *at) {
     tw_vec_clear(&hub->queue);
     tw_vec_clear(&hub->events);
     tw_vec_clear(&hub->reply);
+    tw_vec_clear(&hub->payload);
+    tw_framer_destroy(hub->framer);
+    tw_framer_destroy(at->framer);
     tw_arena_clear(&hub->scratch);
     tw_door_destroy(at->shared.config.door);
     fuzz_match_clear(&at->match);
