@@ -13,6 +13,7 @@ enum {
 static void on_closed(uv_handle_t *handle) {
     tw_bot *bot = handle->data;
     tw_outbox_clear(&bot->outbox);
+    tw_tunnel_clear(&bot->tunnel);
     bot->socket = TW_BOT_CLOSED;
 }
 
@@ -23,11 +24,21 @@ static void hang_up(tw_bot *bot) {
     uv_close((uv_handle_t *)&bot->tcp, on_closed);
 }
 
+static void send_all(tw_bot *bot, tw_buffer *bytes) {
+    tw_outbox_send(&bot->outbox, (tw_bytes){bytes->items, bytes->count});
+    bytes->count = 0;
+}
+
 static void flush(tw_bot *bot) {
     if (!bot->connected) return;
     tw_buffer *output = tw_client_output(bot->client);
-    tw_outbox_send(&bot->outbox, (tw_bytes){output->items, output->count});
-    output->count = 0;
+    if (bot->hub->host) {
+        tw_framer_add(bot->hub->framer, (tw_bytes){output->items, output->count},
+                      &bot->hub->outgoing);
+        output->count = 0;
+        output = &bot->hub->outgoing;
+    }
+    send_all(bot, output);
 }
 
 void tw_bot_stop(tw_bot *bot) {
@@ -155,6 +166,21 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     *buffer = uv_buf_init(hub->read_buffer, sizeof hub->read_buffer);
 }
 
+static tw_status receive(tw_bot *bot, tw_bytes bytes, tw_error *err) {
+    tw_bot_hub *hub = bot->hub;
+    if (!hub->host) return tw_client_receive(bot->client, bytes, hub->now_us, err);
+    hub->stream.count = 0;
+    tw_status status = tw_tunnel_receive(&bot->tunnel, bytes, &hub->stream, &hub->outgoing, err);
+    send_all(bot, &hub->outgoing);
+    if (!bot->connected && bot->tunnel.frames) {
+        bot->connected = true;
+        flush(bot);
+    }
+    if (status != TW_OK || !hub->stream.count) return status;
+    return tw_client_receive(bot->client, (tw_bytes){hub->stream.items, hub->stream.count},
+                             hub->now_us, err);
+}
+
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     tw_bot *bot = stream->data;
     tw_bot_hub *hub = bot->hub;
@@ -165,7 +191,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         return;
     }
     tw_bytes bytes = {(uint8_t *)buffer->base, (size_t)size};
-    if (tw_client_receive(bot->client, bytes, now_us, &err) != TW_OK) {
+    if (receive(bot, bytes, &err) != TW_OK) {
         give_up(bot, err.message);
         return;
     }
@@ -192,9 +218,15 @@ static void on_connected(uv_connect_t *request, int status) {
     tw_bot *bot = request->handle->data;
     if (status < 0) lose_connection(bot, status);
     if (bot->socket != TW_BOT_OPEN) return;
-    bot->connected = true;
     uv_read_start(bot->outbox.stream, on_allocate, on_read);
-    flush(bot);
+    tw_bot_hub *hub = bot->hub;
+    if (hub->host) {
+        tw_tunnel_open(&bot->tunnel, hub->host, hub->path, &hub->outgoing);
+        send_all(bot, &hub->outgoing);
+    } else {
+        bot->connected = true;
+        flush(bot);
+    }
 }
 
 static void dial(tw_bot *bot) {

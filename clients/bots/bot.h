@@ -5,12 +5,14 @@
 #include "base/random.h"
 #include "bots/papers.h"
 #include "bots/play.h"
+#include "bots/tunnel.h"
 #include "c/client.h"
 
 /* What the bots of one loop share: their orders, and the tally of what they have seen. */
 typedef struct {
     uv_loop_t loop;
     const struct sockaddr *address;
+    const char *host, *path; /* Of a WebSocket; NULL for plain TCP. */
     const char *map;
     const tw_bot_papers *papers;
     double turn_chance; /* On each of a bot's turns to act. */
@@ -25,6 +27,8 @@ typedef struct {
     uint64_t newest_tick, newest_tick_us; /* And when it was first seen. */
     tw_histogram latency;
     tw_error first_problem;
+    tw_framer *framer;
+    tw_buffer stream, outgoing; /* For a moment, on the way through a tunnel. */
     char read_buffer[1 << 18];
 } tw_bot_hub;
 
@@ -46,6 +50,7 @@ struct tw_bot {
     uint64_t known_tick;
     uint64_t check_due_us, scanned_tick;
     tw_terrain_cache cache;
+    tw_tunnel tunnel;
     tw_outbox outbox;
     uv_connect_t connecting;
     uv_tcp_t tcp;

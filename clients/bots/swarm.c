@@ -210,6 +210,9 @@ tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, t
     s->checks_wanted = tw_alloc(config->count, sizeof *s->checks_wanted);
     s->round_us = (uint64_t)TW_MIN(config->turn_ms * 1000, ROUND_US);
     s->hub.address = config->address;
+    s->hub.host = config->host;
+    s->hub.path = config->path;
+    s->hub.framer = tw_framer_create(TW_WEBSOCKET_CLIENT);
     s->hub.play = config->play;
     s->hub.shared = tw_alloc(1, config->play->shared_bytes);
     s->hub.papers = config->papers;
@@ -219,6 +222,9 @@ tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, t
     tw_status status = run(s, err);
     *report = s->report;
     for (uint32_t i = 0; i < s->started; i++) tw_bot_clear(&s->bots[i]);
+    tw_framer_destroy(s->hub.framer);
+    tw_vec_clear(&s->hub.stream);
+    tw_vec_clear(&s->hub.outgoing);
     free(s->hub.shared);
     free(s->checks_wanted);
     free(s->bots);

@@ -21,7 +21,8 @@ typedef struct {
 
 typedef struct {
     const struct sockaddr *address;
-    const char *map; /* May be NULL. */
+    const char *host, *path; /* Of a WebSocket; NULL for plain TCP. */
+    const char *map;         /* May be NULL. */
     const tw_bot_papers *papers;
     const tw_play *play;
     uint32_t count;

@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "app/print.h"
+#include "base/text.h"
 #include "bots/swarm.h"
 #include "net/address.h"
 
@@ -22,7 +23,7 @@ enum {
     OPTION_JSON
 };
 
-enum { OTHER_FILES = 32 };
+enum { OTHER_FILES = 32, URL_MAX_BYTES = 1024 };
 
 typedef struct {
     const char *connect, *map, *secret_file, *audience, *tickets;
@@ -30,6 +31,27 @@ typedef struct {
     double count, seconds, turn_ms, seed;
     bool verify, json;
 } options;
+
+typedef struct {
+    tw_address address;
+    char host[URL_MAX_BYTES];
+    const char *path; /* NULL for plain TCP. */
+} destination;
+
+/* Takes HOST:PORT, or ws://HOST:PORT and perhaps a path. */
+static tw_status find_server(const char *text, destination *out, tw_error *err) {
+    static const char scheme[] = "ws://";
+    if (!strstr(text, "://")) return tw_address_parse(text, &out->address, err);
+    if (strncmp(text, scheme, strlen(scheme)) != 0 || strlen(text) >= URL_MAX_BYTES ||
+        !tw_text_is_plain(text))
+        return tw_fail(err, TW_ERR_ARGUMENT,
+                       "--connect takes HOST:PORT or ws://HOST:PORT, with no TLS; not \"%s\"",
+                       text);
+    const char *host = text + strlen(scheme), *path = strchrnul(host, '/');
+    tw_text_format(out->host, sizeof out->host, "%.*s", (int)(path - host), host);
+    out->path = *path ? path : "/";
+    return tw_address_parse(out->host, &out->address, err);
+}
 
 static tw_status find_play(const char *name, const tw_play **out, tw_error *err) {
     static const tw_play *const plays[] = {&tw_walk_play, &tw_siege_play, NULL};
@@ -118,8 +140,8 @@ tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
                       .seed = 1};
     TW_TRY(tw_command_options(argc, argv, known, take_option, &chosen, err));
     if (optind < argc) return tw_fail(err, TW_ERR_ARGUMENT, "bots takes no \"%s\"", argv[optind]);
-    tw_address address;
-    TW_TRY(tw_address_parse(chosen.connect, &address, err));
+    destination server = {0};
+    TW_TRY(find_server(chosen.connect, &server, err));
     uint64_t files = tw_sockets_prepare();
     if (chosen.count + OTHER_FILES > (double)files)
         return tw_fail(err, TW_ERR_LIMIT,
@@ -132,7 +154,9 @@ tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
     tw_bot_papers papers = {.audience = chosen.audience};
     TW_TRY(chosen.tickets ? tw_bot_papers_read(&papers, chosen.tickets, (uint32_t)chosen.count, err)
                           : tw_keyring_load(chosen.secret_file, &papers.keyring, err));
-    tw_swarm_config config = {.address = (const struct sockaddr *)&address.socket,
+    tw_swarm_config config = {.address = (const struct sockaddr *)&server.address.socket,
+                              .host = server.path ? server.host : NULL,
+                              .path = server.path,
                               .map = chosen.map,
                               .papers = &papers,
                               .play = chosen.play,

@@ -1,4 +1,4 @@
-"""Tileward beside Colyseus, and beside a program that does nothing but write to sockets."""
+"""Tileward beside Colyseus, beside a program that only writes to sockets, and over WebSocket."""
 import json
 import os
 import socket
@@ -66,6 +66,11 @@ def run(folder, options):
     compared = [field(1000), siege(1000)] if options.quick else [
         field(1000), field(1000, settings=("lod.delay_ms=0",)), siege(1000), twitch(1000),
         field(1000, walls=0.15, diagonals=True)]
+    framed = [field(1000, websocket=True), siege(1000, websocket=True)]
+    framed += [] if options.quick else [twitch(1000, websocket=True)]
+    compared += framed
+    framed.append(field(5000, websocket=True))
+    plain = {each: each._replace(websocket=False) for each in framed}
     charted = [field(count) for count in (250, 500, 1000, 1500)] if options.chart else []
     if not NODE:
         print("Colyseus is left out, as it needs Node.js 22 or later.\n")
@@ -75,13 +80,15 @@ def run(folder, options):
         jobs[each] = (players.measure, folder, each, seconds)
         for mode in MODES:
             jobs[mode, each.name, each.players] = (measure_colyseus, each, mode, seconds)
-    jobs[crowd] = (players.measure, folder, crowd, seconds)
+    for each in (crowd, *plain, *plain.values()):
+        jobs[each] = (players.measure, folder, each, seconds)
     jobs["baseline"] = (measure_baseline, crowd.players, seconds)
     results = interleaved(jobs, options.rounds)
 
     print_table(["Workload", "Against", "CPU of the process", "Whole core", "Bytes/client/s"],
                 [*(row(each, results[each], "Colyseus", best_of(results, each))
                    for each in compared),
+                 *(row(each, results[each], "TCP", results[plain[each]]) for each in plain),
                  row(crowd, results[crowd], "Plain sockets", results["baseline"])])
     if charted:
         lines = {"Tileward": [(each.players, results[each]) for each in (*charted, crowd)]}

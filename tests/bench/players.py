@@ -19,11 +19,13 @@ class Workload(NamedTuple):
     walls: float = 0.05
     diagonals: bool = False
     settings: tuple = ()
+    websocket: bool = False
 
     @property
     def label(self):
         notes = [f"on {self.size}²"] if self.name == "field" and self.size != 1024 else []
         notes += [f"{self.walls:.0%} walls with diagonals"] if self.diagonals else []
+        notes += ["WebSocket"] if self.websocket else []
         return ", ".join([self.name, f"{self.players:,}", *notes,
                           *(f"`{setting}`" for setting in self.settings)])
 
@@ -36,18 +38,24 @@ def siege(players, **more):
     return Workload("siege", players, 64, **more)
 
 
-def twitch(players):
-    return Workload("twitch", players, 64, turn_ms=50)
+def twitch(players, **more):
+    return Workload("twitch", players, 64, turn_ms=50, **more)
 
 
 def joining(status, workload):
     return status["players"] + status["drops"].get("full", 0) < workload.players
 
 
+def address(status, workload):
+    return f"ws://{status['http']}" if workload.websocket else status["listen"]
+
+
 def measure(folder, workload, seconds):
     path = write_map(folder / "bench.tmx", workload.size, workload.walls, workload.diagonals)
-    with serving(folder, path, settings=workload.settings) as (server, control), \
-            pinned(LOAD_CORE, TILEWARD, "bots", "--connect", call(control, "status")["listen"],
+    settings = ("http=127.0.0.1:0", *workload.settings)
+    with serving(folder, path, settings=settings) as (server, control), \
+            pinned(LOAD_CORE, TILEWARD, "bots",
+                   "--connect", address(call(control, "status"), workload),
                    "--count", workload.players, "--seconds", WARM_UP_S + seconds + 0.5,
                    "--turn-ms", workload.turn_ms, "--json", stdout=subprocess.PIPE,
                    stderr=subprocess.PIPE) as bots:
