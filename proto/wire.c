@@ -110,6 +110,15 @@ const char *tw_wire_reason_name(Tileward__Reason reason) {
     return names[(uint32_t)reason < TW_REASON_COUNT ? reason : 0];
 }
 
+Tileward__Area tw_wire_area(tw_rect cells) {
+    Tileward__Area area = TILEWARD__AREA__INIT;
+    area.x = cells.left;
+    area.y = cells.top;
+    area.width = (uint32_t)tw_rect_width(cells);
+    area.height = (uint32_t)tw_rect_height(cells);
+    return area;
+}
+
 tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait) {
     switch (trait) {
     case TILEWARD__TRAIT__TRAIT_HEALTH: return (tw_trait_value){look->health};

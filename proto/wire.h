@@ -2,6 +2,7 @@
 #pragma once
 #include "base/arena.h"
 #include "base/varint.h"
+#include "motion/geometry.h"
 #include "tileward.pb-c.h"
 
 #include <stdbool.h>
@@ -44,6 +45,9 @@ typedef enum {
     TW_FIELD_RESULT = 21,
     TW_FIELD_CHAT = 22,
     TW_FIELD_CUSTOM = 23,
+    TW_FIELD_RIGHTS = 24,
+    TW_FIELD_VIEW = 25,
+    TW_FIELD_OVERVIEW = 26,
 } tw_field;
 
 static inline uint32_t tw_wire_zigzag(int32_t value) {
@@ -60,6 +64,8 @@ typedef struct {
 } tw_trait_value;
 
 tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait);
+
+Tileward__Area tw_wire_area(tw_rect cells);
 
 /* Appends a message's fields, with no length before them. */
 void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message);

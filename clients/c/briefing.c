@@ -12,6 +12,7 @@ void tw_briefing_clear(tw_briefing *briefing) {
     tileward__player__free_unpacked(briefing->player, NULL);
     tileward__standing__free_unpacked(briefing->standing, NULL);
     tileward__weather__free_unpacked(briefing->weather, NULL);
+    tileward__rights__free_unpacked(briefing->rights, NULL);
     *briefing = (tw_briefing){0};
 }
 
@@ -20,6 +21,9 @@ void tw_briefing_take(tw_briefing *briefing, const Tileward__Glance *message) {
     briefing->player = renew(briefing->player, message->player);
     briefing->standing = renew(briefing->standing, message->standing);
     briefing->weather = renew(briefing->weather, message->weather);
+    if (!message->reset) return;
+    tileward__rights__free_unpacked(briefing->rights, NULL);
+    briefing->rights = message->rights ? tw_wire_copy(&message->rights->base) : NULL;
 }
 
 const Tileward__Ability *tw_briefing_ability(const tw_briefing *briefing, uint32_t number) {

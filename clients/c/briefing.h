@@ -8,6 +8,7 @@ typedef struct {
     Tileward__Player *player;
     Tileward__Standing *standing;
     Tileward__Weather *weather;
+    Tileward__Rights *rights; /* Stays NULL for one that has none. */
 } tw_briefing;
 
 void tw_briefing_clear(tw_briefing *briefing);

@@ -108,6 +108,17 @@ static bool take_ack(tw_client *client, const Tileward__Ack *ack) {
     return true;
 }
 
+static void take_view(tw_client_state *state, const Tileward__View *view) {
+    state->roaming = view && view->at;
+    if (state->roaming) state->camera = (tw_point){view->at->x, view->at->y};
+}
+
+static void take_figures(tw_client_state *state, const Tileward__Figures *figures) {
+    state->figures.tick_us = figures->tick_us;
+    state->figures.longest_tick_us = figures->longest_tick_us;
+    state->figures.players = figures->players;
+}
+
 static tw_status take_glance(tw_client *client, const Tileward__Glance *message, uint64_t now_us,
                              tw_error *err) {
     tw_client_state *state = &client->state;
@@ -116,6 +127,7 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
         client->keep_alive_us = (uint64_t)message->welcome->silence_ms * 1000 * 2 / 3;
         client->grace_us = (uint64_t)message->welcome->grace_ms * 1000;
         state->role = message->welcome->role;
+        state->figures.offered = message->welcome->figures;
         keep_resume_key(client, message->welcome->resume_key);
     }
     state->tick += message->advance;
@@ -126,7 +138,10 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
         client->retry_us = 0;
         state->tick = message->reset->tick;
         state->entity = message->reset->entity;
+        state->joined |= !state->entity; /* A watcher has no Ack to wait for. */
     }
+    if (message->reset || message->view) take_view(state, message->view);
+    if (message->figures) take_figures(state, message->figures);
     tw_briefing_take(&state->briefing, message);
     if (message->ack && !take_ack(client, message->ack))
         return tw_fail(err, TW_ERR_FORMAT, "the server acknowledged an impossible body");
@@ -150,13 +165,13 @@ static void step_own_body(tw_client *client, uint32_t ticks) {
 /* Between acknowledgements the client steps its own body, since the mirror has only its position.
  * The message's edits came just before its last tick. */
 static bool follow(tw_client *client, const Tileward__ServerMessage *message) {
-    uint32_t ticks = message->ack ? 0 : message->advance;
+    uint32_t ticks = message->ack || !client->state.entity ? 0 : message->advance;
     if (ticks) step_own_body(client, ticks - 1);
     if (!tw_mirror_apply(&client->mirror, message, client->cache)) return false;
     if (ticks) step_own_body(client, 1);
 
     const tw_mirror_entity *own = tw_table_get(&client->mirror.entities, client->state.entity);
-    if (!own) return !message->ack;
+    if (!own) return !message->ack || client->state.roaming;
     tw_point position = tw_track_position(&own->track, client->mirror.tick);
     /* The acknowledgement and the mirror come by different routes, and must agree. */
     if (message->ack) return tw_point_equal(position, client->state.body.position);
@@ -199,6 +214,9 @@ static Tileward__Glance glance_at(const Tileward__ServerMessage *whole) {
     return (Tileward__Glance){.welcome = whole->welcome,
                               .advance = whole->advance,
                               .reset = whole->reset,
+                              .rights = whole->rights,
+                              .view = whole->view,
+                              .figures = whole->figures,
                               .abilities = whole->abilities,
                               .player = whole->player,
                               .standing = whole->standing,
@@ -374,13 +392,51 @@ uint32_t tw_client_send(tw_client *client, const char *name, const char *json, u
     return put_numbered(client, &message, &body.sequence, now_us);
 }
 
+uint32_t tw_client_look(tw_client *client, const tw_point *place, uint64_t now_us) {
+    Tileward__Point at = point_of(place ? *place : (tw_point){0});
+    Tileward__Camera body = TILEWARD__CAMERA__INIT;
+    body.at = place ? &at : NULL;
+    Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
+    message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_CAMERA;
+    message.camera = &body;
+    return put_numbered(client, &message, &body.sequence, now_us);
+}
+
+uint32_t tw_client_paint(tw_client *client, uint32_t canvas, tw_rect cells, uint32_t gid,
+                         uint64_t now_us) {
+    Tileward__Area area = tw_wire_area(cells);
+    Tileward__Paint body = TILEWARD__PAINT__INIT;
+    body.layer = canvas;
+    body.cells = &area;
+    body.gid = gid;
+    Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
+    message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_PAINT;
+    message.paint = &body;
+    return put_numbered(client, &message, &body.sequence, now_us);
+}
+
+uint32_t tw_client_pick(tw_client *client, uint32_t canvas, tw_rect cells, uint64_t now_us) {
+    Tileward__Area area = tw_wire_area(cells);
+    Tileward__Pick body = TILEWARD__PICK__INIT;
+    body.layer = canvas;
+    body.cells = &area;
+    Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
+    message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_PICK;
+    message.pick = &body;
+    return put_numbered(client, &message, &body.sequence, now_us);
+}
+
+void tw_client_request_figures(tw_client *client, uint64_t now_us) {
+    if (client->state.joined) request(client, TILEWARD__REQUEST__REQUEST_FIGURES, now_us);
+}
+
 void tw_client_request_check(tw_client *client, uint64_t now_us) {
     if (client->state.joined) request(client, TILEWARD__REQUEST__REQUEST_CHECKSUM, now_us);
 }
 
 tw_body tw_client_predict(const tw_client *client, uint64_t tick) {
     const tw_mirror *mirror = &client->mirror;
-    if (!mirror->map || client->health != SOUND) return client->state.body;
+    if (!mirror->map || client->health != SOUND || !client->state.entity) return client->state.body;
     return tw_predictor_run(&client->predictor, mirror, client->state.body, tick);
 }
 

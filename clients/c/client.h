@@ -26,9 +26,9 @@ typedef struct {
 } tw_client_config;
 
 typedef struct {
-    bool joined;   /* The rest, but for `reason`, means nothing until this is set. */
-    uint64_t tick; /* The last that the server has sent. */
-    uint64_t entity;
+    bool joined;             /* The rest, but for `reason`, means nothing until this is set. */
+    uint64_t tick;           /* The last that the server has sent. */
+    uint64_t entity;         /* 0 for a watcher. */
     tw_body body;            /* As of `tick`; or, with no mirror, of the last acknowledgement. */
     uint32_t health, status; /* The latter has bits of Tileward__Status. */
     bool routed;             /* The server is steering it to a destination. */
@@ -37,6 +37,12 @@ typedef struct {
     uint32_t epoch;
     uint64_t checks, mismatches, resyncs, resumes;
     Tileward__Role role;
+    bool roaming;    /* What it sees follows the camera, and not the body. */
+    tw_point camera; /* How far that has got. */
+    struct {
+        bool offered;
+        uint32_t tick_us, longest_tick_us, players;
+    } figures;
     Tileward__Reason reason; /* Of the server's Goodbye, if it has said one. */
     tw_clock clock;
 } tw_client_state;
@@ -86,8 +92,18 @@ uint32_t tw_client_act(tw_client *client, const tw_client_action *action, uint64
 uint32_t tw_client_say(tw_client *client, Tileward__Scope scope, const char *text, uint64_t now_us);
 uint32_t tw_client_send(tw_client *client, const char *name, const char *json, uint64_t now_us);
 
+/* So do these, which need the briefing's rights. With no `place`, the camera goes back to the body.
+ * A `canvas` is a place among the rights' canvases. */
+uint32_t tw_client_look(tw_client *client, const tw_point *place, uint64_t now_us);
+uint32_t tw_client_paint(tw_client *client, uint32_t canvas, tw_rect cells, uint32_t gid,
+                         uint64_t now_us);
+uint32_t tw_client_pick(tw_client *client, uint32_t canvas, tw_rect cells, uint64_t now_us);
+
 /* Asks the server what the mirror should hold, up to four times a second. */
 void tw_client_request_check(tw_client *client, uint64_t now_us);
+
+/* Has the figures in the state renewed, if they are offered. Up to twice a second. */
+void tw_client_request_figures(tw_client *client, uint64_t now_us);
 
 /* Where the client's own body will be at the end of `tick`, given the inputs not yet acknowledged.
  * It is exact unless one of those arrives late or the server interferes. On a route, the body keeps

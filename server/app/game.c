@@ -5,6 +5,7 @@
 #include "realm/instance.h"
 #include "realm/presence.h"
 #include "realm/travel.h"
+#include "realm/watchers.h"
 
 static tw_stage **place_of(const tw_game *game, const tw_world *world) {
     tw_stage **stage = game->stages.items;
@@ -141,15 +142,33 @@ static void tell_rules(const tw_player *player, const tw_event *event) {
                                  .more = json_pack("{s:O*}", "data", event->custom.data)});
 }
 
+/* What needs no body. */
+static void apply_to_view(tw_world *world, tw_avatar *avatar, const tw_event *event) {
+    switch (event->kind) {
+    case TW_EVENT_CHECK: tw_avatar_request_check(avatar); break;
+    case TW_EVENT_RESYNC: tw_avatar_resync(world, avatar); break;
+    case TW_EVENT_OVERVIEW: tw_avatar_request_overview(avatar); break;
+    case TW_EVENT_CAMERA:
+        tw_camera_aim(world, avatar, event->camera.sequence,
+                      event->camera.free ? &event->camera.goal : NULL);
+        break;
+    case TW_EVENT_STROKE: tw_brush_stroke(world, avatar, &event->stroke); break;
+    default: break;
+    }
+}
+
 void tw_game_apply(tw_game *game, const tw_event *event) {
     tw_realm *realm = &game->realm;
     if (event->kind == TW_EVENT_TICKET) tw_presence_spend(realm, event->seat, &event->login);
     if (event->kind == TW_EVENT_JOIN) tw_save_join(realm, event->seat, &event->login, event->saved);
+    tw_watcher *watcher = tw_watchers_seated(realm, event->seat);
+    if (watcher && event->kind == TW_EVENT_LEAVE)
+        tw_watchers_lose(realm, watcher, event->dropped);
+    else if (watcher)
+        apply_to_view(watcher->world, watcher->avatar, event);
     tw_player *player = tw_realm_seated(realm, event->seat);
     if (!player) return; /* It was refused or kicked, and its I/O thread did not know yet. */
     switch (event->kind) {
-    case TW_EVENT_TICKET:
-    case TW_EVENT_JOIN: break;
     case TW_EVENT_INPUT: tw_avatar_input(player->world, player->avatar, event->input); break;
     case TW_EVENT_ACTION: tw_event_act(event, player->world, player->avatar); break;
     case TW_EVENT_SAY:
@@ -157,9 +176,8 @@ void tw_game_apply(tw_game *game, const tw_event *event) {
         break;
     case TW_EVENT_CUSTOM: tell_rules(player, event); break;
     case TW_EVENT_SILENCE: tw_avatar_halt(player->world, player->avatar); break;
-    case TW_EVENT_CHECK: tw_avatar_request_check(player->avatar); break;
-    case TW_EVENT_RESYNC: tw_avatar_resync(player->world, player->avatar); break;
     case TW_EVENT_LEAVE: tw_presence_lose(realm, player, event->dropped); break;
+    default: apply_to_view(player->world, player->avatar, event);
     }
 }
 

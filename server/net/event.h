@@ -1,6 +1,7 @@
 /* What a client has done, checked on an I/O thread and on its way to the tick. */
 #pragma once
 #include "world/avatar.h"
+#include "world/brush.h"
 #include "world/combat/combat.h"
 #include "world/login.h"
 
@@ -15,6 +16,9 @@ typedef enum {
     TW_EVENT_RESYNC,
     TW_EVENT_LEAVE,  /* Follows every join, and comes before the seat's next one. */
     TW_EVENT_TICKET, /* Made of a join that has a ticket, and applied some ticks before it. */
+    TW_EVENT_CAMERA,
+    TW_EVENT_STROKE, /* It is owed a result. */
+    TW_EVENT_OVERVIEW,
 } tw_event_kind;
 
 /* An event owns what it points to. */
@@ -28,6 +32,12 @@ typedef struct {
         };
         bool dropped; /* A leaver did not choose to go, and may resume. */
         tw_input input;
+        tw_stroke stroke;
+        struct {
+            uint32_t sequence;
+            bool free; /* Otherwise it goes back to the body. */
+            tw_point goal;
+        } camera;
         struct {
             tw_action order; /* If that names no ability, `number` does. */
             uint32_t number, epoch;

@@ -7,6 +7,9 @@ uint32_t tw_request_sequence(const Tileward__ClientMessage *message) {
     case TILEWARD__CLIENT_MESSAGE__BODY_INPUT: return message->input->sequence;
     case TILEWARD__CLIENT_MESSAGE__BODY_ACTION: return message->action->sequence;
     case TILEWARD__CLIENT_MESSAGE__BODY_SAY: return message->say->sequence;
+    case TILEWARD__CLIENT_MESSAGE__BODY_CAMERA: return message->camera->sequence;
+    case TILEWARD__CLIENT_MESSAGE__BODY_PAINT: return message->paint->sequence;
+    case TILEWARD__CLIENT_MESSAGE__BODY_PICK: return message->pick->sequence;
     default: return message->custom->sequence;
     }
 }
@@ -105,11 +108,47 @@ static tw_status read_custom(const Tileward__Custom *message, tw_event *out, tw_
     return TW_OK;
 }
 
+static tw_status read_camera(const Tileward__Camera *message, tw_event *out, tw_error *err) {
+    tw_point goal;
+    TW_TRY(read_point(message->at, "a camera", &goal, err));
+    *out = (tw_event){.kind = TW_EVENT_CAMERA,
+                      .camera = {message->sequence, message->at != NULL, goal}};
+    return TW_OK;
+}
+
+static tw_status read_stroke(tw_stroke stroke, const Tileward__Area *area, tw_event *out,
+                             tw_error *err) {
+    tw_rect near = tw_rect_grow((tw_rect){0}, TW_BRUSH_REACH - TW_BRUSH_MAX_CELLS);
+    if (area && !tw_rect_contains(near, (tw_point){area->x, area->y}))
+        return tw_fail(err, TW_ERR_FORMAT, "cell %d,%d is off the map", area->x, area->y);
+    if (area && TW_MAX(area->width, area->height) <= TW_BRUSH_MAX_CELLS)
+        stroke.cells = (tw_rect){area->x, area->y, area->x + (int32_t)area->width,
+                                 area->y + (int32_t)area->height};
+    if (!tw_brush_fits(stroke.cells))
+        return tw_fail(err, TW_ERR_FORMAT, "a Paint or a Pick covers 1 to %d cells",
+                       TW_BRUSH_MAX_CELLS);
+    *out = (tw_event){.kind = TW_EVENT_STROKE, .stroke = stroke};
+    return TW_OK;
+}
+
+static tw_status read_paint(const Tileward__Paint *message, tw_event *out, tw_error *err) {
+    tw_stroke stroke = {message->sequence, message->layer, .gid = message->gid};
+    return read_stroke(stroke, message->cells, out, err);
+}
+
+static tw_status read_pick(const Tileward__Pick *message, tw_event *out, tw_error *err) {
+    tw_stroke stroke = {message->sequence, message->layer, .picks = true};
+    return read_stroke(stroke, message->cells, out, err);
+}
+
 tw_status tw_request_read(const Tileward__ClientMessage *message, tw_event *out, tw_error *err) {
     switch (message->body_case) {
     case TILEWARD__CLIENT_MESSAGE__BODY_INPUT: return read_input(message->input, out, err);
     case TILEWARD__CLIENT_MESSAGE__BODY_ACTION: return read_action(message->action, out, err);
     case TILEWARD__CLIENT_MESSAGE__BODY_SAY: return read_say(message->say, out, err);
+    case TILEWARD__CLIENT_MESSAGE__BODY_CAMERA: return read_camera(message->camera, out, err);
+    case TILEWARD__CLIENT_MESSAGE__BODY_PAINT: return read_paint(message->paint, out, err);
+    case TILEWARD__CLIENT_MESSAGE__BODY_PICK: return read_pick(message->pick, out, err);
     default: return read_custom(message->custom, out, err);
     }
 }

@@ -3,7 +3,7 @@
 #include "net/event.h"
 #include "wire.h"
 
-/* Whether the message is an Input, an Action, a Say or a Custom. */
+/* Whether the message is one of those that have a sequence number. */
 bool tw_request_is_for_game(const Tileward__ClientMessage *message);
 
 /* The sequence number of such a message. */

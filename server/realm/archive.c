@@ -2,9 +2,8 @@
 
 #include "realm/instance.h"
 #include "realm/travel.h"
+#include "realm/watchers.h"
 #include "world/keeping_parts.h"
-
-enum { MAX_SEATS = 1 << 21 };
 
 #define MAX_TIME_MS ((int64_t)253402300800 * 1000) /* The year 10000. */
 
@@ -52,12 +51,14 @@ static void archive_player(tw_archive *archive, tw_player *player) {
     TW_ARCHIVE(archive, 7, player->login);
     TW_ARCHIVE(archive, 8, player->leave_tick);
     TW_ARCHIVE_PART (part, archive, 9, player->trip) tw_travel_archive_trip(part, player);
+    tw_camera *camera = &player->avatar->camera;
+    TW_ARCHIVE_PART (part, archive, 10, camera->free) tw_camera_archive(part, camera);
 }
 
 static bool has_own_seat(const tw_realm *realm, const tw_player *player) {
     uint32_t index = player->avatar->seat.index;
     return tw_player_is_away(player) ||
-           (index < MAX_SEATS && (index >= realm->seats.count || !realm->seats.items[index]));
+           (index < TW_MAX_SEATS && (index >= realm->seats.count || !realm->seats.items[index]));
 }
 
 static void read_player(tw_archive *archive, tw_realm *realm, tw_world *world, tw_avatar *avatar) {
@@ -115,4 +116,5 @@ void tw_realm_archive_play(tw_archive *archive, tw_realm *realm) {
         tw_table_put_number(&listed, *id, 1);
     }
     tw_table_clear(&listed);
+    tw_watchers_archive(archive, 4, realm);
 }

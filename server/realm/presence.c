@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "realm/membership.h"
+#include "realm/watchers.h"
 
 #include <inttypes.h>
 
@@ -70,7 +71,11 @@ static void take_over(tw_realm *realm, tw_player *player, tw_seat seat, tw_host 
 
 static void resume(tw_realm *realm, tw_seat seat, const tw_login *login) {
     tw_player *player = tw_table_get(&realm->logins, login->resumes);
-    if (!player) {
+    tw_watcher *watcher = player ? NULL : tw_watchers_of_login(realm, login->resumes);
+    if (watcher) {
+        if (!turn_away_if_banned(realm, seat, watcher->account->key, login->host))
+            tw_watchers_resume(realm, watcher, seat, login->host);
+    } else if (!player) {
         tw_realm_dismiss(realm, seat, TW_DISMISSED_UNAUTHORIZED, "there is nothing left to resume");
     } else if (!turn_away_if_banned(realm, seat, tw_player_account(player), login->host)) {
         take_over(realm, player, seat, login->host);
@@ -96,6 +101,7 @@ static tw_status replace(tw_realm *realm, tw_player *player, tw_seat seat, const
     player->role = login->role;
     take_over(realm, player, seat, login->host);
     player->avatar->sequence = 0; /* This client counts afresh. */
+    player->avatar->camera = (tw_camera){0};
     tw_realm_note_player(realm, player, "player.replaced", NULL);
     tw_membership_set(realm, player->id, guild);
     return TW_OK;
@@ -163,9 +169,17 @@ static tw_status enter(tw_realm *realm, tw_seat seat, const tw_login *login,
     return TW_OK;
 }
 
+static tw_status watch(tw_realm *realm, tw_seat seat, const tw_login *login, tw_error *err) {
+    if (!login->account) return tw_fail(err, TW_ERR_ARGUMENT, "a watcher needs an account");
+    tw_account *account;
+    TW_TRY(open_account(realm, login->account, &account, err));
+    return tw_watchers_join(realm, seat, login, account, err);
+}
+
 tw_player *tw_presence_join(tw_realm *realm, tw_seat seat, const tw_login *login,
                             const tw_whereabouts *last) {
-    bool seat_is_taken = seat.index < realm->seats.count && realm->seats.items[seat.index];
+    bool seat_is_taken = (seat.index < realm->seats.count && realm->seats.items[seat.index]) ||
+                         tw_watchers_seated(realm, seat);
     if (seat_is_taken || !seat.serial) return NULL; /* Only in a damaged recording. */
     if (login->resumes) {
         resume(realm, seat, login);
@@ -174,8 +188,9 @@ tw_player *tw_presence_join(tw_realm *realm, tw_seat seat, const tw_login *login
     if (turn_away_if_banned(realm, seat, login->account, login->host)) return NULL;
     tw_player *present = tw_realm_player_of(realm, login->account), *entered = NULL;
     tw_error err;
-    tw_status status = present ? replace(realm, present, seat, login, &err)
-                               : enter(realm, seat, login, last, &entered, &err);
+    tw_status status = login->role == TW_ROLE_WATCHER ? watch(realm, seat, login, &err)
+                       : present                      ? replace(realm, present, seat, login, &err)
+                                 : enter(realm, seat, login, last, &entered, &err);
     if (status != TW_OK) refuse(realm, seat, status, &err);
     return entered;
 }
@@ -198,6 +213,7 @@ void tw_presence_settle(tw_realm *realm) {
     for (int left = MAX_LEAVERS_PER_TICK;
          left && tw_agenda_take(&realm->absences, realm->tick, &due); left--)
         tw_realm_leave(realm, tw_table_get(&realm->players, due.key));
+    tw_watchers_settle(realm);
     tw_bans_expire(&realm->bans, realm->time_ms);
 }
 
@@ -205,7 +221,7 @@ tw_status tw_presence_ban(tw_realm *realm, const tw_ban *ban, size_t *kicked, tw
     TW_TRY(tw_bans_add(&realm->bans, ban, err));
     tw_error why;
     tw_ban_explain(ban, &why);
-    *kicked = 0;
+    *kicked = tw_watchers_ban(realm, ban, why.message);
     tw_players players = tw_realm_players(realm, NULL);
     TW_EACH (player, &players) {
         if (!tw_ban_covers(ban, tw_player_account(*player), (*player)->host)) continue;

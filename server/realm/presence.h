@@ -16,7 +16,7 @@ void tw_presence_spend(tw_realm *realm, tw_seat seat, const tw_login *login);
 
 /* Seats the client. A login that resumes, or whose account has a body in play, takes over that
  * body. Any other gets a new one, at `last` unless that is NULL or the login names another map;
- * and only then is the player returned. */
+ * and only then is the player returned. A watcher's login has nothing to do with any body. */
 tw_player *tw_presence_join(tw_realm *realm, tw_seat seat, const tw_login *login,
                             const tw_whereabouts *last);
 

@@ -4,6 +4,7 @@
 #include "map/projection.h"
 #include "realm/instance.h"
 #include "realm/membership.h"
+#include "realm/watchers.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -16,6 +17,7 @@ static void destroy_player(tw_player *player) {
 void tw_realm_clear(tw_realm *realm) {
     tw_player *player;
     for (size_t at = 0; (player = tw_table_next(&realm->players, &at));) destroy_player(player);
+    tw_watchers_clear(realm);
     TW_EACH (world, &realm->worlds) tw_world_destroy(*world);
     TW_EACH (instance, &realm->instances) tw_instance_destroy(*instance);
     tw_vec_clear(&realm->seats);
@@ -69,6 +71,7 @@ tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err) {
 
 void tw_realm_remove_world(tw_realm *realm, tw_world *world) {
     assert(world->avatars.count == 0);
+    tw_watchers_evict(realm, world);
     size_t kept = 0;
     TW_EACH (each, &realm->worlds)
         if (*each != world) realm->worlds.items[kept++] = *each;
@@ -133,7 +136,12 @@ static void depart(const tw_realm *realm, const tw_player *player, const char *t
     tw_avatar_destroy(world, player->avatar);
 }
 
+static void grant_rights(const tw_player *player) {
+    player->avatar->rights = tw_role_rights(player->role);
+}
+
 void tw_realm_enrol(tw_realm *realm, tw_player *player) {
+    grant_rights(player);
     tw_table_put(&realm->players, player->id, player);
     if (player->login) tw_table_put(&realm->logins, player->login, player);
     if (!player->account)
@@ -191,6 +199,7 @@ void tw_realm_reseat(tw_realm *realm, tw_player *player, tw_world *world, tw_ava
     depart(realm, player, world->map->name);
     player->world = world;
     player->avatar = avatar;
+    grant_rights(player);
     tell_of_arrival(player, from);
     tw_realm_note_player(realm, player, "player.moved", json_pack("{s:s}", "from", from));
 }

@@ -37,6 +37,9 @@ typedef struct {
 } tw_dismissal;
 
 typedef struct tw_instance tw_instance;
+typedef struct tw_watcher tw_watcher;
+
+enum { TW_MAX_SEATS = 1 << 21 }; /* A checkpoint with a higher seat is damaged. */
 
 /* What a realm cannot do for itself. It is called only between steps. */
 typedef struct {
@@ -76,6 +79,9 @@ typedef struct {
     TW_VEC(tw_player_id) travellers; /* Those with a trip, in order of asking. Some may be gone. */
     TW_VEC(tw_dismissal) dismissals; /* The caller acts on these, and empties the list. */
 
+    TW_VEC(tw_watcher *) watchers;
+    tw_table watcher_at; /* By tw_login_id_of its seat. */
+
     TW_VEC(tw_instance *) instances; /* Oldest first. */
     tw_table instance_named;         /* By tw_name. */
     uint64_t last_instance_number;
@@ -98,7 +104,7 @@ tw_status tw_realm_check_name(const tw_realm *realm, const char *name, tw_error 
 /* Puts a world in play, as the last. Takes it over, even on failure. Maps' names must differ. */
 tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err);
 
-/* Destroys a world, which must have no players. */
+/* Destroys a world, which must have no players. Its watchers are dismissed. */
 void tw_realm_remove_world(tw_realm *realm, tw_world *world);
 
 /* `name` may be NULL if there is just one world besides instances. */

@@ -4,6 +4,7 @@
 #include "stream/briefer.h"
 #include "stream/entities.h"
 #include "stream/posts.h"
+#include "stream/rights.h"
 #include "stream/secrets.h"
 #include "stream/terrain.h"
 #include "world/route.h"
@@ -29,6 +30,7 @@ struct tw_encoder {
     tw_world *world;
     tw_property_names properties;
     tw_blob *map_info;
+    tw_buffer overview; /* Empty until it is asked for. */
     tw_decor decor;
     tw_terrain_packer *packer;
     tw_briefer briefer;
@@ -57,6 +59,7 @@ void tw_encoder_destroy(tw_encoder *encoder) {
     TW_EACH (known, &encoder->memos) forget(known);
     tw_vec_clear(&encoder->memos);
     tw_blob_release(encoder->map_info);
+    tw_vec_clear(&encoder->overview);
     tw_decor_clear(&encoder->decor);
     TW_EACH (name, &encoder->properties) free(*name);
     tw_vec_clear(&encoder->properties);
@@ -119,11 +122,11 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
 
 /* Everyone who comes to a channel on one tick shares one snapshot. */
 static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
-                                 const tw_entity *viewer, tw_batch *batch) {
+                                 const tw_avatar *viewer, tw_batch *batch) {
     const tw_world *world = encoder->world;
     memo *known = &encoder->memos.items[channel->index];
     if (known->patches.count && world->tick > known->patches_until) forget(known);
-    if (viewer->audience == TW_EVERYONE)
+    if (tw_avatar_has_body(viewer) && tw_avatar_entity(world, viewer)->audience == TW_EVERYONE)
         known->patches_until = world->tick + world->config.cold_ticks;
     if (known->snapshot_tick != world->tick) {
         tw_arena_reset(&encoder->scratch);
@@ -196,6 +199,13 @@ static Tileward__Ack ack_of(const tw_world *world, const tw_avatar *avatar, tw_a
     return ack;
 }
 
+static void add_overview(tw_encoder *encoder, tw_buffer *out) {
+    tw_buffer *overview = &encoder->overview;
+    if (!overview->count)
+        tw_terrain_add_overview(encoder->packer, encoder->world, &encoder->scratch, overview);
+    tw_buffer_append(out, overview->items, overview->count);
+}
+
 static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw_buffer *out) {
     const tw_world *world = encoder->world;
     const tw_entity *entity = tw_avatar_entity(world, avatar);
@@ -216,6 +226,8 @@ static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw
         check.owned = tw_secrets_owned_checksum(world, entity->owner);
         tw_wire_add_field(out, TW_FIELD_CHECK, &check.base);
     }
+    tw_rights_add(world, avatar, out);
+    if (avatar->news.overview) add_overview(encoder, out);
     tw_posts_add(world, avatar->news.post, out);
 }
 
@@ -225,8 +237,7 @@ static tw_span add_subscriptions(tw_encoder *encoder, const tw_avatar *avatar, t
     for (uint32_t i = 0; i < avatar->news.swap_count; i++) {
         tw_swap swap = world->changes.swaps.items[avatar->news.first_swap + i];
         tw_subscription subscription = {.number = swap.number};
-        if (swap.channel)
-            subscription = subscribe(encoder, swap.channel, tw_avatar_entity(world, avatar), batch);
+        if (swap.channel) subscription = subscribe(encoder, swap.channel, avatar, batch);
         tw_vec_push(&batch->subscriptions, subscription);
     }
     return tw_span_between(first, batch->subscriptions.count);
@@ -236,7 +247,7 @@ static tw_span add_subscriptions(tw_encoder *encoder, const tw_avatar *avatar, t
 static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *batch) {
     const struct tw_news *news = &avatar->news;
     if (!news->reset && !news->ack && !news->check && !news->swap_count && !news->post &&
-        !encoder->briefer.has_news)
+        !news->view && !news->overview && !encoder->briefer.has_news)
         return 0;
     tw_letter letter = {.subscriptions = add_subscriptions(encoder, avatar, batch),
                         .map = news->reset ? tw_batch_hold(batch, encoder->map_info) : NULL,
@@ -255,6 +266,7 @@ static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batc
 static tw_span add_map_changes(tw_encoder *encoder, tw_batch *batch) {
     const tw_world *world = encoder->world;
     if (world->changes.map) {
+        tw_vec_clear(&encoder->overview);
         tw_decor_clear(&encoder->decor);
         tw_decor_init(&encoder->decor, world, &encoder->properties);
     }
@@ -275,6 +287,17 @@ static tw_span add_map_posts(const tw_world *world, tw_batch *batch) {
     return tw_span_between(start, batch->bytes.count);
 }
 
+static void add_seat(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *batch,
+                     uint32_t section) {
+    if (!avatar->seat.serial) return; /* Its client is away. */
+    tw_vec_extend(&batch->seats, avatar->seat.index + 1);
+    batch->seats.items[avatar->seat.index] =
+        (tw_seat_news){.serial = avatar->seat.serial,
+                       .letter = add_letter(encoder, avatar, batch),
+                       .section = section,
+                       .position = tw_camera_focus(encoder->world, avatar)};
+}
+
 void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     tw_world *world = encoder->world;
     tw_vec_extend(&encoder->memos, world->channel_index_limit);
@@ -290,15 +313,7 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     TW_EACH (channel, &world->changes.channels)
         batch->delta_of.items[first + (*channel)->index] = add_delta(encoder, *channel, batch);
 
-    TW_EACH (each, &world->avatars) {
-        const tw_avatar *avatar = *each;
-        if (!avatar->seat.serial) continue; /* Its client is away. */
-        tw_vec_extend(&batch->seats, avatar->seat.index + 1);
-        batch->seats.items[avatar->seat.index] =
-            (tw_seat_news){.serial = avatar->seat.serial,
-                           .letter = add_letter(encoder, avatar, batch),
-                           .section = section,
-                           .position = tw_avatar_entity(world, avatar)->body.position};
-    }
+    TW_EACH (avatar, &world->avatars) add_seat(encoder, *avatar, batch, section);
+    TW_EACH (watcher, &world->watchers) add_seat(encoder, *watcher, batch, section);
     tw_world_forget_changes(world);
 }

@@ -10,15 +10,6 @@ typedef struct {
     tw_arena scratch;
 } packer;
 
-Tileward__Area tw_map_info_area(tw_rect cells) {
-    Tileward__Area area = TILEWARD__AREA__INIT;
-    area.x = cells.left;
-    area.y = cells.top;
-    area.width = (uint32_t)tw_rect_width(cells);
-    area.height = (uint32_t)tw_rect_height(cells);
-    return area;
-}
-
 static bool is_listed(const tw_property_names *names, const char *name) {
     TW_EACH (listed, names)
         if (strcasecmp(*listed, name) == 0) return true;
@@ -50,12 +41,12 @@ static Tileward__Property **pack_properties(packer *p, tw_properties properties,
 static Tileward__Area *pack_area(packer *p, tw_rect rect) {
     if (tw_rect_is_empty(rect)) return NULL;
     Tileward__Area *area = tw_wire_new(&p->scratch, &tileward__area__descriptor);
-    *area = tw_map_info_area(rect);
+    *area = tw_wire_area(rect);
     return area;
 }
 
 /* Where the server keeps its files is not the clients' business. */
-static const char *path_from_map(const tw_map *map, const char *path) {
+const char *tw_map_info_image_path(const tw_map *map, const char *path) {
     const char *slash = strrchr(map->path, '/');
     size_t folder = slash ? (size_t)(slash - map->path) + 1 : 0;
     if (strncmp(path, map->path, folder) == 0) path += folder;
@@ -66,7 +57,7 @@ static const char *path_from_map(const tw_map *map, const char *path) {
 static Tileward__Image *pack_image(packer *p, const tw_image *source) {
     if (!*source->path) return NULL;
     Tileward__Image *image = tw_wire_new(&p->scratch, &tileward__image__descriptor);
-    image->path = (char *)path_from_map(p->world->map, source->path);
+    image->path = (char *)tw_map_info_image_path(p->world->map, source->path);
     image->width = (uint32_t)source->size_px.x;
     image->height = (uint32_t)source->size_px.y;
     image->transparent_color = (char *)source->transparent_color;

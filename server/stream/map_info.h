@@ -11,7 +11,9 @@ typedef TW_VEC(char *) tw_property_names;
 tw_blob *tw_map_info_pack(const tw_world *world, const tw_property_names *names);
 
 /* Parts of messages, for this and for the decor. They point into `scratch` and the map. */
-Tileward__Area tw_map_info_area(tw_rect cells);
 Tileward__Property **tw_map_info_properties(tw_properties properties,
                                             const tw_property_names *names, size_t *count,
                                             tw_arena *scratch);
+
+/* What clients know an image by. Part of `path`. */
+const char *tw_map_info_image_path(const tw_map *map, const char *path);

@@ -14,6 +14,8 @@ static void add_result(const tw_result *source, tw_buffer *out) {
     result.damage = source->damage;
     result.ready_tick = source->ready_tick;
     result.reason = (char *)source->reason;
+    result.gids = (uint32_t *)source->gids;
+    result.n_gids = source->gid_count;
     tw_wire_add_field(out, TW_FIELD_RESULT, &result.base);
 }
 

@@ -9,6 +9,9 @@
 /* Higher levels take several times as long on tile data, for a few percent. */
 enum { COMPRESSION_LEVEL = 4 };
 
+/* Over all layers, an overview has few enough samples to be made within a tick. */
+enum { OVERVIEW_SIDE = 128, OVERVIEW_SAMPLES = 1 << 16 };
+
 struct tw_terrain_packer {
     z_stream zlib;
     tw_buffer plain, field;
@@ -100,7 +103,7 @@ static ProtobufCBinaryData compress_plain(tw_terrain_packer *packer, tw_arena *s
 tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const tw_chunk *chunk,
                          const tw_decor *decor, tw_arena *scratch) {
     const tw_map *map = world->map;
-    Tileward__Area cells = tw_map_info_area(chunk->cells);
+    Tileward__Area cells = tw_wire_area(chunk->cells);
     Tileward__TerrainData data = TILEWARD__TERRAIN_DATA__INIT;
     data.cells = &cells;
     data.content = start_patch(map, scratch);
@@ -122,6 +125,55 @@ tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const
     terrain.data = compress_plain(packer, scratch);
     tw_wire_add_field(&packer->field, TW_FIELD_TERRAIN, &terrain.base);
     return tw_blob_create(&packer->field, terrain.hash);
+}
+
+static bool is_public_tile_layer(const tw_world *world, size_t layer) {
+    return world->layers.items[layer].number >= 0 && world->map->layers.items[layer].tiles;
+}
+
+static int32_t overview_step(const tw_world *world) {
+    int32_t layers = 0, side = OVERVIEW_SIDE;
+    for (size_t i = 0; i < world->map->layers.count; i++) layers += is_public_tile_layer(world, i);
+    while (side * side * layers > OVERVIEW_SAMPLES) side--;
+    tw_rect cells = world->map->cells;
+    return (tw_max(tw_rect_width(cells), tw_rect_height(cells)) - 1) / side + 1;
+}
+
+static void sample_layer(const tw_tiles *tiles, tw_rect cells, int32_t step, tw_rect samples,
+                         uint32_t *gids) {
+    for (uint32_t i = 0; i < tw_rect_area(samples); i++) {
+        tw_point at = tw_rect_cell(samples, i);
+        tw_point middle = {cells.left + at.x * step + step / 2, cells.top + at.y * step + step / 2};
+        gids[i] = tw_tiles_get(tiles, tw_rect_nearest(cells, middle));
+    }
+}
+
+void tw_terrain_add_overview(tw_terrain_packer *packer, const tw_world *world, tw_arena *scratch,
+                             tw_buffer *out) {
+    const tw_map *map = world->map;
+    int32_t step = overview_step(world);
+    tw_rect samples = {0, 0, (tw_rect_width(map->cells) + step - 1) / step,
+                       (tw_rect_height(map->cells) + step - 1) / step};
+    Tileward__Area sampled = tw_wire_area(samples), cells = tw_wire_area(map->cells);
+    Tileward__TerrainData data = TILEWARD__TERRAIN_DATA__INIT;
+    data.cells = &sampled;
+    data.content = start_patch(map, scratch);
+    for (size_t i = 0; i < map->layers.count; i++) {
+        if (!is_public_tile_layer(world, i)) continue;
+        Tileward__LayerPatch *layer =
+            add_layer(data.content, world->layers.items[i].number, scratch);
+        layer->n_gids = tw_rect_area(samples);
+        layer->gids = tw_arena_alloc(scratch, layer->n_gids, sizeof *layer->gids);
+        sample_layer(tw_tiles_original(map->layers.items[i].tiles), map->cells, step, samples,
+                     layer->gids);
+    }
+    packer->plain.count = 0;
+    tw_wire_add_fields(&packer->plain, &data.base);
+    Tileward__Overview overview = TILEWARD__OVERVIEW__INIT;
+    overview.cells = &cells;
+    overview.step = (uint32_t)step;
+    overview.data = compress_plain(packer, scratch);
+    tw_wire_add_field(out, TW_FIELD_OVERVIEW, &overview.base);
 }
 
 static int compare_cell_edits(const void *a, const void *b) {

@@ -12,6 +12,10 @@ void tw_terrain_packer_destroy(tw_terrain_packer *packer);
 tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const tw_chunk *chunk,
                          const tw_decor *decor, tw_arena *scratch);
 
+/* Appends an Overview field. It is made from the map's file alone, in a bounded time. */
+void tw_terrain_add_overview(tw_terrain_packer *packer, const tw_world *world, tw_arena *scratch,
+                             tw_buffer *out);
+
 /* The chunk's recorded edits, which this sorts. NULL if there are none. */
 Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch);
 

@@ -38,12 +38,25 @@ void tw_avatar_attach(tw_world *world, tw_entity *entity, tw_avatar *avatar, tw_
     tw_table_put(&world->avatar_of, entity->owner, avatar);
 }
 
+tw_avatar *tw_avatar_create_watcher(tw_world *world, tw_camera camera) {
+    tw_avatar *avatar = tw_alloc(1, sizeof *avatar);
+    *avatar = (tw_avatar){.camera = camera, .index = world->watchers.count};
+    tw_interest_init(world, &avatar->interest);
+    tw_interest_set_hidden(world, &avatar->interest, true);
+    tw_avatar_resync(world, avatar);
+    tw_vec_push(&world->watchers, avatar);
+    return avatar;
+}
+
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar) {
-    tw_entity *entity = tw_avatar_entity(world, avatar);
-    tw_table_remove(&world->avatar_of, entity->owner);
-    tw_entity_remove(world, entity);
-    tw_avatar *last = tw_vec_pop(&world->avatars);
-    world->avatars.items[avatar->index] = last;
+    tw_avatars *list = tw_avatar_has_body(avatar) ? &world->avatars : &world->watchers;
+    if (tw_avatar_has_body(avatar)) {
+        tw_entity *entity = tw_avatar_entity(world, avatar);
+        tw_table_remove(&world->avatar_of, entity->owner);
+        tw_entity_remove(world, entity);
+    }
+    tw_avatar *last = tw_vec_pop(list);
+    list->items[avatar->index] = last;
     last->index = avatar->index;
     tw_interest_clear(world, &avatar->interest);
     tw_vec_clear(&avatar->inputs);
@@ -110,11 +123,16 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar) {
 
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar) {
     tw_interest_reset(world, &avatar->interest);
-    avatar->news.reset = avatar->news.ack = true;
+    avatar->news.reset = true;
+    avatar->news.ack = tw_avatar_has_body(avatar);
 }
 
 void tw_avatar_request_check(tw_avatar *avatar) {
     avatar->news.check = true;
+}
+
+void tw_avatar_request_overview(tw_avatar *avatar) {
+    avatar->news.overview = true;
 }
 
 static void apply(tw_world *world, tw_avatar *avatar, const tw_input *input) {
@@ -145,18 +163,21 @@ void tw_avatar_apply_inputs(tw_world *world) {
     }
 }
 
+static void update_interest(tw_world *world, tw_avatar *avatar) {
+    if (avatar->camera.free) tw_camera_glide(world, avatar);
+    avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
+    tw_interest_update(world, &avatar->interest, tw_camera_focus(world, avatar));
+    avatar->news.swap_count = (uint32_t)world->changes.swaps.count - avatar->news.first_swap;
+}
+
 void tw_avatar_update_interests(tw_world *world) {
+    TW_EACH (watcher, &world->watchers) update_interest(world, *watcher);
     size_t count = world->avatars.count;
     if (count == 0) return;
     int32_t side = world->config.chunk_size;
     world->first_loads_left = (uint32_t)(FIRST_LOAD_BLOCKS / (side * side));
     /* Each tick starts somewhere else, so that nobody is always last at the shared budget. */
     size_t at = tw_mix(world->tick) % count;
-    for (size_t done = 0; done < count; done++, at = at + 1 == count ? 0 : at + 1) {
-        tw_avatar *avatar = world->avatars.items[at];
-        avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
-        tw_interest_update(world, &avatar->interest,
-                           tw_avatar_entity(world, avatar)->body.position);
-        avatar->news.swap_count = (uint32_t)world->changes.swaps.count - avatar->news.first_swap;
-    }
+    for (size_t done = 0; done < count; done++, at = at + 1 == count ? 0 : at + 1)
+        update_interest(world, world->avatars.items[at]);
 }

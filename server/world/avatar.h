@@ -1,6 +1,7 @@
 /* A client's presence in a world: its body, its inputs that are not yet due, and what it sees. */
 #pragma once
 #include "base/vec.h"
+#include "world/camera.h"
 #include "world/entity.h"
 #include "world/interest.h"
 #include "world/prefab.h"
@@ -16,27 +17,38 @@ typedef struct {
 
 struct tw_avatar {
     tw_seat seat;
-    uint32_t entity_index;
+    uint32_t entity_index; /* A watcher's is 0, that of an entity which is all zeros. */
 
     /* What the client is to be told of this tick, until the changes are forgotten. */
     struct tw_news {
-        bool reset, ack, check;
+        bool reset, ack, check, view, overview;
         uint32_t post;                   /* For the post module. */
         uint32_t first_swap, swap_count; /* Among the world's swaps. */
     } news;
 
     TW_VEC(tw_input) inputs; /* By tick, and at most one for each. */
+    tw_camera camera;
     tw_interest interest;
+    tw_rights rights;  /* The caller's to set. A client learns of them with a reset. */
     uint32_t sequence; /* Of the last input applied. */
     uint32_t epoch;    /* Counts teleports. */
-    size_t index;      /* Among the world's avatars. */
+    size_t index;      /* Among the world's avatars, or its watchers. */
 };
 
 /* Spawns a body of the players' prefab, which `placement` must give an owner. That is at the map's
  * spawn unless `placed`, and else as near as there is room. The world owns the result. */
 tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement, bool placed,
                            tw_avatar **out, tw_error *err);
+
+/* One with no body and no seat, which sees only what is public and leaves no trace. It takes no
+ * inputs, and its camera must be free. */
+tw_avatar *tw_avatar_create_watcher(tw_world *world, tw_camera camera);
+
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar);
+
+static inline bool tw_avatar_has_body(const tw_avatar *avatar) {
+    return avatar->entity_index != 0;
+}
 
 /* For archives: makes a body, whose owner has no avatar, that of a newly allocated one. */
 void tw_avatar_attach(tw_world *world, tw_entity *entity, tw_avatar *avatar, tw_seat seat);
@@ -60,6 +72,7 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar);
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar);
 
 void tw_avatar_request_check(tw_avatar *avatar);
+void tw_avatar_request_overview(tw_avatar *avatar);
 
 /* The two parts of a step: before bodies move, and after. */
 void tw_avatar_apply_inputs(tw_world *world);

@@ -84,13 +84,20 @@ static tw_status check_size(tw_rect cells, tw_error *err) {
                    TW_EDIT_MAX_CELLS, TW_EDIT_MAX_SIDE);
 }
 
-static tw_status check_fill(const tw_map *map, tw_rect cells, uint32_t gid, tw_error *err) {
+tw_status tw_edit_check_cells(const tw_world *world, tw_rect cells, tw_error *err) {
+    const tw_map *map = world->map;
     uint64_t count = tw_rect_area(cells);
     if (tw_rect_area(tw_rect_intersect(cells, map->cells)) != count)
         return tw_fail(err, TW_ERR_ARGUMENT, "%s off map %s, whose cells run from %d,%d to %d,%d",
                        count == 1 ? "that cell is" : "some of those cells are", map->name,
                        map->cells.left, map->cells.top, map->cells.right - 1,
                        map->cells.bottom - 1);
+    return TW_OK;
+}
+
+static tw_status check_fill(const tw_world *world, tw_rect cells, uint32_t gid, tw_error *err) {
+    const tw_map *map = world->map;
+    TW_TRY(tw_edit_check_cells(world, cells, err));
     TW_TRY(check_size(cells, err));
     if (gid && !tw_map_tileset_of(map, gid))
         return tw_fail(err, TW_ERR_ARGUMENT, "tile %" PRIu32 " is in no tileset of map %s",
@@ -142,7 +149,7 @@ static void supersede(tw_world *world, ptrdiff_t layer, tw_rect cells) {
 }
 
 tw_status tw_edit_paint(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err) {
-    TW_TRY(check_fill(world->map, cells, gid, err));
+    TW_TRY(check_fill(world, cells, gid, err));
     TW_TRY(tw_paging_require(world, cells, err));
     write_cells(world, layer, cells, &gid);
     return TW_OK;

@@ -9,6 +9,9 @@
 /* A thin strip would cross many pages, each of which costs as much to save as a full one. */
 enum { TW_EDIT_MAX_CELLS = 1 << 20, TW_EDIT_MAX_SIDE = 1 << 16 };
 
+/* Fails unless all of the cells are on the map. */
+tw_status tw_edit_check_cells(const tw_world *world, tw_rect cells, tw_error *err);
+
 /* Sets cells of the tile layer with this index in the map. Bodies meet the result on the next step.
  * Fails, changing nothing, if a cell is off the map or the gid is in no tileset. */
 tw_status tw_edit_fill(tw_world *world, size_t layer, tw_rect cells, uint32_t gid, tw_error *err);

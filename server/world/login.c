@@ -4,6 +4,10 @@
 
 #include <utf8proc.h>
 
+tw_rights tw_role_rights(tw_role role) {
+    return (tw_rights){.roam = role != TW_ROLE_PLAYER, .paint = role == TW_ROLE_ADMIN};
+}
+
 const char *tw_role_name(tw_role role) {
     static const char *const names[] = {"player", "watcher", "admin"};
     return names[role];

@@ -6,6 +6,7 @@
 typedef enum { TW_ROLE_PLAYER, TW_ROLE_WATCHER, TW_ROLE_ADMIN } tw_role;
 
 const char *tw_role_name(tw_role role);
+tw_rights tw_role_rights(tw_role role);
 
 /* Names that start so are the server's to give, and it gives them to guests alone. */
 #define TW_GUEST_PREFIX "guest-"

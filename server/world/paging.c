@@ -158,13 +158,23 @@ static void sweep(tw_world *world) {
     }
 }
 
+static void look_round_some(tw_world *world, const tw_avatars *avatars) {
+    for (size_t i = world->tick % LOOK_TICKS; i < avatars->count; i += LOOK_TICKS) {
+        const tw_avatar *avatar = avatars->items[i];
+        if (avatar->camera.free) look_round(world, avatar->camera.at);
+        if (tw_avatar_has_body(avatar))
+            look_round(world, tw_avatar_entity(world, avatar)->body.position);
+    }
+}
+
 void tw_paging_tend(tw_world *world) {
     if (!world->map->generator_hash || !world->edits || !world->edits->paging.index) return;
     size_t cursor = 0;
     tw_rect any;
-    if (tw_tiles_next_page(world->edits->paging.index, &cursor, &any))
-        for (size_t i = world->tick % LOOK_TICKS; i < world->avatars.count; i += LOOK_TICKS)
-            look_round(world, tw_avatar_entity(world, world->avatars.items[i])->body.position);
+    if (tw_tiles_next_page(world->edits->paging.index, &cursor, &any)) {
+        look_round_some(world, &world->avatars);
+        look_round_some(world, &world->watchers);
+    }
     sweep(world);
 }
 

@@ -77,6 +77,10 @@ static void deliver(tw_world *world, tw_recipients to, tw_post_item item) {
 void tw_post_result(tw_world *world, tw_avatar *avatar, const tw_result *result) {
     tw_post_item item = {.kind = TW_POST_RESULT, .result = *result};
     item.result.reason = keep(world, result->reason);
+    if (result->gid_count)
+        item.result.gids =
+            memcpy(tw_arena_alloc(&world->post->texts, result->gid_count, sizeof *result->gids),
+                   result->gids, result->gid_count * sizeof *result->gids);
     append(world, &avatar->news.post, item);
 }
 

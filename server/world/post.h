@@ -34,12 +34,14 @@ typedef enum {
 const char *tw_outcome_name(tw_outcome outcome);
 
 typedef struct {
-    uint32_t sequence; /* The client's, of the Action, Say or Input. */
+    uint32_t sequence; /* The client's, of what it asked. */
     tw_outcome outcome;
     uint32_t hits;
     int64_t damage;
-    uint64_t ready_tick; /* When the ability can next be used. */
-    const char *reason;  /* The rules', or NULL. */
+    uint64_t ready_tick;  /* When the ability can next be used. */
+    const char *reason;   /* For a person, or NULL. */
+    const uint32_t *gids; /* Those that were picked. */
+    uint32_t gid_count;
 } tw_result;
 
 void tw_post_result(tw_world *world, tw_avatar *avatar, const tw_result *result);

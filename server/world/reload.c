@@ -66,6 +66,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     tw_edits_of(world);
     if (tw_edits_of(fresh)->carried) carry_the_rest(world, fresh);
     TW_EACH (avatar, &world->avatars) tw_avatar_resync(world, *avatar);
+    TW_EACH (watcher, &world->watchers) tw_avatar_resync(world, *watcher);
     tw_rect extent = tw_grid_extent(&fresh->map->grid, fresh->map->cells);
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;

@@ -1,6 +1,7 @@
 /* Names that the parts of a world share. Other folders may read the structs of this one, but change
  * them only through its functions, and only on the thread that steps the world. */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct tw_world tw_world;
@@ -25,6 +26,12 @@ static inline tw_audience tw_audience_of_player(tw_player_id player) {
 
 /* The hash of a definition's name, which outlasts the definition. 0 names nothing. */
 typedef uint64_t tw_name;
+
+/* What a client may do besides playing. */
+typedef struct {
+    bool roam;  /* Have a free camera. */
+    bool paint; /* Set and read the cells of any tile layer. */
+} tw_rights;
 
 /* The caller's name for a client. An index has one occupant at a time; the serial tells them apart,
  * and is never 0. */

@@ -49,6 +49,7 @@ void tw_world_destroy(tw_world *world) {
     if (!world) return;
     world->hooks.referee = (tw_referee){0};
     while (world->avatars.count) tw_avatar_destroy(world, world->avatars.items[0]);
+    while (world->watchers.count) tw_avatar_destroy(world, world->watchers.items[0]);
     TW_EACH (entity, &world->entities)
         if (entity->alive) tw_entity_remove(world, entity);
     tw_routes_clear(world);
@@ -76,6 +77,7 @@ void tw_world_destroy(tw_world *world) {
     tw_vec_clear(&world->awake);
     tw_vec_clear(&world->buried);
     tw_vec_clear(&world->avatars);
+    tw_vec_clear(&world->watchers);
     tw_table_clear(&world->chunk_at);
     tw_vec_clear(&world->chunks);
     tw_vec_clear(&world->stale_chunks);
@@ -125,6 +127,7 @@ void tw_world_forget_changes(tw_world *world) {
         tw_vec_clear(&channel->chunk->edited_blocks);
     }
     TW_EACH (avatar, &world->avatars) (*avatar)->news = (struct tw_news){0};
+    TW_EACH (watcher, &world->watchers) (*watcher)->news = (struct tw_news){0};
     TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
     world->changes.layers.count = world->changes.entities.count = 0;

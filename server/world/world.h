@@ -40,6 +40,8 @@ typedef struct {
 /* Added to an id in tw_world.placed, if that entity was not one that lasts. */
 #define TW_PLACED_FLEETING ((uint64_t)1 << 62)
 
+typedef TW_VEC(tw_avatar *) tw_avatars;
+
 struct tw_world {
     tw_world_config config;
     tw_map *map;
@@ -70,8 +72,9 @@ struct tw_world {
     tw_table possessions; /* Lists of entity ids, by owner. */
     tw_table placed;      /* The ids of entities made from the map, by a hash of their objects. */
     tw_space space;
-    TW_VEC(tw_avatar *) avatars;
-    tw_table avatar_of; /* By player id. */
+    tw_avatars avatars;  /* The players'. */
+    tw_avatars watchers; /* Those with no body. Their order has no effect. */
+    tw_table avatar_of;  /* By player id. */
 
     /* Each is NULL until its module needs it. */
     struct tw_combat *combat;

@@ -63,7 +63,7 @@ class Client:
         self.stream = self.socket.makefile("rb")
         self.tick, self.sequence, self.resets = 0, 0, 0
         self.entities, self.channels, self.terrains, self.owned = {}, {}, {}, {}
-        self.ack = None
+        self.ack = self.camera = None
         self.results, self.chats, self.customs, self.deeds = {}, [], [], []
         if hello:
             self.send(hello=pb.Hello(**{"version": 1, **fields}))
@@ -99,7 +99,7 @@ class Client:
         self.until(lambda message: message.ack.sequence == self.sequence)
 
     def post(self, kind, body):
-        """Sends an input, action, say or custom, and returns its sequence number."""
+        """Sends a message that has a sequence number, and returns that."""
         body.sequence = self.sequence = self.sequence + 1
         self.send(**{kind: body})
         return body.sequence
@@ -119,6 +119,19 @@ class Client:
 
     def say(self, text, scope=pb.SCOPE_LOCAL):
         return self.result(self.post("say", pb.Say(scope=scope, text=text)))
+
+    def look(self, x, y):
+        """Sends the camera to a place on the map, and waits until it is there."""
+        self.post("camera", pb.Camera(at=pb.Point(x=x, y=y)))
+        self.until(lambda _: self.camera == [x, y])
+
+    def paint(self, layer, x, y, gid, width=1, height=1):
+        cells = pb.Area(x=x, y=y, width=width, height=height)
+        return self.result(self.post("paint", pb.Paint(layer=layer, cells=cells, gid=gid)))
+
+    def pick(self, layer, x, y, width=1, height=1):
+        cells = pb.Area(x=x, y=y, width=width, height=height)
+        return self.result(self.post("pick", pb.Pick(layer=layer, cells=cells)))
 
     def tell(self, name, data):
         return self.post("custom", pb.Custom(name=name, json=json.dumps(data)))
@@ -145,7 +158,11 @@ class Client:
         if message.HasField("reset"):
             self.tick, self.me, self.map = message.reset.tick, message.reset.entity, message.map
             self.entities, self.channels, self.owned = {}, {}, {}
+            self.rights, self.camera = message.rights, None
             self.resets += 1
+        if message.HasField("view"):
+            at = message.view.at
+            self.camera = [at.x, at.y] if message.view.HasField("at") else None
         for number in message.toggled_layers:
             self.map.layers[number].hidden ^= True
         self.meet(message.looks)

@@ -3,6 +3,7 @@
 #include "app/rules_methods.h"
 #include "base/text.h"
 #include "world/archive.h"
+#include "world/keeping_parts.h"
 
 enum { MAX_SEATS = 1 << 20 };
 
@@ -33,8 +34,16 @@ static void archive_line(tw_archive *archive, uint32_t tag, char **text) {
         tw_archive_require(archive, tw_text_is_plain(*text), "text is not one plain line");
 }
 
+static void archive_stroke(tw_archive *archive, tw_stroke *stroke) {
+    TW_ARCHIVE(archive, 1, stroke->sequence);
+    TW_ARCHIVE(archive, 2, stroke->canvas);
+    tw_keep_rect(archive, 3, &stroke->cells, TW_BRUSH_REACH);
+    TW_ARCHIVE(archive, 4, stroke->picks);
+    TW_ARCHIVE(archive, 5, stroke->gid);
+}
+
 static void archive_event(tw_archive *archive, tw_event *event) {
-    TW_ARCHIVE_WITHIN(archive, 1, event->kind, TW_EVENT_JOIN, TW_EVENT_TICKET);
+    TW_ARCHIVE_WITHIN(archive, 1, event->kind, TW_EVENT_JOIN, TW_EVENT_OVERVIEW);
     TW_ARCHIVE_WITHIN(archive, 2, event->seat.index, 0, MAX_SEATS);
     TW_ARCHIVE_WITHIN(archive, 3, event->seat.serial, 1, UINT32_MAX);
     switch (event->kind) {
@@ -61,6 +70,16 @@ static void archive_event(tw_archive *archive, tw_event *event) {
         archive_json(archive, 5, &event->custom.data);
         break;
     case TW_EVENT_LEAVE: TW_ARCHIVE(archive, 4, event->dropped); break;
+    case TW_EVENT_CAMERA:
+        TW_ARCHIVE(archive, 4, event->camera.sequence);
+        TW_ARCHIVE(archive, 5, event->camera.free);
+        tw_keep_point(archive, 6, &event->camera.goal, TW_WORLD_UNITS);
+        break;
+    case TW_EVENT_STROKE:
+        TW_ARCHIVE_PART (part, archive, 4, true) archive_stroke(part, &event->stroke);
+        tw_archive_require(archive, tw_brush_fits(event->stroke.cells), "a stroke is too large");
+        break;
+    case TW_EVENT_OVERVIEW:
     case TW_EVENT_SILENCE:
     case TW_EVENT_CHECK:
     case TW_EVENT_RESYNC: break;
