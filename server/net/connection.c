@@ -22,6 +22,10 @@ enum {
     CHECKS_PER_S = 4,
     RESYNCS_PER_S = 1,
     CUSTOMS_PER_S = 20, /* Each runs the rules. */
+    FIGURES_PER_S = 2,
+    OVERVIEWS_PER_S = 1,
+    STROKES_PER_S = 30,
+    CELLS_PER_STROKE = 256, /* A larger one counts as several. */
     LOGGED_DROPS_PER_S = 5,
 };
 
@@ -188,6 +192,9 @@ static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
         return;
     }
     connection->watches = connection->login.role == TW_ROLE_WATCHER;
+    /* They would show a player that somebody hidden is there, or busy. */
+    connection->gets_figures = config->public_figures || connection->login.role != TW_ROLE_PLAYER;
+    terms.figures = connection->gets_figures;
     connection->feed.cache_size = hello->terrain_cache_size;
     for (size_t i = 0; i < hello->n_cached_terrain; i++)
         tw_feed_note_cached(&connection->feed, hello->cached_terrain[i]);
@@ -238,12 +245,17 @@ static void refuse(tw_connection *connection, const Tileward__ClientMessage *ask
     reply(connection, &message);
 }
 
+static bool afford_stroke(tw_connection *connection, const tw_stroke *stroke) {
+    return afford(connection->hub, &connection->stroke_allowance_us,
+                  1 + tw_rect_area(stroke->cells) / CELLS_PER_STROKE, STROKES_PER_S);
+}
+
 /* What a player types may be at fault here, so a refusal does not cost the connection. */
 static void take_play(tw_connection *connection, const Tileward__ClientMessage *message) {
     if (!has_joined(connection)) return;
     tw_event event;
     tw_error err;
-    if (connection->watches) {
+    if (connection->watches && message->body_case != TILEWARD__CLIENT_MESSAGE__BODY_CAMERA) {
         refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_VETOED, (char[]){"watching"});
     } else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_CUSTOM &&
                !afford(connection->hub, &connection->custom_allowance_us, 1, CUSTOMS_PER_S)) {
@@ -251,6 +263,9 @@ static void take_play(tw_connection *connection, const Tileward__ClientMessage *
         refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_TOO_FAST, err.message);
     } else if (tw_request_read(message, &event, &err) != TW_OK) {
         refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_INVALID, err.message);
+    } else if (event.kind == TW_EVENT_STROKE && !afford_stroke(connection, &event.stroke)) {
+        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_TOO_FAST,
+               (char[]){"too much painting and picking at once"});
     } else {
         emit(connection, event);
         if (event.kind != TW_EVENT_INPUT || connection->moving) return;
@@ -277,19 +292,45 @@ static void leave(tw_connection *connection) {
         tw_connection_close(connection);
 }
 
+/* Whether a request is within its rate, and can be answered now. */
+static bool allow(tw_connection *connection, uint64_t *allowance_us, uint32_t per_s,
+                  const char *what) {
+    if (!afford(connection->hub, allowance_us, 1, per_s))
+        drop(connection, TOO_FAST, "more than %u %s a second", per_s, what);
+    return connection->state == TW_PLAYING;
+}
+
+static void send_figures(tw_connection *connection) {
+    Tileward__Figures figures = tw_figures_read(&connection->hub->shared->figures);
+    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
+    message.figures = &figures;
+    reply(connection, &message);
+}
+
 static void take_request(tw_connection *connection, Tileward__Request request) {
-    const tw_hub *hub = connection->hub;
-    bool check = request == TILEWARD__REQUEST__REQUEST_CHECKSUM;
-    if (request == TILEWARD__REQUEST__REQUEST_LEAVE)
-        leave(connection);
-    else if (!check && request != TILEWARD__REQUEST__REQUEST_RESYNC)
-        drop(connection, PROTOCOL, "there is no request %d", request);
-    else if (check && !afford(hub, &connection->check_allowance_us, 1, CHECKS_PER_S))
-        drop(connection, TOO_FAST, "more than %d checksum requests a second", CHECKS_PER_S);
-    else if (!check && !afford(hub, &connection->resync_allowance_us, 1, RESYNCS_PER_S))
-        drop(connection, TOO_FAST, "more than %d resync request a second", RESYNCS_PER_S);
-    else if (connection->state == TW_PLAYING)
-        emit(connection, (tw_event){.kind = check ? TW_EVENT_CHECK : TW_EVENT_RESYNC});
+    switch (request) {
+    case TILEWARD__REQUEST__REQUEST_LEAVE: leave(connection); break;
+    case TILEWARD__REQUEST__REQUEST_CHECKSUM:
+        if (allow(connection, &connection->check_allowance_us, CHECKS_PER_S, "checksum requests"))
+            emit(connection, (tw_event){.kind = TW_EVENT_CHECK});
+        break;
+    case TILEWARD__REQUEST__REQUEST_RESYNC:
+        if (allow(connection, &connection->resync_allowance_us, RESYNCS_PER_S, "resync request"))
+            emit(connection, (tw_event){.kind = TW_EVENT_RESYNC});
+        break;
+    case TILEWARD__REQUEST__REQUEST_OVERVIEW:
+        if (allow(connection, &connection->overview_allowance_us, OVERVIEWS_PER_S,
+                  "request for the overview"))
+            emit(connection, (tw_event){.kind = TW_EVENT_OVERVIEW});
+        break;
+    case TILEWARD__REQUEST__REQUEST_FIGURES:
+        if (allow(connection, &connection->figures_allowance_us, FIGURES_PER_S,
+                  "requests for figures") &&
+            connection->gets_figures)
+            send_figures(connection);
+        break;
+    default: drop(connection, PROTOCOL, "there is no request %d", request);
+    }
 }
 
 static bool pay_for_messages(tw_connection *connection, uint64_t count) {

@@ -50,6 +50,7 @@ struct tw_connection {
 
     uint64_t heard_ms, since_ms; /* Its last message, and when its state began. */
     uint64_t message_allowance_us, check_allowance_us, resync_allowance_us, custom_allowance_us;
+    uint64_t stroke_allowance_us, figures_allowance_us, overview_allowance_us;
     uint32_t stalls; /* That came soon after one another. */
 
     size_t discarded_bytes;
@@ -58,7 +59,7 @@ struct tw_connection {
     bool opened;       /* It is past where a PROXY header could be. */
     tw_buffer opening; /* What has come until then. */
     tw_login login;    /* Until it is let in. */
-    bool watches, may_resume;
+    bool watches, gets_figures, may_resume;
     tw_hub *hub;
     uint32_t slot;
     uv_tcp_t tcp;

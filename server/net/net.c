@@ -177,6 +177,10 @@ void tw_net_publish(tw_net *net, tw_batch *batch, uint64_t next_tick_ns) {
     TW_EACH (worker, &net->workers) tw_worker_publish(*worker, batch, next_tick_ns);
 }
 
+void tw_net_note_tick(tw_net *net, uint64_t took_us, uint32_t players) {
+    tw_figures_note(&net->shared.figures, took_us, players, net->shared.config.tick_rate);
+}
+
 uint32_t tw_net_lag(const tw_net *net) {
     uint32_t most = 0;
     TW_EACH (worker, &net->workers) {

@@ -35,6 +35,9 @@ const tw_events *tw_net_take_events(tw_net *net);
 /* Batches must be consecutive. `next_tick_ns` is when the following one is due, by uv_hrtime. */
 void tw_net_publish(tw_net *net, tw_batch *batch, uint64_t next_tick_ns);
 
+/* Call once a tick, for the figures that clients may ask for. */
+void tw_net_note_tick(tw_net *net, uint64_t took_us, uint32_t players);
+
 /* The most batches that any I/O thread has yet to finish. */
 uint32_t tw_net_lag(const tw_net *net);
 

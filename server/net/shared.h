@@ -2,6 +2,7 @@
 #pragma once
 #include "net/door.h"
 #include "net/event.h"
+#include "net/figures.h"
 #include "wire.h"
 
 #include <stdatomic.h>
@@ -11,6 +12,7 @@ typedef struct {
     tw_door *door; /* Must outlive the net. */
     uint32_t threads;
     bool use_uring;
+    bool public_figures; /* Players may ask for them too. */
     uint32_t tick_rate, input_lead_ticks;
     uint32_t max_connections, joins_per_tick;
     uint32_t message_bytes, messages_per_s, backlog_bytes;
@@ -37,6 +39,7 @@ typedef struct {
 typedef struct {
     tw_net_config config; /* Constant. */
     tw_net_stats stats;
+    tw_figures figures;
     atomic_bool joins_held;
     uv_mutex_t lock; /* Guards `events`. */
     tw_events events;
