@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "http/files.h"
+#include "stream/map_info.h"
 
 enum { MAX_LOGGED_IMAGES = 10 }; /* For each map. */
 
@@ -74,18 +75,10 @@ static void on_reviewed(uv_work_t *work, int status) {
     release(work->data);
 }
 
-static const char *path_from_map(const tw_map *map, const char *path) {
-    const char *slash = strrchr(map->path, '/');
-    size_t folder = slash ? (size_t)(slash - map->path) + 1 : 0;
-    if (strncmp(path, map->path, folder) == 0) path += folder;
-    bool absolute = path[0] == '/' || strstr(path, ":/");
-    return absolute ? strrchr(path, '/') + 1 : path;
-}
-
 static void hang(gallery *images, const tw_map *map, const tw_image *image) {
     if (!*image->path) return;
     const char *file = tw_arena_strdup(&images->arena, image->path);
-    tw_vec_push(&images->pictures, (picture){path_from_map(map, file), file});
+    tw_vec_push(&images->pictures, (picture){tw_map_info_image_path(map, file), file});
 }
 
 static gallery *collect(uv_loop_t *loop, const tw_stage *stage) {

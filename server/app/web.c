@@ -140,8 +140,12 @@ static tw_status open_up(tw_web *web, const tw_config *config, tw_error *err) {
     TW_TRY(read_lists(web, config, err));
     TW_TRY(find_viewer(web, tw_config_text(config, TW_KEY_HTTP_VIEWER), err));
     web->origins.any_name = !tw_door_takes_guests(tw_net_door(web->net));
-    tw_http_config terms = {web, answer_request, adopt, tw_net_proxies(web->net),
-                            tw_config_count(config, TW_KEY_HANDSHAKE_MS)};
+    tw_http_config terms = {.context = web,
+                            .answer = answer_request,
+                            .adopt = adopt,
+                            .proxies = tw_net_proxies(web->net),
+                            .request_ms = tw_config_count(config, TW_KEY_HANDSHAKE_MS),
+                            .per_address = tw_config_count(config, TW_KEY_PER_ADDRESS)};
     return tw_web_listen(config, TW_KEY_HTTP, "127.0.0.1:7401", &terms, &web->server, err);
 }
 

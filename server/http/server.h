@@ -17,6 +17,8 @@ typedef struct {
     void (*adopt)(void *context, uv_os_sock_t socket, tw_peer peer, tw_bytes early);
     const tw_proxies *proxies; /* NULL for none. Must outlive the server. */
     uint32_t request_ms;       /* How long a request may take to come. 0 for five seconds. */
+    uint32_t
+        per_address; /* Connections from one. At least 64 are allowed, as browsers open several. */
 } tw_http_config;
 
 typedef struct tw_http_server tw_http_server;

@@ -7,7 +7,7 @@ enum {
     PIECE_MS = 10 * 1000,    /* For a client to take one. */
     PARTING_MS = 1000,
     CROWDED_MS = 1000,
-    VISITS_PER_ADDRESS = 64,
+    MIN_VISITS_PER_ADDRESS = 64,
 };
 
 struct tw_visit {
@@ -249,7 +249,7 @@ static bool is_one_too_many(const tw_visit *visit) {
     size_t count = 0;
     TW_EACH (other, &visit->lobby->visits)
         count += tw_range_contains(household, (*other)->peer.host);
-    return count > VISITS_PER_ADDRESS;
+    return count > TW_MAX(visit->lobby->config.per_address, MIN_VISITS_PER_ADDRESS);
 }
 
 static void take_opening(tw_visit *visit) {
