@@ -12,7 +12,7 @@
 ---@field name string # The player's name.
 ---@field from string? # The map that it has left, if any.
 ---@field account string? # Its ticket's `sub`. A guest has none.
----@field role string? # `watcher` or `admin`, unless it is a player.
+---@field role string? # `admin`, if it is one.
 
 ---@class tw.e.leave
 ---@field entity integer # The player's body.

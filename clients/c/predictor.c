@@ -1,5 +1,7 @@
 #include "c/predictor.h"
 
+#include "motion/arrival.h"
+
 void tw_predictor_clear(tw_predictor *predictor) {
     tw_vec_clear(&predictor->pending);
 }
@@ -17,16 +19,6 @@ void tw_predictor_take(tw_predictor *predictor, const Tileward__Ack *ack, uint64
     predictor->routed = ack->routed;
     predictor->blocked = (tw_point){ack->blocked_x, ack->blocked_y};
     predictor->ack_tick = tick;
-}
-
-static bool has_arrived(const tw_body *body, const tw_physics *physics, tw_point destination) {
-    if (physics->gait == TW_GAIT_CELLS)
-        return tw_point_equal(
-            tw_grid_cell_at(&physics->grid, tw_point_add(body->position, body->leg)),
-            tw_grid_cell_at(&physics->grid, destination));
-    if (physics->gait == TW_GAIT_SIDE) destination.y = body->position.y;
-    return 4 * tw_distance_squared(body->position, destination) <=
-           (uint64_t)body->speed * (uint64_t)body->speed;
 }
 
 /* `at`, but no further than `limit` in the direction of `sign`. */
@@ -53,7 +45,7 @@ tw_body tw_predictor_run(const tw_predictor *predictor, const tw_mirror *mirror,
             tw_body_steer(&body, input->heading);
             if (input->jump) tw_body_jump(&body, physics);
         }
-        if (bound && has_arrived(&body, physics, predictor->applied.destination))
+        if (bound && tw_body_has_arrived(&body, physics, predictor->applied.destination))
             tw_body_steer(&body, (tw_point){0});
         tw_body_step(&body, physics, &walls);
         body.position = (tw_point){held(body.position.x, start.x, blocked.x),

@@ -110,6 +110,7 @@ tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit
     uint64_t room = TW_MAX(open_files_limit, reserved + 1) - reserved;
     uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
     return (tw_net_config){.threads = threads,
+                           .public_figures = json_is_true(config->values[TW_KEY_PUBLIC_FIGURES]),
                            .use_uring = tw_config_flag(config, TW_KEY_IO_URING),
                            .tick_rate = rate,
                            .input_lead_ticks = INPUT_LEAD_S * rate,

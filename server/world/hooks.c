@@ -38,7 +38,7 @@ const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
                     .text = {"name", "string", "The player's name."},
                     .more = {{"from", "string?", "The map that it has left, if any."},
                              ACCOUNT,
-                             {"role", "string?", "`watcher` or `admin`, unless it is a player."}}},
+                             {"role", "string?", "`admin`, if it is one."}}},
     [TW_ON_LEAVE] = {"leave", "A player has gone from this map, and its body is no more.", PLAYER,
                      BODY, .text = {"name", "string", "The player's name."},
                      .more = {{"to", "string?", "The map that it has gone to, if any."},

@@ -53,13 +53,19 @@ def sum_notes(notes):
                for entity, fields in notes.items()) % 2 ** 32
 
 
+def dial(port, receive_buffer):
+    connection = socket.socket()
+    if receive_buffer:
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
+    connection.settimeout(PATIENCE_S)
+    connection.connect(("127.0.0.1", port))
+    return connection
+
+
 class Client:
     def __init__(self, port, hello=True, receive_buffer=None, **fields):
-        self.socket = socket.socket()
-        if receive_buffer:
-            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
-        self.socket.settimeout(PATIENCE_S)
-        self.socket.connect(("127.0.0.1", port))
+        """In place of a port it may be given anything that works as a connected socket."""
+        self.socket = dial(port, receive_buffer) if isinstance(port, int) else port
         self.stream = self.socket.makefile("rb")
         self.tick, self.sequence, self.resets = 0, 0, 0
         self.entities, self.channels, self.terrains, self.owned = {}, {}, {}, {}
@@ -304,5 +310,5 @@ def connect(case, server, **options):
 
 def join(case, server, **options):
     client = connect(case, server, **options)
-    client.wait("ack")
+    client.wait("reset")
     return client

@@ -85,7 +85,7 @@ class TicketTest(LoginCase):
         watcher = self.join(ticket=ticket("u-3", role="watcher"))
         self.assertEqual(watcher.say("hello").outcome, pb.OUTCOME_VETOED)
         watcher = self.join(resume_key=watcher.welcome.resume_key)
-        self.assertEqual(watcher.go(300, 300).outcome, pb.OUTCOME_VETOED)
+        self.assertEqual(watcher.say("again").outcome, pb.OUTCOME_VETOED)
 
     def test_the_manuals_example_signs_a_good_ticket(self):
         manual = (Path(__file__).parents[2] / "docs" / "tickets.md").read_text()

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(walk C)
+find_package(tileward-client REQUIRED)
+add_executable(walk walk.c)
+target_link_libraries(walk PRIVATE tileward::client)
