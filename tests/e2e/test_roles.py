@@ -60,7 +60,7 @@ class CameraTest(RoleCase):
         self.assertEqual(self.events(), ["player.joined"])
         player.say("hello")
         watcher.until(lambda _: watcher.chats)
-        call("entity.hide", id=player.me)
+        call("entity.set", id=player.me, hidden=True)
         watcher.until(lambda _: not watcher.entities)
         back = watcher.result(watcher.post("camera", pb.Camera()))
         self.assertEqual(back.outcome, pb.OUTCOME_VETOED)
