@@ -13,7 +13,9 @@ bool tw_map_is_generated(const char *path) {
 tw_map *tw_map_create(const char *path) {
     tw_map *map = tw_alloc(1, sizeof *map);
     map->path = tw_arena_strdup(&map->arena, path);
-    char *name = tw_file_stem(&map->arena, path);
+    const char *given = tw_map_is_generated(path) ? strchr(path, ':') : NULL;
+    char *name = given && given[1] ? tw_arena_strdup(&map->arena, given + 1)
+                                   : tw_file_stem(&map->arena, path);
     tw_text_make_plain(name);
     map->name = name;
     map->class_name = map->format = map->background_color = map->render_order = "";

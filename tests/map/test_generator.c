@@ -148,7 +148,15 @@ TEST(test_generator_wrong_rules_are_named) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(test_generator_gives_a_seed_the_same_world_everywhere),
+TEST(test_generator_takes_its_name_from_the_path) {
+    tw_map *map;
+    assert_ok(tw_map_load("generated:isles.2", &(tw_map_options){0}, &map, &err));
+    assert_string_equal(map->name, "isles.2");
+    tw_map_destroy(map);
+}
+
+RUN_TESTS(cmocka_unit_test(test_generator_takes_its_name_from_the_path),
+          cmocka_unit_test(test_generator_gives_a_seed_the_same_world_everywhere),
           cmocka_unit_test(test_generator_cells_do_not_depend_on_the_rectangle_read),
           cmocka_unit_test(test_generator_bounds_and_densities_are_shares_of_the_world),
           cmocka_unit_test(test_generator_default_land_is_connected_and_holds_the_spawn),
