@@ -7,8 +7,12 @@
 #include <unistd.h>
 
 static void on_signal(uv_signal_t *handle, int number) {
-    (void)number;
-    uv_stop(handle->loop);
+    tw_server *server = handle->data;
+    uint32_t drain_s = tw_config_count(server->config, TW_KEY_SHUTDOWN_DRAIN_S);
+    if (number == SIGTERM && drain_s && !server->drain.active)
+        tw_server_drain(server, drain_s, "");
+    else
+        uv_stop(handle->loop);
 }
 
 static void show_figures(uv_timer_t *timer) {
@@ -28,6 +32,8 @@ static void announce(const tw_server *server, const tw_control *control) {
     else
         tw_log(TW_LOG_INFO, "nothing is saved; to keep the game, add --data FOLDER");
     char address[TW_ADDRESS_TEXT_BYTES];
+    tw_web_format_address(tw_health_server(server->health), address);
+    if (*address) tw_log(TW_LOG_INFO, "metrics at http://%s/metrics", address);
     tw_address bound = tw_net_address(server->net);
     tw_address_format(&bound, address);
     tw_log(TW_LOG_INFO, "listening on %s for up to %" PRIu32 " clients; control socket %s", address,
@@ -35,6 +41,8 @@ static void announce(const tw_server *server, const tw_control *control) {
 }
 
 static tw_status serve(tw_config *config, tw_error *err) {
+    bool logs_json = strcmp(tw_config_text(config, TW_KEY_LOG_FORMAT), "json") == 0;
+    tw_log_use_json(logs_json);
     uv_loop_t loop;
     int failure = uv_loop_init(&loop);
     if (failure) return tw_fail(err, TW_ERR_SYSTEM, "cannot start: %s", uv_strerror(failure));
@@ -49,6 +57,7 @@ static tw_status serve(tw_config *config, tw_error *err) {
     tw_control *control = NULL;
     tw_status status = tw_server_start(&loop, config, &server, err);
     if (status == TW_OK) {
+        interrupt.data = terminate.data = server;
         uv_signal_start(&interrupt, on_signal, SIGINT);
         uv_signal_start(&terminate, on_signal, SIGTERM);
         status = tw_control_start(&loop, tw_config_text(config, TW_KEY_CONTROL), tw_methods(server),
@@ -57,8 +66,11 @@ static tw_status serve(tw_config *config, tw_error *err) {
     if (status == TW_OK) {
         announce(server, control);
         figures.data = server;
-        if (isatty(STDERR_FILENO)) uv_timer_start(&figures, show_figures, 1000, 1000);
+        if (isatty(STDERR_FILENO) && !logs_json) uv_timer_start(&figures, show_figures, 1000, 1000);
+        tw_supervisor_tell("READY=1");
         uv_run(&loop, UV_RUN_DEFAULT);
+        tw_health_note_stop(server->health);
+        tw_supervisor_tell("STOPPING=1");
         tw_log(TW_LOG_INFO, "shutting down");
         status = tw_data_save(&server->data, err);
         if (status != TW_OK)

@@ -3,12 +3,14 @@
 #include "app/settings.h"
 #include "base/log.h"
 
+#include <inttypes.h>
 #include <time.h>
 
 enum {
     NS_PER_MS = 1000000,
     /* With an I/O thread this many batches behind, ticks wait for it, so no queue can grow. */
     MAX_LAG_TICKS = 3,
+    SAMPLE_EVERY_NS = 200 * NS_PER_MS,
 };
 
 static int64_t wall_time_ms(void) {
@@ -17,8 +19,18 @@ static int64_t wall_time_ms(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
 }
 
+static bool is_new_login(const tw_event *event) {
+    return (event->kind == TW_EVENT_JOIN || event->kind == TW_EVENT_TICKET) && !event->login.resumes;
+}
+
 static void apply(void *context, const tw_event *event) {
     tw_server *server = context;
+    if (server->drain.active && is_new_login(event)) {
+        /* Neither the game nor a recording hears of it, so its ticket is not spent. */
+        tw_net_dismiss(server->net, event->seat, TILEWARD__REASON__REASON_SHUTDOWN,
+                       "the server is about to stop");
+        return;
+    }
     tw_recorder_note_event(server->recorder, event);
     tw_game_apply(&server->game, event);
 }
@@ -46,6 +58,9 @@ static tw_batch *step(tw_server *server) {
     tw_web_update(server->web, &server->game);
     tw_recorder_note_step(server->recorder);
     tw_data_tick(&server->data);
+    char warning[TW_DRAIN_NOTICE_BYTES];
+    if (tw_drain_warn(&server->drain, uv_hrtime(), warning))
+        tw_vec_push(&server->notices, tw_strdup(warning));
     tw_batch_add_notices(batch, server->notices.items, server->notices.count);
     forget_notices(server);
     return batch;
@@ -65,6 +80,22 @@ static void govern(tw_server *server, uint64_t now_ns) {
            worse ? "not keeping up" : "recovering", tw_load_name(governor->load));
 }
 
+static void note_tick(tw_server *server, uint64_t start_ns, uint64_t end_ns) {
+    tw_meter_add_tick(&server->meter, start_ns, end_ns, tw_net_statistics(server->net)->bytes_sent);
+    tw_durations_add(&server->tick_times, end_ns - start_ns);
+    if (end_ns - server->sampled_ns >= SAMPLE_EVERY_NS) tw_server_publish_sample(server);
+    tw_health_note_tick(server->health, end_ns);
+    tw_watchdog_feed(&server->watchdog, end_ns);
+}
+
+static void tend_data(tw_server *server) {
+    tw_data *data = &server->data;
+    tw_data_tend(data);
+    if (data->ledger.saved_commit == server->timed_commit) return;
+    server->timed_commit = data->ledger.saved_commit;
+    tw_durations_add(&server->commit_times, uv_hrtime() - data->saved_ns);
+}
+
 /* Takes a tick if one is due, and returns how many milliseconds to wait before trying again. */
 static uint64_t tick_if_due(tw_server *server) {
     uint64_t start_ns = uv_hrtime();
@@ -72,12 +103,13 @@ static uint64_t tick_if_due(tw_server *server) {
         govern(server, start_ns);
         tw_pace_take(&server->pace, start_ns);
         tw_batch *batch = step(server);
-        tw_meter_add_tick(&server->meter, start_ns, uv_hrtime(),
-                          tw_net_statistics(server->net)->bytes_sent);
+        note_tick(server, start_ns, uv_hrtime());
         tw_net_publish(server->net, batch, tw_pace_due_ns(&server->pace));
         tw_batch_release(batch);
+        if (tw_drain_is_over(&server->drain, start_ns, server->game.realm.players.count))
+            uv_stop(server->timer.loop);
     }
-    tw_data_tend(&server->data);
+    tend_data(server);
     /* At least a millisecond, or a server that is behind would never get to its other work. */
     uint64_t now_ns = uv_hrtime(), due_ns = tw_pace_due_ns(&server->pace);
     return (TW_MAX(due_ns, now_ns) - now_ns) / NS_PER_MS + 1;
@@ -90,11 +122,11 @@ static void on_timer(uv_timer_t *timer) {
 }
 
 static void on_store_news(uv_async_t *handle) {
-    tw_data_tend(&((tw_server *)handle->data)->data);
+    tend_data(handle->data);
 }
 
 static void on_before_sleep(uv_prepare_t *handle) {
-    tw_data_tend(&((tw_server *)handle->data)->data);
+    tend_data(handle->data);
 }
 
 typedef struct {
@@ -124,13 +156,21 @@ tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *cont
     return job.status;
 }
 
+void tw_server_drain(tw_server *server, uint32_t seconds, const char *text) {
+    server->drain = tw_drain_begin(uv_hrtime(), seconds, text);
+    tw_server_publish_sample(server);
+    tw_log(TW_LOG_INFO, "draining for up to %" PRIu32 " s", seconds);
+}
+
 static tw_status open_up(tw_server *server, tw_error *err) {
+    uint64_t open_files_limit = tw_sockets_prepare();
+    TW_TRY(tw_health_start(server->config, &server->health, err));
     const char *listen = tw_config_text(server->config, TW_KEY_LISTEN);
     tw_address address;
     TW_TRY(tw_address_parse(listen, &address, err));
     TW_TRY(tw_admission_open(&server->admission, server->config, &address, &server->game, err));
     TW_TRY(tw_data_open(&server->data, &server->game, server->config, &server->store_news, err));
-    server->net_config = tw_settings_net(server->config, tw_sockets_prepare());
+    server->net_config = tw_settings_net(server->config, open_files_limit);
     server->net_config.door = server->admission.door;
     uv_loop_t *loop = server->timer.loop;
     TW_TRY(tw_net_start(loop, &address, &server->net_config, &server->net, err));
@@ -156,6 +196,7 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     }
     server->started_ns = uv_hrtime();
     server->pace = (tw_pace){.start_ns = server->started_ns, .rate = server->net_config.tick_rate};
+    server->watchdog = tw_watchdog_from_environment();
     server->governor.rate = server->pace.rate;
     uv_timer_start(&server->timer, on_timer, 0, 0);
     uv_prepare_start(&server->before_sleep, on_before_sleep);
@@ -177,6 +218,7 @@ void tw_server_destroy(tw_server *server) {
     tw_admission_close(&server->admission);
     tw_game_clear(&server->game);
     tw_data_close(&server->data);
+    tw_health_destroy(server->health);
     forget_notices(server);
     uv_close((uv_handle_t *)&server->before_sleep, on_closed);
     uv_close((uv_handle_t *)&server->store_news, on_closed);

@@ -3,11 +3,14 @@
 #pragma once
 #include "app/admission.h"
 #include "app/data.h"
+#include "app/drain.h"
 #include "app/game.h"
 #include "app/governor.h"
+#include "app/health.h"
 #include "app/meter.h"
 #include "app/pace.h"
 #include "app/recording/recorder.h"
+#include "app/supervisor.h"
 #include "app/web.h"
 #include "net/net.h"
 
@@ -26,6 +29,13 @@ typedef struct {
     tw_pace pace;
     tw_governor governor;
     tw_meter meter;
+    tw_drain drain;
+
+    tw_health *health;
+    tw_watchdog watchdog;
+    tw_durations tick_times, commit_times;
+    uint64_t sampled_ns, timed_commit;
+
     uv_timer_t timer;
     uv_prepare_t before_sleep; /* So that all the calls of a turn share one commit. */
     uv_async_t store_news;
@@ -38,6 +48,13 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
 
 /* Says Goodbye to every client. It saves nothing: see tw_data_save. */
 void tw_server_destroy(tw_server *server);
+
+/* Refuses joins and warns players, and stops the loop once they have gone or the time is up. It
+ * replaces a drain that is under way. */
+void tw_server_drain(tw_server *server, uint32_t seconds, const char *text);
+
+/* Brings what the operator's port says up to date. Ticks do so a few times a second. */
+void tw_server_publish_sample(tw_server *server);
 
 /* Runs slow work on another thread, and goes on ticking until it is done. The loop does not run
  * meanwhile, so no other method is called; but the game goes on, and the work must not read it. */

@@ -1,10 +1,11 @@
 #include "app/methods.h"
 #include "app/print.h"
 #include "base/json.h"
+#include "base/log.h"
 
 #include <math.h>
 
-enum { MAX_NOTICES_PER_TICK = 16 };
+enum { MAX_NOTICES_PER_TICK = 16, USUAL_DRAIN_S = 60 };
 
 static json_t *net_status(const tw_server *server) {
     const tw_net_stats *stats = tw_net_statistics(server->net);
@@ -25,18 +26,22 @@ static json_t *net_status(const tw_server *server) {
                      drops);
 }
 
+static json_t *address_of(const tw_http_server *http) {
+    char address[TW_ADDRESS_TEXT_BYTES];
+    tw_web_format_address(http, address);
+    return *address ? json_string(address) : json_null();
+}
+
 static json_t *game_status(const tw_game *game) {
     const tw_realm *realm = &game->realm;
     size_t monsters = 0, awake = 0;
-    uint64_t script_errors = 0;
     TW_EACH (stage, &game->stages) {
         if (!*stage) continue;
         tw_monster_counts counts = tw_monsters_count((*stage)->world);
         monsters += counts.monsters;
         awake += counts.awake;
-        if ((*stage)->rules) script_errors += tw_rules_statistics((*stage)->rules).errors;
     }
-    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}", "script_errors", (json_int_t)script_errors,
+    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}", "script_errors", (json_int_t)realm->scripts.errors,
                      "monsters", (json_int_t)monsters, "monsters_awake", (json_int_t)awake,
                      "guilds", (json_int_t)realm->guilds.in_order.count, "instances",
                      (json_int_t)realm->instances.count, "last_event",
@@ -71,13 +76,18 @@ static tw_status run_status(void *context, const json_t *params, json_t **result
     if (server->recorder)
         json_object_set_new(*result, "recording", tw_recorder_describe(server->recorder));
     json_object_update_new(*result, net_status(server));
+    json_object_set_new(*result, "http", address_of(tw_web_server(server->web)));
+    json_object_set_new(*result, "metrics", address_of(tw_health_server(server->health)));
+    if (server->drain.active)
+        json_object_set_new(*result, "draining_s",
+                            json_integer(tw_drain_left_s(&server->drain, uv_hrtime())));
     return TW_OK;
 }
 
 static tw_status run_broadcast(void *context, const json_t *params, json_t **result,
                                tw_error *err) {
     tw_server *server = context;
-    if (server->notices.count == MAX_NOTICES_PER_TICK)
+    if (server->notices.count >= MAX_NOTICES_PER_TICK)
         return tw_fail(err, TW_ERR_LIMIT, "a tick carries at most %d broadcasts",
                        MAX_NOTICES_PER_TICK);
     tw_vec_push(&server->notices, tw_strdup(tw_rpc_text(params, "text", "")));
@@ -130,6 +140,27 @@ static tw_status run_shutdown(void *context, const json_t *params, json_t **resu
     return TW_OK;
 }
 
+static tw_status run_drain(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)err;
+    tw_server *server = context;
+    tw_server_drain(server, (uint32_t)tw_rpc_integer(params, "seconds", USUAL_DRAIN_S),
+                    tw_rpc_text(params, "text", ""));
+    *result = json_pack("{s:I}", "players", (json_int_t)server->game.realm.players.count);
+    return TW_OK;
+}
+
+static tw_status run_drain_cancel(void *context, const json_t *params, json_t **result,
+                                  tw_error *err) {
+    (void)params, (void)result;
+    tw_server *server = context;
+    if (!server->drain.active) return tw_fail(err, TW_ERR_NOT_FOUND, "the server is not draining");
+    server->drain = (tw_drain){0};
+    tw_server_publish_sample(server);
+    tw_vec_push(&server->notices, tw_strdup("The server is not stopping after all."));
+    tw_log(TW_LOG_INFO, "the drain is cancelled");
+    return TW_OK;
+}
+
 static tw_status run_help(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_rpc rpc = tw_methods(context);
     const char *name = tw_rpc_text(params, "method", NULL);
@@ -164,6 +195,19 @@ const tw_method tw_server_methods[] = {
                 {"value", TW_PARAM_ANY, true, 0, 0, "Its new value."}},
      .effect = TW_OPERATES,
      .run = run_config_set},
+    {.name = "drain",
+     .summary = "Refuse joins and warn players; then shut down, once they have gone or time is up.",
+     .example = "seconds=300 text=\"Back in a few minutes.\"",
+     .params = {{"seconds", TW_PARAM_INTEGER, false, 0, 86400, "The longest wait. 60 by default."},
+                {"text", TW_PARAM_TEXT, false, 0, TW_DRAIN_MAX_TEXT_BYTES,
+                 "Added to each warning."}},
+     .effect = TW_OPERATES,
+     .run = run_drain},
+    {.name = "drain.cancel",
+     .summary = "Call off a drain, and tell the players.",
+     .example = "",
+     .effect = TW_OPERATES,
+     .run = run_drain_cancel},
     {.name = "shutdown",
      .summary = "Save, say goodbye to every player, and exit.",
      .example = "",
