@@ -143,7 +143,7 @@ static tw_status run_shutdown(void *context, const json_t *params, json_t **resu
 static tw_status run_drain(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)err;
     tw_server *server = context;
-    tw_server_drain(server, (uint32_t)tw_rpc_integer(params, "seconds", USUAL_DRAIN_S),
+    tw_server_drain(server, (uint32_t)tw_rpc_number(params, "seconds", USUAL_DRAIN_S),
                     tw_rpc_text(params, "text", ""));
     *result = json_pack("{s:I}", "players", (json_int_t)server->game.realm.players.count);
     return TW_OK;

@@ -39,7 +39,7 @@ tw_watchdog tw_watchdog_from_environment(void) {
 }
 
 void tw_watchdog_feed(tw_watchdog *watchdog, uint64_t now_ns) {
-    if (!watchdog->every_ns || now_ns - watchdog->fed_ns < watchdog->every_ns) return;
-    watchdog->fed_ns = now_ns;
+    if (!watchdog->every_ns || now_ns < watchdog->due_ns) return;
+    watchdog->due_ns = now_ns + watchdog->every_ns;
     tw_supervisor_tell("WATCHDOG=1");
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     uint64_t every_ns; /* 0 if there is no watchdog. */
-    uint64_t fed_ns;
+    uint64_t due_ns;
 } tw_watchdog;
 
 /* `state` is such as "READY=1". A failure is logged. */
