@@ -83,6 +83,8 @@ static void govern(tw_server *server, uint64_t now_ns) {
 static void note_tick(tw_server *server, uint64_t start_ns, uint64_t end_ns) {
     tw_meter_add_tick(&server->meter, start_ns, end_ns, tw_net_statistics(server->net)->bytes_sent);
     tw_durations_add(&server->tick_times, end_ns - start_ns);
+    tw_net_note_tick(server->net, (end_ns - start_ns) / 1000,
+                     (uint32_t)server->game.realm.players.count);
     if (end_ns - server->sampled_ns >= SAMPLE_EVERY_NS) tw_server_publish_sample(server);
     tw_health_note_tick(server->health, end_ns);
     tw_watchdog_feed(&server->watchdog, end_ns);

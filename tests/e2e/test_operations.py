@@ -202,7 +202,7 @@ class Operations(Case):
         self.assertEqual((result.returncode, json.loads(result.stderr)["level"]), (1, "error"))
 
     def test_a_drain_refuses_joins_and_ends_when_the_players_have_gone(self):
-        (self.folder / "secret").write_bytes(SECRET)
+        (self.folder / "secret").write_text(SECRET)
         server = self.start("--data", self.folder / "data", "--set", "auth.guests=true", "--set",
                             f"auth.secret_file={self.folder / 'secret'}")
         client, unspent = join(self, server), ticket("ada")
