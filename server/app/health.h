@@ -26,6 +26,3 @@ void tw_health_note_tick(tw_health *health, uint64_t end_ns);
 
 /* Ticks have ended on purpose, and the last save may take a while. */
 void tw_health_note_stop(tw_health *health);
-
-/* The subcommand that asks a running server. */
-tw_status tw_command_health(int argc, char **argv, tw_error *err);
