@@ -7,6 +7,7 @@
 /* `argv[0]` is the subcommand's name. TW_ERR_ARGUMENT means that the call itself was wrong. */
 tw_status tw_command_serve(int argc, char **argv, tw_error *err);
 tw_status tw_command_ctl(int argc, char **argv, tw_error *err);
+tw_status tw_command_health(int argc, char **argv, tw_error *err);
 tw_status tw_command_bots(int argc, char **argv, tw_error *err);
 tw_status tw_command_token(int argc, char **argv, tw_error *err);
 tw_status tw_command_replay(int argc, char **argv, tw_error *err);

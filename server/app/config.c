@@ -59,6 +59,11 @@ static const row rows[TW_KEY_COUNT] = {
     [TW_KEY_METRICS] = {"metrics", TEXT, "\"\"",
                         .summary = "The address of [metrics and health checks](operations.md), or "
                                    "`none`. Empty means `127.0.0.1:7402`, if that is free."},
+    [TW_KEY_HEALTH_STALL_MS] = {"health.stall_ms", INTEGER, "5000", 100, 600000,
+                                "`/healthz` fails once no tick has ended for this long."},
+    [TW_KEY_SHUTDOWN_DRAIN_S] = {"shutdown.drain_s", INTEGER, "0", 0, 86400,
+                                 "How long SIGTERM [drains](operations.md#stopping) the server "
+                                 "for. 0 stops it at once."},
     [TW_KEY_LOG_FORMAT] = {"log.format", TEXT, "\"text\"", .summary = "How the log is written.",
                            .choices = "`text` or `json`"},
     [TW_KEY_CONTROL] = {"control", PATH, "\"\"",

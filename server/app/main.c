@@ -1,6 +1,7 @@
 #include "app/command.h"
 #include "app/methods.h"
 #include "app/print.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "rules/reference.h"
 
@@ -21,6 +22,9 @@ static const struct command {
     {"ctl", tw_command_ctl,
      "tileward ctl [--control PATH] [--json] METHOD [KEY=VALUE]...\n"
      "    Call a running server, as in `tileward ctl status`.\n"},
+    {"health", tw_command_health,
+     "tileward health [--metrics HOST:PORT] [--ready] [--config FILE] [--set KEY=VALUE]...\n"
+     "    Exit with 0 if a running server is healthy or, with --ready, takes players.\n"},
     {"bots", tw_command_bots,
      "tileward bots [--connect HOST:PORT] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
      "              [--play walk|siege] [--map NAME] [--seed 1] [--verify] [--json]\n"
@@ -44,8 +48,8 @@ static const struct command {
      "               [--map NAME] [--seconds 300] [--secret-file FILE] [--audience tileward]\n"
      "    Print a ticket for each account. It also takes --config and --set.\n"},
     {"help", run_help,
-     "tileward help [config | control | lua | luals]\n"
-     "    Show this, the settings, the control methods, or what rules can use.\n"},
+     "tileward help [config | control | metrics | lua | luals]\n"
+     "    Show this, the settings, the control methods, the metrics, or what rules can use.\n"},
 };
 
 static void print_usage(FILE *out) {
@@ -75,6 +79,8 @@ static tw_status run_help(int argc, char **argv, tw_error *err) {
         json_t *methods = tw_rpc_describe(&rpc, NULL);
         tw_print_methods(stdout, methods);
         json_decref(methods);
+    } else if (strcmp(argv[1], "metrics") == 0) {
+        tw_metrics_print_reference(stdout);
     } else if (strcmp(argv[1], "lua") == 0) {
         tw_reference_print_manual(stdout);
     } else if (strcmp(argv[1], "luals") == 0) {
@@ -118,6 +124,6 @@ int main(int argc, char **argv) {
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == TW_OK)
         status = tw_fail(&err, TW_ERR_SYSTEM, "cannot write the output: %s", strerror(errno));
     if (status == TW_OK) return EXIT_SUCCESS;
-    fprintf(stderr, "tileward: %s\n", err.message);
+    tw_log_last_words(err.message);
     return status == TW_ERR_ARGUMENT ? WRONG_CALL : EXIT_FAILURE;
 }

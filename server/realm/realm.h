@@ -91,6 +91,9 @@ typedef struct {
     tw_guilds guilds;
     tw_journal journal;
     struct {
+        uint64_t time_ns, errors;
+    } scripts; /* Totals of all rules, for operators. Never saved, nor read by the game. */
+    struct {
         uint64_t tick;
         tw_table lines; /* How many have been said in public on that tick, by map name. */
     } chat;

@@ -28,6 +28,7 @@ struct tw_rules {
 static void report(tw_rules *rules, const char *doing, const tw_error *err) {
     const tw_world *world = rules->caller.world;
     rules->stats.errors++;
+    rules->caller.realm->scripts.errors++;
     rules->last_error = *err;
     if (tw_vm_may_log(&rules->logged, world))
         tw_log(TW_LOG_ERROR, "map %s: %s (%s)", world->map->name, err->message, doing);

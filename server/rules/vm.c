@@ -221,7 +221,10 @@ tw_status tw_vm_run(tw_vm *vm, tw_vm_phase phase, int64_t budget,
     lua_pushcfunction(lua, place_error);
     lua_pushcfunction(lua, run_errand);
     lua_pushlightuserdata(lua, &(errand){body, context});
+    int64_t start_ns = read_clock(CLOCK_MONOTONIC);
     int outcome = lua_pcall(lua, 1, 0, top + 1);
+    if (!outer)
+        vm->caller.realm->scripts.time_ns += (uint64_t)(read_clock(CLOCK_MONOTONIC) - start_ns);
     if (outcome == LUA_ERRMEM && !*turn.doom) {
         starve(vm, turn.doom, sizeof turn.doom);
         turn.spent = budget;
