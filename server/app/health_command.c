@@ -29,7 +29,8 @@ static tw_status judge(const char *where, tw_bytes answer, tw_error *err) {
     int code = status == TW_OK && size ? head.status : 0;
     tw_http_head_clear(&head);
     if (code == 200) return TW_OK;
-    if (code != 503) return tw_fail(err, TW_ERR_FORMAT, "%s is not a server's --metrics port", where);
+    if (code != 503)
+        return tw_fail(err, TW_ERR_FORMAT, "%s is not a server's --metrics port", where);
     const char *cause = (const char *)answer.data + size;
     return tw_fail(err, TW_ERR_BLOCKED, "%s: %.*s", where, (int)strcspn(cause, "\n"), cause);
 }

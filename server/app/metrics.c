@@ -9,8 +9,8 @@
 enum { NS_PER_S = 1000000000, NS_PER_US = 1000 };
 
 /* 50 ms, a tick at the usual rate, is a bound, so that overruns can be counted exactly. */
-static const uint64_t bounds_us[TW_METRICS_BOUNDS] = {250,   500,   1000,   2500,   5000,    10000,
-                                                      25000, 50000, 100000, 250000, 1000000, 5000000};
+static const uint64_t bounds_us[TW_METRICS_BOUNDS] = {
+    250, 500, 1000, 2500, 5000, 10000, 25000, 50000, 100000, 250000, 1000000, 5000000};
 
 typedef enum { GAUGE, COUNTER, HISTOGRAM } metric_type;
 typedef enum { NO_LABEL, BY_REASON, BY_MAP } metric_label;

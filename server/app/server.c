@@ -20,7 +20,8 @@ static int64_t wall_time_ms(void) {
 }
 
 static bool is_new_login(const tw_event *event) {
-    return (event->kind == TW_EVENT_JOIN || event->kind == TW_EVENT_TICKET) && !event->login.resumes;
+    return (event->kind == TW_EVENT_JOIN || event->kind == TW_EVENT_TICKET) &&
+           !event->login.resumes;
 }
 
 static void apply(void *context, const tw_event *event) {

@@ -41,11 +41,11 @@ static json_t *game_status(const tw_game *game) {
         monsters += counts.monsters;
         awake += counts.awake;
     }
-    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}", "script_errors", (json_int_t)realm->scripts.errors,
-                     "monsters", (json_int_t)monsters, "monsters_awake", (json_int_t)awake,
-                     "guilds", (json_int_t)realm->guilds.in_order.count, "instances",
-                     (json_int_t)realm->instances.count, "last_event",
-                     (json_int_t)tw_journal_settled(&realm->journal));
+    return json_pack(
+        "{s:I, s:I, s:I, s:I, s:I, s:I}", "script_errors", (json_int_t)realm->scripts.errors,
+        "monsters", (json_int_t)monsters, "monsters_awake", (json_int_t)awake, "guilds",
+        (json_int_t)realm->guilds.in_order.count, "instances", (json_int_t)realm->instances.count,
+        "last_event", (json_int_t)tw_journal_settled(&realm->journal));
 }
 
 static tw_status run_status(void *context, const json_t *params, json_t **result, tw_error *err) {

@@ -1,4 +1,4 @@
-"""What an operator sees of the real server: metrics, health, logs, drains and systemd's messages."""
+"""What an operator sees of the real server: metrics, health, logs, drains and systemd."""
 import contextlib
 import fcntl
 import http.client
@@ -160,7 +160,9 @@ class Operations(Case):
     def test_it_is_not_ready_while_saving_fails(self):
         server = self.start("--data", self.folder / "data")
         unlimited = resource.RLIM_INFINITY
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, unlimited))
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (4096, unlimited))
+        with self.assertRaisesRegex(RpcError, "saving"):
+            server.call("tile.set", layer="walls", x=1, y=1, gid=2)
         self.await_answer("/readyz", 503, "saving is failing")
         self.await_answer("/healthz", 200, "ok")
         self.assertGreater(scrape(self.address)["tileward_save_failures_total"], 0)
@@ -180,8 +182,10 @@ class Operations(Case):
             client = join(self, server)
             client.tell("forge", text)
             client.post("say", pb.Say(text=text))
-        join(self, server).tell("forge", "€" * 2000)
-        wait_for(lambda: "€" in server.log() and server.log().count("forged") >= len(BREAKS))
+        join(self, server).tell("forge", "€" * 500)
+        # Each message is printed and then raised. Only the two plain texts pass as chat.
+        wait_for(lambda: server.log().count("forged") == 2 * len(BREAKS) + 2)
+        wait_for(lambda: "€" in server.log())
         lines = server.log_path.read_bytes().decode().split("\n")[:-1]
         for line in lines:
             self.assertTrue(line.isprintable(), line)
