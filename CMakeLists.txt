@@ -55,8 +55,10 @@ add_custom_command(
     COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
     COMMAND ${PROTOC} -I ${CMAKE_SOURCE_DIR}/proto --c_out=${generated} tileward.proto
     DEPENDS proto/tileward.proto)
+add_custom_target(c_proto DEPENDS ${generated}/tileward.pb-c.h)
 tileward_folder(proto proto tw_base tw_motion PkgConfig::cjose PkgConfig::libprotobuf-c PkgConfig::zlib)
 target_sources(tw_proto PRIVATE ${generated}/tileward.pb-c.c)
+add_dependencies(tw_proto c_proto)
 target_include_directories(tw_proto PUBLIC proto)
 target_include_directories(tw_proto SYSTEM PUBLIC ${generated})
 
@@ -87,11 +89,10 @@ target_compile_definitions(tileward PRIVATE TW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tileward PRIVATE tw_app)
 
 include(GNUInstallDirs)
-include(cmake/client.cmake OPTIONAL)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
+include(cmake/client.cmake)
 include(cmake/viewer.cmake)
-install(TARGETS tileward)
-install(FILES proto/tileward.proto docs/tileward.d.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/tileward)
-install(DIRECTORY maps DESTINATION ${CMAKE_INSTALL_DATADIR}/tileward PATTERN "*.py" EXCLUDE)
+include(cmake/package.cmake)
 
 if(TILEWARD_TESTS)
     enable_testing()

@@ -37,4 +37,4 @@ add_custom_command(
     VERBATIM)
 add_custom_target(viewer ALL DEPENDS ${viewer}/index.html)
 add_dependencies(viewer node_modules)
-install(DIRECTORY ${viewer} DESTINATION ${CMAKE_INSTALL_DATADIR}/tileward COMPONENT server)
+install(DIRECTORY ${viewer} DESTINATION ${CMAKE_INSTALL_DATADIR}/tileward)

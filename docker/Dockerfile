@@ -1,19 +1,26 @@
-# From the root of a checkout:
+# From the root of a checkout; docs/deploy.md has more.
 #   docker build -f docker/Dockerfile -t tileward .
-#   docker run -p 127.0.0.1:7400:7400 tileward serve /usr/local/share/tileward/maps/meadow/meadow.tmx \
-#       --listen 0.0.0.0:7400 --set auth.guests=true
-ARG BASE=debian:bookworm-slim
+ARG BASE=docker.io/library/debian:bookworm-slim
 
 FROM $BASE AS build
 COPY . /src
-RUN /src/dev build && cmake --install /src/build --strip --prefix /out
+RUN /src/dev deb
 
 FROM $BASE
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends libisal2 libjansson4 libpcre2-8-0 libpng16-16 \
-        libprotobuf-c1 liburing2 libutf8proc2 libuv1 libxml2 libxxhash0 libzstd1 zlib1g \
+# The user's id is fixed, so that a volume suits every build of the image.
+RUN --mount=type=bind,from=build,source=/src/build,target=/build \
+    groupadd --system --gid 740 tileward \
+    && useradd --system --uid 740 --gid 740 --home-dir /var/lib/tileward \
+        --shell /usr/sbin/nologin tileward \
+    && apt-get update \
+    && apt-get install -y --no-install-recommends /build/tileward_*.deb \
+    && apt-get clean \
     && rm -rf /var/lib/apt/lists/*
-COPY --from=build /out /usr/local
-USER nobody
-EXPOSE 7400
+COPY --chmod=644 docker/tileward.json /etc/tileward/
+USER 740:740
+WORKDIR /var/lib/tileward
+VOLUME /var/lib/tileward
+EXPOSE 7400 7401 7402
+HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["tileward", "health"]
 ENTRYPOINT ["tileward"]
+CMD ["serve", "--config", "/etc/tileward/tileward.json"]

@@ -28,9 +28,19 @@ file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script ${scripts})
     string(REGEX REPLACE ".*/test_(.*)\\.py" "e2e.\\1" name ${script})
     add_test(NAME ${name} COMMAND ${PYTHON} -B ${script} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300 COST 10
                          ENVIRONMENT "TILEWARD=$<TARGET_FILE:tileward>;PYTHONPATH=${generated}")
 endforeach()
-set_tests_properties(e2e.bots e2e.limits e2e.maps_live e2e.protocol PROPERTIES LABELS threaded)
+
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(app.checkpoint e2e.castle e2e.hostile e2e.kills e2e.limits e2e.soak
+                     PROPERTIES COST 30)
+
+# The tests in which threads meet, for ThreadSanitizer, and a target that builds only what they need.
+set(threaded_programs app.tape store.store)
+set_tests_properties(${threaded_programs} e2e.bots e2e.data e2e.limits e2e.maps_live e2e.protocol
+                     e2e.operations e2e.replay PROPERTIES LABELS threaded)
+add_custom_target(threaded)
+add_dependencies(threaded tileward python_proto ${threaded_programs})
 
 add_subdirectory(fuzz)
