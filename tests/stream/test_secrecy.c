@@ -12,6 +12,7 @@ typedef struct {
     tw_random open, secret;
     id_list shown, unseen;
     tw_entity_id spy; /* It hides, does as it likes, and is shown again as it was. */
+    tw_avatar *watcher;
 } run;
 
 static tw_entity *pick(const run *self, const id_list *ids, tw_random *random) {
@@ -35,6 +36,9 @@ static run start(uint64_t seed, uint64_t secret) {
     tw_prefab spy = {.head.text = "spy", .size = {TEST_BODY, TEST_BODY}, .speed = TEST_SPEED};
     while (!self.spy)
         self.spy = churn_spawn(world, spy, (tw_placement){.guild = WOLVES}, &self.open);
+    self.watcher = tw_avatar_create_watcher(world, tw_camera_at_spawn(world));
+    self.watcher->seat = (tw_seat){SEATS, 1};
+    self.watcher->rights.roam = true;
     return self;
 }
 
@@ -120,6 +124,10 @@ static void act_secretly(run *self) {
     uint32_t choice = tw_random_below(random, 24);
     tw_entity *entity = pick(self, &self->unseen, random), *spy = tw_entity_get(world, self->spy);
     tw_error blocked;
+    if (choice % 8 == 0) {
+        tw_point place = churn_place(world, random);
+        tw_camera_aim(world, self->watcher, 0, &place);
+    }
     if (choice < 3) {
         spawn_unseen(self);
     } else if (choice < 7) {

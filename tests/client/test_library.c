@@ -1,0 +1,136 @@
+/* The installed interface, as an admin, against a world in the same thread. */
+#include "c/include/tileward.h"
+#include "net/request.h"
+#include "support/stage.h"
+#include "support/test.h"
+
+typedef struct {
+    test_stage *stage;
+    test_seat *seat; /* Its own client only looks on. */
+    tileward_client *client;
+    tileward_result result;
+    uint32_t first_gid;
+} session;
+
+static void on_result(void *context, const tileward_result *result) {
+    session *self = context;
+    self->result = *result;
+    if (result->gid_count) self->first_gid = result->gids[0];
+}
+
+static bool take_request(void *context, tw_bytes bytes) {
+    const test_seat *seat = context;
+    Tileward__ClientMessage *message =
+        tileward__client_message__unpack(NULL, bytes.size, bytes.data);
+    require(message, "the client sent nonsense");
+    tw_event event = {0};
+    if (tw_request_is_for_game(message)) assert_ok(tw_request_read(message, &event, &err));
+    if (event.kind == TW_EVENT_INPUT) tw_avatar_input(seat->world, seat->avatar, event.input);
+    if (event.kind == TW_EVENT_STROKE) tw_brush_stroke(seat->world, seat->avatar, &event.stroke);
+    if (event.kind == TW_EVENT_CAMERA)
+        tw_camera_aim(seat->world, seat->avatar, event.camera.sequence,
+                      event.camera.free ? &event.camera.goal : NULL);
+    tileward__client_message__free_unpacked(message, NULL);
+    return true;
+}
+
+static tileward_status step(session *self, int count) {
+    while (count--) {
+        size_t size;
+        const void *output = tileward_output(self->client, &size);
+        tw_splitter_feed(&(tw_splitter){0}, (tw_bytes){output, size}, size, take_request,
+                         self->seat);
+        tileward_sent(self->client, size);
+        tw_avatar_request_check(self->seat->avatar);
+        stage_step(self->stage);
+        const tw_buffer *frame = &self->seat->frame;
+        assert_true(tileward_receive(self->client, frame->items, frame->count, 0));
+    }
+    tileward_status status = tileward_get_status(self->client, 0);
+    assert_true(status.checks && !status.mismatches);
+    return status;
+}
+
+static int open_session(void **state) {
+    session *self = *state = tw_alloc(1, sizeof *self);
+    self->stage = stage_open();
+    self->seat = stage_join(self->stage, 0, 0);
+    self->seat->avatar->rights = tw_role_rights(TW_ROLE_ADMIN);
+    assert_ok(
+        tw_entity_teleport(self->stage->world, stage_body(self->seat), test_centre(3, 3), &err));
+    self->client = tileward_create(&(tileward_config){.context = self, .on_result = on_result}, 0);
+    step(self, 1);
+    return 0;
+}
+
+static int close_session(void **state) {
+    session *self = *state;
+    tileward_destroy(self->client);
+    stage_destroy(self->stage);
+    free(self);
+    return 0;
+}
+
+TEST(a_painted_wall_is_seen_and_predicted) {
+    session *self = *state;
+    tileward_client *client = self->client;
+    tileward_layer layer;
+    tileward_map map;
+    assert_true(tileward_get_map(client, &map) && tileward_get_layer(client, WALL_LAYER, &layer));
+    assert_int_equal(map.cells.width, 64);
+    assert_string_equal(tileward_canvas(client, WALL_LAYER), layer.name);
+    assert_null(tileward_canvas(client, 99));
+
+    tileward_point cell = {5, 3}, centre = tileward_cell_centre(client, cell);
+    assert_int_equal(tileward_cell_at(client, centre).x, cell.x);
+    assert_false(tileward_is_solid(client, centre));
+    tileward_paint(client, WALL_LAYER, (tileward_area){5, 2, 1, 3}, WALL_GID, 0);
+    uint32_t pick = tileward_pick(client, WALL_LAYER, (tileward_area){5, 4, 2, 1}, 0);
+    tileward_status status = step(self, 1);
+    assert_true(self->result.sequence == pick && self->result.gid_count == 2);
+    assert_int_equal(self->first_gid, WALL_GID);
+    assert_int_equal(tileward_tile(client, WALL_LAYER, cell), WALL_GID);
+    assert_true(tileward_is_solid(client, centre));
+
+    tileward_point predicted;
+    tileward_steer(client, (tileward_point){127, 0}, false, 0);
+    assert_true(tileward_predict(client, status.entity, status.tick + 20, &predicted));
+    assert_int_equal(predicted.x, 5 * TW_TILE_UNITS - TEST_BODY / 2);
+    step(self, 20);
+    assert_point(stage_body(self->seat)->body.position, predicted.x, predicted.y);
+}
+
+TEST(the_mirror_stays_right_while_camera_and_body_go_their_own_ways) {
+    session *self = *state;
+    tw_random random = {7};
+    int out_of_sight = 0;
+    for (int round = 0; round < 60; round++) {
+        tw_point heading = test_random_heading(&random);
+        tileward_steer(self->client, (tileward_point){heading.x, heading.y}, false, 0);
+        tileward_point place = {tw_random_between(&random, -2000, 20000),
+                                tw_random_between(&random, -2000, 20000)};
+        bool roams = tw_random_below(&random, 4);
+        tileward_look(self->client, roams ? &place : NULL, 0);
+        tileward_status status = step(self, tw_random_between(&random, 1, 20));
+        assert_int_equal(status.roaming, roams);
+        if (roams) assert_point(self->seat->avatar->camera.at, status.camera.x, status.camera.y);
+        tileward_entity own;
+        bool in_sight = tileward_get_entity(self->client, status.entity, &own);
+        assert_true(in_sight || roams);
+        out_of_sight += !in_sight;
+    }
+    assert_true(out_of_sight > 5);
+}
+
+TEST(a_failure_is_explained_and_final) {
+    tileward_client *client = ((session *)*state)->client;
+    assert_false(tileward_receive(client, "\1\377", 2, 0));
+    assert_non_null(strstr(tileward_error(client), "not a ServerMessage"));
+    assert_false(tileward_receive(client, "", 1, 0));
+}
+
+#define IN_SESSION(test) cmocka_unit_test_setup_teardown(test, open_session, close_session)
+
+RUN_TESTS(IN_SESSION(a_painted_wall_is_seen_and_predicted),
+          IN_SESSION(the_mirror_stays_right_while_camera_and_body_go_their_own_ways),
+          IN_SESSION(a_failure_is_explained_and_final))

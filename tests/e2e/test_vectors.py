@@ -1,0 +1,31 @@
+"""The stock client gets from proto/vectors/streams.json what that says it should."""
+import io
+import json
+import unittest
+from types import SimpleNamespace
+
+from stock_client import Client, read_message
+from vectors import FOLDER, mirror_of
+
+
+class VectorTest(unittest.TestCase):
+    def test_each_message_gives_its_mirror_and_each_check_agrees(self):
+        fields = set()
+        for case in json.loads((FOLDER / "streams.json").read_text()):
+            stream = io.BytesIO(bytes.fromhex("".join(it.pop("bytes") for it in case["messages"])))
+            client = Client(SimpleNamespace(makefile=lambda _: stream), hello=False)
+            for expected in case["messages"]:
+                client.apply(message := read_message(stream))
+                self.assertEqual(mirror_of(client), expected, case["case"])
+                for sums in message.check.channels:
+                    self.assertEqual(client.checksums(client.channels[sums.channel]),
+                                     (sums.entities, sums.terrain, sums.notes))
+                for part in message, *message.deltas:
+                    fields |= {field.name for field, _ in part.ListFields()}
+        self.assertLessEqual({"looks", "unloads", "toggled_layers", "owned", "view", "check",
+                              "departures", "arrivals", "traits", "texts", "moves", "notes",
+                              "patch", "deeds"}, fields)
+
+
+if __name__ == "__main__":
+    unittest.main()
