@@ -5,7 +5,7 @@ import zlib
 
 import tileward_pb2 as pb
 from harness import Server, run, wait_for, write_map
-from stock_client import connect
+from stock_client import connect, frame
 from test_tickets import LoginCase, ticket
 
 FAR = 60 * 256 + 128
@@ -28,14 +28,15 @@ def tile(client, layer, x, y):
 class RoleCase(LoginCase):
     def setUp(self):
         super().setUp()
-        self.map = write_map(self.folder / "test.tmx", 64, spawn=(2.5, 2.5))
-        self.map.write_text(self.map.read_text().replace('name="walls"',
-                                                         'name="walls" class="private"'))
+        self.write_map(64, spawn=(2.5, 2.5))
         self.settings = [f"auth.secret_file={self.secrets}", "chunk.size=8"]
 
-    def start(self, *settings, options=()):
-        self.server = self.serve_files(self.map, *options,
-                                       settings=[*self.settings, "data=none", *settings])
+    def write_map(self, size, **options):
+        self.map = write_map(self.folder / "test.tmx", size, **options)
+        self.map.write_text(self.map.read_text().replace('"walls"', '"walls" class="private"'))
+
+    def start(self, *settings):
+        self.server = self.serve_files(self.map, settings=[*self.settings, "data=none", *settings])
         return self.server.call
 
     def enter(self, role, account=None):
@@ -204,14 +205,11 @@ class OverlayTest(RoleCase):
         self.assertTrue(player.welcome.figures and self.figures(player) is not None)
         for request in pb.REQUEST_FIGURES, pb.REQUEST_OVERVIEW:
             client = connect(self, self.server, ticket=ticket(str(request)))
-            for _ in range(200):
-                client.send(request=request)
+            client.socket.sendall(frame(pb.ClientMessage(request=request)) * 200)
             self.assertIn("a second", client.wait("goodbye").text)
 
     def test_the_overview_samples_the_files_public_layers(self):
-        write_map(self.map, 300, walls=0.1)
-        self.map.write_text(self.map.read_text().replace('name="walls"',
-                                                         'name="walls" class="private"'))
+        self.write_map(300, walls=0.1)
         call = self.start()
         rows = call("tile.query", layer="ground", x=0, y=0, width=300, height=200)["gids"]
         call("tile.set", layer="ground", x=1, y=1, gid=0)

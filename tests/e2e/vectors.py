@@ -142,7 +142,8 @@ class Record(Case):
             self.stream("side view", self.falling, "movement.mode=side")])
 
     def movement(self, name, *settings, hinder=None, **options):
-        client, rng, inputs = self.start("chunk.size=8", *settings, **options), random.Random(1), {}
+        client = self.start("chunk.size=12", *settings, **options)
+        rng, inputs = random.Random(1), {}
         if hinder:
             self.server.call("combat.hinder", id=client.me, **hinder)
         client.steer(0, 0)
@@ -162,7 +163,8 @@ class Record(Case):
         self.doCleanups()
         self.setUp()
         return {"case": name, "map": shape,
-                "walls": {"side": 8, "palette": [mask.hex() for mask in palette],
+                "walls": {"side": client.map.chunk_size,
+                          "palette": [mask.hex() for mask in palette],
                           "masks": [palette.index(mask) for mask in room.masks]},
                 "body": fields_of(client.acks[first]), "result": fields_of(client.ack),
                 "steps": [{"position": client.positions[tick], **inputs.get(tick, {})}
