@@ -7,7 +7,7 @@ local WAR_HOURS = {days = {"wed", "sat"}, at = "20:00", id = "war hours"}
 local WAR_SECONDS = 3600
 local MAX_GUILDS = 32
 local FIRST_GUILD = "Ember"
-local MUSTER_TILES = 11 -- How far from a gate a newcomer starts.
+local MUSTER_TILES = 8 -- How far from a gate a newcomer starts.
 local SHELTER_SECONDS = 30 -- How long rivals must leave it alone.
 local EVICTIONS_PER_TICK = 40
 local HOARD_GOLD = 1000

@@ -29,6 +29,7 @@ export class Relief {
     this.#art = art;
     if (!art) return;
     context.save();
+    context.imageSmoothingEnabled = false;
     this.#enterCells(context);
     if (this.#overview) {
       const { cells, step, width, height } = this.#overview;
