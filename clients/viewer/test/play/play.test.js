@@ -15,7 +15,7 @@ const selfOf = (page) => page.evaluate(() => {
   return { id, x, y, width, position, player: player.id, ...stats };
 });
 const tileAt = (x, y) => call('tile.get', { map: 'field', layer: 'ground', x, y }).gid;
-const shown = (page, text) => page.getByText(text).first().waitFor();
+const shown = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
 
 /** Waits for the camera too. */
 async function put(page, x, y) {

@@ -75,7 +75,7 @@ export async function startBrowser() {
       // Frames are drawn in software, and would take all the time that the daemon needs.
       await page.addInitScript(() => {
         const request = window.requestAnimationFrame;
-        window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 80);
+        window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 120);
       });
       await page.goto(`http://${host}${path}`);
       return page;
@@ -93,12 +93,14 @@ export function onScreen(page, x, y) {
   return page.evaluate((place) => window.tileward.scene.toScreen(place), { x: 256 * x, y: 256 * y });
 }
 
-/** The red, green and blue that a person would see at a position in tiles. */
-export async function colorAt(page, x, y) {
-  const png = await page.screenshot({ clip: { ...await onScreen(page, x, y), width: 2, height: 2 } });
-  return page.evaluate(async (bytes) => {
-    const context = new OffscreenCanvas(1, 1).getContext('2d');
-    context.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
+/** The red, green and blue that are drawn at a position in tiles. */
+export function colorAt(page, x, y) {
+  return page.evaluate((place) => {
+    const { scene } = window.tileward;
+    const context = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+    scene.draw(performance.now()); // A WebGL canvas can be read only in the task that drew it.
+    const { x, y } = scene.toScreen(place);
+    context.drawImage(document.querySelector('.stage canvas'), -Math.round(x * devicePixelRatio), -Math.round(y * devicePixelRatio));
     return context.getImageData(0, 0, 1, 1).data.slice(0, 3).join();
-  }, [...png]);
+  }, { x: 256 * x, y: 256 * y });
 }
