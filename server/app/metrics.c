@@ -59,7 +59,7 @@ static const metric metrics[] = {
      AT(script_ns), .in_ns = true},
     {"tileward_script_errors_total", COUNTER, "Errors in rules.", AT(script_errors)},
     {"tileward_commit_duration_seconds", HISTOGRAM,
-     "Time from a commit's start until it is known to be on disk, with any retries.", AT(commits)},
+     "Time until a commit is on disk, with any retries. Empty ones do not count.", AT(commits)},
     {"tileward_saving_failing", GAUGE, "1 while saving fails.", AT(saving_fails)},
     {"tileward_save_failures_total", COUNTER, "Failed attempts to commit.", AT(save_failures)},
     {"tileward_saved_bytes_total", COUNTER, "Bytes of records committed.", AT(bytes_saved)},

@@ -94,8 +94,10 @@ static void note_tick(tw_server *server, uint64_t start_ns, uint64_t end_ns) {
 static void tend_data(tw_server *server) {
     tw_data *data = &server->data;
     tw_data_tend(data);
-    if (data->ledger.saved_commit == server->timed_commit) return;
-    server->timed_commit = data->ledger.saved_commit;
+    /* An idle game's commits are empty, and would hide how long real ones take. */
+    uint64_t written_bytes = data->store ? tw_store_status(data->store)->written_bytes : 0;
+    if (written_bytes == server->timed_bytes) return;
+    server->timed_bytes = written_bytes;
     tw_durations_add(&server->commit_times, uv_hrtime() - data->saved_ns);
 }
 

@@ -34,7 +34,8 @@ typedef struct {
     tw_health *health;
     tw_watchdog watchdog;
     tw_durations tick_times, commit_times;
-    uint64_t sampled_ns, timed_commit;
+    uint64_t timed_bytes; /* Those of the commits in commit_times. */
+    uint64_t sampled_ns;
 
     uv_timer_t timer;
     uv_prepare_t before_sleep; /* So that all the calls of a turn share one commit. */
