@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROTO_HEADERS = {"ack.h", "wire.h", "checksum.h", "tileward.pb-c.h"}
+PROTO_HEADERS = {"tileward.pb-c.h", *(path.name for path in (ROOT / "proto").glob("*.h"))}
 
 
 def allowed_uses():
@@ -21,7 +21,7 @@ def allowed_uses():
 def main():
     allowed, problems = allowed_uses(), []
     sources = [path for top in ("server", "proto", "clients")
-               for path in (ROOT / top).rglob("*.[ch]")]
+               for path in (ROOT / top).rglob("*.[ch]") if "node_modules" not in path.parts]
     for path in sources:
         for header in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE):
             used = "proto" if header in PROTO_HEADERS else header.split("/")[0]
