@@ -25,6 +25,7 @@ static void show_figures(uv_timer_t *timer) {
 }
 
 static void announce(const tw_server *server, const tw_control *control) {
+    tw_web_announce(server->web, &server->game);
     TW_EACH (world, &server->game.realm.worlds) tw_stage_announce(&server->game.realm, *world);
     const char *place = tw_data_place(server->config);
     if (place)

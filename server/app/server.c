@@ -179,7 +179,7 @@ static tw_status open_up(tw_server *server, tw_error *err) {
     server->net_config.door = server->admission.door;
     uv_loop_t *loop = server->timer.loop;
     TW_TRY(tw_net_start(loop, &address, &server->net_config, &server->net, err));
-    return tw_web_start(server->config, &server->game, server->net, loop, &server->web, err);
+    return tw_web_start(server->config, server->net, loop, &server->web, err);
 }
 
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {

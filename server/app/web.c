@@ -149,8 +149,8 @@ static tw_status open_up(tw_web *web, const tw_config *config, tw_error *err) {
     return tw_web_listen(config, TW_KEY_HTTP, "127.0.0.1:7401", &terms, &web->server, err);
 }
 
-tw_status tw_web_start(const tw_config *config, const tw_game *game, tw_net *net, uv_loop_t *loop,
-                       tw_web **out, tw_error *err) {
+tw_status tw_web_start(const tw_config *config, tw_net *net, uv_loop_t *loop, tw_web **out,
+                       tw_error *err) {
     tw_web *web = tw_alloc(1, sizeof *web);
     web->net = net;
     web->assets = tw_assets_create(loop);
@@ -159,14 +159,19 @@ tw_status tw_web_start(const tw_config *config, const tw_game *game, tw_net *net
         tw_web_destroy(web);
         return status;
     }
+    *out = web;
+    return TW_OK;
+}
+
+void tw_web_announce(tw_web *web, const tw_game *game) {
+    if (!web->server) return;
     tw_web_update(web, game);
     char address[TW_ADDRESS_TEXT_BYTES];
     tw_web_format_address(web->server, address);
-    if (web->server && web->viewer) tw_log(TW_LOG_INFO, "viewer at http://%s/", address);
-    if (web->server && !web->viewer)
+    if (web->viewer)
+        tw_log(TW_LOG_INFO, "viewer at http://%s/", address);
+    else
         tw_log(TW_LOG_INFO, "WebSocket at ws://%s/, with no viewer", address);
-    *out = web;
-    return TW_OK;
 }
 
 void tw_web_destroy(tw_web *web) {

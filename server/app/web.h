@@ -8,9 +8,12 @@ typedef struct tw_web tw_web;
 
 /* Tells the net of proxy.trusted too, so call it before the loop runs. The net must outlive the
  * result, and the loop must run once more after its end or a failure. */
-tw_status tw_web_start(const tw_config *config, const tw_game *game, tw_net *net, uv_loop_t *loop,
-                       tw_web **out, tw_error *err);
+tw_status tw_web_start(const tw_config *config, tw_net *net, uv_loop_t *loop, tw_web **out,
+                       tw_error *err);
 void tw_web_destroy(tw_web *web);
+
+/* Once nothing more can stop the start: logs the address, and begins to serve images. */
+void tw_web_announce(tw_web *web, const tw_game *game);
 
 /* Call after each step, before any client hears of it. */
 void tw_web_update(tw_web *web, const tw_game *game);
