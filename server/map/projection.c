@@ -1,5 +1,7 @@
 #include "map/projection.h"
 
+#include "motion/screen.h"
+
 #include <math.h>
 
 /* Takes the unit square to a diamond of this size, whose top is at `top_x`, 0. */
@@ -8,19 +10,15 @@ static tw_transform diamond(tw_point size_px, double top_x) {
         {size_px.x / 2.0, size_px.y / 2.0}, {size_px.x / -2.0, size_px.y / 2.0}, {top_x, 0}};
 }
 
-static bool has_diamonds(const tw_grid *grid) {
-    return grid->orientation == TW_ISOMETRIC || grid->orientation == TW_STAGGERED;
-}
-
 static tw_transform units_to_screen(const tw_map *map) {
     const tw_grid *grid = &map->grid;
-    tw_transform to_cells = tw_transform_scale(1.0 / grid->cell_units.x, 1.0 / grid->cell_units.y);
-    if (!has_diamonds(grid))
-        return tw_transform_then(to_cells, tw_transform_scale(grid->step_px.x, grid->step_px.y));
+    tw_screen_axes axes = tw_screen_axes_of(grid);
+    tw_transform transform = {{axes.x_across, axes.x_down}, {axes.y_across, axes.y_down}, {0, 0}};
+    if (!tw_grid_has_diamonds(grid)) return transform;
     double halves = grid->orientation == TW_STAGGERED ? 1 + grid->stagger_even
                                                       : (double)map->cells.bottom - map->cells.top;
-    tw_point size_px = {tw_max(grid->box_px.x, 1), tw_max(grid->box_px.y, 1)};
-    return tw_transform_then(to_cells, diamond(size_px, floor(halves * size_px.x / 2)));
+    transform.origin.x = floor(halves * tw_max(grid->box_px.x, 1) / 2);
+    return transform;
 }
 
 static tw_transform screen_to_units(const tw_map *map) {
@@ -207,7 +205,7 @@ static void trace_footprint(const tw_map *map, const tw_layer *layer, const tw_o
                            {0, size.y - depth / 2},
                            {size.x / 2, size.y - depth},
                            {size.x, size.y - depth / 2}};
-    if (has_diamonds(&map->grid))
+    if (tw_grid_has_diamonds(&map->grid))
         footprint = (tw_object){.shape = TW_SHAPE_POLYGON, .points = corners, .point_count = 4};
     tw_outline_trace(outline, &footprint, tile.to_units);
 }

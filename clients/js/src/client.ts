@@ -134,7 +134,8 @@ class Session implements Client {
     const limit = this.world.tick + clock.ticks(MAX_FORESIGHT_MS);
     // A step can be drawn once its end has arrived; and an input must not change a step being drawn.
     const shown = Math.min(this.#shownClock.read(now, clock.arriving(now - this.settings.delayMs) - 1), limit);
-    const own = Math.min(this.#ownClock.read(now, this.#inTimeFor(now)) - 1, limit + clock.ticks(this.roundTripMs));
+    const lead = clock.ticks(this.roundTripMs + this.settings.marginMs);
+    const own = Math.min(this.#ownClock.read(now, this.#inTimeFor(now)) - 1, limit + lead);
 
     const self = this.#health === 'sound' ? this.self : undefined;
     for (const entity of this.world.entities.values())

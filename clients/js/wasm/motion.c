@@ -110,7 +110,8 @@ EXPORT("overlaps") bool overlaps(int32_t left, int32_t top, int32_t right, int32
 
 static tw_track track;
 
-EXPORT("setTrack") void set_track(int32_t x, int32_t y, int32_t step_x, int32_t step_y, bool falls) {
+EXPORT("setTrack")
+void set_track(int32_t x, int32_t y, int32_t step_x, int32_t step_y, bool falls) {
     track = (tw_track){0, {x, y}, {step_x, step_y}, falls ? physics.gravity : (tw_gravity){0}};
 }
 
