@@ -137,7 +137,7 @@ class Session implements Client {
     const lead = clock.ticks(this.roundTripMs + this.settings.marginMs);
     const own = Math.min(this.#ownClock.read(now, this.#inTimeFor(now)) - 1, limit + lead);
 
-    const self = this.#health === 'sound' ? this.self : undefined;
+    const { self } = this;
     for (const entity of this.world.entities.values())
       if (entity !== self) draw(entity, entity, this.shownTick, shown, fade);
     if (self) {
@@ -376,9 +376,12 @@ class Session implements Client {
     if (overview) this.#overview.answer(readOverview(overview));
   }
 
-  #takePosts({ results, chats, customs, notices }: ServerMessage): void {
+  #takePosts({ reset, pong, results, chats, customs, notices }: ServerMessage): void {
     const { post } = this.#events;
+    const { ack } = this.#predictor;
     for (const result of results) this.#requests.take(result);
+    if (reset) this.#requests.doubt(performance.now());
+    if (pong) this.#requests.expire(Number(pong.clientTime) / 1000, ack?.routed ? ack.sequence : undefined);
     for (const { scope, speaker, name, text } of chats) post('chat', { scope, speaker: Number(speaker), name, text });
     for (const { name, json } of customs) post('custom', name, json ? (JSON.parse(json) as Json) : undefined);
     for (const notice of notices) post('notice', notice);

@@ -37,18 +37,21 @@ export class Clock {
   /** A ping sent at `sentMs` was answered at `nowMs` with `tick`. */
   add(sentMs: number, nowMs: number, tick: number): void {
     const sample = { lead: tick - this.ticks(sentMs), roundTripMs: nowMs - sentMs };
-    // More than its own trip can explain: this machine's clock stood still, as it does in sleep.
-    const slack = this.ticks(sample.roundTripMs) + 2;
-    this.#samples = this.#samples.filter(({ lead }) => sample.lead - lead <= slack);
+    // More than their trips can explain: this machine's clock stood still, as it does in sleep.
+    this.#samples = this.#samples.filter(({ lead, roundTripMs }) =>
+      sample.lead - lead <= this.ticks(sample.roundTripMs + roundTripMs) + 2);
     this.#samples = [...this.#samples, sample].slice(-SAMPLES);
   }
 
   /**
    * The tick that an input sent now is just in time for. A ping may have waited up to a tick at the
-   * server, so each sample gives an upper bound, and the least is the tightest.
+   * server, so each sample gives an upper bound, and the least is the tightest. Slow ones are left
+   * out: a server that was held up answers with an old tick, and then catches up.
    */
   sending(nowMs: number): number {
-    return Math.min(...this.#samples.map(({ lead }) => lead)) + this.ticks(nowMs);
+    const quickestMs = this.roundTripMs;
+    const quick = this.#samples.filter(({ roundTripMs }) => this.ticks(roundTripMs - quickestMs) <= 0.5);
+    return Math.min(...quick.map(({ lead }) => lead)) + this.ticks(nowMs);
   }
 
   /** The tick whose message is arriving now. */

@@ -125,7 +125,7 @@ export interface Chat {
   text: string;
 }
 
-/** What came of a request. One that was cut off by a lost connection is `Outcome.CANCELLED`. */
+/** What came of a request. One whose answer was lost, as with the connection, is `Outcome.CANCELLED`. */
 export interface Result {
   outcome: Outcome;
   /** For a person. May be empty. */

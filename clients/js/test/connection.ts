@@ -16,7 +16,7 @@ export function connection(): void {
     await until(async () => (await server.call<unknown[]>('player.list')).length === 0);
   }));
 
-  it('says why it could not join', () => Server.run({}, async (server) => {
+  it('says why it could not join', () => Server.run({ tickets: true }, async (server) => {
     await assert.rejects(server.join({ ticket: `${ticket('admin')}x` }), { name: 'ConnectionError', reason: Reason.UNAUTHORIZED });
     await assert.rejects(server.join({ map: 'moon' }), { reason: Reason.REFUSED });
     await assert.rejects(server.join({ marginMs: -1 }), /marginMs must be a whole number from 0 to 500, not -1/);
@@ -30,7 +30,7 @@ export function connection(): void {
   }));
 
   for (const transport of ['ws', 'tcp'] as const) {
-    it(`resumes over ${transport} as the same player, with its terrain and its heading`, () => Server.run({}, async (server) => {
+    it(`resumes over ${transport} as the same player, with its terrain and its heading`, () => Server.run({ tickets: true }, async (server) => {
       const relay = await server.relay(0, server[transport]);
       const client = await server.join({ ticket: ticket('admin') }, relay.address);
       await server.place(client, 2, 2);

@@ -58,6 +58,8 @@ export interface Setup {
   isWall?: (x: number, y: number) => boolean;
   settings?: string[];
   rules?: string;
+  /** A server that takes tickets does not let guests choose their names. */
+  tickets?: boolean;
 }
 
 function mapText({ size = 24, shape = 'tilewidth="16" tileheight="16"', isWall }: Setup): string {
@@ -89,7 +91,7 @@ export class Server {
     const child = spawn(process.env.TILEWARD ?? '../../build/tileward', [
       'serve', join(folder, 'test.tmx'), '--control', join(folder, 'control'), '--listen', '127.0.0.1:0',
       '--http', '127.0.0.1:0', '--metrics', 'none', ...settings.flatMap((setting) => ['--set', setting]),
-    ], { env: { ...process.env, TILEWARD_SECRET: SECRET }, stdio: ['ignore', 'ignore', 'pipe'] });
+    ], { env: { ...process.env, TILEWARD_SECRET: setup.tickets ? SECRET : undefined }, stdio: ['ignore', 'ignore', 'pipe'] });
     const exit = once(child, 'close');
     let log = '';
     child.stderr.on('data', (text: Buffer) => (log += text.toString()));

@@ -2,12 +2,15 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 
+import { create } from '@bufbuild/protobuf';
 import { BinaryWriter } from '@bufbuild/protobuf/wire';
 
 import { Clock, SmoothClock } from '../src/clock.js';
 import { draw } from '../src/drawing.js';
+import { Outcome, ResultSchema } from '../src/generated/tileward_pb.js';
 import { EMPTY_MASK, MASK_ROWS } from '../src/masks.js';
 import type { Mirror } from '../src/mirror.js';
+import { Requests } from '../src/requests.js';
 import { Splitter } from '../src/splitter.js';
 import { apply, crowd, SOUTH, SPEED, STOP, WALL } from './crowd.js';
 import type { Message } from './crowd.js';
@@ -62,12 +65,27 @@ export function parts(): void {
     clock.tickRate = 20;
     clock.add(0, 100, 1001);
     clock.add(1000, 1400, 1027);
+    clock.add(1500, 1750, 1028); // The server was three ticks behind.
     assert.deepEqual([clock.sending(2000), clock.arriving(2000), clock.roundTripMs], [1041, 1039, 100]);
     clock.add(2000, 2100, 5000);
     assert.equal(clock.sending(2000), 5000);
 
     const smooth = new SmoothClock(clock);
     assert.deepEqual([smooth.read(0, 100), smooth.read(500, 105), smooth.read(1000, 500)], [100, 109, 500]);
+  });
+
+  it('gives up on results that a reset may have lost, but for a route under way', async () => {
+    const requests = new Requests(() => assert.fail());
+    const ask = () => requests.resultOf(requests.next());
+    const results = [ask(), ask(), ask()];
+    requests.doubt(0);
+    results.push(ask());
+    requests.expire(10, undefined);
+    requests.take(create(ResultSchema, { sequence: 1 }));
+    requests.expire(2000, 3);
+    for (const sequence of [2, 3, 4]) requests.take(create(ResultSchema, { sequence }));
+    assert.deepEqual((await Promise.all(results)).map(({ outcome }) => outcome),
+      [Outcome.DONE, Outcome.CANCELLED, Outcome.DONE, Outcome.DONE]);
   });
 
   it('interpolates through a turn that it has been sent', async () => {

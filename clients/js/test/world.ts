@@ -119,7 +119,7 @@ export function world(): void {
   }));
 
   it('lets a watcher look around and an admin paint, and a player do neither', () =>
-    Server.run({ size: 48, settings: ['chunk.size=8'] }, async (server) => {
+    Server.run({ size: 48, tickets: true, settings: ['chunk.size=8'] }, async (server) => {
       const relay = await server.relay();
       const [player, watcher, admin] = await Promise.all([
         server.join(), server.join({ ticket: ticket('watcher') }, relay.address), server.join({ ticket: ticket('admin') }),
