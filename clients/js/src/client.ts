@@ -15,7 +15,7 @@ import { encode, Link } from './link.js';
 import type { Body } from './link.js';
 import { Mirror } from './mirror.js';
 import { compileMotion } from './motion.js';
-import { settle } from './options.js';
+import { MAX_MARGIN_MS, settle } from './options.js';
 import type { Settings } from './options.js';
 import { readOverview } from './overview.js';
 import { Predictor, same } from './predictor.js';
@@ -134,7 +134,7 @@ class Session implements Client {
     const limit = this.world.tick + clock.ticks(MAX_FORESIGHT_MS);
     // A step can be drawn once its end has arrived; and an input must not change a step being drawn.
     const shown = Math.min(this.#shownClock.read(now, clock.arriving(now - this.settings.delayMs) - 1), limit);
-    const lead = clock.ticks(this.roundTripMs + this.settings.marginMs);
+    const lead = clock.ticks(this.roundTripMs + this.#marginMs);
     const own = Math.min(this.#ownClock.read(now, this.#inTimeFor(now)) - 1, limit + lead);
 
     const { self } = this;
@@ -157,8 +157,12 @@ class Session implements Client {
     return { locate, advance: locate, restsFrom: () => false };
   }
 
+  get #marginMs(): number {
+    return Math.min(this.settings.marginMs + this.#clock.jitterMs, MAX_MARGIN_MS);
+  }
+
   #inTimeFor(nowMs: number): number {
-    return this.#clock.sending(nowMs + this.settings.marginMs);
+    return this.#clock.sending(nowMs + this.#marginMs);
   }
 
   // ---- To the server ----

@@ -30,6 +30,12 @@ export class Clock {
     return Math.min(...this.#samples.map(({ roundTripMs }) => roundTripMs));
   }
 
+  /** How much slower than the quickest a recent ping was, beyond its wait for a tick. */
+  get jitterMs(): number {
+    const spreadMs = Math.max(...this.#samples.map(({ roundTripMs }) => roundTripMs)) - this.roundTripMs;
+    return Math.max(spreadMs - 1000 / this.tickRate, 0);
+  }
+
   ticks(ms: number): number {
     return (ms * this.tickRate) / 1000;
   }

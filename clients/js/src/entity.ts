@@ -109,7 +109,6 @@ export class HeldEntity implements Entity {
         this.fieldsText = text;
         this.#fields = undefined;
         return true;
-      default: throw new Error('a trait is unknown');
     }
   }
 

@@ -18,6 +18,7 @@ const MAX_SLOTS = 1 << 24;
 const ARRIVAL_VALUES = 6;
 const DEED_VALUES = 4;
 const TRAIT_BITS = 3;
+const TRAITS = [Trait.HEALTH, Trait.MAX_HEALTH, Trait.SPEED, Trait.STATUS, Trait.GUILD, Trait.FIELDS];
 const MOVE_CODE_BITS = 4;
 
 interface Channel {
@@ -222,7 +223,8 @@ export class Mirror implements World {
     expect(traits.length % 2 === 0, 'a trait has no value');
     for (let at = 0, slot = 0, used = 0; at < traits.length; at += 2) {
       const head = traits[at] ?? 0;
-      const trait: Trait = head & ((1 << TRAIT_BITS) - 1);
+      const trait = TRAITS[head & ((1 << TRAIT_BITS) - 1)];
+      expect(trait !== undefined, 'a trait is unknown');
       const text = trait >= Trait.GUILD ? texts[used++] : '';
       expect(text !== undefined, 'a trait has no text');
       slot += head >>> TRAIT_BITS;

@@ -2,11 +2,14 @@ import type { Options } from './types.js';
 
 export type Settings = Options & Required<Pick<Options, keyof typeof NUMBERS>>;
 
+/** Half of how early the server lets an input come. */
+export const MAX_MARGIN_MS = 500;
+
 /** The default, least and greatest of each. */
 const NUMBERS = {
   terrainCacheSize: [256, 0, 1024],
   delayMs: [50, 0, 1000],
-  marginMs: [50, 0, 500],
+  marginMs: [50, 0, MAX_MARGIN_MS],
   checkMs: [5000, 0, 3_600_000],
   timeoutMs: [10_000, 1500, 3_600_000],
 } as const;

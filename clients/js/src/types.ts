@@ -227,7 +227,7 @@ export interface Options {
   terrainStore?: TerrainStore;
   /** How much later than usual a message may come and still be interpolated. The default is 50. */
   delayMs?: number;
-  /** How much slower than usual an input may travel and still be in time. The default is 50. */
+  /** How much slower than usual an input may travel, beyond measured jitter. The default is 50. */
   marginMs?: number;
   /** How often to compare checksums with the server: 0 for never. The default is 5,000. */
   checkMs?: number;

@@ -11,7 +11,7 @@ export function connection(): void {
   it('runs the example on the built package, over both transports', () => Server.run({}, async (server) => {
     await Promise.all([server.ws, server.tcp].map(async (address) => {
       const { stdout } = await promisify(execFile)(process.execPath, ['examples/walk.js', address]);
-      assert.match(stdout, /^joined test[^]*Walker: Hello![^]*walked [1-9][\d.]* tiles east\n$/);
+      assert.match(stdout, /^joined test[^]*(Walker|guest-\d): Hello![^]*walked [1-9][\d.]* tiles east\n$/);
     }));
     await until(async () => (await server.call<unknown[]>('player.list')).length === 0);
   }));

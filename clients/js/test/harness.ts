@@ -69,7 +69,8 @@ function mapText({ size = 24, shape = 'tilewidth="16" tileheight="16"', isWall }
   };
   return `<map width="${size}" height="${size}" ${shape}>
     <tileset firstgid="1" name="t" tilecount="4"><image source="t.png"/></tileset>
-    ${layer('ground', (x, y) => 1 + ((x + 2 * y) % 3))}${layer('walls', (x, y) => (isWall?.(x, y) ? 4 : 0))}</map>`;
+    ${layer('ground', (x, y) => 1 + ((x + 2 * y) % 3))}${layer('walls', (x, y) => (isWall?.(x, y) ? 4 : 0))}
+    <objectgroup><object name="spawn" x="120" y="120"/></objectgroup></map>`;
 }
 
 export class Server {

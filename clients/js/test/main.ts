@@ -8,5 +8,5 @@ import { parts } from './parts.js';
 import { world } from './world.js';
 
 describe('the client', { concurrency: 8 }, () => {
-  for (const add of [parts, movement, browser, connection, world]) add();
+  for (const add of [parts, browser, connection, world, movement]) add();
 });

@@ -7,7 +7,7 @@ import { assertExact, bodyOf, record, seeded, Server, TILE, until } from './harn
 import type { Setup } from './harness.js';
 
 /** A test machine may hold the relay up for far longer than a network would. */
-const marginMs = Number(process.env.TILEWARD_MARGIN_MS ?? 500);
+const marginMs = 500;
 const pillars = (x: number, y: number) => x % 3 === 0 && y % 3 === 0;
 
 const WALKS: Record<string, Setup> = {

@@ -40,6 +40,7 @@ const MISFITS: [Message, RegExp][] = [
   [{ deltas: [{ deeds: [1n] }] }, /middle of a row/],
   [{ deltas: [{ moves: [13] }] }, /lacks its values/],
   [{ deltas: [{ moves: [15, 0, 0, 30] }] }, /move is malformed/],
+  [{ deltas: [{ traits: [7, 0] }] }, /trait is unknown/],
   [{ deltas: [{ traits: [5, 0] }] }, /has no text/],
   [{ deltas: [{ patch: { layers: [{ gids: [1] }] } }] }, /wrong length/],
   [{ deltas: [{ patch: { blocks: [1 << 20], masks: [1] } }] }, /past its chunk/],
@@ -67,6 +68,7 @@ export function parts(): void {
     clock.add(1000, 1400, 1027);
     clock.add(1500, 1750, 1028); // The server was three ticks behind.
     assert.deepEqual([clock.sending(2000), clock.arriving(2000), clock.roundTripMs], [1041, 1039, 100]);
+    assert.equal(clock.jitterMs, 250);
     clock.add(2000, 2100, 5000);
     assert.equal(clock.sending(2000), 5000);
 
