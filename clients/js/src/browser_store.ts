@@ -25,8 +25,12 @@ export function browserTerrainStore(name = 'tileward'): TerrainStore {
       opening.onupgradeneeded = () => opening.result.createObjectStore(TABLE, { keyPath: 'hash' });
       database = await finished(opening);
       database.onclose = () => (database = undefined); // As when the user clears the site's data.
-      const rows = (await finished(database.transaction(TABLE).objectStore(TABLE).getAll())) as Row[];
-      return rows.sort((a, b) => a.savedAt - b.savedAt).map(({ hash, data }) => [BigInt(hash), data]);
+      const rows = (await finished(
+        database.transaction(TABLE).objectStore(TABLE).getAll(),
+      )) as Row[];
+      return rows
+        .sort((a, b) => a.savedAt - b.savedAt)
+        .map(({ hash, data }) => [BigInt(hash), data]);
     },
     put(hash, data) {
       writable()?.put({ hash: String(hash), data, savedAt: Date.now() } satisfies Row);

@@ -6,7 +6,9 @@ import type { Chunk, Entity } from './types.js';
 const encoder = new TextEncoder();
 
 function add(sum: number, numbers: Uint8Array | Uint16Array | Uint32Array): number {
-  return crc32.buf(new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength), sum) >>> 0;
+  return (
+    crc32.buf(new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength), sum) >>> 0
+  );
 }
 
 function addRow(sum: number, id: number, numbers: number[], texts: string[]): number {
@@ -14,13 +16,18 @@ function addRow(sum: number, id: number, numbers: number[], texts: string[]): nu
   return add(head, encoder.encode(`${texts.join('\0')}\0`));
 }
 
-export function entitiesChecksum(slots: readonly ((Entity & { fieldsText: string }) | undefined)[]): number {
+export function entitiesChecksum(
+  slots: readonly ((Entity & { fieldsText: string }) | undefined)[],
+): number {
   return slots.reduce((sum, entity, slot) => {
     if (!entity) return sum;
     const { id, position, width, height, speed, health, maxHealth, status, guild } = entity;
-    return addRow(sum, id,
+    return addRow(
+      sum,
+      id,
       [slot, position.x, position.y, width, height, speed, health, maxHealth, status, guild],
-      [entity.name, entity.kind, entity.guildName, entity.fieldsText]);
+      [entity.name, entity.kind, entity.guildName, entity.fieldsText],
+    );
   }, 0);
 }
 
@@ -32,5 +39,8 @@ export function notesChecksum(notes: ReadonlyMap<number, string>): number {
 
 export function terrainChecksum({ cells, layers, masks }: Chunk): number {
   const empty = new Uint32Array(cells.width * cells.height);
-  return masks.reduce(add, layers.reduce((sum, gids) => add(sum, gids ?? empty), 0));
+  return masks.reduce(
+    add,
+    layers.reduce((sum, gids) => add(sum, gids ?? empty), 0),
+  );
 }

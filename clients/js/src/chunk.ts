@@ -10,19 +10,27 @@ import type { Chunk, Point, Rect } from './types.js';
 
 const MAX_CELLS = 4 * 128 * 128;
 
-export function readTerrain(compressed: Uint8Array): { cells: Rect; content: Patch; decorations: Decoration[] } {
+export function readTerrain(compressed: Uint8Array): {
+  cells: Rect;
+  content: Patch;
+  decorations: Decoration[];
+} {
   const { cells, content, decorations } = fromBinary(TerrainDataSchema, unzlibSync(compressed));
   expect(cells && content && cells.width * cells.height <= MAX_CELLS, 'a terrain is malformed');
   return { cells, content, decorations };
 }
 
-function readMask(bytes: Uint8Array): Uint16Array {
+export function readMask(bytes: Uint8Array): Uint16Array {
   expect(bytes.length === 2 * MASK_ROWS, 'a mask has the wrong size');
   return new Uint16Array(Uint8Array.from(bytes).buffer);
 }
 
 /** Sets the places that are listed, or all of them if none is. */
-function assign<T>(target: { length: number; [place: number]: T }, places: number[], values: T[]): void {
+function assign<T>(
+  target: { length: number; [place: number]: T },
+  places: number[],
+  values: T[],
+): void {
   expect(values.length === (places.length || target.length), 'a patch has the wrong length');
   values.forEach((value, index) => {
     const place = places[index] ?? index;
@@ -38,7 +46,12 @@ export class HeldChunk implements Chunk {
   readonly masks: Uint16Array[];
   #checksum: number | undefined;
 
-  constructor(readonly x: number, readonly y: number, map: MapInfo, compressed: Uint8Array) {
+  constructor(
+    readonly x: number,
+    readonly y: number,
+    map: MapInfo,
+    compressed: Uint8Array,
+  ) {
     const { cells, content, decorations } = readTerrain(compressed);
     this.cells = { x: cells.x, y: cells.y, width: cells.width, height: cells.height };
     this.layers = map.layers.map(() => undefined);
@@ -62,15 +75,23 @@ export class HeldChunk implements Chunk {
     for (const layer of layers) this.#patchLayer(layer);
     if (!masks.length) return;
     const known = [EMPTY_MASK, FULL_MASK, ...palette.map(readMask)];
-    assign(this.masks, blocks, masks.map((number) => {
-      const mask = known[number];
-      expect(mask, 'a patch names a mask that it does not have');
-      return mask;
-    }));
+    assign(
+      this.masks,
+      blocks,
+      masks.map((number) => {
+        const mask = known[number];
+        expect(mask, 'a patch names a mask that it does not have');
+        return mask;
+      }),
+    );
   }
 
   #patchLayer({ layer, cells, gids }: LayerPatch): void {
     expect(layer < this.layers.length, 'a patch names a layer that the map does not have');
-    assign((this.layers[layer] ??= new Uint32Array(this.cells.width * this.cells.height)), cells, gids);
+    assign(
+      (this.layers[layer] ??= new Uint32Array(this.cells.width * this.cells.height)),
+      cells,
+      gids,
+    );
   }
 }

@@ -1,13 +1,19 @@
 import { create } from '@bufbuild/protobuf';
 
-import { Clock, SmoothClock } from './clock.js';
-import { draw, fadeOver } from './drawing.js';
-import type { Course } from './drawing.js';
+import { Camera } from './camera.js';
+import { Clock } from './clock.js';
 import { Emitter } from './emitter.js';
 import type { HeldEntity } from './entity.js';
 import { ConnectionError, describe } from './errors.js';
 import {
-  Outcome, PlayerSchema, Relation, Request, RightsSchema, Role, Scope, StandingSchema,
+  Outcome,
+  PlayerSchema,
+  Relation,
+  Request,
+  RightsSchema,
+  Role,
+  Scope,
+  StandingSchema,
 } from './generated/tileward_pb.js';
 import type { Ability, Figures, Front, ServerMessage } from './generated/tileward_pb.js';
 import { FULL_HEADING } from './grid.js';
@@ -15,26 +21,38 @@ import { encode, Link } from './link.js';
 import type { Body } from './link.js';
 import { Mirror } from './mirror.js';
 import { compileMotion } from './motion.js';
-import { MAX_MARGIN_MS, settle } from './options.js';
+import { settle } from './options.js';
 import type { Settings } from './options.js';
 import { readOverview } from './overview.js';
 import { Predictor, same } from './predictor.js';
 import { Question } from './question.js';
 import { refusal, Requests } from './requests.js';
 import { TerrainCache } from './terrain_cache.js';
+import { Timeline } from './timeline.js';
 import type { Dial } from './transport.js';
-import type { Client, Ending, Events, Json, Options, Overview, Point, Rect, Result, Stats } from './types.js';
+import type {
+  Client,
+  Ending,
+  Events,
+  Json,
+  Options,
+  Overview,
+  Point,
+  Rect,
+  Result,
+  Stats,
+} from './types.js';
 
 /** The least time between requests of each kind, which is within the server's limits. */
 const PACE_MS = {
-  [Request.CHECKSUM]: 300, [Request.RESYNC]: 1100, [Request.FIGURES]: 600, [Request.OVERVIEW]: 1100,
+  [Request.CHECKSUM]: 300,
+  [Request.RESYNC]: 1100,
+  [Request.FIGURES]: 600,
+  [Request.OVERVIEW]: 1100,
 };
 const CAMERA_MS = 100;
 /** The server drops a client for a message over this, where it only refuses a shorter one. */
 const MAX_MESSAGE_BYTES = 16_000;
-/** The server speaks once a second. Any longer, and entities are better left standing. */
-const MAX_FORESIGHT_MS = 1250;
-const HISTORY_MS = 250;
 const WORLD_UNITS = 2 ** 30;
 const STILL: Point = { x: 0, y: 0 };
 
@@ -50,34 +68,34 @@ class Session implements Client {
   state: Client['state'] = 'joined';
   role = Role.PLAYER;
   rights = create(RightsSchema);
-  view: Point | undefined;
   player = create(PlayerSchema);
   abilities: Ability[] = [];
   standing = create(StandingSchema);
   weather: Front[] = [];
-  shownTick = 0;
   readonly world: Mirror;
   readonly stats: Stats = {
-    bytesIn: 0, bytesOut: 0, messagesIn: 0, corrections: 0, checks: 0, mismatches: 0, resumes: 0,
+    bytesIn: 0,
+    bytesOut: 0,
+    messagesIn: 0,
+    corrections: 0,
+    checks: 0,
+    mismatches: 0,
+    resumes: 0,
     terrainsSent: 0,
   };
 
   readonly #events = new Emitter();
   readonly #requests = new Requests((result) => this.#events.post('refused', result));
   readonly #clock = new Clock();
-  readonly #shownClock = new SmoothClock(this.#clock);
-  readonly #ownClock = new SmoothClock(this.#clock);
+  readonly #timeline: Timeline;
+  readonly #camera = new Camera();
   readonly #predictor: Predictor;
   readonly #link: Link;
   #entity = 0;
   #health: 'sound' | 'wrong' | 'mending' = 'mending';
   /** What `steer` was last given. */
   #heading = STILL;
-  #ownTick = 0;
-  #frameMs = 0;
   #isHandedOver = false;
-  /** Where `look` has put the camera, and whether the server has yet to be told. */
-  #camera: { at: Point | undefined; isNews: boolean } = { at: undefined, isNews: false };
   #hasFigures = false;
   readonly #figures = new Question<Figures>();
   readonly #overview = new Question<Overview>();
@@ -92,6 +110,7 @@ class Session implements Client {
   ) {
     this.world = new Mirror(module, terrains, this.#events.post);
     this.#predictor = new Predictor(this.world);
+    this.#timeline = new Timeline(this.#clock, settings, this.world, this.#predictor);
     this.#link = new Link(dial, settings, terrains, this.stats, {
       message: (message) => this.#take(message),
       poll: (nowMs) => this.#poll(nowMs),
@@ -108,61 +127,38 @@ class Session implements Client {
     return this.#clock.roundTripMs;
   }
 
+  get shownTick(): number {
+    return this.#timeline.shownTick;
+  }
+
+  get view(): Point | undefined {
+    return this.#camera.view;
+  }
+
   get self(): HeldEntity | undefined {
     return this.world.entities.get(this.#entity);
   }
 
-  on<Name extends keyof Events>(name: Name, listener: (...values: Events[Name]) => void): () => void {
+  on<Name extends keyof Events>(
+    name: Name,
+    listener: (...values: Events[Name]) => void,
+  ): () => void {
     return this.#events.on(name, listener);
   }
 
   relation(guild: number): Relation {
     if (guild && guild === this.player.guild) return Relation.ALLY;
-    return this.standing.bonds.find((bond) => bond.guild === guild)?.relation ?? this.standing.strangers;
+    return (
+      this.standing.bonds.find((bond) => bond.guild === guild)?.relation ?? this.standing.strangers
+    );
   }
 
   close(): void {
     this.#link.leave('the client left');
   }
 
-  // ---- Drawing ----
-
   frame(): void {
-    const now = performance.now();
-    const clock = this.#clock;
-    const fade = fadeOver(now - this.#frameMs);
-    const limit = this.world.tick + clock.ticks(MAX_FORESIGHT_MS);
-    // A step can be drawn once its end has arrived; and an input must not change a step being drawn.
-    const shown = Math.min(this.#shownClock.read(now, clock.arriving(now - this.settings.delayMs) - 1), limit);
-    const lead = clock.ticks(this.roundTripMs + this.#marginMs);
-    const own = Math.min(this.#ownClock.read(now, this.#inTimeFor(now)) - 1, limit + lead);
-
-    const { self } = this;
-    for (const entity of this.world.entities.values())
-      if (entity !== self) draw(entity, entity, this.shownTick, shown, fade);
-    if (self) {
-      self.moved = true;
-      draw(self, this.#ownCourse(self), this.#ownTick, own, fade);
-    }
-    this.shownTick = shown;
-    this.#ownTick = own;
-    this.#frameMs = now;
-  }
-
-  #ownCourse(self: HeldEntity): Course {
-    const locate = (tick: number, out: Point) => {
-      if (tick <= this.world.tick) self.locate(tick, out);
-      else Object.assign(out, this.#predictor.predict(tick));
-    };
-    return { locate, advance: locate, restsFrom: () => false };
-  }
-
-  get #marginMs(): number {
-    return Math.min(this.settings.marginMs + this.#clock.jitterMs, MAX_MARGIN_MS);
-  }
-
-  #inTimeFor(nowMs: number): number {
-    return this.#clock.sending(nowMs + this.#marginMs);
+    this.#timeline.frame(performance.now(), this.self);
   }
 
   // ---- To the server ----
@@ -170,7 +166,8 @@ class Session implements Client {
   steer(heading: Point): void {
     const wanted = whole(heading, FULL_HEADING, 'a heading');
     const { isDead, isRouted, heading: expected } = this.#predictor;
-    const isNeedless = same(wanted, this.#heading) && (isDead || isRouted || same(wanted, expected));
+    const isNeedless =
+      same(wanted, this.#heading) && (isDead || isRouted || same(wanted, expected));
     this.#heading = wanted;
     if (!isNeedless) this.#input(false);
   }
@@ -186,21 +183,29 @@ class Session implements Client {
   }
 
   act(ability: string | number, target: number | Point): Promise<Result> {
-    const isDrawing = performance.now() - this.#frameMs < HISTORY_MS;
-    return this.#resultOf(this.#send((sequence) => ({
-      case: 'action',
-      value: {
-        sequence,
-        epoch: this.#predictor.ack?.epoch,
-        ability: typeof ability === 'string' ? { case: 'name', value: ability } : { case: 'number', value: ability },
-        ...(typeof target === 'number' ? { target: BigInt(target) } : { aim: whole(target, WORLD_UNITS, 'an aim') }),
-        seenTick: BigInt(isDrawing ? Math.max(Math.round(this.shownTick), 0) : 0),
-      },
-    })));
+    return this.#resultOf(
+      this.#send((sequence) => ({
+        case: 'action',
+        value: {
+          sequence,
+          epoch: this.#predictor.ack?.epoch,
+          ability:
+            typeof ability === 'string'
+              ? { case: 'name', value: ability }
+              : { case: 'number', value: ability },
+          ...(typeof target === 'number'
+            ? { target: BigInt(target) }
+            : { aim: whole(target, WORLD_UNITS, 'an aim') }),
+          seenTick: BigInt(this.#timeline.seenTick(performance.now())),
+        },
+      })),
+    );
   }
 
   say(text: string, scope = Scope.LOCAL): Promise<Result> {
-    return this.#resultOf(this.#send((sequence) => ({ case: 'say', value: { sequence, scope, text } })));
+    return this.#resultOf(
+      this.#send((sequence) => ({ case: 'say', value: { sequence, scope, text } })),
+    );
   }
 
   send(name: string, data?: Json): boolean {
@@ -210,17 +215,22 @@ class Session implements Client {
   }
 
   look(at?: Point): void {
-    const point = at && whole(at, WORLD_UNITS, 'a camera');
-    const last = this.#camera.at;
-    if (point && last ? !same(point, last) : point !== last) this.#camera = { at: point, isNews: true };
+    this.#camera.aim(at && whole(at, WORLD_UNITS, 'a camera'));
   }
 
   paint(layer: number, cells: Rect, gid: number): Promise<Result> {
-    return this.#resultOf(this.#send((sequence) => ({ case: 'paint', value: { sequence, layer, cells, gid: gid >>> 0 } })));
+    return this.#resultOf(
+      this.#send((sequence) => ({
+        case: 'paint',
+        value: { sequence, layer, cells, gid: gid >>> 0 },
+      })),
+    );
   }
 
   pick(layer: number, cells: Rect): Promise<Result> {
-    return this.#resultOf(this.#send((sequence) => ({ case: 'pick', value: { sequence, layer, cells } })));
+    return this.#resultOf(
+      this.#send((sequence) => ({ case: 'pick', value: { sequence, layer, cells } })),
+    );
   }
 
   async figures(): Promise<Figures | undefined> {
@@ -250,14 +260,15 @@ class Session implements Client {
     const { ack, pending } = this.#predictor;
     if (!ack) return refusal(Outcome.INVALID, 'a watcher has no body to move');
     const heading = this.#heading;
-    const soonest = Math.max(Math.ceil(this.#inTimeFor(performance.now())), Math.floor(this.#ownTick) + 2);
     // A route is not predicted until it has begun, so it need not wait.
-    const tick = Math.max(destination ? 0 : soonest, pending.at(-1)?.tick ?? 0);
+    const soonest = destination ? 0 : this.#timeline.inputTick(performance.now());
+    const tick = Math.max(soonest, pending.at(-1)?.tick ?? 0);
     const sent = this.#send((sequence) => ({
       case: 'input',
       value: { sequence, tick: BigInt(tick), epoch: ack.epoch, ...heading, jump, destination },
     }));
-    if (typeof sent === 'number') pending.push({ sequence: sent, tick, heading, jump, destination });
+    if (typeof sent === 'number')
+      pending.push({ sequence: sent, tick, heading, jump, destination });
     return sent;
   }
 
@@ -273,7 +284,9 @@ class Session implements Client {
       return true;
     };
     if (isDue('ping', this.#clock.pingIntervalMs))
-      this.#link.send(encode({ case: 'ping', value: { clientTime: BigInt(Math.floor(nowMs * 1000)) } }));
+      this.#link.send(
+        encode({ case: 'ping', value: { clientTime: BigInt(Math.floor(nowMs * 1000)) } }),
+      );
     if (this.#health === 'wrong' && request(Request.RESYNC)) this.#health = 'mending';
     if (this.#health !== 'sound') return;
     if (this.settings.checkMs) request(Request.CHECKSUM, this.settings.checkMs);
@@ -293,7 +306,7 @@ class Session implements Client {
       this.role = welcome.role;
       this.#hasFigures = welcome.figures;
       this.#clock.tickRate = welcome.tickRate;
-      this.world.historyTicks = this.#clock.ticks(this.settings.delayMs + HISTORY_MS) + 2;
+      this.world.historyTicks = this.#timeline.historyTicks;
     }
     if (pong) this.#clock.add(Number(pong.clientTime) / 1000, performance.now(), Number(pong.tick));
     const resumes = reset !== undefined && this.state === 'resuming';
@@ -301,7 +314,7 @@ class Session implements Client {
     const wasDead = this.#predictor.isDead;
     this.#takeWorld(message, teleports);
     this.#takeBriefing(message);
-    this.#takeView(message);
+    this.#camera.take(message, resumes);
     this.#takePosts(message);
     if (resumes) {
       this.state = 'joined';
@@ -313,7 +326,6 @@ class Session implements Client {
     this.#events.post('tick', this.world.tick);
     if (this.joining && this.#clock.isSet && this.#health === 'sound') this.#handOver();
     if (this.#isHandedOver) this.#events.flush();
-    else if (this.joining) this.#events.keepOnly(['chat', 'custom', 'notice']);
   }
 
   /** What was said while joining waits until the caller has had a turn to listen. */
@@ -330,8 +342,10 @@ class Session implements Client {
   #takeWorld(message: ServerMessage, teleports: boolean): void {
     const { reset, ack, check, advance } = message;
     const predictor = this.#predictor;
-    const isForeseen = this.#health === 'sound' && this.self && !reset && !teleports && !predictor.ack?.routed;
-    const predicted = isForeseen && advance ? predictor.predict(this.world.tick + advance) : undefined;
+    const isForeseen =
+      this.#health === 'sound' && this.self && !reset && !teleports && !predictor.ack?.routed;
+    const predicted =
+      isForeseen && advance ? predictor.predict(this.world.tick + advance) : undefined;
 
     for (const { hash, data } of message.terrains) this.terrains.add(hash, data);
     this.stats.terrainsSent += message.terrains.length;
@@ -362,32 +376,29 @@ class Session implements Client {
     }
   }
 
-  #takeBriefing({ abilities, player, standing, weather }: ServerMessage): void {
+  #takeBriefing({ reset, rights, abilities, player, standing, weather }: ServerMessage): void {
     const { post } = this.#events;
+    if (reset) this.rights = rights ?? create(RightsSchema);
     if (abilities) post('abilities', (this.abilities = abilities.list));
     if (player) post('player', (this.player = player));
     if (standing) post('standing', (this.standing = standing));
     if (weather) post('weather', (this.weather = weather.fronts));
   }
 
-  #takeView({ reset, rights, view, figures, overview }: ServerMessage): void {
-    if (reset) this.rights = rights ?? create(RightsSchema);
-    if (reset ?? view) this.view = view?.at && { x: view.at.x, y: view.at.y };
-    // What was sent as the connection broke may be lost; a place on another map means nothing.
-    if (reset && this.state === 'resuming') this.#camera.isNews ||= this.#camera.at !== undefined;
-    else if (reset && !this.#camera.isNews) this.#camera.at = this.view;
-    if (figures) this.#figures.answer(figures);
-    if (overview) this.#overview.answer(readOverview(overview));
-  }
-
-  #takePosts({ reset, pong, results, chats, customs, notices }: ServerMessage): void {
+  #takePosts(message: ServerMessage): void {
+    const { reset, pong, results, figures, overview, chats, customs, notices } = message;
     const { post } = this.#events;
     const { ack } = this.#predictor;
     for (const result of results) this.#requests.take(result);
     if (reset) this.#requests.doubt(performance.now());
-    if (pong) this.#requests.expire(Number(pong.clientTime) / 1000, ack?.routed ? ack.sequence : undefined);
-    for (const { scope, speaker, name, text } of chats) post('chat', { scope, speaker: Number(speaker), name, text });
-    for (const { name, json } of customs) post('custom', name, json ? (JSON.parse(json) as Json) : undefined);
+    if (pong)
+      this.#requests.expire(Number(pong.clientTime) / 1000, ack?.routed ? ack.sequence : undefined);
+    if (figures) this.#figures.answer(figures);
+    if (overview) this.#overview.answer(readOverview(overview));
+    for (const { scope, speaker, name, text } of chats)
+      post('chat', { scope, speaker: Number(speaker), name, text });
+    for (const { name, json } of customs)
+      post('custom', name, json ? (JSON.parse(json) as Json) : undefined);
     for (const notice of notices) post('notice', notice);
   }
 
@@ -411,5 +422,7 @@ export async function join(dial: Dial, options: Options): Promise<Client> {
   const settings = settle(options);
   const terrains = new TerrainCache(settings.terrainCacheSize, settings.terrainStore);
   const [module] = await Promise.all([compileMotion(), terrains.restore()]);
-  return new Promise((resolve, reject) => new Session(dial, settings, module, terrains, { resolve, reject }));
+  return new Promise(
+    (resolve, reject) => new Session(dial, settings, module, terrains, { resolve, reject }),
+  );
 }

@@ -32,7 +32,8 @@ export class Clock {
 
   /** How much slower than the quickest a recent ping was, beyond its wait for a tick. */
   get jitterMs(): number {
-    const spreadMs = Math.max(...this.#samples.map(({ roundTripMs }) => roundTripMs)) - this.roundTripMs;
+    const spreadMs =
+      Math.max(...this.#samples.map(({ roundTripMs }) => roundTripMs)) - this.roundTripMs;
     return Math.max(spreadMs - 1000 / this.tickRate, 0);
   }
 
@@ -44,8 +45,10 @@ export class Clock {
   add(sentMs: number, nowMs: number, tick: number): void {
     const sample = { lead: tick - this.ticks(sentMs), roundTripMs: nowMs - sentMs };
     // More than their trips can explain: this machine's clock stood still, as it does in sleep.
-    this.#samples = this.#samples.filter(({ lead, roundTripMs }) =>
-      sample.lead - lead <= this.ticks(sample.roundTripMs + roundTripMs) + 2);
+    this.#samples = this.#samples.filter(
+      ({ lead, roundTripMs }) =>
+        sample.lead - lead <= this.ticks(sample.roundTripMs + roundTripMs) + 2,
+    );
     this.#samples = [...this.#samples, sample].slice(-SAMPLES);
   }
 
@@ -56,7 +59,9 @@ export class Clock {
    */
   sending(nowMs: number): number {
     const quickestMs = this.roundTripMs;
-    const quick = this.#samples.filter(({ roundTripMs }) => this.ticks(roundTripMs - quickestMs) <= 0.5);
+    const quick = this.#samples.filter(
+      ({ roundTripMs }) => this.ticks(roundTripMs - quickestMs) <= 0.5,
+    );
     return Math.min(...quick.map(({ lead }) => lead)) + this.ticks(nowMs);
   }
 

@@ -45,9 +45,16 @@ function reconsider(entity: HeldEntity, course: Course, before: number): void {
 }
 
 /** Places an entity at the tick `now`, given that the last frame placed it at `before`. */
-export function draw(entity: HeldEntity, course: Course, before: number, now: number, fade: number): void {
+export function draw(
+  entity: HeldEntity,
+  course: Course,
+  before: number,
+  now: number,
+  fade: number,
+): void {
   // After a long pause, as in a hidden tab, there is nothing to smooth.
-  if (entity.moved && fade > 0.01 && !Number.isNaN(entity.drawnTick)) reconsider(entity, course, before);
+  if (entity.moved && fade > 0.01 && !Number.isNaN(entity.drawnTick))
+    reconsider(entity, course, before);
   else if (entity.moved) entity.drawnTick = NaN;
   entity.moved = false;
 

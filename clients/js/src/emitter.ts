@@ -7,7 +7,10 @@ export class Emitter {
   readonly #listeners = new Map<keyof Events, Set<unknown>>();
   #queue: [keyof Events, unknown[]][] = [];
 
-  on<Name extends keyof Events>(name: Name, listener: (...values: Events[Name]) => void): () => void {
+  on<Name extends keyof Events>(
+    name: Name,
+    listener: (...values: Events[Name]) => void,
+  ): () => void {
     const listeners = this.#listeners.get(name) ?? new Set();
     this.#listeners.set(name, listeners.add(listener));
     return () => void listeners.delete(listener);

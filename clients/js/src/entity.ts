@@ -94,10 +94,14 @@ export class HeldEntity implements Entity {
   /** Returns whether the value is new. */
   setTrait(trait: Trait, value: number, text: string): boolean {
     switch (trait) {
-      case Trait.HEALTH: return this.health !== (this.health = value);
-      case Trait.MAX_HEALTH: return this.maxHealth !== (this.maxHealth = value);
-      case Trait.SPEED: return this.speed !== (this.speed = value);
-      case Trait.STATUS: return this.status !== (this.status = value);
+      case Trait.HEALTH:
+        return this.health !== (this.health = value);
+      case Trait.MAX_HEALTH:
+        return this.maxHealth !== (this.maxHealth = value);
+      case Trait.SPEED:
+        return this.speed !== (this.speed = value);
+      case Trait.STATUS:
+        return this.status !== (this.status = value);
       case Trait.GUILD: {
         const differs = this.guild !== value || this.guildName !== text;
         this.guild = value;
@@ -126,7 +130,11 @@ export class HeldEntity implements Entity {
     const age = this.#load(this.#track, tick);
     expect(motion.c.trackMove(age, this.speed, code, a, b, c), 'a move is malformed');
     this.follow({
-      tick, x: motion.answer(0), y: motion.answer(1), stepX: motion.answer(2), stepY: motion.answer(3),
+      tick,
+      x: motion.answer(0),
+      y: motion.answer(1),
+      stepX: motion.answer(2),
+      stepY: motion.answer(3),
       falls: motion.answer(4) !== 0,
     });
   }
@@ -152,7 +160,13 @@ export class HeldEntity implements Entity {
   /** The server does not report at once that a body has run into a wall. */
   #glide(tick: number, position: Point): void {
     const { motion } = this.#holder;
-    motion.c.trackGlide(this.#load(this.#track, tick), position.x, position.y, this.width, this.height);
+    motion.c.trackGlide(
+      this.#load(this.#track, tick),
+      position.x,
+      position.y,
+      this.width,
+      this.height,
+    );
     position.x = motion.answer(0);
     position.y = motion.answer(1);
   }

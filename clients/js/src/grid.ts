@@ -18,7 +18,14 @@ export class MapGrid implements Grid {
     motion.c.screenAxes();
     const [a = 0, b = 0, c = 0, d = 0] = motion.doubles(4);
     const { x, y } = this.centre({ x: 0, y: 0 });
-    this.matrix = { a, b, c, d, tx: map.firstCellX - a * x - c * y, ty: map.firstCellY - b * x - d * y };
+    this.matrix = {
+      a,
+      b,
+      c,
+      d,
+      tx: map.firstCellX - a * x - c * y,
+      ty: map.firstCellY - b * x - d * y,
+    };
   }
 
   toScreen({ x, y }: Point, out: Point = { x: 0, y: 0 }): Point {

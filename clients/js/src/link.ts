@@ -4,7 +4,13 @@ import type { MessageInitShape } from '@bufbuild/protobuf';
 import { sizeDelimitedEncode } from '@bufbuild/protobuf/wire';
 
 import { describe } from './errors.js';
-import { ClientMessageSchema, Reason, Request, ServerMessageSchema, Version } from './generated/tileward_pb.js';
+import {
+  ClientMessageSchema,
+  Reason,
+  Request,
+  ServerMessageSchema,
+  Version,
+} from './generated/tileward_pb.js';
 import type { Goodbye, ServerMessage, Welcome } from './generated/tileward_pb.js';
 import { Splitter } from './splitter.js';
 import type { TerrainCache } from './terrain_cache.js';
@@ -98,7 +104,10 @@ export class Link {
       for (const message of splitter.feed(bytes))
         if (isCurrent()) this.#take(fromBinary(ServerMessageSchema, message));
     } catch (error) {
-      this.#close({ reason: Reason.UNSPECIFIED, text: `the server broke the protocol: ${describe(error)}` });
+      this.#close({
+        reason: Reason.UNSPECIFIED,
+        text: `the server broke the protocol: ${describe(error)}`,
+      });
     }
     this.#poll(); // A hidden tab's timers hardly run, but its sockets do.
   }
@@ -120,7 +129,8 @@ export class Link {
   #takeGoodbye({ reason, text }: Goodbye): void {
     // A server that is full may yet have room within the grace period.
     const hopeful = reason === Reason.FULL && this.#lostMs !== undefined;
-    if (hopeful || reason === Reason.TIMEOUT || reason === Reason.TOO_SLOW) this.#lose({ reason, text });
+    if (hopeful || reason === Reason.TIMEOUT || reason === Reason.TOO_SLOW)
+      this.#lose({ reason, text });
     else this.#close({ reason, text });
   }
 
@@ -134,10 +144,14 @@ export class Link {
     if (this.#state === 'waiting') {
       if (now >= this.#retryAtMs) this.#open();
     } else if (now - this.#heardMs > this.options.timeoutMs) {
-      this.#lose({ reason: Reason.UNSPECIFIED, text: `the server was silent for ${this.options.timeoutMs} ms` });
+      this.#lose({
+        reason: Reason.UNSPECIFIED,
+        text: `the server was silent for ${this.options.timeoutMs} ms`,
+      });
     } else if (this.#state === 'welcomed') {
       this.events.poll(now);
-      if (now - this.#spokeMs >= (this.#welcome?.silenceMs ?? 0) / 2) this.send(encode({ case: undefined }));
+      if (now - this.#spokeMs >= (this.#welcome?.silenceMs ?? 0) / 2)
+        this.send(encode({ case: undefined }));
     }
   }
 
@@ -153,7 +167,9 @@ export class Link {
     const now = performance.now();
     const isNews = this.#lostMs === undefined;
     this.#lostMs ??= now;
-    this.#retryMs = isNews ? 0 : Math.min(Math.max(2 * this.#retryMs, FIRST_RETRY_MS), LONGEST_RETRY_MS);
+    this.#retryMs = isNews
+      ? 0
+      : Math.min(Math.max(2 * this.#retryMs, FIRST_RETRY_MS), LONGEST_RETRY_MS);
     this.#retryAtMs = now + this.#retryMs;
     const welcome = this.#hasJoined ? this.#welcome : undefined;
     if (!welcome?.resumeKey || this.#retryAtMs >= this.#lostMs + welcome.graceMs) {

@@ -6,7 +6,14 @@ import { HeldEntity, parseFields } from './entity.js';
 import { expect } from './errors.js';
 import { Trait } from './generated/tileward_pb.js';
 import type {
-  Check, Delta, Look, MapInfo, Note, Patch, ServerMessage, Snapshot,
+  Check,
+  Delta,
+  Look,
+  MapInfo,
+  Note,
+  Patch,
+  ServerMessage,
+  Snapshot,
 } from './generated/tileward_pb.js';
 import { MapGrid } from './grid.js';
 import { BLOCK_UNITS } from './masks.js';
@@ -18,7 +25,14 @@ const MAX_SLOTS = 1 << 24;
 const ARRIVAL_VALUES = 6;
 const DEED_VALUES = 4;
 const TRAIT_BITS = 3;
-const TRAITS = [Trait.HEALTH, Trait.MAX_HEALTH, Trait.SPEED, Trait.STATUS, Trait.GUILD, Trait.FIELDS];
+const TRAITS = [
+  Trait.HEALTH,
+  Trait.MAX_HEALTH,
+  Trait.SPEED,
+  Trait.STATUS,
+  Trait.GUILD,
+  Trait.FIELDS,
+];
 const MOVE_CODE_BITS = 4;
 
 interface Channel {
@@ -36,7 +50,8 @@ function unzigzag(value = 0): number {
 
 function* rows(values: bigint[], length: number): Iterable<number[]> {
   expect(values.length % length === 0, 'a list ends in the middle of a row');
-  for (let at = 0; at < values.length; at += length) yield values.slice(at, at + length).map(Number);
+  for (let at = 0; at < values.length; at += length)
+    yield values.slice(at, at + length).map(Number);
 }
 
 function occupant(channel: Channel, slot: number): HeldEntity {
@@ -110,9 +125,15 @@ export class Mirror implements World {
     expect(check.channels.length === this.#channels.size, 'the channels differ');
     for (const sums of check.channels) {
       const { slots, notes, chunk } = this.#channel(sums.channel);
-      expect(entitiesChecksum(slots) === sums.entities, `the entities of channel ${sums.channel} differ`);
+      expect(
+        entitiesChecksum(slots) === sums.entities,
+        `the entities of channel ${sums.channel} differ`,
+      );
       expect(notesChecksum(notes) === sums.notes, `the notes of channel ${sums.channel} differ`);
-      expect((chunk?.checksum ?? 0) === sums.terrain, `the terrain of channel ${sums.channel} differs`);
+      expect(
+        (chunk?.checksum ?? 0) === sums.terrain,
+        `the terrain of channel ${sums.channel} differs`,
+      );
     }
     expect(notesChecksum(this.#owned) === check.owned, "the owner's fields differ");
   }
@@ -208,14 +229,27 @@ export class Mirror implements World {
   }
 
   #takeArrivals({ slots, corner }: Channel, values: bigint[]): void {
-    for (const [head = 0, id = 0, x = 0, y = 0, stepX = 0, stepY = 0] of rows(values, ARRIVAL_VALUES)) {
+    for (const [head = 0, id = 0, x = 0, y = 0, stepX = 0, stepY = 0] of rows(
+      values,
+      ARRIVAL_VALUES,
+    )) {
       const slot = Math.floor(head / 2);
       const entity = this.entities.get(id);
       expect(entity, 'an entity arrived with no look');
-      expect(slot >= 0 && slot < MAX_SLOTS && !slots[slot], 'an entity arrived in a slot that is not free');
+      expect(
+        slot >= 0 && slot < MAX_SLOTS && !slots[slot],
+        'an entity arrived in a slot that is not free',
+      );
       slots[slot] = entity;
       entity.references++;
-      entity.follow({ tick: this.tick, x: corner.x + x, y: corner.y + y, stepX, stepY, falls: head % 2 === 1 });
+      entity.follow({
+        tick: this.tick,
+        x: corner.x + x,
+        y: corner.y + y,
+        stepX,
+        stepY,
+        falls: head % 2 === 1,
+      });
     }
   }
 
@@ -237,7 +271,12 @@ export class Mirror implements World {
       const head = moves[at++] ?? 0;
       const code = head & ((1 << MOVE_CODE_BITS) - 1);
       slot += head >>> MOVE_CODE_BITS;
-      occupant(channel, slot).move(code, unzigzag(moves[at]), unzigzag(moves[at + 1]), unzigzag(moves[at + 2]));
+      occupant(channel, slot).move(
+        code,
+        unzigzag(moves[at]),
+        unzigzag(moves[at + 1]),
+        unzigzag(moves[at + 2]),
+      );
       at += this.motion.c.moveValues(code);
       expect(at <= moves.length, 'a move lacks its values');
     }
@@ -248,7 +287,12 @@ export class Mirror implements World {
     chunk.patch(patch);
     const walls = patch.masks.length > 0;
     if (walls) this.motion.setWalls(chunk.x, chunk.y, chunk.masks);
-    this.post('patch', chunk, patch.layers.map(({ layer }) => layer), walls);
+    this.post(
+      'patch',
+      chunk,
+      patch.layers.map(({ layer }) => layer),
+      walls,
+    );
   }
 
   #takeDeeds({ corner }: Channel, values: bigint[]): void {

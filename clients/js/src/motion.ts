@@ -12,10 +12,22 @@ interface Exports {
   memory: WebAssembly.Memory;
   __heap_base: { value: number };
   answer(): number;
-  setGrid(orientation: number, width: number, height: number, hexSide: number, staggerX: boolean,
-    staggerEven: boolean): number;
-  setPhysics(chunkSize: number, gait: number, diagonals: boolean, pull: number, terminal: number,
-    jumpSpeed: number): void;
+  setGrid(
+    orientation: number,
+    width: number,
+    height: number,
+    hexSide: number,
+    staggerX: boolean,
+    staggerEven: boolean,
+  ): number;
+  setPhysics(
+    chunkSize: number,
+    gait: number,
+    diagonals: boolean,
+    pull: number,
+    terminal: number,
+    jumpSpeed: number,
+  ): void;
   tileUnits(): number;
   cellPixels(): void;
   screenAxes(): void;
@@ -25,7 +37,14 @@ interface Exports {
   neighbours(x: number, y: number): number;
   extent(left: number, top: number, right: number, bottom: number): void;
   sheetBytes(): number;
-  setSheet(sheet: number, x: number, y: number, masks: number, palette: number, count: number): void;
+  setSheet(
+    sheet: number,
+    x: number,
+    y: number,
+    masks: number,
+    palette: number,
+    count: number,
+  ): void;
   overlaps(left: number, top: number, right: number, bottom: number): number;
   setTrack(x: number, y: number, stepX: number, stepY: number, falls: boolean): void;
   trackPosition(age: number): void;
@@ -34,10 +53,25 @@ interface Exports {
   trackGlide(age: number, x: number, y: number, width: number, height: number): void;
   body(): number;
   bodyBytes(): number;
-  setBody(x: number, y: number, width: number, height: number, speed: number, legX: number,
-    legY: number, fall: number, jumpTicks: number): void;
-  hinder(stunTicks: number, slowTicks: number, slowPercent: number, pushTicks: number,
-    pushX: number, pushY: number): void;
+  setBody(
+    x: number,
+    y: number,
+    width: number,
+    height: number,
+    speed: number,
+    legX: number,
+    legY: number,
+    fall: number,
+    jumpTicks: number,
+  ): void;
+  hinder(
+    stunTicks: number,
+    slowTicks: number,
+    slowPercent: number,
+    pushTicks: number,
+    pushX: number,
+    pushY: number,
+  ): void;
   steer(x: number, y: number): void;
   jump(): void;
   step(): void;
@@ -69,13 +103,23 @@ export class Motion {
 
   constructor(module: WebAssembly.Module, map: MapInfo) {
     const findSheet = (x: number, y: number) => this.#sheets.get(chunkKey(x, y))?.address ?? 0;
-    const c = new WebAssembly.Instance(module, { client: { findSheet } }).exports as unknown as Exports;
+    const c = new WebAssembly.Instance(module, { client: { findSheet } })
+      .exports as unknown as Exports;
     this.c = c;
     this.#words = new Int32Array(c.memory.buffer);
     this.#answer = c.answer() / 4;
     this.#top = c.__heap_base.value;
-    expect(c.setGrid(map.orientation, map.tileWidth, map.tileHeight, map.hexSide, map.staggerX,
-      map.staggerEven), 'the map has an impossible grid');
+    expect(
+      c.setGrid(
+        map.orientation,
+        map.tileWidth,
+        map.tileHeight,
+        map.hexSide,
+        map.staggerX,
+        map.staggerEven,
+      ),
+      'the map has an impossible grid',
+    );
     expect(map.chunkSize <= MAX_CHUNK_SIZE, 'the map has an impossible chunk size');
     if (!map.physics) return;
     const { gait, diagonals, gravity, terminalSpeed, jumpSpeed } = map.physics;
@@ -101,7 +145,10 @@ export class Motion {
   }
 
   setWalls(x: number, y: number, masks: readonly Uint16Array[]): void {
-    const numbers = new Map([[EMPTY_MASK, 0], [FULL_MASK, 1]]);
+    const numbers = new Map([
+      [EMPTY_MASK, 0],
+      [FULL_MASK, 1],
+    ]);
     for (const mask of masks) if (!numbers.has(mask)) numbers.set(mask, numbers.size);
     const palette = [...numbers.keys()].slice(2);
 
@@ -113,7 +160,14 @@ export class Motion {
     const rows = new Uint16Array(this.c.memory.buffer, address + head, length);
     masks.forEach((mask, block) => (rows[block] = numbers.get(mask) ?? 0));
     palette.forEach((mask, number) => rows.set(mask, masks.length + number * MASK_ROWS));
-    this.c.setSheet(address, x, y, rows.byteOffset, rows.byteOffset + 2 * masks.length, palette.length);
+    this.c.setSheet(
+      address,
+      x,
+      y,
+      rows.byteOffset,
+      rows.byteOffset + 2 * masks.length,
+      palette.length,
+    );
     this.#sheets.set(chunkKey(x, y), { address, bytes });
   }
 

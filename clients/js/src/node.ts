@@ -17,7 +17,9 @@ function dialTcp({ hostname, port }: URL): Dial {
     const socket = createConnection({ host, port: Number(port || GAME_PORT), noDelay: true })
       .on('connect', () => events.open())
       .on('data', (bytes) => events.data(bytes))
-      .on('error', (error: NodeJS.ErrnoException) => events.close(error.message || String(error.code)))
+      .on('error', (error: NodeJS.ErrnoException) =>
+        events.close(error.message || String(error.code)),
+      )
       .on('close', () => events.close('the connection was closed'));
     return {
       send: (bytes) => socket.write(bytes),

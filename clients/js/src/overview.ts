@@ -13,5 +13,11 @@ export function readOverview({ cells, step, data }: WireOverview): Overview {
     patch.gids.forEach((gid, index) => (gids[patch.cells[index] ?? index] = gid));
     layers.set(patch.layer, gids);
   }
-  return { cells: { x: cells.x, y: cells.y, width: cells.width, height: cells.height }, step, width, height, layers };
+  return {
+    cells: { x: cells.x, y: cells.y, width: cells.width, height: cells.height },
+    step,
+    width,
+    height,
+    layers,
+  };
 }

@@ -48,13 +48,16 @@ export class Predictor {
 
   /** The heading that the body will have once every input is applied. */
   get heading(): Point {
-    return this.pending.at(-1)?.heading ?? { x: this.ack?.headingX ?? 0, y: this.ack?.headingY ?? 0 };
+    return (
+      this.pending.at(-1)?.heading ?? { x: this.ack?.headingX ?? 0, y: this.ack?.headingY ?? 0 }
+    );
   }
 
   /** Drops the inputs that were applied, or made void. */
   acknowledge(ack: Ack): void {
     const settled = this.pending.filter(
-      ({ sequence }) => ack.epoch !== this.ack?.epoch || ((sequence - ack.sequence) | 0) <= 0);
+      ({ sequence }) => ack.epoch !== this.ack?.epoch || ((sequence - ack.sequence) | 0) <= 0,
+    );
     this.pending = this.pending.slice(settled.length);
     if (settled.length) this.#destination = settled.at(-1)?.destination;
     this.ack = ack;
@@ -111,7 +114,17 @@ export class Predictor {
 
   #takeBody(ack: Ack): void {
     const { motion, tick } = this.mirror;
-    motion.c.setBody(ack.x, ack.y, ack.width, ack.height, ack.speed, ack.legX, ack.legY, ack.fall, ack.jumpTicks);
+    motion.c.setBody(
+      ack.x,
+      ack.y,
+      ack.width,
+      ack.height,
+      ack.speed,
+      ack.legX,
+      ack.legY,
+      ack.fall,
+      ack.jumpTicks,
+    );
     motion.c.steer(ack.headingX, ack.headingY);
     if (ack.hindrance) {
       const { stunTicks, slowTicks, slowPercent, pushTicks, pushX, pushY } = ack.hindrance;

@@ -27,7 +27,14 @@ export class Requests {
   }
 
   take({ sequence, outcome, reason, hits, damage, readyTick, gids }: WireResult): void {
-    const result = { outcome, reason, hits, damage: Number(damage), readyTick: Number(readyTick), gids };
+    const result = {
+      outcome,
+      reason,
+      hits,
+      damage: Number(damage),
+      readyTick: Number(readyTick),
+      gids,
+    };
     if (!this.#resolve(sequence, result) && outcome !== Outcome.DONE) this.unclaimed(result);
   }
 
@@ -40,7 +47,8 @@ export class Requests {
   expire(sentMs: number, route: number | undefined): void {
     if (!this.#doubted || sentMs < this.#doubted.sinceMs + ANSWER_MS) return;
     for (const sequence of this.#doubted.sequences)
-      if (sequence !== route) this.#resolve(sequence, refusal(Outcome.CANCELLED, 'the result was lost'));
+      if (sequence !== route)
+        this.#resolve(sequence, refusal(Outcome.CANCELLED, 'the result was lost'));
     this.#doubted = undefined;
   }
 

@@ -4,7 +4,10 @@ import type { TerrainStore } from './types.js';
 export class TerrainCache {
   #terrains = new Map<bigint, Uint8Array>();
 
-  constructor(readonly size: number, private readonly store?: TerrainStore) {}
+  constructor(
+    readonly size: number,
+    private readonly store?: TerrainStore,
+  ) {}
 
   /** A store that cannot be read only costs a download, and so does not stop the client. */
   async restore(): Promise<void> {

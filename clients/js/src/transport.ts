@@ -23,7 +23,8 @@ export function dialWebSocket(url: URL, Socket: typeof WebSocket): Dial {
       else events.close('the server sent text');
     };
     // Only Node says why.
-    socket.onerror = (event) => events.close('message' in event ? String(event.message) : 'the connection failed');
+    socket.onerror = (event) =>
+      events.close('message' in event ? String(event.message) : 'the connection failed');
     socket.onclose = () => events.close('the connection was closed');
     return socket;
   };

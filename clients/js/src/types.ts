@@ -1,8 +1,20 @@
 // The package's contract. Positions and sizes are in units, 256 to the shorter side of a cell, with
 // y pointing down. Time is in ticks, unless a name ends in Ms.
 import type {
-  Ability, Decoration, Figures, Front, MapInfo, Outcome, Player, Reason, Relation, Rights, Role,
-  Scope, Standing, Trait,
+  Ability,
+  Decoration,
+  Figures,
+  Front,
+  MapInfo,
+  Outcome,
+  Player,
+  Reason,
+  Relation,
+  Rights,
+  Role,
+  Scope,
+  Standing,
+  Trait,
 } from './generated/tileward_pb.js';
 
 export interface Point {
@@ -257,7 +269,10 @@ export interface Client {
   readonly shownTick: number;
 
   /** Returns a function that stops listening. */
-  on<Name extends keyof Events>(name: Name, listener: (...values: Events[Name]) => void): () => void;
+  on<Name extends keyof Events>(
+    name: Name,
+    listener: (...values: Events[Name]) => void,
+  ): () => void;
 
   /** Call before drawing. It sets `x` and `y` of every entity. */
   frame(): void;

@@ -18,19 +18,30 @@ function cpuMs(work: () => void): number {
 
 for (const count of [1000, 5000]) {
   const random = seeded(1);
-  const mirror = await crowd(Array.from({ length: count }, () => [8000 + random(9000), 8000 + random(16_000)]));
+  const mirror = await crowd(
+    Array.from({ length: count }, () => [8000 + random(9000), 8000 + random(16_000)]),
+  );
   let [messageMs, frameMs, shown] = [0, 0, mirror.tick];
   for (let tick = 0; tick < TICKS; tick++) {
-    const moves = Array.from({ length: count / 10 }, (_, n) => ((n ? 9 : tick % 10) << 4) | (1 + random(8)));
-    const bytes = toBinary(ServerMessageSchema, create(ServerMessageSchema, { advance: 1, deltas: [{ moves }] }));
+    const moves = Array.from(
+      { length: count / 10 },
+      (_, n) => ((n ? 9 : tick % 10) << 4) | (1 + random(8)),
+    );
+    const bytes = toBinary(
+      ServerMessageSchema,
+      create(ServerMessageSchema, { advance: 1, deltas: [{ moves }] }),
+    );
     messageMs += cpuMs(() => mirror.apply(fromBinary(ServerMessageSchema, bytes)));
     // It draws ahead of the mirror, against the walls, which is the dearer case.
     for (let frame = 0; frame < FRAMES_A_TICK; frame++, shown += 1 / FRAMES_A_TICK) {
       frameMs += cpuMs(() => {
         const fade = fadeOver(16);
-        for (const entity of mirror.entities.values()) draw(entity, entity, shown + 2, shown + 2 + 1 / FRAMES_A_TICK, fade);
+        for (const entity of mirror.entities.values())
+          draw(entity, entity, shown + 2, shown + 2 + 1 / FRAMES_A_TICK, fade);
       });
     }
   }
-  console.log(`${count} entities: ${(frameMs / TICKS / FRAMES_A_TICK).toFixed(2)} ms a frame, ${(messageMs / TICKS).toFixed(2)} ms a message`);
+  console.log(
+    `${count} entities: ${(frameMs / TICKS / FRAMES_A_TICK).toFixed(2)} ms a frame, ${(messageMs / TICKS).toFixed(2)} ms a message`,
+  );
 }

@@ -22,8 +22,13 @@ export function apply(mirror: Mirror, message: Message): void {
 
 /** At tick 100, entity n + 1 is in slot n, at the nth place, going east. */
 export async function crowd(places: [number, number][]): Promise<Mirror> {
-  const masks = Array.from({ length: SIDE * SIDE }, (_, block) => Number(block % SIDE === WALL / 256));
-  const terrain = create(TerrainDataSchema, { cells: { width: SIDE, height: SIDE }, content: { masks } });
+  const masks = Array.from({ length: SIDE * SIDE }, (_, block) =>
+    Number(block % SIDE === WALL / 256),
+  );
+  const terrain = create(TerrainDataSchema, {
+    cells: { width: SIDE, height: SIDE },
+    content: { masks },
+  });
   const terrains = new TerrainCache(1);
   terrains.add(1n, zlibSync(toBinary(TerrainDataSchema, terrain)));
   const mirror = new Mirror(await compileMotion(), terrains, () => undefined);
@@ -31,11 +36,20 @@ export async function crowd(places: [number, number][]): Promise<Mirror> {
   apply(mirror, {
     reset: { tick: 100n },
     map: { tileWidth: 16, tileHeight: 16, chunkSize: SIDE, physics: {}, layers: [{}] },
-    snapshots: [{
-      terrain: 1n,
-      looks: places.map((_, slot) => ({ entity: BigInt(slot + 1), width: 200, height: 200, speed: SPEED })),
-      entities: places.flatMap(([x, y], slot) => [2 * slot, slot + 1, x, y, SPEED, 0]).map(BigInt),
-    }],
+    snapshots: [
+      {
+        terrain: 1n,
+        looks: places.map((_, slot) => ({
+          entity: BigInt(slot + 1),
+          width: 200,
+          height: 200,
+          speed: SPEED,
+        })),
+        entities: places
+          .flatMap(([x, y], slot) => [2 * slot, slot + 1, x, y, SPEED, 0])
+          .map(BigInt),
+      },
+    ],
   });
   return mirror;
 }

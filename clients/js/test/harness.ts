@@ -41,9 +41,16 @@ export async function assertExact(client: Client): Promise<void> {
 }
 
 export function ticket(role: string): string {
-  const claims = { sub: randomUUID(), name: role, role, aud: 'tileward', exp: Date.now() / 1000 + 600 };
+  const claims = {
+    sub: randomUUID(),
+    name: role,
+    role,
+    aud: 'tileward',
+    exp: Date.now() / 1000 + 600,
+  };
   const text = [{ alg: 'HS256', typ: 'JWT' }, claims]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
   return `${text}.${createHmac('sha256', SECRET).update(text).digest('base64url')}`;
 }
 
@@ -64,7 +71,9 @@ export interface Setup {
 
 function mapText({ size = 24, shape = 'tilewidth="16" tileheight="16"', isWall }: Setup): string {
   const layer = (name: string, gid: (x: number, y: number) => number) => {
-    const gids = Array.from({ length: size * size }, (_, cell) => gid(cell % size, Math.floor(cell / size)));
+    const gids = Array.from({ length: size * size }, (_, cell) =>
+      gid(cell % size, Math.floor(cell / size)),
+    );
     return `<layer name="${name}"><data encoding="csv">${gids.join()}</data></layer>`;
   };
   return `<map width="${size}" height="${size}" ${shape}>
@@ -86,13 +95,33 @@ export class Server {
     writeFileSync(join(folder, 'test.tmx'), mapText(setup));
     if (setup.rules) writeFileSync(join(folder, 'test.lua'), setup.rules);
     const settings = [
-      'io.threads=1', 'limits.shed_load=false', `limits.silence_ms=${PATIENCE_MS}`, 'auth.guests=true',
-      'data=none', ...(setup.settings ?? []),
+      'io.threads=1',
+      'limits.shed_load=false',
+      `limits.silence_ms=${PATIENCE_MS}`,
+      'auth.guests=true',
+      'data=none',
+      ...(setup.settings ?? []),
     ];
-    const child = spawn(process.env.TILEWARD ?? '../../build/tileward', [
-      'serve', join(folder, 'test.tmx'), '--control', join(folder, 'control'), '--listen', '127.0.0.1:0',
-      '--http', '127.0.0.1:0', '--metrics', 'none', ...settings.flatMap((setting) => ['--set', setting]),
-    ], { env: { ...process.env, TILEWARD_SECRET: setup.tickets ? SECRET : undefined }, stdio: ['ignore', 'ignore', 'pipe'] });
+    const child = spawn(
+      process.env.TILEWARD ?? '../../build/tileward',
+      [
+        'serve',
+        join(folder, 'test.tmx'),
+        '--control',
+        join(folder, 'control'),
+        '--listen',
+        '127.0.0.1:0',
+        '--http',
+        '127.0.0.1:0',
+        '--metrics',
+        'none',
+        ...settings.flatMap((setting) => ['--set', setting]),
+      ],
+      {
+        env: { ...process.env, TILEWARD_SECRET: setup.tickets ? SECRET : undefined },
+        stdio: ['ignore', 'ignore', 'pipe'],
+      },
+    );
     const exit = once(child, 'close');
     let log = '';
     child.stderr.on('data', (text: Buffer) => (log += text.toString()));

@@ -13,38 +13,43 @@ const pillars = (x: number, y: number) => x % 3 === 0 && y % 3 === 0;
 const WALKS: Record<string, Setup> = {
   freely: { isWall: pillars },
   'among hexagons, cell by cell': {
-    shape: 'orientation="hexagonal" tilewidth="28" tileheight="32" hexsidelength="16" staggeraxis="y" staggerindex="odd"',
+    shape:
+      'orientation="hexagonal" tilewidth="28" tileheight="32" hexsidelength="16" staggeraxis="y" staggerindex="odd"',
     isWall: pillars,
     settings: ['movement.mode=cells'],
   },
-  'in side view': { isWall: (x, y) => y > 12 || (y === 12 && x % 4 === 0), settings: ['movement.mode=side'] },
+  'in side view': {
+    isWall: (x, y) => y > 12 || (y === 12 && x % 4 === 0),
+    settings: ['movement.mode=side'],
+  },
 };
 
 export function movement(): void {
   for (const [how, setup] of Object.entries(WALKS)) {
     const settings = ['chunk.size=8', 'view.radius=2', ...(setup.settings ?? [])];
-    it(`is never corrected with 150 ms of delay, walking ${how}`, () => Server.run({ ...setup, settings }, async (server) => {
-      const client = await server.join({ marginMs }, (await server.relay(150)).address);
-      const random = seeded(7);
-      const visited = new Set<string>();
-      client.on('tick', () => visited.add(JSON.stringify(bodyOf(client).position)));
-      for (let turn = 0; turn < 25; turn++) {
-        client.steer({ x: random(255) - 127, y: random(255) - 127 });
-        if (random(3) === 0) client.jump();
-        client.frame();
-        await sleep(random(160));
-      }
-      client.steer({ x: 0, y: 0 });
-      await assertExact(client);
-      await until(() => {
-        client.frame();
-        const { x, y, position } = bodyOf(client);
-        return x === position.x && y === position.y;
-      });
-      assert(client.roundTripMs >= 148);
-      assert(visited.size > 10);
-      assert.equal(client.stats.corrections, 0);
-    }));
+    it(`is never corrected with 150 ms of delay, walking ${how}`, () =>
+      Server.run({ ...setup, settings }, async (server) => {
+        const client = await server.join({ marginMs }, (await server.relay(150)).address);
+        const random = seeded(7);
+        const visited = new Set<string>();
+        client.on('tick', () => visited.add(JSON.stringify(bodyOf(client).position)));
+        for (let turn = 0; turn < 25; turn++) {
+          client.steer({ x: random(255) - 127, y: random(255) - 127 });
+          if (random(3) === 0) client.jump();
+          client.frame();
+          await sleep(random(160));
+        }
+        client.steer({ x: 0, y: 0 });
+        await assertExact(client);
+        await until(() => {
+          client.frame();
+          const { x, y, position } = bodyOf(client);
+          return x === position.x && y === position.y;
+        });
+        assert(client.roundTripMs >= 148);
+        assert(visited.size > 10);
+        assert.equal(client.stats.corrections, 0);
+      }));
   }
 
   it('draws its own steps, up to a wall, before the server hears of them; and is corrected if they come late', () =>
@@ -81,7 +86,10 @@ export function movement(): void {
       const goal = client.world.grid.centre({ x: 6, y: 3 });
       const route = client.go(goal);
       client.steer({ x: 0, y: 0 }); // As a game does on every frame.
-      assert.deepEqual([(await replaced).outcome, (await route).outcome], [Outcome.CANCELLED, Outcome.DONE]);
+      assert.deepEqual(
+        [(await replaced).outcome, (await route).outcome],
+        [Outcome.CANCELLED, Outcome.DONE],
+      );
       assert.deepEqual(client.world.grid.cellAt(bodyOf(client).position), { x: 6, y: 3 });
       assert.equal(corrections.length, 0);
 
@@ -95,7 +103,13 @@ export function movement(): void {
   it('draws another entity between ticks, and up to a wall', () =>
     Server.run({ isWall: (x) => x === 8 }, async (server) => {
       const client = await server.join();
-      const id = await server.call<number>('entity.spawn', { kind: 'cart', x: 2.5, y: 2.5, dx: 1, with: { speed: 5 } });
+      const id = await server.call<number>('entity.spawn', {
+        kind: 'cart',
+        x: 2.5,
+        y: 2.5,
+        dx: 1,
+        with: { speed: 5 },
+      });
       await until(() => client.world.entities.has(id));
       const cart = client.world.entities.get(id) ?? assert.fail();
       const stop = 8 * TILE - Math.ceil(cart.width / 2);

@@ -50,15 +50,21 @@ const MISFITS: [Message, RegExp][] = [
 export function parts(): void {
   it('splits a stream wherever it is cut, and refuses an absurd length', () => {
     const random = seeded(5);
-    const messages = [0, 1, 127, 128, 0, 20_000, 0].map((length) => Uint8Array.from({ length }, () => random(256)));
-    const stream = messages.reduce((writer, message) => writer.bytes(message), new BinaryWriter()).finish();
+    const messages = [0, 1, 127, 128, 0, 20_000, 0].map((length) =>
+      Uint8Array.from({ length }, () => random(256)),
+    );
+    const stream = messages
+      .reduce((writer, message) => writer.bytes(message), new BinaryWriter())
+      .finish();
     for (const most of [1, 3, 200, stream.length]) {
       const splitter = new Splitter();
       const found = [];
-      for (let at = 0; at < stream.length;) found.push(...splitter.feed(stream.subarray(at, (at += 1 + random(most)))));
+      for (let at = 0; at < stream.length;)
+        found.push(...splitter.feed(stream.subarray(at, (at += 1 + random(most)))));
       assert.deepEqual(found, messages);
     }
-    for (const byte of [0x80, 0xff]) assert.throws(() => [...new Splitter().feed(new Uint8Array(6).fill(byte))], /length/);
+    for (const byte of [0x80, 0xff])
+      assert.throws(() => [...new Splitter().feed(new Uint8Array(6).fill(byte))], /length/);
   });
 
   it('sets the clock by the quickest ping, and again after a sleep', () => {
@@ -67,13 +73,19 @@ export function parts(): void {
     clock.add(0, 100, 1001);
     clock.add(1000, 1400, 1027);
     clock.add(1500, 1750, 1028); // The server was three ticks behind.
-    assert.deepEqual([clock.sending(2000), clock.arriving(2000), clock.roundTripMs], [1041, 1039, 100]);
+    assert.deepEqual(
+      [clock.sending(2000), clock.arriving(2000), clock.roundTripMs],
+      [1041, 1039, 100],
+    );
     assert.equal(clock.jitterMs, 250);
     clock.add(2000, 2100, 5000);
     assert.equal(clock.sending(2000), 5000);
 
     const smooth = new SmoothClock(clock);
-    assert.deepEqual([smooth.read(0, 100), smooth.read(500, 105), smooth.read(1000, 500)], [100, 109, 500]);
+    assert.deepEqual(
+      [smooth.read(0, 100), smooth.read(500, 105), smooth.read(1000, 500)],
+      [100, 109, 500],
+    );
   });
 
   it('gives up on results that a reset may have lost, but for a route under way', async () => {
@@ -86,8 +98,10 @@ export function parts(): void {
     requests.take(create(ResultSchema, { sequence: 1 }));
     requests.expire(2000, 3);
     for (const sequence of [2, 3, 4]) requests.take(create(ResultSchema, { sequence }));
-    assert.deepEqual((await Promise.all(results)).map(({ outcome }) => outcome),
-      [Outcome.DONE, Outcome.CANCELLED, Outcome.DONE, Outcome.DONE]);
+    assert.deepEqual(
+      (await Promise.all(results)).map(({ outcome }) => outcome),
+      [Outcome.DONE, Outcome.CANCELLED, Outcome.DONE, Outcome.DONE],
+    );
   });
 
   it('interpolates through a turn that it has been sent', async () => {
@@ -96,13 +110,21 @@ export function parts(): void {
     assert.deepEqual(at(99), [1000, 1000]);
     apply(mirror, { advance: 2, deltas: [{ moves: [SOUTH] }] });
     apply(mirror, { advance: 1, deltas: [{ moves: [STOP] }] });
-    assert.deepEqual([100.5, 101.25, 102.5, 110].map(at), [[1032, 1000], [1064, 1016], [1064, 1064], [1064, 1064]]);
+    assert.deepEqual([100.5, 101.25, 102.5, 110].map(at), [
+      [1032, 1000],
+      [1064, 1016],
+      [1064, 1064],
+      [1064, 1064],
+    ]);
   });
 
   it('extrapolates as far as a wall, frame by frame or at once', async () => {
     const start = WALL - 100 - 2.5 * SPEED;
     const stepwise = camera(await crowd([[start, 1000]]));
-    assert.deepEqual([101, 102, 102.5, 103, 104].map((tick) => stepwise(tick)[0]), [64, 128, 144, 160, 160].map((by) => start + by));
+    assert.deepEqual(
+      [101, 102, 102.5, 103, 104].map((tick) => stepwise(tick)[0]),
+      [64, 128, 144, 160, 160].map((by) => start + by),
+    );
     assert.deepEqual(camera(await crowd([[start, 1000]]))(120), [WALL - 100, 1000]);
   });
 
@@ -111,9 +133,15 @@ export function parts(): void {
     const at = camera(mirror);
     assert.deepEqual(at(102), [1128, 1000]);
     apply(mirror, { advance: 1, deltas: [{ moves: [STOP] }] });
-    assert.deepEqual([102, 102, 102].map((tick) => at(tick)[0]), [1064, 1032, 1016]);
+    assert.deepEqual(
+      [102, 102, 102].map((tick) => at(tick)[0]),
+      [1064, 1032, 1016],
+    );
     apply(mirror, { advance: 2, deltas: [{ moves: [15, 2 * 5000, 0, STOP] }] });
-    assert.deepEqual([102.5, 103].map((tick) => at(tick)[0]), [1008, 6004]);
+    assert.deepEqual(
+      [102.5, 103].map((tick) => at(tick)[0]),
+      [1008, 6004],
+    );
   });
 
   it('has walls that follow edits, in memory that does not grow with them', async () => {
@@ -124,7 +152,11 @@ export function parts(): void {
       const block = random(64);
       const mask = Uint16Array.from({ length: MASK_ROWS }, () => random(1 << 16));
       expected[block] = mask;
-      apply(mirror, { deltas: [{ patch: { blocks: [block], masks: [2], palette: [new Uint8Array(mask.buffer)] } }] });
+      apply(mirror, {
+        deltas: [
+          { patch: { blocks: [block], masks: [2], palette: [new Uint8Array(mask.buffer)] } },
+        ],
+      });
       const [x, y] = [random(64 * 16), random(16)];
       const isSolid = Boolean(((expected[x >> 4]?.[y] ?? 0) >> (x & 15)) & 1);
       assert.equal(mirror.isBlocked({ x: 16 * x, y: 16 * y, width: 16, height: 16 }), isSolid);
