@@ -97,8 +97,8 @@ async function checkMovement({ map, walls, body, steps }: Movement): Promise<voi
     });
   });
   assert.deepEqual(
-    steps.map((_, index) => Object.values(predictor.predict(index + 1))),
-    steps.map(({ position }) => position),
+    steps.map((_, index) => predictor.predict(index + 1)),
+    steps.map(({ position: [x, y] }) => ({ x, y })),
   );
 }
 
