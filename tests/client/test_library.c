@@ -76,7 +76,8 @@ TEST(a_painted_wall_is_seen_and_predicted) {
     tileward_client *client = self->client;
     tileward_layer layer;
     tileward_map map;
-    assert_true(tileward_get_map(client, &map) && tileward_get_layer(client, WALL_LAYER, &layer));
+    require(tileward_get_map(client, &map) && tileward_get_layer(client, WALL_LAYER, &layer),
+            "no map");
     assert_int_equal(map.cells.width, 64);
     assert_string_equal(tileward_canvas(client, WALL_LAYER), layer.name);
     assert_null(tileward_canvas(client, 99));

@@ -5,9 +5,6 @@
 
 #include <jansson.h>
 
-#define EACH_OF(item, array)                                                                       \
-    for (size_t item##_at = 0; ((item) = json_array_get(array, item##_at)); item##_at++)
-
 static json_t *load(const char *path) {
     json_error_t flaw;
     json_t *cases = json_load_file(path, 0, &flaw);
@@ -42,7 +39,8 @@ static void require_entities(const tileward_client *client, const json_t *entiti
     for (size_t cursor = 0; tileward_next_entity(client, &cursor, &got);) count++;
     assert_int_equal(count, json_array_size(entities));
     json_t *want;
-    EACH_OF(want, entities) {
+    size_t i;
+    json_array_foreach (entities, i, want) {
         assert_true(tileward_get_entity(client, (uint64_t)number_of(want, "id"), &got));
         require_pair(want, "position", tw_facade_inner(got.position));
         assert_string_equal(got.name, text_of(want, "name"));
@@ -59,7 +57,8 @@ static void require_checksums(const tw_mirror *mirror, const json_t *message) {
     Tileward__Checksum *sums[TW_CHANNEL_NUMBERS];
     Tileward__Check check = {.channels = sums, .owned = (uint32_t)number_of(message, "owned")};
     json_t *want;
-    EACH_OF(want, json_object_get(message, "channels")) {
+    size_t i;
+    json_array_foreach (json_object_get(message, "channels"), i, want) {
         Tileward__Checksum *sum = tw_wire_new(&scratch, &tileward__checksum__descriptor);
         sum->channel = (uint32_t)number_of(want, "channel");
         sum->entities = (uint32_t)number_of(want, "entities");
@@ -83,12 +82,13 @@ static void count_out(void *count, uint64_t entity) {
 
 TEST(each_message_gives_its_mirror) {
     json_t *cases = load("proto/vectors/streams.json"), *stream, *message;
-    EACH_OF(stream, cases) {
+    size_t i, j;
+    json_array_foreach (cases, i, stream) {
         size_t announced = 0;
         tileward_client *client = tileward_create(
             &(tileward_config){.context = &announced, .on_enter = count_in, .on_leave = count_out},
             0);
-        EACH_OF(message, json_object_get(stream, "messages")) {
+        json_array_foreach (json_object_get(stream, "messages"), j, message) {
             tw_buffer bytes = {0};
             add_hex(&bytes, text_of(message, "bytes"));
             TW_EACH (byte, &bytes)
@@ -146,7 +146,8 @@ static void require_steps(json_t *vector, const tw_sheet *sheet, tw_arena *arena
     tw_walls walls = tw_walls_of_sheet(sheet);
     tw_body body = body_of(vector, "body", arena), want = body_of(vector, "result", arena);
     json_t *step;
-    EACH_OF(step, json_object_get(vector, "steps")) {
+    size_t i;
+    json_array_foreach (json_object_get(vector, "steps"), i, step) {
         const json_t *input = json_object_get(step, "input");
         if (input)
             tw_body_steer(
@@ -163,13 +164,15 @@ static void require_steps(json_t *vector, const tw_sheet *sheet, tw_arena *arena
 
 TEST(each_step_gives_its_position) {
     json_t *cases = load("proto/vectors/movement.json"), *vector, *item;
-    EACH_OF(vector, cases) {
+    size_t i, j;
+    json_array_foreach (cases, i, vector) {
         const json_t *walls = json_object_get(vector, "walls");
         tw_buffer palette = {0};
         TW_VEC(uint16_t) masks = {0};
-        EACH_OF(item, json_object_get(walls, "palette")) add_hex(&palette, json_string_value(item));
-        EACH_OF(item, json_object_get(walls, "masks"))
-        tw_vec_push(&masks, (uint16_t)(TW_MASK_FIRST_PARTIAL + json_integer_value(item)));
+        json_array_foreach (json_object_get(walls, "palette"), j, item)
+            add_hex(&palette, json_string_value(item));
+        json_array_foreach (json_object_get(walls, "masks"), j, item)
+            tw_vec_push(&masks, (uint16_t)(TW_MASK_FIRST_PARTIAL + json_integer_value(item)));
         int32_t side = (int32_t)number_of(walls, "side");
         tw_arena arena = {0};
         require_steps(vector,
