@@ -8,7 +8,7 @@ from PIL import Image
 
 from harness import PATIENCE_S, TILEWARD, Case
 
-PLAY = Path(__file__).parents[2] / "clients/viewer/test/play/play.test.js"
+TESTS = Path(__file__).parents[2] / "clients/viewer/test/play"
 SIDE = 40
 TILES = [(40, 120, 40), (90, 90, 90), (250, 0, 250)]  # Grass, wall and paint.
 
@@ -42,6 +42,9 @@ def write_map(path, orientation="orthogonal", tile_width=16, movement="free"):
 
 
 class Viewer(Case):
+    def test_strokes_are_joined_without_loss(self):
+        subprocess.run(["node", TESTS / "strokes.test.js"], check=True, timeout=PATIENCE_S)
+
     def test_it_is_played_in_a_browser(self):
         sheet = Image.new("RGB", (len(TILES), 1))
         sheet.putdata(TILES)
@@ -59,7 +62,7 @@ class Viewer(Case):
                       "limits.handshake_ms=60000", "limits.idle_ms=120000"))
 
         played = subprocess.run(
-            ["node", "--test-reporter=spec", PLAY], timeout=4 * PATIENCE_S,
+            ["node", "--test-reporter=spec", TESTS / "play.test.js"], timeout=4 * PATIENCE_S,
             env={**os.environ, "TILEWARD": TILEWARD, "TILEWARD_SECRET": secret.read_text(),
                  "VIEWER_CONTROL": server.control, "VIEWER_HTTP": server.call("status")["http"]})
         self.assertEqual(played.returncode, 0, server.log())

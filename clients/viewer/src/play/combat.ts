@@ -1,5 +1,5 @@
 /** The target, and using abilities on it. */
-import { type Ability, AbilityKind, type Client, type Entity, type Point } from 'tileward';
+import { type Ability, AbilityKind, type Client, type Entity, Outcome, type Point, Role } from 'tileward';
 
 import type { Scene } from '../scene/index.js';
 import type { Banners } from '../ui/banners.js';
@@ -31,8 +31,8 @@ export class Combat {
 
   /** The player's own, in the order of their slots. */
   get abilities(): Ability[] {
-    const { self, player, abilities } = this.#client;
-    return self ? player.abilities.flatMap((number) => abilities[number] ?? []) : [];
+    const { role, player, abilities } = this.#client;
+    return role === Role.WATCHER ? [] : player.abilities.flatMap((number) => abilities[number] ?? []);
   }
 
   get target(): Entity | undefined {
@@ -69,6 +69,8 @@ export class Combat {
     const result = await client.act(ability.name, aim);
     this.#unanswered.delete(ability.name);
     this.#banners.report(result);
+    // In a crowd it is easy to click on a friend, which must not spoil every blow from then on.
+    if (result.outcome === Outcome.WRONG_RELATION && aim === this.#scene.target) this.choose(undefined);
     const ticks = result.readyTick - client.world.tick;
     if (ticks > 0) this.#readyMs.set(ability.name, performance.now() + 1000 * ticks / client.tickRate);
   }

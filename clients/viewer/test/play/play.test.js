@@ -102,6 +102,12 @@ describe('the viewer', () => {
     await admin.keyboard.insertText('<u>wasd</u> &amp;');
     await admin.keyboard.press('Enter');
     await shown(guest, `${MARKUP}: <u>wasd</u> &amp;`);
+    for (const [scope, heard] of [['Guild', 'You are in no guild.'], ['Map', '[Map] guest-']]) {
+      await guest.getByLabel('Who hears').selectOption(scope);
+      await guest.keyboard.insertText('hello');
+      await guest.keyboard.press('Enter');
+      await shown(guest, heard);
+    }
     await click(guest, 7.5, 10.5);
     await guest.getByLabel('Target').getByText(MARKUP).waitFor();
     call('broadcast', { text: '<u>Notice</u>' });
