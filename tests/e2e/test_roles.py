@@ -8,7 +8,7 @@ from harness import Server, run, wait_for, write_map
 from stock_client import connect, frame
 from test_tickets import LoginCase, ticket
 
-FAR = 60 * 256 + 128
+FAR = 29 * 256 + 128
 RULES = """
 function tw.on.join() tw.state.joins = (tw.state.joins or 0) + 1 end
 tw.method("joins", {summary = "Counts."}, function() return {count = tw.state.joins or 0} end)
@@ -67,14 +67,15 @@ class CameraTest(RoleCase):
         self.assertEqual(back.outcome, pb.OUTCOME_VETOED)
 
     def test_a_camera_keeps_to_its_speed_and_to_the_map(self):
+        self.write_map(32, spawn=(2.5, 2.5))
         self.start("tick.rate=16")
         watcher = self.enter("watcher")
         self.assertEqual(watcher.rights.camera_speed, 4 * 8 * 256 // 16)
         watcher.post("camera", pb.Camera(at=pb.Point(x=10 ** 9, y=640)))
-        while (before := watcher.camera[0]) < 64 * 256 - 1:
+        while (before := watcher.camera[0]) < 32 * 256 - 1:
             watcher.wait("view")
-            self.assertEqual(watcher.camera, [min(before + 512, 64 * 256 - 1), 640])
-        watcher.until(lambda _: chunks(watcher) == {(6, 0), (6, 1), (7, 0), (7, 1)})
+            self.assertEqual(watcher.camera, [min(before + 512, 32 * 256 - 1), 640])
+        watcher.until(lambda _: chunks(watcher) == {(2, 0), (2, 1), (3, 0), (3, 1)})
         self.assert_sound(watcher)
 
     def test_an_admin_goes_away_from_its_body_and_comes_back(self):
@@ -90,7 +91,7 @@ class CameraTest(RoleCase):
         self.assertTrue(admin.until(lambda _: admin.camera is None).HasField("ack"))
         self.assertEqual(set(admin.entities), {admin.me, player.me})
 
-        admin.look(FAR, 640)
+        admin.look(900, 640)
         demoted = self.enter("player", account="admin")
         self.assertEqual((demoted.camera, demoted.rights), (None, pb.Rights()))
         refusal = demoted.result(demoted.post("camera", pb.Camera(at=pb.Point(x=FAR))))
@@ -166,11 +167,11 @@ class PaintTest(RoleCase):
         call, tape = self.start(), self.folder / "game.rec"
         admin, watcher = self.enter("admin"), self.enter("watcher")
         for client in admin, watcher:
-            client.look(5000, 5000)
+            client.look(1500, 1500)
         call("record.start", path=str(tape))
         for client in admin, watcher, self.enter("watcher", account="late"):
             client.send(request=pb.REQUEST_OVERVIEW)
-            client.look(7000, 3000)
+            client.look(2200, 900)
         admin.paint(1, 9, 9, 4)
         admin.pick(1, 9, 9)
         watcher.close()
