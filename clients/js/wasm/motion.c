@@ -97,8 +97,10 @@ EXPORT("sheetBytes") size_t sheet_bytes(void) {
 EXPORT("setSheet")
 void set_sheet(tw_sheet *sheet, int32_t x, int32_t y, uint16_t *masks, tw_mask *palette,
                uint32_t palette_count) {
-    *sheet = (tw_sheet){tw_rect_scale(tw_rect_at((tw_point){x, y}), chunk_size), masks, palette,
-                        palette_count};
+    sheet->blocks = tw_rect_scale(tw_rect_at((tw_point){x, y}), chunk_size);
+    sheet->masks = masks;
+    sheet->palette = palette;
+    sheet->palette_count = palette_count;
 }
 
 EXPORT("overlaps") bool overlaps(int32_t left, int32_t top, int32_t right, int32_t bottom) {
