@@ -2,6 +2,7 @@
 
 #include "world/combat/fighter.h"
 #include "world/combat/health.h"
+#include "world/quirks.h"
 #include "world/units.h"
 
 #include <inttypes.h>
@@ -186,7 +187,9 @@ static tw_status run_set_health(void *context, const json_t *params, json_t **re
     TW_TRY(tw_api_entity(context, params, &world, &entity, err));
     int32_t health = whole(params, "health", 0),
             most = whole(params, "max", entity->max_health ? entity->max_health : health);
+    bool sets_most = tw_rpc_has(params, "max") || !entity->max_health;
     tw_health_set(world, entity, tw_min(health, most), most);
+    if (sets_most) tw_quirks_review(world, entity, TW_QUIRK_MAX_HEALTH);
     return TW_OK;
 }
 
@@ -200,6 +203,7 @@ static tw_status run_set_abilities(void *context, const json_t *params, json_t *
     tw_combat_traits traits;
     TW_TRY(read_abilities(params, &traits, err));
     tw_fighter_set_abilities(world, entity, traits.abilities, traits.ability_count);
+    tw_quirks_review(world, entity, TW_QUIRK_ABILITIES);
     return TW_OK;
 }
 
@@ -296,6 +300,7 @@ static tw_status run_set_invulnerable(void *context, const json_t *params, json_
                          ? world->tick + tw_api_ticks(world, params, "seconds", 0)
                          : UINT64_MAX;
     tw_fighter_of(world, entity)->vulnerable_tick = tw_rpc_flag(params, "on", true) ? until : 0;
+    tw_quirks_review(world, entity, TW_QUIRK_INVULNERABLE);
     return TW_OK;
 }
 

@@ -16,25 +16,36 @@ static tw_status define(tw_realm *realm, tw_world *world, tw_shelf shelf, json_t
     return status;
 }
 
-static void write_shelf(tw_archive *archive, const tw_catalog *catalog, tw_shelf shelf) {
+static void write_shelf(tw_archive *archive, const tw_keeping *keeping, tw_shelf shelf) {
+    const tw_catalog *catalog = &keeping->world->catalog;
     TW_EACH (each, &catalog->shelves[shelf].in_order)
         TW_ARCHIVE_PART (part, archive, 1 + shelf, (*each)->revision > catalog->adopted)
             tw_archive_json(part, 1, &(*each)->source);
+    const char *name;
+    json_t *source;
+    json_object_foreach (catalog->shelves[shelf].misfits, name, source)
+        TW_ARCHIVE_PART (part, archive, 1 + shelf, !tw_keeping_is_exact(keeping))
+            tw_archive_json(part, 1, &source);
 }
 
-tw_status tw_api_archive_definitions(tw_archive *archive, tw_realm *realm, tw_world *world,
-                                     tw_error *err) {
+tw_status tw_api_archive_definitions(tw_archive *archive, tw_realm *realm,
+                                     const tw_keeping *keeping, tw_error *err) {
+    tw_world *world = keeping->world;
     tw_status status = TW_OK;
     for (tw_shelf shelf = 0; shelf < TW_SHELF_COUNT; shelf++) {
-        if (!tw_archive_reads(archive)) write_shelf(archive, &world->catalog, shelf);
+        if (!tw_archive_reads(archive)) write_shelf(archive, keeping, shelf);
         TW_ARCHIVE_WHILE (part, archive, 1 + shelf, false) {
             json_t *source;
             tw_error cause;
             tw_archive_json(part, 1, &source);
             if (tw_archive_require(part, json_is_object(source), "a definition is no object") &&
-                define(realm, world, shelf, source, &cause) != TW_OK && status == TW_OK)
-                status = tw_fail(err, TW_ERR_FORMAT, "map %s: the definition of %s: %s",
-                                 world->map->name, tw_rpc_text(source, "name", "?"), cause.message);
+                define(realm, world, shelf, source, &cause) != TW_OK) {
+                const char *name = tw_rpc_text(source, "name", "?");
+                tw_catalog_set_aside(&world->catalog, shelf, name, source);
+                if (status == TW_OK)
+                    status = tw_fail(err, TW_ERR_FORMAT, "map %s: the definition of %s: %s",
+                                     world->map->name, name, cause.message);
+            }
             json_decref(source);
         }
     }

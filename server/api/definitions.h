@@ -2,9 +2,10 @@
  * next reloaded. It can have changed only if the catalog's revision has. */
 #pragma once
 #include "api/api.h"
-#include "base/archive.h"
+#include "world/keeping.h"
 
 /* Reading makes each again, in a world that has its rules and no entities yet. One that no longer
- * fits the map is left out, and the first such is the failure; the rest are still made. */
-tw_status tw_api_archive_definitions(tw_archive *archive, tw_realm *realm, tw_world *world,
-                                     tw_error *err);
+ * fits the map is set aside, and the first such is the failure; the rest are still made. Those that
+ * are set aside are saved, but are in no checkpoint, since they affect no tick. */
+tw_status tw_api_archive_definitions(tw_archive *archive, tw_realm *realm,
+                                     const tw_keeping *keeping, tw_error *err);

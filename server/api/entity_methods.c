@@ -1,4 +1,5 @@
 #include "api/prefab_methods.h"
+#include "world/quirks.h"
 #include "world/route.h"
 #include "world/units.h"
 
@@ -104,9 +105,14 @@ static tw_status run_set(void *context, const json_t *params, json_t **result, t
     TW_TRY(tw_fields_update(world, entity, json_object_get(params, "fields"), err));
     ((tw_caller *)context)->work += entity->fields.bytes;
     if (tw_rpc_has(params, "guild")) tw_entity_set_guild(world, entity, guild);
-    if (tw_rpc_has(params, "hidden"))
+    if (tw_rpc_has(params, "hidden")) {
         tw_entity_set_status(world, entity, TW_STATUS_HIDDEN, tw_rpc_flag(params, "hidden", false));
-    tw_entity_set_speed(world, entity, tw_api_speed(world, params, entity->body.speed));
+        tw_quirks_review(world, entity, TW_QUIRK_HIDDEN);
+    }
+    if (tw_rpc_has(params, "speed")) {
+        tw_entity_set_speed(world, entity, tw_api_speed(world, params, 0));
+        tw_quirks_review(world, entity, TW_QUIRK_SPEED);
+    }
     return TW_OK;
 }
 

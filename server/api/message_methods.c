@@ -20,9 +20,8 @@ static tw_status run_send(void *context, const json_t *params, json_t **result, 
     if (tw_rpc_has(params, "guild")) {
         TW_TRY(tw_api_guild(caller, params, "guild", &to.guild, err));
         caller->work += work * caller->realm->worlds.count;
-        TW_EACH (world, &caller->realm->worlds)
-            if ((*world)->avatars.count || (*world)->watchers.count)
-                tw_post_custom(*world, to, name, data);
+        /* On an empty map too, since a member may move there before the step. */
+        TW_EACH (world, &caller->realm->worlds) tw_post_custom(*world, to, name, data);
         return TW_OK;
     }
     tw_world *world;

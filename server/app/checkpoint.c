@@ -61,7 +61,7 @@ static void write_stage(tw_archive *archive, tw_game *game, size_t index) {
     TW_ARCHIVE_PART (part, archive, STAGE_ORIGIN, true) archive_origin(part, &it, index);
     TW_ARCHIVE_PART (part, archive, STAGE_RULES, stage->rules) tw_rules_write(stage->rules, part);
     TW_ARCHIVE_PART (part, archive, STAGE_DEFINITIONS, true)
-        tw_api_archive_definitions(part, &game->realm, world, &never);
+        tw_api_archive_definitions(part, &game->realm, &(tw_keeping){world, TW_CHECKPOINT}, &never);
     TW_ARCHIVE_PART (part, archive, STAGE_WORLD, true) tw_world_archive(part, world);
 }
 
@@ -136,7 +136,8 @@ static tw_status fill_stage(tw_archive *archive, tw_realm *realm, tw_stage *stag
         status = tw_rules_read(part, &budgets, realm, stage->world, &stage->rules, err);
     TW_TRY(status);
     TW_ARCHIVE_PART (part, archive, STAGE_DEFINITIONS, true)
-        status = tw_api_archive_definitions(part, realm, stage->world, err);
+        status = tw_api_archive_definitions(part, realm, &(tw_keeping){stage->world, TW_CHECKPOINT},
+                                            err);
     TW_TRY(status);
     bool has_world = false;
     TW_ARCHIVE_PART (part, archive, STAGE_WORLD, true) {

@@ -4,7 +4,8 @@ void tw_chat_tell_guild(tw_realm *realm, const tw_world *world, tw_guild_id guil
     tw_entity_id speaker = chat.speaker;
     TW_EACH (each, &realm->worlds) {
         chat.speaker = *each == world ? speaker : 0;
-        if ((*each)->avatars.count) tw_post_chat(*each, (tw_recipients){.guild = guild}, &chat);
+        /* On an empty map too, since a member may move there before the step. */
+        tw_post_chat(*each, (tw_recipients){.guild = guild}, &chat);
     }
 }
 

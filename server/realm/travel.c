@@ -6,6 +6,7 @@
 #include "world/contact/portal.h"
 #include "world/edit.h"
 #include "world/keeping_parts.h"
+#include "world/quirks.h"
 #include "world/room.h"
 
 /* Looking through this many objects for a name takes as long as a move. */
@@ -42,13 +43,6 @@ static tw_status aim(tw_world *world, const tw_player *player, const tw_destinat
                    world->map->name, at.x, at.y);
 }
 
-/* Those that the player's old map has yet to send. */
-static void forward_results(const tw_player *player, tw_world *world, tw_avatar *avatar) {
-    for (const tw_post_item *item = NULL;
-         (item = tw_post_next(player->world, player->avatar->news.post, item));)
-        if (item->kind == TW_POST_RESULT) tw_post_result(world, avatar, &item->result);
-}
-
 static tw_status put(tw_realm *realm, tw_player *player, tw_world *world, tw_point position,
                      tw_error *err) {
     tw_entity *old = tw_player_body(player);
@@ -64,11 +58,14 @@ static tw_status put(tw_realm *realm, tw_player *player, tw_world *world, tw_poi
         tw_avatar_destroy(world, avatar);
         return status;
     }
+    tw_quirks quirks = tw_quirks_of(player->world, old);
+    tw_quirks_give(world, body, &quirks);
     tw_combat_carry(player->world, old, world, body);
 
     /* As after a teleport, inputs that are under way were meant for somewhere else. */
     tw_avatar_halt(player->world, player->avatar);
-    forward_results(player, world, avatar);
+    tw_combat_drop_orders(player->world, player->avatar);
+    tw_post_forward(player->world, player->avatar, world, avatar);
     avatar->sequence = player->avatar->sequence;
     avatar->epoch = player->avatar->epoch + 1;
     tw_realm_reseat(realm, player, world, avatar);

@@ -1,5 +1,6 @@
 #include "rules/rules.h"
 
+#include "api/definitions.h"
 #include "base/log.h"
 #include "rules/program.h"
 #include "rules/seal.h"
@@ -154,8 +155,8 @@ static tw_program *install(tw_rules *rules, tw_program *program) {
     return old;
 }
 
-static tw_status create(const tw_script *script, const tw_rules_config *config, tw_caller caller, const tw_bytes *state,
-                        tw_rules **out, tw_error *err) {
+static tw_status create(const tw_script *script, const tw_rules_config *config, tw_caller caller,
+                        const tw_bytes *state, tw_rules **out, tw_error *err) {
     tw_program *program;
     TW_TRY(tw_program_create(script, config, caller, state, &program, err));
     *out = tw_alloc(1, sizeof **out);
@@ -225,13 +226,22 @@ static tw_status adopt(const tw_rules *rules, tw_program *program, tw_error *err
     return tw_api_populate(rules->caller.realm, rules->caller.world, err);
 }
 
-/* The world has let go of the old definitions, so the old text makes them again. */
-static void go_back(tw_rules *rules, tw_program *old) {
+static void archive_operators_definitions(const tw_rules *rules, tw_archive archive) {
+    tw_error set_aside;
+    tw_api_archive_definitions(&archive, rules->caller.realm,
+                               &(tw_keeping){rules->caller.world, TW_SAVING}, &set_aside);
+}
+
+/* The world has let go of the old definitions, so the old text makes them again, and those of
+ * operators go on top. */
+static void go_back(tw_rules *rules, tw_program *old, tw_bytes operators) {
     tw_program_destroy(install(rules, old));
     tw_program *twin;
     tw_error ignored; /* It loaded once, and any object that does not fit was reported then. */
     if (build(rules, &old->script, NULL, &twin, &ignored) != TW_OK) return;
-    adopt(rules, twin, &ignored);
+    tw_prefab_adopt_catalog(rules->caller.world, &twin->catalog);
+    archive_operators_definitions(rules, tw_archive_reader(operators));
+    tw_api_populate(rules->caller.realm, rules->caller.world, &ignored);
     tw_program_destroy(twin);
 }
 
@@ -239,13 +249,16 @@ tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t 
                           tw_error *err) {
     tw_program *program;
     TW_TRY(build_successor(rules, path, reset, &program, err));
+    tw_buffer operators = {0};
+    archive_operators_definitions(rules, tw_archive_writer(&operators));
     tw_program *old = install(rules, program);
     tw_status status = adopt(rules, program, err);
     if (status == TW_OK) status = tw_rules_begin(rules, reset, data, err);
     if (status == TW_OK)
         tw_program_destroy(old);
     else
-        go_back(rules, old);
+        go_back(rules, old, (tw_bytes){operators.items, operators.count});
+    tw_vec_clear(&operators);
     return status;
 }
 

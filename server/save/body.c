@@ -2,6 +2,7 @@
 
 #include "realm/instance.h"
 #include "world/modules.h"
+#include "world/quirks.h"
 
 static void archive_whereabouts(tw_archive *archive, tw_saved_body *it) {
     tw_keep_text(archive, 1, &it->map);
@@ -13,10 +14,18 @@ static void archive_whereabouts(tw_archive *archive, tw_saved_body *it) {
     tw_archive_require(archive, !it->fields || json_is_object(it->fields), "fields are no object");
 }
 
-static void archive_carried(tw_archive *archive, const tw_player *player) {
-    TW_ARCHIVE_PART (part, archive, 7, true)
-        tw_combat_archive_carried(part, &(tw_keeping){player->world, TW_SAVING},
-                                  tw_player_body(player));
+static void archive_carried(tw_archive *archive, const tw_player *player, bool is_back) {
+    tw_keeping keeping = {player->world, TW_SAVING};
+    tw_entity *body = tw_player_body(player);
+    bool reads = tw_archive_reads(archive);
+    TW_ARCHIVE_PART (part, archive, 7, player->avatar->quirks) {
+        tw_quirks quirks = reads ? (tw_quirks){0} : tw_quirks_of(player->world, body);
+        tw_quirks_archive(part, &keeping, &quirks);
+        if (reads) tw_quirks_give(player->world, body, &quirks);
+    }
+    TW_ARCHIVE_PART (part, archive, 8, true) tw_combat_archive_carried(part, &keeping, body);
+    TW_ARCHIVE_PART (part, archive, 9, true)
+        if (is_back) tw_combat_archive_respawn(part, &keeping, body);
 }
 
 void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_player *player) {
@@ -30,7 +39,7 @@ void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_pl
         saved.home_object = instance->home_object;
     }
     archive_whereabouts(archive, &saved);
-    archive_carried(archive, player);
+    archive_carried(archive, player, true);
 }
 
 void tw_saved_body_read(tw_archive *archive, tw_saved_body *out) {
@@ -44,7 +53,8 @@ void tw_saved_body_clear(tw_saved_body *saved) {
     free(saved->home_object);
 }
 
-void tw_saved_body_dress(tw_archive *archive, const tw_saved_body *saved, const tw_player *player) {
+void tw_saved_body_dress(tw_archive *archive, const tw_saved_body *saved, const tw_player *player,
+                         bool is_back) {
     tw_fields_restore(player->world, tw_player_body(player), saved->fields);
-    archive_carried(archive, player);
+    archive_carried(archive, player, is_back);
 }

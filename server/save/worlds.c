@@ -21,9 +21,9 @@ typedef struct {
 static void read_definitions(tw_archive *archive, void *context) {
     const defining *job = context;
     tw_error why;
-    if (tw_api_archive_definitions(archive, job->realm, job->world, &why) != TW_OK)
-        tw_log(TW_LOG_WARNING, "%s; it stays saved until the map's definitions next change",
-               why.message);
+    if (tw_api_archive_definitions(archive, job->realm, &(tw_keeping){job->world, TW_SAVING},
+                                   &why) != TW_OK)
+        tw_log(TW_LOG_WARNING, "%s; it is kept, and tried at the next start", why.message);
 }
 
 static tw_status recall_state(void *rules, tw_record_id id, tw_bytes value, tw_error *err) {
@@ -147,7 +147,8 @@ static void write_definitions(tw_saver *saver, tw_saved_world *saved) {
     saved->catalog_revision = world->catalog.revision;
     tw_archive archive = tw_save_begin(saver);
     tw_error never;
-    tw_api_archive_definitions(&archive, saver->realm, saved->world, &never);
+    tw_api_archive_definitions(&archive, saver->realm, &(tw_keeping){saved->world, TW_SAVING},
+                               &never);
     tw_save_single(saver, world->map->name, "definitions", NULL);
 }
 

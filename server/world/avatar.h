@@ -32,6 +32,7 @@ struct tw_avatar {
     tw_rights rights;  /* The caller's to set. A client learns of them with a reset. */
     uint32_t sequence; /* Of the last input applied. */
     uint32_t epoch;    /* Counts teleports. */
+    uint32_t quirks;   /* See quirks.h. */
     size_t index;      /* Among the world's avatars, or its watchers. */
 };
 

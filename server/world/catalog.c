@@ -30,8 +30,16 @@ tw_status tw_catalog_put(tw_catalog *catalog, tw_shelf shelf, const json_t *sour
     tw_vec_extend(&held->in_order, copy->number + 1);
     held->in_order.items[copy->number] = copy;
     tw_table_put(&held->by_name, name, copy);
+    json_object_del(held->misfits, text);
     discard(old);
     return TW_OK;
+}
+
+void tw_catalog_set_aside(tw_catalog *catalog, tw_shelf shelf, const char *text, json_t *source) {
+    json_t **misfits = &catalog->shelves[shelf].misfits;
+    if (!*misfits) *misfits = json_object();
+    json_object_set(*misfits, text, source);
+    catalog->revision++;
 }
 
 const void *tw_catalog_get(const tw_catalog *catalog, tw_shelf shelf, tw_name name) {
@@ -67,6 +75,8 @@ void tw_catalog_clear(tw_catalog *catalog) {
         TW_EACH (each, &catalog->shelves[shelf].in_order) discard(*each);
         tw_vec_clear(&catalog->shelves[shelf].in_order);
         tw_table_clear(&catalog->shelves[shelf].by_name);
+        json_decref(catalog->shelves[shelf].misfits);
+        catalog->shelves[shelf].misfits = NULL;
     }
     catalog->revision++;
 }

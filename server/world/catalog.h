@@ -26,6 +26,7 @@ typedef struct {
     struct {
         TW_VEC(tw_definition *) in_order;
         tw_table by_name;
+        json_t *misfits; /* By name, sources of operators' that are set aside. May be NULL. */
     } shelves[TW_SHELF_COUNT];
     uint32_t revision; /* Differs after each change. */
     uint32_t adopted;  /* Its revision as the rules left it. Later definitions are operators'. */
@@ -37,6 +38,9 @@ tw_name tw_name_of(const char *text);
  * from `source`, which it keeps, and which must have a "name". */
 tw_status tw_catalog_put(tw_catalog *catalog, tw_shelf shelf, const json_t *source,
                          const void *definition, size_t size, tw_error *err);
+
+/* Keeps the source of a definition that cannot be made now, until a namesake is put. */
+void tw_catalog_set_aside(tw_catalog *catalog, tw_shelf shelf, const char *text, json_t *source);
 
 /* NULL if there is none. A definition lasts until the catalog next changes. */
 const void *tw_catalog_get(const tw_catalog *catalog, tw_shelf shelf, tw_name name);

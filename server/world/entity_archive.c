@@ -1,6 +1,7 @@
 #include "world/archive.h"
 
 #include "world/modules.h"
+#include "world/quirks.h"
 #include "world/world.h"
 
 enum {
@@ -99,6 +100,7 @@ static void archive_avatar(tw_archive *archive, const tw_keeping *keeping, tw_en
     TW_ARCHIVE(archive, 3, avatar->sequence);
     TW_ARCHIVE(archive, 4, avatar->epoch);
     TW_ARCHIVE_EACH (part, archive, 5, input, &avatar->inputs) tw_input_archive(part, input);
+    TW_ARCHIVE_WITHIN(archive, 6, avatar->quirks, 0, TW_ALL_QUIRKS);
 }
 
 void tw_entity_archive(tw_archive *archive, const tw_keeping *keeping, tw_entity **entity) {

@@ -15,6 +15,9 @@ void tw_routes_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw
  * which has been made from the players' prefab as that now is, and perhaps on another map. */
 void tw_combat_archive_carried(tw_archive *archive, const tw_keeping *keeping, tw_entity *body);
 
+/* Likewise for where it respawns, which means something only on one map. */
+void tw_combat_archive_respawn(tw_archive *archive, const tw_keeping *keeping, tw_entity *body);
+
 /* The rest of a module. Each is always called, once, after all entities, so it is also where
  * reading checks or mends what they say of one another. Saving writes these in most commits, so
  * they must then be small. */

@@ -118,6 +118,34 @@ void tw_post_owned(tw_world *world, const tw_entity *entity) {
                (tw_post_item){.kind = TW_POST_OWNED, .owned = entity->id});
 }
 
+static void forward(const tw_world *from, uint32_t ring, tw_name whole_of, tw_world *to,
+                    tw_avatar *avatar) {
+    tw_name here = tw_name_of(to->map->name);
+    for (const tw_post_item *item = NULL; (item = tw_post_next(from, ring, item));) {
+        if (item->whole_of == here) continue;
+        tw_post_item copy = {item->kind, .whole_of = whole_of ? whole_of : item->whole_of};
+        switch (item->kind) {
+        case TW_POST_RESULT: tw_post_result(to, avatar, &item->result); continue;
+        case TW_POST_CHAT:
+            copy.chat = (tw_chat){item->chat.scope, 0, keep(to, item->chat.name),
+                                  keep(to, item->chat.text)};
+            break;
+        case TW_POST_CUSTOM:
+            copy.custom.name = keep(to, item->custom.name);
+            copy.custom.json = keep(to, item->custom.json);
+            break;
+        default: continue; /* It is about the old body. */
+        }
+        append(to, &avatar->news.post, copy);
+    }
+}
+
+void tw_post_forward(const tw_world *from, const tw_avatar *old, tw_world *to, tw_avatar *avatar) {
+    if (!from->post) return;
+    forward(from, old->news.post, 0, to, avatar);
+    forward(from, from->post->for_map, tw_name_of(from->map->name), to, avatar);
+}
+
 void tw_post_gather(tw_world *world) {
     TW_EACH (id, &world->changes.entities) {
         const tw_entity *entity = tw_entity_get(world, *id);

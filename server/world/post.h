@@ -88,6 +88,10 @@ void tw_post_blocked(tw_world *world, tw_avatar *avatar, tw_point lost);
 /* Has the owner of an entity, if it is here, told of the fields that only it is shown. */
 void tw_post_owned(tw_world *world, const tw_entity *entity);
 
+/* For a player who changes maps: gives its new avatar the results, chat and custom messages that
+ * wait for its old one, or for all of its old map. */
+void tw_post_forward(const tw_world *from, const tw_avatar *old, tw_world *to, tw_avatar *avatar);
+
 /* ---- For the stream ---- */
 
 typedef enum {
@@ -102,7 +106,8 @@ typedef enum {
 typedef struct {
     tw_post_kind kind;
     uint32_t next;
-    tw_point place; /* If it is on a channel. */
+    tw_point place;   /* If it is on a channel. */
+    tw_name whole_of; /* If it was forwarded, any map that has it too, for all its players. */
     union {
         tw_result result;
         tw_chat chat;

@@ -44,9 +44,9 @@ tw_prefab tw_prefab_of_players(const tw_world *world) {
 }
 
 void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
-    if (tw_catalog_equal(&world->catalog, catalog)) {
+    bool has_operators = world->catalog.adopted != world->catalog.revision;
+    if (!has_operators && tw_catalog_equal(&world->catalog, catalog)) {
         tw_catalog_clear(catalog);
-        world->catalog.adopted = world->catalog.revision;
         return;
     }
     tw_catalog_clear(&world->catalog);

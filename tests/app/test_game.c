@@ -205,6 +205,22 @@ GAME_TEST(test_game_hidden_chat_uses_none_of_the_crowds_share) {
     assert_int_equal(say(f, late, TW_CHAT_MAP), TW_DONE);
 }
 
+GAME_TEST(test_game_move_answers_the_actions_that_it_drops) {
+    call(f, "prefab.define", "{'map': 'town', 'name': 'player', 'health': 9}");
+    tw_player *mover = join(f, ""), *other = join(f, "");
+    tw_combat_order(f->town, mover->avatar, &(tw_action){.sequence = 7});
+    tw_combat_order(f->town, other->avatar, &(tw_action){.sequence = 8});
+    call(f, "player.move", "{'id': 1, 'to': 'crypt'}");
+    const tw_post_item *item = tw_post_find(f->crypt, mover->avatar->news.post, TW_POST_RESULT);
+    assert_non_null(item);
+    assert_int_equal(item->result.sequence, 7);
+    assert_int_equal(item->result.outcome, TW_STALE);
+    tw_world_step(f->town);
+    item = tw_post_find(f->town, other->avatar->news.post, TW_POST_RESULT);
+    assert_non_null(item);
+    assert_int_equal(item->result.outcome, TW_NO_SUCH_ABILITY);
+}
+
 GAME_TEST(test_game_move_keeps_the_player_and_voids_its_inputs) {
     tw_player *player = join(f, "");
     call(f, "guild.create", "{'guild': 'Wolves'}");
@@ -446,6 +462,7 @@ RUN_TESTS(WITH_GAME(test_game_guild_reaches_all_that_a_player_owns_on_every_map)
           WITH_GAME(test_game_relations_span_maps_and_strangers_do_not),
           WITH_GAME(test_game_chat_is_earned_by_the_tick),
           WITH_GAME(test_game_hidden_chat_uses_none_of_the_crowds_share),
+          WITH_GAME(test_game_move_answers_the_actions_that_it_drops),
           WITH_GAME(test_game_move_keeps_the_player_and_voids_its_inputs),
           WITH_GAME(test_game_death_is_noted_even_if_the_player_goes_at_once),
           WITH_GAME(test_game_failed_move_leaves_the_player_where_it_was),

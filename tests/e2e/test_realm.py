@@ -1,4 +1,5 @@
 """Chat, travel between maps, instances and events, as clients and rules meet them."""
+import json
 import unittest
 
 import tileward_pb2 as pb
@@ -131,6 +132,28 @@ class Realm(Case):
             for chat in said:
                 unknown = name == "away" or chat.text == "shout"
                 self.assertEqual((chat.name, chat.speaker), ("me", 0 if unknown else me.me))
+
+    def test_what_waits_for_a_player_follows_it_to_another_map(self):
+        self.start()
+        me = join(self, self.server)
+        self.call("guild.create", guild="Wolves")
+        self.call("guild.join", player=1, guild="Wolves")
+        for route in (["crypt"], ["town", "crypt", "town"]):
+            here = self.call("player.get", id=1)["map"]
+            calls = [(method, {**params, **to})
+                     for to in ({"player": 1}, {"guild": "Wolves"}, {"map": here})
+                     for method, params in (("chat.announce", {"text": next(iter(to))}),
+                                            ("message.send", {"name": next(iter(to))}))]
+            calls += [("player.move", {"id": 1, "to": name}) for name in route]
+            self.server.exchange(json.dumps([
+                {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+                for method, params in calls]).encode())
+            self.assertEqual(*me.check())
+            self.call("chat.announce", player=1, text="end")
+            lines = [line for line in heard(me, "end") if not line.startswith("level")]
+            self.assertCountEqual(lines, ["player", "guild", "map", "end"])
+            self.assertCountEqual([name for name, _ in me.customs], ["player", "guild", "map"])
+            me.customs.clear()
 
     def test_a_speaker_is_told_why_it_was_not_heard(self):
         self.start("chat.burst=3", "chat.interval_ms=600000")

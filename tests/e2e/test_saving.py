@@ -5,7 +5,8 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
-from harness import Case, RpcError, Server, run, wait_for, write_map
+from harness import RpcError, run, wait_for
+from saved_game import SavedGame, thing
 from stock_client import join
 
 CASTLE = Path(__file__).parents[2] / "maps/castle/tileward.json"
@@ -33,48 +34,8 @@ function tw.on.leave(e) note(("leave %s %d %d"):format(e.name, e.entity, e.field
 """
 
 
-def thing(number, name, kind, x, y, size=0):
-    return (f'<object id="{number}" name="{name}" type="{kind}" x="{x * 16}" y="{y * 16}" '
-            f'width="{size * 16}" height="{size * 16}"/>')
-
-
-class Saving(Case):
-    def setUp(self):
-        super().setUp()
-        self.data, self.secret = self.folder / "data", self.folder / "secret"
-        self.secret.write_text("0123456789abcdef" * 4)
-        self.secret.chmod(0o600)
-        self.town = self.write("town", thing(1, "yard", "region", 1, 1, 3),
-                               thing(2, "well", "", 12.5, 3.5))
-        self.crypt = self.write("crypt")
-        self.server = None
-        self.addCleanup(lambda: self.server and self.server.stop())
-
-    def write(self, name, *objects):
-        path = write_map(self.folder / f"{name}.tmx", 16, spawn=(2.5, 2.5))
-        path.write_text(path.read_text().replace("</objectgroup>",
-                                                 "".join(objects) + "</objectgroup>"))
-        path.with_suffix(".lua").write_text(RULES)
-        return path
-
-    def kill(self):
-        if self.server:
-            self.server.process.kill()
-            self.server.process.wait()
-            self.server.rpc.close()
-        self.server = None
-
-    def start(self, *args):
-        self.kill()
-        settings = (f"data={self.data}", f"auth.secret_file={self.secret}", "auth.guests=true",
-                    "io.threads=1", "limits.shed_load=false")
-        self.server = Server(self.folder, *(args or (self.town, self.crypt)),
-                             *(word for each in settings for word in ("--set", each)))
-        self.call = self.server.call
-
-    def commit(self):
-        """A change is answered only once it, and so all before it, has been saved."""
-        self.call("event.emit", type="saved")
+class Saving(SavedGame):
+    RULES = RULES
 
     def log_in(self, account, *options):
         ticket = run("token", "--secret-file", self.secret, "--name", account, *options, account)

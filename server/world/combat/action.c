@@ -3,6 +3,7 @@
 #include "world/combat/projectile.h"
 #include "world/combat/sight.h"
 #include "world/combat/trail.h"
+#include "world/quirks.h"
 
 /* An action on its way through the checks. */
 typedef struct {
@@ -94,7 +95,10 @@ static void perform(attempt *try) {
     const tw_ability *ability = strike->ability;
     tw_fighter_set_ready_tick(world, strike->actor, ability->head.name,
                               world->tick + ability->cooldown_ticks);
-    if (ability->reveals) tw_entity_set_status(world, strike->actor, TW_STATUS_HIDDEN, false);
+    if (ability->reveals) {
+        tw_entity_set_status(world, strike->actor, TW_STATUS_HIDDEN, false);
+        if (strike->actor->avatar) strike->actor->avatar->quirks &= ~(uint32_t)TW_QUIRK_HIDDEN;
+    }
     if (is_around_actor(ability)) try->aim = try->from;
 
     tw_happening told = happening_of(try, TW_ON_ACTION);

@@ -112,6 +112,13 @@ void tw_combat_archive_carried(tw_archive *archive, const tw_keeping *keeping, t
     }
 }
 
+void tw_combat_archive_respawn(tw_archive *archive, const tw_keeping *keeping, tw_entity *body) {
+    TW_ARCHIVE_PART (part, archive, 1, body->fighter && body->fighter->has_respawn_point) {
+        if (tw_archive_reads(part)) tw_fighter_of(keeping->world, body)->has_respawn_point = true;
+        tw_keep_point(part, 1, &body->fighter->respawn_point, TW_WORLD_UNITS);
+    }
+}
+
 void tw_action_archive(tw_archive *archive, tw_action *action) {
     TW_ARCHIVE(archive, 1, action->ability);
     TW_ARCHIVE(archive, 2, action->target);

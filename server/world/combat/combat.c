@@ -19,6 +19,20 @@ void tw_combat_order(tw_world *world, tw_avatar *avatar, const tw_action *action
     tw_vec_push(&world->combat->orders, (tw_order){actor->id, *action});
 }
 
+void tw_combat_drop_orders(tw_world *world, tw_avatar *avatar) {
+    const tw_entity *actor = tw_avatar_entity(world, avatar);
+    if (!actor->fighter || !actor->fighter->orders) return;
+    size_t kept = 0;
+    TW_EACH (order, &world->combat->orders) {
+        if (order->actor == actor->id)
+            tw_post_result(world, avatar, &(tw_result){order->action.sequence, TW_STALE});
+        else
+            world->combat->orders.items[kept++] = *order;
+    }
+    world->combat->orders.count = kept;
+    actor->fighter->orders = 0;
+}
+
 /* Oldest first. The hidden have a budget of their own, so that they hold up nobody else. */
 static void obey_orders(tw_world *world) {
     tw_combat *combat = world->combat;

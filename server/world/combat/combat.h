@@ -40,6 +40,9 @@ void tw_action_archive(tw_archive *archive, tw_action *action);
  * step has too much to do. */
 void tw_combat_order(tw_world *world, tw_avatar *avatar, const tw_action *action);
 
+/* Answers those of its actions that are still queued as stale. */
+void tw_combat_drop_orders(tw_world *world, tw_avatar *avatar);
+
 /* Acts at once. It spawns and removes no entity, so pointers to them stay good. The result's reason
  * lasts until the next action. */
 tw_result tw_combat_act(tw_world *world, tw_entity *actor, const tw_action *action);
