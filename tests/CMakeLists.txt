@@ -33,13 +33,14 @@ foreach(script ${scripts})
 endforeach()
 
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(app.checkpoint e2e.castle e2e.hostile e2e.kills e2e.limits e2e.soak
-                     PROPERTIES COST 30)
+set_tests_properties(app.checkpoint e2e.castle e2e.hostile e2e.install e2e.kills e2e.limits
+                     e2e.soak e2e.viewer PROPERTIES COST 30)
 
 # The tests in which threads meet, for ThreadSanitizer, and a target that builds only what they need.
 set(threaded_programs app.tape store.store)
-set_tests_properties(${threaded_programs} e2e.bots e2e.data e2e.limits e2e.maps_live e2e.protocol
-                     e2e.operations e2e.replay PROPERTIES LABELS threaded)
+set_tests_properties(${threaded_programs} e2e.bots e2e.data e2e.http e2e.limits e2e.maps_live
+                     e2e.operations e2e.protocol e2e.replay e2e.websocket
+                     PROPERTIES LABELS threaded)
 add_custom_target(threaded)
 add_dependencies(threaded tileward python_proto ${threaded_programs})
 
