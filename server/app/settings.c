@@ -1,5 +1,6 @@
 #include "app/settings.h"
 
+#include "http/server.h"
 #include "net/net.h"
 
 #include <strings.h>
@@ -8,7 +9,8 @@ enum {
     INPUT_LEAD_S = 1,
     COLD_S = 10,
     MAX_AUTOMATIC_THREADS = 16,
-    OTHER_FILES = 128, /* Control clients, maps being read, the loops' own. */
+    OTHER_FILES = 128, /* Control clients, the store, maps being read, the loops' own. */
+    HTTP_FILES = 3 * TW_HTTP_MAX_VISITS, /* Two ports' sockets, and the files that one sends. */
     FILES_PER_THREAD = 4,
 };
 
@@ -106,7 +108,8 @@ tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit
     if (!threads)
         threads =
             (uint32_t)tw_clamp((int32_t)uv_available_parallelism() - 1, 1, MAX_AUTOMATIC_THREADS);
-    uint64_t reserved = OTHER_FILES + TW_NET_SPARE_SOCKETS + FILES_PER_THREAD * threads;
+    uint64_t reserved = OTHER_FILES + TW_MIN(HTTP_FILES, open_files_limit / 8) +
+                        TW_NET_SPARE_SOCKETS + FILES_PER_THREAD * threads;
     uint64_t room = TW_MAX(open_files_limit, reserved + 1) - reserved;
     uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
     return (tw_net_config){.threads = threads,

@@ -2,7 +2,7 @@
 
 #include "http/visit.h"
 
-enum { MAX_VISITS = 256, USUAL_REQUEST_MS = 5000, CHECK_TIMES_MS = 200 };
+enum { USUAL_REQUEST_MS = 5000, CHECK_TIMES_MS = 200 };
 
 struct tw_http_server {
     tw_lobby lobby;
@@ -22,7 +22,7 @@ static void on_timer(uv_timer_t *timer) {
 
 static void let_in(uv_loop_t *loop) {
     tw_http_server *server = loop->data;
-    if (!server->crowded || server->lobby.visits.count == MAX_VISITS) return;
+    if (!server->crowded || server->lobby.visits.count == TW_HTTP_MAX_VISITS) return;
     server->crowded = false;
     tw_visit_open(&server->lobby, (uv_stream_t *)&server->listener);
     if (!uv_is_active((uv_handle_t *)&server->timer))

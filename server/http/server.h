@@ -8,6 +8,8 @@
 
 #include <uv.h>
 
+enum { TW_HTTP_MAX_VISITS = 256 }; /* Open connections to one server. */
+
 typedef struct {
     void *context;
     /* Runs on the server's thread, and must not block. The answer starts as an empty 200. */

@@ -3,6 +3,8 @@
 Run it while nothing else does. Figures are medians of interleaved rounds.
 """
 import argparse
+import os
+import secrets
 import tempfile
 from pathlib import Path
 
@@ -25,7 +27,11 @@ def main():
     parser.add_argument("--seconds", type=int, default=10, help="of each measurement")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg",
                         help="have the peers suite draw CPU and bytes against players")
+    parser.add_argument("--unsaved", action="store_true", help="with no saving and no tickets")
     options = parser.parse_args()
+    os.environ.pop("TILEWARD_SECRET", None)
+    if not options.unsaved:
+        os.environ["TILEWARD_SECRET"] = secrets.token_hex(32)
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"there is no suite {unknown.pop()}")
     if options.quick:

@@ -7,6 +7,7 @@ import random
 import socket
 import statistics
 import subprocess
+import tempfile
 import time
 import zlib
 from array import array
@@ -64,11 +65,16 @@ def call(control, method, **params):
 
 @contextlib.contextmanager
 def serving(folder, *args, settings=()):
-    """Yields a Tileward server on its core, and its control socket."""
+    """Yields a Tileward server on its core, and its control socket.
+
+    If there is a secret for tickets, it saves too, starting from nothing.
+    """
     control = folder / "control.sock"
     sets = [word for setting in settings for word in ("--set", setting)]
-    with pinned(SERVER_CORE, TILEWARD, "serve", *args, *sets, "--listen", "127.0.0.1:0",
-                "--control", control, stderr=subprocess.PIPE) as server:
+    with tempfile.TemporaryDirectory(dir=folder) as data, \
+            pinned(SERVER_CORE, TILEWARD, "serve", *args, *sets, "--listen", "127.0.0.1:0",
+                   "--data", data if "TILEWARD_SECRET" in os.environ else "none",
+                   "--control", control, stderr=subprocess.PIPE) as server:
         if not any("listening on" in line for line in server.stderr):
             raise SystemExit("the server did not start")
         yield server, control
