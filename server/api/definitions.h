@@ -9,3 +9,6 @@
  * are set aside are saved, but are in no checkpoint, since they affect no tick. */
 tw_status tw_api_archive_definitions(tw_archive *archive, tw_realm *realm,
                                      const tw_keeping *keeping, tw_error *err);
+
+/* After a map's reload: fails for the first terrain, whoever defined it, that no longer fits. */
+tw_status tw_api_check_terrains(const tw_world *world, tw_error *err);

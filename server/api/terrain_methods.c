@@ -1,4 +1,4 @@
-#include "api/api.h"
+#include "api/definitions.h"
 #include "world/terrain.h"
 #include "world/units.h"
 
@@ -41,8 +41,7 @@ static tw_status read_gids(const json_t *params, tw_terrain_kind *kind, tw_error
     return TW_OK;
 }
 
-static tw_status read_remains(const tw_map *map, const json_t *params, tw_terrain_kind *kind,
-                              tw_error *err) {
+static tw_status read_remains(const json_t *params, tw_terrain_kind *kind, tw_error *err) {
     if (!tw_rpc_has(params, "becomes")) return TW_OK;
     const json_t *becomes = json_object_get(params, "becomes");
     if (json_string_length(becomes) > 0)
@@ -51,8 +50,7 @@ static tw_status read_remains(const tw_map *map, const json_t *params, tw_terrai
         kind->becomes = (uint32_t)json_number_value(becomes);
     else
         return tw_fail(err, TW_ERR_ARGUMENT, "becomes must be a gid, or the class of a tile");
-    uint32_t gid;
-    return tw_terrain_remains(map, kind, &gid, err);
+    return TW_OK;
 }
 
 static tw_status check_layer(const tw_map *map, const char *name, tw_error *err) {
@@ -61,6 +59,21 @@ static tw_status check_layer(const tw_map *map, const char *name, tw_error *err)
         if (layer->tiles && (!strcmp(layer->name, name) || !strcmp(layer->path, name)))
             return TW_OK;
     return tw_fail(err, TW_ERR_ARGUMENT, "map %s has no tile layer \"%s\"", map->name, name);
+}
+
+static tw_status check_fit(const tw_map *map, const tw_terrain_kind *kind, tw_error *err) {
+    uint32_t gid;
+    TW_TRY(tw_terrain_remains(map, kind, &gid, err));
+    return check_layer(map, kind->layer, err);
+}
+
+tw_status tw_api_check_terrains(const tw_world *world, tw_error *err) {
+    TW_EACH (each, &world->catalog.shelves[TW_TERRAINS].in_order)
+        if (check_fit(world->map, (const tw_terrain_kind *)*each, err) != TW_OK)
+            return tw_fail(err, TW_ERR_ARGUMENT,
+                           "terrain %s no longer fits, and cannot be defined at the next start: %s",
+                           (*each)->text, err->message);
+    return TW_OK;
 }
 
 static tw_status run_define(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -73,8 +86,8 @@ static tw_status run_define(void *context, const json_t *params, json_t **result
                             .health = (int32_t)tw_rpc_number(params, "health", 1),
                             .regrow_ticks = tw_api_ticks(world, params, "regrow", 0)};
     TW_TRY(read_gids(params, &kind, err));
-    TW_TRY(read_remains(world->map, params, &kind, err));
-    TW_TRY(check_layer(world->map, kind.layer, err));
+    TW_TRY(read_remains(params, &kind, err));
+    if (!world->redefining) TW_TRY(check_fit(world->map, &kind, err));
     if (!kind.class_name && !kind.property && !kind.gids && !kind.layer)
         kind.class_name = tw_rpc_text(params, "name", "");
     return tw_api_define(context, world, TW_TERRAINS, params, &kind, sizeof kind, err);

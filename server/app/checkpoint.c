@@ -132,6 +132,7 @@ static tw_status open_stage(tw_archive *archive, tw_game *game, tw_map_source ma
 static tw_status fill_stage(tw_archive *archive, tw_realm *realm, tw_stage *stage, tw_error *err) {
     tw_rules_config budgets = tw_rules_config_of(&stage->config);
     tw_status status = TW_OK;
+    stage->world->redefining = true;
     TW_ARCHIVE_PART (part, archive, STAGE_RULES, true)
         status = tw_rules_read(part, &budgets, realm, stage->world, &stage->rules, err);
     TW_TRY(status);
@@ -139,6 +140,7 @@ static tw_status fill_stage(tw_archive *archive, tw_realm *realm, tw_stage *stag
         status = tw_api_archive_definitions(part, realm, &(tw_keeping){stage->world, TW_CHECKPOINT},
                                             err);
     TW_TRY(status);
+    stage->world->redefining = false;
     bool has_world = false;
     TW_ARCHIVE_PART (part, archive, STAGE_WORLD, true) {
         tw_world_archive(part, stage->world);

@@ -1,3 +1,4 @@
+#include "api/definitions.h"
 #include "app/methods.h"
 #include "app/settings.h"
 #include "base/json.h"
@@ -117,14 +118,15 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
         return status;
     }
     tw_reload_adopt(world, job.world);
-    bool populated = tw_api_populate(&game->realm, world, err) == TW_OK;
+    bool fits = tw_api_populate(&game->realm, world, err) == TW_OK &&
+                tw_api_check_terrains(world, err) == TW_OK;
     tw_stage_announce(&game->realm, world);
     *result = describe(&game->realm, world);
     json_t *edits = tw_unplaced_report(world, true);
     json_object_set(*result, "edits_kept", json_object_get(edits, "cells"));
     json_object_set(*result, "unplaced", json_object_get(edits, "unplaced"));
     json_decref(edits);
-    if (!populated) {
+    if (!fits) {
         tw_log(TW_LOG_WARNING, "%s", err->message);
         json_object_set_new(*result, "warning", tw_json_plain(err->message));
     }

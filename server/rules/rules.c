@@ -204,6 +204,15 @@ tw_status tw_rules_begin(tw_rules *rules, bool first, json_t *data, tw_error *er
     return status;
 }
 
+/* From text that has been in force. */
+static tw_status build_again(tw_rules *rules, const tw_script *script, const tw_bytes *state,
+                             tw_program **out, tw_error *err) {
+    rules->caller.world->redefining = true;
+    tw_status status = build(rules, script, state, out, err);
+    rules->caller.world->redefining = false;
+    return status;
+}
+
 static tw_status build_successor(tw_rules *rules, const char *path, bool reset, tw_program **out,
                                  tw_error *err) {
     tw_buffer dump = {0};
@@ -238,7 +247,7 @@ static void go_back(tw_rules *rules, tw_program *old, tw_bytes operators) {
     tw_program_destroy(install(rules, old));
     tw_program *twin;
     tw_error ignored; /* It loaded once, and any object that does not fit was reported then. */
-    if (build(rules, &old->script, NULL, &twin, &ignored) != TW_OK) return;
+    if (build_again(rules, &old->script, NULL, &twin, &ignored) != TW_OK) return;
     tw_prefab_adopt_catalog(rules->caller.world, &twin->catalog);
     archive_operators_definitions(rules, tw_archive_reader(operators));
     tw_api_populate(rules->caller.realm, rules->caller.world, &ignored);
@@ -287,7 +296,7 @@ tw_status tw_rules_dump(tw_rules *rules, tw_buffer *out, tw_error *err) {
 
 tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err) {
     tw_program *program;
-    TW_TRY(build(rules, &rules->program->script, &state, &program, err));
+    TW_TRY(build_again(rules, &rules->program->script, &state, &program, err));
     tw_catalog_clear(&program->catalog); /* The world has its like already. */
     tw_program_destroy(install(rules, program));
     return TW_OK;

@@ -53,6 +53,9 @@ struct tw_world {
     int64_t time_ms;  /* Since 1970 in UTC. It is an input, which the caller sets before a step. */
 
     tw_catalog catalog;
+    /* Definitions that were in force are being made again, and need not fit the map: a reload may
+     * have changed it under them. */
+    bool redefining;
     tw_hooks hooks;
     const tw_guilds *guilds; /* May be NULL. */
     tw_relation strangers;   /* How guilds that have not been related, and loners, stand here. */

@@ -72,6 +72,17 @@ class Replay(Case):
         path.write_text(text.replace(old, new))
         return path
 
+    def test_terrain_that_a_reload_has_left_with_no_layer_is_reported_and_replays(self):
+        self.rules.write_text(RULES + 'tw.terrain.define("rampart", {layer = "walls"})')
+        call, path = self.record(), self.folder / "test.tmx"
+        call("terrain.define", name="turf", layer="ground")
+        (self.folder / "old").mkdir()
+        shutil.copy(path, self.folder / "old")
+        path.write_text(path.read_text().replace('"walls"', '"a"').replace('"ground"', '"b"'))
+        self.assertIn("terrain rampart no longer fits", call("map.reload")["warning"])
+        self.finish()
+        self.assertEqual(self.replay("--maps", self.folder / "old")["checkpoints"], 2)
+
     def test_a_siege_replays_from_its_start_and_from_its_middle(self):
         call = self.record("--config", CASTLE / "tileward.json", "--set", "player.speed=20")
         bots = self.enterContext(subprocess.Popen(
