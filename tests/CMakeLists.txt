@@ -33,8 +33,14 @@ foreach(script ${scripts})
 endforeach()
 
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(app.checkpoint e2e.castle e2e.hostile e2e.install e2e.kills e2e.limits
-                     e2e.soak e2e.viewer PROPERTIES COST 30)
+set_tests_properties(app.checkpoint e2e.castle e2e.hostile e2e.install e2e.js e2e.kills
+                     e2e.limits e2e.soak e2e.viewer PROPERTIES COST 30)
+
+# These need the viewer's tools. One writes again the generated TypeScript that another reads.
+if(NOT TILEWARD_VIEWER)
+    set_tests_properties(e2e.install e2e.js e2e.viewer PROPERTIES DISABLED ON)
+endif()
+set_tests_properties(e2e.js e2e.viewer PROPERTIES RESOURCE_LOCK typescript)
 
 # The tests in which threads meet, for ThreadSanitizer, and a target that builds only what they need.
 set(threaded_programs app.tape store.store)
