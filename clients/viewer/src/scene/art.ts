@@ -110,8 +110,7 @@ export class Art {
 
   /** The gids of all of a tileset's tiles. */
   gidsOf(tileset: Tileset): number[] {
-    const isCollection = !tileset.image && tileset.tiles.some(({ image }) => image);
-    const ids = isCollection ? tileset.tiles.map(({ id }) => id) : [...Array(tileset.tileCount).keys()];
+    const ids = [...new Set([...Array(tileset.tileCount).keys(), ...tileset.tiles.map(({ id }) => id)])];
     return ids.map((id) => tileset.firstGid + id).filter((gid) => this.#tilesetOf(gid) === tileset);
   }
 
@@ -180,9 +179,9 @@ export class Art {
     return { x: this.#map.orientation === Orientation.ISOMETRIC ? 0.5 : 0, y: 1 };
   }
 
-  /** Call before rendering. */
-  upload(): void {
-    this.#atlas.upload();
+  /** Call before rendering, with whether the map is shown smaller than it is. */
+  upload(isShrunk: boolean): void {
+    this.#atlas.upload(isShrunk);
   }
 
   destroy(): void {

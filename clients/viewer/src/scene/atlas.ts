@@ -61,13 +61,21 @@ export class Atlas {
     return new Texture({ source: page.source, frame });
   }
 
-  upload(): void {
+  /** Pixels are blended only if `isShrunk`. In software, a texture that may blend is slow at any zoom. */
+  upload(isShrunk: boolean): void {
+    const filter = isShrunk ? 'linear' : 'nearest';
+    for (const { source: { style } } of this.#pages) {
+      if (style.scaleMode === filter) continue;
+      style.scaleMode = filter;
+      style.update();
+    }
     for (const page of this.#changed) page.source.update();
     this.#changed.clear();
   }
 
+  /** Pages are only unloaded, since PixiJS's shared shaders keep the last source that they drew. */
   destroy(): void {
-    for (const page of this.#pages) page.source.destroy();
+    for (const page of this.#pages) page.source.unload();
   }
 
   #reserve(width: number, height: number): [Page, Rectangle] {
@@ -80,7 +88,7 @@ export class Atlas {
 
   #addPage(width: number, height: number): Page {
     const context = createCanvas(Math.max(width, this.#side), Math.max(height, this.#side));
-    const source = new CanvasSource({ resource: context.canvas, magFilter: 'nearest' });
+    const source = new CanvasSource({ resource: context.canvas, scaleMode: 'nearest' });
     const page = { context, source, shelves: [] };
     this.#pages.push(page);
     return page;

@@ -129,10 +129,11 @@ export class Figure {
     if (this.#isGate) return footprint;
     const { matrix, cellPixels } = this.#stage.grid;
     const isTilted = matrix.b !== 0;
-    const side = Math.max(2 * footprint.right * (isTilted ? 0.6 : 1), cellPixels.y / 2);
+    const least = 0.7 * Math.min(cellPixels.x, cellPixels.y);
+    const side = Math.max(2 * footprint.right * (isTilted ? 0.6 : 1), least);
     const { width, height } = this.#reel?.at(0) ?? {
       width: side,
-      height: Math.max(2 * footprint.bottom, isTilted ? side : cellPixels.y / 2),
+      height: Math.max(2 * footprint.bottom, isTilted ? side : least),
     };
     const bottom = Math.round(footprint.bottom / (isTilted ? 2 : 1));
     const left = -Math.round(width / 2);

@@ -3,7 +3,7 @@ import { CanvasSource, Container, Texture, TilingSprite } from 'pixi.js';
 import type { Layer } from 'tileward';
 
 import { type Box, wrap } from './geometry.js';
-import type { LayerView, Setting } from './layer.js';
+import { discard, type LayerView, type Setting } from './layer.js';
 
 /** The start and length of as many whole copies as cover from `low` to `high`. */
 function cover(low: number, high: number, size: number): [number, number] {
@@ -32,6 +32,6 @@ export class ImageLayer implements LayerView {
   }
 
   destroy(): void {
-    this.#sprite?.destroy({ texture: true, textureSource: true });
+    discard(this.#sprite);
   }
 }

@@ -24,8 +24,8 @@ export type { Box } from './geometry.js';
 export type { Picture } from './pictures.js';
 
 const BACKGROUND = 0x11131a;
-/** A map starts at the whole zoom that makes its cells nearest to this wide on screen. */
-const CELL_WIDTH = 44;
+/** A map starts at the whole zoom that shows nearest to this many cells from top to bottom. */
+const CELLS_HIGH = 22;
 
 export class Scene {
   /** It starts on the client's own body, and follows nobody until it is told to. */
@@ -92,7 +92,7 @@ export class Scene {
     this.#onMap.position = camera.origin;
     this.#onMap.scale = camera.zoom;
     this.#shown.view.draw(nowMs, this.target, this.showWalls);
-    this.#shown.art.upload();
+    this.#shown.art.upload(camera.zoom * devicePixelRatio < 1);
     this.#renderer.render(this.#stage);
   }
 
@@ -124,7 +124,6 @@ export class Scene {
     this.#stopListening();
     this.#clear();
     this.#stage.destroy({ children: true });
-    this.#shapes.block.source.destroy();
     this.#renderer.destroy({ removeView: true });
   }
 
@@ -164,7 +163,7 @@ export class Scene {
     const { x, y, width, height } = grid.extent(map.cells ?? { x: 0, y: 0, width: 1, height: 1 });
     this.#mapName = map.name;
     this.camera.centre = grid.toScreen(self?.position ?? { x: x + width / 2, y: y + height / 2 });
-    const zoom = CELL_WIDTH / Math.sqrt(grid.cellPixels.x * grid.cellPixels.y);
-    this.camera.zoom = zoom >= 1 ? Math.round(zoom) : 1 / Math.floor(1 / zoom);
+    const zoom = this.#element.clientHeight / CELLS_HIGH / Math.sqrt(grid.cellPixels.x * grid.cellPixels.y);
+    this.camera.zoom = zoom >= 1 ? Math.round(zoom) : 1 / Math.round(1 / zoom);
   }
 }

@@ -1,5 +1,5 @@
 /** What the layers of a map have in common. */
-import type { Container } from 'pixi.js';
+import type { Container, Sprite, TilingSprite } from 'pixi.js';
 import type { Chunk, Grid, MapInfo } from 'tileward';
 
 import type { Art } from './art.js';
@@ -10,6 +10,12 @@ export interface Setting {
   readonly map: MapInfo;
   readonly grid: Grid;
   readonly art: Art;
+}
+
+/** Frees a sprite and its own texture. As in the atlas, the source is unloaded and not destroyed. */
+export function discard(sprite: Sprite | TilingSprite | undefined): void {
+  sprite?.texture.source.unload();
+  sprite?.destroy({ texture: true });
 }
 
 export interface LayerView {

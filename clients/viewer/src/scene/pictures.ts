@@ -51,14 +51,14 @@ export async function loadImage(map: string, image: Image): Promise<HTMLCanvasEl
   return context.canvas;
 }
 
-/** A polygon of one colour. Its edges are hard, so that neighbours meet with no gap. */
+/** A polygon of one colour. Its slanted sides are hard and generous, so that neighbours leave no gap. */
 export function plainPicture(size: Point, outline: readonly Point[], argb: number): Picture {
   const context = createCanvas(size.x, size.y);
   context.fillStyle = toCss(argb);
   for (let y = 0.5; y < size.y; y++) {
     const ends = crossings(outline, y);
-    const left = Math.floor(Math.min(...ends));
-    context.fillRect(left, y - 0.5, Math.ceil(Math.max(...ends)) - left, 1);
+    const left = Math.floor(Math.min(...ends)) - 2;
+    context.fillRect(left, y - 0.5, Math.ceil(Math.max(...ends)) + 2 - left, 1);
   }
   return whole(context.canvas);
 }

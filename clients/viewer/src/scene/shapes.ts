@@ -66,11 +66,10 @@ const PAINTERS = {
 
 export type Shapes = Readonly<Record<keyof typeof PAINTERS, Texture>>;
 
-/** Destroying the source of any one destroys them all. */
 export function createShapes(): Shapes {
   const painters = Object.entries<Painter>(PAINTERS);
   const context = createCanvas(painters.length * PITCH, PITCH);
-  const source = new CanvasSource({ resource: context.canvas, autoGenerateMipmaps: true });
+  const source = new CanvasSource({ resource: context.canvas, autoGenerateMipmaps: true, mipmapFilter: 'nearest' });
   const shapes = painters.map(([name, paint], i) => {
     context.setTransform(SIDE / 2, 0, 0, SIDE / 2, (i + 0.5) * PITCH, PITCH / 2);
     context.fillStyle = '#fff';

@@ -1,14 +1,17 @@
 /**
- * A layer of tiles. A chunk's cells are placed when it loads or changes. The chunks in view are then
- * drawn as one mesh, which is remade only when they change: with a mesh for each chunk, tiles that
- * reach over a border could not overlap in Tiled's order.
+ * A layer of tiles. A chunk's cells are placed when it loads or changes. The tiles in and around the
+ * view are then drawn as one mesh, which is remade only when they change or the view leaves them: with
+ * a mesh for each chunk, tiles that reach over a border could not overlap in Tiled's order.
  */
 import { Container, Mesh, MeshGeometry, Texture } from 'pixi.js';
 import { type Chunk, Orientation, type Point } from 'tileward';
 
 import type { Reel, Stamp } from './art.js';
-import { type Box, boxAround, grow, overlaps } from './geometry.js';
+import { type Box, boxAround, contains, cornersOf, grow, overlaps } from './geometry.js';
 import type { LayerView, Setting } from './layer.js';
+
+/** How far the mesh reaches beyond the view, as a share of the view's height. */
+const MARGIN = 0.2;
 
 /** A tile, at the bottom left of its cell. */
 interface Placed extends Point {
@@ -17,6 +20,8 @@ interface Placed extends Point {
 
 interface Part {
   readonly tiles: readonly Placed[];
+  /** How far the picture of any of them is from its place, and the box that holds them all. */
+  readonly reach: number;
   readonly box: Box;
   readonly hasPlainTiles: boolean;
 }
@@ -87,6 +92,7 @@ export class TileLayer implements LayerView {
   readonly #setting: Setting;
   readonly #number: number;
   readonly #parts = new Map<Chunk, Part>();
+  #window: Box | undefined;
   #shown: Part[] = [];
   #runs: Run[] = [];
 
@@ -111,9 +117,10 @@ export class TileLayer implements LayerView {
     });
     const stamps = [...new Set(tiles.map(({ reel }) => reel.at(0)))];
     const { left, top, right, bottom } = boxAround(stamps.flatMap(({ corners }) => corners));
-    const box = grow(boxAround(tiles), Math.max(-left, -top, right, bottom));
+    const reach = Math.max(-left, -top, right, bottom);
+    const box = grow(boxAround(tiles), reach);
     if (tiles.length === 0) this.unload(chunk);
-    else this.#parts.set(chunk, { tiles, box, hasPlainTiles: stamps.some(({ tileset }) => !tileset) });
+    else this.#parts.set(chunk, { tiles, reach, box, hasPlainTiles: stamps.some(({ tileset }) => !tileset) });
   }
 
   unload(chunk: Chunk): void {
@@ -125,12 +132,21 @@ export class TileLayer implements LayerView {
   }
 
   draw(view: Box | undefined, nowMs: number): void {
-    const parts = view ? [...this.#parts.values()].filter(({ box }) => overlaps(box, view)) : [];
+    if (!view) return;
+    const old = this.#window;
+    const isKept = old && cornersOf(view).every((corner) => contains(old, corner));
+    const window = isKept ? old : grow(view, MARGIN * (view.bottom - view.top));
+    const parts = [...this.#parts.values()].filter(({ box }) => overlaps(box, window));
     const same = parts.length === this.#shown.length && parts.every((part, i) => part === this.#shown[i]);
-    if (same && this.#runs.every((run) => run.animate(nowMs))) return;
+    if (isKept && same && this.#runs.every((run) => run.animate(nowMs))) return;
     this.destroy();
     this.#shown = parts;
-    this.#assemble(parts.flatMap(({ tiles }) => tiles), nowMs);
+    this.#window = window;
+    const near = parts.flatMap(({ tiles, reach }) => {
+      const box = grow(window, reach);
+      return tiles.filter((tile) => contains(box, tile));
+    });
+    this.#assemble(near, nowMs);
   }
 
   destroy(): void {

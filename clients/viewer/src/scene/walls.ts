@@ -3,7 +3,7 @@ import { BufferImageSource, Container, Sprite, Texture } from 'pixi.js';
 import { BLOCK_UNITS, type Chunk, EMPTY_MASK } from 'tileward';
 
 import { type Box, matrixOf, overlaps, project } from './geometry.js';
-import type { Setting } from './layer.js';
+import { discard, type Setting } from './layer.js';
 
 const BLOCK_BITS = 16;
 const [SOLID, SIGHT, ONE_WAY] = [0, BLOCK_BITS, 2 * BLOCK_BITS];
@@ -11,24 +11,40 @@ const [SOLID, SIGHT, ONE_WAY] = [0, BLOCK_BITS, 2 * BLOCK_BITS];
 /** 0xRRGGBBAA, with the colour already multiplied by the alpha. */
 const WALL = 0x14161fc4;
 const CLEAR_WALL = 0x14366299;
+/** It shows a wall against a floor that is just as dark. */
+const RIM = 0x9aa0b4d9;
 const LEDGE = 0xd9962be6;
 
-function paint({ masks }: Chunk, blocks: number): Texture {
+/** The colour of each bit of a chunk, row by row. */
+function colorsOf({ masks }: Chunk, blocks: number): Uint32Array {
   const side = blocks * BLOCK_BITS;
-  const resource = new Uint8Array(4 * side * side);
-  const pixels = new DataView(resource.buffer);
+  const colors = new Uint32Array(side * side);
   for (const [block, mask] of masks.entries()) {
     if (mask === EMPTY_MASK) continue;
     const corner = BLOCK_BITS * (Math.floor(block / blocks) * side + (block % blocks));
     for (let y = 0; y < BLOCK_BITS; y++) {
       const [solid = 0, sight = 0, oneWay = 0] = [mask[SOLID + y], mask[SIGHT + y], mask[ONE_WAY + y]];
       for (let x = 0; x < BLOCK_BITS; x++) {
-        const at = 4 * (corner + y * side + x);
-        if ((solid >> x) & 1) pixels.setUint32(at, (sight >> x) & 1 ? WALL : CLEAR_WALL);
-        else if ((oneWay >> x) & 1) pixels.setUint32(at, LEDGE);
+        if ((solid >> x) & 1) colors[corner + y * side + x] = (sight >> x) & 1 ? WALL : CLEAR_WALL;
+        else if ((oneWay >> x) & 1) colors[corner + y * side + x] = LEDGE;
       }
     }
   }
+  return colors;
+}
+
+function paint(chunk: Chunk, blocks: number): Texture {
+  const side = blocks * BLOCK_BITS;
+  const colors = colorsOf(chunk, blocks);
+  const resource = new Uint8Array(colors.byteLength);
+  const pixels = new DataView(resource.buffer);
+  colors.forEach((color, i) => {
+    if (color === 0) return;
+    const x = i % side;
+    const isBesideFloor = (x > 0 && colors[i - 1] === 0) || (x < side - 1 && colors[i + 1] === 0);
+    const isRim = isBesideFloor || colors[i - side] === 0 || colors[i + side] === 0;
+    pixels.setUint32(4 * i, isRim && color !== LEDGE ? RIM : color);
+  });
   return new Texture({
     source: new BufferImageSource({
       resource, width: side, height: side, format: 'rgba8unorm', alphaMode: 'premultiplied-alpha',
@@ -55,7 +71,7 @@ export class Walls {
   }
 
   unload(chunk: Chunk): void {
-    this.#chunks.get(chunk)?.sprite?.destroy({ texture: true, textureSource: true });
+    discard(this.#chunks.get(chunk)?.sprite);
     this.#chunks.delete(chunk);
   }
 

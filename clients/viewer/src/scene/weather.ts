@@ -8,6 +8,7 @@ import type { Front, Grid, Point } from 'tileward';
 import type { Camera } from './camera.js';
 import { fromHsl, hueOf } from './colors.js';
 import { type Box, boxAround, clamp, crossings, grow, overlaps, scatter, wrap } from './geometry.js';
+import { discard } from './layer.js';
 import type { Shapes } from './shapes.js';
 
 /** Along each side of the grid. */
@@ -121,7 +122,7 @@ export class Weather {
   }
 
   destroy(): void {
-    this.#haze.destroy({ texture: true, textureSource: true });
+    discard(this.#haze);
   }
 
   #sample(zones: readonly Zone[], first: Point, step: number): void {
