@@ -25,10 +25,11 @@ tw_world *test_wilds(tw_map *map, tw_gait gait) {
                        .max_targets = 1,
                        .damage = 1};
     define(world, TW_ABILITIES, "bite", &bite, sizeof bite);
-    test_define_prefab(world, &(tw_prefab){.head.text = "player",
-                                           .size = {TEST_BODY, TEST_BODY},
-                                           .speed = TEST_SPEED,
-                                           .combat = {.health = HUNTER_HEALTH, .fate = TW_FATE_STAY}});
+    test_define_prefab(world,
+                       &(tw_prefab){.head.text = "player",
+                                    .size = {TEST_BODY, TEST_BODY},
+                                    .speed = TEST_SPEED,
+                                    .combat = {.health = HUNTER_HEALTH, .fate = TW_FATE_STAY}});
     return world;
 }
 
