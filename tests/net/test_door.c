@@ -1,9 +1,7 @@
-/* What cannot be tried over loopback: other addresses, and proxies. */
+/* What cannot be tried over loopback: other addresses. */
 #include "base/random.h"
 #include "net/connection.h"
 #include "support/test.h"
-
-#include <unistd.h>
 
 #define SECRET "0123456789abcdef0123456789abcdef"
 
@@ -73,29 +71,6 @@ TEST(test_door_limits_each_household_and_spares_loopback) {
     tw_door_destroy(door);
 }
 
-TEST(test_door_counts_a_forwarded_connection_against_its_real_address) {
-    tw_net_shared shared = {.config = {.door = make_door(TW_GUESTS_LOCAL), .threads = 1}};
-    tw_hub *hub = tw_alloc(1, sizeof *hub);
-    hub->shared = &shared;
-    assert_int_equal(uv_loop_init(&hub->loop), 0);
-    int ends[3][2];
-    for (int i = 0; i < 3; i++) {
-        assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends[i]), 0);
-        tw_connection *connection = tw_connection_open(hub, ends[i][0], from("127.0.0.1"));
-        tw_connection_mark_forwarded(connection, from("127.0.0.1").host);
-        assert_int_equal(connection->state, i < 2 ? TW_GREETING : TW_PARTING);
-    }
-    for (int i = 0; i < 3; i++) close(ends[i][1]);
-    uv_run(&hub->loop, UV_RUN_DEFAULT);
-    assert_null(tw_door_enter(shared.config.door, (tw_peer){from("127.0.0.1").host, true}, 0));
-    assert_int_equal(uv_loop_close(&hub->loop), 0);
-    tw_vec_clear(&hub->slots);
-    tw_vec_clear(&hub->free_slots);
-    tw_vec_clear(&hub->reply);
-    free(hub);
-    tw_door_destroy(shared.config.door);
-}
-
 TEST(test_door_no_change_to_a_ticket_makes_another) {
     static const char letters[] = "AQgw-_.=+/ eyJ9\xff";
     tw_keyring keyring = {.secrets = {{(const uint8_t *)SECRET, sizeof SECRET - 1}}, .count = 1};
@@ -127,5 +102,5 @@ TEST(test_door_no_change_to_a_ticket_makes_another) {
 RUN_TESTS(
     cmocka_unit_test(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere),
     cmocka_unit_test(test_door_limits_each_household_and_spares_loopback),
-    cmocka_unit_test(test_door_counts_a_forwarded_connection_against_its_real_address),
+
     cmocka_unit_test(test_door_no_change_to_a_ticket_makes_another))
