@@ -116,7 +116,7 @@ static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint
     if (tw_rect_is_empty(cells)) return;
     tw_edits_remember(world, layer, cells, gid ? *gid : UINT64_MAX);
     const tw_layer *edited = &world->map->layers.items[layer];
-    uint32_t gids[TW_PAGE_CELLS];
+    uint32_t gids[TW_PAGE_CELLS] = {0};
     for (size_t i = 0; gid && i < TW_MIN(tw_rect_area(cells), TW_PAGE_CELLS); i++) gids[i] = *gid;
     bool changed = false;
     tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);

@@ -232,8 +232,9 @@ void tw_guild_archive(tw_archive *archive, tw_guilds *guilds, const tw_guild *gu
     tw_guild read = {0};
     archive_members(archive, &read);
     tw_error err;
-    if (tw_archive_require(archive, read.name && !tw_guilds_get(guilds, read.id),
-                           "two guilds have one id") &&
+    tw_archive_require(archive, read.name, "a guild has no name");
+    if (read.name &&
+        tw_archive_require(archive, !tw_guilds_get(guilds, read.id), "two guilds have one id") &&
         tw_archive_require(archive, add(guilds, read.id, read.name, &err) == TW_OK,
                            "a guild's name will not do"))
         TW_EACH (tie, &read.ties) read_tie(archive, guilds, read.id, *tie);

@@ -112,7 +112,8 @@ class Replay(Case):
         self.assertGreater(self.replay()["client_inputs"], 24)
         harder = self.other_rules((CASTLE / "castle.lua").read_text(), "damage = ",
                                   "damage = 1 + ")
-        self.assertIn("health", self.replay("--rules", harder, status=1)["difference"])
+        # A harder blow shows first in health or, if that was to run out anyway, in a grudge.
+        self.assertRegex(self.replay("--rules", harder, status=1)["difference"], "health|mind")
         self.tape = middle["path"]
         found = self.replay()
         self.assertEqual((found["first_tick"], found["last_tick"], found["cut_off"]),
