@@ -39,13 +39,17 @@ static void note_cells(tw_world *world, size_t layer, tw_rect cells, const uint3
 
 /* A body in the box has its centre within half the largest size of it, on a chunk that is built. */
 static void recheck_bodies(tw_world *world, const tw_chunk *chunk, tw_rect box) {
+    tw_found found = {0};
     for (const tw_channel *channel = &chunk->common; channel; channel = channel->next) {
         TW_EACH (index, &channel->slots) {
             tw_entity *entity = &world->entities.items[*index];
             if (*index && tw_rect_overlaps(tw_body_box(&entity->body), box))
-                tw_entity_recheck(world, entity);
+                tw_vec_push(&found, entity);
         }
     }
+    tw_space_sort(&found); /* They move in the order that they wake, and slots are not saved. */
+    TW_EACH (entity, &found) tw_entity_recheck(world, *entity);
+    tw_vec_clear(&found);
 }
 
 static void note_walls(tw_world *world, tw_rect box) {

@@ -116,11 +116,15 @@ static int compare_ids(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+void tw_space_sort(tw_found *found) {
+    tw_vec_sort(found, compare_ids);
+}
+
 void tw_space_search(tw_world *world, tw_rect box, tw_filter *filter, void *context,
                      tw_found *found) {
     found->count = 0;
     visit_box(world, box, collect, &(search){filter, context, found});
-    tw_vec_sort(found, compare_ids);
+    tw_space_sort(found);
 }
 
 static void keep_if_nearer(tw_entity *entity, void *context) {

@@ -24,7 +24,7 @@ def main() -> int:
                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     games = re.findall(r"^(\d+) ticks, (\d+) restores$", run.stdout, re.MULTILINE)
     if run.returncode:
-        print(run.stdout[-4000:], file=sys.stderr)
+        print(run.stdout.partition("LeakSanitizer")[0][-4000:], file=sys.stderr)
     print(json.dumps({"passed": run.returncode == 0, "games": len(games),
                       "ticks": sum(int(ticks) for ticks, _ in games),
                       "restores": sum(int(restores) for _, restores in games),

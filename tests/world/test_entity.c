@@ -1,5 +1,6 @@
 #include "support/test.h"
 #include "support/worlds.h"
+#include "world/edit.h"
 
 static tw_world *open_world(tw_rect cells) {
     return test_world(test_random_map(cells, 0, &(tw_random){1}), test_world_config());
@@ -54,6 +55,21 @@ TEST(test_entity_possessions_keep_their_order) {
     const tw_entity_id *owned = tw_entity_owned_by(world, 9, &count);
     assert_int_equal(count, 3);
     assert_memory_equal(owned, ((tw_entity_id[]){1, 3, 4}), 3 * sizeof *owned);
+    tw_world_destroy(world);
+}
+
+TEST(test_entity_wakes_to_an_edit_in_order_of_id_whatever_its_slot) {
+    tw_world *world = open_world((tw_rect){0, 0, 8, 8});
+    tw_entity_id gone = spawn(world, (tw_entity_def){0})->id,
+                 older = spawn(world, (tw_entity_def){0})->id;
+    test_steps(world, 2);
+    tw_entity_remove(world, tw_entity_get(world, gone));
+    tw_entity *younger = spawn(world, (tw_entity_def){0});
+    test_steps(world, 2);
+    assert_true(younger->slot < tw_entity_get(world, older)->slot);
+    assert_ok(tw_edit_fill(world, WALL_LAYER, (tw_rect){2, 2, 3, 3}, WALL_GID, &err));
+    assert_int_equal(world->awake.count, 2);
+    assert_int_equal(world->entities.items[world->awake.items[0]].id, older);
     tw_world_destroy(world);
 }
 
@@ -188,6 +204,7 @@ TEST(test_hooks_keep_their_order_when_the_rules_run_out_of_time) {
 RUN_TESTS(cmocka_unit_test(test_entity_ids_do_not_count_what_others_spawned_unseen),
           cmocka_unit_test(test_entity_hidden_is_seen_by_its_guild_else_its_owner_else_nobody),
           cmocka_unit_test(test_entity_possessions_keep_their_order),
+          cmocka_unit_test(test_entity_wakes_to_an_edit_in_order_of_id_whatever_its_slot),
           cmocka_unit_test(test_fields_are_shown_only_as_defined),
           cmocka_unit_test(test_space_agrees_with_looking_at_everyone),
           cmocka_unit_test(test_hooks_keep_their_order_when_the_rules_run_out_of_time))
