@@ -67,7 +67,7 @@ int64_t tw_archive_signed(tw_archive *archive, uint32_t tag, int64_t value, int6
 }
 
 tw_bytes tw_archive_bytes(tw_archive *archive, uint32_t tag, tw_bytes value) {
-    uint64_t size;
+    uint64_t size = 0;
     if (tw_archive_reads(archive))
         return take_field(archive, tag, TW_DELIMITED_FIELD, &size)
                    ? (tw_bytes){archive->in.data - size, size}

@@ -125,7 +125,8 @@ static void come_back(tw_realm *realm, tw_seat seat, const tw_login *login, tw_a
     tw_whereabouts last = locate(realm, saved);
     tw_player *player = tw_presence_join(realm, seat, login, last.world ? &last : NULL);
     if (!player) return;
-    tw_saved_body_dress(archive, saved, player, last.placed && last.world == player->world);
+    tw_saved_body_dress(archive, saved, player,
+                        last.world && last.placed && last.world == player->world);
     if (archive->problem) {
         tw_player_body(player)->lasting = false; /* So its record is left as it is. */
         tw_realm_kick(realm, player, damaged);

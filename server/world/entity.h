@@ -51,6 +51,7 @@ struct tw_entity {
     tw_track track;
 
     tw_space_link link;
+    uint32_t changed; /* Since the changes were last forgotten. */
 
     /* A step of a body that only walks reads nothing from here on. */
     tw_entity_id id;
@@ -58,7 +59,6 @@ struct tw_entity {
     tw_guild_id guild;
     tw_player_id owner;
     int32_t health, max_health; /* Both 0 if it cannot be hurt. */
-    uint32_t changed;           /* Since the changes were last forgotten. */
     tw_avatar *avatar;          /* If a client steers it. */
     char *name, *kind;          /* A player's kind is "". */
     tw_fields fields;
