@@ -100,7 +100,11 @@ tw_world_config tw_settings_world(const tw_config *config, const tw_grid *grid) 
         .path_nodes_per_tick = tw_config_count(config, TW_KEY_PATH_NODES),
         .input_lead_ticks = INPUT_LEAD_S * rate,
         .cold_ticks = COLD_S * rate,
-        .max_entities = tw_config_count(config, TW_KEY_ENTITIES)};
+        .max_entities = tw_config_count(config, TW_KEY_ENTITIES),
+        .commanders = !tw_config_flag(config, TW_KEY_PLAYER_BODY),
+        .camera_chunks_per_s = (int32_t)tw_config_count(config, TW_KEY_CAMERA_SPEED),
+        .fog = tw_config_flag(config, TW_KEY_FOG),
+        .land_sight_steps = (int32_t)tw_config_count(config, TW_KEY_FOG_LAND)};
 }
 
 tw_net_config tw_settings_net(const tw_config *config, uint64_t open_files_limit) {

@@ -2,7 +2,7 @@
 
 #include "stream/secrets.h"
 
-_Static_assert(TW_OUTCOME_COUNT == TILEWARD__OUTCOME__OUTCOME_CANCELLED + 1 &&
+_Static_assert(TW_OUTCOME_COUNT == TILEWARD__OUTCOME__OUTCOME_NOT_YOURS + 1 &&
                    TW_CHAT_MAP == (int)TILEWARD__SCOPE__SCOPE_MAP,
                "outcomes and scopes are sent as they are");
 

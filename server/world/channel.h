@@ -62,6 +62,10 @@ struct tw_channel {
     tw_table
         notes; /* By id, the indexes of the chunk's entities that have fields for this guild. */
     TW_VEC(tw_renoted) renoted;
+
+    /* What it shows of each of these modules, or NULL. */
+    struct tw_channel_land *land;
+    struct tw_channel_marches *marches;
 };
 
 /* Gives a zeroed channel its place in the world. */

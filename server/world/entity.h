@@ -59,6 +59,8 @@ struct tw_entity {
     tw_guild_id guild;
     tw_player_id owner;
     int32_t health, max_health; /* Both 0 if it cannot be hurt. */
+    int16_t sight_steps;        /* Under fog, how far it sees. */
+    bool landmark;              /* It is named in its chunk's summary. */
     tw_avatar *avatar;          /* If a client steers it. */
     char *name, *kind;          /* A player's kind is "". */
     tw_fields fields;
@@ -68,6 +70,8 @@ struct tw_entity {
     struct tw_contact *contact;
     struct tw_monster *monster;
     struct tw_route *route;
+    struct tw_march *march;
+    struct tw_building *building;
 };
 
 typedef struct {

@@ -4,10 +4,10 @@
 
 const char *tw_outcome_name(tw_outcome outcome) {
     static const char *const names[] = {
-        "done",         "no_such_ability", "cooling_down",   "no_target",
-        "out_of_range", "out_of_sight",    "wrong_relation", "stunned",
-        "dead",         "vetoed",          "too_fast",       "no_way",
-        "no_guild",     "stale",           "invalid",        "cancelled",
+        "done",         "no_such_ability", "cooling_down", "no_target", "out_of_range",
+        "out_of_sight", "wrong_relation",  "stunned",      "dead",      "vetoed",
+        "too_fast",     "no_way",          "no_guild",     "stale",     "invalid",
+        "cancelled",    "not_yours",
     };
     _Static_assert(TW_COUNT(names) == TW_OUTCOME_COUNT, "each outcome has a name");
     return names[outcome];

@@ -27,6 +27,7 @@ typedef enum {
     TW_STALE,
     TW_INVALID,
     TW_CANCELLED,
+    TW_NOT_YOURS,
     TW_OUTCOME_COUNT
 } tw_outcome;
 

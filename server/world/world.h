@@ -30,6 +30,10 @@ typedef struct {
     uint32_t input_lead_ticks;
     uint32_t cold_ticks; /* How long a chunk is kept after its last use. */
     uint32_t max_entities;
+    bool commanders;             /* Players have cameras in place of bodies. */
+    int32_t camera_chunks_per_s; /* How fast a free camera may go. */
+    bool fog;
+    int32_t land_sight_steps; /* Under fog, how far a guild sees beyond its land. */
 } tw_world_config;
 
 typedef struct {
@@ -80,13 +84,19 @@ struct tw_world {
     tw_table avatar_of;  /* By player id. */
 
     /* Each is NULL until its module needs it. */
+    struct tw_buildings *buildings;
     struct tw_combat *combat;
     struct tw_contacts *contacts;
     struct tw_edits *edits;
+    struct tw_fog *fog;
+    struct tw_marches *marches;
     struct tw_monsters *monsters;
+    struct tw_orders *orders;
     struct tw_post *post;
     struct tw_routes *routes;
+    struct tw_summaries *summaries;
     struct tw_terrain *terrain;
+    struct tw_territory *territory;
     struct tw_timers *timers;
     bool follows_contacts;
 
