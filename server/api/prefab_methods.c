@@ -13,6 +13,20 @@ static int32_t side(const json_t *params, const char *name, int32_t absent) {
     return tw_units_of_size(tw_rpc_number(params, name, tiles));
 }
 
+static tw_status read_building(const json_t *params, tw_prefab *prefab, tw_error *err) {
+    bool pass = tw_rpc_flag(params, "pass", false);
+    prefab->building =
+        (tw_building_traits){.occupies = pass || tw_rpc_has(params, "footprint"),
+                             .pass = pass,
+                             .steps = (int32_t)tw_rpc_number(params, "footprint", 0)};
+    prefab->is_public |= pass;
+    if (prefab->building.occupies && !prefab->fixed)
+        return tw_fail(err, TW_ERR_ARGUMENT, "only what is fixed can be a %s",
+                       pass ? "`pass`" : "building, with a `footprint`");
+    if (pass && prefab->hidden) return tw_fail(err, TW_ERR_ARGUMENT, "a `pass` cannot be hidden");
+    return TW_OK;
+}
+
 static tw_status read_prefab(const tw_world *world, const json_t *params, tw_prefab *out,
                              tw_error *err) {
     const tw_world_config *config = &world->config;
@@ -24,11 +38,16 @@ static tw_status read_prefab(const tw_world *world, const json_t *params, tw_pre
                         .speed = tw_api_speed(world, params, player ? config->player_speed : 0),
                         .hidden = tw_rpc_flag(params, "hidden", false),
                         .fleeting = !player && !tw_rpc_flag(params, "lasting", true),
-                        .fields = json_object_get(params, "fields")};
+                        .fields = json_object_get(params, "fields"),
+                        .landmark = tw_rpc_flag(params, "landmark", false),
+                        .is_public = tw_rpc_flag(params, "public", false),
+                        .has_sight = tw_rpc_has(params, "sight"),
+                        .sight_steps = (int16_t)tw_rpc_number(params, "sight", 0)};
     prefab.fixed = tw_rpc_flag(params, "fixed", !player && prefab.speed == 0);
     TW_TRY(tw_combat_read_prefab(world, params, &prefab, err));
     TW_TRY(tw_contact_read_prefab(world, params, &prefab, err));
     TW_TRY(tw_monster_read_prefab(world, params, &prefab, err));
+    TW_TRY(read_building(params, &prefab, err));
     if (player && prefab.fixed)
         return tw_fail(err, TW_ERR_ARGUMENT, "the prefab of players cannot be fixed");
     *out = prefab;
@@ -116,6 +135,16 @@ const tw_method tw_prefab_methods[] = {
                 {"lasting", TW_PARAM_BOOL, false, 0, 0,
                  "Whether its entities are [saved](saving.md). By default, true."},
                 {"fields", TW_PARAM_OBJECT, false, 0, 0, "The fields that it starts with."},
+                {"sight", TW_PARAM_INTEGER, false, 0, 32,
+                 "Under [fog](fog.md), how many steps around it its guild sees."},
+                {"public", TW_PARAM_BOOL, false, 0, 0, "Under fog, everyone knows of it."},
+                {"landmark", TW_PARAM_BOOL, false, 0, 0,
+                 "It is shown to a [camera](cameras.md) that is zoomed out."},
+                {"footprint", TW_PARAM_INTEGER, false, 0, TW_BUILDING_MAX_STEPS,
+                 "It is a [building](territory.md#buildings), on the cells within so many steps of "
+                 "its own."},
+                {"pass", TW_PARAM_BOOL, false, 0, 0,
+                 "It is a building that only its guild and their allies may cross."},
                 TW_COMBAT_PREFAB_PARAMS TW_CONTACT_PREFAB_PARAMS TW_MONSTER_PREFAB_PARAMS},
      .run = run_define},
     {.name = "catalog.list",

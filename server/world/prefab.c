@@ -28,6 +28,8 @@ tw_status tw_prefab_spawn(tw_world *world, const tw_prefab *prefab, const tw_pla
         return status;
     }
     entity->avatar = placement->avatar;
+    entity->sight_steps = prefab->sight_steps;
+    entity->landmark = prefab->landmark;
     tw_combat_attach(world, entity, &prefab->combat);
     tw_contact_attach(world, entity, &prefab->contact, placement);
     tw_monsters_attach(world, entity, &prefab->monster, placement);

@@ -4,6 +4,7 @@
 #include "world/combat/combat.h"
 #include "world/contact/contact.h"
 #include "world/entity.h"
+#include "world/land/building.h"
 #include "world/monsters/monsters.h"
 
 typedef struct {
@@ -13,6 +14,11 @@ typedef struct {
     bool fixed, hidden;
     bool fleeting;        /* Its entities are not saved. */
     const json_t *fields; /* May be NULL. */
+    bool landmark;        /* It is named in summaries. */
+    bool is_public;       /* Under fog, everyone knows of it. A pass always is. */
+    bool has_sight; /* Otherwise a player's body sees as far as is usual, and no other does. */
+    int16_t sight_steps;
+    tw_building_traits building;
     tw_combat_traits combat;
     tw_contact_traits contact;
     tw_monster_traits monster;
