@@ -1,6 +1,7 @@
 #include "checksum.h"
 
 #include "base/alloc.h"
+#include "wire.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -29,6 +30,22 @@ uint32_t tw_checksum_entity(uint32_t sum, uint32_t slot, tw_point position,
 
 uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields) {
     return sum + add_text(add(0, &entity, sizeof entity), fields);
+}
+
+uint32_t tw_checksum_march(uint32_t sum, const Tileward__Look *look,
+                           Tileward__Stretch *const *stretches, size_t count, uint64_t tick) {
+    _Static_assert(offsetof(tw_march_step, codes_read) == 32, "a step has no padding");
+    uint32_t own = tw_checksum_entity(0, 0, (tw_point){0}, look);
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        tw_stretch stretch = tw_wire_stretch(stretches[i]);
+        for (tw_march_step step = tw_stretch_begin(&stretch); tw_stretch_next(&stretch, &step);) {
+            if (step.end <= tw_beat_of(tick)) continue;
+            own = add(own, &step, offsetof(tw_march_step, codes_read));
+            any = true;
+        }
+    }
+    return any ? sum + own : sum;
 }
 
 uint32_t tw_checksum_layer(uint32_t sum, const uint32_t *gids, size_t count) {

@@ -12,6 +12,10 @@ uint32_t tw_checksum_entity(uint32_t sum, uint32_t slot, tw_point position,
 /* Add each note, in any order. */
 uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields);
 
+/* Add each of a channel's marches, in any order. What is past at the end of `tick` is left out. */
+uint32_t tw_checksum_march(uint32_t sum, const Tileward__Look *look,
+                           Tileward__Stretch *const *stretches, size_t count, uint64_t tick);
+
 /* Add each layer in turn (`gids` may be NULL for an empty one), then the walls. */
 uint32_t tw_checksum_layer(uint32_t sum, const uint32_t *gids, size_t count);
 uint32_t tw_checksum_walls(uint32_t sum, const tw_sheet *sheet);

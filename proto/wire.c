@@ -119,6 +119,18 @@ Tileward__Area tw_wire_area(tw_rect cells) {
     return area;
 }
 
+Tileward__Point tw_wire_point(tw_point point) {
+    Tileward__Point wire = TILEWARD__POINT__INIT;
+    wire.x = point.x;
+    wire.y = point.y;
+    return wire;
+}
+
+tw_stretch tw_wire_stretch(const Tileward__Stretch *stretch) {
+    return (tw_stretch){tw_wire_read_point(stretch->cell), stretch->start, stretch->steps,
+                        (uint32_t)stretch->n_steps};
+}
+
 tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait) {
     switch (trait) {
     case TILEWARD__TRAIT__TRAIT_HEALTH: return (tw_trait_value){look->health};

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/arena.h"
 #include "base/varint.h"
-#include "motion/geometry.h"
+#include "motion/march.h"
 #include "tileward.pb-c.h"
 
 #include <stdbool.h>
@@ -22,6 +22,7 @@ enum {
     TW_CUSTOM_NAME_MAX_BYTES = 64,
     TW_CUSTOM_MAX_BYTES = 4096, /* From a client. */
     TW_CUSTOM_MAX_DEPTH = 16,
+    TW_PURPOSE_MAX_BYTES = 64,
 };
 
 /* Fields of ServerMessage that are encoded on their own and spliced in. */
@@ -48,6 +49,8 @@ typedef enum {
     TW_FIELD_RIGHTS = 24,
     TW_FIELD_VIEW = 25,
     TW_FIELD_OVERVIEW = 26,
+    TW_FIELD_HOLDING = 28,
+    TW_FIELD_SUMMARIES = 29,
 } tw_field;
 
 static inline uint32_t tw_wire_zigzag(int32_t value) {
@@ -66,6 +69,15 @@ typedef struct {
 tw_trait_value tw_wire_trait(const Tileward__Look *look, Tileward__Trait trait);
 
 Tileward__Area tw_wire_area(tw_rect cells);
+Tileward__Point tw_wire_point(tw_point point);
+
+/* One that is absent is 0,0. */
+static inline tw_point tw_wire_read_point(const Tileward__Point *point) {
+    return point ? (tw_point){point->x, point->y} : (tw_point){0};
+}
+
+/* The result borrows the steps, and is not yet known to be valid. */
+tw_stretch tw_wire_stretch(const Tileward__Stretch *stretch);
 
 /* Appends a message's fields, with no length before them. */
 void tw_wire_add_fields(tw_buffer *out, const ProtobufCMessage *message);
