@@ -244,3 +244,64 @@ int tw_grid_neighbours(const tw_grid *grid, tw_point cell, tw_point out[TW_GRID_
     }
     return 4;
 }
+
+/* How far a cell is along its row, in half cells, and which row that is. */
+static tw_point halves_along(const tw_grid *grid, tw_point cell) {
+    cell = turn(grid, cell);
+    return (tw_point){2 * cell.x + shift_of(grid, cell.y), cell.y};
+}
+
+int32_t tw_grid_steps(const tw_grid *grid, tw_point a, tw_point b) {
+    if (!has_shifted_rows(grid)) return tw_max(tw_abs(a.x - b.x), tw_abs(a.y - b.y));
+    tw_point apart = tw_point_subtract(halves_along(grid, a), halves_along(grid, b));
+    int32_t rows = tw_abs(apart.y), steps = (tw_abs(apart.x) + rows) / 2;
+    return grid->orientation == TW_HEXAGONAL ? tw_max(steps, rows) : steps;
+}
+
+/* How many rows so many steps can cross. A step between staggered cells may skip one. */
+static int32_t rows_crossed(const tw_grid *grid, int32_t steps) {
+    return grid->orientation == TW_STAGGERED ? 2 * steps : steps;
+}
+
+tw_rect tw_grid_grow(const tw_grid *grid, tw_rect cells, int32_t steps) {
+    if (tw_rect_is_empty(cells)) return (tw_rect){0};
+    tw_point by = {steps, rows_crossed(grid, steps)};
+    by = turn(grid, by);
+    return (tw_rect){cells.left - by.x, cells.top - by.y, cells.right + by.x, cells.bottom + by.y};
+}
+
+tw_rect tw_grid_row_within(const tw_grid *grid, tw_point centre, int32_t steps, int32_t y) {
+    tw_rect around = tw_grid_grow(grid, tw_rect_at(centre), steps);
+    tw_rect row = {around.left, y, around.right, y + 1};
+    if (has_shifted_rows(grid) && grid->stagger_x) {
+        /* The row zigzags, and the cells at its ends are of the kind that is nearer. */
+        int32_t halves = 2 * y - halves_along(grid, centre).x;
+        int32_t reach = 2 * steps - tw_min(tw_abs(halves), tw_abs(halves + 1));
+        row.left = centre.x - reach;
+        row.right = centre.x + reach + 1;
+    } else if (has_shifted_rows(grid)) {
+        int32_t middle = halves_along(grid, centre).x, reach = 2 * steps - tw_abs(y - centre.y);
+        row.left = tw_floor_div(middle - reach, 2);
+        row.right = tw_floor_div(middle + reach, 2) + 1;
+    }
+    return tw_rect_intersect(row, around);
+}
+
+/* The whole cells by which a row of hexagons has slid, if each slides half a cell past the last. */
+static int32_t slide_of(const tw_grid *grid, int32_t row) {
+    return tw_floor_div(row + grid->stagger_even, 2);
+}
+
+tw_point tw_grid_unstagger(const tw_grid *grid, tw_point cell) {
+    if (grid->orientation == TW_STAGGERED) return square_of(grid, cell);
+    if (grid->orientation != TW_HEXAGONAL) return cell;
+    cell = turn(grid, cell);
+    return turn(grid, (tw_point){cell.x - slide_of(grid, cell.y), cell.y});
+}
+
+tw_point tw_grid_stagger(const tw_grid *grid, tw_point node) {
+    if (grid->orientation == TW_STAGGERED) return cell_of(grid, halves_of(grid, node));
+    if (grid->orientation != TW_HEXAGONAL) return node;
+    node = turn(grid, node);
+    return turn(grid, (tw_point){node.x + slide_of(grid, node.y), node.y});
+}

@@ -58,3 +58,27 @@ tw_rect tw_grid_cells_centred_in(const tw_grid *grid, tw_rect box);
 /* Writes the cells that share an edge with `cell` and returns their number. The second half are
  * the opposites of the first, in the same order. */
 int tw_grid_neighbours(const tw_grid *grid, tw_point cell, tw_point out[TW_GRID_MAX_NEIGHBOURS]);
+
+/* Steps. One leads to a neighbour on hexagons, and to any of the eight squares around on other
+ * grids. Cells must be within tw_grid_limit, or near it, and `steps` from 0 to 2^20. */
+
+/* The fewest that lead from one cell to the other. */
+int32_t tw_grid_steps(const tw_grid *grid, tw_point a, tw_point b);
+
+/* The smallest rectangle that includes each cell within `steps` of any of `cells`. */
+tw_rect tw_grid_grow(const tw_grid *grid, tw_rect cells, int32_t steps);
+
+/* The cells of row `y` that are within `steps` of `centre`: always one run, and empty only outside
+ * tw_grid_grow of that cell. */
+tw_rect tw_grid_row_within(const tw_grid *grid, tw_point centre, int32_t steps, int32_t y);
+
+/* Visits those runs from the top down. It evaluates its arguments more than once. */
+#define TW_EACH_ROW_WITHIN(row, grid, centre, steps)                                               \
+    for (tw_rect row = tw_grid_row_within(grid, centre, steps,                                     \
+                                          tw_grid_grow(grid, tw_rect_at(centre), steps).top);      \
+         !tw_rect_is_empty(row); (row) = tw_grid_row_within(grid, centre, steps, (row).bottom))
+
+/* Numbers a cell so that a step in one direction adds the same everywhere, and back. Squares are
+ * then as they lie in the plane. Hexagons touch along both axes, and by (1, -1) and (-1, 1). */
+tw_point tw_grid_unstagger(const tw_grid *grid, tw_point cell);
+tw_point tw_grid_stagger(const tw_grid *grid, tw_point node);
