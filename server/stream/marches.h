@@ -1,0 +1,19 @@
+/* Encodes what a channel shows of marches. Results in `scratch` last until that is reset, or the
+ * world changes. */
+#pragma once
+#include "motion/march.h"
+#include "stream/batch.h"
+#include "wire.h"
+#include "world/world.h"
+
+/* Fills in the channel's changed marches, and adds to the batch a spot for each. */
+void tw_marches_delta(const tw_world *world, const tw_channel *channel, Tileward__Delta *delta,
+                      tw_batch *batch, tw_arena *scratch);
+
+void tw_marches_snapshot(const tw_world *world, const tw_channel *channel,
+                         Tileward__Snapshot *snapshot, tw_arena *scratch);
+
+uint32_t tw_marches_checksum(const tw_world *world, const tw_channel *channel);
+
+/* A stretch as it is sent. It borrows the codes. */
+Tileward__Stretch *tw_marches_stretch(const tw_stretch *stretch, tw_arena *scratch);
