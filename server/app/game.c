@@ -149,6 +149,7 @@ static void apply_to_view(tw_world *world, tw_avatar *avatar, const tw_event *ev
     case TW_EVENT_RESYNC: tw_avatar_resync(world, avatar); break;
     case TW_EVENT_OVERVIEW: tw_avatar_request_overview(avatar); break;
     case TW_EVENT_CAMERA:
+        tw_camera_zoom(world, avatar, event->camera.span, event->camera.zoomed_out);
         tw_camera_aim(world, avatar, event->camera.sequence,
                       event->camera.free ? &event->camera.goal : NULL);
         break;

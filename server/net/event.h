@@ -34,8 +34,9 @@ typedef struct {
         tw_input input;
         tw_stroke stroke;
         struct {
-            uint32_t sequence;
-            bool free; /* Otherwise it goes back to the body. */
+            uint32_t sequence, span;
+            bool zoomed_out;
+            bool free; /* Otherwise it goes back to the body, if there is one. */
             tw_point goal;
         } camera;
         struct {

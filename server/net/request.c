@@ -112,7 +112,8 @@ static tw_status read_camera(const Tileward__Camera *message, tw_event *out, tw_
     tw_point goal;
     TW_TRY(read_point(message->at, "a camera", &goal, err));
     *out = (tw_event){.kind = TW_EVENT_CAMERA,
-                      .camera = {message->sequence, message->at != NULL, goal}};
+                      .camera = {message->sequence, message->span, message->zoomed_out,
+                                 message->at != NULL, goal}};
     return TW_OK;
 }
 

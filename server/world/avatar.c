@@ -49,8 +49,8 @@ tw_avatar *tw_avatar_create_watcher(tw_world *world, tw_camera camera) {
 }
 
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar) {
-    tw_avatars *list = tw_avatar_has_body(avatar) ? &world->avatars : &world->watchers;
-    if (tw_avatar_has_body(avatar)) {
+    tw_avatars *list = tw_avatar_is_player(avatar) ? &world->avatars : &world->watchers;
+    if (tw_avatar_is_player(avatar)) {
         tw_entity *entity = tw_avatar_entity(world, avatar);
         tw_table_remove(&world->avatar_of, entity->owner);
         tw_entity_remove(world, entity);
@@ -60,6 +60,7 @@ void tw_avatar_destroy(tw_world *world, tw_avatar *avatar) {
     last->index = avatar->index;
     tw_interest_clear(world, &avatar->interest);
     tw_vec_clear(&avatar->inputs);
+    tw_vec_clear(&avatar->reheld);
     free(avatar);
 }
 
@@ -163,11 +164,25 @@ void tw_avatar_apply_inputs(tw_world *world) {
     }
 }
 
+/* A client knows where it has sent its camera, so hearing of that is worth a frame only once a
+ * second. Any other letter takes it along. */
+static void echo_view(const tw_world *world, tw_avatar *avatar) {
+    struct tw_news *news = &avatar->news;
+    news->view |= news->reset || news->swap_count || news->post || news->check || news->ack ||
+                  news->holdings || world->tick >= avatar->next_view_tick;
+    if (!news->view) return;
+    avatar->view_is_stale = false;
+    avatar->next_view_tick = world->tick + world->config.tick_rate;
+}
+
 static void update_interest(tw_world *world, tw_avatar *avatar) {
-    if (avatar->camera.free) tw_camera_glide(world, avatar);
+    const tw_camera *camera = &avatar->camera;
+    if (camera->aimed || camera->debt) tw_camera_step(world, avatar);
     avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
-    tw_interest_update(world, &avatar->interest, tw_camera_focus(world, avatar));
+    int32_t span = camera->zoomed_out ? 0 : tw_camera_span(world, camera);
+    tw_interest_update(world, &avatar->interest, tw_camera_focus(world, avatar), span);
     avatar->news.swap_count = (uint32_t)world->changes.swaps.count - avatar->news.first_swap;
+    if (avatar->view_is_stale) echo_view(world, avatar);
 }
 
 void tw_avatar_update_interests(tw_world *world) {

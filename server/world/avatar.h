@@ -1,4 +1,7 @@
-/* A client's presence in a world: its body, its inputs that are not yet due, and what it sees. */
+/* A client's presence in a world: its body, its inputs that are not yet due, and what it sees.
+ *
+ * A commander is a player with no body. Its entity bears its name, guild and fields, and is
+ * nowhere. A watcher has no entity at all. */
 #pragma once
 #include "base/vec.h"
 #include "world/camera.h"
@@ -22,22 +25,32 @@ struct tw_avatar {
     /* What the client is to be told of this tick, until the changes are forgotten. */
     struct tw_news {
         bool reset, ack, check, view, overview;
+        bool rights;                     /* Only along with `view`. */
+        bool holdings;                   /* Those in `reheld` have changed. */
         uint32_t post;                   /* For the post module. */
         uint32_t first_swap, swap_count; /* Among the world's swaps. */
     } news;
 
     TW_VEC(tw_input) inputs; /* By tick, and at most one for each. */
+    bool commander;
+    bool may_roam;      /* The rules have given it a free camera. */
+    bool view_is_stale; /* The camera has moved since the client was last told where it is. */
     tw_camera camera;
     tw_interest interest;
-    tw_rights rights;  /* The caller's to set. A client learns of them with a reset. */
-    uint32_t sequence; /* Of the last input applied. */
-    uint32_t epoch;    /* Counts teleports. */
-    uint32_t quirks;   /* See quirks.h. */
-    size_t index;      /* Among the world's avatars, or its watchers. */
+    tw_rights rights;        /* The caller's to set. A client learns of them with a reset. */
+    uint32_t sequence;       /* Of the last input applied. */
+    uint32_t epoch;          /* Counts teleports. */
+    uint32_t quirks;         /* See quirks.h. */
+    uint64_t next_view_tick; /* From when a stale view is worth a frame. */
+    uint32_t order_debt;     /* This and the next are for the order module. */
+    uint64_t ordered_tick;
+    TW_VEC(tw_entity_id) reheld; /* For the holdings module. */
+    size_t index;                /* Among the world's avatars, or its watchers. */
 };
 
 /* Spawns a body of the players' prefab, which `placement` must give an owner. That is at the map's
- * spawn unless `placed`, and else as near as there is room. The world owns the result. */
+ * spawn unless `placed`, and else as near as there is room. A commander's camera starts there
+ * instead. The world owns the result. */
 tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement, bool placed,
                            tw_avatar **out, tw_error *err);
 
@@ -47,8 +60,12 @@ tw_avatar *tw_avatar_create_watcher(tw_world *world, tw_camera camera);
 
 void tw_avatar_destroy(tw_world *world, tw_avatar *avatar);
 
-static inline bool tw_avatar_has_body(const tw_avatar *avatar) {
+static inline bool tw_avatar_is_player(const tw_avatar *avatar) {
     return avatar->entity_index != 0;
+}
+
+static inline bool tw_avatar_has_body(const tw_avatar *avatar) {
+    return tw_avatar_is_player(avatar) && !avatar->commander;
 }
 
 /* For archives: makes a body, whose owner has no avatar, that of a newly allocated one. */

@@ -5,7 +5,7 @@
 #define MAYBE(key, summary)                                                                        \
     { key, "integer?", summary }
 #define PLAYER .player = {"player", "integer", "The player."}
-#define BODY .entity = ENTITY("entity", "The player's body.")
+#define BODY .entity = ENTITY("entity", "The player's body, or its commander.")
 #define ACCOUNT                                                                                    \
     { "account", "string?", "Its ticket's `sub`. A guest has none." }
 #define MOVER                                                                                      \
@@ -28,6 +28,14 @@
 #define ACTION                                                                                     \
     .entity = ENTITY("entity", "Who acts."), .other = MAYBE("target", "On whom."),                 \
     .player = MAYBE("player", "The actor's owner."), ABILITY
+#define ORDER                                                                                      \
+    PLAYER,                                                                                        \
+        .entity = ENTITY("entity", "Which of its entities is ordered."),                           \
+        .other = MAYBE("target", "An entity that the player can see, if it named one."),           \
+        .text = {"purpose", "string", "Whatever the client sent, or empty."},                      \
+        .more = {{"command", "\"march\"|\"recall\"|\"halt\"|\"rules\"", "What it is to do."},      \
+                 {"x", "integer?", "The column of the cell that was named, or of the target's."},  \
+                 {"y", "integer?", "Its row."}}
 
 const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
     [TW_ON_LOAD] = {"load", "The map has started, or its rules have been reloaded.",
@@ -83,6 +91,16 @@ const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
                        PLAYER, BODY, .text = {"name", "string", "The message's name."},
                        .more = {{"data", "any", "Whatever the client sent. Trust none of it."}}},
     [TW_ON_CHAT] = {"chat", "A player has spoken.", SPEECH},
+    [TW_ON_ORDER] = {"order", "A player's order has been obeyed.", ORDER},
+    [TW_ON_MARCH_END] = {"march_end", "An entity is no longer on the march.",
+                         .entity = ENTITY("entity", "Who marched."),
+                         .other = MAYBE("target", "The entity that it was sent to, if any."),
+                         .player = MAYBE("player", "Its owner, who may be offline."),
+                         .text = {"outcome", "\"arrived\"|\"returned\"|\"blocked\"|\"halted\"",
+                                  "How the march ended."},
+                         .more = {{"x", "integer", "The column of the cell where it now stands."},
+                                  {"y", "integer", "Its row."},
+                                  {"purpose", "string", "What the march was given, or empty."}}},
     [TW_CAN_ACT] = {"can_act", "May the entity use this ability?", ACTION},
     [TW_CAN_ATTACK] = {"can_attack", "May this harmful ability hit this target?", BLOW},
     [TW_CAN_BREAK] = {"can_break", "May this cell of terrain be damaged?",
@@ -90,6 +108,7 @@ const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
                       .player = MAYBE("player", "The attacker's owner."), TERRAIN, .more = {CELL}},
     [TW_CAN_TRAVEL] = {"can_travel", "May the body go through this portal?", MOVER, REGION},
     [TW_CAN_CHAT] = {"can_chat", "May the player say this?", SPEECH},
+    [TW_CAN_ORDER] = {"can_order", "May the player give this order?", ORDER},
     [TW_ADJUST_DAMAGE] = {"adjust_damage", "Return the damage to do in place of `amount`.", BLOW,
                           .amount = {"amount", "integer", "The ability's damage."}},
 };

@@ -24,11 +24,14 @@ typedef enum {
     TW_ON_TIMER,
     TW_ON_MESSAGE,
     TW_ON_CHAT,
+    TW_ON_ORDER,
+    TW_ON_MARCH_END,
     TW_CAN_ACT, /* From here on they are asked, not told. */
     TW_CAN_ATTACK,
     TW_CAN_BREAK,
     TW_CAN_TRAVEL,
     TW_CAN_CHAT,
+    TW_CAN_ORDER,
     TW_ADJUST_DAMAGE,
     TW_HOOK_COUNT
 } tw_hook;
@@ -79,6 +82,8 @@ typedef struct {
     TW_VEC(tw_happening) waiting; /* These own their `name` and `more`. */
     uint64_t dropped;             /* Because TW_HOOKS_MAX_WAITING were waiting already. */
 } tw_hooks;
+
+_Static_assert(TW_HOOK_COUNT <= 32, "each hook has a bit");
 
 enum { TW_HOOKS_MAX_WAITING = 1 << 18 };
 

@@ -99,11 +99,13 @@ static size_t load(tw_world *world, tw_interest *interest, tw_chunk *chunk, tw_a
     return 1 + channel->entity_count + cells / CELLS_PER_ENTITY;
 }
 
-void tw_interest_update(tw_world *world, tw_interest *interest, tw_point position) {
-    if (tw_rect_contains(interest->calm, position)) return;
+void tw_interest_update(tw_world *world, tw_interest *interest, tw_point position, int32_t span) {
+    if (span == interest->span && (!span || tw_rect_contains(interest->calm, position))) return;
+    interest->span = span;
     move_anchors(world, interest, position);
-    tw_rect view = tw_rect_intersect(tw_rect_grow(interest->anchors, world->config.view_radius),
-                                     world->chunk_bounds);
+    tw_rect view =
+        tw_rect_intersect(tw_rect_grow(interest->anchors, span / 2), world->chunk_bounds);
+    if (!span) view = (tw_rect){0};
     unload_outside(world, interest, view);
 
     /* The first viewer of a chunk costs its terrain. Clients share a budget for those, but none

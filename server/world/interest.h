@@ -1,6 +1,6 @@
 /* Which channels a client holds.
  *
- * It wants every chunk within the view radius of the one that it is in. It lets a chunk go only
+ * It wants a square of chunks around the one that it is in. It lets a chunk go only
  * when it is more than the margin away from wanting it, so pacing on a border reloads nothing.
  * Chunks go at once, and come nearest first, a budget's worth on each tick. */
 #pragma once
@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     tw_rect calm;         /* While the position stays in here, there is nothing to do. */
+    int32_t span;         /* Or if this has changed. */
     tw_rect anchors;      /* The one to four chunks that the view is around. */
     tw_audience audience; /* Besides everyone. */
     bool hidden;          /* Its player is. */
@@ -31,5 +32,6 @@ void tw_interest_set_audience(tw_interest *interest, tw_audience audience);
 
 void tw_interest_set_hidden(const tw_world *world, tw_interest *interest, bool hidden);
 
-/* Appends to the world's swaps: first what goes, then what comes. */
-void tw_interest_update(tw_world *world, tw_interest *interest, tw_point position);
+/* Appends to the world's swaps: first what goes, then what comes. `span` is the side of the square:
+ * odd and at most the widest, or 0 to hold nothing. */
+void tw_interest_update(tw_world *world, tw_interest *interest, tw_point position, int32_t span);

@@ -74,6 +74,8 @@ static void archive_event(tw_archive *archive, tw_event *event) {
         TW_ARCHIVE(archive, 4, event->camera.sequence);
         TW_ARCHIVE(archive, 5, event->camera.free);
         tw_keep_point(archive, 6, &event->camera.goal, TW_WORLD_UNITS);
+        TW_ARCHIVE(archive, 7, event->camera.span);
+        TW_ARCHIVE(archive, 8, event->camera.zoomed_out);
         break;
     case TW_EVENT_STROKE:
         TW_ARCHIVE_PART (part, archive, 4, true) archive_stroke(part, &event->stroke);
