@@ -44,6 +44,16 @@ void tw_channel_clear(tw_world *world, tw_channel *channel) {
     tw_vec_clear(&channel->renoted);
 }
 
+void tw_channel_hold(tw_world *world, tw_channel *channel) {
+    (void)world;
+    channel->viewer_count++;
+}
+
+void tw_channel_release(tw_world *world, tw_channel *channel) {
+    channel->viewer_count--;
+    channel->chunk->used_tick = world->tick;
+}
+
 void tw_channel_touch(tw_world *world, tw_channel *channel) {
     if (channel->changed) return;
     channel->changed = true;
@@ -135,6 +145,12 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
     if (channel) arrive(world, entity, channel, foreseen);
     entity->channel = channel;
     entity->chunk = channel ? channel->chunk : NULL;
+}
+
+void tw_channel_enter(tw_world *world, tw_entity *entity, bool foreseen) {
+    if (entity->withdrawn) return;
+    tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, entity->body.position));
+    tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience), foreseen);
 }
 
 void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move,

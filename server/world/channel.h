@@ -66,6 +66,7 @@ struct tw_channel {
     /* What it shows of each of these modules, or NULL. */
     struct tw_channel_land *land;
     struct tw_channel_marches *marches;
+    struct tw_view *view; /* The fog's. */
 };
 
 /* Gives a zeroed channel its place in the world. */
@@ -78,12 +79,20 @@ void tw_channel_clear(tw_world *world, tw_channel *channel);
 uint32_t tw_channel_number_count(const tw_world *world);
 uint32_t tw_channel_number(const tw_world *world, tw_point chunk, tw_audience audience);
 
+/* Counts a viewer in, or out. For the first, the channel is given all that it shows: its entities
+ * under fog, its land and its marches. So hold one only while a step updates interests. */
+void tw_channel_hold(tw_world *world, tw_channel *channel);
+void tw_channel_release(tw_world *world, tw_channel *channel);
+
 /* Lists the channel among the world's changes. */
 void tw_channel_touch(tw_world *world, tw_channel *channel);
 
 /* Moves an entity from the channel that it is on, if any, to `channel`, which may be NULL. It is
  * `foreseen` if it is only crossing a border, just as its track said that it would. */
 void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel, bool foreseen);
+
+/* Likewise to the channel where it now belongs, unless it is withdrawn. */
+void tw_channel_enter(tw_world *world, tw_entity *entity, bool foreseen);
 
 /* A move is `foreseen` if following the old track against the walls gives exactly the same. */
 void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move,

@@ -13,7 +13,7 @@ static uint32_t index_of(const tw_world *world, const tw_entity *entity) {
 }
 
 static void wake(tw_world *world, tw_entity *entity) {
-    if (entity->awake) return;
+    if (entity->awake || entity->withdrawn) return;
     entity->awake = true;
     tw_vec_push(&world->awake, index_of(world, entity));
 }
@@ -34,9 +34,7 @@ static tw_entity_id next_id(tw_world *world, tw_audience audience) {
 }
 
 static tw_audience audience_of(const tw_entity *entity) {
-    if (!(entity->status & TW_STATUS_HIDDEN)) return TW_EVERYONE;
-    if (entity->guild) return entity->guild;
-    return entity->owner ? tw_audience_of_player(entity->owner) : TW_NOBODY;
+    return entity->status & TW_STATUS_HIDDEN ? tw_entity_side(entity) : TW_EVERYONE;
 }
 
 /* Bodies take slots and meet others in the order of that list, so one that is revealed must not
@@ -55,7 +53,7 @@ static void review_audience(tw_world *world, tw_entity *entity) {
     if (audience == entity->audience) return;
     entity->audience = audience;
     entity->jumped = true;
-    wake_last(world, entity);
+    if (!entity->withdrawn) wake_last(world, entity);
     tw_avatar *owner = tw_avatar_of(world, entity->owner);
     if (owner) tw_avatar_review_audience(world, owner);
 }
@@ -117,12 +115,16 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity *
     if (world->entity_count >= world->config.max_entities)
         return tw_fail(err, TW_ERR_LIMIT, "map %s has its limit of %" PRIu32 " entities",
                        world->map->name, world->config.max_entities);
-    TW_TRY(check_place(world, def->position, def->size, def->fixed, err));
+    if (!def->withdrawn) TW_TRY(check_place(world, def->position, def->size, def->fixed, err));
 
     tw_entity made = {.body = {.position = def->position, .size = def->size, .speed = def->speed},
                       .status = (uint8_t)((def->fixed ? TW_STATUS_FIXED : 0) |
                                           (def->hidden ? TW_STATUS_HIDDEN : 0)),
                       .lasting = !def->fleeting,
+                      .withdrawn = def->withdrawn,
+                      .sight_steps = def->sight_steps,
+                      .landmark = def->landmark,
+                      .is_public = def->is_public,
                       .serial = ++world->last_serial,
                       .guild = def->guild,
                       .owner = def->owner,
@@ -246,20 +248,39 @@ void tw_entity_disturb(tw_world *world, tw_entity *entity) {
     if (entity->avatar) entity->avatar->news.ack = true;
 }
 
-tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err) {
-    TW_TRY(check_place(world, position, entity->body.size, entity->status & TW_STATUS_FIXED, err));
-    if (entity->route) tw_entity_steer(world, entity, (tw_point){0});
-    tw_route_cancel(world, entity);
+static void put(tw_world *world, tw_entity *entity, tw_point position) {
     tw_body_put(&entity->body, position);
     tw_space_place(world, entity);
     entity->jumped = true;
     wake(world, entity);
     tw_unsaved_note_change(world, entity);
     if (entity->monster) tw_monsters_note_teleport(world, entity);
+}
+
+tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err) {
+    TW_TRY(check_place(world, position, entity->body.size, entity->status & TW_STATUS_FIXED, err));
+    if (entity->route) tw_entity_steer(world, entity, (tw_point){0});
+    tw_route_cancel(world, entity);
+    put(world, entity, position);
     if (!entity->avatar) return TW_OK;
     tw_avatar_halt(world, entity->avatar);
     entity->avatar->epoch++;
     return TW_OK;
+}
+
+void tw_entity_withdraw(tw_world *world, tw_entity *entity) {
+    if (entity->withdrawn) return;
+    tw_route_cancel(world, entity);
+    entity->withdrawn = true;
+    tw_entity_steer(world, entity, (tw_point){0});
+    tw_channel_transfer(world, entity, NULL, false);
+    tw_space_remove(world, entity);
+}
+
+void tw_entity_return(tw_world *world, tw_entity *entity, tw_point position) {
+    assert(entity->withdrawn);
+    entity->withdrawn = false;
+    put(world, entity, position);
 }
 
 void tw_entity_recheck(tw_world *world, tw_entity *entity) {

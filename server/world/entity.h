@@ -9,7 +9,7 @@
 
 enum { TW_ENTITY_MAX_COUNT = 1 << 24 };
 
-/* Ids from this on are of entities that were spawned hidden. */
+/* Ids from this on are of entities that were spawned hidden, or under fog. */
 #define TW_FIRST_UNSEEN_ID ((int64_t)1 << 52)
 
 /* What viewers mirror of an entity besides its motion, as bits of tw_entity.changed. */
@@ -20,6 +20,7 @@ enum {
     TW_CHANGED_GUILD = 1 << 3,
     TW_CHANGED_STATUS = 1 << 4,
     TW_CHANGED_FIELDS = 1 << 5, /* Shifted up by the tw_visibility of those that did. */
+    TW_CHANGED_MARCH = 1 << 9,  /* It has set out, arrived, or has another way or pace. */
 };
 
 /* Bits of tw_entity.status. */
@@ -43,6 +44,7 @@ struct tw_entity {
     bool buried;      /* It is in a wall, and there was no room to move it to. */
     bool lasting;     /* It is saved. */
     uint8_t unsaved;  /* See unsaved.h. */
+    bool withdrawn;   /* It is on no channel and in no search, and its body is not stepped. */
 
     /* As viewers know it. */
     uint32_t slot;
@@ -59,8 +61,9 @@ struct tw_entity {
     tw_guild_id guild;
     tw_player_id owner;
     int32_t health, max_health; /* Both 0 if it cannot be hurt. */
-    int16_t sight_steps;        /* Under fog, how far it sees. */
+    int16_t sight_steps;        /* Under fog, how far it sees. With 0, it sees nothing. */
     bool landmark;              /* It is named in its chunk's summary. */
+    bool is_public;             /* Fog does not cover it. */
     tw_avatar *avatar;          /* If a client steers it. */
     char *name, *kind;          /* A player's kind is "". */
     tw_fields fields;
@@ -72,6 +75,7 @@ struct tw_entity {
     struct tw_route *route;
     struct tw_march *march;
     struct tw_building *building;
+    struct tw_presence *presence; /* The fog's. */
 };
 
 typedef struct {
@@ -82,6 +86,9 @@ typedef struct {
     tw_player_id owner;
     bool fixed, hidden;
     bool fleeting; /* It is not to be saved. */
+    int16_t sight_steps;
+    bool landmark, is_public;
+    bool withdrawn; /* For good, as a commander is. Its position is not checked. */
 } tw_entity_def;
 
 /* Fails with TW_ERR_BLOCKED in a wall or off the map, and TW_ERR_LIMIT when the world is full.
@@ -112,6 +119,12 @@ static inline bool tw_entity_sees(const tw_entity *viewer, const tw_entity *seen
            seen->audience == (viewer->guild ? viewer->guild : tw_audience_of_player(viewer->owner));
 }
 
+/* Its guild, or failing that its owner, or failing that TW_NOBODY. */
+static inline tw_audience tw_entity_side(const tw_entity *entity) {
+    if (entity->guild) return entity->guild;
+    return entity->owner ? tw_audience_of_player(entity->owner) : TW_NOBODY;
+}
+
 /* Notes TW_CHANGED bits, so that viewers are told. The setters below do so themselves. */
 void tw_entity_touch(tw_world *world, tw_entity *entity, uint32_t changed);
 
@@ -131,6 +144,12 @@ void tw_entity_disturb(tw_world *world, tw_entity *entity);
 /* Ends any route. A player is also halted, and its inputs under way are made void. Fails with
  * TW_ERR_BLOCKED in a wall or off the map. */
 tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err);
+
+/* Halts the entity, and takes it off its channel and out of searches. Does nothing if it is. */
+void tw_entity_withdraw(tw_world *world, tw_entity *entity);
+
+/* Puts a withdrawn entity back, at a place on the map. Its next step gets it out of any wall. */
+void tw_entity_return(tw_world *world, tw_entity *entity, tw_point position);
 
 /* Has the next step move the entity out of any wall that it is in. */
 void tw_entity_recheck(tw_world *world, tw_entity *entity);

@@ -34,7 +34,7 @@ void tw_space_remove(tw_world *world, tw_entity *entity) {
 }
 
 void tw_space_place(tw_world *world, tw_entity *entity) {
-    if (!world->space.heads) return;
+    if (!world->space.heads || entity->withdrawn) return;
     const tw_body *body = &entity->body;
     uint32_t level = tw_max(body->size.x, body->size.y) > lattices[0].largest;
     uint32_t bucket = bucket_of(&world->space, level, cell_of(level, body->position));
@@ -89,7 +89,8 @@ static inline __attribute__((always_inline)) void visit_box(tw_world *world, tw_
     /* Looking at every entity is quicker than at more buckets than there are of those. */
     if (tw_rect_area(box) >> 2 * lattices[0].cell_bits > 4 * world->entities.count) {
         TW_EACH (entity, &world->entities)
-            if (entity->alive && tw_rect_overlaps(tw_body_box(&entity->body), box))
+            if (entity->alive && !entity->withdrawn &&
+                tw_rect_overlaps(tw_body_box(&entity->body), box))
                 visit(entity, context);
         return;
     }

@@ -31,11 +31,9 @@ static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift
     const tw_body *body = &entity->body;
     tw_point expected = tw_track_step(&entity->track, world->tick);
     if (entity->jumped || !entity->chunk || !tw_rect_contains(entity->chunk->box, body->position)) {
-        tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, body->position));
         bool foreseen = !entity->jumped && entity->chunk && tw_point_equal(taken, expected) &&
                         tw_point_equal(next.step, tw_track_step(&entity->track, world->tick + 1));
-        tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience),
-                            foreseen);
+        tw_channel_enter(world, entity, foreseen);
         entity->track = (tw_track){world->tick, body->position, next.step,
                                    next.falling ? world->physics.gravity : (tw_gravity){0}};
         entity->jumped = false;
@@ -106,7 +104,7 @@ void tw_stepping_run(tw_world *world) {
         look_ahead(world, index);
         tw_entity *entity = &world->entities.items[*index];
         if (!entity->alive) tw_vec_push(&world->free_entities, *index);
-        entity->awake = entity->alive && step(world, entity);
+        entity->awake = entity->alive && !entity->withdrawn && step(world, entity);
         if (entity->awake) world->awake.items[kept++] = *index;
     }
     world->awake.count = kept;

@@ -1,0 +1,39 @@
+/* Which cells of a rectangle are seen: a bit for each. */
+#pragma once
+#include "base/vec.h"
+#include "motion/grid.h"
+
+/* Zeroed, it has no cells. */
+typedef struct {
+    tw_rect cells;
+    tw_rect seen;           /* Holds every cell that is. Empty if none is. */
+    uint32_t row_words;     /* Bit 0 of a row's first word is on the left. */
+    TW_VEC(uint64_t) words; /* Row by row. Meaningless while `seen` is empty. */
+} tw_vision;
+
+/* False outside its cells. */
+static inline bool tw_vision_has(const tw_vision *vision, tw_point cell) {
+    if (!tw_rect_contains(vision->seen, cell)) return false;
+    uint32_t x = (uint32_t)(cell.x - vision->cells.left),
+             y = (uint32_t)(cell.y - vision->cells.top);
+    return vision->words.items[y * vision->row_words + x / 64] >> x % 64 & 1;
+}
+
+static inline bool tw_vision_is_blind(const tw_vision *vision) {
+    return tw_rect_is_empty(vision->seen);
+}
+
+/* Starts again over `cells`, with none seen. */
+void tw_vision_reset(tw_vision *vision, tw_rect cells);
+void tw_vision_clear(tw_vision *vision);
+
+/* Each of these ignores what is outside its cells. A run is from `left` up to `right`. */
+void tw_vision_add_run(tw_vision *vision, int32_t y, int32_t left, int32_t right);
+void tw_vision_add_around(tw_vision *vision, const tw_grid *grid, tw_point cell, int32_t steps);
+void tw_vision_add(tw_vision *vision, const tw_vision *other);
+
+/* Adds every cell that is one step from one that is seen. */
+void tw_vision_spread(tw_vision *vision, const tw_grid *grid);
+
+/* Holds every cell that one sees and the other does not. They must be over the same cells. */
+tw_rect tw_vision_difference(const tw_vision *a, const tw_vision *b);
