@@ -97,8 +97,7 @@ static void archive_track(tw_archive *archive, tw_world *world, tw_entity *entit
     if (!tw_archive_reads(archive) || !shown) return;
     entity->track = (tw_track){world->tick, entity->body.position, step,
                                falling ? world->physics.gravity : (tw_gravity){0}};
-    tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, entity->body.position));
-    tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience), false);
+    tw_channel_enter(world, entity, false);
 }
 
 /* Returns the index, or 0 if it is not that of an entity which has yet to be listed. */
@@ -137,8 +136,7 @@ static void archive_lists(tw_archive *archive, tw_world *world, bool *listed) {
 static void lay_to_rest(tw_world *world, tw_entity *entity) {
     if (!entity->awake) {
         entity->track = (tw_track){world->tick, entity->body.position};
-        tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, entity->body.position));
-        tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience), false);
+        tw_channel_enter(world, entity, false);
     }
     tw_walls walls = tw_chunk_walls(world, entity->chunk);
     if (!(entity->status & TW_STATUS_FIXED) && !entity->buried && !entity->jumped &&
@@ -163,7 +161,7 @@ static void archive_stirring(tw_archive *archive, const tw_keeping *keeping) {
     if (!reads) return;
     world->changes.restored = true;
     TW_EACH (entity, &world->entities)
-        if (entity->alive) lay_to_rest(world, entity);
+        if (entity->alive && !entity->withdrawn) lay_to_rest(world, entity);
 }
 
 /* They act in this order. */
