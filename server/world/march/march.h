@@ -52,6 +52,9 @@ void tw_marches_visit(const tw_world *world, tw_rect chunks, uint64_t beat, tw_a
 /* Call when cells within `box` may have closed to someone. */
 void tw_marches_note_change(tw_world *world, tw_rect box);
 
+/* Call when a marcher's guild, status or audience has changed. One that has died stops there. */
+void tw_march_note_traits(tw_world *world, tw_entity *entity);
+
 /* Ends any march at once and tells no hook. The caller then puts the entity somewhere, or removes
  * it. */
 void tw_march_forget(tw_world *world, tw_entity *entity);
