@@ -1,0 +1,1 @@
+../../castle/source/paint.py

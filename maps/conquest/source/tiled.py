@@ -1,0 +1,1 @@
+../../castle/source/tiled.py
