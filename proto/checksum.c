@@ -32,20 +32,37 @@ uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields) {
     return sum + add_text(add(0, &entity, sizeof entity), fields);
 }
 
+/* Adds the steps that are not past, and returns whether there are any. */
+static bool add_steps(uint32_t *sum, const tw_stretch *stretch, uint64_t tick) {
+    _Static_assert(offsetof(tw_march_step, codes_read) == 32, "a step has no padding");
+    tw_march_step step = tw_stretch_begin(stretch);
+    while (tw_stretch_next(stretch, &step))
+        if (step.end > tw_beat_of(tick))
+            *sum = add(*sum, &step, offsetof(tw_march_step, codes_read));
+    return step.end > tw_beat_of(tick);
+}
+
 uint32_t tw_checksum_march(uint32_t sum, const Tileward__Look *look,
                            Tileward__Stretch *const *stretches, size_t count, uint64_t tick) {
-    _Static_assert(offsetof(tw_march_step, codes_read) == 32, "a step has no padding");
     uint32_t own = tw_checksum_entity(0, 0, (tw_point){0}, look);
     bool any = false;
     for (size_t i = 0; i < count; i++) {
         tw_stretch stretch = tw_wire_stretch(stretches[i]);
-        for (tw_march_step step = tw_stretch_begin(&stretch); tw_stretch_next(&stretch, &step);) {
-            if (step.end <= tw_beat_of(tick)) continue;
-            own = add(own, &step, offsetof(tw_march_step, codes_read));
-            any = true;
-        }
+        any |= add_steps(&own, &stretch, tick);
     }
     return any ? sum + own : sum;
+}
+
+uint32_t tw_checksum_holding(uint32_t sum, const Tileward__Look *look, tw_point position,
+                             const tw_stretch *way, uint64_t tick) {
+    uint32_t own = tw_checksum_entity(0, 0, way ? (tw_point){0} : position, look);
+    if (way) add_steps(&own, way, tick);
+    return sum + own;
+}
+
+uint32_t tw_checksum_land(uint32_t sum, uint32_t cell, uint32_t owner, bool seen) {
+    const uint32_t row[] = {cell, owner, seen};
+    return owner || seen ? add(sum, row, sizeof row) : sum;
 }
 
 uint32_t tw_checksum_layer(uint32_t sum, const uint32_t *gids, size_t count) {

@@ -1,5 +1,6 @@
 /* The checksums of docs/protocol.md, for both sides. Each is a CRC-32 that starts from 0. */
 #pragma once
+#include "motion/march.h"
 #include "motion/walls.h"
 #include "tileward.pb-c.h"
 
@@ -15,6 +16,14 @@ uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields);
 /* Add each of a channel's marches, in any order. What is past at the end of `tick` is left out. */
 uint32_t tw_checksum_march(uint32_t sum, const Tileward__Look *look,
                            Tileward__Stretch *const *stretches, size_t count, uint64_t tick);
+
+/* Add each of a player's holdings, in any order, with its position at the end of `tick`. `way` is
+ * NULL unless it is on the march. */
+uint32_t tw_checksum_holding(uint32_t sum, const Tileward__Look *look, tw_point position,
+                             const tw_stretch *way, uint64_t tick);
+
+/* Add each cell of a channel's land, in order. One that is neither owned nor seen adds nothing. */
+uint32_t tw_checksum_land(uint32_t sum, uint32_t cell, uint32_t owner, bool seen);
 
 /* Add each layer in turn (`gids` may be NULL for an empty one), then the walls. */
 uint32_t tw_checksum_layer(uint32_t sum, const uint32_t *gids, size_t count);

@@ -86,6 +86,7 @@ void tw_client_destroy(tw_client *client) {
     if (!client) return;
     tw_mirror_clear(&client->mirror);
     tw_briefing_clear(&client->state.briefing);
+    tw_belongings_clear(&client->state.belongings);
     tw_terrain_cache_clear(&client->no_cache);
     tw_splitter_clear(&client->splitter);
     tw_arena_clear(&client->scratch);
@@ -110,7 +111,9 @@ static bool take_ack(tw_client *client, const Tileward__Ack *ack) {
 
 static void take_view(tw_client_state *state, const Tileward__View *view) {
     state->roaming = view && view->at;
-    if (state->roaming) state->camera = (tw_point){view->at->x, view->at->y};
+    if (state->roaming) state->camera = tw_wire_read_point(view->at);
+    state->span = view ? view->span : 0;
+    state->zoomed_out = view && view->zoomed_out;
 }
 
 static void take_figures(tw_client_state *state, const Tileward__Figures *figures) {
@@ -138,11 +141,13 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
         client->retry_us = 0;
         state->tick = message->reset->tick;
         state->entity = message->reset->entity;
-        state->joined |= !state->entity; /* A watcher has no Ack to wait for. */
+        state->joined |= !state->entity; /* With no body, there is no Ack to wait for. */
+        tw_belongings_clear(&state->belongings);
     }
     if (message->reset || message->view) take_view(state, message->view);
     if (message->figures) take_figures(state, message->figures);
     tw_briefing_take(&state->briefing, message);
+    tw_belongings_take(&state->belongings, message->holdings, message->n_holdings, state->tick);
     if (message->ack && !take_ack(client, message->ack))
         return tw_fail(err, TW_ERR_FORMAT, "the server acknowledged an impossible body");
     if (message->pong)
@@ -180,6 +185,13 @@ static bool follow(tw_client *client, const Tileward__ServerMessage *message) {
     return true;
 }
 
+static bool matches(const tw_client *client, const Tileward__Check *check) {
+    const tw_mirror *mirror = &client->mirror;
+    return mirror->map && tw_mirror_matches(mirror, check) &&
+           check->holdings == tw_belongings_checksum(&client->state.belongings,
+                                                     &mirror->physics.grid, mirror->tick);
+}
+
 static void take_world(tw_client *client, const Tileward__ServerMessage *message) {
     for (size_t i = 0; i < message->n_terrains; i++) {
         const Tileward__Terrain *terrain = message->terrains[i];
@@ -188,8 +200,7 @@ static void take_world(tw_client *client, const Tileward__ServerMessage *message
     }
     if (message->reset) client->health = SOUND;
     if (client->health == SOUND &&
-        !(follow(client, message) &&
-          (!message->check || tw_mirror_matches(&client->mirror, message->check)))) {
+        !(follow(client, message) && (!message->check || matches(client, message->check)))) {
         client->health = WRONG;
         client->state.mismatches++;
     }
@@ -216,6 +227,8 @@ static Tileward__Glance glance_at(const Tileward__ServerMessage *whole) {
                               .reset = whole->reset,
                               .rights = whole->rights,
                               .view = whole->view,
+                              .n_holdings = whole->n_holdings,
+                              .holdings = whole->holdings,
                               .figures = whole->figures,
                               .abilities = whole->abilities,
                               .player = whole->player,
@@ -306,13 +319,6 @@ tw_buffer *tw_client_output(tw_client *client) {
     return &client->output;
 }
 
-static Tileward__Point point_of(tw_point at) {
-    Tileward__Point point = TILEWARD__POINT__INIT;
-    point.x = at.x;
-    point.y = at.y;
-    return point;
-}
-
 /* Sends a message whose body has `sequence`, and returns what that was set to. */
 static uint32_t put_numbered(tw_client *client, const Tileward__ClientMessage *message,
                              uint32_t *sequence, uint64_t now_us) {
@@ -324,7 +330,7 @@ static uint32_t put_numbered(tw_client *client, const Tileward__ClientMessage *m
 }
 
 static uint32_t put_input(tw_client *client, tw_pending_input order, uint64_t now_us) {
-    Tileward__Point destination = point_of(order.destination);
+    Tileward__Point destination = tw_wire_point(order.destination);
     Tileward__Input input = TILEWARD__INPUT__INIT;
     input.tick = order.tick;
     input.epoch = client->state.epoch;
@@ -352,7 +358,7 @@ uint32_t tw_client_go(tw_client *client, tw_point destination, uint64_t tick, ui
 }
 
 uint32_t tw_client_act(tw_client *client, const tw_client_action *action, uint64_t now_us) {
-    Tileward__Point aim = point_of(action->aim);
+    Tileward__Point aim = tw_wire_point(action->aim);
     Tileward__Action body = TILEWARD__ACTION__INIT;
     body.epoch = client->state.epoch;
     if (action->ability) {
@@ -368,6 +374,20 @@ uint32_t tw_client_act(tw_client *client, const tw_client_action *action, uint64
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_ACTION;
     message.action = &body;
+    return put_numbered(client, &message, &body.sequence, now_us);
+}
+
+uint32_t tw_client_command(tw_client *client, const tw_client_order *order, uint64_t now_us) {
+    Tileward__Point cell = tw_wire_point(order->cell);
+    Tileward__Order body = TILEWARD__ORDER__INIT;
+    body.entity = order->entity;
+    body.command = order->command;
+    body.cell = order->target ? NULL : &cell;
+    body.target = order->target;
+    body.purpose = (char *)order->purpose;
+    Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
+    message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_ORDER;
+    message.order = &body;
     return put_numbered(client, &message, &body.sequence, now_us);
 }
 
@@ -392,10 +412,14 @@ uint32_t tw_client_send(tw_client *client, const char *name, const char *json, u
     return put_numbered(client, &message, &body.sequence, now_us);
 }
 
-uint32_t tw_client_look(tw_client *client, const tw_point *place, uint64_t now_us) {
-    Tileward__Point at = point_of(place ? *place : (tw_point){0});
+uint32_t tw_client_look(tw_client *client, const tw_client_camera *camera, uint64_t now_us) {
+    Tileward__Point at = tw_wire_point(camera ? camera->at : (tw_point){0});
     Tileward__Camera body = TILEWARD__CAMERA__INIT;
-    body.at = place ? &at : NULL;
+    if (camera) {
+        body.at = &at;
+        body.span = camera->span;
+        body.zoomed_out = camera->zoomed_out;
+    }
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_CAMERA;
     message.camera = &body;

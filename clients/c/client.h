@@ -3,6 +3,7 @@
  */
 #pragma once
 #include "base/error.h"
+#include "c/belongings.h"
 #include "c/briefing.h"
 #include "c/clock.h"
 #include "c/mirror.h"
@@ -14,7 +15,7 @@ typedef struct {
     const char *name, *map;  /* Either may be NULL. */
     const char *ticket;      /* NULL for a guest. */
     tw_terrain_cache *cache; /* May be NULL. Must outlive the client. */
-    bool glance;             /* Keep no mirror and no clock: follow only the client's own body. */
+    bool glance;             /* Keep no mirror and no clock: follow only what is the player's. */
     tw_mirror_hooks hooks;
 
     /* Each may be NULL, and is given the hooks' context. All but the first work with no mirror.
@@ -28,17 +29,20 @@ typedef struct {
 typedef struct {
     bool joined;             /* The rest, but for `reason`, means nothing until this is set. */
     uint64_t tick;           /* The last that the server has sent. */
-    uint64_t entity;         /* 0 for a watcher. */
+    uint64_t entity;         /* 0 for a watcher or a commander. */
     tw_body body;            /* As of `tick`; or, with no mirror, of the last acknowledgement. */
     uint32_t health, status; /* The latter has bits of Tileward__Status. */
     bool routed;             /* The server is steering it to a destination. */
     tw_briefing briefing;
+    tw_belongings belongings;
     uint32_t sent_sequence, acked_sequence; /* Of inputs. */
     uint32_t epoch;
     uint64_t checks, mismatches, resyncs, resumes;
     Tileward__Role role;
     bool roaming;    /* What it sees follows the camera, and not the body. */
     tw_point camera; /* How far that has got. */
+    uint32_t span;
+    bool zoomed_out;
     struct {
         bool offered;
         uint32_t tick_us, longest_tick_us, players;
@@ -54,6 +58,20 @@ typedef struct {
     tw_point aim;
     uint64_t seen_tick; /* The tick that the player was shown, or 0 for now. */
 } tw_client_action;
+
+typedef struct {
+    tw_point at;
+    uint32_t span; /* In chunks, and odd; or 0 for the most that the rights allow. */
+    bool zoomed_out;
+} tw_client_camera;
+
+typedef struct {
+    uint64_t entity;
+    Tileward__Command command;
+    tw_point cell;
+    uint64_t target;     /* In place of the cell, unless it is 0. */
+    const char *purpose; /* May be NULL. */
+} tw_client_order;
 
 /* The first output is the Hello. */
 tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us);
@@ -84,17 +102,18 @@ tw_buffer *tw_client_output(tw_client *client);
 void tw_client_steer(tw_client *client, tw_point heading, bool jump, uint64_t tick,
                      uint64_t now_us);
 
-/* Each of these four returns the sequence number that its Result will have, or 0 if the client has
+/* Each of these five returns the sequence number that its Result will have, or 0 if the client has
  * not joined. A destination that another input replaces gets no result, nor does a custom message
  * that is accepted. `json` may be NULL. */
 uint32_t tw_client_go(tw_client *client, tw_point destination, uint64_t tick, uint64_t now_us);
 uint32_t tw_client_act(tw_client *client, const tw_client_action *action, uint64_t now_us);
+uint32_t tw_client_command(tw_client *client, const tw_client_order *order, uint64_t now_us);
 uint32_t tw_client_say(tw_client *client, Tileward__Scope scope, const char *text, uint64_t now_us);
 uint32_t tw_client_send(tw_client *client, const char *name, const char *json, uint64_t now_us);
 
-/* So do these, which need the briefing's rights. With no `place`, the camera goes back to the body.
+/* So do these, which need the briefing's rights. With no `camera`, the view goes back to the body.
  * A `canvas` is a place among the rights' canvases. */
-uint32_t tw_client_look(tw_client *client, const tw_point *place, uint64_t now_us);
+uint32_t tw_client_look(tw_client *client, const tw_client_camera *camera, uint64_t now_us);
 uint32_t tw_client_paint(tw_client *client, uint32_t canvas, tw_rect cells, uint32_t gid,
                          uint64_t now_us);
 uint32_t tw_client_pick(tw_client *client, uint32_t canvas, tw_rect cells, uint64_t now_us);

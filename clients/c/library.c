@@ -66,15 +66,16 @@ static void on_notice(void *client, const char *text) {
 tileward_client *tileward_create(const tileward_config *config, uint64_t now_us) {
     tileward_client *client = tw_alloc(1, sizeof *client);
     *client = (tileward_client){.config = *config, .cache.size = CACHED_TERRAINS};
-    tw_client_config inner = {.name = config->name,
-                              .map = config->map,
-                              .ticket = config->ticket,
-                              .cache = &client->cache,
-                              .hooks = {on_enter, on_leave, on_change, on_deed, on_ground, client},
-                              .on_notice = on_notice,
-                              .on_result = on_result,
-                              .on_chat = on_chat,
-                              .on_custom = on_custom};
+    tw_client_config inner = {
+        .name = config->name,
+        .map = config->map,
+        .ticket = config->ticket,
+        .cache = &client->cache,
+        .hooks = {on_enter, on_leave, on_change, on_deed, on_ground, .context = client},
+        .on_notice = on_notice,
+        .on_result = on_result,
+        .on_chat = on_chat,
+        .on_custom = on_custom};
     client->inner = tw_client_create(&inner, now_us);
     return client;
 }
@@ -155,7 +156,8 @@ uint32_t tileward_send(tileward_client *client, const char *name, const char *js
 }
 
 uint32_t tileward_look(tileward_client *client, const tileward_point *place, uint64_t now_us) {
-    return tw_client_look(client->inner, place ? &(tw_point){place->x, place->y} : NULL, now_us);
+    return tw_client_look(client->inner, place ? &(tw_client_camera){{place->x, place->y}} : NULL,
+                          now_us);
 }
 
 /* One that no map could hold is sent as empty, for the server to refuse. */

@@ -38,6 +38,9 @@ static bool unload(tw_mirror *mirror, uint32_t number) {
         tw_table_remove(&mirror->grounds, key);
         tell_ground(mirror, channel->chunk, NULL);
     }
+    if (tw_table_get(&mirror->lands, key) == &channel->land) tw_table_remove(&mirror->lands, key);
+    tw_mirror_marches_drop(&mirror->marches, &channel->marches, UINT64_MAX);
+    tw_mirror_land_clear(&channel->land);
     tw_ground_clear(&channel->ground);
     tw_notes_clear(&channel->notes);
     tw_vec_clear(&channel->slots);
@@ -69,6 +72,8 @@ static void empty(tw_mirror *mirror) {
     for (uint32_t number = 0; number < mirror->channels.count; number++) unload(mirror, number);
     settle(mirror);
     tw_notes_clear(&mirror->owned);
+    tw_notes_clear(&mirror->banners);
+    tw_atlas_clear(&mirror->atlas);
     if (mirror->map) tileward__map_info__free_unpacked(mirror->map, NULL);
     mirror->map = NULL;
 }
@@ -77,6 +82,8 @@ void tw_mirror_clear(tw_mirror *mirror) {
     empty(mirror);
     tw_table_clear(&mirror->entities);
     tw_table_clear(&mirror->grounds);
+    tw_table_clear(&mirror->marches);
+    tw_table_clear(&mirror->lands);
     tw_vec_clear(&mirror->channels);
     tw_vec_clear(&mirror->unsettled);
 }
@@ -103,7 +110,7 @@ static bool read_physics(const Tileward__MapInfo *map, tw_physics *out) {
 
 static bool reset(tw_mirror *mirror, uint64_t tick, const Tileward__MapInfo *map) {
     empty(mirror);
-    mirror->tick = tick;
+    mirror->tick = mirror->swept_tick = tick;
     if (!map || map->chunk_size == 0 || map->chunk_size > TW_CHUNK_MAX_SIZE ||
         !read_physics(map, &mirror->physics))
         return false;
@@ -216,6 +223,47 @@ static bool take_patch(const tw_mirror *mirror, tw_mirror_channel *channel,
     return true;
 }
 
+static void take_banners(tw_mirror *mirror, Tileward__Banner *const *banners, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        tw_notes_set(&mirror->banners, banners[i]->guild, banners[i]->name);
+}
+
+static bool has_land(const tw_mirror *mirror, const tw_mirror_channel *channel) {
+    return (channel->audience != 0) == (mirror->map->fog != 0);
+}
+
+static bool take_land(tw_mirror *mirror, tw_mirror_channel *channel, const Tileward__Land *land) {
+    if (!land) return true;
+    if (!has_land(mirror, channel) || !tw_mirror_land_take(&channel->land, land)) return false;
+    take_banners(mirror, land->banners, land->n_banners);
+    if (mirror->hooks.on_land) mirror->hooks.on_land(mirror->hooks.context, channel->chunk);
+    return true;
+}
+
+static bool take_marches(tw_mirror *mirror, tw_mirror_channel *channel,
+                         Tileward__March *const *marches, size_t count) {
+    return tw_mirror_marches_take(&mirror->marches, &channel->marches, marches, count,
+                                  &mirror->physics.grid, mirror->tick);
+}
+
+/* The server says nothing when a march has passed through a channel. */
+static void sweep_marches(tw_mirror *mirror) {
+    if (mirror->tick - mirror->swept_tick < TW_MIRROR_MARCH_KEPT_TICKS) return;
+    mirror->swept_tick = mirror->tick;
+    uint64_t beat = tw_beat_of(mirror->tick - TW_MIRROR_MARCH_KEPT_TICKS);
+    TW_EACH (channel, &mirror->channels)
+        if (*channel) tw_mirror_marches_drop(&mirror->marches, &(*channel)->marches, beat);
+}
+
+static bool take_summaries(tw_mirror *mirror, const Tileward__Summaries *summaries) {
+    if (!tw_atlas_take(&mirror->atlas, summaries)) return false;
+    take_banners(mirror, summaries->banners, summaries->n_banners);
+    for (size_t i = 0; mirror->hooks.on_summary && i < summaries->n_list; i++)
+        mirror->hooks.on_summary(mirror->hooks.context, (tw_point){summaries->list[i]->chunk_x,
+                                                                   summaries->list[i]->chunk_y});
+    return true;
+}
+
 static bool take_delta(tw_mirror *mirror, const Tileward__Delta *delta) {
     tw_mirror_channel *channel = channel_of(mirror, delta->channel);
     if (!channel) return false;
@@ -226,7 +274,9 @@ static bool take_delta(tw_mirror *mirror, const Tileward__Delta *delta) {
            take_traits(mirror, channel, delta) &&
            take_moves(mirror, channel, delta->moves, delta->n_moves) &&
            (!delta->patch || take_patch(mirror, channel, delta->patch)) &&
-           take_deeds(mirror, channel, delta->deeds, delta->n_deeds);
+           take_deeds(mirror, channel, delta->deeds, delta->n_deeds) &&
+           take_marches(mirror, channel, delta->marches, delta->n_marches) &&
+           take_land(mirror, channel, delta->land);
 }
 
 static bool take_ground(tw_mirror *mirror, tw_mirror_channel *channel,
@@ -243,6 +293,17 @@ static bool take_ground(tw_mirror *mirror, tw_mirror_channel *channel,
     return true;
 }
 
+/* A guild's channel may be held without the terrain, so this does not rely on that for its cells.
+ */
+static void lay_land(tw_mirror *mirror, tw_mirror_channel *channel) {
+    tw_rect cells;
+    if (!has_land(mirror, channel) || !tw_ground_area(mirror->map->cells, &cells)) return;
+    const tw_grid *grid = &mirror->physics.grid;
+    tw_rect box = tw_rect_scale(tw_rect_at(channel->chunk), chunk_size(mirror) * TW_BLOCK_UNITS);
+    channel->land.cells = tw_rect_intersect(tw_grid_cells_centred_in(grid, box), cells);
+    tw_table_put(&mirror->lands, tw_table_key(channel->chunk.x, channel->chunk.y), &channel->land);
+}
+
 static bool take_snapshot(tw_mirror *mirror, const Tileward__Snapshot *snapshot,
                           const tw_terrain_cache *cache) {
     int32_t reach = TW_WORLD_UNITS / TW_BLOCK_UNITS / chunk_size(mirror) + 1;
@@ -255,9 +316,12 @@ static bool take_snapshot(tw_mirror *mirror, const Tileward__Snapshot *snapshot,
     tw_vec_extend(&mirror->channels, snapshot->channel + 1);
     mirror->channels.items[snapshot->channel] = channel;
     tw_notes_take(&channel->notes, snapshot->notes, snapshot->n_notes);
+    lay_land(mirror, channel);
     return (channel->audience || take_ground(mirror, channel, snapshot, cache)) &&
            take_looks(mirror, snapshot->looks, snapshot->n_looks) &&
-           take_arrivals(mirror, channel, snapshot->entities, snapshot->n_entities);
+           take_arrivals(mirror, channel, snapshot->entities, snapshot->n_entities) &&
+           take_marches(mirror, channel, snapshot->marches, snapshot->n_marches) &&
+           take_land(mirror, channel, snapshot->land);
 }
 
 static bool take_message(tw_mirror *mirror, const Tileward__ServerMessage *message,
@@ -274,7 +338,8 @@ static bool take_message(tw_mirror *mirror, const Tileward__ServerMessage *messa
     for (size_t i = 0; fits && i < message->n_snapshots; i++)
         fits = take_snapshot(mirror, message->snapshots[i], cache);
     tw_notes_take(&mirror->owned, message->owned, message->n_owned);
-    return fits;
+    sweep_marches(mirror);
+    return fits && (!message->summaries || take_summaries(mirror, message->summaries));
 }
 
 bool tw_mirror_apply(tw_mirror *mirror, const Tileward__ServerMessage *message,
@@ -302,7 +367,10 @@ bool tw_mirror_matches(const tw_mirror *mirror, const Tileward__Check *check) {
         const Tileward__Checksum *expected = check->channels[i];
         tw_mirror_channel *channel = channel_of(mirror, expected->channel);
         if (!channel || entity_checksum(mirror, channel) != expected->entities) return false;
-        if (tw_notes_checksum(&channel->notes) != expected->notes) return false;
+        if (tw_notes_checksum(&channel->notes) != expected->notes ||
+            tw_mirror_marches_checksum(&channel->marches, mirror->tick) != expected->marches ||
+            tw_mirror_land_checksum(&channel->land) != expected->land)
+            return false;
         if (!channel->audience && tw_ground_checksum(&channel->ground) != expected->terrain)
             return false;
     }
@@ -317,24 +385,43 @@ const char *tw_mirror_guild_fields(const tw_mirror *mirror, uint64_t entity) {
     return NULL;
 }
 
-static const tw_ground *ground_of_block(const tw_mirror *mirror, tw_point block) {
+/* What a table by chunk has for a block, and for a cell. */
+static const void *find_block(const tw_mirror *mirror, const tw_table *by_chunk, tw_point block) {
     if (!mirror->map) return NULL;
     tw_point chunk = tw_point_floor_div(block, chunk_size(mirror));
-    return tw_table_get(&mirror->grounds, tw_table_key(chunk.x, chunk.y));
+    return tw_table_get(by_chunk, tw_table_key(chunk.x, chunk.y));
+}
+
+static const void *find_cell(const tw_mirror *mirror, const tw_table *by_chunk, tw_point cell) {
+    const tw_grid *grid = &mirror->physics.grid;
+    if (!mirror->map || !tw_rect_contains(tw_grid_limit(grid), cell)) return NULL;
+    return find_block(mirror, by_chunk,
+                      tw_point_floor_div(tw_grid_centre(grid, cell), TW_BLOCK_UNITS));
+}
+
+uint32_t tw_mirror_owner(const tw_mirror *mirror, tw_point cell) {
+    const tw_mirror_land *land = find_cell(mirror, &mirror->lands, cell);
+    return land ? tw_mirror_land_owner(land, cell) : 0;
+}
+
+bool tw_mirror_sees(const tw_mirror *mirror, tw_point cell) {
+    const tw_mirror_land *land = find_cell(mirror, &mirror->lands, cell);
+    if (!land) return false;
+    return mirror->map->fog ? tw_mirror_land_is_seen(land, cell)
+                            : tw_rect_contains(land->cells, cell);
 }
 
 uint32_t tw_mirror_tile(const tw_mirror *mirror, size_t layer, tw_point cell) {
-    if (!mirror->map || !tw_rect_contains(tw_grid_limit(&mirror->physics.grid), cell)) return 0;
-    const tw_ground *ground = ground_of_block(
-        mirror, tw_point_floor_div(tw_grid_centre(&mirror->physics.grid, cell), TW_BLOCK_UNITS));
+    const tw_ground *ground = find_cell(mirror, &mirror->grounds, cell);
     if (!ground || layer >= ground->layers.count || !tw_rect_contains(ground->cells, cell))
         return 0;
     const uint32_t *gids = ground->layers.items[layer];
     return gids ? gids[tw_rect_index(ground->cells, cell)] : 0;
 }
 
-static const tw_sheet *find_sheet(void *mirror, tw_point block) {
-    const tw_ground *ground = ground_of_block(mirror, block);
+static const tw_sheet *find_sheet(void *context, tw_point block) {
+    const tw_mirror *mirror = context;
+    const tw_ground *ground = find_block(mirror, &mirror->grounds, block);
     return ground ? &ground->sheet : NULL;
 }
 

@@ -2,7 +2,10 @@
  * Read its fields freely; pointers into it last until it next takes a message. */
 #pragma once
 #include "base/table.h"
+#include "c/atlas.h"
 #include "c/ground.h"
+#include "c/land.h"
+#include "c/marches.h"
 #include "c/notes.h"
 #include "c/terrain_cache.h"
 #include "motion/body.h"
@@ -28,6 +31,8 @@ typedef struct {
     TW_VEC(tw_mirror_entity *) slots;
     tw_ground ground; /* Only if the audience is 0. */
     tw_notes notes;   /* Only if it is not. */
+    tw_table marches; /* Of tw_mirror_march, by entity. */
+    tw_mirror_land land;
 } tw_mirror_channel;
 
 /* An ability was used, or its projectile struck. One flies from its actor towards `at`. */
@@ -47,6 +52,9 @@ typedef struct {
     void (*on_deed)(void *context, const tw_mirror_deed *deed);
     /* A chunk was loaded or edited; or unloaded, if `ground` is NULL. */
     void (*on_ground)(void *context, tw_point chunk, const tw_ground *ground);
+    /* The owners of a chunk's cells, or what is seen of them, came or changed. */
+    void (*on_land)(void *context, tw_point chunk);
+    void (*on_summary)(void *context, tw_point chunk);
     void *context;
 } tw_mirror_hooks;
 
@@ -60,6 +68,12 @@ typedef struct {
     tw_table grounds;                     /* Of tw_ground, by tw_table_key of the chunk. */
     TW_VEC(tw_mirror_channel *) channels; /* By number; NULL where there is none. */
     tw_notes owned;                       /* The owner's fields of all that the player owns. */
+    tw_table
+        marches;    /* The first tw_mirror_march of each marcher, none of which is in `entities`. */
+    tw_table lands; /* Of tw_mirror_land, by tw_table_key of the chunk. */
+    tw_notes banners; /* The names of the guilds that own land or are summarised, by id. */
+    tw_atlas atlas;
+    uint64_t swept_tick;        /* When marches that are past were last dropped. */
     TW_VEC(uint64_t) unsettled; /* Entities that this message may have added or orphaned. */
 } tw_mirror;
 
@@ -77,6 +91,12 @@ const char *tw_mirror_guild_fields(const tw_mirror *mirror, uint64_t entity);
 
 /* 0 if the cell is empty or not held. `layer` counts through map->layers. */
 uint32_t tw_mirror_tile(const tw_mirror *mirror, size_t layer, tw_point cell);
+
+/* The guild that owns a cell; 0 if none does, or if it is not held or not seen. */
+uint32_t tw_mirror_owner(const tw_mirror *mirror, tw_point cell);
+
+/* Whether a cell is held and, under fog, seen. */
+bool tw_mirror_sees(const tw_mirror *mirror, tw_point cell);
 
 /* Chunks that are not held count as solid. */
 tw_walls tw_mirror_walls(const tw_mirror *mirror);

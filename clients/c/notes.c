@@ -8,19 +8,20 @@ void tw_notes_clear(tw_notes *notes) {
     tw_table_clear(&notes->texts);
 }
 
-void tw_notes_take(tw_notes *notes, Tileward__Note *const *changes, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const Tileward__Note *note = changes[i];
-        free(tw_table_get(&notes->texts, note->entity));
-        if (*note->fields)
-            tw_table_put(&notes->texts, note->entity, tw_strdup(note->fields));
-        else
-            tw_table_remove(&notes->texts, note->entity);
-    }
+void tw_notes_set(tw_notes *notes, uint64_t id, const char *text) {
+    free(tw_table_get(&notes->texts, id));
+    if (*text)
+        tw_table_put(&notes->texts, id, tw_strdup(text));
+    else
+        tw_table_remove(&notes->texts, id);
 }
 
-const char *tw_notes_get(const tw_notes *notes, uint64_t entity) {
-    return tw_table_get(&notes->texts, entity);
+void tw_notes_take(tw_notes *notes, Tileward__Note *const *changes, size_t count) {
+    for (size_t i = 0; i < count; i++) tw_notes_set(notes, changes[i]->entity, changes[i]->fields);
+}
+
+const char *tw_notes_get(const tw_notes *notes, uint64_t id) {
+    return tw_table_get(&notes->texts, id);
 }
 
 uint32_t tw_notes_checksum(const tw_notes *notes) {

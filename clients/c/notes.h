@@ -1,4 +1,4 @@
-/* Fields that are not for everyone, by entity. Zeroed, there are none. */
+/* Texts by id, such as the fields that are not for everyone, by entity. Zeroed, there are none. */
 #pragma once
 #include "base/table.h"
 #include "wire.h"
@@ -9,9 +9,11 @@ typedef struct {
 
 void tw_notes_clear(tw_notes *notes);
 
+/* An empty text removes the note. */
+void tw_notes_set(tw_notes *notes, uint64_t id, const char *text);
 void tw_notes_take(tw_notes *notes, Tileward__Note *const *changes, size_t count);
 
-/* A JSON object, or NULL. */
-const char *tw_notes_get(const tw_notes *notes, uint64_t entity);
+/* NULL if there is none. */
+const char *tw_notes_get(const tw_notes *notes, uint64_t id);
 
 uint32_t tw_notes_checksum(const tw_notes *notes);

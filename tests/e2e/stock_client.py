@@ -14,6 +14,7 @@ COURSES = [(0, 0), (2, 0), (1, 1), (0, 2), (-1, 1), (-2, 0), (-1, -1), (0, -2), 
            (1, 0), (0, 1), (-1, 0), (0, -1)]
 EMPTY, FULL = bytes(96), b"\xff" * 64 + bytes(32)
 TRAITS = ["health", "max_health", "speed", "status", "guild"]
+SUMS = ["entities", "terrain", "notes", "marches", "land"]
 
 
 def frame(message):
@@ -53,6 +54,34 @@ def sum_notes(notes):
                for entity, fields in notes.items()) % 2 ** 32
 
 
+def steps_of(stretch):
+    """Each step as from x and y, to x and y, and the beats on which it starts and ends."""
+    x, y, beat, pace = stretch.cell.x, stretch.cell.y, stretch.start, None
+    for code in stretch.steps:
+        if code >= 32:
+            pace = code - 32
+            continue
+        step = (x, y, x + code % 5 - 2, y + code // 5 - 2, beat, beat + pace)
+        yield step
+        x, y, beat = step[2], step[3], step[5]
+
+
+def take_runs(values, runs):
+    cell = 0
+    for skipped, length, value in zip(*[iter(runs)] * 3):
+        cell += skipped + length
+        for index in range(cell - length, cell):
+            values[index] = value
+            if not value:
+                del values[index]
+
+
+def look_bytes(look, slot=0, position=(0, 0)):
+    numbers = struct.pack("<QI2i7I", look.entity, slot, *position, look.width, look.height,
+                          look.speed, look.health, look.max_health, look.status, look.guild)
+    return numbers + f"{look.name}\0{look.kind}\0{look.guild_name}\0{look.fields}\0".encode()
+
+
 def dial(port, receive_buffer):
     connection = socket.socket()
     if receive_buffer:
@@ -69,7 +98,8 @@ class Client:
         self.stream = self.socket.makefile("rb")
         self.tick, self.sequence, self.resets = 0, 0, 0
         self.entities, self.channels, self.terrains, self.owned = {}, {}, {}, {}
-        self.ack = self.camera = None
+        self.holdings, self.summaries, self.banners = {}, {}, {}
+        self.ack = self.camera = self.view = None
         self.results, self.chats, self.customs, self.deeds = {}, [], [], []
         if hello:
             self.send(hello=pb.Hello(**{"version": 1, **fields}))
@@ -126,10 +156,15 @@ class Client:
     def say(self, text, scope=pb.SCOPE_LOCAL):
         return self.result(self.post("say", pb.Say(scope=scope, text=text)))
 
-    def look(self, x, y):
+    def order(self, entity, command=pb.COMMAND_MARCH, cell=None, **more):
+        point = cell and pb.Point(x=cell[0], y=cell[1])
+        return self.result(self.post("order", pb.Order(entity=entity, command=command, cell=point,
+                                                       **more)))
+
+    def look(self, x, y, span=0, zoomed_out=False):
         """Sends the camera to a place on the map, and waits until it is there."""
-        self.post("camera", pb.Camera(at=pb.Point(x=x, y=y)))
-        self.until(lambda _: self.camera == [x, y])
+        self.post("camera", pb.Camera(at=pb.Point(x=x, y=y), span=span, zoomed_out=zoomed_out))
+        self.until(lambda _: self.camera == [x, y] and self.view.zoomed_out == zoomed_out)
 
     def paint(self, layer, x, y, gid, width=1, height=1):
         cells = pb.Area(x=x, y=y, width=width, height=height)
@@ -146,28 +181,59 @@ class Client:
         """All the fields of an entity that this client is shown."""
         places = [channel.notes for channel in self.channels.values()] + [self.owned]
         texts = [notes.get(entity) for notes in places]
-        if entity in self.entities:
-            texts.append(self.entities[entity].look.fields)
+        texts += [known[entity].look.fields
+                  for known in (self.entities, self.marches(), self.holdings) if entity in known]
         return {name: value for text in texts if text for name, value in json.loads(text).items()}
+
+    def ahead(self, stretches):
+        return [step for stretch in stretches for step in steps_of(stretch)
+                if step[5] > 256 * self.tick]
+
+    def marches(self):
+        """By entity: its `look`, and in order of time the `steps` shown that are not past."""
+        merged = {}
+        for channel in self.channels.values():
+            for march in channel.marches.values():
+                if steps := self.ahead(march.stretches):
+                    whole = merged.setdefault(march.entity,
+                                              SimpleNamespace(look=march.look, steps=[]))
+                    whole.steps = sorted(whole.steps + steps, key=lambda step: step[4])
+        return merged
+
+    def by_cell(self, part):
+        cells = {each.chunk: each.cells for each in self.channels.values() if not each.audience}
+        return {(area.x + index % area.width, area.y + index // area.width): value
+                for channel in self.channels.values() if (area := cells.get(channel.chunk))
+                for index, value in getattr(channel, part).items()}
+
+    def land(self):
+        """The guild that owns each cell that is owned, by the cell's x and y."""
+        return self.by_cell("owners")
+
+    def seen(self):
+        """Under fog, the cells that the guild sees."""
+        return set(self.by_cell("seen"))
 
     def check(self):
         """Returns the server's checksums and its own, each by channel."""
         self.send(request=pb.REQUEST_CHECKSUM)
         check = self.wait("check")
-        theirs = {each.channel: (each.entities, each.terrain, each.notes)
+        theirs = {each.channel: tuple(getattr(each, name) for name in SUMS)
                   for each in check.channels}
         ours = {number: self.checksums(each) for number, each in self.channels.items()}
-        return {**theirs, "owned": check.owned}, {**ours, "owned": sum_notes(self.owned)}
+        return ({**theirs, "owned": check.owned, "holdings": check.holdings},
+                {**ours, "owned": sum_notes(self.owned), "holdings": self.sum_holdings()})
 
     def apply(self, message):
         self.tick += message.advance
         if message.HasField("reset"):
             self.tick, self.me, self.map = message.reset.tick, message.reset.entity, message.map
             self.entities, self.channels, self.owned = {}, {}, {}
-            self.rights, self.camera = message.rights, None
+            self.holdings, self.summaries, self.banners = {}, {}, {}
+            self.rights, self.camera, self.view = message.rights, None, None
             self.resets += 1
         if message.HasField("view"):
-            at = message.view.at
+            self.view, at = message.view, message.view.at
             self.camera = [at.x, at.y] if message.view.HasField("at") else None
         for number in message.toggled_layers:
             self.map.layers[number].hidden ^= True
@@ -182,6 +248,7 @@ class Client:
             take_notes(channel.notes, delta.notes)
             self.patch(channel, delta.patch)
             self.witness(channel, delta.deeds)
+            self.survey(channel, delta)
         for number in message.unloads:
             del self.channels[number]
         self.terrains.update((each.hash, each.data) for each in message.terrains)
@@ -190,6 +257,8 @@ class Client:
         self.entities = {entity.look.entity: entity for channel in self.channels.values()
                          for entity in channel.slots.values()}
         take_notes(self.owned, message.owned)
+        self.hold(message.holdings)
+        self.summarise(message.summaries)
         for part in ("welcome", "abilities", "player", "standing", "weather", "ack"):
             if message.HasField(part):
                 setattr(self, part, getattr(message, part))
@@ -219,6 +288,45 @@ class Client:
         for head, actor, x, y in zip(*[iter(values)] * 4):
             self.deeds.append(SimpleNamespace(ability=head >> 1, impact=bool(head & 1), actor=actor,
                                               at=[centre[0] + x, centre[1] + y]))
+
+    def survey(self, channel, part):
+        """Takes the marches and the land of a delta or a snapshot."""
+        for march in part.marches:
+            old = channel.marches.pop(march.entity, None)
+            if march.stretches:
+                look = march.look if march.HasField("look") else old.look
+                channel.marches[march.entity] = pb.March(entity=march.entity, look=look,
+                                                         stretches=march.stretches)
+        take_runs(channel.owners, part.land.owners)
+        take_runs(channel.seen, part.land.seen)
+        self.banners.update((each.guild, each.name) for each in part.land.banners)
+
+    def hold(self, holdings):
+        """Keeps each in the shape of an entity, with its `march` or None."""
+        for each in holdings:
+            self.holdings.pop(each.entity, None)
+            if each.HasField("look"):
+                self.holdings[each.entity] = SimpleNamespace(
+                    look=each.look, position=[each.at.x, each.at.y], tick=self.tick, falling=False,
+                    velocity=[each.velocity.x, each.velocity.y],
+                    march=each.march if each.HasField("march") else None)
+
+    def summarise(self, summaries):
+        """Keeps each by its chunk's x and y, with all 16 of `terrain` and `owners`."""
+        def spread(values):
+            return list(values) * (16 // len(values)) if values else [0] * 16
+
+        if summaries.HasField("chunks"):
+            area = summaries.chunks
+            self.summaries = {(x, y): each for (x, y), each in self.summaries.items()
+                              if 0 <= x - area.x < area.width and 0 <= y - area.y < area.height}
+        for each in summaries.list:
+            old = self.summaries.get(chunk := (each.chunk_x, each.chunk_y))
+            self.summaries[chunk] = SimpleNamespace(
+                terrain=spread(each.terrain or old and old.terrain), owners=spread(each.owners),
+                unseen=each.unseen, crowds=dict(zip(*[iter(each.crowds)] * 2)),
+                landmarks=list(each.landmarks))
+        self.banners.update((each.guild, each.name) for each in summaries.banners)
 
     def fallen(self, velocity):
         physics = self.map.physics
@@ -266,7 +374,8 @@ class Client:
 
     def load(self, snapshot):
         channel = SimpleNamespace(chunk=(snapshot.chunk_x, snapshot.chunk_y), slots={},
-                                  notes={}, layers=[], masks=[])
+                                  audience=snapshot.audience, notes={}, layers=[], masks=[],
+                                  marches={}, owners={}, seen={})
         self.channels[snapshot.channel] = channel
         if snapshot.audience == 0:
             data = pb.TerrainData.FromString(zlib.decompress(self.terrains[snapshot.terrain]))
@@ -278,6 +387,7 @@ class Client:
         take_notes(channel.notes, snapshot.notes)
         self.meet(snapshot.looks)
         self.arrive(channel, snapshot.entities)
+        self.survey(channel, snapshot)
 
     @staticmethod
     def patch(channel, patch):
@@ -288,18 +398,25 @@ class Client:
         for block, mask in zip(patch.blocks or range(len(patch.masks)), patch.masks):
             channel.masks[block] = palette[mask]
 
-    def entity_bytes(self, slot, entity):
-        look = entity.look
-        numbers = struct.pack("<QI2i7I", look.entity, slot, *self.position(entity), look.width,
-                              look.height, look.speed, look.health, look.max_health, look.status,
-                              look.guild)
-        return numbers + f"{look.name}\0{look.kind}\0{look.guild_name}\0{look.fields}\0".encode()
+    def step_bytes(self, stretches):
+        return b"".join(struct.pack("<4i2Q", *step) for step in self.ahead(stretches))
+
+    def sum_holdings(self):
+        return sum(zlib.crc32(look_bytes(each.look) + self.step_bytes([each.march]) if each.march
+                              else look_bytes(each.look, 0, self.position(each)))
+                   for each in self.holdings.values()) % 2 ** 32
 
     def checksums(self, channel):
-        entities = b"".join(self.entity_bytes(*each) for each in sorted(channel.slots.items()))
+        """In the order of SUMS."""
+        entities = b"".join(look_bytes(each.look, slot, self.position(each))
+                            for slot, each in sorted(channel.slots.items()))
         tiles = b"".join(struct.pack(f"<{len(gids)}I", *gids) for gids in channel.layers)
+        marches = sum(zlib.crc32(look_bytes(each.look) + steps) for each in channel.marches.values()
+                      if (steps := self.step_bytes(each.stretches)))
+        land = b"".join(struct.pack("<3I", cell, channel.owners.get(cell, 0), cell in channel.seen)
+                        for cell in sorted({*channel.owners, *channel.seen}))
         return (zlib.crc32(entities), zlib.crc32(tiles + b"".join(channel.masks)),
-                sum_notes(channel.notes))
+                sum_notes(channel.notes), marches % 2 ** 32, zlib.crc32(land))
 
 
 def connect(case, server, **options):

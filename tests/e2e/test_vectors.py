@@ -4,7 +4,7 @@ import json
 import unittest
 from types import SimpleNamespace
 
-from stock_client import Client, read_message
+from stock_client import SUMS, Client, read_message
 from vectors import FOLDER, mirror_of
 
 
@@ -19,7 +19,7 @@ class VectorTest(unittest.TestCase):
                 self.assertEqual(mirror_of(client), expected, case["case"])
                 for sums in message.check.channels:
                     self.assertEqual(client.checksums(client.channels[sums.channel]),
-                                     (sums.entities, sums.terrain, sums.notes))
+                                     tuple(getattr(sums, name) for name in SUMS))
                 for part in message, *message.deltas:
                     fields |= {field.name for field, _ in part.ListFields()}
         self.assertLessEqual({"looks", "unloads", "toggled_layers", "owned", "view", "check",
