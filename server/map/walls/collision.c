@@ -21,6 +21,9 @@ typedef struct {
     tw_patches patches;
     TW_VEC(patch_range) stamps;
     tw_table stamp_numbers; /* By gid, from 1. */
+    /* Unless `filled` is NULL, a wall that is just a whole cell is marked there and not painted. */
+    tw_rect listed;
+    bool *filled;
 } painter;
 
 /* From cell 0,0 to `cell`. */
@@ -112,9 +115,23 @@ static void paint_stamp(painter *p, tw_stamp stamp, tw_point cell, tw_point offs
                     tw_point_add(bits_to(&p->map->grid, cell), offset_bits));
 }
 
-/* Whether each cell of the layer is the block with the same coordinates, as on most maps. */
-static bool cells_are_blocks(const tw_grid *grid, const tw_planned_layer *layer) {
-    return grid->orientation != TW_STAGGERED && tw_point_is_zero(layer->offset_bits) &&
+static bool is_marked_instead(const painter *p, const tw_planned_layer *layer,
+                              const tw_planned_tile *tile) {
+    if (!p->filled || !tw_point_is_zero(layer->offset_bits)) return false;
+    tw_wall_rule rule = tw_wall_plan_rule(layer, tile);
+    return tw_wall_rule_planes(rule) >> TW_PLANE_SOLID & 1 &&
+           !(tile && has_shapes(p->map, rule.form));
+}
+
+static void mark_filled(painter *p, tw_point cell) {
+    if (tw_rect_contains(p->listed, cell)) p->filled[tw_rect_index(p->listed, cell)] = true;
+}
+
+/* Whether each cell of the layer is painted as the block with the same coordinates, as is usual. */
+static bool cells_are_blocks(const painter *p, const tw_planned_layer *layer) {
+    const tw_grid *grid = &p->map->grid;
+    return !p->filled && grid->orientation != TW_STAGGERED &&
+           tw_point_is_zero(layer->offset_bits) &&
            tw_point_equal(grid->cell_units, (tw_point){TW_BLOCK_UNITS, TW_BLOCK_UNITS});
 }
 
@@ -150,21 +167,27 @@ static void paint_layer(painter *p, const tw_planned_layer *layer, const tw_tile
     tw_rect cells = tw_grid_cells_touching(
         grid, tw_rect_move(near, tw_point_subtract((tw_point){0}, offset_units(layer))));
     if (!read_cells(p, tiles, cells)) return;
-    bool aligned = cells_are_blocks(grid, layer);
+    bool aligned = cells_are_blocks(p, layer);
     uint32_t planes = tw_wall_rule_planes(layer->rule);
     if (aligned && (!planes || planes == TW_PLANES_WALL) && !paint_plain_tiles(p, layer, cells))
         return;
 
     uint32_t stamped_gid = 0;
     tw_stamp stamp = {0};
+    bool marked = false;
     const uint32_t *gid = p->gids.items;
     for (tw_point cell = {0, cells.top}; cell.y < cells.bottom; cell.y++) {
         for (cell.x = cells.left; cell.x < cells.right; cell.x++, gid++) {
             if (!*gid) continue;
-            if (*gid != stamped_gid)
-                stamp = stamp_of(p, layer, tw_wall_plan_tile(p->plan, *gid), *gid);
+            if (*gid != stamped_gid) {
+                const tw_planned_tile *tile = tw_wall_plan_tile(p->plan, *gid);
+                marked = is_marked_instead(p, layer, tile);
+                if (!marked) stamp = stamp_of(p, layer, tile, *gid);
+            }
             stamped_gid = *gid;
-            if (!aligned || stamp.items != p->plan->cell.items)
+            if (marked)
+                mark_filled(p, cell);
+            else if (!aligned || stamp.items != p->plan->cell.items)
                 paint_stamp(p, stamp, cell, layer->offset_bits);
             else if (tw_rect_contains(p->canvas.blocks, cell))
                 p->canvas.masks[tw_rect_index(p->canvas.blocks, cell)] = TW_MASK_FULL;
@@ -221,10 +244,12 @@ static void paint_void(painter *p) {
     for (size_t cursor = 0, i; tw_box_tree_next(&p->plan->rooms, cells, &cursor, &i);)
         mark_room(marks, cells, tw_rect_intersect(map->rooms.items[i], map->cells));
     if (p->plan->empty_is_solid) mark_tiles(p, marks, cells);
-    bool aligned = cells_are_blocks(&map->grid, &(tw_planned_layer){0});
+    bool aligned = cells_are_blocks(p, &(tw_planned_layer){0});
     for (uint32_t i = 0; i < count; i++) {
         if (marks[i] == needed) continue;
-        if (aligned)
+        if (p->filled)
+            mark_filled(p, tw_rect_cell(cells, i));
+        else if (aligned)
             p->canvas.masks[i] = TW_MASK_FULL;
         else
             paint_stamp(p, p->plan->cell, tw_rect_cell(cells, i), (tw_point){0});
@@ -237,7 +262,14 @@ tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks) {
 }
 
 tw_sheet tw_collision_patched_sheet(const tw_map *map, tw_rect blocks, const tw_patches *patches) {
+    return tw_collision_split_sheet(map, blocks, patches, (tw_rect){0}, NULL);
+}
+
+tw_sheet tw_collision_split_sheet(const tw_map *map, tw_rect blocks, const tw_patches *patches,
+                                  tw_rect cells, bool *filled) {
     painter p = {.map = map, .plan = map->solidity, .box = tw_rect_scale(blocks, TW_BLOCK_UNITS)};
+    p.listed = cells;
+    p.filled = filled;
     tw_canvas_init(&p.canvas, blocks);
     paint_void(&p);
     for (size_t i = 0; i < map->layers.count; i++)

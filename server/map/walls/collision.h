@@ -10,6 +10,12 @@ tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks);
 /* The same, with `patches` painted over them. */
 tw_sheet tw_collision_patched_sheet(const tw_map *map, tw_rect blocks, const tw_patches *patches);
 
+/* The same without most walls that are just a whole cell, which is far quicker on hexagons. For
+ * each of those that is among `cells` and touches `blocks` it sets filled[i], counting row by row.
+ */
+tw_sheet tw_collision_split_sheet(const tw_map *map, tw_rect blocks, const tw_patches *patches,
+                                  tw_rect cells, bool *filled);
+
 /* The box within which changing these cells of a layer may change the walls; empty if it cannot. */
 tw_rect tw_collision_reach(const tw_map *map, const tw_layer *layer, tw_rect cells);
 
