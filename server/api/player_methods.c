@@ -125,7 +125,7 @@ static tw_status run_kick(void *context, const json_t *params, json_t **result, 
 
 const tw_method tw_player_methods[] = {
     {.name = "player.list",
-     .summary = "The players that have bodies in play, by id. Rules get those on their own map.",
+     .summary = "The players in play, by id. Rules get those on their own map.",
      .example = "",
      .returns = TW_PLAYER_TYPE "[]",
      .effect = TW_READS,

@@ -1,5 +1,11 @@
 #include "realm/chat.h"
 
+#include "world/fog/fog.h"
+
+static bool is_in_plain_view(const tw_world *world, const tw_entity *speaker) {
+    return speaker->audience == TW_EVERYONE && !tw_fog_veils(world, speaker);
+}
+
 void tw_chat_tell_guild(tw_realm *realm, const tw_world *world, tw_guild_id guild, tw_chat chat) {
     tw_entity_id speaker = chat.speaker;
     TW_EACH (each, &realm->worlds) {
@@ -10,8 +16,9 @@ void tw_chat_tell_guild(tw_realm *realm, const tw_world *world, tw_guild_id guil
 }
 
 void tw_chat_speak(tw_realm *realm, tw_world *world, const tw_entity *speaker, tw_chat chat) {
-    bool all_see_it = chat.scope != TW_CHAT_MAP || speaker->audience == TW_EVERYONE;
-    chat.speaker = all_see_it ? speaker->id : 0;
+    bool all_see_it = chat.scope != TW_CHAT_MAP || is_in_plain_view(world, speaker);
+    bool is_commander = speaker->avatar && speaker->avatar->commander;
+    chat.speaker = all_see_it && !is_commander ? speaker->id : 0;
     if (chat.scope == TW_CHAT_GUILD)
         tw_chat_tell_guild(realm, world, speaker->guild, chat);
     else
@@ -50,12 +57,16 @@ static tw_outcome say(tw_realm *realm, tw_player *player, tw_chat chat, tw_verdi
         *verdict = (tw_verdict){.reason = "muted"};
         return TW_VETOED;
     }
+    if (chat.scope == TW_CHAT_LOCAL && player->avatar->commander) {
+        *verdict = (tw_verdict){.reason = "nobody is near a player who has no body"};
+        return TW_VETOED;
+    }
     if (chat.scope == TW_CHAT_GUILD && !player->guild) return TW_NO_GUILD;
 
     /* What outsiders cannot hear must not use up their share, or they could tell that it was said.
      */
     bool is_public =
-        chat.scope == TW_CHAT_MAP || (chat.scope == TW_CHAT_LOCAL && body->audience == TW_EVERYONE);
+        chat.scope == TW_CHAT_MAP || (chat.scope == TW_CHAT_LOCAL && is_in_plain_view(world, body));
     tw_name map = tw_name_of(world->map->name);
     uint32_t lines = public_lines(realm, map);
     if ((is_public && lines == TW_CHAT_PUBLIC_LINES_PER_TICK) || !pay_for_line(realm, player))

@@ -101,7 +101,7 @@ static tw_status replace(tw_realm *realm, tw_player *player, tw_seat seat, const
     player->role = login->role;
     take_over(realm, player, seat, login->host);
     player->avatar->sequence = 0; /* This client counts afresh. */
-    player->avatar->camera = (tw_camera){0};
+    tw_camera_restart(player->world, player->avatar);
     tw_realm_note_player(realm, player, "player.replaced", NULL);
     tw_membership_set(realm, player->id, guild);
     return TW_OK;

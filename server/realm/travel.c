@@ -34,10 +34,12 @@ static tw_status aim(tw_world *world, const tw_player *player, const tw_destinat
         if (!tw_rect_contains(tw_grid_extent(&world->map->grid, world->map->cells), *out))
             return tw_fail(err, TW_ERR_BLOCKED, "%g,%g is off map %s", to->tiles.x, to->tiles.y,
                            world->map->name);
+    } else if (world->config.commanders) {
+        *out = tw_camera_at_spawn(world).at;
     } else {
         return tw_entity_find_start(world, size, player->id, out, err);
     }
-    if (tw_entity_find_room(world, size, out)) return TW_OK;
+    if (world->config.commanders || tw_entity_find_room(world, size, out)) return TW_OK;
     tw_pixels at = tw_map_to_tiles(world->map, *out);
     return tw_fail(err, TW_ERR_BLOCKED, "map %s has no room for a player near %g,%g",
                    world->map->name, at.x, at.y);

@@ -26,6 +26,7 @@ static void archive_carried(tw_archive *archive, const tw_player *player, bool i
     TW_ARCHIVE_PART (part, archive, 8, true) tw_combat_archive_carried(part, &keeping, body);
     TW_ARCHIVE_PART (part, archive, 9, true)
         if (is_back) tw_combat_archive_respawn(part, &keeping, body);
+    if (is_back) TW_ARCHIVE(archive, 10, player->avatar->may_roam);
 }
 
 void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_player *player) {

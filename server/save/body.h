@@ -17,6 +17,7 @@ void tw_saved_body_read(tw_archive *archive, tw_saved_body *out);
 void tw_saved_body_clear(tw_saved_body *saved);
 
 /* After that, gives a player's new body its fields, and reads on for its quirks, health and
- * cooldowns. Its respawn point counts only if it `is_back` on the map that it left. */
+ * cooldowns. Its respawn point and a free camera count only if it `is_back` on the map that it
+ * left. */
 void tw_saved_body_dress(tw_archive *archive, const tw_saved_body *saved, const tw_player *player,
                          bool is_back);

@@ -134,6 +134,7 @@ static guild_mail *mail_of(tw_briefer *briefer, const tw_world *world, tw_guild_
 static void add_player(const tw_world *world, const tw_entity *body, tw_buffer *out) {
     Tileward__Player player = TILEWARD__PLAYER__INIT;
     player.id = body->owner;
+    player.commander = body->withdrawn ? body->id : 0;
     player.guild = body->guild;
     player.guild_name = (char *)tw_guilds_name(world->guilds, body->guild);
     player.max_health = (uint32_t)body->max_health;

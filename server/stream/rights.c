@@ -17,27 +17,34 @@ static void add_canvases(const tw_world *world, tw_buffer *out) {
     }
 }
 
-static void add_rights(const tw_world *world, tw_rights rights, tw_buffer *out) {
+static void add_rights(const tw_world *world, const tw_avatar *avatar, tw_buffer *out) {
     size_t begun = tw_wire_begin_field(out, TW_FIELD_RIGHTS);
     Tileward__Rights part = TILEWARD__RIGHTS__INIT;
-    part.camera_speed = rights.roam ? (uint32_t)tw_camera_speed(world) : 0;
+    if (tw_camera_may_roam(avatar)) {
+        part.camera_speed = (uint32_t)tw_camera_speed(world);
+        part.camera_span = (uint32_t)tw_camera_widest_span(world);
+    }
     tw_wire_add_fields(out, &part.base);
-    if (rights.paint) add_canvases(world, out);
+    if (avatar->rights.paint) add_canvases(world, out);
     tw_varint_end(out, begun);
 }
 
-static void add_view(const tw_camera *camera, tw_buffer *out) {
-    Tileward__Point at = TILEWARD__POINT__INIT;
-    at.x = camera->at.x;
-    at.y = camera->at.y;
+static void add_view(const tw_world *world, const tw_avatar *avatar, tw_buffer *out) {
+    const tw_camera *camera = &avatar->camera;
+    Tileward__Point at = tw_wire_point(camera->at);
     Tileward__View view = TILEWARD__VIEW__INIT;
-    view.at = camera->free ? &at : NULL;
+    if (camera->free) {
+        view.at = &at;
+        view.span = (uint32_t)tw_camera_span(world, camera);
+        view.zoomed_out = camera->zoomed_out;
+        view.put = avatar->news.put;
+    }
     tw_wire_add_field(out, TW_FIELD_VIEW, &view.base);
 }
 
 void tw_rights_add(const tw_world *world, const tw_avatar *avatar, tw_buffer *out) {
-    bool reset = avatar->news.reset;
-    if (reset && (avatar->rights.roam || avatar->rights.paint))
-        add_rights(world, avatar->rights, out);
-    if (reset ? avatar->camera.free : avatar->news.view) add_view(&avatar->camera, out);
+    const struct tw_news *news = &avatar->news;
+    if (news->reset ? tw_camera_may_roam(avatar) || avatar->rights.paint : news->rights)
+        add_rights(world, avatar, out);
+    if (news->reset ? avatar->camera.free : news->view) add_view(world, avatar, out);
 }

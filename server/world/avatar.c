@@ -1,5 +1,6 @@
 #include "world/avatar.h"
 
+#include "world/holdings.h"
 #include "world/route.h"
 #include "world/world.h"
 
@@ -8,15 +9,41 @@
 /* At the default chunk size, the terrain of this many chunks takes a few milliseconds to encode. */
 enum { FIRST_LOAD_BLOCKS = 256 * 32 * 32 };
 
+static tw_status spawn_body(tw_world *world, tw_placement *placement, bool placed, tw_entity **out,
+                            tw_error *err) {
+    tw_prefab prefab = tw_prefab_of_players(world);
+    if (!placed || !tw_entity_find_room(world, prefab.size, &placement->position))
+        TW_TRY(
+            tw_entity_find_start(world, prefab.size, placement->owner, &placement->position, err));
+    return tw_prefab_spawn(world, &prefab, placement, out, err);
+}
+
+/* Of the players' prefab it has only the fields. */
+static tw_status spawn_commander(tw_world *world, const tw_placement *placement, bool placed,
+                                 tw_entity **out, tw_error *err) {
+    tw_prefab prefab = tw_prefab_of_players(world);
+    tw_entity_def def = {.name = placement->name,
+                         .position = placed ? placement->position : tw_camera_at_spawn(world).at,
+                         .size = prefab.size,
+                         .guild = placement->guild,
+                         .owner = placement->owner,
+                         .fixed = true,
+                         .withdrawn = true};
+    TW_TRY(tw_entity_spawn(world, &def, out, err));
+    (*out)->avatar = placement->avatar;
+    tw_status status = tw_fields_update(world, *out, prefab.fields, err);
+    if (status != TW_OK) tw_entity_remove(world, *out);
+    return status;
+}
+
 tw_status tw_avatar_create(tw_world *world, tw_seat seat, tw_placement placement, bool placed,
                            tw_avatar **out, tw_error *err) {
     assert(placement.owner && !tw_avatar_of(world, placement.owner));
-    tw_prefab prefab = tw_prefab_of_players(world);
-    if (!placed || !tw_entity_find_room(world, prefab.size, &placement.position))
-        TW_TRY(tw_entity_find_start(world, prefab.size, placement.owner, &placement.position, err));
     tw_avatar *avatar = placement.avatar = tw_alloc(1, sizeof *avatar);
     tw_entity *entity;
-    tw_status status = tw_prefab_spawn(world, &prefab, &placement, &entity, err);
+    tw_status status = world->config.commanders
+                           ? spawn_commander(world, &placement, placed, &entity, err)
+                           : spawn_body(world, &placement, placed, &entity, err);
     if (status != TW_OK) {
         free(avatar);
         return status;
@@ -30,7 +57,9 @@ void tw_avatar_attach(tw_world *world, tw_entity *entity, tw_avatar *avatar, tw_
     entity->avatar = avatar;
     *avatar = (tw_avatar){.seat = seat,
                           .entity_index = (uint32_t)(entity - world->entities.items),
+                          .commander = entity->withdrawn,
                           .index = world->avatars.count};
+    if (avatar->commander) avatar->camera = (tw_camera){.free = true, .at = entity->body.position};
     tw_interest_init(world, &avatar->interest);
     tw_avatar_review_audience(world, avatar);
     tw_avatar_resync(world, avatar);
@@ -74,6 +103,7 @@ void tw_avatar_review_audience(const tw_world *world, tw_avatar *avatar) {
     const tw_entity *body = tw_avatar_entity(world, avatar);
     tw_audience own = tw_audience_of_player(body->owner), audience = body->guild;
     if (avatar->interest.audience == (audience ? audience : own)) return;
+    if (!audience && world->config.fog) audience = own;
     size_t count;
     const tw_entity_id *owned = tw_entity_owned_by(world, body->owner, &count);
     for (size_t i = 0; i < count && !audience; i++)
@@ -94,8 +124,8 @@ static void turn_down(tw_world *world, tw_avatar *avatar, const tw_input *input,
 }
 
 void tw_avatar_input(tw_world *world, tw_avatar *avatar, tw_input input) {
-    if (input.epoch != avatar->epoch) {
-        turn_down(world, avatar, &input, TW_STALE);
+    if (avatar->commander || input.epoch != avatar->epoch) {
+        turn_down(world, avatar, &input, avatar->commander ? TW_VETOED : TW_STALE);
         return;
     }
     input.tick =
@@ -177,7 +207,8 @@ static void echo_view(const tw_world *world, tw_avatar *avatar) {
 
 static void update_interest(tw_world *world, tw_avatar *avatar) {
     const tw_camera *camera = &avatar->camera;
-    if (camera->aimed || camera->debt) tw_camera_step(world, avatar);
+    if (camera->aimed || camera->debt || avatar->news.reset) tw_camera_step(world, avatar);
+    if (avatar->commander) avatar->news.ack = false;
     avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
     int32_t span = camera->zoomed_out ? 0 : tw_camera_span(world, camera);
     tw_interest_update(world, &avatar->interest, tw_camera_focus(world, avatar), span);
@@ -189,6 +220,7 @@ void tw_avatar_update_interests(tw_world *world) {
     TW_EACH (watcher, &world->watchers) update_interest(world, *watcher);
     size_t count = world->avatars.count;
     if (count == 0) return;
+    tw_holdings_gather(world);
     int32_t side = world->config.chunk_size;
     world->first_loads_left = (uint32_t)(FIRST_LOAD_BLOCKS / (side * side));
     /* Each tick starts somewhere else, so that nobody is always last at the shared budget. */

@@ -1,7 +1,7 @@
 /* A client's presence in a world: its body, its inputs that are not yet due, and what it sees.
  *
  * A commander is a player with no body. Its entity bears its name, guild and fields, and is
- * nowhere. A watcher has no entity at all. */
+ * withdrawn; its position is the camera's. A watcher has no entity at all. */
 #pragma once
 #include "base/vec.h"
 #include "world/camera.h"
@@ -25,7 +25,7 @@ struct tw_avatar {
     /* What the client is to be told of this tick, until the changes are forgotten. */
     struct tw_news {
         bool reset, ack, check, view, overview;
-        bool rights;                     /* Only along with `view`. */
+        bool rights, put;                /* Only with `view`. The rules have moved the camera. */
         bool holdings;                   /* Those in `reheld` have changed. */
         uint32_t post;                   /* For the post module. */
         uint32_t first_swap, swap_count; /* Among the world's swaps. */
@@ -37,13 +37,11 @@ struct tw_avatar {
     bool view_is_stale; /* The camera has moved since the client was last told where it is. */
     tw_camera camera;
     tw_interest interest;
-    tw_rights rights;        /* The caller's to set. A client learns of them with a reset. */
-    uint32_t sequence;       /* Of the last input applied. */
-    uint32_t epoch;          /* Counts teleports. */
-    uint32_t quirks;         /* See quirks.h. */
-    uint64_t next_view_tick; /* From when a stale view is worth a frame. */
-    uint32_t order_debt;     /* This and the next are for the order module. */
-    uint64_t ordered_tick;
+    tw_rights rights;            /* The caller's to set. A client learns of them with a reset. */
+    uint32_t sequence;           /* Of the last input applied. */
+    uint32_t epoch;              /* Counts teleports. */
+    uint32_t quirks;             /* See quirks.h. */
+    uint64_t next_view_tick;     /* From when a stale view is worth a frame. */
     TW_VEC(tw_entity_id) reheld; /* For the holdings module. */
     size_t index;                /* Among the world's avatars, or its watchers. */
 };
@@ -76,7 +74,7 @@ tw_avatar *tw_avatar_of(const tw_world *world, tw_player_id player);
 
 tw_entity *tw_avatar_entity(const tw_world *world, const tw_avatar *avatar);
 
-/* Has the avatar see what its guild does or, if it has none, its own hidden entities. */
+/* Has the avatar see what its guild does or, if it has none, what it alone may. */
 void tw_avatar_review_audience(const tw_world *world, tw_avatar *avatar);
 
 /* Queues an input for its tick, or for the next if that has passed, or for the furthest allowed.

@@ -49,7 +49,7 @@ static tw_rect chunks_in_view(const tw_world *world, const tw_avatar *avatar) {
 }
 
 /* Returns how many chunks have come into view. A null shot is the body's. */
-static uint32_t move(const tw_world *world, tw_avatar *avatar, const tw_shot *shot) {
+static uint32_t move(tw_world *world, tw_avatar *avatar, const tw_shot *shot) {
     tw_camera *camera = &avatar->camera, was = *camera;
     tw_rect before = chunks_in_view(world, avatar);
     *camera = (tw_camera){.debt = was.debt};
@@ -60,6 +60,11 @@ static uint32_t move(const tw_world *world, tw_avatar *avatar, const tw_shot *sh
         camera->at = onto_map(world->map, shot->at);
         camera->goal = (tw_shot){camera->at, camera->span, camera->zoomed_out};
     }
+    if (avatar->commander && !tw_point_equal(camera->at, was.at)) {
+        tw_entity *commander = tw_avatar_entity(world, avatar);
+        commander->body.position = camera->at;
+        tw_unsaved_note_motion(world, commander);
+    }
     avatar->news.view |= camera->free != was.free || camera->zoomed_out != was.zoomed_out ||
                          camera->span != was.span;
     avatar->view_is_stale |= !tw_point_equal(camera->at, was.at);
@@ -69,7 +74,7 @@ static uint32_t move(const tw_world *world, tw_avatar *avatar, const tw_shot *sh
     return (uint32_t)(tw_rect_area(after) - tw_rect_area(tw_rect_intersect(before, after)));
 }
 
-static void move_and_pay(const tw_world *world, tw_avatar *avatar, const tw_shot *shot) {
+static void move_and_pay(tw_world *world, tw_avatar *avatar, const tw_shot *shot) {
     uint32_t chunks = move(world, avatar, shot);
     avatar->camera.debt += chunks * world->config.tick_rate;
 }
@@ -87,6 +92,7 @@ void tw_camera_aim(tw_world *world, tw_avatar *avatar, uint32_t sequence, const 
 }
 
 void tw_camera_zoom(const tw_world *world, tw_avatar *avatar, uint32_t span, bool zoomed_out) {
+    if (!tw_camera_may_roam(avatar)) return;
     tw_camera *camera = &avatar->camera;
     bool narrow = span && span < (uint32_t)tw_camera_widest_span(world);
     camera->goal = (tw_shot){camera->aimed ? camera->goal.at : camera->at,
@@ -94,21 +100,30 @@ void tw_camera_zoom(const tw_world *world, tw_avatar *avatar, uint32_t span, boo
     camera->aimed |= camera->free;
 }
 
-void tw_camera_put(const tw_world *world, tw_avatar *avatar, const tw_point *at) {
+void tw_camera_put(tw_world *world, tw_avatar *avatar, const tw_point *at) {
     move(world, avatar, at ? &(tw_shot){*at, avatar->camera.span} : NULL);
-    avatar->news.view = true;
+    avatar->news.view = avatar->news.put = true;
 }
 
-void tw_camera_grant(const tw_world *world, tw_avatar *avatar, bool granted) {
+void tw_camera_restart(tw_world *world, tw_avatar *avatar) {
+    move(world, avatar, avatar->commander ? &(tw_shot){avatar->camera.at} : NULL);
+}
+
+void tw_camera_grant(tw_world *world, tw_avatar *avatar, bool granted) {
     bool could = tw_camera_may_roam(avatar);
     avatar->may_roam = granted;
+    tw_unsaved_note_change(world, tw_avatar_entity(world, avatar));
     if (could == tw_camera_may_roam(avatar)) return;
     avatar->news.rights = avatar->news.view = true;
     if (could) move(world, avatar, NULL);
 }
 
-void tw_camera_step(const tw_world *world, tw_avatar *avatar) {
+void tw_camera_step(tw_world *world, tw_avatar *avatar) {
     tw_camera *camera = &avatar->camera;
+    if (camera->free && avatar->news.reset) /* The map may be new. */
+        camera->at =
+            onto_map(world->map, avatar->commander ? tw_avatar_entity(world, avatar)->body.position
+                                                   : camera->at);
     uint32_t widest = (uint32_t)tw_camera_widest_span(world);
     camera->debt -= TW_MIN(camera->debt, (uint32_t)world->config.camera_chunks_per_s * widest);
     bool solvent = camera->debt < CREDIT_VIEWS * widest * widest * world->config.tick_rate;

@@ -44,14 +44,19 @@ void tw_camera_aim(tw_world *world, tw_avatar *avatar, uint32_t sequence, const 
 /* For a client, likewise: how much the camera is to see while it is free. */
 void tw_camera_zoom(const tw_world *world, tw_avatar *avatar, uint32_t span, bool zoomed_out);
 
-/* For the rules: zooms in on a place at once, for nothing; or with NULL, goes back to the body. */
-void tw_camera_put(const tw_world *world, tw_avatar *avatar, const tw_point *at);
+/* For the rules: zooms in on a place at once, for nothing; or with NULL, goes back to the body,
+ * which there must be. */
+void tw_camera_put(tw_world *world, tw_avatar *avatar, const tw_point *at);
+
+/* For a player's new client: back to the body, or if there is none to the widest span. */
+void tw_camera_restart(tw_world *world, tw_avatar *avatar);
 
 /* For the rules: lets a player who has a body free its camera, or takes that back. */
-void tw_camera_grant(const tw_world *world, tw_avatar *avatar, bool granted);
+void tw_camera_grant(tw_world *world, tw_avatar *avatar, bool granted);
 
-/* Once in each step. A free camera never leaves the map. */
-void tw_camera_step(const tw_world *world, tw_avatar *avatar);
+/* In each step that finds it aimed or in debt, or its client reset. A free camera never leaves the
+ * map. */
+void tw_camera_step(tw_world *world, tw_avatar *avatar);
 
 /* The middle of what the avatar sees. */
 tw_point tw_camera_focus(const tw_world *world, const tw_avatar *avatar);

@@ -5,18 +5,16 @@
 /* Loads are weighed in entities, which take about 32 bytes each, as do this many cells. */
 enum { LOAD_BUDGET = 1024, CELLS_PER_ENTITY = 64 };
 
-enum { HIDDEN_FIRST_LOADS = 1 };
-
 void tw_interest_init(const tw_world *world, tw_interest *interest) {
     *interest =
-        (tw_interest){.held = tw_alloc(tw_channel_number_count(world), sizeof(tw_channel *))};
+        (tw_interest){.hidden = world->config.fog,
+                      .held = tw_alloc(tw_channel_number_count(world), sizeof(tw_channel *))};
 }
 
 static void release(tw_world *world, tw_interest *interest, uint32_t number) {
     tw_channel *channel = interest->held[number];
-    channel->viewer_count--;
     channel->open_viewer_count -= !interest->hidden;
-    channel->chunk->used_tick = world->tick;
+    tw_channel_release(world, channel);
     interest->held[number] = NULL;
 }
 
@@ -38,7 +36,7 @@ void tw_interest_set_audience(tw_interest *interest, tw_audience audience) {
 }
 
 void tw_interest_set_hidden(const tw_world *world, tw_interest *interest, bool hidden) {
-    if (hidden == interest->hidden) return;
+    if (hidden == interest->hidden || world->config.fog) return;
     interest->hidden = hidden;
     for (uint32_t number = 0; number < tw_channel_number_count(world); number++) {
         tw_channel *channel = interest->held[number];
@@ -91,7 +89,7 @@ static size_t load(tw_world *world, tw_interest *interest, tw_chunk *chunk, tw_a
     tw_channel *channel = tw_chunk_channel(world, chunk, audience);
     if (interest->held[channel->number]) return 0;
     interest->held[channel->number] = channel;
-    channel->viewer_count++;
+    tw_channel_hold(world, channel);
     channel->open_viewer_count += !interest->hidden;
     tw_vec_push(&world->changes.swaps, (tw_swap){channel->number, channel});
     size_t cells =
@@ -110,8 +108,9 @@ void tw_interest_update(tw_world *world, tw_interest *interest, tw_point positio
 
     /* The first viewer of a chunk costs its terrain. Clients share a budget for those, but none
      * waits for the chunk that it stands in. The hidden must make nobody's wait longer or shorter,
-     * so they do not count as viewers, and each has a little budget of its own. */
-    uint32_t own_loads = HIDDEN_FIRST_LOADS;
+     * so they do not count as viewers, and each has a little budget of its own. Under fog that is
+     * everyone, and it is a row of the view. */
+    uint32_t own_loads = world->config.fog ? (uint32_t)span + 1 : 1;
     uint32_t *loads_left = interest->hidden ? &own_loads : &world->first_loads_left;
     size_t weight = 0;
     for (tw_point at; nearest_missing(world, interest, view, position, &at);) {

@@ -18,7 +18,7 @@ typedef struct {
     int32_t span;         /* Or if this has changed. */
     tw_rect anchors;      /* The one to four chunks that the view is around. */
     tw_audience audience; /* Besides everyone. */
-    bool hidden;          /* Its player is. */
+    bool hidden;          /* Its player is, or the map has fog. */
     tw_channel **held;    /* By channel number. */
 } tw_interest;
 
