@@ -73,7 +73,7 @@ static void empty(tw_mirror *mirror) {
     settle(mirror);
     tw_notes_clear(&mirror->owned);
     tw_notes_clear(&mirror->banners);
-    tw_atlas_clear(&mirror->atlas);
+    tw_mirror_summaries_clear(&mirror->summaries);
     if (mirror->map) tileward__map_info__free_unpacked(mirror->map, NULL);
     mirror->map = NULL;
 }
@@ -256,7 +256,7 @@ static void sweep_marches(tw_mirror *mirror) {
 }
 
 static bool take_summaries(tw_mirror *mirror, const Tileward__Summaries *summaries) {
-    if (!tw_atlas_take(&mirror->atlas, summaries)) return false;
+    if (!tw_mirror_summaries_take(&mirror->summaries, summaries)) return false;
     take_banners(mirror, summaries->banners, summaries->n_banners);
     for (size_t i = 0; mirror->hooks.on_summary && i < summaries->n_list; i++)
         mirror->hooks.on_summary(mirror->hooks.context, (tw_point){summaries->list[i]->chunk_x,

@@ -2,11 +2,11 @@
  * Read its fields freely; pointers into it last until it next takes a message. */
 #pragma once
 #include "base/table.h"
-#include "c/atlas.h"
 #include "c/ground.h"
 #include "c/land.h"
 #include "c/marches.h"
 #include "c/notes.h"
+#include "c/summaries.h"
 #include "c/terrain_cache.h"
 #include "motion/body.h"
 
@@ -72,7 +72,7 @@ typedef struct {
         marches;    /* The first tw_mirror_march of each marcher, none of which is in `entities`. */
     tw_table lands; /* Of tw_mirror_land, by tw_table_key of the chunk. */
     tw_notes banners; /* The names of the guilds that own land or are summarised, by id. */
-    tw_atlas atlas;
+    tw_mirror_summaries summaries;
     uint64_t swept_tick;        /* When marches that are past were last dropped. */
     TW_VEC(uint64_t) unsettled; /* Entities that this message may have added or orphaned. */
 } tw_mirror;
