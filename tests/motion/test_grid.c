@@ -147,7 +147,63 @@ TEST(test_grid_takes_any_size_that_a_file_may_give) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(test_grid_neighbours_share_an_edge_and_lead_back),
+/* Counts steps the slow way: outwards from `centre`, a ring at a time. */
+static void count_steps(const tw_grid *grid, tw_point centre, tw_rect cells, int32_t most,
+                        int32_t *steps) {
+    for (uint32_t i = 0; i < tw_rect_area(cells); i++) steps[i] = INT32_MAX;
+    steps[tw_rect_index(cells, centre)] = 0;
+    for (int32_t ring = 0; ring < most; ring++) {
+        for (uint32_t i = 0; i < tw_rect_area(cells); i++) {
+            if (steps[i] != ring) continue;
+            tw_point next[8], beyond[TW_GRID_MAX_NEIGHBOURS];
+            int sides = tw_grid_neighbours(grid, tw_rect_cell(cells, i), next), count = sides;
+            for (int side = 0; sides == 4 && side < sides; side++) {
+                tw_grid_neighbours(grid, next[side], beyond);
+                next[count++] = beyond[(side + 1) % sides];
+            }
+            for (int k = 0; k < count; k++) {
+                int32_t *there = &steps[tw_rect_index(cells, next[k])];
+                *there = tw_min(*there, ring + 1);
+            }
+        }
+    }
+}
+
+static void check_steps(const tw_grid *grid, tw_point centre, int32_t most) {
+    enum { REACH = 11, SIDE = 2 * REACH + 1 };
+    tw_rect cells = tw_rect_grow(tw_rect_at(centre), REACH), around = {0};
+    int32_t steps[SIDE * SIDE];
+    bool listed[SIDE * SIDE] = {0};
+    count_steps(grid, centre, cells, most, steps);
+    TW_EACH_ROW_WITHIN(row, grid, centre, most) {
+        around = tw_rect_union(around, row);
+        for (uint32_t i = 0; i < tw_rect_area(row); i++)
+            listed[tw_rect_index(cells, tw_rect_cell(row, i))] = true;
+    }
+    tw_rect grown = tw_grid_grow(grid, tw_rect_at(centre), most);
+    assert_memory_equal(&around, &grown, sizeof grown);
+    for (uint32_t i = 0; i < tw_rect_area(cells); i++) {
+        tw_point cell = tw_rect_cell(cells, i), node = tw_grid_unstagger(grid, cell);
+        int32_t said = tw_grid_steps(grid, centre, cell);
+        assert_int_equal(said > most ? INT32_MAX : said, steps[i]);
+        assert_int_equal(listed[i], said <= most);
+        assert_point(tw_grid_stagger(grid, node), cell.x, cell.y);
+        tw_point by = tw_point_subtract(node, tw_grid_unstagger(grid, centre));
+        int32_t across = grid->orientation == TW_HEXAGONAL ? tw_abs(by.x + by.y) : 0;
+        assert_int_equal(said, tw_max(across, tw_max(tw_abs(by.x), tw_abs(by.y))));
+    }
+}
+
+TEST(test_grid_steps_are_those_between_neighbours) {
+    tw_random random = {1};
+    for (int round = 0; round < 12 * TEST_GRID_COUNT; round++) {
+        tw_grid grid = test_grid(round % TEST_GRID_COUNT);
+        check_steps(&grid, random_cell(&grid, &random), round / TEST_GRID_COUNT % 6);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(test_grid_steps_are_those_between_neighbours),
+          cmocka_unit_test(test_grid_neighbours_share_an_edge_and_lead_back),
           cmocka_unit_test(test_grid_a_position_is_within_its_cells_outline),
           cmocka_unit_test(test_grid_a_chunk_has_the_cells_centred_in_it),
           cmocka_unit_test(test_projection_goes_there_and_back),
