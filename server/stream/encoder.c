@@ -18,7 +18,8 @@ typedef struct {
     tw_blob *terrain;
     tw_buffer patches; /* Since `terrain`, as fields of a Snapshot. */
     /* A base with patches shows that somebody has looked at the chunk. So they are kept only for a
-     * while after a player who is not hidden did: no longer than the chunk is sure to be. */
+     * while after a player who is not hidden did: no longer than the chunk is sure to be. Under
+     * fog, where every player is, they are not kept. */
     uint64_t patches_until;
     tw_span snapshot;
     uint64_t snapshot_tick, entity_sum_tick;
@@ -126,7 +127,8 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
     const tw_world *world = encoder->world;
     memo *known = &encoder->memos.items[channel->index];
     if (known->patches.count && world->tick > known->patches_until) forget(known);
-    if (tw_avatar_has_body(viewer) && tw_avatar_entity(world, viewer)->audience == TW_EVERYONE)
+    if (!world->config.fog && tw_avatar_is_player(viewer) &&
+        tw_avatar_entity(world, viewer)->audience == TW_EVERYONE)
         known->patches_until = world->tick + world->config.cold_ticks;
     if (known->snapshot_tick != world->tick) {
         tw_arena_reset(&encoder->scratch);
@@ -213,7 +215,7 @@ static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw
     if (avatar->news.reset) {
         Tileward__Reset reset = TILEWARD__RESET__INIT;
         reset.tick = world->tick;
-        reset.entity = entity->id;
+        reset.entity = tw_avatar_has_body(avatar) ? entity->id : 0;
         tw_wire_add_field(out, TW_FIELD_RESET, &reset.base);
         tw_secrets_add_all_owned(world, entity->owner, out);
     }

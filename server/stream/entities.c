@@ -10,10 +10,11 @@ static const tw_entity *entity_in(const tw_world *world, const tw_channel *chann
     return &world->entities.items[channel->slots.items[slot]];
 }
 
-static void write_row(const tw_world *world, const tw_entity *entity,
+static void write_row(const tw_world *world, const tw_channel *channel, uint32_t slot,
                       int64_t row[TW_ARRIVAL_VALUES]) {
-    tw_rect box = entity->channel->chunk->box;
-    row[0] = entity->slot << 1 | (entity->track.gravity.pull != 0);
+    const tw_entity *entity = entity_in(world, channel, slot);
+    tw_rect box = channel->chunk->box;
+    row[0] = slot << 1 | (entity->track.gravity.pull != 0);
     row[1] = (int64_t)entity->id;
     row[2] = entity->body.position.x - box.left;
     row[3] = entity->body.position.y - box.top;
@@ -26,7 +27,7 @@ static char *text_or_empty(const char *text) {
     return (char *)(text ? text : "");
 }
 
-static Tileward__Look look_of(const tw_world *world, const tw_entity *entity) {
+Tileward__Look tw_entities_look(const tw_world *world, const tw_entity *entity) {
     Tileward__Look look = TILEWARD__LOOK__INIT;
     look.entity = entity->id;
     look.name = entity->name;
@@ -85,7 +86,7 @@ static void add_traits(const tw_world *world, tw_channel *channel, Tileward__Del
     uint32_t last_slot = 0;
     TW_EACH (altered, &channel->altered) {
         const tw_entity *entity = entity_in(world, channel, altered->slot);
-        Tileward__Look look = look_of(world, entity);
+        Tileward__Look look = tw_entities_look(world, entity);
         for (uint32_t trait = 0; trait < TW_COUNT(bit_of); trait++) {
             if (!(altered->changed & bit_of[trait])) continue;
             tw_trait_value value = tw_wire_trait(&look, (Tileward__Trait)trait);
@@ -120,7 +121,7 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
         tw_arena_alloc(scratch, channel->arrivals.count * TW_ARRIVAL_VALUES, sizeof(int64_t));
     TW_EACH (arrival, &channel->arrivals) {
         const tw_entity *entity = entity_in(world, channel, arrival->slot);
-        write_row(world, entity, delta->arrivals + delta->n_arrivals);
+        write_row(world, channel, arrival->slot, delta->arrivals + delta->n_arrivals);
         delta->n_arrivals += TW_ARRIVAL_VALUES;
         add_spot(world, batch, entity->body.position, arrival->foreseen);
 
@@ -129,7 +130,7 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
                         (tw_introduction){arrival->from_index,
                                           arrival->from_number,
                                           {(uint32_t)batch->bytes.count, 0}});
-        Tileward__Look look = look_of(world, entity);
+        Tileward__Look look = tw_entities_look(world, entity);
         tw_wire_add_field(&batch->bytes, TW_FIELD_LOOK, &look.base);
         tw_span *bytes = &batch->introductions.items[batch->introductions.count - 1].bytes;
         *bytes = tw_span_between(bytes->start, batch->bytes.count);
@@ -138,6 +139,8 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
 
 void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
                        tw_batch *batch, tw_arena *scratch) {
+    /* Under fog their order would tell of what is not seen. */
+    if (channel->view) tw_vec_sort(&channel->departures, compare_slots);
     delta->departures = tw_arena_alloc(scratch, channel->departures.count, sizeof(uint32_t));
     TW_EACH (departure, &channel->departures) {
         delta->departures[delta->n_departures++] = departure->slot;
@@ -157,9 +160,10 @@ void tw_entities_snapshot(const tw_world *world, const tw_channel *channel,
     TW_EACH (index, &channel->slots) {
         if (!*index) continue;
         const tw_entity *entity = &world->entities.items[*index];
-        write_row(world, entity, snapshot->entities + snapshot->n_entities);
+        write_row(world, channel, (uint32_t)(index - channel->slots.items),
+                  snapshot->entities + snapshot->n_entities);
         snapshot->n_entities += TW_ARRIVAL_VALUES;
-        *look = look_of(world, entity);
+        *look = tw_entities_look(world, entity);
         snapshot->looks[snapshot->n_looks++] = look++;
     }
 }
@@ -169,8 +173,9 @@ uint32_t tw_entities_checksum(const tw_world *world, const tw_channel *channel) 
     TW_EACH (index, &channel->slots) {
         if (!*index) continue;
         const tw_entity *entity = &world->entities.items[*index];
-        Tileward__Look look = look_of(world, entity);
-        sum = tw_checksum_entity(sum, entity->slot, entity->body.position, &look);
+        Tileward__Look look = tw_entities_look(world, entity);
+        sum = tw_checksum_entity(sum, (uint32_t)(index - channel->slots.items),
+                                 entity->body.position, &look);
     }
     return sum;
 }

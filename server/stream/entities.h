@@ -4,6 +4,9 @@
 #include "wire.h"
 #include "world/world.h"
 
+/* It borrows the entity's texts. */
+Tileward__Look tw_entities_look(const tw_world *world, const tw_entity *entity);
+
 /* Fills in the channel's recorded changes, which this sorts, and adds to the batch a spot for each
  * that could not be foreseen, and the introductions of those who arrived. */
 void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,

@@ -140,6 +140,7 @@ static Tileward__Physics *pack_physics(packer *p) {
 
 static Tileward__MapInfo *pack_map(packer *p, const tw_map *map) {
     Tileward__MapInfo *info = tw_wire_new(&p->scratch, &tileward__map_info__descriptor);
+    info->fog = p->world->config.fog;
     info->name = (char *)map->name;
     info->orientation = (Tileward__Orientation)map->grid.orientation;
     info->tile_width = (uint32_t)map->grid.tile_px.x;

@@ -1,9 +1,9 @@
 #include "world/channel.h"
 
-#include "world/world.h"
+#include "world/fog/presence.h"
+#include "world/fog/view.h"
 
 enum {
-    SHOWN_TO_VIEWERS = (TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD) - 1,
     /* In tw_entity.changed: every viewer will be sent its whole look, so the rest is no news. */
     INTRODUCED = 1 << 30,
 };
@@ -45,12 +45,12 @@ void tw_channel_clear(tw_world *world, tw_channel *channel) {
 }
 
 void tw_channel_hold(tw_world *world, tw_channel *channel) {
-    (void)world;
-    channel->viewer_count++;
+    if (channel->viewer_count++) return;
+    if (world->config.fog && channel->audience != TW_EVERYONE) tw_view_hold(world, channel);
 }
 
 void tw_channel_release(tw_world *world, tw_channel *channel) {
-    channel->viewer_count--;
+    if (!--channel->viewer_count && channel->view) tw_view_let_go(world, channel);
     channel->chunk->used_tick = world->tick;
 }
 
@@ -122,9 +122,10 @@ void tw_channel_review_note(tw_world *world, const tw_entity *entity) {
     move_note(world, entity, noted ? tw_chunk_channel(world, entity->chunk, entity->guild) : NULL);
 }
 
-void tw_channel_record_traits(tw_world *world, const tw_entity *entity) {
+void tw_channel_record_traits(tw_world *world, tw_entity *entity) {
     tw_channel *channel = entity->channel;
-    uint32_t changed = entity->changed & SHOWN_TO_VIEWERS;
+    uint32_t changed = entity->changed & TW_CHANGED_LOOK;
+    if (changed) tw_presence_note(world, entity);
     if (!changed || entity->changed & INTRODUCED || !channel || !channel->viewer_count) return;
     tw_vec_push(&channel->altered, (tw_altered){entity->slot, changed});
     tw_channel_touch(world, channel);
@@ -140,7 +141,9 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
         tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD);
     }
     if (channel && entity->avatar)
-        tw_interest_set_hidden(world, &entity->avatar->interest, channel->audience != TW_EVERYONE);
+        tw_interest_set_hidden(world, &entity->avatar->interest,
+                               world->config.fog || channel->audience != TW_EVERYONE);
+    tw_presence_note_transfer(world, entity, foreseen);
     if (entity->channel) depart(world, entity, foreseen);
     if (channel) arrive(world, entity, channel, foreseen);
     entity->channel = channel;
@@ -150,11 +153,13 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
 void tw_channel_enter(tw_world *world, tw_entity *entity, bool foreseen) {
     if (entity->withdrawn) return;
     tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, entity->body.position));
-    tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, entity->audience), foreseen);
+    tw_audience audience = tw_fog_veils(world, entity) ? TW_NOBODY : entity->audience;
+    tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, audience), foreseen);
 }
 
-void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move,
+void tw_channel_record_move(tw_world *world, tw_entity *entity, const tw_move *move,
                             bool foreseen) {
+    tw_presence_note_move(world, entity, move, foreseen);
     tw_channel *channel = entity->channel;
     if (!channel->viewer_count) return;
     tw_vec_push(&channel->moves, (tw_moved){entity->slot, entity->body.position, *move, foreseen});

@@ -91,15 +91,15 @@ void tw_channel_touch(tw_world *world, tw_channel *channel);
  * `foreseen` if it is only crossing a border, just as its track said that it would. */
 void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel, bool foreseen);
 
-/* Likewise to the channel where it now belongs, unless it is withdrawn. */
+/* Likewise to the channel where it now belongs, unless it is withdrawn. Under fog that is the one
+ * for TW_NOBODY, unless it is public: world/fog/showing.h puts it in others' slots as well. */
 void tw_channel_enter(tw_world *world, tw_entity *entity, bool foreseen);
 
 /* A move is `foreseen` if following the old track against the walls gives exactly the same. */
-void tw_channel_record_move(tw_world *world, const tw_entity *entity, const tw_move *move,
-                            bool foreseen);
+void tw_channel_record_move(tw_world *world, tw_entity *entity, const tw_move *move, bool foreseen);
 
 /* Records the changes to what all of an entity's viewers know of it. Call after it has moved. */
-void tw_channel_record_traits(tw_world *world, const tw_entity *entity);
+void tw_channel_record_traits(tw_world *world, tw_entity *entity);
 
 /* Keeps the note of an entity's guild fields on its chunk's channel for that guild, and records
  * that it has changed. */

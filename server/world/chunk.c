@@ -1,7 +1,7 @@
 #include "world/chunk.h"
 
 #include "map/walls/collision.h"
-#include "world/world.h"
+#include "world/fog/fog.h"
 
 enum { SWEEP_TICKS = 32 }; /* Every chunk is looked at this often. */
 
@@ -43,15 +43,17 @@ tw_point tw_chunk_at(const tw_world *world, tw_point position) {
     return tw_point_floor_div(position, world->config.chunk_size * TW_BLOCK_UNITS);
 }
 
+tw_channel *tw_chunk_find_channel(tw_chunk *chunk, tw_audience audience) {
+    return audience == TW_EVERYONE ? &chunk->common : tw_table_get(&chunk->channel_of, audience);
+}
+
 tw_channel *tw_chunk_channel(tw_world *world, tw_chunk *chunk, tw_audience audience) {
-    tw_channel *channel = &chunk->common;
-    while (channel->audience != audience) {
-        if (!channel->next) {
-            channel->next = tw_alloc(1, sizeof *channel);
-            tw_channel_init(world, channel->next, chunk, audience);
-        }
-        channel = channel->next;
-    }
+    tw_channel *channel = tw_chunk_find_channel(chunk, audience);
+    if (channel) return channel;
+    channel = tw_alloc(1, sizeof *channel);
+    tw_channel_init(world, channel, chunk, audience);
+    channel->next = chunk->common.next;
+    tw_table_put(&chunk->channel_of, audience, chunk->common.next = channel);
     return channel;
 }
 
@@ -67,7 +69,7 @@ tw_walls tw_chunk_walls(tw_world *world, const tw_chunk *near) {
 }
 
 static bool in_use(const tw_channel *channel) {
-    return channel->viewer_count || channel->entity_count || channel->changed;
+    return channel->viewer_count || channel->entity_count || channel->changed || channel->view;
 }
 
 static void drop_channels(tw_world *world, tw_chunk *chunk, bool even_in_use) {
@@ -78,6 +80,7 @@ static void drop_channels(tw_world *world, tw_chunk *chunk, bool even_in_use) {
             continue;
         }
         *link = channel->next;
+        tw_table_remove(&chunk->channel_of, channel->audience);
         tw_channel_clear(world, channel);
         free(channel);
     }
@@ -89,6 +92,7 @@ static void drop(tw_world *world, size_t index) {
     tw_table_remove(&world->chunk_at, tw_table_key(chunk->at.x, chunk->at.y));
     drop_channels(world, chunk, true);
     tw_channel_clear(world, &chunk->common);
+    tw_table_clear(&chunk->channel_of);
     tw_sheet_clear(&chunk->sheet);
     tw_vec_clear(&chunk->edited_cells);
     tw_vec_clear(&chunk->edited_blocks);
@@ -109,5 +113,6 @@ void tw_chunk_sweep(tw_world *world) {
 }
 
 void tw_chunk_drop_all(tw_world *world) {
+    tw_fog_drop_chunks(world);
     while (world->chunks.count) drop(world, 0);
 }

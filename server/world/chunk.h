@@ -15,8 +15,9 @@ struct tw_chunk {
     tw_rect cells; /* Includes each cell whose centre is in `box`. */
     tw_point at;
     uint64_t used_tick;
-    bool stale_walls;  /* The map has changed under `sheet`; see tw_edit_settle. */
-    tw_channel common; /* For everyone. It heads the list of the chunk's channels. */
+    bool stale_walls;    /* The map has changed under `sheet`; see tw_edit_settle. */
+    tw_channel common;   /* For everyone. It heads the list of the chunk's channels. */
+    tw_table channel_of; /* The rest of that list, by audience. */
 
     /* Since the changes were last forgotten, in no order and perhaps more than once. */
     TW_VEC(tw_cell_edit) edited_cells;
@@ -35,7 +36,9 @@ tw_chunk *tw_chunk_get(tw_world *world, tw_point at);
 
 tw_point tw_chunk_at(const tw_world *world, tw_point position);
 
-/* The chunk's channel for an audience, made if need be. */
+/* The chunk's channel for an audience. The first gives NULL if there is none; the second makes it.
+ */
+tw_channel *tw_chunk_find_channel(tw_chunk *chunk, tw_audience audience);
 tw_channel *tw_chunk_channel(tw_world *world, tw_chunk *chunk, tw_audience audience);
 
 /* The world's walls, valid until the next sweep. `near` is the chunk to try first, or NULL. */

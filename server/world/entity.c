@@ -1,5 +1,8 @@
 #include "world/entity.h"
 
+#include "world/fog/presence.h"
+#include "world/holdings.h"
+#include "world/ids.h"
 #include "world/route.h"
 #include "world/world.h"
 
@@ -16,21 +19,6 @@ static void wake(tw_world *world, tw_entity *entity) {
     if (entity->awake || entity->withdrawn) return;
     entity->awake = true;
     tw_vec_push(&world->awake, index_of(world, entity));
-}
-
-/* Entities that start in plain view are counted. The rest get ids of another kind, counted for each
- * audience and then scrambled, so that no id tells anyone how many were spawned out of sight. */
-static tw_entity_id next_id(tw_world *world, tw_audience audience) {
-    if (audience == TW_EVERYONE) return ++world->born_public;
-    const uint64_t unseen = TW_FIRST_UNSEEN_ID;
-    for (;;) {
-        uint32_t count = tw_table_get_number(&world->born, audience) + 1;
-        tw_table_put_number(&world->born, audience, TW_MAX(count, 1));
-        uint64_t scrambled =
-            tw_mix(tw_mix(world->config.seed) ^ ((uint64_t)audience << 32 | count));
-        tw_entity_id id = unseen | scrambled % unseen;
-        if (!tw_entity_get(world, id)) return id;
-    }
 }
 
 static tw_audience audience_of(const tw_entity *entity) {
@@ -102,6 +90,7 @@ static tw_entity *add(tw_world *world, const tw_entity *made) {
     if (entity->owner) add_possession(world, entity);
     review_audience(world, entity);
     tw_space_place(world, entity);
+    tw_presence_note(world, entity);
     wake(world, entity);
     world->entity_count++;
     return entity;
@@ -130,7 +119,7 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity *
                       .owner = def->owner,
                       .name = tw_strdup(def->name ? def->name : ""),
                       .kind = tw_strdup(def->kind ? def->kind : "")};
-    made.id = next_id(world, audience_of(&made));
+    made.id = tw_ids_next(world, &made, audience_of(&made));
     tw_entity *entity = *out = add(world, &made);
     tw_entity_steer(world, entity, def->heading);
     tw_unsaved_note_change(world, entity);
@@ -180,6 +169,7 @@ tw_status tw_entity_find(const tw_world *world, tw_entity_id id, tw_entity **out
 
 void tw_entity_remove(tw_world *world, tw_entity *entity) {
     assert(entity->alive);
+    tw_holdings_note(world, entity);
     if (world->unsaved.tracked && entity->lasting && !entity->avatar)
         tw_vec_push(&world->unsaved.removed, entity->id);
     entity->avatar = NULL;
@@ -188,6 +178,7 @@ void tw_entity_remove(tw_world *world, tw_entity *entity) {
     tw_contact_detach(world, entity);
     tw_combat_detach(world, entity);
     tw_channel_transfer(world, entity, NULL, false);
+    tw_presence_forget(world, entity);
     tw_space_remove(world, entity);
     if (entity->owner) remove_possession(world, entity);
     tw_table_remove(&world->index_of, entity->id);
@@ -221,6 +212,7 @@ void tw_entity_set_guild(tw_world *world, tw_entity *entity, tw_guild_id guild) 
     if (guild == entity->guild) return;
     entity->guild = guild;
     tw_entity_touch(world, entity, TW_CHANGED_GUILD);
+    tw_presence_note(world, entity);
     review_audience(world, entity);
     tw_fields_review(world, entity);
     if (entity->avatar) tw_avatar_review_audience(world, entity->avatar);
@@ -251,6 +243,7 @@ void tw_entity_disturb(tw_world *world, tw_entity *entity) {
 static void put(tw_world *world, tw_entity *entity, tw_point position) {
     tw_body_put(&entity->body, position);
     tw_space_place(world, entity);
+    tw_presence_note(world, entity);
     entity->jumped = true;
     wake(world, entity);
     tw_unsaved_note_change(world, entity);
@@ -259,6 +252,10 @@ static void put(tw_world *world, tw_entity *entity, tw_point position) {
 
 tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err) {
     TW_TRY(check_place(world, position, entity->body.size, entity->status & TW_STATUS_FIXED, err));
+    if (entity->avatar && entity->avatar->commander) {
+        tw_camera_put(world, entity->avatar, &position);
+        return TW_OK;
+    }
     if (entity->route) tw_entity_steer(world, entity, (tw_point){0});
     tw_route_cancel(world, entity);
     put(world, entity, position);

@@ -20,7 +20,9 @@ enum {
     TW_CHANGED_GUILD = 1 << 3,
     TW_CHANGED_STATUS = 1 << 4,
     TW_CHANGED_FIELDS = 1 << 5, /* Shifted up by the tw_visibility of those that did. */
-    TW_CHANGED_MARCH = 1 << 9,  /* It has set out, arrived, or has another way or pace. */
+    TW_CHANGED_LOOK =
+        (TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD) - 1, /* All that every viewer sees. */
+    TW_CHANGED_MARCH = 1 << 9, /* It has set out, arrived, or has another way or pace. */
 };
 
 /* Bits of tw_entity.status. */
@@ -113,7 +115,7 @@ void tw_entity_remove(tw_world *world, tw_entity *entity);
 /* The entities that a player owns, oldest first. Valid until the next spawn or removal. */
 const tw_entity_id *tw_entity_owned_by(const tw_world *world, tw_player_id owner, size_t *count);
 
-/* Whether `viewer`, and so its owner, may know of `seen`. */
+/* Whether hiding lets `viewer`, and so its owner, know of `seen`. Fog may still not. */
 static inline bool tw_entity_sees(const tw_entity *viewer, const tw_entity *seen) {
     return seen->audience == TW_EVERYONE || viewer == seen ||
            seen->audience == (viewer->guild ? viewer->guild : tw_audience_of_player(viewer->owner));

@@ -1,6 +1,6 @@
 #include "world/post.h"
 
-#include "world/world.h"
+#include "world/fog/fog.h"
 
 const char *tw_outcome_name(tw_outcome outcome) {
     static const char *const names[] = {
@@ -50,11 +50,35 @@ const tw_post_item *tw_post_find(const tw_world *world, uint32_t ring, tw_post_k
 /* The channel for a place and an audience, listed among the changes; or NULL if nobody holds it. */
 static tw_channel *watched_channel(tw_world *world, tw_point place, tw_audience audience) {
     tw_chunk *chunk = tw_chunk_find(world, tw_chunk_at(world, place));
-    tw_channel *channel = chunk ? &chunk->common : NULL;
-    while (channel && channel->audience != audience) channel = channel->next;
+    tw_channel *channel = chunk ? tw_chunk_find_channel(chunk, audience) : NULL;
     if (!channel || !channel->viewer_count) return NULL;
     tw_channel_touch(world, channel);
     return channel;
+}
+
+/* These go through the held channels of a chunk, but for the common one. */
+static tw_channel *first_held(tw_channel *channel) {
+    while (channel && !channel->viewer_count) channel = channel->next;
+    return channel;
+}
+
+static tw_channel *first_held_at(const tw_world *world, tw_point place) {
+    const tw_chunk *chunk = tw_chunk_find(world, tw_chunk_at(world, place));
+    return chunk ? first_held(chunk->common.next) : NULL;
+}
+
+static void deliver_near(tw_world *world, const tw_entity *near, tw_post_item item) {
+    item.place = near->body.position;
+    if (!tw_fog_veils(world, near)) {
+        tw_channel *channel = watched_channel(world, item.place, near->audience);
+        if (channel) append(world, &channel->post, item);
+        return;
+    }
+    for (tw_channel *each = first_held_at(world, item.place); each; each = first_held(each->next)) {
+        if (!tw_fog_sees_entity(world, each->audience, near)) continue;
+        tw_channel_touch(world, each);
+        append(world, &each->post, item);
+    }
 }
 
 static void deliver(tw_world *world, tw_recipients to, tw_post_item item) {
@@ -66,9 +90,7 @@ static void deliver(tw_world *world, tw_recipients to, tw_post_item item) {
         append(world, &ring, item);
         tw_table_put_number(&post->for_guilds, to.guild, ring);
     } else if (to.near) {
-        item.place = to.near->body.position;
-        tw_channel *channel = watched_channel(world, item.place, to.near->audience);
-        if (channel) append(world, &channel->post, item);
+        deliver_near(world, to.near, item);
     } else {
         append(world, &post->for_map, item);
     }
@@ -84,7 +106,27 @@ void tw_post_result(tw_world *world, tw_avatar *avatar, const tw_result *result)
     append(world, &avatar->news.post, item);
 }
 
+/* The actor's side is shown all of it. Others must see the place, and are not told of an actor or
+ * an aim that they do not see. */
+static void post_deed_under_fog(tw_world *world, tw_point place, const tw_deed *deed) {
+    const tw_entity *actor = tw_entity_get(world, deed->actor);
+    for (tw_channel *each = first_held_at(world, place); each; each = first_held(each->next)) {
+        tw_placed_deed shown = {place, *deed};
+        if (!actor || tw_entity_side(actor) != each->audience) {
+            if (!tw_fog_sees_place(world, each->audience, place)) continue;
+            if (!tw_fog_sees_place(world, each->audience, deed->at)) shown.deed.at = place;
+            if (!actor || !tw_fog_sees_entity(world, each->audience, actor)) shown.deed.actor = 0;
+        }
+        tw_vec_push(&each->deeds, shown);
+        tw_channel_touch(world, each);
+    }
+}
+
 void tw_post_deed(tw_world *world, tw_point place, tw_audience audience, const tw_deed *deed) {
+    if (world->config.fog && audience == TW_EVERYONE) {
+        post_deed_under_fog(world, place, deed);
+        return;
+    }
     tw_channel *channel = watched_channel(world, place, audience);
     if (channel) tw_vec_push(&channel->deeds, (tw_placed_deed){place, *deed});
 }
@@ -148,7 +190,7 @@ void tw_post_forward(const tw_world *from, const tw_avatar *old, tw_world *to, t
 
 void tw_post_gather(tw_world *world) {
     TW_EACH (id, &world->changes.entities) {
-        const tw_entity *entity = tw_entity_get(world, *id);
+        tw_entity *entity = tw_entity_get(world, *id);
         if (!entity) continue;
         uint32_t changed = entity->changed;
         tw_channel_record_traits(world, entity);

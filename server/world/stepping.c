@@ -1,6 +1,8 @@
 #include "world/stepping.h"
 
 #include "world/combat/fighter.h"
+#include "world/fog/presence.h"
+#include "world/holdings.h"
 #include "world/world.h"
 
 enum { SEARCH_BLOCKS_PER_TICK = 1 << 22 }; /* For all walled-in bodies: about 20 ms. */
@@ -37,9 +39,13 @@ static void publish(tw_world *world, tw_entity *entity, tw_point taken, tw_drift
         entity->track = (tw_track){world->tick, body->position, next.step,
                                    next.falling ? world->physics.gravity : (tw_gravity){0}};
         entity->jumped = false;
+        tw_holdings_note(world, entity);
         return;
     }
-    if (tw_point_equal(taken, expected)) return;
+    bool as_expected = tw_point_equal(taken, expected);
+    /* A holding knows nothing of gravity. */
+    if (!as_expected || entity->track.gravity.pull) tw_holdings_note(world, entity);
+    if (as_expected) return;
     tw_move move = tw_move_choose(body->speed, expected, taken, next);
     tw_track_apply(&entity->track, world->tick, body->speed, world->physics.gravity, &move);
     tw_channel_record_move(world, entity, &move,
@@ -67,6 +73,7 @@ static bool step(tw_world *world, tw_entity *entity) {
         if (body->position.y != wanted.y) next = (tw_drift){.step.x = next.step.x};
         if (world->combat && entity->fighter) tw_combat_follow(world, entity, before);
         tw_space_place(world, entity);
+        if (world->fog) tw_presence_note(world, entity);
     }
     if (world->unsaved.tracked && !(entity->unsaved & TW_UNSAVED_MOTION))
         tw_unsaved_note_motion(world, entity);

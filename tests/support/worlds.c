@@ -64,6 +64,7 @@ tw_world_config test_world_config(void) {
                              .rewind_ticks = 4,
                              .path_nodes_per_tick = 50000,
                              .input_lead_ticks = 20,
+                             .camera_chunks_per_s = 4,
                              .cold_ticks = 5,
                              .max_entities = 100000};
 }

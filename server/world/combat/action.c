@@ -27,13 +27,14 @@ static bool is_in_range(const tw_entity *actor, const tw_ability *ability, tw_re
 
 static tw_outcome check_actor(const tw_entity *actor) {
     if (actor->status & TW_STATUS_DEAD) return TW_DEAD;
+    if (actor->withdrawn) return TW_OUT_OF_RANGE;
     return actor->body.hindrance.stun_ticks ? TW_STUNNED : TW_DONE;
 }
 
 static tw_outcome check_target(attempt *try, tw_entity_id id) {
     tw_strike *strike = &try->strike;
     tw_entity *target = try->target = tw_entity_get(strike->world, id);
-    if (!target || !tw_entity_sees(strike->actor, target) || !tw_fighter_is_standing(target))
+    if (!target || !tw_strike_knows(strike, target) || !tw_fighter_is_standing(target))
         return TW_NO_TARGET;
     /* To show what is done to a hidden ally would show where it is. */
     if (strike->audience == TW_EVERYONE && (target != strike->actor || !strike->ability->reveals))

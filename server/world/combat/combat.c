@@ -5,7 +5,7 @@
 
 /* For the orders of one step, in the units of tw_combat.work: under 10 ms. It takes several hundred
  * actions in a dense crowd to spend it. */
-enum { WORK_PER_TICK = 1 << 18, ORDER_WORK = 32 };
+enum { WORK_PER_TICK = 1 << 18, ORDER_WORK = 32, SIDES_TO_A_BUDGET = 4 };
 
 void tw_combat_order(tw_world *world, tw_avatar *avatar, const tw_action *action) {
     tw_entity *actor = tw_avatar_entity(world, avatar);
@@ -33,16 +33,25 @@ void tw_combat_drop_orders(tw_world *world, tw_avatar *avatar) {
     actor->fighter->orders = 0;
 }
 
-/* Oldest first. The hidden have a budget of their own, so that they hold up nobody else. */
+/* What cannot be seen must hold up nobody else. So the hidden have a budget of their own, and under
+ * fog so has each side. */
+static tw_audience payer_for(const tw_world *world, const tw_entity *actor) {
+    if (world->config.fog) return tw_entity_side(actor);
+    return actor->audience == TW_EVERYONE ? TW_EVERYONE : TW_NOBODY;
+}
+
+/* Oldest first. */
 static void obey_orders(tw_world *world) {
     tw_combat *combat = world->combat;
-    uint64_t open_work = 0, hidden_work = 0;
+    tw_table spent = {0};
+    uint32_t budget = world->config.fog ? WORK_PER_TICK / SIDES_TO_A_BUDGET : WORK_PER_TICK;
     size_t kept = 0;
     TW_EACH (order, &combat->orders) {
         tw_entity *actor = tw_entity_get(world, order->actor);
         if (!actor) continue;
-        uint64_t *work = actor->audience == TW_EVERYONE ? &open_work : &hidden_work;
-        if (*work >= WORK_PER_TICK) {
+        tw_audience payer = payer_for(world, actor);
+        uint32_t work = tw_table_get_number(&spent, payer);
+        if (work >= budget) {
             combat->orders.items[kept++] = *order;
             continue;
         }
@@ -50,8 +59,9 @@ static void obey_orders(tw_world *world) {
         combat->work = ORDER_WORK;
         tw_result result = tw_combat_act(world, actor, &order->action);
         tw_post_result(world, actor->avatar, &result);
-        *work += combat->work;
+        tw_table_put_number(&spent, payer, work + (uint32_t)TW_MIN(combat->work, budget));
     }
+    tw_table_clear(&spent);
     combat->orders.count = kept;
 }
 

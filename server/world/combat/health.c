@@ -1,6 +1,7 @@
 #include "world/combat/health.h"
 
 #include "world/combat/fighter.h"
+#include "world/fog/fog.h"
 #include "world/room.h"
 #include "world/route.h"
 #include "world/units.h"
@@ -226,7 +227,7 @@ void tw_health_step(tw_world *world) {
     for (uint32_t tended = 0; tended < MAX_TENDED_PER_TICK &&
                               tw_agenda_take(&world->combat->agenda, world->tick, &item);) {
         tw_entity *entity = tw_entity_get(world, item.key);
-        tended += entity->audience == TW_EVERYONE;
+        tended += entity->audience == TW_EVERYONE && !tw_fog_veils(world, entity);
         tend(world, entity);
     }
 }

@@ -87,10 +87,12 @@ static bool rank_in_hop(const tw_strike *strike, const tw_entity *entity, const 
     return meets(at, way->to, box, rank) && tw_strike_suits(strike, entity);
 }
 
-/* It flies on to where it last knew of a target that dies, hides or is teleported. */
-static void follow(const tw_world *world, tw_projectile *projectile) {
+/* It flies on to where it last knew of a target that dies, goes out of sight or is teleported. */
+static void follow(const tw_strike *strike, tw_projectile *projectile) {
+    const tw_world *world = strike->world;
     const tw_entity *target = tw_entity_get(world, projectile->target);
     if (target && tw_fighter_is_standing(target) && target->audience == projectile->audience &&
+        tw_strike_knows(strike, target) &&
         !(projectile->flown &&
           (target->jumped || target->fighter->arrived_tick + 1 >= world->tick)))
         projectile->end = tw_point_add(target->body.position, projectile->offset);
@@ -126,7 +128,7 @@ static bool fly(tw_world *world, tw_projectile *projectile) {
                                     projectile->at});
         return false;
     }
-    if (projectile->target) follow(world, projectile);
+    if (projectile->target) follow(&strike, projectile);
 
     tw_point at = projectile->at, rest = tw_point_subtract(projectile->end, at);
     int32_t length = tw_min(strike.ability->speed, projectile->reach);

@@ -3,6 +3,7 @@
 #include "world/combat/health.h"
 #include "world/combat/sight.h"
 #include "world/combat/trail.h"
+#include "world/fog/fog.h"
 #include "world/terrain.h"
 
 /* After this many refusals a strike gives up, so that rules which forbid all fighting are not asked
@@ -17,8 +18,15 @@ bool tw_strike_suits(const tw_strike *strike, const tw_entity *target) {
     return strike->ability->hits >> tw_relation_between(strike->world, strike->actor, target) & 1;
 }
 
+bool tw_strike_knows(const tw_strike *strike, const tw_entity *target) {
+    if (target->withdrawn || !tw_entity_sees(strike->actor, target)) return false;
+    if (!strike->world->config.fog) return true;
+    tw_audience side = tw_entity_side(strike->actor);
+    return side == TW_NOBODY || tw_fog_sees_entity(strike->world, side, target);
+}
+
 bool tw_strike_can_touch(const tw_strike *strike, const tw_entity *target) {
-    return tw_fighter_is_standing(target) && tw_entity_sees(strike->actor, target) &&
+    return tw_fighter_is_standing(target) && tw_strike_knows(strike, target) &&
            tw_strike_suits(strike, target) &&
            !(tw_ability_is_harmful(strike->ability) &&
              tw_fighter_is_invulnerable(strike->world, target));
@@ -35,9 +43,10 @@ tw_verdict tw_strike_ask(const tw_strike *strike, const tw_entity *target) {
     return ask(strike, TW_CAN_ATTACK, target);
 }
 
-/* The hidden are free, so that they delay nobody's action. */
+/* What the actor may not know of is free, so that it delays no action. */
 static void charge(const tw_strike *strike, const tw_entity *entity, uint32_t work) {
-    if (entity->audience == TW_EVERYONE) strike->world->combat->work += work;
+    if (entity->audience == TW_EVERYONE && tw_strike_knows(strike, entity))
+        strike->world->combat->work += work;
 }
 
 /* The candidates are a heap: of the hundreds in a crowd, only the first few are ever wanted. */

@@ -16,7 +16,11 @@ typedef struct {
 /* Whether the ability is meant for one that stands so to the actor. */
 bool tw_strike_suits(const tw_strike *strike, const tw_entity *target);
 
-/* That, and all else but where the target is and what the rules say. */
+/* Whether the target is there to be hit, and neither hiding nor fog keeps it from the actor. Fog
+ * does not blind the wild, who are on no side. */
+bool tw_strike_knows(const tw_strike *strike, const tw_entity *target);
+
+/* Both, and all else but where the target is and what the rules say. */
 bool tw_strike_can_touch(const tw_strike *strike, const tw_entity *target);
 
 /* Asks the rules, if the ability is harmful. */

@@ -26,6 +26,9 @@ static inline bool tw_fog_veils(const tw_world *world, const tw_entity *entity) 
 /* By the beat of the chunk that holds the cell's centre. */
 bool tw_fog_sees(tw_world *world, tw_audience audience, tw_point cell);
 
+/* The cell at a position, by the beat of the chunk that holds that position. */
+bool tw_fog_sees_place(tw_world *world, tw_audience audience, tw_point position);
+
 /* Whether the audience's channels would show the entity now, be it standing or on the march. That
  * takes in hiding, so this is the test to use with fog or without. Nobody else sees a commander. */
 bool tw_fog_sees_entity(tw_world *world, tw_audience audience, const tw_entity *entity);
@@ -56,5 +59,8 @@ void tw_fog_note_march(tw_world *world, tw_entity *entity, const tw_stretch *way
 void tw_fog_step(tw_world *world);
 void tw_fog_forget_changes(tw_world *world);
 
-/* Call once every entity and chunk has gone. */
+/* Call before every chunk is dropped. All land must then be noted again. */
+void tw_fog_drop_chunks(tw_world *world);
+
+/* Call once every entity has gone. */
 void tw_fog_clear(tw_world *world);

@@ -27,13 +27,13 @@ static inline bool tw_vision_is_blind(const tw_vision *vision) {
 void tw_vision_reset(tw_vision *vision, tw_rect cells);
 void tw_vision_clear(tw_vision *vision);
 
-/* Each of these ignores what is outside its cells. A run is from `left` up to `right`. */
-void tw_vision_add_run(tw_vision *vision, int32_t y, int32_t left, int32_t right);
+/* Each of these ignores what is outside its cells. A run is part of one row. */
+void tw_vision_add_run(tw_vision *vision, tw_rect run);
 void tw_vision_add_around(tw_vision *vision, const tw_grid *grid, tw_point cell, int32_t steps);
 void tw_vision_add(tw_vision *vision, const tw_vision *other);
 
 /* Adds every cell that is one step from one that is seen. */
 void tw_vision_spread(tw_vision *vision, const tw_grid *grid);
 
-/* Holds every cell that one sees and the other does not. They must be over the same cells. */
-tw_rect tw_vision_difference(const tw_vision *a, const tw_vision *b);
+/* Whether they see the same cells. */
+bool tw_vision_equal(const tw_vision *a, const tw_vision *b);

@@ -21,6 +21,7 @@ static void add_view(tw_watch *watch, const tw_world *world, const tw_table *bef
 }
 
 void tw_watch_survey(tw_watch *watch, const tw_world *world) {
+    if (world->config.fog) return;
     tw_table before = watch->chunks, anchors = {0};
     watch->chunks = (tw_table){0};
     watch->fresh.count = 0;
@@ -40,6 +41,7 @@ void tw_watch_survey(tw_watch *watch, const tw_world *world) {
 }
 
 bool tw_watch_covers(const tw_watch *watch, const tw_world *world, tw_point position) {
+    if (world->config.fog) return true;
     tw_point at = tw_chunk_at(world, position);
     return tw_table_get(&watch->chunks, tw_table_key(at.x, at.y)) != NULL;
 }

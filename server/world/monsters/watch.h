@@ -1,5 +1,6 @@
 /* Which chunks a visible player may have in view. That is judged from positions alone: what clients
- * hold depends on their connections, and would give hidden players away. */
+ * hold depends on their connections, and would give hidden players away. Under fog even
+ * positions would give players away, so every chunk is watched. */
 #pragma once
 #include "base/table.h"
 #include "base/vec.h"

@@ -1,0 +1,94 @@
+#include "world/fog/view.h"
+
+#include "world/fog/lookout.h"
+#include "world/fog/presence.h"
+#include "world/fog/showing.h"
+
+static tw_views *phase_of(const tw_world *world, const tw_view *view) {
+    return &world->fog->by_phase[tw_lookout_phase(world, view->lookout->chunk)];
+}
+
+void tw_view_hold(tw_world *world, tw_channel *channel) {
+    if (channel->view) return;
+    tw_presences_settle(world);
+    tw_view *view = channel->view = tw_alloc(1, sizeof *view);
+    view->channel = channel;
+    view->lookout = tw_lookout_get(world->fog, channel->audience, channel->chunk->at);
+    view->lookout->view = view;
+    tw_views *phase = phase_of(world, view);
+    view->place = (uint32_t)phase->count;
+    tw_vec_push(phase, view);
+    tw_lookout_survey(world, view->lookout, channel->chunk->at, &view->vision);
+    tw_showing_fill(world, view);
+}
+
+void tw_view_let_go(tw_world *world, tw_channel *channel) {
+    tw_view *view = channel->view;
+    if (!view->let_go) tw_vec_push(&world->fog->let_go, view);
+    view->let_go = true;
+}
+
+void tw_view_note_stale(tw_fog *fog, tw_view *view) {
+    if (!view->stale) tw_vec_push(&fog->stale, view);
+    view->stale = true;
+}
+
+static void refresh(tw_world *world, tw_view *view) {
+    tw_vision *fresh = &world->fog->scratch;
+    tw_lookout_survey(world, view->lookout, view->lookout->chunk, fresh);
+    if (tw_vision_equal(fresh, &view->vision)) return;
+    tw_vision old = view->vision;
+    view->vision = *fresh;
+    *fresh = old;
+    tw_showing_doubt(world, view);
+}
+
+void tw_views_refresh(tw_world *world) {
+    tw_fog *fog = world->fog;
+    TW_EACH (each, &fog->by_phase[world->tick % world->config.tick_rate])
+        if ((*each)->lookout->passing.count && !(*each)->stale) refresh(world, *each);
+    TW_EACH (each, &fog->stale) {
+        (*each)->stale = false;
+        refresh(world, *each);
+    }
+    fog->stale.count = 0;
+}
+
+/* The channel is left as a new one would be, since whether it is then swept away depends on what
+ * others are doing. */
+static void close_view(tw_world *world, tw_view *view) {
+    tw_views *phase = phase_of(world, view);
+    tw_view *last = tw_vec_pop(phase);
+    phase->items[last->place = view->place] = last;
+    tw_channel *channel = view->channel;
+    channel->entity_count -= (uint32_t)view->slot_of.count;
+    channel->slots.count = 0;
+    channel->view = view->lookout->view = NULL;
+    tw_lookout_retire(world->fog, view->lookout);
+    tw_vision_clear(&view->vision);
+    tw_table_clear(&view->slot_of);
+    tw_vec_clear(&view->newcomers);
+    free(view);
+}
+
+void tw_views_close_idle(tw_world *world) {
+    tw_fog *fog = world->fog;
+    size_t kept = 0;
+    TW_EACH (each, &fog->let_go) {
+        tw_view *view = *each;
+        if (view->channel->viewer_count)
+            view->let_go = false;
+        else if (view->stale) /* That list still has it. */
+            fog->let_go.items[kept++] = view;
+        else
+            close_view(world, view);
+    }
+    fog->let_go.count = kept;
+}
+
+void tw_views_close_all(tw_world *world) {
+    tw_fog *fog = world->fog;
+    for (tw_views *phase = fog->by_phase; phase < fog->by_phase + world->config.tick_rate; phase++)
+        while (phase->count) close_view(world, phase->items[phase->count - 1]);
+    fog->stale.count = fog->let_go.count = 0;
+}
