@@ -122,15 +122,17 @@ void tw_connection_end(const tw_connection *connection, tw_buffer *out) {
 
 static void send_reply(tw_connection *connection) {
     tw_buffer *bytes = &connection->hub->reply;
-    tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
+    if (connection->state != TW_CLOSED)
+        tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
     bytes->count = 0;
 }
 
+/* All replies to one read share a write. With one each, a burst of pings would take so long that
+ * other clients' inputs missed their tick. */
 static void reply(tw_connection *connection, const Tileward__ServerMessage *message) {
     tw_buffer *bytes = &connection->hub->reply;
     tw_wire_add_message(tw_connection_begin(connection, bytes), &message->base);
     tw_connection_end(connection, bytes);
-    send_reply(connection);
 }
 
 /* Sends the hub's reply, which may be empty, as the connection's last. */
@@ -383,7 +385,6 @@ static void take_frames(tw_connection *connection, tw_bytes bytes) {
     case TW_WEBSOCKET_OPEN:
         tw_websocket_add_pongs(connection->websocket, pongs);
         if (connection->state == TW_STALLED) pongs->count = 0;
-        send_reply(connection);
         break;
     case TW_WEBSOCKET_CLOSED: part(connection); break;
     case TW_WEBSOCKET_STOPPED: break;
@@ -450,6 +451,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     } else {
         take_opening(connection, bytes);
     }
+    send_reply(connection);
 }
 
 tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
@@ -484,6 +486,7 @@ tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
         drop(connection, FULL, "%s", newcomer->refusal);
     else if (newcomer->early.count)
         take_frames(connection, (tw_bytes){newcomer->early.items, newcomer->early.count});
+    send_reply(connection);
     return connection->feed.seat;
 }
 
