@@ -9,7 +9,7 @@
 
 enum { TW_MARCH_MAX_PURPOSE_BYTES = 64 };
 
-/* In cell steps a second, on plain ground. */
+/* In tiles a second, on plain ground. */
 #define TW_MARCH_MIN_SPEED 0.001
 #define TW_MARCH_MAX_SPEED 1000.0
 
@@ -20,16 +20,54 @@ typedef struct {
     double speed;        /* 0 for that of its present march, or failing that its own. */
 } tw_march_order;
 
+typedef enum {
+    TW_MARCH_ARRIVED,
+    TW_MARCH_RETURNED,
+    TW_MARCH_BLOCKED,
+    TW_MARCH_HALTED,
+} tw_march_outcome;
+
+const char *tw_march_outcome_name(tw_march_outcome outcome);
+
+enum { TW_MARCH_SPEED_SCALE = 1000 };
+
+/* What a marcher is about. */
+typedef struct {
+    tw_point goal, home; /* Cells. */
+    tw_entity_id target;
+    uint32_t speed;           /* Times TW_MARCH_SPEED_SCALE. */
+    tw_march_outcome outcome; /* If nothing else happens. */
+    char purpose[TW_MARCH_MAX_PURPOSE_BYTES + 1];
+} tw_march_errand;
+
+/* What is left of a way. */
+typedef struct {
+    uint32_t steps;
+    uint64_t beats;
+    bool complete; /* Otherwise more is to be found from where it ends. */
+} tw_march_extent;
+
 /* Each of these four changes nothing if it fails, and has a marcher finish the step that it is on.
  * They fail with TW_ERR_ARGUMENT for an entity that cannot march (one that is fixed, dead, a
- * player's body or a monster, or has no speed) or a cell that is off the map, TW_ERR_NOT_FOUND if
- * there is no such target, and TW_ERR_BLOCKED if there is no way. The last three fail with
+ * player, a monster or a collider, or has no speed) or a cell that is off the map, TW_ERR_NOT_FOUND
+ * if there is no such target, and TW_ERR_BLOCKED if there is no way. The last three fail with
  * TW_ERR_ARGUMENT if it is not on the march. */
 tw_status tw_march_start(tw_world *world, tw_entity *entity, const tw_march_order *order,
                          tw_error *err);
 tw_status tw_march_recall(tw_world *world, tw_entity *entity, tw_error *err);
 tw_status tw_march_halt(tw_world *world, tw_entity *entity, tw_error *err);
 tw_status tw_march_set_speed(tw_world *world, tw_entity *entity, double speed, tw_error *err);
+
+/* The way that a marcher of `guild` would take, which changes nothing. False if there is none. */
+bool tw_march_survey(tw_world *world, tw_point from, tw_point to, tw_guild_id guild, double speed,
+                     tw_march_extent *out);
+
+/* Grows with each search, by about 1 for each 100 ns. */
+uint64_t tw_marches_work(const tw_world *world);
+
+/* These take a marcher. */
+const tw_march_errand *tw_march_errand_of(const tw_entity *entity);
+tw_march_extent tw_march_extent_of(const tw_world *world, const tw_entity *entity);
 
 /* A marcher's way, from no later than the step that it is on. Valid until its march changes, which
  * sets TW_CHANGED_MARCH on it, as setting out and ending do. */
@@ -49,7 +87,7 @@ typedef void tw_marcher_visitor(const tw_entity *entity, const tw_march_step *st
 void tw_marches_visit(const tw_world *world, tw_rect chunks, uint64_t beat, tw_audience side,
                       tw_marcher_visitor *visit, void *context);
 
-/* Call when cells within `box` may have closed to someone. */
+/* Call when walls or costs have changed within `box`. Passes are watched from here. */
 void tw_marches_note_change(tw_world *world, tw_rect box);
 
 /* Call when a marcher's guild, status or audience has changed. One that has died stops there. */
@@ -59,8 +97,8 @@ void tw_march_note_traits(tw_world *world, tw_entity *entity);
  * it. */
 void tw_march_forget(tw_world *world, tw_entity *entity);
 
-/* Has a held channel show what it now should. Call when its sight has changed, before
- * tw_marches_publish. */
+/* Has a held channel show what it now should. Call when it is first held, and when its vision has
+ * changed. */
 void tw_marches_review_channel(tw_world *world, tw_channel *channel);
 void tw_marches_clear_channel(tw_channel *channel);
 
