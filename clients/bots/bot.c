@@ -144,6 +144,32 @@ uint32_t tw_bot_go(tw_bot *bot, tw_point destination) {
     return note_input(bot);
 }
 
+static tw_bot_timing *find_order(tw_bot *bot, uint32_t sequence) {
+    for (size_t i = 0; i < TW_BOT_TIMED_ORDERS; i++)
+        if (bot->orders[i].sequence == sequence) return &bot->orders[i];
+    return NULL;
+}
+
+void tw_bot_order(tw_bot *bot, const tw_client_order *order) {
+    const tw_client_state *state = tw_client_status(bot->client);
+    if (bot->resets != state->resyncs + state->resumes) memset(bot->orders, 0, sizeof bot->orders);
+    bot->resets = state->resyncs + state->resumes;
+    tw_bot_timing *timing = find_order(bot, 0);
+    if (!timing) return;
+    uint64_t now_us = bot->hub->now_us;
+    *timing = (tw_bot_timing){tw_client_command(bot->client, order, now_us), (uint32_t)now_us};
+    bot->hub->orders++;
+}
+
+static void time_order(tw_bot *bot, const Tileward__Result *result) {
+    tw_bot_timing *timing = result->sequence ? find_order(bot, result->sequence) : NULL;
+    if (!timing) return;
+    timing->sequence = 0;
+    if (result->outcome != TILEWARD__OUTCOME__OUTCOME_DONE) return;
+    bot->hub->orders_confirmed++;
+    tw_histogram_add(&bot->hub->order_latency, (uint32_t)bot->hub->now_us - timing->sent_us);
+}
+
 tw_point tw_bot_position(const tw_bot *bot) {
     const tw_body *body = &tw_client_status(bot->client)->body;
     uint64_t ticks = TW_MIN(bot->hub->newest_tick - bot->known_tick, (uint64_t)RECKONED_TICKS);
@@ -152,6 +178,7 @@ tw_point tw_bot_position(const tw_bot *bot) {
 
 static void on_result(void *context, const Tileward__Result *result) {
     tw_bot *bot = context;
+    time_order(bot, result);
     if (bot->hub->play->on_result) bot->hub->play->on_result(bot, result);
 }
 
@@ -260,6 +287,7 @@ void tw_bot_start(tw_bot *bot, tw_bot_hub *hub, uint32_t number, bool mirrors) {
                                                        .on_custom = on_custom},
                                    uv_hrtime() / 1000);
     free(ticket);
+    if (!hub->first_mirror) hub->first_mirror = tw_client_mirror(bot->client);
     if (status == TW_OK)
         dial(bot);
     else

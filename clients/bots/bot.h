@@ -18,21 +18,28 @@ typedef struct {
     double turn_chance; /* On each of a bot's turns to act. */
     const tw_play *play;
     void *shared; /* The play's. */
+    /* The first bot's, from which all learn the map's shape. Its map is NULL if it did not join. */
+    const tw_mirror *first_mirror;
     tw_random random;
     uint64_t now_us; /* Whenever a play is called. */
 
     uint32_t joined, failed, dropped;
     uint64_t in_walls, bytes, inputs;
+    uint64_t orders, orders_confirmed;
     uint64_t actions, hits, deaths;       /* The play counts these. */
     uint64_t newest_tick, newest_tick_us; /* And when it was first seen. */
-    tw_histogram latency;
+    tw_histogram latency, order_latency;
     tw_error first_problem;
     tw_framer *framer;
     tw_buffer stream, outgoing; /* For a moment, on the way through a tunnel. */
     char read_buffer[1 << 18];
 } tw_bot_hub;
 
-enum { TW_BOT_TIMED_INPUTS = 64 };
+enum { TW_BOT_TIMED_INPUTS = 64, TW_BOT_TIMED_ORDERS = 16 };
+
+typedef struct {
+    uint32_t sequence, sent_us; /* Of the times, only differences matter. */
+} tw_bot_timing;
 
 struct tw_bot {
     tw_bot_hub *hub;
@@ -41,11 +48,12 @@ struct tw_bot {
     void *memory;    /* The play's. */
     bool mirrors, connected, joined, ended;
     enum { TW_BOT_CLOSED, TW_BOT_OPEN, TW_BOT_CLOSING } socket;
-    uint64_t dial_us; /* When to connect again, if the socket is closed. */
-    struct {
-        uint32_t sequence, sent_us; /* Of the times, only differences matter. */
-    } inputs[TW_BOT_TIMED_INPUTS];  /* A ring of those that are not yet acknowledged. */
+    uint64_t dial_us;                          /* When to connect again, if the socket is closed. */
+    tw_bot_timing inputs[TW_BOT_TIMED_INPUTS]; /* A ring of those that are not yet acknowledged. */
+    tw_bot_timing
+        orders[TW_BOT_TIMED_ORDERS]; /* Those not yet answered; a sequence of 0 is free. */
     uint32_t inputs_sent, inputs_timed, epoch;
+    uint64_t resets;         /* After one, no earlier order is answered. */
     tw_point known_position; /* The last that the client gave, and since when. */
     uint64_t known_tick;
     uint64_t check_due_us, scanned_tick;
@@ -67,6 +75,9 @@ void tw_bot_act(tw_bot *bot, uint64_t now_us);
 void tw_bot_steer(tw_bot *bot, tw_point heading, bool jump);
 uint32_t tw_bot_go(tw_bot *bot, tw_point destination);
 bool tw_bot_awaits_ack(const tw_bot *bot);
+
+/* Likewise an order, unless TW_BOT_TIMED_ORDERS are unanswered. */
+void tw_bot_order(tw_bot *bot, const tw_client_order *order);
 
 /* Where the bot reckons that it is, if no wall has been in the way since it was last told. */
 tw_point tw_bot_position(const tw_bot *bot);

@@ -4,30 +4,38 @@
 #include <math.h>
 
 /* So that a place plus a radius is still in the world. */
-static int32_t units_of(double tiles) {
-    return (int32_t)fmin(fmax(tiles * TW_TILE_UNITS, TW_WORLD_UNITS / -2.0), TW_WORLD_UNITS / 2.0);
+static int32_t bounded(double units) {
+    return (int32_t)fmin(fmax(units, TW_WORLD_UNITS / -2.0), TW_WORLD_UNITS / 2.0);
 }
 
-static bool read_one(json_t *entry, tw_objective *out) {
+/* A place in tiles is a cell and a fraction, which is a half at the cell's centre. */
+static tw_point place_of(const tw_grid *grid, double x, double y) {
+    tw_point cell = {bounded(floor(x)), bounded(floor(y))};
+    tw_point centre = tw_grid_centre(grid, tw_rect_nearest(tw_grid_limit(grid), cell));
+    return (tw_point){bounded(centre.x + (x - floor(x) - 0.5) * grid->cell_units.x),
+                      bounded(centre.y + (y - floor(y) - 0.5) * grid->cell_units.y)};
+}
+
+static bool read_one(json_t *entry, const tw_grid *grid, tw_objective *out) {
     double x, y, radius = 0, share = 1, aim_x = NAN, aim_y = NAN;
     json_int_t target = 0;
     if (json_unpack(entry, "{s:F, s:F, s?F, s?F, s?I, s?{s:F, s:F}}", "x", &x, "y", &y, "radius",
                     &radius, "share", &share, "target", &target, "aim", "x", &aim_x, "y", &aim_y))
         return false;
-    *out = (tw_objective){.place = {units_of(x), units_of(y)},
-                          .radius = units_of(radius),
+    *out = (tw_objective){.place = place_of(grid, x, y),
+                          .radius = bounded(radius * tw_grid_tile_units(grid)),
                           .share = share,
                           .target = (uint64_t)target,
                           .aimed = !isnan(aim_x),
-                          .aim = {units_of(aim_x), units_of(aim_y)}};
+                          .aim = place_of(grid, aim_x, aim_y)};
     return radius >= 0 && share >= 0;
 }
 
-tw_objectives tw_objectives_read(const char *json) {
+tw_objectives tw_objectives_read(const char *json, const tw_grid *grid) {
     tw_objectives read = {0};
     json_t *list = json_loads(json, 0, NULL);
     for (size_t i = 0; i < json_array_size(list) && read.count < TW_MAX_OBJECTIVES; i++)
-        read.count += read_one(json_array_get(list, i), &read.items[read.count]);
+        read.count += read_one(json_array_get(list, i), grid, &read.items[read.count]);
     json_decref(list);
     return read;
 }

@@ -1,6 +1,6 @@
 /* The custom message `objectives`, in which rules say what there is to do. See docs/bots.md. */
 #pragma once
-#include "motion/geometry.h"
+#include "motion/grid.h"
 
 #include <stddef.h>
 
@@ -22,7 +22,7 @@ typedef struct {
 } tw_objectives;
 
 /* Leaves out whatever is not an objective, and those past the limit. */
-tw_objectives tw_objectives_read(const char *json);
+tw_objectives tw_objectives_read(const char *json, const tw_grid *grid);
 
 /* The one that has `lot`, from 0 to 1, in its share; or the one `skipped` places on, going round.
  * NULL if there are none. */

@@ -6,7 +6,8 @@ typedef struct tw_bot tw_bot;
 
 typedef struct {
     const char *name;
-    uint32_t scouts;     /* The first this many bots keep a mirror, whatever the others do. */
+    uint32_t scouts;     /* The first this many bots keep a mirror, whatever the others do. If there
+ are any, the others wait until the first has joined. */
     size_t memory_bytes; /* Each bot's `memory`, and what all share. Both start as zeroes. */
     size_t shared_bytes;
 
@@ -19,4 +20,4 @@ typedef struct {
     void (*on_custom)(tw_bot *bot, const char *name, const char *json);
 } tw_play;
 
-extern const tw_play tw_walk_play, tw_siege_play;
+extern const tw_play tw_walk_play, tw_siege_play, tw_conquest_play;

@@ -1,19 +1,14 @@
 /* Enlisting in a guild, marching to an objective of the rules', and fighting there and on the way.
  * It knows no map: all that it goes by comes over the wire. */
-#include "base/text.h"
-#include "bots/bot.h"
+#include "bots/enlist.h"
 #include "bots/lookout.h"
 #include "bots/objectives.h"
 
 #include <math.h>
 
-static const char *const guilds[] = {"Ember", "Tide", "Thorn", "Sun"};
-
 enum {
-    GUILD_COUNT = sizeof guilds / sizeof *guilds,
     MAX_ABILITIES = 8,
     THINK_US = 250 * 1000,
-    ENLIST_US = 5000 * 1000,
     MARCH_US = 500 * 1000, /* Between one destination and the next, at least. */
     ALARM_US = 2000 * 1000,
     TRIES = 4, /* Destinations with no way to them, before another objective is tried. */
@@ -50,19 +45,9 @@ static tw_point somewhere_near(tw_random *random, tw_point centre, int32_t radiu
 /* Steps of the golden ratio spread any number of a guild's first members evenly over the shares. */
 static const tw_objective *objective_of(const tw_bot *bot) {
     const soldier *self = bot->memory;
-    uint32_t rank = (bot->number - 1) / GUILD_COUNT;
+    uint32_t rank = (bot->number - 1) / TW_ENLIST_GUILDS;
     double lot = fmod(0.1 + rank * 0.6180339887, 1);
     return tw_objectives_choose(&self->objectives, lot, self->failures / TRIES);
-}
-
-static void enlist(tw_bot *bot) {
-    soldier *self = bot->memory;
-    if (bot->hub->now_us < self->enlist_due_us) return;
-    self->enlist_due_us = bot->hub->now_us + ENLIST_US;
-    char json[64];
-    tw_text_format(json, sizeof json, "{\"guild\":\"%s\"}",
-                   guilds[(bot->number - 1) % GUILD_COUNT]);
-    tw_client_send(bot->client, "enlist", json, bot->hub->now_us);
 }
 
 static void march(tw_bot *bot, const tw_objective *objective, tw_point position) {
@@ -138,7 +123,7 @@ static void act(tw_bot *bot, bool turn) {
     if (hub->now_us < self->think_due_us || !state->briefing.player) return;
     self->think_due_us = hub->now_us + THINK_US / 2 + tw_random_below(&hub->random, THINK_US);
     if (!state->briefing.player->guild) {
-        enlist(bot);
+        tw_enlist(bot, &self->enlist_due_us);
         return;
     }
     if (state->health < self->health) self->alarm_until_us = hub->now_us + ALARM_US;
@@ -171,14 +156,15 @@ static void on_result(tw_bot *bot, const Tileward__Result *result) {
 
 static void on_custom(tw_bot *bot, const char *name, const char *json) {
     soldier *self = bot->memory;
-    if (strcmp(name, "objectives") != 0) return;
-    tw_objectives objectives = tw_objectives_read(json);
+    const tw_mirror *mirror = bot->hub->first_mirror;
+    if (strcmp(name, "objectives") != 0 || !mirror->map) return;
+    tw_objectives objectives = tw_objectives_read(json, &mirror->physics.grid);
     if (objectives.count != self->objectives.count) self->failures = 0;
     self->objectives = objectives;
 }
 
 const tw_play tw_siege_play = {.name = "siege",
-                               .scouts = 4 * GUILD_COUNT,
+                               .scouts = 4 * TW_ENLIST_GUILDS,
                                .memory_bytes = sizeof(soldier),
                                .shared_bytes = sizeof(tw_lookout),
                                .act = act,

@@ -38,6 +38,8 @@ static void count_up(swarm *s) {
     report->dropped = s->hub.dropped;
     report->in_walls = s->hub.in_walls;
     report->actions = s->hub.actions;
+    report->orders = s->hub.orders;
+    report->orders_confirmed = s->hub.orders_confirmed;
     report->hits = s->hub.hits;
     report->deaths = s->hub.deaths;
     report->checks = report->mismatches = report->resyncs = report->resumes = 0;
@@ -61,6 +63,9 @@ static void measure(swarm *s, uint64_t now_us) {
     report->inputs_per_client_s = (double)hub->inputs / seconds / hub->joined;
     report->latency_p50_ms = tw_histogram_ms(&hub->latency, 0.5);
     report->latency_p99_ms = tw_histogram_ms(&hub->latency, 0.99);
+    report->orders_per_s = (double)hub->order_latency.count / seconds;
+    report->order_latency_p50_ms = tw_histogram_ms(&hub->order_latency, 0.5);
+    report->order_latency_p99_ms = tw_histogram_ms(&hub->order_latency, 0.99);
     /* Quiet for longer than a heartbeat means that ticks have stopped, and that time counts. */
     uint64_t until_us = TW_MAX(hub->newest_tick_us, now_us - TW_MIN(now_us, US_PER_S));
     if (until_us > s->first_tick_us)
@@ -72,7 +77,7 @@ static void begin_running(swarm *s, uint64_t now_us) {
     tw_bot_hub *hub = &s->hub;
     measure(s, now_us);
     s->report.join_latency_p99_ms = tw_histogram_ms(&hub->latency, 0.99);
-    hub->latency = (tw_histogram){0};
+    hub->latency = hub->order_latency = (tw_histogram){0};
     hub->bytes = hub->inputs = 0;
     s->first_tick = hub->newest_tick;
     s->first_tick_us = hub->newest_tick_us;
@@ -90,7 +95,8 @@ static void keep_joining(swarm *s, uint64_t now_us) {
     uint32_t settled = s->hub.joined + s->hub.failed, count = s->config->count;
     if (settled != s->settled) s->settled_us = now_us;
     s->settled = settled;
-    for (; s->started < count && s->started - settled < JOINING_AT_ONCE; s->started++)
+    uint32_t at_once = settled || !s->config->play->scouts ? JOINING_AT_ONCE : 1;
+    for (; s->started < count && s->started - settled < at_once; s->started++)
         tw_bot_start(&s->bots[s->started], &s->hub, s->started + 1,
                      keeps_mirror(s->config, s->started));
     if (settled == count || now_us - s->settled_us > PATIENCE_US) begin_running(s, now_us);

@@ -13,10 +13,12 @@ typedef struct {
     uint32_t joined, dropped;
     uint64_t checks, mismatches, in_walls, resyncs, resumes;
     uint64_t actions, hits, deaths;
+    uint64_t orders, orders_confirmed;
     double join_seconds, seconds;
     double ticks_per_s, bytes_per_client_s, inputs_per_client_s;
     double latency_p50_ms, latency_p99_ms; /* From an input to its acknowledgement. */
     double join_latency_p99_ms;            /* The same, while bots were still joining. */
+    double orders_per_s, order_latency_p50_ms, order_latency_p99_ms; /* Of those confirmed. */
 } tw_swarm_report;
 
 typedef struct {

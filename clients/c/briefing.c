@@ -21,7 +21,7 @@ void tw_briefing_take(tw_briefing *briefing, const Tileward__Glance *message) {
     briefing->player = renew(briefing->player, message->player);
     briefing->standing = renew(briefing->standing, message->standing);
     briefing->weather = renew(briefing->weather, message->weather);
-    if (!message->reset) return;
+    if (!message->reset && !message->rights) return;
     tileward__rights__free_unpacked(briefing->rights, NULL);
     briefing->rights = message->rights ? tw_wire_copy(&message->rights->base) : NULL;
 }

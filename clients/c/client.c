@@ -145,6 +145,7 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
         tw_belongings_clear(&state->belongings);
     }
     if (message->reset || message->view) take_view(state, message->view);
+    state->camera_puts += message->reset || (message->view && message->view->put);
     if (message->figures) take_figures(state, message->figures);
     tw_briefing_take(&state->briefing, message);
     tw_belongings_take(&state->belongings, message->holdings, message->n_holdings, state->tick);

@@ -39,8 +39,9 @@ typedef struct {
     uint32_t epoch;
     uint64_t checks, mismatches, resyncs, resumes;
     Tileward__Role role;
-    bool roaming;    /* What it sees follows the camera, and not the body. */
-    tw_point camera; /* How far that has got. */
+    bool roaming;         /* What it sees follows the camera, and not the body. */
+    tw_point camera;      /* As last reported, which may be a second after the client moved it. */
+    uint32_t camera_puts; /* Times that the server has moved it unasked, resets included. */
     uint32_t span;
     bool zoomed_out;
     struct {

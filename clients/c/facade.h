@@ -1,5 +1,5 @@
-/* What the two halves of the installed interface share: library.c for the connection and playing,
- * and library_world.c for reading the world. */
+/* What the parts of the installed interface share: library.c for the connection and playing, and
+ * library_world.c and library_strategy.c for reading the world. */
 #pragma once
 #include "c/client.h"
 #include "c/include/tileward.h"
@@ -19,4 +19,19 @@ static inline tileward_point tw_facade_outer(tw_point point) {
     return (tileward_point){point.x, point.y};
 }
 
-tileward_entity tw_facade_entity(const tileward_client *client, const tw_mirror_entity *entity);
+static inline const char *tw_facade_text(const char *text) {
+    return text ? text : "";
+}
+
+static inline const tw_mirror *tw_facade_mirror(const tileward_client *client) {
+    return tw_client_mirror(client->inner);
+}
+
+tileward_entity tw_facade_entity(const tileward_client *client, const Tileward__Look *look,
+                                 tw_point position);
+
+/* One that is in a slot. */
+tileward_entity tw_facade_occupant(const tileward_client *client, const tw_mirror_entity *entity);
+
+/* Where a marcher or a holding is on a tick. False if that is not known. */
+bool tw_facade_locate(const tileward_client *client, uint64_t id, uint64_t tick, tw_point *out);

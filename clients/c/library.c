@@ -6,7 +6,8 @@ _Static_assert(TILEWARD_ADMIN == (int)TILEWARD__ROLE__ROLE_ADMIN &&
                    TILEWARD_MAP == (int)TILEWARD__SCOPE__SCOPE_MAP &&
                    TILEWARD_ENEMY == (int)TILEWARD__RELATION__RELATION_ENEMY &&
                    TILEWARD_HEXAGONAL == (int)TILEWARD__ORIENTATION__ORIENTATION_HEXAGONAL &&
-                   TILEWARD_CANCELLED == (int)TILEWARD__OUTCOME__OUTCOME_CANCELLED &&
+                   TILEWARD_NOT_YOURS == (int)TILEWARD__OUTCOME__OUTCOME_NOT_YOURS &&
+                   TILEWARD_HALT == (int)TILEWARD__COMMAND__COMMAND_HALT &&
                    TILEWARD_IS_SOLID == (int)TILEWARD__STATUS__STATUS_SOLID,
                "the enums are the protocol's");
 
@@ -17,13 +18,13 @@ _Static_assert(TILEWARD_ADMIN == (int)TILEWARD__ROLE__ROLE_ADMIN &&
     } while (0)
 
 static void on_enter(void *client, const tw_mirror_entity *entity) {
-    tileward_entity shown = tw_facade_entity(client, entity);
+    tileward_entity shown = tw_facade_occupant(client, entity);
     TELL(on_enter, &shown);
 }
 
 static void on_change(void *client, const tw_mirror_entity *entity, Tileward__Trait trait) {
     (void)trait;
-    tileward_entity shown = tw_facade_entity(client, entity);
+    tileward_entity shown = tw_facade_occupant(client, entity);
     TELL(on_change, &shown);
 }
 
@@ -33,6 +34,14 @@ static void on_leave(void *client, const tw_mirror_entity *entity) {
 
 static void on_ground(void *client, tw_point chunk, const tw_ground *ground) {
     TELL(on_chunk, tw_facade_outer(chunk), ground != NULL);
+}
+
+static void on_land(void *client, tw_point chunk) {
+    TELL(on_land, tw_facade_outer(chunk));
+}
+
+static void on_summary(void *client, tw_point chunk) {
+    TELL(on_summary, tw_facade_outer(chunk));
 }
 
 static void on_deed(void *client, const tw_mirror_deed *deed) {
@@ -71,7 +80,7 @@ tileward_client *tileward_create(const tileward_config *config, uint64_t now_us)
         .map = config->map,
         .ticket = config->ticket,
         .cache = &client->cache,
-        .hooks = {on_enter, on_leave, on_change, on_deed, on_ground, .context = client},
+        .hooks = {on_enter, on_leave, on_change, on_deed, on_ground, on_land, on_summary, client},
         .on_notice = on_notice,
         .on_result = on_result,
         .on_chat = on_chat,
@@ -155,9 +164,16 @@ uint32_t tileward_send(tileward_client *client, const char *name, const char *js
     return tw_client_send(client->inner, name, json, now_us);
 }
 
-uint32_t tileward_look(tileward_client *client, const tileward_point *place, uint64_t now_us) {
-    return tw_client_look(client->inner, place ? &(tw_client_camera){{place->x, place->y}} : NULL,
-                          now_us);
+uint32_t tileward_command(tileward_client *client, const tileward_order *order, uint64_t now_us) {
+    tw_client_order inner = {order->entity, (Tileward__Command)order->verb,
+                             tw_facade_inner(order->cell), order->target, order->purpose};
+    return tw_client_command(client->inner, &inner, now_us);
+}
+
+uint32_t tileward_look(tileward_client *client, const tileward_camera *camera, uint64_t now_us) {
+    if (!camera) return tw_client_look(client->inner, NULL, now_us);
+    tw_client_camera inner = {tw_facade_inner(camera->at), camera->span, camera->zoomed_out};
+    return tw_client_look(client->inner, &inner, now_us);
 }
 
 /* One that no map could hold is sent as empty, for the server to refuse. */
@@ -189,18 +205,24 @@ void tileward_request_figures(tileward_client *client, uint64_t now_us) {
 
 tileward_status tileward_get_status(const tileward_client *client, uint64_t now_us) {
     const tw_client_state *state = tw_client_status(client->inner);
-    return (tileward_status){.joined = state->joined,
-                             .role = (tileward_role)state->role,
-                             .entity = state->entity,
-                             .tick = state->tick,
-                             .input_tick = TW_MAX(input_tick(client, now_us), state->tick),
-                             .tick_rate = state->clock.tick_rate,
-                             .round_trip_us = tw_clock_round_trip_us(&state->clock),
-                             .roaming = state->roaming,
-                             .camera = tw_facade_outer(state->camera),
-                             .checks = state->checks,
-                             .mismatches = state->mismatches,
-                             .tick_us = state->figures.tick_us,
-                             .longest_tick_us = state->figures.longest_tick_us,
-                             .players = state->figures.players};
+    const Tileward__Player *player = state->briefing.player;
+    return (tileward_status){
+        .joined = state->joined,
+        .role = (tileward_role)state->role,
+        .entity = state->entity,
+        .commander = player ? player->commander : 0,
+        .guild = player ? player->guild : 0,
+        .tick = state->tick,
+        .input_tick = TW_MAX(input_tick(client, now_us), state->tick),
+        .tick_rate = state->clock.tick_rate,
+        .round_trip_us = tw_clock_round_trip_us(&state->clock),
+        .roaming = state->roaming,
+        .camera = {tw_facade_outer(state->camera), state->span, state->zoomed_out},
+        .camera_puts = state->camera_puts,
+        .widest_span = state->briefing.rights ? state->briefing.rights->camera_span : 0,
+        .checks = state->checks,
+        .mismatches = state->mismatches,
+        .tick_us = state->figures.tick_us,
+        .longest_tick_us = state->figures.longest_tick_us,
+        .players = state->figures.players};
 }

@@ -54,13 +54,13 @@ static tw_status find_server(const char *text, destination *out, tw_error *err) 
 }
 
 static tw_status find_play(const char *name, const tw_play **out, tw_error *err) {
-    static const tw_play *const plays[] = {&tw_walk_play, &tw_siege_play, NULL};
+    static const tw_play *const plays[] = {&tw_walk_play, &tw_siege_play, &tw_conquest_play, NULL};
     for (const tw_play *const *play = plays; *play; play++) {
         if (strcmp((*play)->name, name) != 0) continue;
         *out = *play;
         return TW_OK;
     }
-    return tw_fail(err, TW_ERR_ARGUMENT, "--play takes walk or siege, not \"%s\"", name);
+    return tw_fail(err, TW_ERR_ARGUMENT, "--play takes walk, siege or conquest, not \"%s\"", name);
 }
 
 static tw_status take_option(void *context, int option, const char *value, tw_error *err) {
@@ -96,7 +96,7 @@ static void show_progress(const tw_swarm_report *so_far) {
 static void show_report(const tw_swarm_report *report, bool as_json) {
     json_t *result = json_pack(
         "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:I, s:I, s:I, s:I, "
-        "s:f}",
+        "s:I, s:I, s:f, s:{s:f, s:f}, s:f}",
         "joined", (json_int_t)report->joined, "dropped", (json_int_t)report->dropped, "mismatches",
         (json_int_t)report->mismatches, "in_walls", (json_int_t)report->in_walls, "join_seconds",
         tw_print_rounded(report->join_seconds), "ticks_per_s",
@@ -107,7 +107,12 @@ static void show_report(const tw_swarm_report *report, bool as_json) {
         tw_print_rounded(report->inputs_per_client_s), "checks", (json_int_t)report->checks,
         "resyncs", (json_int_t)report->resyncs, "resumes", (json_int_t)report->resumes, "actions",
         (json_int_t)report->actions, "hits", (json_int_t)report->hits, "deaths",
-        (json_int_t)report->deaths, "seconds", tw_print_rounded(report->seconds));
+        (json_int_t)report->deaths, "orders", (json_int_t)report->orders, "orders_confirmed",
+        (json_int_t)report->orders_confirmed, "orders_per_s",
+        tw_print_rounded(report->orders_per_s), "order_latency_ms", "p50",
+        tw_print_rounded(report->order_latency_p50_ms), "p99",
+        tw_print_rounded(report->order_latency_p99_ms), "seconds",
+        tw_print_rounded(report->seconds));
     if (as_json)
         tw_print_json(stdout, result);
     else

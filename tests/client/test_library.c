@@ -108,13 +108,14 @@ TEST(the_mirror_stays_right_while_camera_and_body_go_their_own_ways) {
     for (int round = 0; round < 60; round++) {
         tw_point heading = test_random_heading(&random);
         tileward_steer(self->client, (tileward_point){heading.x, heading.y}, false, 0);
-        tileward_point place = {tw_random_between(&random, -2000, 20000),
-                                tw_random_between(&random, -2000, 20000)};
+        tileward_camera camera = {
+            {tw_random_between(&random, -2000, 20000), tw_random_between(&random, -2000, 20000)}};
         bool roams = tw_random_below(&random, 4);
-        tileward_look(self->client, roams ? &place : NULL, 0);
+        tileward_look(self->client, roams ? &camera : NULL, 0);
         tileward_status status = step(self, tw_random_between(&random, 1, 20));
         assert_int_equal(status.roaming, roams);
-        if (roams) assert_point(self->seat->avatar->camera.at, status.camera.x, status.camera.y);
+        if (roams && !self->seat->avatar->view_is_stale)
+            assert_point(self->seat->avatar->camera.at, status.camera.at.x, status.camera.at.y);
         tileward_entity own;
         bool in_sight = tileward_get_entity(self->client, status.entity, &own);
         assert_true(in_sight || roams);

@@ -3,12 +3,34 @@
 #include "bots/objectives.h"
 #include "support/test.h"
 
+static tw_grid grid_of(tw_orientation orientation, int32_t width_px) {
+    tw_grid grid = {.orientation = orientation, .tile_px = {width_px, 32}, .hex_side_px = 16};
+    assert_true(tw_grid_init(&grid));
+    return grid;
+}
+
+static void test_objectives_are_in_the_cells_that_they_name_on_any_grid(void **state) {
+    (void)state;
+    for (tw_orientation orientation = 0; orientation < TW_OBLIQUE; orientation++) {
+        tw_grid grid = grid_of(orientation, 64);
+        tw_objectives read = tw_objectives_read(
+            "[{\"x\": 40.5, \"y\": -6.5, \"radius\": 2, \"aim\": {\"x\": 9.3, \"y\": 31.7}}]",
+            &grid);
+        tw_point centre = tw_grid_centre(&grid, (tw_point){40, -7});
+        assert_point(read.items[0].place, centre.x, centre.y);
+        assert_point(tw_grid_cell_at(&grid, read.items[0].aim), 9, 31);
+        assert_int_equal(read.items[0].radius, 2 * tw_grid_tile_units(&grid));
+    }
+}
+
 static void test_objectives_keep_what_is_well_formed(void **state) {
     (void)state;
+    tw_grid grid = grid_of(TW_ORTHOGONAL, 32);
     tw_objectives read = tw_objectives_read(
         "[7, {\"x\": 1}, {\"x\": 1, \"y\": 1, \"radius\": -1}, {\"x\": \"1\", \"y\": 1},"
         " {\"x\": 1.5, \"y\": -2, \"radius\": 3, \"target\": 9, \"name\": \"gate\"},"
-        " {\"x\": 1e300, \"y\": 0, \"aim\": {\"x\": 4, \"y\": 5}}]");
+        " {\"x\": 1e300, \"y\": 0, \"aim\": {\"x\": 4, \"y\": 5}}]",
+        &grid);
     assert_int_equal(read.count, 2);
     assert_true(tw_point_equal(read.items[0].place, (tw_point){384, -512}));
     assert_int_equal(read.items[0].radius, 768);
@@ -16,7 +38,7 @@ static void test_objectives_keep_what_is_well_formed(void **state) {
     assert_false(read.items[0].aimed);
     assert_int_equal(read.items[1].place.x, TW_WORLD_UNITS / 2);
     assert_true(read.items[1].aimed && tw_point_equal(read.items[1].aim, (tw_point){1024, 1280}));
-    read = tw_objectives_read("{");
+    read = tw_objectives_read("{", &grid);
     assert_null(tw_objectives_choose(&read, 0.5, 0));
 }
 
@@ -61,6 +83,7 @@ static void test_lookout_finds_a_lone_foe_in_a_throng_of_friends(void **state) {
     free(lookout);
 }
 
-RUN_TESTS(cmocka_unit_test(test_objectives_keep_what_is_well_formed),
+RUN_TESTS(cmocka_unit_test(test_objectives_are_in_the_cells_that_they_name_on_any_grid),
+          cmocka_unit_test(test_objectives_keep_what_is_well_formed),
           cmocka_unit_test(test_objectives_are_chosen_by_share),
           cmocka_unit_test(test_lookout_finds_a_lone_foe_in_a_throng_of_friends))

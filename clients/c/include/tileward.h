@@ -29,6 +29,7 @@ typedef struct {
 typedef enum { TILEWARD_PLAYER, TILEWARD_WATCHER, TILEWARD_ADMIN } tileward_role;
 typedef enum { TILEWARD_LOCAL, TILEWARD_GUILD, TILEWARD_MAP } tileward_scope;
 typedef enum { TILEWARD_NEUTRAL, TILEWARD_ALLY, TILEWARD_ENEMY } tileward_relation;
+typedef enum { TILEWARD_RULES, TILEWARD_MARCH, TILEWARD_RECALL, TILEWARD_HALT } tileward_verb;
 
 typedef enum {
     TILEWARD_ORTHOGONAL,
@@ -53,7 +54,8 @@ typedef enum {
     TILEWARD_NO_GUILD,
     TILEWARD_STALE,
     TILEWARD_INVALID,
-    TILEWARD_CANCELLED
+    TILEWARD_CANCELLED,
+    TILEWARD_NOT_YOURS
 } tileward_outcome;
 
 /* Bits of an entity's status. */
@@ -76,7 +78,45 @@ typedef struct {
     tileward_relation relation; /* Of the player to its guild. */
     /* Its fields for everyone, for its guild and for its owner. Each is a JSON object, or "". */
     const char *fields, *guild_fields, *owner_fields;
+    bool marching;
 } tileward_entity;
+
+enum { TILEWARD_BEATS_PER_TICK = 256, TILEWARD_SUMMARY_PARTS = 16 };
+
+/* Of a march: from one cell's centre to another's; or to the same, which is a wait. */
+typedef struct {
+    tileward_point from, to;
+    uint64_t start_beat, end_beat;
+} tileward_step;
+
+typedef struct {
+    uint64_t entity; /* One of the player's holdings. */
+    tileward_verb verb;
+    tileward_point cell;
+    uint64_t target;     /* In place of the cell, unless it is 0. */
+    const char *purpose; /* For the rules. May be NULL. */
+} tileward_order;
+
+typedef struct {
+    tileward_point at;
+    uint32_t span;   /* How many chunks across it sees, which is odd. 0 asks for the most. */
+    bool zoomed_out; /* It is sent summaries in place of chunks. */
+} tileward_camera;
+
+/* A chunk from afar, as 4 x 4 parts, row by row. It lasts until the next tileward_receive. */
+typedef struct {
+    const uint32_t *terrain, *owners; /* For each part: a gid, and a guild or 0. */
+    uint32_t unseen;                  /* Under fog: a bit for each part of which nothing is seen. */
+    const uint32_t *crowds; /* Two numbers for each: a guild or 0, and about how many entities. */
+    size_t crowd_count;
+} tileward_summary;
+
+typedef struct {
+    uint64_t id;
+    const char *name, *kind;
+    uint32_t guild;
+    tileward_point position;
+} tileward_landmark;
 
 typedef struct {
     uint32_t sequence;
@@ -98,6 +138,8 @@ typedef struct {
     void (*on_change)(void *context, const tileward_entity *entity); /* Other than by moving. */
     void (*on_leave)(void *context, uint64_t entity);
     void (*on_chunk)(void *context, tileward_point chunk, bool held); /* Or if it is edited. */
+    void (*on_land)(void *context, tileward_point chunk); /* Its owners, or what is seen of it. */
+    void (*on_summary)(void *context, tileward_point chunk);
     /* An ability was used or, with `impact`, its projectile struck. `actor` may be 0. */
     void (*on_deed)(void *context, uint32_t ability, bool impact, uint64_t actor,
                     tileward_point at);
@@ -111,13 +153,17 @@ typedef struct {
 typedef struct {
     bool joined; /* The rest means nothing until this is set. */
     tileward_role role;
-    uint64_t entity;     /* The client's own; 0 for a watcher. */
+    uint64_t entity;    /* The client's own body, or 0 if it has none. */
+    uint64_t commander; /* With no body: the entity that bears the player's name and fields. */
+    uint32_t guild;
     uint64_t tick;       /* The last that the server has sent. */
     uint64_t input_tick; /* The one that an input sent now is in time for: draw the player at it. */
     uint32_t tick_rate;
     uint64_t round_trip_us;
-    bool roaming; /* What it sees follows the camera, and not the body. */
-    tileward_point camera;
+    bool roaming;           /* What it sees follows the camera, and not the body. */
+    tileward_camera camera; /* As last reported, which may be a second after the game moved it. */
+    uint32_t camera_puts;   /* Counts resets and the rules' moves: take the screen to the camera. */
+    uint32_t widest_span;   /* 0 if the client may have no camera. */
     uint64_t checks, mismatches; /* Of the client's copy of the world against the server's. */
     uint32_t tick_us, longest_tick_us, players; /* As of the last tileward_request_figures. */
 } tileward_status;
@@ -128,6 +174,7 @@ typedef struct {
     tileward_point tile_px;
     tileward_area cells;
     int32_t chunk_units; /* The side of a chunk. */
+    bool fog;
 } tileward_map;
 
 typedef struct {
@@ -188,11 +235,14 @@ uint32_t tileward_act(tileward_client *client, const char *ability, uint64_t tar
 uint32_t tileward_say(tileward_client *client, tileward_scope scope, const char *text,
                       uint64_t now_us);
 
-/* These two get a result only if they are refused. `json` may be NULL. With a `place` of NULL, the
- * camera goes back to the body. */
+/* One that is obeyed gets its result once that is saved, which may be after later results. */
+uint32_t tileward_command(tileward_client *client, const tileward_order *order, uint64_t now_us);
+
+/* These two get a result only if they are refused. `json` may be NULL. With a `camera` of NULL, the
+ * view goes back to the body. */
 uint32_t tileward_send(tileward_client *client, const char *name, const char *json,
                        uint64_t now_us);
-uint32_t tileward_look(tileward_client *client, const tileward_point *place, uint64_t now_us);
+uint32_t tileward_look(tileward_client *client, const tileward_camera *camera, uint64_t now_us);
 
 /* For an admin. A `canvas` is a number for which tileward_canvas gives a name. A gid of 0 erases.
  */
@@ -211,11 +261,21 @@ tileward_status tileward_get_status(const tileward_client *client, uint64_t now_
 
 bool tileward_get_entity(const tileward_client *client, uint64_t id, tileward_entity *out);
 
-/* Yields each entity in view, in no useful order. Start with *cursor at 0. */
+/* Each yields entities in no useful order. Start with *cursor at 0. The first gives those in view
+ * that are not on the march. The second gives those that are, and that have a step still to take in
+ * view; one that has yet to come into view is where it will. The third gives all that the player
+ * owns, wherever they are, but for its body. */
 bool tileward_next_entity(const tileward_client *client, size_t *cursor, tileward_entity *out);
+bool tileward_next_marcher(const tileward_client *client, size_t *cursor, tileward_entity *out);
+bool tileward_next_holding(const tileward_client *client, size_t *cursor, tileward_entity *out);
+
+/* Yields the first known step of a march that ends after *beat, and moves that on to its end. */
+bool tileward_next_step(const tileward_client *client, uint64_t id, uint64_t *beat,
+                        tileward_step *out);
 
 /* Where to draw an entity on a tick that may be still to come. The client's own is predicted from
- * its inputs; others keep their course, against the walls. */
+ * its inputs; others keep their course, against the walls. It finds marchers and holdings too, and
+ * gives false for another's marcher that is then out of view. */
 bool tileward_predict(const tileward_client *client, uint64_t id, uint64_t tick,
                       tileward_point *out);
 
@@ -229,6 +289,19 @@ const char *tileward_canvas(const tileward_client *client, uint32_t number); /* 
 
 /* A gid as in Tiled, with its flips; 0 if the cell is empty or out of view. */
 uint32_t tileward_tile(const tileward_client *client, size_t layer, tileward_point cell);
+
+/* Whether a cell is in view and not under fog; and if so the guild that owns it, or else 0. */
+bool tileward_sees(const tileward_client *client, tileward_point cell);
+uint32_t tileward_owner(const tileward_client *client, tileward_point cell);
+
+/* Of a guild that owns a cell or is in a summary; otherwise it may be "". */
+const char *tileward_guild_name(const tileward_client *client, uint32_t guild);
+
+/* While zoomed out. A chunk's landmarks are numbered from 0. */
+bool tileward_get_summary(const tileward_client *client, tileward_point chunk,
+                          tileward_summary *out);
+bool tileward_get_landmark(const tileward_client *client, tileward_point chunk, size_t number,
+                           tileward_landmark *out);
 
 /* Whether a wall is at a position. What is out of view counts as one. */
 bool tileward_is_solid(const tileward_client *client, tileward_point position);
