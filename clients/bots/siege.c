@@ -1,8 +1,8 @@
 /* Enlisting in a guild, marching to an objective of the rules', and fighting there and on the way.
  * It knows no map: all that it goes by comes over the wire. */
 #include "bots/enlist.h"
-#include "bots/lookout.h"
 #include "bots/objectives.h"
+#include "bots/sightings.h"
 
 #include <math.h>
 
@@ -101,7 +101,8 @@ static void fight(tw_bot *bot, const tw_objective *objective, tw_point position)
     soldier *self = bot->memory;
     tw_bot_hub *hub = bot->hub;
     const tw_briefing *briefing = &tw_client_status(bot->client)->briefing;
-    const tw_sighting *foe = tw_lookout_find_foe(hub->shared, briefing, position, hub->newest_tick);
+    const tw_sighting *foe =
+        tw_sightings_find_foe(hub->shared, briefing, position, hub->newest_tick);
     for (size_t i = 0; i < TW_MIN(briefing->player->n_abilities, (size_t)MAX_ABILITIES); i++) {
         tw_client_action action = {.number = briefing->player->abilities[i]};
         const Tileward__Ability *ability = tw_briefing_ability(briefing, action.number);
@@ -141,7 +142,7 @@ static void act(tw_bot *bot, bool turn) {
 }
 
 static void survey(tw_bot *bot) {
-    tw_lookout_survey(bot->hub->shared, tw_client_mirror(bot->client));
+    tw_sightings_survey(bot->hub->shared, tw_client_mirror(bot->client));
 }
 
 static void on_result(tw_bot *bot, const Tileward__Result *result) {
@@ -166,7 +167,7 @@ static void on_custom(tw_bot *bot, const char *name, const char *json) {
 const tw_play tw_siege_play = {.name = "siege",
                                .scouts = 4 * TW_ENLIST_GUILDS,
                                .memory_bytes = sizeof(soldier),
-                               .shared_bytes = sizeof(tw_lookout),
+                               .shared_bytes = sizeof(tw_sightings),
                                .act = act,
                                .survey = survey,
                                .on_result = on_result,

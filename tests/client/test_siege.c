@@ -1,6 +1,6 @@
 #include "base/random.h"
-#include "bots/lookout.h"
 #include "bots/objectives.h"
+#include "bots/sightings.h"
 #include "support/test.h"
 
 static tw_grid grid_of(tw_orientation orientation, int32_t width_px) {
@@ -51,13 +51,13 @@ static void test_objectives_are_chosen_by_share(void **state) {
     assert_ptr_equal(tw_objectives_choose(&all, 0.9, 2), &all.items[1]);
 }
 
-static void test_lookout_finds_a_lone_foe_in_a_throng_of_friends(void **state) {
+static void test_sightings_find_a_lone_foe_in_a_throng_of_friends(void **state) {
     (void)state;
     enum { COUNT = 500, TICK = 100 };
     Tileward__Player player = {.guild = 1};
     Tileward__Standing standing = {.strangers = TILEWARD__RELATION__RELATION_ENEMY};
     tw_briefing briefing = {.player = &player, .standing = &standing};
-    tw_lookout *lookout = tw_alloc(1, sizeof *lookout);
+    tw_sightings *sightings = tw_alloc(1, sizeof *sightings);
     tw_mirror_entity *crowd = tw_alloc(COUNT, sizeof *crowd);
     tw_mirror mirror = {.tick = TICK};
     tw_random random = {1};
@@ -72,18 +72,18 @@ static void test_lookout_finds_a_lone_foe_in_a_throng_of_friends(void **state) {
                                       .track = {.tick = TICK, .position = at}};
         tw_table_put(&mirror.entities, crowd[i].id, &crowd[i]);
     }
-    tw_lookout_survey(lookout, &mirror);
-    const tw_sighting *foe = tw_lookout_find_foe(lookout, &briefing, (tw_point){0}, TICK);
+    tw_sightings_survey(sightings, &mirror);
+    const tw_sighting *foe = tw_sightings_find_foe(sightings, &briefing, (tw_point){0}, TICK);
     assert_non_null(foe);
     assert_int_equal(foe->entity, crowd[7].id);
-    assert_null(tw_lookout_find_foe(lookout, &briefing, (tw_point){0}, TICK + 20));
-    assert_null(tw_lookout_find_foe(lookout, &briefing, (tw_point){5000, 0}, TICK));
+    assert_null(tw_sightings_find_foe(sightings, &briefing, (tw_point){0}, TICK + 20));
+    assert_null(tw_sightings_find_foe(sightings, &briefing, (tw_point){5000, 0}, TICK));
     tw_table_clear(&mirror.entities);
     free(crowd);
-    free(lookout);
+    free(sightings);
 }
 
 RUN_TESTS(cmocka_unit_test(test_objectives_are_in_the_cells_that_they_name_on_any_grid),
           cmocka_unit_test(test_objectives_keep_what_is_well_formed),
           cmocka_unit_test(test_objectives_are_chosen_by_share),
-          cmocka_unit_test(test_lookout_finds_a_lone_foe_in_a_throng_of_friends))
+          cmocka_unit_test(test_sightings_find_a_lone_foe_in_a_throng_of_friends))

@@ -4,7 +4,7 @@
 #include "c/briefing.h"
 #include "c/mirror.h"
 
-enum { TW_LOOKOUT_SQUARES = 4096, TW_LOOKOUT_SAMPLE = 16 };
+enum { TW_SIGHTINGS_SQUARES = 4096, TW_SIGHTINGS_SAMPLE = 16 };
 
 typedef struct {
     uint64_t entity, tick;
@@ -15,13 +15,13 @@ typedef struct {
 
 /* Zeroed, it has seen nothing. */
 typedef struct {
-    tw_sighting squares[TW_LOOKOUT_SQUARES][TW_LOOKOUT_SAMPLE];
-} tw_lookout;
+    tw_sighting squares[TW_SIGHTINGS_SQUARES][TW_SIGHTINGS_SAMPLE];
+} tw_sightings;
 
 /* Notes all in the mirror that is alive, can move and can be hurt. */
-void tw_lookout_survey(tw_lookout *lookout, const tw_mirror *mirror);
+void tw_sightings_survey(tw_sightings *sightings, const tw_mirror *mirror);
 
 /* The nearest enemy or monster seen within a few tiles shortly before `tick`, or NULL. It lasts
  * until the next survey. */
-const tw_sighting *tw_lookout_find_foe(const tw_lookout *lookout, const tw_briefing *briefing,
-                                       tw_point from, uint64_t tick);
+const tw_sighting *tw_sightings_find_foe(const tw_sightings *sightings, const tw_briefing *briefing,
+                                         tw_point from, uint64_t tick);
