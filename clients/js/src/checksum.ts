@@ -1,8 +1,15 @@
 // The sums that docs/protocol.md defines. Typed arrays are little-endian wherever this runs.
 import crc32 from 'crc-32';
 
-import type { Chunk, Entity } from './types.js';
+import type { Look } from './generated/tileward_pb.js';
+import { BEATS_PER_TICK } from './steps.js';
+import type { Chunk, Entity, Piece, Point, Step } from './types.js';
 
+type Looks = Omit<Entity, 'fields' | 'position' | 'x' | 'y' | 'stepX' | 'stepY'> & {
+  fieldsText: string;
+};
+
+const ORIGIN = { x: 0, y: 0 };
 const encoder = new TextEncoder();
 
 function add(sum: number, numbers: Uint8Array | Uint16Array | Uint32Array): number {
@@ -11,24 +18,65 @@ function add(sum: number, numbers: Uint8Array | Uint16Array | Uint32Array): numb
   );
 }
 
+/** The low and the high word. */
+function wide(value: number): number[] {
+  return [value % 2 ** 32, value / 2 ** 32];
+}
+
 function addRow(sum: number, id: number, numbers: number[], texts: string[]): number {
-  const head = add(sum, new Uint32Array([id % 2 ** 32, id / 2 ** 32, ...numbers]));
+  const head = add(sum, new Uint32Array([...wide(id), ...numbers]));
   return add(head, encoder.encode(`${texts.join('\0')}\0`));
 }
 
-export function entitiesChecksum(
-  slots: readonly ((Entity & { fieldsText: string }) | undefined)[],
-): number {
-  return slots.reduce((sum, entity, slot) => {
-    if (!entity) return sum;
-    const { id, position, width, height, speed, health, maxHealth, status, guild } = entity;
-    return addRow(
-      sum,
-      id,
-      [slot, position.x, position.y, width, height, speed, health, maxHealth, status, guild],
-      [entity.name, entity.kind, entity.guildName, entity.fieldsText],
-    );
-  }, 0);
+function addEntity(sum: number, slot: number, { x, y }: Point, entity: Looks): number {
+  const { id, width, height, speed, health, maxHealth, status, guild } = entity;
+  return addRow(
+    sum,
+    id,
+    [slot, x, y, width, height, speed, health, maxHealth, status, guild],
+    [entity.name, entity.kind, entity.guildName, entity.fieldsText],
+  );
+}
+
+export function entitiesChecksum(slots: readonly ((Entity & Looks) | undefined)[]): number {
+  return slots.reduce(
+    (sum, entity, slot) => (entity ? addEntity(sum, slot, entity.position, entity) : sum),
+    0,
+  );
+}
+
+function addSteps(sum: number, steps: readonly Step[], tick: number): number {
+  const numbers = steps.filter(({ end }) => end > tick).flatMap(({ from, to, start, end }) => [
+    ...[from.x, from.y, to.x, to.y],
+    ...[start, end].flatMap((time) => wide(time * BEATS_PER_TICK)),
+  ]);
+  return add(sum, new Uint32Array(numbers));
+}
+
+/** Of what one channel shows of a march. */
+export function marchChecksum(look: Look, steps: readonly Step[], tick: number): number {
+  if (!steps.some(({ end }) => end > tick)) return 0;
+  const entity = { ...look, id: Number(look.entity), fieldsText: look.fields };
+  return addSteps(addEntity(0, 0, ORIGIN, entity), steps, tick);
+}
+
+export function holdingsChecksum(holdings: Iterable<Piece & Looks>, tick: number): number {
+  let sum = 0;
+  for (const holding of holdings) {
+    const { steps, position } = holding;
+    const head = addEntity(0, 0, steps.length ? ORIGIN : position, holding);
+    sum = (sum + addSteps(head, steps, tick)) >>> 0;
+  }
+  return sum;
+}
+
+export function landChecksum(owners: Uint32Array, seen: Uint32Array): number {
+  const numbers = [];
+  for (let cell = 0; cell < Math.max(owners.length, seen.length); cell++) {
+    const [owner = 0, isSeen = 0] = [owners[cell], seen[cell]];
+    if (owner || isSeen) numbers.push(cell, owner, isSeen);
+  }
+  return add(0, new Uint32Array(numbers));
 }
 
 export function notesChecksum(notes: ReadonlyMap<number, string>): number {

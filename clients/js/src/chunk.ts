@@ -8,7 +8,7 @@ import type { Decoration, LayerPatch, MapInfo, Patch } from './generated/tilewar
 import { EMPTY_MASK, FULL_MASK, MASK_ROWS } from './masks.js';
 import type { Chunk, Point, Rect } from './types.js';
 
-const MAX_CELLS = 4 * 128 * 128;
+export const MAX_CELLS = 4 * 128 * 128;
 
 export function readTerrain(compressed: Uint8Array): {
   cells: Rect;
@@ -64,10 +64,11 @@ export class HeldChunk implements Chunk {
     return (this.#checksum ??= terrainChecksum(this));
   }
 
-  tile(layer: number, cell: Point): number {
+  /** What a list that counts through `cells` has for one of them. */
+  read(values: Uint32Array | undefined, cell: Point): number {
     const { x, y, width } = this.cells;
     if (cell.x < x || cell.x >= x + width) return 0;
-    return this.layers[layer]?.[(cell.y - y) * width + cell.x - x] ?? 0;
+    return values?.[(cell.y - y) * width + cell.x - x] ?? 0;
   }
 
   patch({ layers, blocks, masks, palette }: Patch): void {

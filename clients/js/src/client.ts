@@ -6,6 +6,7 @@ import { Emitter } from './emitter.js';
 import type { HeldEntity } from './entity.js';
 import { ConnectionError, describe } from './errors.js';
 import {
+  Command,
   Outcome,
   PlayerSchema,
   Relation,
@@ -35,7 +36,9 @@ import type {
   Ending,
   Events,
   Json,
+  Lens,
   Options,
+  Order,
   Overview,
   Point,
   Rect,
@@ -135,6 +138,10 @@ class Session implements Client {
     return this.#camera.view;
   }
 
+  get isZoomedOut(): boolean {
+    return this.#camera.isZoomedOut;
+  }
+
   get self(): HeldEntity | undefined {
     return this.world.entities.get(this.#entity);
   }
@@ -214,8 +221,28 @@ class Session implements Client {
     return typeof sent === 'number';
   }
 
-  look(at?: Point): void {
-    this.#camera.aim(at && whole(at, WORLD_UNITS, 'a camera'));
+  order(entity: number, { to, purpose, command }: Order): Promise<Result> {
+    return this.#resultOf(
+      this.#send((sequence) => ({
+        case: 'order',
+        value: {
+          sequence,
+          entity: BigInt(entity),
+          command: command ?? (to === undefined ? Command.RULES : Command.MARCH),
+          purpose,
+          ...(typeof to === 'number'
+            ? { target: BigInt(to) }
+            : { cell: to && whole(to, WORLD_UNITS, 'a cell') }),
+        },
+      })),
+    );
+  }
+
+  look(at?: Point, lens: Lens = {}): void {
+    const { span = 0 } = lens;
+    if (span !== 0 && !(span % 2 === 1 && span < 2 ** 32))
+      throw new RangeError(`a span must be 0 or an odd number of chunks, not ${span}`);
+    this.#camera.aim(at && whole(at, WORLD_UNITS, 'a camera'), lens);
   }
 
   paint(layer: number, cells: Rect, gid: number): Promise<Result> {
@@ -258,7 +285,7 @@ class Session implements Client {
 
   #input(jump: boolean, destination?: Point): number | Result {
     const { ack, pending } = this.#predictor;
-    if (!ack) return refusal(Outcome.INVALID, 'a watcher has no body to move');
+    if (!ack) return refusal(Outcome.INVALID, 'the client has no body to move');
     const heading = this.#heading;
     // A route is not predicted until it has begun, so it need not wait.
     const soonest = destination ? 0 : this.#timeline.inputTick(performance.now());
@@ -294,7 +321,8 @@ class Session implements Client {
     if (this.#overview.isOpen) request(Request.OVERVIEW);
     if (this.#camera.isNews && isDue('camera', CAMERA_MS)) {
       this.#camera.isNews = false;
-      this.#send((sequence) => ({ case: 'camera', value: { sequence, at: this.#camera.at } }));
+      const { at, span, zoomedOut } = this.#camera;
+      this.#send((sequence) => ({ case: 'camera', value: { sequence, at, span, zoomedOut } }));
     }
   }
 
@@ -315,6 +343,7 @@ class Session implements Client {
     this.#takeWorld(message, teleports);
     this.#takeBriefing(message);
     this.#camera.take(message, resumes);
+    if (message.view?.put) this.#events.post('camera', this.view);
     this.#takePosts(message);
     if (resumes) {
       this.state = 'joined';
@@ -378,7 +407,7 @@ class Session implements Client {
 
   #takeBriefing({ reset, rights, abilities, player, standing, weather }: ServerMessage): void {
     const { post } = this.#events;
-    if (reset) this.rights = rights ?? create(RightsSchema);
+    if (reset ?? rights) this.rights = rights ?? create(RightsSchema);
     if (abilities) post('abilities', (this.abilities = abilities.list));
     if (player) post('player', (this.player = player));
     if (standing) post('standing', (this.standing = standing));

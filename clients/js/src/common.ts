@@ -21,6 +21,7 @@ export type {
 } from './generated/tileward_pb.js';
 export {
   AbilityKind,
+  Command,
   Gait,
   LayerKind,
   Orientation,
@@ -34,6 +35,7 @@ export {
 } from './generated/tileward_pb.js';
 export * as proto from './generated/tileward_pb.js';
 export { BLOCK_UNITS, EMPTY_MASK, FULL_MASK } from './masks.js';
+export { SUMMARY_SIDE } from './summaries.js';
 export { ConnectionError } from './errors.js';
 export { createGrid } from './grid.js';
 export { browserTerrainStore } from './browser_store.js';

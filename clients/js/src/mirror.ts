@@ -6,20 +6,28 @@ import { HeldEntity, parseFields } from './entity.js';
 import { expect } from './errors.js';
 import { Trait } from './generated/tileward_pb.js';
 import type {
+  Banner,
   Check,
   Delta,
+  Land,
   Look,
   MapInfo,
   Note,
   Patch,
   ServerMessage,
   Snapshot,
+  Summaries,
 } from './generated/tileward_pb.js';
 import { MapGrid } from './grid.js';
+import { Holdings } from './holdings.js';
+import { HeldLand } from './land.js';
+import { Marches } from './marches.js';
 import { BLOCK_UNITS } from './masks.js';
 import { chunkKey, Motion } from './motion.js';
+import type { HeldPiece } from './piece.js';
+import { takeSummaries } from './summaries.js';
 import type { TerrainCache } from './terrain_cache.js';
-import type { Fields, Point, Rect, World } from './types.js';
+import type { Entity, Fields, Point, Rect, Summary, World } from './types.js';
 
 const MAX_SLOTS = 1 << 24;
 const ARRIVAL_VALUES = 6;
@@ -36,12 +44,15 @@ const TRAITS = [
 const MOVE_CODE_BITS = 4;
 
 interface Channel {
+  /** Its chunk's. */
+  key: number;
   /** The chunk's top left, in units. */
   corner: Point;
   slots: (HeldEntity | undefined)[];
   notes: Map<number, string>;
   /** Only for the audience of everyone. */
   chunk: HeldChunk | undefined;
+  land: HeldLand;
 }
 
 function unzigzag(value = 0): number {
@@ -68,9 +79,15 @@ export class Mirror implements World {
   grid!: MapGrid;
   motion!: Motion;
   readonly entities = new Map<number, HeldEntity>();
+  readonly guildNames = new Map<number, string>();
 
   readonly #channels = new Map<number, Channel>();
   readonly #chunks = new Map<number, HeldChunk>();
+  /** By chunk: that of whichever of its channels has any. */
+  readonly #lands = new Map<number, HeldLand>();
+  readonly #summaries = new Map<number, Summary>();
+  readonly #marches: Marches;
+  readonly #holdings: Holdings;
   readonly #owned = new Map<number, string>();
   /** Entities that this message may have added or orphaned. */
   readonly #unsettled = new Set<HeldEntity>();
@@ -79,16 +96,46 @@ export class Mirror implements World {
     private readonly module: WebAssembly.Module,
     private readonly terrains: TerrainCache,
     private readonly post: Post,
-  ) {}
+  ) {
+    this.#marches = new Marches(this, post);
+    this.#holdings = new Holdings(this, post);
+  }
+
+  get marches(): ReadonlyMap<number, HeldPiece> {
+    return this.#marches.joined;
+  }
+
+  get holdings(): ReadonlyMap<number, HeldPiece> {
+    return this.#holdings.all;
+  }
+
+  find(id: number): Entity | undefined {
+    return this.entities.get(id) ?? this.holdings.get(id) ?? this.marches.get(id);
+  }
+
+  summaries(): Iterable<Summary> {
+    return this.#summaries.values();
+  }
 
   chunks(): Iterable<HeldChunk> {
     return this.#chunks.values();
   }
 
   tile(layer: number, cell: Point): number {
-    const { x, y } = this.grid.centre(cell);
-    const key = chunkKey(Math.floor(x / this.#side), Math.floor(y / this.#side));
-    return this.#chunks.get(key)?.tile(layer, cell) ?? 0;
+    const chunk = this.#chunks.get(this.#keyOf(cell));
+    return chunk?.read(chunk.layers[layer], cell) ?? 0;
+  }
+
+  owner(cell: Point): number {
+    const key = this.#keyOf(cell);
+    return this.#chunks.get(key)?.read(this.#lands.get(key)?.owners, cell) ?? 0;
+  }
+
+  sees(cell: Point): boolean {
+    const key = this.#keyOf(cell);
+    const chunk = this.#chunks.get(key);
+    if (!chunk) return false;
+    return !this.map.fog || chunk.read(this.#lands.get(key)?.seen, cell) !== 0;
   }
 
   isBlocked({ x, y, width, height }: Rect): boolean {
@@ -99,7 +146,7 @@ export class Mirror implements World {
   fieldsOf(entity: number): Fields {
     const guilds = [...this.#channels.values()].find(({ notes }) => notes.has(entity));
     return {
-      ...this.entities.get(entity)?.fields,
+      ...this.find(entity)?.fields,
       ...parseFields(guilds?.notes.get(entity)),
       ...parseFields(this.#owned.get(entity)),
     };
@@ -116,6 +163,8 @@ export class Mirror implements World {
       for (const number of message.unloads) this.#unload(number);
       for (const snapshot of message.snapshots) this.#takeSnapshot(snapshot);
       this.#takeNotes(this.#owned, message.owned);
+      this.#holdings.take(message.holdings);
+      if (message.summaries) this.#takeSummaries(message.summaries);
     } finally {
       this.#settle();
     }
@@ -124,7 +173,7 @@ export class Mirror implements World {
   verify(check: Check): void {
     expect(check.channels.length === this.#channels.size, 'the channels differ');
     for (const sums of check.channels) {
-      const { slots, notes, chunk } = this.#channel(sums.channel);
+      const { slots, notes, chunk, land } = this.#channel(sums.channel);
       expect(
         entitiesChecksum(slots) === sums.entities,
         `the entities of channel ${sums.channel} differ`,
@@ -134,12 +183,24 @@ export class Mirror implements World {
         (chunk?.checksum ?? 0) === sums.terrain,
         `the terrain of channel ${sums.channel} differs`,
       );
+      expect(
+        this.#marches.checksum(sums.channel) === sums.marches,
+        `the marches of channel ${sums.channel} differ`,
+      );
+      expect(land.checksum === sums.land, `the land of channel ${sums.channel} differs`);
     }
+    expect(this.#holdings.checksum === check.holdings, 'the holdings differ');
     expect(notesChecksum(this.#owned) === check.owned, "the owner's fields differ");
   }
 
   get #side(): number {
     return this.map.chunkSize * BLOCK_UNITS;
+  }
+
+  /** That of the chunk which holds a cell's centre. */
+  #keyOf(cell: Point): number {
+    const { x, y } = this.grid.centre(cell);
+    return chunkKey(Math.floor(x / this.#side), Math.floor(y / this.#side));
   }
 
   #channel(number: number): Channel {
@@ -154,6 +215,9 @@ export class Mirror implements World {
     for (const number of this.#channels.keys()) this.#unload(number);
     this.#settle();
     this.#owned.clear();
+    this.#holdings.clear();
+    this.#summaries.clear();
+    this.guildNames.clear();
     this.tick = tick;
     this.map = map;
     this.motion = motion;
@@ -179,6 +243,7 @@ export class Mirror implements World {
       this.post(held ? 'enter' : 'leave', entity);
     }
     this.#unsettled.clear();
+    this.#marches.settle(this.tick - this.historyTicks);
   }
 
   #vacate(channel: Channel, slot: number): void {
@@ -194,9 +259,14 @@ export class Mirror implements World {
     });
     for (const entity of channel.notes.keys()) this.post('note', entity);
     this.#channels.delete(number);
-    const { chunk } = channel;
+    this.#marches.unload(number);
+    const { key, chunk, land } = channel;
+    if (this.#lands.get(key) === land) {
+      this.#lands.delete(key);
+      this.#postLand(key);
+    }
     if (!chunk) return;
-    this.#chunks.delete(chunkKey(chunk.x, chunk.y));
+    this.#chunks.delete(key);
     this.motion.dropWalls(chunk.x, chunk.y);
     this.post('unload', chunk);
   }
@@ -303,6 +373,29 @@ export class Mirror implements World {
     }
   }
 
+  #postLand(key: number): void {
+    const chunk = this.#chunks.get(key);
+    if (chunk) this.post('land', chunk);
+  }
+
+  #takeBanners(banners: readonly Banner[]): void {
+    for (const { guild, name } of banners) this.guildNames.set(guild, name);
+  }
+
+  #takeLand({ key, land }: Channel, changes: Land | undefined): void {
+    if (!changes) return;
+    land.take(changes);
+    this.#lands.set(key, land);
+    this.#takeBanners(changes.banners);
+    this.#postLand(key);
+  }
+
+  #takeSummaries(summaries: Summaries): void {
+    takeSummaries(this.#summaries, summaries, this.#side);
+    this.#takeBanners(summaries.banners);
+    this.post('summaries');
+  }
+
   #takeDelta(delta: Delta): void {
     const channel = this.#channel(delta.channel);
     for (const slot of delta.departures) this.#vacate(channel, slot);
@@ -312,6 +405,8 @@ export class Mirror implements World {
     this.#takeNotes(channel.notes, delta.notes);
     if (delta.patch) this.#takePatch(channel, delta.patch);
     this.#takeDeeds(channel, delta.deeds);
+    this.#marches.take(delta.channel, delta.marches);
+    this.#takeLand(channel, delta.land);
   }
 
   #load({ chunkX: x, chunkY: y, terrain, patches }: Snapshot): HeldChunk {
@@ -328,14 +423,18 @@ export class Mirror implements World {
   #takeSnapshot(snapshot: Snapshot): void {
     expect(!this.#channels.has(snapshot.channel), `channel ${snapshot.channel} is already held`);
     const channel: Channel = {
+      key: chunkKey(snapshot.chunkX, snapshot.chunkY),
       corner: { x: snapshot.chunkX * this.#side, y: snapshot.chunkY * this.#side },
       slots: [],
       notes: new Map(),
       chunk: snapshot.audience ? undefined : this.#load(snapshot),
+      land: new HeldLand(),
     };
     this.#channels.set(snapshot.channel, channel);
     for (const look of snapshot.looks) this.#takeLook(look);
     this.#takeArrivals(channel, snapshot.entities);
     this.#takeNotes(channel.notes, snapshot.notes);
+    this.#marches.take(snapshot.channel, snapshot.marches);
+    this.#takeLand(channel, snapshot.land);
   }
 }

@@ -60,6 +60,8 @@ export class Timeline {
 
     for (const entity of mirror.entities.values())
       if (entity !== self) draw(entity, entity, this.shownTick, shown, fade);
+    for (const pieces of [mirror.marches, mirror.holdings])
+      for (const piece of pieces.values()) piece.draw(shown);
     if (self) {
       self.moved = true; // Any message or input may have changed its course.
       draw(self, this.#ownCourse(self), this.#ownTick, own, fade);

@@ -2,6 +2,7 @@
 // y pointing down. Time is in ticks, unless a name ends in Ms.
 import type {
   Ability,
+  Command,
   Decoration,
   Figures,
   Front,
@@ -85,6 +86,53 @@ export interface Entity {
   readonly stepY: number;
 }
 
+/** Of a march: a straight line between two cells' centres. If they are the same, it is a wait. */
+export interface Step {
+  readonly from: Readonly<Point>;
+  readonly to: Readonly<Point>;
+  /** Those cells' centres, in units. */
+  readonly fromCentre: Readonly<Point>;
+  readonly toCentre: Readonly<Point>;
+  /** Ticks, with their fractions. */
+  readonly start: number;
+  readonly end: number;
+}
+
+/** An entity that is known by its march, or because the player owns it. It is changed in place. */
+export interface Piece extends Entity {
+  /** In order of time, and some may be past. Empty if it is not on the march. */
+  readonly steps: readonly Step[];
+  /**
+   * False if, as of the last `Client.frame`, it is on a part of its way that the client is not
+   * shown. Its position is then the start of the next step that is, or else the end of the last.
+   */
+  readonly isPlaced: boolean;
+}
+
+export interface Landmark {
+  readonly id: number;
+  readonly kind: string;
+  readonly name: string;
+  readonly guild: number;
+  readonly position: Readonly<Point>;
+}
+
+/** A chunk from afar. Three of the lists count through its parts, `SUMMARY_SIDE` to a row. */
+export interface Summary {
+  /** As for a `Chunk`. */
+  readonly x: number;
+  readonly y: number;
+  /** A gid that stands for each part. */
+  readonly terrain: readonly number[];
+  /** The guild with the most land that is seen there, or 0. */
+  readonly owners: readonly number[];
+  /** Whether any of it is seen. */
+  readonly seen: readonly boolean[];
+  /** About how many entities each guild has in the chunk. 0 stands for those in none. */
+  readonly crowds: ReadonlyMap<number, number>;
+  readonly landmarks: readonly Landmark[];
+}
+
 /** The tiles and walls of one chunk. It is changed in place. */
 export interface Chunk {
   /** Its top left is at (x, y) times `MapInfo.chunkSize` times 256 units. */
@@ -109,8 +157,23 @@ export interface World {
   /** These two are replaced with each `reset`. */
   readonly map: MapInfo;
   readonly grid: Grid;
+  /** Those that are in view and not on the march. */
   readonly entities: ReadonlyMap<number, Entity>;
+  /** The marches that cross the chunks in view, each with the steps that those show. */
+  readonly marches: ReadonlyMap<number, Piece>;
+  /** All that the player owns but its body, wherever it is. A march here has its whole way. */
+  readonly holdings: ReadonlyMap<number, Piece>;
+  /** From the first of `entities`, `holdings` and `marches` that has it. */
+  find(id: number): Entity | undefined;
+  /** Of each guild whose land the client has been shown. */
+  readonly guildNames: ReadonlyMap<number, string>;
   chunks(): Iterable<Chunk>;
+  /** They are kept up to date only while the client is zoomed out. */
+  summaries(): Iterable<Summary>;
+  /** The guild whose land a cell is. 0 if it is nobody's, or not seen. */
+  owner(cell: Readonly<Point>): number;
+  /** False if the cell is under fog, or not held. */
+  sees(cell: Readonly<Point>): boolean;
   /** 0 if the cell is empty or not held. `layer` counts through `map.layers`. */
   tile(layer: number, cell: Readonly<Point>): number;
   /** Whether `box` overlaps a wall. Chunks that are not held count as solid. */
@@ -127,6 +190,23 @@ export interface Deed {
   /** May be 0, or an entity that is out of view. */
   actor: number;
   at: Point;
+}
+
+export interface Order {
+  /** A cell, or the id of an entity that the player can see. */
+  to?: Readonly<Point> | number;
+  /** The default is `Command.MARCH` if there is a `to`, and otherwise `Command.RULES`. */
+  command?: Command;
+  /** For the rules: up to 64 bytes. */
+  purpose?: string;
+}
+
+/** How much a free camera takes in. */
+export interface Lens {
+  /** Chunks across: odd, and held to `rights.cameraSpan`. The default, 0, is that many. */
+  span?: number;
+  /** Be sent summaries in place of chunks. */
+  zoomedOut?: boolean;
 }
 
 export interface Chat {
@@ -177,12 +257,22 @@ export interface Events {
   change: [entity: Entity, trait: Trait];
   /** The guild's or the owner's fields of this entity have changed. */
   note: [entity: number];
+  /** That entry of `World.marches` has come, changed or gone. */
+  march: [entity: number];
+  /** Likewise for `World.holdings`. */
+  holding: [entity: number];
   load: [chunk: Chunk];
+  /** Some of its cells have another owner, or have come into sight or gone out of it. */
+  land: [chunk: Chunk];
+  /** Some have come, changed or gone. */
+  summaries: [];
   /** The tiles of these layers have changed, or the walls, or both. */
   patch: [chunk: Chunk, layers: number[], walls: boolean];
   unload: [chunk: Chunk];
   /** `map.layers[layer].hidden` has changed. */
   layer: [layer: number];
+  /** The rules have put the camera there, zoomed in; or with no place, back with the body. */
+  camera: [at: Readonly<Point> | undefined];
   deed: [deed: Deed];
   chat: [chat: Chat];
   custom: [name: string, data: Json | undefined];
@@ -250,13 +340,15 @@ export interface Options {
 export interface Client {
   readonly state: 'joined' | 'resuming' | 'closed';
   readonly role: Role;
-  /** What it may do on this map besides playing. Replaced with each `reset`. */
+  /** What it may do on this map besides playing. It may change at any time. */
   readonly rights: Rights;
-  /** How far the camera has got; undefined while it is with the body. */
+  /** Where the server last said that the camera is; undefined while it is with the body. */
   readonly view: Readonly<Point> | undefined;
+  /** Whether the server is sending summaries in place of chunks. */
+  readonly isZoomedOut: boolean;
   readonly tickRate: number;
   readonly world: World;
-  /** The client's own body. A watcher has none, and a free camera may leave it out of view. */
+  /** The client's own body. Watchers and commanders have none, and a free camera may lose it. */
   readonly self: Entity | undefined;
   readonly player: Player;
   readonly abilities: readonly Ability[];
@@ -274,7 +366,7 @@ export interface Client {
     listener: (...values: Events[Name]) => void,
   ): () => void;
 
-  /** Call before drawing. It sets `x` and `y` of every entity. */
+  /** Call before drawing. It sets `x` and `y` of every entity, march and holding. */
   frame(): void;
 
   /**
@@ -289,15 +381,17 @@ export interface Client {
   go(destination: Readonly<Point>): Promise<Result>;
   /** Uses an ability, by name or number, on an entity's id or at a place. */
   act(ability: string | number, target: number | Readonly<Point>): Promise<Result>;
+  /** To one of `world.holdings`. An order that is obeyed resolves once the server has saved it. */
+  order(entity: number, order: Readonly<Order>): Promise<Result>;
   say(text: string, scope?: Scope): Promise<Result>;
   /** Sends a custom message to the rules. False if the client is not joined. */
   send(name: string, data?: Json): boolean;
 
   /**
-   * Has what the client sees glide to a place, or with none go back to its body. It may be called on
-   * every frame. It needs a `rights.cameraSpeed`.
+   * Has the client see a place, or with none go back to its body. It may be called on every
+   * frame. It needs a `rights.cameraSpeed`.
    */
-  look(at?: Readonly<Point>): void;
+  look(at?: Readonly<Point>, lens?: Readonly<Lens>): void;
   /** Sets up to 4,096 cells of one of `rights.canvases`, by its place there. A gid of 0 erases. */
   paint(canvas: number, cells: Readonly<Rect>, gid: number): Promise<Result>;
   /** Reads such cells, into the result's `gids`. */

@@ -6,6 +6,7 @@ import { Overlays } from './overlays/overlays.js';
 import { Combat } from './play/combat.js';
 import { Keys } from './play/keys.js';
 import { Marks } from './play/marks.js';
+import { Orders } from './play/orders.js';
 import { Pilot } from './play/pilot.js';
 import { listenToPointer } from './play/pointer.js';
 import { Scene } from './scene/index.js';
@@ -17,8 +18,10 @@ import { el } from './ui/dom.js';
 import type { Door } from './ui/door.js';
 import { createHint, showHelp } from './ui/help.js';
 import type { IconName } from './ui/icons.js';
+import { Menu } from './ui/menu.js';
 import { Minimap } from './ui/minimap.js';
 import { Objectives } from './ui/objectives.js';
+import { Roster } from './ui/roster.js';
 import { type Tool, Toolbar } from './ui/toolbar.js';
 
 /** The panels change no faster than a person reads them. */
@@ -42,6 +45,11 @@ export async function runViewer(client: Client, door: Door): Promise<void> {
   const keys = new Keys();
   const pilot = new Pilot(client, scene, keys, banners);
   const combat = new Combat(client, scene, banners);
+  const orders = new Orders(client, scene, banners);
+  const menu = new Menu(client, scene, orders);
+  const roster = new Roster(client, scene, orders, ({ id }) => {
+    if (pilot.free) scene.camera.follow(id);
+  });
   const marks = new Marks(scene);
   const overlays = new Overlays(client, scene);
   const editor = new Editor(client, scene, banners);
@@ -54,37 +62,45 @@ export async function runViewer(client: Client, door: Door): Promise<void> {
   });
 
   const toolbar = new Toolbar(keys);
-  if (client.role === Role.ADMIN) {
-    toolbar.add({ label: 'Free camera', icon: 'eye', letter: 'F', press: () => pilot.toggleFree(), isOn: () => pilot.free });
-    toolbar.add(panelTool('Edit tiles', 'pencil', 'E', editor.element));
-  }
+  toolbar.add({
+    label: 'Free camera', icon: 'eye', letter: 'F', press: () => pilot.toggleFree(), isOn: () => pilot.free,
+    isOffered: () => pilot.hasBody && client.rights.cameraSpeed > 0,
+  });
+  if (client.role === Role.ADMIN) toolbar.add(panelTool('Edit tiles', 'pencil', 'E', editor.element));
   toolbar.add(panelTool('Show overlays', 'layers', 'O', overlays.element));
   toolbar.add({ label: 'Join as someone else', icon: 'person', letter: 'J', press: () => door.showRejoin() });
   toolbar.add({ label: 'Help', icon: 'question', letter: 'H', press: () => showHelp(client) });
 
   for (let slot = 0; slot < KEYED_SLOTS; slot++) {
-    keys.bindRepeating(`Digit${slot + 1}`, (held) => void combat.use(slot, held));
+    keys.bindRepeating(`Digit${slot + 1}`, (held) => {
+      if (pilot.hasBody) void combat.use(slot, held);
+      else if (!held) roster.press(slot);
+    });
   }
   keys.bind('KeyT', () => combat.targetNext());
-  keys.bind('Escape', () => combat.choose(undefined));
+  keys.bind('Escape', () => {
+    combat.choose(undefined);
+    orders.choose(undefined);
+    menu.close();
+  });
   keys.bind('Enter', () => chat.focus());
   keys.bind('Equal', () => scene.camera.zoomBy(Math.SQRT2));
   keys.bind('Minus', () => scene.camera.zoomBy(Math.SQRT1_2));
-  listenToPointer(stage, { scene, pilot, combat, editor });
+  listenToPointer(stage, { client, scene, pilot, combat, editor, orders, menu });
 
   document.body.append(el('div', 'hud',
-    el('div', 'left', ownCard.element, targetCard.element, editor.element, overlays.element),
+    el('div', 'left', ownCard.element, roster.element, targetCard.element, editor.element, overlays.element),
     el('div', 'top', createHint(client), ...banners.elements),
     el('div', 'right', minimap.element, objectives.element),
-    chat.element, abilityBar.element, toolbar.element));
+    chat.element, abilityBar.element, toolbar.element), menu.element);
 
   function updatePanels(): void {
     ownCard.show(client.self);
     targetCard.show(combat.target);
     minimap.update(pilot.focus, objectives.all);
     objectives.update(pilot.focus);
-    marks.update(pilot.destination, objectives.all);
-    for (const part of [abilityBar, banners, toolbar]) part.update();
+    marks.update(pilot.destination, objectives.all, menu.spot && client.world.grid.outline(menu.spot.cell));
+    for (const part of [abilityBar, banners, roster, toolbar]) part.update();
   }
 
   let lastMs = performance.now();
@@ -97,6 +113,7 @@ export async function runViewer(client: Client, door: Door): Promise<void> {
     overlays.update(nowMs);
     editor.update();
     scene.draw(nowMs);
+    menu.update();
     if (nowMs - panelsMs < PANEL_MS && client.state !== 'closed') return;
     panelsMs = nowMs;
     updatePanels();

@@ -32,11 +32,11 @@ export class Combat {
   /** The player's own, in the order of their slots. */
   get abilities(): Ability[] {
     const { role, player, abilities } = this.#client;
-    return role === Role.WATCHER ? [] : player.abilities.flatMap((number) => abilities[number] ?? []);
+    return role === Role.WATCHER || player.commander ? [] : player.abilities.flatMap((number) => abilities[number] ?? []);
   }
 
   get target(): Entity | undefined {
-    return this.#client.world.entities.get(this.#scene.target ?? 0);
+    return this.#client.world.find(this.#scene.target ?? 0);
   }
 
   choose(entity: number | undefined): void {

@@ -1,4 +1,4 @@
-/** Rings on the ground, for the destination and the objectives. */
+/** Marks on the ground, for the destination, the objectives and the cell that a menu is open on. */
 import { Graphics } from 'pixi.js';
 import type { Point } from 'tileward';
 
@@ -16,8 +16,8 @@ export class Marks {
     scene.overlay.addChild(this.#graphics);
   }
 
-  update(destination: Point | undefined, objectives: Objective[]): void {
-    const wanted = JSON.stringify([destination, objectives]);
+  update(destination: Point | undefined, objectives: Objective[], outline: Point[] | undefined): void {
+    const wanted = JSON.stringify([destination, objectives, outline]);
     if (wanted === this.#drawn) return;
     this.#drawn = wanted;
     const graphics = this.#graphics.clear();
@@ -25,6 +25,7 @@ export class Marks {
       graphics.circle(place.x, place.y, Math.max(radius, RING_UNITS))
         .stroke({ color: OBJECTIVE_COLOR, alpha: 0.6, width: LINE_UNITS });
     }
+    if (outline) graphics.poly(outline).fill({ color: 0xffffff, alpha: 0.25 }).stroke({ color: 0xffffff, width: LINE_UNITS });
     if (destination) graphics.circle(destination.x, destination.y, RING_UNITS).stroke({ color: 0xffffff, width: LINE_UNITS });
   }
 }

@@ -1,11 +1,17 @@
 /** Moves the body, or the camera when that is free. */
-import { type Client, Gait, type Point, Role } from 'tileward';
+import { BLOCK_UNITS, type Client, Gait, type Point, Role } from 'tileward';
 
+import { clamp, extentOf, project } from '../scene/geometry.js';
 import type { Scene } from '../scene/index.js';
 import type { Banners } from '../ui/banners.js';
 import type { Keys } from './keys.js';
+import { lensFor } from './lens.js';
 
 const PAN_PIXELS_PER_MS = 0.7;
+/** The server sums up no more chunks across than this. */
+const FAR_CHUNKS = 64;
+/** Zoomed right out, this much more than the map is on screen. */
+const FAR_MARGIN = 1.1;
 const STILL = { x: 0, y: 0 };
 
 export class Pilot {
@@ -29,15 +35,19 @@ export class Pilot {
     const arrive = (): void => {
       if (client.world.map.name === map) return;
       map = client.world.map.name;
-      this.#freed = false;
-      if (client.view) scene.lookAt(client.view);
+      this.#put(client.view);
     };
     client.on('reset', arrive);
+    client.on('camera', (at) => this.#put(at));
     arrive();
   }
 
+  get hasBody(): boolean {
+    return this.#client.role !== Role.WATCHER && !this.#client.player.commander;
+  }
+
   get free(): boolean {
-    return this.#freed || this.#client.role === Role.WATCHER;
+    return this.#freed || !this.hasBody;
   }
 
   /** The middle of the screen, in units. */
@@ -68,11 +78,33 @@ export class Pilot {
     const { camera } = this.#scene;
     if (!this.free) {
       camera.follow(this.#client.self?.id);
+      camera.allow(undefined);
       return;
     }
     const { x, y } = this.#keys.way;
     if (x || y) camera.pan(x * elapsedMs * PAN_PIXELS_PER_MS, y * elapsedMs * PAN_PIXELS_PER_MS);
-    this.#client.look(this.focus);
+    this.#keepOnMap();
+    if (this.#client.rights.cameraSpeed) this.#client.look(this.focus, lensFor(this.#client, this.#scene));
+  }
+
+  #put(at: Point | undefined): void {
+    this.#freed = at !== undefined;
+    if (!at) return;
+    if (this.hasBody) this.#client.steer(STILL);
+    this.#scene.lookAt(at);
+    if (lensFor(this.#client, this.#scene).zoomedOut) this.#scene.resetZoom();
+  }
+
+  #keepOnMap(): void {
+    const { camera } = this.#scene;
+    const { map, grid } = this.#client.world;
+    const { x, y, width, height } = extentOf(grid, map);
+    const { focus } = this;
+    const held = { x: clamp(focus.x, x, x + width), y: clamp(focus.y, y, y + height) };
+    if (held.x !== focus.x || held.y !== focus.y) camera.centre = grid.toScreen(held);
+    const far = FAR_CHUNKS * map.chunkSize * BLOCK_UNITS;
+    const { left, top, right, bottom } = project(grid, { x, y, width: Math.min(width, far), height: Math.min(height, far) });
+    camera.allow({ x: FAR_MARGIN * (right - left), y: FAR_MARGIN * (bottom - top) });
   }
 
   get #sideView(): boolean {

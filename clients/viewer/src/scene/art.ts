@@ -6,6 +6,7 @@ import { Atlas } from './atlas.js';
 import { fromHsl, hueOf, opaque } from './colors.js';
 import { boxAround, clamp, cornersOf, scatter } from './geometry.js';
 import { averageColor, loadImage, type Picture, plainPicture, trim, whole } from './pictures.js';
+import { remember } from './remember.js';
 
 const FLIP_X = 1 << 31;
 const FLIP_Y = 1 << 30;
@@ -52,12 +53,6 @@ export class Reel<Frame> {
     for (const [frame, ms] of this.#frames) if ((leftMs -= ms) < 0) return frame;
     return this.#first;
   }
-}
-
-function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
-  let value = cache.get(key);
-  if (value === undefined) cache.set(key, (value = make()));
-  return value;
 }
 
 function keyOf(image: Image): string {
@@ -155,6 +150,13 @@ export class Art {
     return remember(this.#figures, gid, () =>
       this.#reel(gid, (frame) => this.#atlas.add(cut(this.pictureOf(frame)))),
     );
+  }
+
+  /** The same, standing still, for a page. */
+  portraitOf(className: string): Picture | undefined {
+    const gid = this.#classes.get(className.toLowerCase());
+    const picture = gid === undefined ? undefined : this.#ownPicture(gid);
+    return picture && trim(picture);
   }
 
   /** Takes a face's pixels into a box whose bottom left is 0, 0, flipped and turned as `gid` says. */

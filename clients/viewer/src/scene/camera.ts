@@ -12,6 +12,7 @@ export class Camera {
   /** The map pixel in the middle of the screen. */
   centre: Point = { x: 0, y: 0 };
   #zoom = 1;
+  #leastZoom = LEAST_ZOOM;
   #screen = { width: 1, height: 1, density: 1 };
   #following: number | undefined;
   /** From the subject to the centre; unknown until a new subject has been seen. */
@@ -23,7 +24,7 @@ export class Camera {
   }
 
   set zoom(zoom: number) {
-    this.#zoom = clamp(zoom, LEAST_ZOOM, MOST_ZOOM);
+    this.#zoom = clamp(zoom, this.#leastZoom, MOST_ZOOM);
   }
 
   get following(): number | undefined {
@@ -43,6 +44,12 @@ export class Camera {
       x: this.snap(this.#screen.width / 2 - this.centre.x * this.#zoom),
       y: this.snap(this.#screen.height / 2 - this.centre.y * this.#zoom),
     };
+  }
+
+  /** Lets it zoom out until so many of the map's pixels fit the screen; or with none, only as far as usual. */
+  allow(size: Point | undefined): void {
+    this.#leastZoom = size ? Math.min(this.#screen.width / size.x, this.#screen.height / size.y, LEAST_ZOOM) : LEAST_ZOOM;
+    this.zoom = this.#zoom;
   }
 
   /** Keeps an entity in the middle, whenever it is in the mirror. */

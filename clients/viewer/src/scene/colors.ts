@@ -3,6 +3,8 @@ import { Color } from 'pixi.js';
 
 import { scatter } from './geometry.js';
 
+export const TARGET_COLOR = 0xffd23e;
+
 /** Reads Tiled's #RRGGBB or #AARRGGBB, whose # is optional, as ARGB. */
 export function parseColor(text: string): number | undefined {
   const digits = /^#?((?:[0-9a-f]{2}){3,4})$/i.exec(text)?.[1];

@@ -5,7 +5,7 @@ import { type Ability, AbilityKind, type Deed, type Grid, type Point } from 'til
 import type { Camera } from './camera.js';
 import { fromHsl, hueOf } from './colors.js';
 import { flatOf, scatter } from './geometry.js';
-import { LETTERING } from './plates.js';
+import { LETTERING } from './lettering.js';
 import type { Shapes } from './shapes.js';
 
 /** Past these, a new one is not drawn. They also bound what gathers while the page is hidden. */

@@ -1,10 +1,10 @@
 /** One entity on the map: its body, and the marks around it. */
 import { type Container, Matrix, Sprite, type Texture } from 'pixi.js';
-import { type Entity, Gait, type Point, Status } from 'tileward';
+import { type Entity, Gait, type Piece, type Point, Status } from 'tileward';
 
 import type { Reel } from './art.js';
 import type { Camera } from './camera.js';
-import { fromHsl, guildColor, hueOf } from './colors.js';
+import { fromHsl, guildColor, hueOf, TARGET_COLOR } from './colors.js';
 import { type Box, flatOf, move, overlaps, project } from './geometry.js';
 import type { Setting } from './layer.js';
 import type { Shapes } from './shapes.js';
@@ -18,7 +18,6 @@ const SLOWED = 0x9cc8ff;
 const DEAD = 0x8a8a96;
 const GATE = 0xb98548;
 const STARS = 0xffe45c;
-const TARGET = 0xffd23e;
 
 /** Where figures are drawn, and with what. */
 export interface Stage extends Setting {
@@ -28,7 +27,7 @@ export interface Stage extends Setting {
 }
 
 export class Figure {
-  readonly entity: Entity;
+  readonly entity: Entity | Piece;
   /** Where it was last drawn, in the map's pixels. Undefined while it is off screen. */
   box: Box | undefined;
   readonly #stage: Stage;
@@ -45,7 +44,7 @@ export class Figure {
   #hurtMs = -Infinity;
   #aliveMs = -Infinity;
 
-  constructor(stage: Stage, entity: Entity) {
+  constructor(stage: Stage, entity: Entity | Piece) {
     const { grid, art, shapes } = stage;
     const { width, height } = entity;
     this.entity = entity;
@@ -89,7 +88,8 @@ export class Figure {
     const { grid } = this.#stage;
     const at = camera.snapPixels(grid.toScreen(this.entity));
     const box = move(this.#extent, at.x, at.y);
-    this.box = overlaps(box, view) ? box : undefined;
+    const isPlaced = !('isPlaced' in this.entity) || this.entity.isPlaced;
+    this.box = isPlaced && overlaps(box, view) ? box : undefined;
     this.#body.visible = this.box !== undefined;
     if (!this.isDead) this.#aliveMs = nowMs;
     this.#drawRing(at, isTarget);
@@ -190,7 +190,7 @@ export class Figure {
     const isSideView = this.#stage.map.physics?.gait === Gait.SIDE;
     ring.setSize(width, width * (isSideView ? 0.25 : 0.55));
     ring.position.set(at.x, at.y + this.#extent.bottom - (isSideView ? 0 : ring.height / 5));
-    ring.tint = isTarget ? TARGET : this.#color;
+    ring.tint = isTarget ? TARGET_COLOR : this.#color;
     ring.alpha = this.#alpha();
   }
 

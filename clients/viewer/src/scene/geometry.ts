@@ -1,6 +1,6 @@
 /** Points and boxes, in whichever of units, map pixels or screen pixels their holder says. */
 import { Matrix } from 'pixi.js';
-import type { Grid, Point, Rect } from 'tileward';
+import { BLOCK_UNITS, type Chunk, type Grid, type MapInfo, type Point, type Rect } from 'tileward';
 
 export interface Box {
   readonly left: number;
@@ -53,6 +53,17 @@ export function flatOf({ matrix: { a, b, c, d } }: Grid): Matrix {
 export function project(grid: Grid, { x, y, width, height }: Rect): Box {
   const corners = cornersOf({ left: x, top: y, right: x + width, bottom: y + height });
   return boxAround(corners.map((corner) => grid.toScreen(corner)));
+}
+
+/** In units. */
+export function areaOf({ chunkSize }: MapInfo, { x, y }: Chunk): Rect {
+  const side = chunkSize * BLOCK_UNITS;
+  return { x: x * side, y: y * side, width: side, height: side };
+}
+
+/** The whole map, in units. */
+export function extentOf(grid: Grid, { cells }: MapInfo): Rect {
+  return grid.extent(cells ?? { x: 0, y: 0, width: 1, height: 1 });
 }
 
 export function move(box: Box, x: number, y: number): Box {

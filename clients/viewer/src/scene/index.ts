@@ -13,8 +13,10 @@ import type { Client, Point } from 'tileward';
 import { Art } from './art.js';
 import { Camera } from './camera.js';
 import { parseColor, rgbOf } from './colors.js';
-import { matrixOf } from './geometry.js';
+import { extentOf, matrixOf } from './geometry.js';
+import type { Relief } from './relief.js';
 import { createShapes } from './shapes.js';
+import { createRamp } from './wash.js';
 import { WorldView } from './world-view.js';
 
 export type { Art } from './art.js';
@@ -34,8 +36,9 @@ export class Scene {
   readonly overlay = new Container();
   /** Above everything, in screen pixels. */
   readonly screenOverlay = new Container();
-  /** This entity is ringed and named. */
+  /** These entities are ringed and named: what the player aims at, and which holding is to go. */
   target: number | undefined;
+  chosen: number | undefined;
   /** Whether to shade the collision masks everywhere, and not only where art is missing. */
   showWalls = false;
 
@@ -43,6 +46,7 @@ export class Scene {
   readonly #client: Client;
   readonly #renderer: WebGLRenderer;
   readonly #shapes = createShapes();
+  readonly #ramp = createRamp();
   readonly #onMap = new Container({ children: [this.overlay] });
   readonly #stage = new Container({ children: [this.#onMap, this.screenOverlay] });
   readonly #stopListening: () => void;
@@ -78,20 +82,25 @@ export class Scene {
     return this.#shown?.art;
   }
 
+  /** Likewise. */
+  get relief(): Relief | undefined {
+    return this.#shown?.view.relief;
+  }
+
   /** Call on each frame, after `Client.frame`. While images load, the last frame stays. */
   draw(nowMs: number): void {
     const { camera } = this;
-    const { grid, entities } = this.#client.world;
+    const { world } = this.#client;
     const elapsedMs = nowMs - this.#drawnMs;
     this.#drawnMs = nowMs;
     if (!this.#shown) return;
 
     this.#fit();
-    const subject = camera.following === undefined ? undefined : entities.get(camera.following);
-    if (subject) camera.track(grid.toScreen(subject), elapsedMs);
+    const subject = camera.following === undefined ? undefined : world.find(camera.following);
+    if (subject) camera.track(world.grid.toScreen(subject), elapsedMs);
     this.#onMap.position = camera.origin;
     this.#onMap.scale = camera.zoom;
-    this.#shown.view.draw(nowMs, this.target, this.showWalls);
+    this.#shown.view.draw(nowMs, (id) => id === this.target || id === this.chosen, this.showWalls);
     this.#shown.art.upload(camera.zoom * devicePixelRatio < 1);
     this.#renderer.render(this.#stage);
   }
@@ -100,6 +109,13 @@ export class Scene {
   lookAt(position: Point): void {
     this.camera.follow(undefined);
     this.camera.centre = this.#client.world.grid.toScreen(position);
+  }
+
+  /** Goes back to the zoom that a map starts at. */
+  resetZoom(): void {
+    const { x, y } = this.#client.world.grid.cellPixels;
+    const zoom = this.#element.clientHeight / CELLS_HIGH / Math.sqrt(x * y);
+    this.camera.zoom = zoom >= 1 ? Math.round(zoom) : 1 / Math.round(1 / zoom);
   }
 
   toScreen(position: Point): Point {
@@ -149,7 +165,7 @@ export class Scene {
     const art = await Art.load(map, grid);
     if (load !== this.#loads) return;
 
-    const view = new WorldView(this.#client, this.camera, { map, grid, art }, this.#shapes);
+    const view = new WorldView(this.#client, this.camera, { map, grid, art }, this.#shapes, this.#ramp);
     this.#shown = { art, view };
     this.#onMap.addChildAt(view.onMap, 0);
     this.#stage.addChildAt(view.onScreen, 1);
@@ -160,10 +176,9 @@ export class Scene {
   /** Sets the camera for a map that is new. */
   #aim(): void {
     const { self, world: { map, grid } } = this.#client;
-    const { x, y, width, height } = grid.extent(map.cells ?? { x: 0, y: 0, width: 1, height: 1 });
+    const { x, y, width, height } = extentOf(grid, map);
     this.#mapName = map.name;
     this.camera.centre = grid.toScreen(self?.position ?? { x: x + width / 2, y: y + height / 2 });
-    const zoom = this.#element.clientHeight / CELLS_HIGH / Math.sqrt(grid.cellPixels.x * grid.cellPixels.y);
-    this.camera.zoom = zoom >= 1 ? Math.round(zoom) : 1 / Math.round(1 / zoom);
+    this.resetZoom();
   }
 }

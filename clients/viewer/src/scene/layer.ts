@@ -18,6 +18,9 @@ export function discard(sprite: Sprite | TilingSprite | undefined): void {
   sprite?.destroy({ texture: true });
 }
 
+/** Whether an entity is to be ringed and named. */
+export type Marking = (entity: number) => boolean;
+
 export interface LayerView {
   /** Its owner places it, tints it and destroys it. */
   readonly container: Container;

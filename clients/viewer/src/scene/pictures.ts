@@ -99,3 +99,26 @@ export function trim(picture: Picture): Picture {
   const [x, y] = [picture.x + left, picture.y + top];
   return { image: picture.image, x, y, width: right - left, height: bottom - top };
 }
+
+/** Lays 0xAARRGGBB over the pixel that starts at `at`. */
+function blend(pixels: Uint8ClampedArray, at: number, color: number): void {
+  const over = (color >>> 24) / 255;
+  const under = (pixels[at + 3] ?? 0) / 255 * (1 - over);
+  if (over === 0) return;
+  for (let part = 0; part < 3; part++) {
+    const value = (color >>> (16 - 8 * part)) & 0xff;
+    pixels[at + part] = (value * over + (pixels[at + part] ?? 0) * under) / (over + under);
+  }
+  pixels[at + 3] = 255 * (over + under);
+}
+
+/** A pixel for each cell. `layers` are from the bottom up, and `colorOf` gives ARGB. */
+export function paintGids(
+  width: number, height: number, layers: readonly (Uint32Array | number[])[], colorOf: (gid: number) => number,
+): HTMLCanvasElement {
+  const image = new ImageData(width, height);
+  for (const gids of layers) for (const [cell, gid] of gids.entries()) if (gid) blend(image.data, 4 * cell, colorOf(gid));
+  const context = createCanvas(width, height);
+  context.putImageData(image, 0, 0);
+  return context.canvas;
+}

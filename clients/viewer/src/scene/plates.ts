@@ -1,10 +1,12 @@
 /** Names and health bars. They are in screen pixels, so that they can be read at any zoom. */
-import { Container, Sprite, Text, TextStyle } from 'pixi.js';
+import { Container, Text } from 'pixi.js';
 import type { Point } from 'tileward';
 
 import type { Camera } from './camera.js';
 import type { Figure } from './figure.js';
 import { type Box, clamp, overlaps } from './geometry.js';
+import { LETTERING } from './lettering.js';
+import { SpritePool } from './pool.js';
 import type { Shapes } from './shapes.js';
 
 /** Each name is a texture, and in a crowd no more than this can be read anyway. */
@@ -13,14 +15,6 @@ const MOST_NAMES = 40;
 const CHOICE_MS = 400;
 const BAR_HEIGHT = 3;
 const LETTER = { width: 7, height: 15 };
-
-export const LETTERING = new TextStyle({
-  fontFamily: ['system-ui', 'sans-serif'],
-  fontSize: 12,
-  fontWeight: '600',
-  fill: 0xffffff,
-  stroke: { color: 0x101018, width: 3, join: 'round' },
-});
 
 /** The top of its head, on screen. */
 function crownOf(camera: Camera, box: Box): Point {
@@ -34,9 +28,9 @@ function healthColor(share: number): number {
 }
 
 export class Plates {
-  readonly #bars = new Container();
+  readonly #bars = new SpritePool();
   readonly #labels = new Container();
-  readonly container = new Container({ children: [this.#bars, this.#labels] });
+  readonly container = new Container({ children: [this.#bars.container, this.#labels] });
   readonly #shapes: Shapes;
   readonly #names = new Map<Figure, Text>();
   #chosenMs = -Infinity;
@@ -99,17 +93,9 @@ export class Plates {
     }
   }
 
-  /** The bars' sprites are a pool, dealt out afresh on each frame. */
   #drawBars(camera: Camera, figures: readonly Figure[], notable: readonly Figure[]): void {
-    const bars = this.#bars;
-    let used = 0;
-    const fill = (x: number, y: number, width: number, height: number, tint: number) => {
-      const sprite = bars.children[used++] ?? bars.addChild(new Sprite(this.#shapes.block));
-      sprite.visible = true;
-      sprite.position.set(x, y);
-      sprite.setSize(width, height);
-      sprite.tint = tint;
-    };
+    const fill = (x: number, y: number, width: number, height: number, tint: number) =>
+      this.#bars.put(this.#shapes.block, x + width / 2, y + height / 2, width, height, tint);
     for (const figure of figures) {
       const { box, entity: { health, maxHealth } } = figure;
       if (!box || maxHealth === 0 || figure.isDead) continue;
@@ -120,6 +106,6 @@ export class Plates {
       fill(x - half - 1, y - 2 * BAR_HEIGHT - 1, 2 * half + 2, BAR_HEIGHT + 2, 0x15131c);
       fill(x - half, y - 2 * BAR_HEIGHT, Math.ceil(2 * half * share), BAR_HEIGHT, healthColor(share));
     }
-    for (const spare of bars.children.slice(used)) spare.visible = false;
+    this.#bars.finish();
   }
 }

@@ -61,6 +61,8 @@ const PAINTERS = {
   player: piece('M-.9 0A.9.9 0 1 1 .9 0A.9.9 0 1 1-.9 0', true),
   creature: piece('M-.9.9V-.1L-.75-.9L-.35-.6H.35L.75-.9L.9-.1V.9L.45.65L0 .9L-.45.65Z', true),
   thing: piece('M0-.9L.75-.2L0 .9L-.75-.2Z', false),
+  dot: piece('M-.9 0A.9.9 0 1 1 .9 0A.9.9 0 1 1-.9 0', false),
+  dart: piece('M-.8-.8L.9 0L-.8.8L-.35 0Z', false),
   gate: piece('M-.92-.92H.92V.92H-.92ZM-.3-.92V.92M.3-.92V.92', false),
 } satisfies Record<string, Painter>;
 

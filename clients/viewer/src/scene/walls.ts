@@ -1,8 +1,8 @@
 /** Shades the collision masks, so that walls show where there is no art to say what they are. */
 import { BufferImageSource, Container, Sprite, Texture } from 'pixi.js';
-import { BLOCK_UNITS, type Chunk, EMPTY_MASK } from 'tileward';
+import { type Chunk, EMPTY_MASK } from 'tileward';
 
-import { type Box, matrixOf, overlaps, project } from './geometry.js';
+import { areaOf, type Box, matrixOf, overlaps, project } from './geometry.js';
 import { discard, type Setting } from './layer.js';
 
 const BLOCK_BITS = 16;
@@ -67,7 +67,7 @@ export class Walls {
   load(chunk: Chunk): void {
     this.unload(chunk);
     if (chunk.masks.every((mask) => mask === EMPTY_MASK)) return;
-    this.#chunks.set(chunk, { box: project(this.#setting.grid, this.#areaOf(chunk)) });
+    this.#chunks.set(chunk, { box: project(this.#setting.grid, areaOf(this.#setting.map, chunk)) });
   }
 
   unload(chunk: Chunk): void {
@@ -80,7 +80,7 @@ export class Walls {
       const visible = overlaps(entry.box, view) && isWanted(chunk);
       if (visible && !entry.sprite) {
         const texture = paint(chunk, this.#setting.map.chunkSize);
-        entry.sprite = this.container.addChild(new Sprite({ texture, ...this.#areaOf(chunk) }));
+        entry.sprite = this.container.addChild(new Sprite({ texture, ...areaOf(this.#setting.map, chunk) }));
       }
       if (entry.sprite) entry.sprite.visible = visible;
     }
@@ -88,10 +88,5 @@ export class Walls {
 
   destroy(): void {
     for (const chunk of this.#chunks.keys()) this.unload(chunk);
-  }
-
-  #areaOf({ x, y }: Chunk) {
-    const side = this.#setting.map.chunkSize * BLOCK_UNITS;
-    return { x: x * side, y: y * side, width: side, height: side };
   }
 }

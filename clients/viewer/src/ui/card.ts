@@ -4,7 +4,7 @@ import { type Client, type Entity, Status } from 'tileward';
 import { isFoe } from '../play/targets.js';
 import { guildColor } from '../scene/index.js';
 import { cssColor, el, labelled, setText } from './dom.js';
-import { capitalised, nameOf } from './words.js';
+import { nameOf, wordsOf } from './words.js';
 
 const STATUSES = [
   [Status.DEAD, 'Dead'], [Status.STUNNED, 'Stunned'], [Status.SLOWED, 'Slowed'], [Status.HIDDEN, 'Hidden'],
@@ -38,8 +38,7 @@ export class Card {
   }
 
   #detailsOf({ id, status }: Entity): string[] {
-    const fields = Object.entries(this.#client.world.fieldsOf(id)).flatMap(([name, value]) =>
-      (typeof value === 'object' ? [] : `${capitalised(name)} ${String(value)}`));
+    const fields = wordsOf(this.#client.world.fieldsOf(id));
     return [...STATUSES.filter(([bit]) => status & bit).map(([, word]) => word), ...fields];
   }
 }

@@ -3,11 +3,10 @@ import type { Client, Point } from 'tileward';
 
 import type { Pilot } from '../play/pilot.js';
 import { isDead, isFoe } from '../play/targets.js';
-import { boxAround, clamp, cornersOf } from '../scene/geometry.js';
+import { clamp, extentOf, project } from '../scene/geometry.js';
 import { guildColor, type Scene } from '../scene/index.js';
 import { contextOf, cssColor, el, labelled, setText } from './dom.js';
 import { OBJECTIVE_COLOR, type Objective } from './objectives.js';
-import { Relief } from './relief.js';
 
 /** Of the canvas, which is shown at about half that. */
 const SIDE = 400;
@@ -22,14 +21,12 @@ export class Minimap {
   readonly element = el('section', 'panel minimap', this.#canvas, el('div', 'row', this.#place, this.#link));
   readonly #client: Client;
   readonly #scene: Scene;
-  readonly #relief: Relief;
   /** From the map's pixels to the canvas's. */
   #matrix = new DOMMatrix();
 
   constructor(client: Client, scene: Scene, pilot: Pilot) {
     this.#client = client;
     this.#scene = scene;
-    this.#relief = new Relief(client, scene);
     this.#canvas.addEventListener('click', ({ offsetX, offsetY }) => {
       const scale = SIDE / this.#canvas.clientWidth;
       const pixel = this.#matrix.inverse().transformPoint({ x: offsetX * scale, y: offsetY * scale });
@@ -48,7 +45,7 @@ export class Minimap {
     this.#matrix = this.#fit();
     context.clearRect(0, 0, SIDE, SIDE);
     context.setTransform(this.#matrix);
-    this.#relief.draw(context);
+    this.#scene.relief?.draw(context);
     const { left, top, right, bottom } = this.#scene.camera.view;
     Object.assign(context, { strokeStyle: '#fffb', lineWidth: 2 / this.#matrix.a });
     context.strokeRect(left, top, right - left, bottom - top);
@@ -58,9 +55,7 @@ export class Minimap {
 
   #fit(): DOMMatrix {
     const { map, grid } = this.#client.world;
-    const { x, y, width, height } = grid.extent(map.cells ?? { x: 0, y: 0, width: 1, height: 1 });
-    const corners = cornersOf({ left: x, top: y, right: x + width, bottom: y + height });
-    const { left, top, right, bottom } = boxAround(corners.map((corner) => grid.toScreen(corner)));
+    const { left, top, right, bottom } = project(grid, extentOf(grid, map));
     const span = Math.min(Math.max(right - left, bottom - top), MOST_CELLS * grid.cellPixels.x);
     const middle = (wanted: number, least: number, most: number): number =>
       (most - least <= span ? (least + most) / 2 : clamp(wanted, least + span / 2, most - span / 2));
@@ -81,13 +76,14 @@ export class Minimap {
       context.fill();
       context.stroke();
     };
-    for (const entity of client.world.entities.values()) {
-      if (isDead(entity) || (entity.kind && !entity.maxHealth)) continue;
+    for (const entity of [...client.world.entities.values(), ...[...client.world.marches.values()].filter(({ isPlaced }) => isPlaced)]) {
+      if (isDead(entity) || (entity.kind && !entity.maxHealth && !entity.guild)) continue;
       const { x, y } = onCanvas(entity);
       context.fillStyle = entity.guild ? cssColor(guildColor(entity.guild)) : isFoe(client, entity) ? '#e33' : '#ddd';
       context.fillRect(x - 2, y - 2, 4, 4);
     }
     for (const { place } of objectives) dot(place, 7, cssColor(OBJECTIVE_COLOR));
+    for (const holding of client.world.holdings.values()) dot(holding, 4, '#fff');
     if (client.self) dot(client.self, 6, '#fff');
   }
 }

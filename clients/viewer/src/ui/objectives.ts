@@ -1,6 +1,7 @@
 /** What the rules say there is to do, in the custom messages `briefing` and `objectives`. */
 import { BLOCK_UNITS, type Client, type Grid, type Json, type Point } from 'tileward';
 
+import { recordsOf } from '../play/records.js';
 import { distance } from '../play/targets.js';
 import { button, el, labelled, setText } from './dom.js';
 import { icon } from './icons.js';
@@ -26,9 +27,7 @@ function fromTiles(grid: Grid, x: number, y: number): Point {
 
 /** Leaves out whatever is not an objective. */
 function readObjectives(grid: Grid, data: Json | undefined): Objective[] {
-  return (Array.isArray(data) ? data : []).flatMap((item) => {
-    if (typeof item !== 'object' || item === null || Array.isArray(item)) return [];
-    const { x, y, radius, target, text, name } = item;
+  return recordsOf(data).flatMap(({ x, y, radius, target, text, name }) => {
     if (typeof x !== 'number' || typeof y !== 'number') return [];
     return {
       text: capitalised([text, name].find((each) => typeof each === 'string') ?? 'Go here'),

@@ -10,6 +10,8 @@ export interface Tool {
   press: () => void;
   /** For one that stays on. */
   isOn?: () => boolean;
+  /** For one that the player may gain or lose. */
+  isOffered?: () => boolean;
 }
 
 export class Toolbar {
@@ -21,10 +23,13 @@ export class Toolbar {
     this.#keys = keys;
   }
 
-  add({ label, icon: name, letter, press, isOn }: Tool): void {
+  add({ label, icon: name, letter, press, isOn, isOffered = () => true }: Tool): void {
     const made = this.element.appendChild(labelled(button('', press, icon(name)), label));
     made.title = `${label} (${letter})`;
-    this.#keys.bind(`Key${letter}`, press);
+    this.#keys.bind(`Key${letter}`, () => {
+      if (isOffered()) press();
+    });
+    this.#refreshes.push(() => (made.hidden = !isOffered()));
     if (isOn) this.#refreshes.push(() => setPressed(made, isOn()));
   }
 

@@ -1,0 +1,45 @@
+/** Things on screen that are dealt out afresh on each frame. */
+import { Container, Sprite, Text, type Texture } from 'pixi.js';
+
+import { LETTERING } from './lettering.js';
+
+export class SpritePool {
+  readonly container = new Container<Sprite>();
+  #used = 0;
+
+  get used(): number {
+    return this.#used;
+  }
+
+  /** With its middle at `x`, `y`. */
+  put(texture: Texture, x: number, y: number, width: number, height: number, tint: number): Sprite {
+    const sprite = this.container.children[this.#used++] ?? this.container.addChild(new Sprite({ anchor: 0.5 }));
+    Object.assign(sprite, { texture, x, y, tint, alpha: 1, rotation: 0, visible: true }).setSize(width, height);
+    return sprite;
+  }
+
+  /** Hides those that were not put on this frame. */
+  finish(): void {
+    for (const spare of this.container.children.slice(this.#used)) spare.visible = false;
+    this.#used = 0;
+  }
+}
+
+/** Each label is a texture, so it is kept for as long as its key is put on every frame. */
+export class LabelPool {
+  readonly container = new Container();
+  #last = new Map<string, Text>();
+  #next = new Map<string, Text>();
+
+  put(key: string, text: string, x: number, y: number, tint: number, fontSize: number): void {
+    const label = this.#last.get(key) ?? this.container.addChild(new Text({ style: Object.assign(LETTERING.clone(), { fontSize }) }));
+    Object.assign(label, { text, tint }).position.set(Math.round(x - label.width / 2), Math.round(y - label.height / 2));
+    this.#last.delete(key);
+    this.#next.set(key, label);
+  }
+
+  finish(): void {
+    for (const label of this.#last.values()) label.destroy({ style: true });
+    [this.#last, this.#next] = [this.#next, new Map<string, Text>()];
+  }
+}
