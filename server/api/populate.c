@@ -99,6 +99,8 @@ static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, 
                                           overrides, &prefab, err);
     json_decref(overrides);
     if (status != TW_OK) return status;
+    const tw_property *footprint = tw_properties_find(object->properties, "footprint");
+    prefab.building.ignores_object = footprint && *footprint->value;
     if (!prefab.fixed) tw_entity_find_room(world, prefab.size, &placement.position);
     status = tw_prefab_spawn(world, &prefab, &placement, out, err);
     json_decref(prefab.head.source);

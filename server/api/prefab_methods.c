@@ -1,5 +1,6 @@
 #include "api/prefab_methods.h"
 
+#include "world/fog/fog.h"
 #include "world/units.h"
 
 int32_t tw_api_speed(const tw_world *world, const json_t *params, int32_t absent) {
@@ -19,7 +20,6 @@ static tw_status read_building(const json_t *params, tw_prefab *prefab, tw_error
         (tw_building_traits){.occupies = pass || tw_rpc_has(params, "footprint"),
                              .pass = pass,
                              .steps = (int32_t)tw_rpc_number(params, "footprint", 0)};
-    prefab->is_public |= pass;
     if (prefab->building.occupies && !prefab->fixed)
         return tw_fail(err, TW_ERR_ARGUMENT, "only what is fixed can be a %s",
                        pass ? "`pass`" : "building, with a `footprint`");
@@ -135,7 +135,7 @@ const tw_method tw_prefab_methods[] = {
                 {"lasting", TW_PARAM_BOOL, false, 0, 0,
                  "Whether its entities are [saved](saving.md). By default, true."},
                 {"fields", TW_PARAM_OBJECT, false, 0, 0, "The fields that it starts with."},
-                {"sight", TW_PARAM_INTEGER, false, 0, 32,
+                {"sight", TW_PARAM_INTEGER, false, 0, TW_FOG_MAX_SIGHT_STEPS,
                  "Under [fog](fog.md), how many steps around it its guild sees."},
                 {"public", TW_PARAM_BOOL, false, 0, 0, "Under fog, everyone knows of it."},
                 {"landmark", TW_PARAM_BOOL, false, 0, 0,

@@ -87,6 +87,10 @@ tw_status tw_save_read_world(tw_saver *saver, tw_saved_world *saved, tw_error *e
 void tw_save_write_share(tw_saver *saver, tw_saved_world *saved);
 void tw_save_write_world(tw_saver *saver, tw_saved_world *saved, bool everything);
 
+/* land.c */
+tw_status tw_save_read_land(tw_saver *saver, tw_world *world, tw_error *err);
+void tw_save_write_land(tw_saver *saver, tw_world *world);
+
 /* players.c */
 void tw_save_write_player(tw_saver *saver, const tw_player *player, bool only_moved);
 void tw_save_forget_bodies(tw_saver *saver, bool all);

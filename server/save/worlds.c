@@ -74,6 +74,7 @@ tw_status tw_save_read_world(tw_saver *saver, tw_saved_world *saved, tw_error *e
     TW_TRY(tw_save_read(saver, name, "definitions", read_definitions,
                         &(defining){saver->realm, saved->world}, err));
     TW_TRY(tw_save_read(saver, name, "entity", read_entity, &keeping, err));
+    TW_TRY(tw_save_read_land(saver, saved->world, err));
     TW_TRY(tw_save_read(saver, name, "timer", read_timer, &keeping, err));
     TW_TRY(tw_save_read(saver, name, "objects", read_placed, &keeping, err));
     return tw_save_read(saver, name, "world", read_rest, &keeping, err);
@@ -186,6 +187,7 @@ void tw_save_write_world(tw_saver *saver, tw_saved_world *saved, bool everything
     write_definitions(saver, saved);
     write_rules(saver, saved);
     write_timers(saver, &keeping);
+    tw_save_write_land(saver, world);
 
     TW_EACH (id, &unsaved->removed) tw_save_numbered(saver, name, "entity", *id, false);
     unsaved->removed.count = 0;

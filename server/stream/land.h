@@ -1,4 +1,5 @@
-/* Encodes what a channel shows of the land. Results in `scratch` last until that is reset. */
+/* Encodes what a channel shows of the land. Each result lasts until `scratch` is reset, or the next
+ * of these calls. */
 #pragma once
 #include "stream/batch.h"
 #include "wire.h"

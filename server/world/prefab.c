@@ -1,38 +1,47 @@
 #include "world/prefab.h"
 
-#include "world/world.h"
+#include "world/fog/fog.h"
 
 #include <strings.h>
 
+static tw_entity_def def_of(const tw_prefab *prefab, const tw_placement *placement) {
+    tw_entity_def def = {.name = placement->name,
+                         .kind = prefab->head.text,
+                         .position = placement->position,
+                         .size = prefab->size,
+                         .heading = placement->heading,
+                         .speed = prefab->speed,
+                         .guild = placement->guild,
+                         .owner = placement->owner,
+                         .fixed = prefab->fixed,
+                         .hidden = prefab->hidden,
+                         .fleeting =
+                             !placement->avatar && (prefab->fleeting || placement->fleeting),
+                         .sight_steps = prefab->sight_steps,
+                         .landmark = prefab->landmark,
+                         .is_public = prefab->is_public || prefab->building.pass};
+    if (placement->avatar && !prefab->has_sight) def.sight_steps = TW_FOG_BODY_SIGHT_STEPS;
+    return def;
+}
+
 tw_status tw_prefab_spawn(tw_world *world, const tw_prefab *prefab, const tw_placement *placement,
                           tw_entity **out, tw_error *err) {
+    tw_placement placed = *placement;
     TW_TRY(tw_contact_check(world, &prefab->contact, err));
+    TW_TRY(tw_building_prepare(world, &prefab->building, &placed, err));
+    tw_entity_def def = def_of(prefab, &placed);
     tw_entity *entity;
-    TW_TRY(tw_entity_spawn(world,
-                           &(tw_entity_def){.name = placement->name,
-                                            .kind = prefab->head.text,
-                                            .position = placement->position,
-                                            .size = prefab->size,
-                                            .heading = placement->heading,
-                                            .speed = prefab->speed,
-                                            .guild = placement->guild,
-                                            .owner = placement->owner,
-                                            .fixed = prefab->fixed,
-                                            .hidden = prefab->hidden,
-                                            .fleeting = !placement->avatar &&
-                                                        (prefab->fleeting || placement->fleeting)},
-                           &entity, err));
+    TW_TRY(tw_entity_spawn(world, &def, &entity, err));
     tw_status status = tw_fields_update(world, entity, prefab->fields, err);
     if (status != TW_OK) {
         tw_entity_remove(world, entity);
         return status;
     }
-    entity->avatar = placement->avatar;
-    entity->sight_steps = prefab->sight_steps;
-    entity->landmark = prefab->landmark;
+    entity->avatar = placed.avatar;
     tw_combat_attach(world, entity, &prefab->combat);
-    tw_contact_attach(world, entity, &prefab->contact, placement);
-    tw_monsters_attach(world, entity, &prefab->monster, placement);
+    tw_contact_attach(world, entity, &prefab->contact, &placed);
+    tw_monsters_attach(world, entity, &prefab->monster, &placed);
+    tw_building_attach(world, entity, &prefab->building, &placed);
     *out = entity;
     return TW_OK;
 }

@@ -105,12 +105,12 @@ TEST(test_figure_trace_agrees_with_taking_every_step) {
         tw_figure figure = i % 3 ? random_polygon(&random, i % 3 == 1)
                                  : (tw_figure){.slab = {random_box(&random, 20, 40), 0}};
         tw_slab body = {random_box(&random, 1, 10), 0};
-        tw_stretch stretch = {random_point(&random, 70), random_point(&random, 70)};
-        bool inside = tw_figure_trace(&figure, body, stretch, &steps);
+        tw_segment segment = {random_point(&random, 70), random_point(&random, 70)};
+        bool inside = tw_figure_trace(&figure, body, segment, &steps);
         size_t next = 0;
-        for (int32_t step = 0; step <= tw_stretch_steps(stretch); step++) {
+        for (int32_t step = 0; step <= tw_segment_steps(segment); step++) {
             if (next < steps.count && steps.items[next] == step) inside = !inside, next++;
-            tw_slab there = tw_slab_move(body, tw_stretch_point(stretch, step));
+            tw_slab there = tw_slab_move(body, tw_segment_point(segment, step));
             require(inside == (tw_figure_meet(&figure, there) != TW_APART), "case %d, step %d", i,
                     step);
         }

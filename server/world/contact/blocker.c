@@ -1,5 +1,6 @@
 #include "world/contact/blocker.h"
 
+#include "world/land/building.h"
 #include "world/post.h"
 
 typedef struct {
@@ -10,29 +11,47 @@ typedef struct {
 } mover;
 
 typedef struct {
-    const tw_collider *blocker; /* NULL if the stretch is clear. */
+    const tw_collider *blocker; /* NULL if the segment is clear. */
     tw_point stop;
 } hit;
 
+/* A body that is in one cell of a pass may cross the rest, so that it can leave. */
+static bool is_fenced_out(const mover *m, const tw_collider *cell, tw_point from) {
+    if (!tw_pass_bars(m->world, tw_entity_get(m->world, cell->id), m->entity->guild)) return false;
+    TW_EACH (each, &m->world->contacts->hits) {
+        const tw_collider *other = *each;
+        if (other->fence_cell && other->id == cell->id &&
+            tw_figure_meet(&other->figure, tw_slab_move(m->slab, from)) != TW_APART)
+            return false;
+    }
+    return true;
+}
+
+/* Settles a tie, since the order of the index must have no effect. */
+static bool precedes(const tw_collider *a, const tw_collider *b) {
+    return a->id != b->id ? a->id < b->id : a->fence_cell < b->fence_cell;
+}
+
 /* A blocker that the body is in already does not count, so that none can trap it. */
-static hit first_hit(const mover *m, tw_stretch stretch) {
+static hit first_hit(const mover *m, tw_segment segment) {
     tw_contacts *contacts = m->world->contacts;
     const tw_collider *first = NULL;
-    int32_t step = tw_stretch_steps(stretch) + 1;
-    tw_box_index_search(&contacts->indexes[TW_BLOCKER], tw_stretch_cover(stretch, m->slab.box),
+    int32_t step = tw_segment_steps(segment) + 1;
+    tw_box_index_search(&contacts->indexes[TW_BLOCKER], tw_segment_cover(segment, m->slab.box),
                         &contacts->hits);
     TW_EACH (each, &contacts->hits) {
         const tw_collider *blocker = *each;
         if (!tw_collider_acts_on(blocker, m->entity) ||
-            tw_figure_trace(&blocker->figure, m->slab, stretch, &contacts->steps) ||
+            tw_figure_trace(&blocker->figure, m->slab, segment, &contacts->steps) ||
             !contacts->steps.count)
             continue;
         int32_t at = contacts->steps.items[0];
-        if (first && (at > step || (at == step && blocker->id > first->id))) continue;
+        if (first && (at > step || (at == step && precedes(first, blocker)))) continue;
+        if (blocker->fence_cell && !is_fenced_out(m, blocker, segment.from)) continue;
         first = blocker;
         step = at;
     }
-    return (hit){first, tw_stretch_point(stretch, step - 1)};
+    return (hit){first, tw_segment_point(segment, step - 1)};
 }
 
 /* Goes along one axis, as far as walls and blockers allow. Returns what is left of `by`. */
@@ -40,7 +59,7 @@ static tw_point advance(mover *m, tw_way *way, tw_point by) {
     tw_point from = way->items[way->count - 1];
     tw_point clear = tw_walls_sweep(&m->walls, tw_rect_move(m->slab.box, from), by);
     if (tw_point_is_zero(clear)) return by;
-    tw_point to = first_hit(m, (tw_stretch){from, tw_point_add(from, clear)}).stop;
+    tw_point to = first_hit(m, (tw_segment){from, tw_point_add(from, clear)}).stop;
     tw_vec_push(way, to);
     return tw_point_subtract(by, tw_point_subtract(to, from));
 }
@@ -76,8 +95,8 @@ static bool restrain_leg(const mover *m, tw_way *way) {
     tw_body *body = &m->entity->body;
     const tw_grid *grid = &m->world->physics.grid;
     tw_point from = way->items[0], goal = tw_point_add(body->position, body->leg);
-    if (!first_hit(m, (tw_stretch){from, goal}).blocker &&
-        !first_hit(m, (tw_stretch){from, body->position}).blocker)
+    if (!first_hit(m, (tw_segment){from, goal}).blocker &&
+        !first_hit(m, (tw_segment){from, body->position}).blocker)
         return false;
     tw_point centre = tw_grid_centre(grid, tw_grid_cell_at(grid, from));
     body->leg = tw_point_equal(centre, goal) ? (tw_point){0} : tw_point_subtract(centre, from);
@@ -88,7 +107,7 @@ static bool restrain_leg(const mover *m, tw_way *way) {
 static bool restrain_walk(mover *m, tw_way *way) {
     tw_body *body = &m->entity->body;
     for (size_t i = 1; i < way->count; i++) {
-        hit h = first_hit(m, (tw_stretch){way->items[i - 1], way->items[i]});
+        hit h = first_hit(m, (tw_segment){way->items[i - 1], way->items[i]});
         if (!h.blocker) continue;
         /* The straight line may clip the corner of a wall that the body went around. */
         if (tw_walls_overlap(&m->walls, tw_rect_move(m->slab.box, h.stop)))

@@ -323,8 +323,8 @@ static void begin_move(tw_world *world, const tw_entity *entity) {
     if (!tw_collider_is_trigger(collider)) return;
     if (moved) tw_weather_note_move(world, entity);
     if (has_effect && !tw_point_is_zero(collider->shift)) {
-        tw_stretch back = {.to = tw_point_scale(collider->shift, -1)};
-        tw_collider_file(world->contacts, collider, tw_stretch_cover(back, box_of(collider)));
+        tw_segment back = {.to = tw_point_scale(collider->shift, -1)};
+        tw_collider_file(world->contacts, collider, tw_segment_cover(back, box_of(collider)));
     }
     tw_trigger_note_change(world, collider);
 }

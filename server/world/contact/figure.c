@@ -113,22 +113,22 @@ tw_meeting tw_figure_meet(const tw_figure *figure, tw_slab body) {
     return holds(figure->slab, body.box) ? TW_WITHIN : TW_ASTRIDE;
 }
 
-int32_t tw_stretch_steps(tw_stretch stretch) {
-    return tw_max(tw_abs(stretch.to.x - stretch.from.x), tw_abs(stretch.to.y - stretch.from.y));
+int32_t tw_segment_steps(tw_segment segment) {
+    return tw_max(tw_abs(segment.to.x - segment.from.x), tw_abs(segment.to.y - segment.from.y));
 }
 
-tw_point tw_stretch_point(tw_stretch stretch, int32_t step) {
-    int32_t steps = tw_stretch_steps(stretch);
-    if (step >= steps) return stretch.to;
-    tw_point by = tw_point_subtract(stretch.to, stretch.from);
-    return tw_point_add(stretch.from, (tw_point){(int32_t)((int64_t)by.x * step / steps),
+tw_point tw_segment_point(tw_segment segment, int32_t step) {
+    int32_t steps = tw_segment_steps(segment);
+    if (step >= steps) return segment.to;
+    tw_point by = tw_point_subtract(segment.to, segment.from);
+    return tw_point_add(segment.from, (tw_point){(int32_t)((int64_t)by.x * step / steps),
                                                  (int32_t)((int64_t)by.y * step / steps)});
 }
 
 typedef struct {
     const tw_figure *figure;
     tw_slab body;
-    tw_stretch stretch;
+    tw_segment segment;
     tw_steps *steps;
 } tracer;
 
@@ -139,7 +139,7 @@ typedef struct {
 } sample;
 
 static sample sample_at(const tracer *t, int32_t step) {
-    tw_slab body = tw_slab_move(t->body, tw_stretch_point(t->stretch, step));
+    tw_slab body = tw_slab_move(t->body, tw_segment_point(t->segment, step));
     return (sample){step, body.box, tw_figure_meet(t->figure, body) != TW_APART};
 }
 
@@ -165,10 +165,10 @@ static void trace_between(const tracer *t, sample a, sample b) {
     }
 }
 
-bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_stretch stretch, tw_steps *steps) {
-    tracer t = {figure, body, stretch, steps};
+bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_segment segment, tw_steps *steps) {
+    tracer t = {figure, body, segment, steps};
     sample start = sample_at(&t, 0);
     steps->count = 0;
-    trace_between(&t, start, sample_at(&t, tw_stretch_steps(stretch)));
+    trace_between(&t, start, sample_at(&t, tw_segment_steps(segment)));
     return start.overlaps;
 }

@@ -42,18 +42,18 @@ tw_meeting tw_figure_meet(const tw_figure *figure, tw_slab body);
 /* A straight way, which is taken in steps of at most one unit on each axis. */
 typedef struct {
     tw_point from, to;
-} tw_stretch;
+} tw_segment;
 
-int32_t tw_stretch_steps(tw_stretch stretch);
-tw_point tw_stretch_point(tw_stretch stretch, int32_t step);
+int32_t tw_segment_steps(tw_segment segment);
+tw_point tw_segment_point(tw_segment segment, int32_t step);
 
-/* The box that holds `box`, which is around the origin, all along the stretch. */
-static inline tw_rect tw_stretch_cover(tw_stretch stretch, tw_rect box) {
-    return tw_rect_union(tw_rect_move(box, stretch.from), tw_rect_move(box, stretch.to));
+/* The box that holds `box`, which is around the origin, all along the segment. */
+static inline tw_rect tw_segment_cover(tw_segment segment, tw_rect box) {
+    return tw_rect_union(tw_rect_move(box, segment.from), tw_rect_move(box, segment.to));
 }
 
 typedef TW_VEC(int32_t) tw_steps;
 
 /* Replaces `steps` with those at which `body`, which is around the origin, comes to overlap the
  * figure or ceases to, in order. Returns whether it overlaps at the start. */
-bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_stretch stretch, tw_steps *steps);
+bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_segment segment, tw_steps *steps);

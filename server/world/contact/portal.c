@@ -162,7 +162,9 @@ void tw_portal_watch_edges(tw_world *world) {
     tw_contacts *contacts = world->contacts;
     for (tw_side side = 0; side < TW_SIDE_COUNT; side++) {
         if (!contacts->edges[side].kind) continue;
-        TW_EACH (avatar, &world->avatars) watch_edge(world, tw_avatar_entity(world, *avatar), side);
+        TW_EACH (avatar, &world->avatars)
+            if (tw_avatar_has_body(*avatar))
+                watch_edge(world, tw_avatar_entity(world, *avatar), side);
     }
 }
 

@@ -16,8 +16,9 @@ typedef struct {
     tw_layer_mask mask;
     tw_point anchor; /* Where its entity was when `figure` was last moved. */
     bool round, open, transparent;
-    bool dead;     /* As last noted. */
-    uint64_t rank; /* Among its namesakes: a newer one has a higher. */
+    bool dead;           /* As last noted. */
+    uint16_t fence_cell; /* From 1, if it is one cell of a pass; see fence.h. */
+    uint64_t rank;       /* Among its namesakes: a newer one has a higher. */
 
     /* Of a trigger. */
     uint64_t area;    /* Of its figure's box, as it was made. */

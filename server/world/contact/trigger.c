@@ -65,7 +65,7 @@ bool tw_trigger_may_cross(tw_world *world, const tw_entity *body, tw_point from,
     tw_stride *stride = tw_stride_of(world, body);
     stride->from = from;
     stride->tick = (uint32_t)world->tick;
-    bool is_long = tw_stretch_steps((tw_stretch){from, body->body.position}) > SHORT_WALK_UNITS;
+    bool is_long = tw_segment_steps((tw_segment){from, body->body.position}) > SHORT_WALK_UNITS;
     if (!holds(stride->calm, box)) {
         /* One that was on a border may well be still, which a small search finds sooner. */
         stride->calm =
@@ -141,13 +141,13 @@ static void trace(tw_contacts *contacts, const tw_entity *body, tw_collider *tri
     enum { LEG_BITS = 32 };
     bool inside = tw_table_get(&trigger->members, body->id) != NULL;
     for (uint32_t i = 0; i < legs; i++) {
-        tw_stretch leg = {seen_from(trigger, way, i, legs), seen_from(trigger, way, i + 1, legs)};
+        tw_segment leg = {seen_from(trigger, way, i, legs), seen_from(trigger, way, i + 1, legs)};
         if (tw_figure_trace(&trigger->figure, tw_contact_slab(body), leg, &contacts->steps) !=
             inside)
             tw_vec_push(&contacts->crossings, (crossing){body->id, 0, trigger, inside = !inside});
         TW_EACH (step, &contacts->steps) {
             uint64_t time = ((uint64_t)i << LEG_BITS) +
-                            ((uint64_t)*step << LEG_BITS) / (uint64_t)tw_stretch_steps(leg);
+                            ((uint64_t)*step << LEG_BITS) / (uint64_t)tw_segment_steps(leg);
             tw_vec_push(&contacts->crossings,
                         (crossing){body->id, time, trigger, inside = !inside});
         }

@@ -7,10 +7,11 @@
 #include "base/error.h"
 #include "world/keeping.h"
 #include "world/land/territory.h"
+#include "world/space.h"
 
 struct tw_placement;
 
-enum { TW_BUILDING_MAX_STEPS = 16, TW_BUILDING_MAX_CELLS = 4096 };
+enum { TW_BUILDING_MAX_STEPS = 16, TW_BUILDING_MAX_SIDE = 128 };
 
 typedef struct {
     bool occupies; /* It is a building. */
@@ -22,7 +23,14 @@ typedef struct {
 /* The oldest building on a cell, or NULL. It may be hidden or dead. */
 tw_entity *tw_building_at(const tw_world *world, tw_point cell);
 
-/* The cells of an entity that is a building, in rows from the top. Valid until it moves or goes. */
+/* The same, leaving out `except`, which may be NULL. */
+tw_entity *tw_building_besides(const tw_world *world, tw_point cell, const tw_entity *except);
+
+/* Replaces `found` with the buildings whose own cells are among `cells`, oldest first. */
+void tw_buildings_on(const tw_world *world, const tw_cellset *cells, tw_found *found);
+
+/* The cells of an entity that is a building, in rows from the top. All are on the map. Valid until
+ * it moves or goes. */
 const tw_point *tw_building_cells(const tw_entity *building, size_t *count);
 
 /* These take any entity. */
@@ -40,11 +48,6 @@ const tw_entity_id *tw_passes_all(const tw_world *world, size_t *count);
 
 /* Grows when a pass comes, goes or moves, but not when it changes hands. It is in no archive. */
 uint64_t tw_passes_revision(const tw_world *world);
-
-/* Fails with TW_ERR_BLOCKED, naming the cell, unless each cell within `steps` of `cell` is on the
- * map and has no wall, and no building other than `except`, which may be NULL. */
-tw_status tw_building_check_site(tw_world *world, tw_point cell, int32_t steps,
-                                 const tw_entity *except, tw_error *err);
 
 /* For prefabs. The first fails if there is no room, and moves the placement of a building that is
  * not the map's to the centre of its cell. */

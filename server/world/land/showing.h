@@ -16,11 +16,11 @@ typedef struct {
  * takes a note, which tw_territory_step acts on. */
 void tw_land_review(tw_world *world, tw_channel *channel);
 
-/* Replaces `runs` with all that the channel shows. */
-void tw_land_shown(const tw_world *world, const tw_channel *channel, tw_land_runs *runs);
+/* All that the channel shows, as of the last step. Valid until the next such call. */
+const tw_land_runs *tw_land_shown(const tw_world *world, const tw_channel *channel);
 
-/* How that differs since the changes were last forgotten, or NULL if it does not. */
-const tw_land_runs *tw_land_news(const tw_channel *channel);
+/* How the last step changed that, or NULL if it did not. */
+const tw_land_runs *tw_land_news(const tw_world *world, const tw_channel *channel);
 
 /* Frees channel->land. Call it when the channel is cleared, and under fog when it loses its mask.
  */
