@@ -10,11 +10,13 @@
 
 enum {
     PARTING_MS = 1000,
+    CATCHING_UP_MS = 500,
     LONGEST_PAUSE_MS =
         60 * 1000, /* Clients are not blamed for what piles up while the server stalls. */
     PARTING_READ_BYTES = 1 << 16,
     /* Left alone, the kernel would hold megabytes for a client that does not read. */
     SOCKET_BUFFER_BYTES = 128 * 1024,
+    BULK_BYTES = 1024,       /* Far more than a tick's worth of play. */
     BYTES_PER_MESSAGE = 256, /* A longer message counts as several. */
     SNAPSHOT_BACKLOGS = 16,  /* How many times the backlog limit is allowed for snapshots. */
     MAX_STALLS = 3, /* More, with no good run between, and the client will never keep up. */
@@ -64,6 +66,7 @@ static void on_closed(uv_handle_t *handle) {
     tw_outbox_clear(&connection->outbox);
     tw_splitter_clear(&connection->splitter);
     tw_vec_clear(&connection->opening);
+    tw_vec_clear(&connection->bulk);
     tw_websocket_destroy(connection->websocket);
     tw_door_exit(hub->shared->config.door, connection->peer);
     tw_login_clear(&connection->login);
@@ -435,15 +438,11 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     *buffer = uv_buf_init(hub->read_buffer, sizeof hub->read_buffer);
 }
 
-static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
-    tw_connection *connection = stream->data;
-    tw_bytes bytes = {(uint8_t *)buffer->base, (size_t)size};
-    if (size > 0) connection->hub->bytes_received += bytes.size;
-    if (size < 0) {
-        tw_connection_close(connection);
-    } else if (connection->state == TW_PARTING) {
-        connection->discarded_bytes += (size_t)size;
-        if (connection->discarded_bytes >= PARTING_READ_BYTES) uv_read_stop(stream);
+static void take_bytes(tw_connection *connection, tw_bytes bytes) {
+    if (connection->state >= TW_PARTING) {
+        connection->discarded_bytes += bytes.size;
+        if (connection->discarded_bytes >= PARTING_READ_BYTES)
+            uv_read_stop(connection->outbox.stream);
     } else if (connection->websocket) {
         take_frames(connection, bytes);
     } else if (connection->opened) {
@@ -452,6 +451,31 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         take_opening(connection, bytes);
     }
     send_reply(connection);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+    tw_connection *connection = stream->data;
+    tw_hub *hub = connection->hub;
+    if (size < 0) tw_connection_close(connection);
+    if (size <= 0) return;
+    tw_bytes bytes = {(uint8_t *)buffer->base, (size_t)size};
+    hub->bytes_received += bytes.size;
+    /* A server that is catching up may find a lot in any socket. */
+    if (size > BULK_BYTES && has_joined(connection) &&
+        hub->now_ms - hub->read_ms < CATCHING_UP_MS) {
+        uv_read_stop(stream);
+        tw_buffer_append(&connection->bulk, bytes.data, bytes.size);
+        tw_vec_push(&hub->bulky, connection->feed.seat);
+    } else {
+        take_bytes(connection, bytes);
+    }
+}
+
+void tw_connection_take_bulk(tw_connection *connection) {
+    if (connection->state == TW_CLOSED) return;
+    uv_read_start(connection->outbox.stream, on_allocate, on_read);
+    take_bytes(connection, (tw_bytes){connection->bulk.items, connection->bulk.count});
+    tw_vec_clear(&connection->bulk);
 }
 
 tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
@@ -485,8 +509,7 @@ tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
     if (newcomer->refusal)
         drop(connection, FULL, "%s", newcomer->refusal);
     else if (newcomer->early.count)
-        take_frames(connection, (tw_bytes){newcomer->early.items, newcomer->early.count});
-    send_reply(connection);
+        take_bytes(connection, (tw_bytes){newcomer->early.items, newcomer->early.count});
     return connection->feed.seat;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     TW_VEC(uint32_t) free_slots;
     uint32_t last_serial;
     TW_VEC(tw_seat) queue; /* Those that have said Hello, and wait to be let in. */
+    TW_VEC(tw_seat) bulky; /* Those that need tw_connection_take_bulk. */
     tw_events events;      /* Not yet handed to the tick. */
 
     uint64_t bytes_received; /* Not yet in the shared total. */
@@ -54,6 +55,7 @@ struct tw_connection {
     uint32_t stalls; /* That came soon after one another. */
 
     size_t discarded_bytes;
+    tw_buffer bulk;
     tw_splitter splitter;
     tw_peer peer;
     bool opened;       /* It is past where a PROXY header could be. */
@@ -74,6 +76,10 @@ tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat);
 
 /* Passes a queued client on to the tick. */
 void tw_connection_admit(tw_connection *connection);
+
+/* Acts on an unusually large read that was put aside, and goes on reading. Call it once a tick's
+ * frames have gone, so that a flood makes nobody else's inputs miss their tick. */
+void tw_connection_take_bulk(tw_connection *connection);
 
 /* Acts on any deadline that has passed. */
 void tw_connection_check_time(tw_connection *connection);

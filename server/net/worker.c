@@ -173,11 +173,20 @@ static void wait_for_work(tw_worker *worker) {
     uv_mutex_unlock(&worker->lock);
 }
 
+static void take_bulk(tw_hub *hub) {
+    TW_EACH (seat, &hub->bulky) {
+        tw_connection *connection = tw_connection_find(hub, *seat);
+        if (connection) tw_connection_take_bulk(connection);
+    }
+    hub->bulky.count = 0;
+}
+
 static void open_mail(tw_worker *worker) {
     tw_hub *hub = &worker->hub;
     mail *taken = &worker->taken;
     hub->now_ms = uv_hrtime() / NS_PER_MS;
     TW_EACH (batch, &taken->batches) deliver(worker, *batch);
+    if (taken->batches.count) take_bulk(hub);
     if (!has_connections(hub)) hub->read_ms = hub->now_ms;
     TW_EACH (each, &taken->newcomers) {
         tw_connection_open(hub, each);
@@ -243,6 +252,7 @@ static void free_worker(tw_worker *worker) {
     tw_vec_clear(&hub->slots);
     tw_vec_clear(&hub->free_slots);
     tw_vec_clear(&hub->queue);
+    tw_vec_clear(&hub->bulky);
     tw_vec_clear(&hub->reply);
     tw_vec_clear(&hub->payload);
     tw_arena_clear(&hub->scratch);
