@@ -322,7 +322,7 @@ typedef struct {
     bool *solid;
 } solid_survey;
 
-static bool has_wall(const tw_map *map, tw_walls *walls, tw_point cell) {
+bool tw_collision_cell_has_wall(const tw_map *map, tw_walls *walls, tw_point cell) {
     tw_stamp stamp = map->solidity->cell;
     tw_point by = bits_to(&map->grid, cell);
     for (size_t i = 0; i < stamp.count; i++) {
@@ -336,7 +336,8 @@ static void mark_solid(void *context, tw_rect part, tw_walls *walls) {
     const solid_survey *survey = context;
     for (tw_point cell = {0, part.top}; cell.y < part.bottom; cell.y++)
         for (cell.x = part.left; cell.x < part.right; cell.x++)
-            survey->solid[tw_rect_index(survey->cells, cell)] = has_wall(survey->map, walls, cell);
+            survey->solid[tw_rect_index(survey->cells, cell)] =
+                tw_collision_cell_has_wall(survey->map, walls, cell);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): written through the survey.

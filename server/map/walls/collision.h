@@ -23,6 +23,9 @@ tw_rect tw_collision_reach(const tw_map *map, const tw_layer *layer, tw_rect cel
  * One-way platforms do not count. */
 void tw_collision_solid_cells(const tw_map *map, tw_rect cells, bool *solid);
 
+/* The same for one cell, among walls that cover it. */
+bool tw_collision_cell_has_wall(const tw_map *map, tw_walls *walls, tw_point cell);
+
 /* Calls `visit` for each part of `cells`, with walls that reach `margin` units around the part. */
 void tw_collision_survey(const tw_map *map, tw_rect cells, int32_t margin,
                          void (*visit)(void *context, tw_rect part, tw_walls *walls),
