@@ -27,7 +27,7 @@ static const struct command {
      "    Exit with 0 if a running server is healthy or, with --ready, takes players.\n"},
     {"bots", tw_command_bots,
      "tileward bots [--connect HOST:PORT] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
-     "              [--play walk|siege] [--map NAME] [--seed 1] [--verify] [--json]\n"
+     "              [--play walk|siege|conquest] [--map NAME] [--seed 1] [--verify] [--json]\n"
      "              [--secret-file FILE] [--audience tileward] [--tickets FILE]\n"
      "    Load a server with players, and check what it tells them.\n"},
     {"replay", tw_command_replay,
