@@ -3,6 +3,8 @@
 #include "ack.h"
 #include "stream/briefer.h"
 #include "stream/entities.h"
+#include "stream/land.h"
+#include "stream/marches.h"
 #include "stream/posts.h"
 #include "stream/rights.h"
 #include "stream/secrets.h"
@@ -23,7 +25,7 @@ typedef struct {
     uint64_t patches_until;
     tw_span snapshot;
     uint64_t snapshot_tick, entity_sum_tick;
-    uint32_t entity_sum, note_sum, terrain_sum;
+    uint32_t entity_sum, note_sum, march_sum, land_sum, terrain_sum;
     bool has_terrain_sum;
 } memo;
 
@@ -107,6 +109,8 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
     if (message.patch) add_edit_spots(world, channel->chunk, batch);
     tw_entities_delta(world, channel, &message, batch, &encoder->scratch);
     tw_secrets_delta(world, channel, &message, batch, &encoder->scratch);
+    tw_marches_delta(world, channel, &message, batch, &encoder->scratch);
+    tw_land_delta(world, channel, &message, batch, &encoder->scratch);
     size_t first_byte = batch->bytes.count;
     tw_posts_add_local(world, channel, &message, batch, &encoder->scratch);
     tw_wire_add_field(&batch->bytes, TW_FIELD_DELTA, &message.base);
@@ -143,6 +147,8 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
         if (known->terrain) message.terrain = tw_batch_hold(batch, known->terrain)->hash;
         tw_entities_snapshot(world, channel, &message, &encoder->scratch);
         tw_secrets_snapshot(world, channel, &message, &encoder->scratch);
+        tw_marches_snapshot(world, channel, &message, &encoder->scratch);
+        tw_land_snapshot(world, channel, &message, &encoder->scratch);
 
         size_t start = batch->bytes.count,
                begun = tw_wire_begin_field(&batch->bytes, TW_FIELD_SNAPSHOT);
@@ -161,6 +167,8 @@ static Tileward__Checksum *checksum_of(tw_encoder *encoder, const tw_channel *ch
     if (known->entity_sum_tick != world->tick) {
         known->entity_sum = tw_entities_checksum(world, channel);
         known->note_sum = tw_secrets_checksum(world, channel);
+        known->march_sum = tw_marches_checksum(world, channel);
+        known->land_sum = tw_land_checksum(world, channel);
     }
     if (channel->audience == TW_EVERYONE && !known->has_terrain_sum)
         known->terrain_sum = tw_terrain_checksum(world, channel->chunk, &encoder->scratch);
@@ -172,6 +180,8 @@ static Tileward__Checksum *checksum_of(tw_encoder *encoder, const tw_channel *ch
     checksum->entities = known->entity_sum;
     checksum->terrain = known->terrain_sum;
     checksum->notes = known->note_sum;
+    checksum->marches = known->march_sum;
+    checksum->land = known->land_sum;
     return checksum;
 }
 

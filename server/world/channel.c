@@ -2,6 +2,8 @@
 
 #include "world/fog/presence.h"
 #include "world/fog/view.h"
+#include "world/land/showing.h"
+#include "world/march/march.h"
 
 enum {
     /* In tw_entity.changed: every viewer will be sent its whole look, so the rest is no news. */
@@ -32,6 +34,8 @@ void tw_channel_init(tw_world *world, tw_channel *channel, tw_chunk *chunk, tw_a
 }
 
 void tw_channel_clear(tw_world *world, tw_channel *channel) {
+    tw_land_clear_channel(world, channel);
+    tw_marches_clear_channel(channel);
     tw_vec_push(&world->changes.retired, channel->index);
     tw_vec_clear(&channel->slots);
     tw_vec_clear(&channel->free_slots);
@@ -47,6 +51,7 @@ void tw_channel_clear(tw_world *world, tw_channel *channel) {
 void tw_channel_hold(tw_world *world, tw_channel *channel) {
     if (channel->viewer_count++) return;
     if (world->config.fog && channel->audience != TW_EVERYONE) tw_view_hold(world, channel);
+    tw_marches_review_channel(world, channel);
 }
 
 void tw_channel_release(tw_world *world, tw_channel *channel) {

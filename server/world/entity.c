@@ -3,6 +3,8 @@
 #include "world/fog/presence.h"
 #include "world/holdings.h"
 #include "world/ids.h"
+#include "world/land/building.h"
+#include "world/march/march.h"
 #include "world/route.h"
 #include "world/world.h"
 
@@ -173,6 +175,8 @@ void tw_entity_remove(tw_world *world, tw_entity *entity) {
     if (world->unsaved.tracked && entity->lasting && !entity->avatar)
         tw_vec_push(&world->unsaved.removed, entity->id);
     entity->avatar = NULL;
+    tw_march_forget(world, entity);
+    tw_building_forget(world, entity);
     tw_route_cancel(world, entity);
     tw_monsters_detach(world, entity);
     tw_contact_detach(world, entity);
@@ -206,6 +210,7 @@ void tw_entity_set_status(tw_world *world, tw_entity *entity, uint32_t bits, boo
     tw_entity_touch(world, entity, TW_CHANGED_STATUS);
     review_audience(world, entity);
     tw_contact_note_status(world, entity);
+    tw_march_note_traits(world, entity);
 }
 
 void tw_entity_set_guild(tw_world *world, tw_entity *entity, tw_guild_id guild) {
@@ -216,6 +221,7 @@ void tw_entity_set_guild(tw_world *world, tw_entity *entity, tw_guild_id guild) 
     review_audience(world, entity);
     tw_fields_review(world, entity);
     if (entity->avatar) tw_avatar_review_audience(world, entity->avatar);
+    tw_march_note_traits(world, entity);
 }
 
 void tw_entity_set_speed(tw_world *world, tw_entity *entity, int32_t speed) {
@@ -256,6 +262,9 @@ tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point positi
         tw_camera_put(world, entity->avatar, &position);
         return TW_OK;
     }
+    TW_TRY(tw_building_move(world, entity, &position, err));
+    tw_march_forget(world, entity);
+    entity->withdrawn = false;
     if (entity->route) tw_entity_steer(world, entity, (tw_point){0});
     tw_route_cancel(world, entity);
     put(world, entity, position);

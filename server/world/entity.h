@@ -143,8 +143,8 @@ void tw_entity_steer(tw_world *world, tw_entity *entity, tw_point heading);
  * its client is sent the new state. */
 void tw_entity_disturb(tw_world *world, tw_entity *entity);
 
-/* Ends any route. A player is also halted, and its inputs under way are made void. Fails with
- * TW_ERR_BLOCKED in a wall or off the map. */
+/* Ends any route or march. A player is also halted, and its inputs under way are made void; a
+ * commander's camera goes instead. Fails with TW_ERR_BLOCKED in a wall or off the map. */
 tw_status tw_entity_teleport(tw_world *world, tw_entity *entity, tw_point position, tw_error *err);
 
 /* Halts the entity, and takes it off its channel and out of searches. Does nothing if it is. */

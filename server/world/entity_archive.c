@@ -1,6 +1,8 @@
 #include "world/archive.h"
 
 #include "world/fog/fog.h"
+#include "world/land/building.h"
+#include "world/march/march.h"
 #include "world/modules.h"
 #include "world/quirks.h"
 #include "world/world.h"
@@ -120,6 +122,8 @@ void tw_entity_archive(tw_archive *archive, const tw_keeping *keeping, tw_entity
     TW_ARCHIVE_PART (part, archive, 22, it->contact) tw_contact_archive_entity(part, keeping, it);
     TW_ARCHIVE_PART (part, archive, 23, it->monster) tw_monsters_archive_entity(part, keeping, it);
     TW_ARCHIVE_PART (part, archive, 24, it->route) tw_routes_archive_entity(part, keeping, it);
+    TW_ARCHIVE_PART (part, archive, 25, it->building) tw_building_archive_entity(part, keeping, it);
+    TW_ARCHIVE_PART (part, archive, 26, it->march) tw_marches_archive_entity(part, keeping, it);
     if (!tw_archive_require(archive, it->fighter || !it->max_health, "health has no fighter"))
         *entity = NULL;
 }

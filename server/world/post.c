@@ -1,6 +1,7 @@
 #include "world/post.h"
 
 #include "world/fog/fog.h"
+#include "world/march/march.h"
 
 const char *tw_outcome_name(tw_outcome outcome) {
     static const char *const names[] = {
@@ -68,7 +69,7 @@ static tw_channel *first_held_at(const tw_world *world, tw_point place) {
 }
 
 static void deliver_near(tw_world *world, const tw_entity *near, tw_post_item item) {
-    item.place = near->body.position;
+    item.place = tw_march_position(world, near);
     if (!tw_fog_veils(world, near)) {
         tw_channel *channel = watched_channel(world, item.place, near->audience);
         if (channel) append(world, &channel->post, item);

@@ -54,8 +54,8 @@ void tw_fog_note_march(tw_world *world, tw_entity *entity, const tw_stretch *way
 
 /* ---- For the world ---- */
 
-/* Brings what held channels show up to date. Call after tw_post_gather and the steps of marches and
- * territory, and before interests are updated. */
+/* Brings what held channels show up to date. Call after tw_post_gather, and before interests are
+ * updated. */
 void tw_fog_step(tw_world *world);
 void tw_fog_forget_changes(tw_world *world);
 

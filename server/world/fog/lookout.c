@@ -184,6 +184,10 @@ static tw_rect cells_of(const tw_world *world, tw_point chunk) {
     return tw_rect_grow(tw_grid_cells_centred_in(&world->map->grid, box), TW_FOG_MARGIN_CELLS);
 }
 
+static void add_run(void *vision, tw_rect run) {
+    tw_vision_add_run(vision, run);
+}
+
 static const tw_vision *land_of(const tw_world *world, tw_lookout *lookout) {
     tw_vision *land = &lookout->land;
     if (!lookout->land_is_stale) return land;
@@ -191,6 +195,7 @@ static const tw_vision *land_of(const tw_world *world, tw_lookout *lookout) {
     const tw_grid *grid = &world->map->grid;
     int32_t steps = world->config.land_sight_steps;
     tw_vision_reset(land, tw_grid_grow(grid, cells_of(world, lookout->chunk), steps));
+    tw_territory_visit(world, lookout->side, land->cells, add_run, land);
     for (; steps && !tw_vision_is_blind(land); steps--) tw_vision_spread(land, grid);
     return land;
 }

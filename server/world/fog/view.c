@@ -3,6 +3,8 @@
 #include "world/fog/lookout.h"
 #include "world/fog/presence.h"
 #include "world/fog/showing.h"
+#include "world/land/showing.h"
+#include "world/march/march.h"
 
 static tw_views *phase_of(const tw_world *world, const tw_view *view) {
     return &world->fog->by_phase[tw_lookout_phase(world, view->lookout->chunk)];
@@ -20,6 +22,7 @@ void tw_view_hold(tw_world *world, tw_channel *channel) {
     tw_vec_push(phase, view);
     tw_lookout_survey(world, view->lookout, channel->chunk->at, &view->vision);
     tw_showing_fill(world, view);
+    tw_land_review(world, channel);
 }
 
 void tw_view_let_go(tw_world *world, tw_channel *channel) {
@@ -41,6 +44,8 @@ static void refresh(tw_world *world, tw_view *view) {
     view->vision = *fresh;
     *fresh = old;
     tw_showing_doubt(world, view);
+    tw_land_review(world, view->channel);
+    tw_marches_review_channel(world, view->channel);
 }
 
 void tw_views_refresh(tw_world *world) {
@@ -61,6 +66,8 @@ static void close_view(tw_world *world, tw_view *view) {
     tw_view *last = tw_vec_pop(phase);
     phase->items[last->place = view->place] = last;
     tw_channel *channel = view->channel;
+    tw_land_clear_channel(world, channel);
+    tw_marches_clear_channel(channel);
     channel->entity_count -= (uint32_t)view->slot_of.count;
     channel->slots.count = 0;
     channel->view = view->lookout->view = NULL;
