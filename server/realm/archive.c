@@ -52,8 +52,7 @@ static void archive_player(tw_archive *archive, tw_player *player) {
     TW_ARCHIVE(archive, 8, player->leave_tick);
     TW_ARCHIVE_PART (part, archive, 9, player->trip) tw_travel_archive_trip(part, player);
     tw_camera *camera = &player->avatar->camera;
-    TW_ARCHIVE_PART (part, archive, 10, camera->free || camera->aimed || camera->debt)
-        tw_camera_archive(part, camera);
+    TW_ARCHIVE_PART (part, archive, 10, true) tw_camera_archive(part, camera);
     TW_ARCHIVE(archive, 11, player->avatar->may_roam);
     tw_archive_require(archive, camera->free || !player->avatar->commander,
                        "a commander has no camera");

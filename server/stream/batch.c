@@ -39,6 +39,7 @@ void tw_batch_release(tw_batch *batch) {
     tw_vec_clear(&batch->seats);
     tw_vec_clear(&batch->sections);
     tw_vec_clear(&batch->delta_of);
+    tw_vec_clear(&batch->has_delta);
     tw_vec_clear(&batch->deltas);
     tw_vec_clear(&batch->introductions);
     tw_vec_clear(&batch->spots);
@@ -53,6 +54,13 @@ const tw_blob *tw_batch_hold(tw_batch *batch, tw_blob *blob) {
     atomic_fetch_add(&blob->references, 1);
     tw_vec_push(&batch->blobs, blob);
     return blob;
+}
+
+uint32_t tw_batch_add_channels(tw_batch *batch, uint32_t count) {
+    size_t first = batch->delta_of.count;
+    tw_vec_extend(&batch->delta_of, first + count);
+    tw_vec_extend(&batch->has_delta, (first + count) / 64 + 1);
+    return (uint32_t)first;
 }
 
 void tw_batch_add_notices(tw_batch *batch, char **notices, size_t count) {

@@ -75,6 +75,9 @@ typedef struct {
     TW_VEC(tw_seat_news) seats; /* By seat index. */
     TW_VEC(tw_section) sections;
     TW_VEC(uint32_t) delta_of; /* By channel index; 0 if nothing changed. */
+    /* A bit for each of those that is not 0. Under fog there are so many channels that only this
+     * stays in the cache. */
+    TW_VEC(uint64_t) has_delta;
     TW_VEC(tw_delta) deltas;
     TW_VEC(tw_introduction) introductions;
     TW_VEC(tw_point) spots;
@@ -97,6 +100,20 @@ const tw_blob *tw_batch_hold(tw_batch *batch, tw_blob *blob);
 /* The stretch from `start` up to `end`. */
 static inline tw_span tw_span_between(size_t start, size_t end) {
     return (tw_span){(uint32_t)start, (uint32_t)(end - start)};
+}
+
+/* Makes room for a world's channels, none of which has changed, and returns where they start. */
+uint32_t tw_batch_add_channels(tw_batch *batch, uint32_t count);
+
+static inline void tw_batch_set_delta(tw_batch *batch, size_t channel, uint32_t delta) {
+    batch->delta_of.items[channel] = delta;
+    batch->has_delta.items[channel / 64] |= (uint64_t)(delta != 0) << channel % 64;
+}
+
+/* NULL if nothing changed on that channel. */
+static inline const tw_delta *tw_batch_delta(const tw_batch *batch, size_t channel) {
+    if (!(batch->has_delta.items[channel / 64] >> channel % 64 & 1)) return NULL;
+    return &batch->deltas.items[batch->delta_of.items[channel]];
 }
 
 /* Sets the operator's notices for this tick. */

@@ -207,7 +207,8 @@ static void echo_view(const tw_world *world, tw_avatar *avatar) {
 
 static void update_interest(tw_world *world, tw_avatar *avatar) {
     const tw_camera *camera = &avatar->camera;
-    if (camera->aimed || camera->debt || avatar->news.reset) tw_camera_step(world, avatar);
+    if (camera->aimed || camera->put || camera->debt || avatar->news.reset)
+        tw_camera_step(world, avatar);
     if (avatar->commander) avatar->news.ack = false;
     avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
     int32_t span = camera->zoomed_out ? 0 : tw_camera_span(world, camera);

@@ -83,7 +83,10 @@ void tw_camera_aim(tw_world *world, tw_avatar *avatar, uint32_t sequence, const 
     if (!tw_camera_may_roam(avatar)) {
         tw_post_result(world, avatar,
                        &(tw_result){sequence, TW_VETOED, .reason = "this role has no free camera"});
-    } else if (at) {
+        return;
+    }
+    if (avatar->camera.put) return;
+    if (at) {
         avatar->camera.goal.at = *at;
         avatar->camera.aimed = true;
     } else if (tw_avatar_has_body(avatar)) {
@@ -92,7 +95,7 @@ void tw_camera_aim(tw_world *world, tw_avatar *avatar, uint32_t sequence, const 
 }
 
 void tw_camera_zoom(const tw_world *world, tw_avatar *avatar, uint32_t span, bool zoomed_out) {
-    if (!tw_camera_may_roam(avatar)) return;
+    if (!tw_camera_may_roam(avatar) || avatar->camera.put) return;
     tw_camera *camera = &avatar->camera;
     bool narrow = span && span < (uint32_t)tw_camera_widest_span(world);
     camera->goal = (tw_shot){camera->aimed ? camera->goal.at : camera->at,
@@ -102,7 +105,7 @@ void tw_camera_zoom(const tw_world *world, tw_avatar *avatar, uint32_t span, boo
 
 void tw_camera_put(tw_world *world, tw_avatar *avatar, const tw_point *at) {
     move(world, avatar, at ? &(tw_shot){*at, avatar->camera.span} : NULL);
-    avatar->news.view = avatar->news.put = true;
+    avatar->camera.put = true;
 }
 
 void tw_camera_restart(tw_world *world, tw_avatar *avatar) {
@@ -124,6 +127,8 @@ void tw_camera_step(tw_world *world, tw_avatar *avatar) {
         camera->at =
             onto_map(world->map, avatar->commander ? tw_avatar_entity(world, avatar)->body.position
                                                    : camera->at);
+    if (camera->put) avatar->news.view = avatar->news.put = true;
+    camera->put = false;
     uint32_t widest = (uint32_t)tw_camera_widest_span(world);
     camera->debt -= TW_MIN(camera->debt, (uint32_t)world->config.camera_chunks_per_s * widest);
     bool solvent = camera->debt < CREDIT_VIEWS * widest * widest * world->config.tick_rate;
@@ -142,6 +147,7 @@ void tw_camera_archive(tw_archive *archive, tw_camera *camera) {
     tw_keep_point(archive, 7, &camera->goal.at, TW_WORLD_UNITS);
     TW_ARCHIVE_WITHIN(archive, 8, camera->goal.span, 0, WIDEST);
     TW_ARCHIVE(archive, 9, camera->goal.zoomed_out);
+    TW_ARCHIVE(archive, 10, camera->put);
     tw_archive_require(archive, camera->free || !camera->zoomed_out,
                        "a camera is zoomed out on a body");
 }

@@ -18,8 +18,10 @@ typedef struct {
 typedef struct {
     bool free;
     bool zoomed_out; /* It is sent summaries, and holds no channel. Only a free one can be. */
-    bool aimed;      /* It has yet to move to `goal`. */
-    int32_t span;    /* As in a shot. */
+    bool put;     /* The rules have moved it since the last step. What the client asks until then is
+                     stale. */
+    bool aimed;   /* It has yet to move to `goal`. */
+    int32_t span; /* As in a shot. */
     tw_point at;
     tw_shot goal;
     uint32_t debt; /* In chunks times the tick rate. */
@@ -54,8 +56,8 @@ void tw_camera_restart(tw_world *world, tw_avatar *avatar);
 /* For the rules: lets a player who has a body free its camera, or takes that back. */
 void tw_camera_grant(tw_world *world, tw_avatar *avatar, bool granted);
 
-/* In each step that finds it aimed or in debt, or its client reset. A free camera never leaves the
- * map. */
+/* In each step that finds it aimed, put or in debt, or its client reset. A free camera never leaves
+ * the map. */
 void tw_camera_step(tw_world *world, tw_avatar *avatar);
 
 /* The middle of what the avatar sees. */

@@ -5,6 +5,8 @@
 /* Loads are weighed in entities, which take about 32 bytes each, as do this many cells. */
 enum { LOAD_BUDGET = 1024, CELLS_PER_ENTITY = 64 };
 
+enum { WIDEST_VIEW = 2 * TW_VIEW_MAX_RADIUS + 2 };
+
 void tw_interest_init(const tw_world *world, tw_interest *interest) {
     *interest =
         (tw_interest){.hidden = world->config.fog,
@@ -21,7 +23,7 @@ static void release(tw_world *world, tw_interest *interest, uint32_t number) {
 void tw_interest_reset(tw_world *world, tw_interest *interest) {
     for (uint32_t number = 0; number < tw_channel_number_count(world); number++)
         if (interest->held[number]) release(world, interest, number);
-    interest->calm = interest->anchors = (tw_rect){0};
+    interest->calm = interest->anchors = interest->view = (tw_rect){0};
 }
 
 void tw_interest_clear(tw_world *world, tw_interest *interest) {
@@ -56,32 +58,50 @@ static void move_anchors(const tw_world *world, tw_interest *interest, tw_point 
     interest->calm = tw_rect_intersect(all, near_each);
 }
 
-static void unload_outside(tw_world *world, tw_interest *interest, tw_rect view) {
-    for (uint32_t number = 0; number < tw_channel_number_count(world); number++) {
-        const tw_channel *channel = interest->held[number];
-        if (!channel) continue;
-        bool allowed = channel->audience == TW_EVERYONE || channel->audience == interest->audience;
-        if (allowed && tw_rect_contains(view, channel->chunk->at)) continue;
-        release(world, interest, number);
-        tw_vec_push(&world->changes.swaps, (tw_swap){number, NULL});
-    }
+static void unload(tw_world *world, tw_interest *interest, uint32_t number) {
+    if (!interest->held[number]) return;
+    release(world, interest, number);
+    tw_vec_push(&world->changes.swaps, (tw_swap){number, NULL});
 }
 
-/* False if the whole view is held. A chunk's common channel is loaded no later than its other. */
-static bool nearest_missing(const tw_world *world, const tw_interest *interest, tw_rect view,
-                            tw_point position, tw_point *nearest) {
-    uint64_t least = UINT64_MAX;
+/* All that is held lies in the last view, where each chunk has numbers of its own. So this reads no
+ * channel that stays, each of which would miss the cache. */
+static void unload_outside(tw_world *world, tw_interest *interest, tw_rect view) {
+    tw_rect last = interest->view;
+    interest->view = view;
+    for (tw_point at = {0, last.top}; at.y < last.bottom; at.y++) {
+        for (at.x = last.left; at.x < last.right; at.x++) {
+            bool stays = tw_rect_contains(view, at);
+            if (!stays) unload(world, interest, tw_channel_number(world, at, TW_EVERYONE));
+            if (!stays || interest->audience != interest->held_audience)
+                unload(world, interest, tw_channel_number(world, at, TW_NOBODY));
+        }
+    }
+    interest->held_audience = interest->audience;
+}
+
+typedef struct {
+    uint64_t distance;
+    tw_point at;
+} missing_chunk;
+
+/* Nearest first. A chunk's common channel is loaded no later than its other. */
+static size_t list_missing(const tw_world *world, const tw_interest *interest, tw_point position,
+                           missing_chunk *list) {
+    tw_rect view = interest->view;
+    size_t count = 0;
     for (tw_point at = {0, view.top}; at.y < view.bottom; at.y++) {
         for (at.x = view.left; at.x < view.right; at.x++) {
             if (interest->held[tw_channel_number(world, at, interest->audience)]) continue;
             tw_rect box = tw_rect_scale(tw_rect_at(at), world->config.chunk_size * TW_BLOCK_UNITS);
             uint64_t distance = tw_distance_squared(tw_rect_nearest(box, position), position);
-            if (distance >= least) continue;
-            least = distance;
-            *nearest = at;
+            size_t place = count++;
+            for (; place && list[place - 1].distance > distance; place--)
+                list[place] = list[place - 1];
+            list[place] = (missing_chunk){distance, at};
         }
     }
-    return least != UINT64_MAX;
+    return count;
 }
 
 /* Returns the weight of what was loaded. */
@@ -113,7 +133,9 @@ void tw_interest_update(tw_world *world, tw_interest *interest, tw_point positio
     uint32_t own_loads = world->config.fog ? (uint32_t)span + 1 : 1;
     uint32_t *loads_left = interest->hidden ? &own_loads : &world->first_loads_left;
     size_t weight = 0;
-    for (tw_point at; nearest_missing(world, interest, view, position, &at);) {
+    missing_chunk missing[WIDEST_VIEW * WIDEST_VIEW];
+    for (size_t i = 0, count = list_missing(world, interest, position, missing); i < count; i++) {
+        tw_point at = missing[i].at;
         const tw_chunk *built = tw_chunk_find(world, at);
         bool first = (!built || !built->common.open_viewer_count) &&
                      !tw_point_equal(at, tw_chunk_at(world, position));

@@ -17,9 +17,11 @@ typedef struct {
     tw_rect calm;         /* While the position stays in here, there is nothing to do. */
     int32_t span;         /* Or if this has changed. */
     tw_rect anchors;      /* The one to four chunks that the view is around. */
+    tw_rect view;         /* The chunks that it last wanted. */
     tw_audience audience; /* Besides everyone. */
-    bool hidden;          /* Its player is, or the map has fog. */
-    tw_channel **held;    /* By channel number. */
+    tw_audience held_audience;
+    bool hidden;       /* Its player is, or the map has fog. */
+    tw_channel **held; /* By channel number. */
 } tw_interest;
 
 void tw_interest_init(const tw_world *world, tw_interest *interest);

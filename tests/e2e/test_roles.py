@@ -63,20 +63,19 @@ class CameraTest(RoleCase):
         watcher.until(lambda _: watcher.chats)
         call("entity.set", id=player.me, hidden=True)
         watcher.until(lambda _: not watcher.entities)
-        back = watcher.result(watcher.post("camera", pb.Camera()))
-        self.assertEqual(back.outcome, pb.OUTCOME_VETOED)
+        watcher.post("camera", pb.Camera(span=1))
+        self.assertEqual(watcher.wait("view"), pb.View(at=pb.Point(x=640, y=640), span=1))
 
-    def test_a_camera_keeps_to_its_speed_and_to_the_map(self):
+    def test_a_camera_is_told_its_speed_and_keeps_to_the_map(self):
         self.write_map(32, spawn=(2.5, 2.5))
         self.start("tick.rate=16")
         watcher = self.enter("watcher")
         self.assertEqual(watcher.rights.camera_speed, 4 * 8 * 256 // 16)
         watcher.post("camera", pb.Camera(at=pb.Point(x=10 ** 9, y=640)))
-        while (before := watcher.camera[0]) < 32 * 256 - 1:
-            watcher.wait("view")
-            self.assertEqual(watcher.camera, [min(before + 512, 32 * 256 - 1), 640])
-        watcher.until(lambda _: chunks(watcher) == {(2, 0), (2, 1), (3, 0), (3, 1)})
+        watcher.wait("view")
+        self.assertEqual(watcher.camera, [32 * 256 - 1, 640])
         self.assert_sound(watcher)
+        self.assertEqual(chunks(watcher), {(2, 0), (2, 1), (3, 0), (3, 1)})
 
     def test_an_admin_goes_away_from_its_body_and_comes_back(self):
         self.start()
