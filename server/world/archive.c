@@ -2,6 +2,7 @@
 
 #include "world/edit.h"
 #include "world/edits.h"
+#include "world/land/territory.h"
 #include "world/modules.h"
 #include "world/timers.h"
 #include "world/world.h"
@@ -184,7 +185,7 @@ static void archive_avatars(tw_archive *archive, const tw_keeping *keeping) {
 void tw_world_archive(tw_archive *archive, tw_world *world) {
     static void (*const parts[])(tw_archive *, const tw_keeping *) = {
         archive_edits,         archive_entities, tw_timers_archive_all, tw_world_archive_placed,
-        tw_world_archive_rest, archive_avatars,  archive_stirring};
+        tw_world_archive_rest, archive_avatars,  tw_territory_archive,  archive_stirring};
     tw_edit_settle(world);
     for (uint32_t i = 0; i < TW_COUNT(parts); i++)
         tw_keep_module(archive, 1 + i, &(tw_keeping){world, TW_CHECKPOINT}, parts[i]);

@@ -3,6 +3,10 @@
 #include "map/privacy.h"
 #include "world/edit.h"
 #include "world/edits.h"
+#include "world/fog/fog.h"
+#include "world/land/building.h"
+#include "world/land/territory.h"
+#include "world/march/march.h"
 #include "world/route.h"
 #include "world/stepping.h"
 #include "world/terrain.h"
@@ -53,6 +57,8 @@ void tw_world_destroy(tw_world *world) {
     TW_EACH (entity, &world->entities)
         if (entity->alive) tw_entity_remove(world, entity);
     tw_routes_clear(world);
+    tw_marches_clear(world);
+    tw_buildings_clear(world);
     tw_monsters_clear(world);
     tw_contact_clear(world);
     tw_combat_clear(world);
@@ -61,6 +67,8 @@ void tw_world_destroy(tw_world *world) {
     tw_timers_clear(world);
     tw_post_clear(world);
     tw_chunk_drop_all(world);
+    tw_territory_clear(world);
+    tw_fog_clear(world);
     tw_weather_clear(&world->weather);
     tw_unsaved_clear(&world->unsaved);
     tw_hooks_clear(&world->hooks);
@@ -98,6 +106,7 @@ void tw_world_step(tw_world *world) {
     if (referee->begin_tick) referee->begin_tick(referee->context);
     tw_edit_settle(world);
     tw_avatar_apply_inputs(world);
+    tw_marches_step(world);
     tw_combat_step(world);
     tw_monsters_step(world);
     tw_terrain_step(world);
@@ -109,7 +118,9 @@ void tw_world_step(tw_world *world) {
     tw_stepping_run(world);
     tw_contact_settle(world);
     tw_post_gather(world);
+    tw_fog_step(world);
     tw_avatar_update_interests(world);
+    tw_territory_step(world);
     tw_chunk_sweep(world);
 }
 
@@ -132,4 +143,5 @@ void tw_world_forget_changes(tw_world *world) {
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
     world->changes.layers.count = world->changes.entities.count = 0;
     world->changes.map = world->changes.restored = world->changes.weather = false;
+    tw_fog_forget_changes(world);
 }
