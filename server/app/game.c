@@ -1,6 +1,7 @@
 #include "app/game.h"
 
 #include "base/log.h"
+#include "realm/cessions.h"
 #include "realm/chat.h"
 #include "realm/instance.h"
 #include "realm/presence.h"
@@ -158,7 +159,7 @@ static void apply_to_view(tw_world *world, tw_avatar *avatar, const tw_event *ev
     }
 }
 
-void tw_game_apply(tw_game *game, const tw_event *event) {
+bool tw_game_apply(tw_game *game, const tw_event *event) {
     tw_realm *realm = &game->realm;
     if (event->kind == TW_EVENT_TICKET) tw_presence_spend(realm, event->seat, &event->login);
     if (event->kind == TW_EVENT_JOIN) tw_save_join(realm, event->seat, &event->login, event->saved);
@@ -168,18 +169,21 @@ void tw_game_apply(tw_game *game, const tw_event *event) {
     else if (watcher)
         apply_to_view(watcher->world, watcher->avatar, event);
     tw_player *player = tw_realm_seated(realm, event->seat);
-    if (!player) return; /* It was refused or kicked, and its I/O thread did not know yet. */
+    if (!player) return false; /* It was refused or kicked, and its I/O thread did not know yet. */
     switch (event->kind) {
     case TW_EVENT_INPUT: tw_avatar_input(player->world, player->avatar, event->input); break;
     case TW_EVENT_ACTION: tw_event_act(event, player->world, player->avatar); break;
     case TW_EVENT_SAY:
         tw_chat_say(realm, player, event->say.scope, event->say.text, event->say.sequence);
         break;
+    case TW_EVENT_ORDER:
+        return tw_orders_give(player->world, player->avatar, &event->order) == TW_DONE;
     case TW_EVENT_CUSTOM: tell_rules(player, event); break;
     case TW_EVENT_SILENCE: tw_avatar_halt(player->world, player->avatar); break;
     case TW_EVENT_LEAVE: tw_presence_lose(realm, player, event->dropped); break;
     default: apply_to_view(player->world, player->avatar, event);
     }
+    return false;
 }
 
 void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
@@ -191,6 +195,7 @@ void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
         if (!stage) continue;
         stage->world->time_ms = time_ms;
         tw_world_step(stage->world);
+        tw_cessions_note(realm, stage->world);
         tw_encoder_run(stage->encoder, batch, section);
         tw_realm_note_deaths(realm, stage->world);
         tw_travel_follow_portals(realm, stage->world);

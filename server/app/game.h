@@ -40,8 +40,9 @@ void tw_game_remove_world(tw_game *game, tw_world *world, bool forget);
 
 tw_stage *tw_game_stage(const tw_game *game, const tw_world *world);
 
-/* A client that cannot join is added to the realm's dismissals. */
-void tw_game_apply(tw_game *game, const tw_event *event);
+/* A client that cannot join is added to the realm's dismissals. Returns whether the event was
+ * an order that was obeyed. No batch tells the client so, since that must wait for the disk. */
+bool tw_game_apply(tw_game *game, const tw_event *event);
 
 /* Steps every world, into an empty batch for the tick after the realm's. Then does what has been
  * waiting for that to end: moves between maps, kicks, and instances' openings and closings. */

@@ -24,23 +24,35 @@ static bool is_new_login(const tw_event *event) {
            !event->login.resumes;
 }
 
+static bool record_and_apply(void *context, const tw_event *event) {
+    tw_server *server = context;
+    tw_recorder_note_event(server->recorder, event);
+    return tw_game_apply(&server->game, event);
+}
+
 static void apply(void *context, const tw_event *event) {
     tw_server *server = context;
     if (server->drain.active && is_new_login(event)) {
         /* Neither the game nor a recording hears of it, so its ticket is not spent. */
         tw_net_dismiss(server->net, event->seat, TILEWARD__REASON__REASON_SHUTDOWN,
                        "the server is about to stop");
-        return;
+    } else if (event->kind == TW_EVENT_ORDER) {
+        tw_dispatch_add(&server->dispatch, server->net, event);
+    } else {
+        record_and_apply(server, event);
     }
-    tw_recorder_note_event(server->recorder, event);
-    tw_game_apply(&server->game, event);
+}
+
+static uint64_t saved_tick(const tw_server *server) {
+    return server->data.store ? server->data.saved.tick : UINT64_MAX;
 }
 
 static void admit(tw_server *server) {
     tw_data *data = &server->data;
-    uint64_t saved_tick = data->store ? data->saved.tick : UINT64_MAX;
-    tw_admission_run(&server->admission, server->net, saved_tick, apply, server);
-    data->ledger.awaited |= tw_admission_awaits_commit(&server->admission, saved_tick);
+    tw_admission_run(&server->admission, server->net, saved_tick(server), apply, server);
+    tw_dispatch_run(&server->dispatch, server->game.realm.tick + 1, record_and_apply, server);
+    data->ledger.awaited |= tw_admission_awaits_commit(&server->admission, saved_tick(server)) ||
+                            tw_dispatch_awaits_commit(&server->dispatch, data->taken.tick);
 }
 
 static void forget_notices(tw_server *server) {
@@ -94,6 +106,7 @@ static void note_tick(tw_server *server, uint64_t start_ns, uint64_t end_ns) {
 static void tend_data(tw_server *server) {
     tw_data *data = &server->data;
     tw_data_tend(data);
+    tw_dispatch_confirm(&server->dispatch, server->net, saved_tick(server));
     /* An idle game's commits are empty, and would hide how long real ones take. */
     uint64_t written_bytes = data->store ? tw_store_status(data->store)->written_bytes : 0;
     if (written_bytes == server->timed_bytes) return;
@@ -217,6 +230,8 @@ static void on_closed(uv_handle_t *handle) {
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
     tw_web_destroy(server->web);
+    tw_dispatch_confirm(&server->dispatch, server->net, saved_tick(server));
+    tw_dispatch_clear(&server->dispatch);
     tw_net_destroy(server->net);
     tw_error err;
     if (tw_recorder_stop(server->recorder, &err) != TW_OK) tw_log(TW_LOG_ERROR, "%s", err.message);

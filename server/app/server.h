@@ -3,6 +3,7 @@
 #pragma once
 #include "app/admission.h"
 #include "app/data.h"
+#include "app/dispatch.h"
 #include "app/drain.h"
 #include "app/game.h"
 #include "app/governor.h"
@@ -19,6 +20,7 @@ typedef struct {
     tw_game game;
     tw_data data;
     tw_admission admission;
+    tw_dispatch dispatch;
     tw_recorder *recorder; /* NULL unless it is recording. */
     tw_net *net;
     tw_net_config net_config;

@@ -24,6 +24,7 @@ enum {
     CHECKS_PER_S = 4,
     RESYNCS_PER_S = 1,
     CUSTOMS_PER_S = 20, /* Each runs the rules. */
+    ORDERS_PER_S = 10,  /* Each may search for a way, too. */
     FIGURES_PER_S = 2,
     OVERVIEWS_PER_S = 1,
     STROKES_PER_S = 30,
@@ -236,18 +237,23 @@ static void take_hello(tw_connection *connection, const Tileward__ClientMessage 
         welcome(connection, message->hello);
 }
 
-static void refuse(tw_connection *connection, const Tileward__ClientMessage *asked,
-                   Tileward__Outcome outcome, char *reason) {
-    if (connection->state == TW_STALLED || !tw_connection_has_room(connection)) return;
+void tw_connection_answer(tw_connection *connection, const tw_answer *answer) {
+    if (connection->state != TW_PLAYING || !tw_connection_has_room(connection)) return;
     Tileward__Result result = TILEWARD__RESULT__INIT, *results[] = {&result};
-    result.sequence = tw_request_sequence(asked);
-    result.outcome = outcome;
-    result.reason = reason;
-    tw_text_make_plain(reason);
+    result.sequence = answer->sequence;
+    result.outcome = (Tileward__Outcome)answer->outcome;
+    result.reason = (char *)answer->reason;
     Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
     message.results = results;
     message.n_results = 1;
     reply(connection, &message);
+}
+
+static void refuse(tw_connection *connection, const Tileward__ClientMessage *asked,
+                   tw_outcome outcome, char *reason) {
+    tw_text_make_plain(reason);
+    tw_connection_answer(connection, &(tw_answer){connection->feed.seat, tw_request_sequence(asked),
+                                                  outcome, reason});
 }
 
 static bool afford_stroke(tw_connection *connection, const tw_stroke *stroke) {
@@ -261,16 +267,19 @@ static void take_play(tw_connection *connection, const Tileward__ClientMessage *
     tw_event event;
     tw_error err;
     if (connection->watches && message->body_case != TILEWARD__CLIENT_MESSAGE__BODY_CAMERA) {
-        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_VETOED, (char[]){"watching"});
+        refuse(connection, message, TW_VETOED, (char[]){"watching"});
     } else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_CUSTOM &&
                !afford(connection->hub, &connection->custom_allowance_us, 1, CUSTOMS_PER_S)) {
         tw_error_set(&err, (tw_place){0}, "more than %d custom messages a second", CUSTOMS_PER_S);
-        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_TOO_FAST, err.message);
+        refuse(connection, message, TW_TOO_FAST, err.message);
+    } else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_ORDER &&
+               !afford(connection->hub, &connection->order_allowance_us, 1, ORDERS_PER_S)) {
+        tw_error_set(&err, (tw_place){0}, "more than %d orders a second", ORDERS_PER_S);
+        refuse(connection, message, TW_TOO_FAST, err.message);
     } else if (tw_request_read(message, &event, &err) != TW_OK) {
-        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_INVALID, err.message);
+        refuse(connection, message, TW_INVALID, err.message);
     } else if (event.kind == TW_EVENT_STROKE && !afford_stroke(connection, &event.stroke)) {
-        refuse(connection, message, TILEWARD__OUTCOME__OUTCOME_TOO_FAST,
-               (char[]){"too much painting and picking at once"});
+        refuse(connection, message, TW_TOO_FAST, (char[]){"too much painting and picking at once"});
     } else {
         emit(connection, event);
         if (event.kind != TW_EVENT_INPUT || connection->moving) return;

@@ -51,7 +51,7 @@ struct tw_connection {
 
     uint64_t heard_ms, since_ms; /* Its last message, and when its state began. */
     uint64_t message_allowance_us, check_allowance_us, resync_allowance_us, custom_allowance_us;
-    uint64_t stroke_allowance_us, figures_allowance_us, overview_allowance_us;
+    uint64_t stroke_allowance_us, figures_allowance_us, overview_allowance_us, order_allowance_us;
     uint32_t stalls; /* That came soon after one another. */
 
     size_t discarded_bytes;
@@ -98,6 +98,9 @@ void tw_connection_end(const tw_connection *connection, tw_buffer *out);
 /* Notes a frame with snapshots in it. Those do not count against the backlog, within reason, since
  * a client that stalled on them would only be sent them again. */
 void tw_connection_note_snapshots(tw_connection *connection, size_t size);
+
+/* Sends a Result at once, unless the client is not playing or has fallen behind. */
+void tw_connection_answer(tw_connection *connection, const tw_answer *answer);
 
 /* Says Goodbye, unless it has been said. */
 __attribute__((format(printf, 3, 4))) void

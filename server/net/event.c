@@ -7,6 +7,8 @@ void tw_event_clear(tw_event *event) {
         tw_login_clear(&event->login);
     } else if (event->kind == TW_EVENT_SAY) {
         free(event->say.text);
+    } else if (event->kind == TW_EVENT_ORDER) {
+        free(event->order.purpose);
     } else if (event->kind == TW_EVENT_CUSTOM) {
         free(event->custom.name);
         json_decref(event->custom.data);
@@ -24,7 +26,9 @@ void tw_event_act(const tw_event *event, tw_world *world, tw_avatar *avatar) {
     if (!order.ability && event->action.number < count)
         order.ability =
             world->catalog.shelves[TW_ABILITIES].in_order.items[event->action.number]->name;
-    if (event->action.epoch == avatar->epoch)
+    if (avatar->commander)
+        tw_post_result(world, avatar, &(tw_result){order.sequence, TW_VETOED, .reason = "no body"});
+    else if (event->action.epoch == avatar->epoch)
         tw_combat_order(world, avatar, &order);
     else
         tw_post_result(world, avatar, &(tw_result){order.sequence, TW_STALE});

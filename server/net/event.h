@@ -4,6 +4,7 @@
 #include "world/brush.h"
 #include "world/combat/combat.h"
 #include "world/login.h"
+#include "world/orders.h"
 
 typedef enum {
     TW_EVENT_JOIN, /* A seat's first from an I/O thread, unless it goes before it is let in. */
@@ -19,6 +20,7 @@ typedef enum {
     TW_EVENT_CAMERA,
     TW_EVENT_STROKE, /* It is owed a result. */
     TW_EVENT_OVERVIEW,
+    TW_EVENT_ORDER, /* It is owed a result. */
 } tw_event_kind;
 
 /* An event owns what it points to. */
@@ -33,6 +35,7 @@ typedef struct {
         bool dropped; /* A leaver did not choose to go, and may resume. */
         tw_input input;
         tw_stroke stroke;
+        tw_unit_order order;
         struct {
             uint32_t sequence, span;
             bool zoomed_out;
@@ -63,5 +66,6 @@ void tw_event_clear(tw_event *event);
 /* Frees what the events own, and empties the list but keeps its room. */
 void tw_events_reset(tw_events *events);
 
-/* Has the world take an action, or refuse it if the body has been teleported since it was sent. */
+/* Has the world take an action, or refuse it if there is no body, or that has been teleported
+ * since it was sent. */
 void tw_event_act(const tw_event *event, tw_world *world, tw_avatar *avatar);

@@ -197,3 +197,11 @@ void tw_net_hold_joins(tw_net *net, bool held) {
 void tw_net_dismiss(tw_net *net, tw_seat seat, Tileward__Reason reason, const char *text) {
     tw_worker_dismiss(net->workers.items[seat.index % net->workers.count], seat, reason, text);
 }
+
+void tw_net_answer(tw_net *net, tw_answer answer) {
+    tw_worker_answer(net->workers.items[answer.seat.index % net->workers.count], answer);
+}
+
+void tw_net_send_answers(tw_net *net) {
+    TW_EACH (worker, &net->workers) tw_worker_wake(*worker);
+}

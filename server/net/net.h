@@ -46,5 +46,10 @@ void tw_net_hold_joins(tw_net *net, bool held);
 
 void tw_net_dismiss(tw_net *net, tw_seat seat, Tileward__Reason reason, const char *text);
 
+/* An answer follows the frames of all batches that have been published. It goes with the next,
+ * unless answers are sent before that. */
+void tw_net_answer(tw_net *net, tw_answer answer);
+void tw_net_send_answers(tw_net *net);
+
 /* How many sockets may be open beyond config.max_connections, while they are being refused. */
 enum { TW_NET_SPARE_SOCKETS = 128 };

@@ -10,6 +10,7 @@ uint32_t tw_request_sequence(const Tileward__ClientMessage *message) {
     case TILEWARD__CLIENT_MESSAGE__BODY_CAMERA: return message->camera->sequence;
     case TILEWARD__CLIENT_MESSAGE__BODY_PAINT: return message->paint->sequence;
     case TILEWARD__CLIENT_MESSAGE__BODY_PICK: return message->pick->sequence;
+    case TILEWARD__CLIENT_MESSAGE__BODY_ORDER: return message->order->sequence;
     default: return message->custom->sequence;
     }
 }
@@ -22,7 +23,7 @@ bool tw_request_is_for_game(const Tileward__ClientMessage *message) {
 /* An absent point is the origin. */
 static tw_status read_point(const Tileward__Point *point, const char *what, tw_point *out,
                             tw_error *err) {
-    tw_point at = point ? (tw_point){point->x, point->y} : (tw_point){0};
+    tw_point at = tw_wire_read_point(point);
     if (!tw_rect_contains(tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS), at))
         return tw_fail(err, TW_ERR_FORMAT, "%s is within %d units of the origin", what,
                        TW_WORLD_UNITS);
@@ -117,6 +118,24 @@ static tw_status read_camera(const Tileward__Camera *message, tw_event *out, tw_
     return TW_OK;
 }
 
+static tw_status read_order(const Tileward__Order *message, tw_event *out, tw_error *err) {
+    _Static_assert(TW_COMMAND_HALT == (int)TILEWARD__COMMAND__COMMAND_HALT,
+                   "commands are taken as they are");
+    if ((uint32_t)message->command > TW_COMMAND_HALT)
+        return tw_fail(err, TW_ERR_FORMAT, "there is no command %d", message->command);
+    if (*message->purpose)
+        TW_TRY(check_text(message->purpose, "an order's purpose", TW_PURPOSE_MAX_BYTES, err));
+    *out = (tw_event){.kind = TW_EVENT_ORDER,
+                      .order = {.sequence = message->sequence,
+                                .command = (tw_command)message->command,
+                                .entity = message->entity,
+                                .target = message->target,
+                                .has_cell = message->cell != NULL,
+                                .cell = tw_wire_read_point(message->cell),
+                                .purpose = tw_strdup(message->purpose)}};
+    return TW_OK;
+}
+
 static tw_status read_stroke(tw_stroke stroke, const Tileward__Area *area, tw_event *out,
                              tw_error *err) {
     tw_rect near = tw_rect_grow((tw_rect){0}, TW_BRUSH_REACH - TW_BRUSH_MAX_CELLS);
@@ -150,6 +169,7 @@ tw_status tw_request_read(const Tileward__ClientMessage *message, tw_event *out,
     case TILEWARD__CLIENT_MESSAGE__BODY_CAMERA: return read_camera(message->camera, out, err);
     case TILEWARD__CLIENT_MESSAGE__BODY_PAINT: return read_paint(message->paint, out, err);
     case TILEWARD__CLIENT_MESSAGE__BODY_PICK: return read_pick(message->pick, out, err);
+    case TILEWARD__CLIENT_MESSAGE__BODY_ORDER: return read_order(message->order, out, err);
     default: return read_custom(message->custom, out, err);
     }
 }

@@ -28,6 +28,14 @@ typedef struct {
     const char *refusal; /* Constant text, if it is only to be told Goodbye. */
 } tw_newcomer;
 
+/* A Result that is no part of any frame. */
+typedef struct {
+    tw_seat seat;
+    uint32_t sequence;
+    tw_outcome outcome;
+    const char *reason; /* NULL, or plain text. Between threads it must be constant. */
+} tw_answer;
+
 /* Any thread may read these. */
 typedef struct {
     atomic_uint_fast64_t connections, stalled, backlog_bytes; /* Now; the rest are totals. */

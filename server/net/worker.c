@@ -17,6 +17,7 @@ typedef struct {
     TW_VEC(tw_batch *) batches;
     TW_VEC(tw_newcomer) newcomers;
     TW_VEC(dismissal) dismissals;
+    TW_VEC(tw_answer) answers;
     uint64_t next_tick_ns;
     bool stop;
 } mail;
@@ -155,10 +156,11 @@ static bool has_connections(const tw_hub *hub) {
     return hub->slots.count > hub->free_slots.count;
 }
 
-/* Sleeps until there is a batch or it is time to read, then takes all that was posted. */
+/* Sleeps until there is a batch or an answer, or it is time to read; then takes all that was
+ * posted. */
 static void wait_for_work(tw_worker *worker) {
     uv_mutex_lock(&worker->lock);
-    while (!worker->posted.batches.count && !worker->posted.stop) {
+    while (!worker->posted.batches.count && !worker->posted.answers.count && !worker->posted.stop) {
         uint64_t now_ns = uv_hrtime();
         if (!worker->read_at_ns)
             uv_cond_wait(&worker->wake, &worker->lock);
@@ -192,12 +194,17 @@ static void open_mail(tw_worker *worker) {
         tw_connection_open(hub, each);
         tw_vec_clear(&each->early);
     }
+    TW_EACH (each, &taken->answers) {
+        tw_connection *connection = tw_connection_find(hub, each->seat);
+        if (connection) tw_connection_answer(connection, each);
+    }
     TW_EACH (each, &taken->dismissals) {
         tw_connection *connection = tw_connection_find(hub, each->seat);
         if (connection) tw_connection_drop(connection, each->reason, "%s", each->text);
         free(each->text);
     }
     taken->batches.count = taken->newcomers.count = taken->dismissals.count = 0;
+    taken->answers.count = 0;
 }
 
 static void say_goodbye(tw_hub *hub) {
@@ -242,6 +249,7 @@ static void clear_mail(mail *unread) {
     tw_vec_clear(&unread->batches);
     tw_vec_clear(&unread->newcomers);
     tw_vec_clear(&unread->dismissals);
+    tw_vec_clear(&unread->answers);
 }
 
 static void free_worker(tw_worker *worker) {
@@ -315,6 +323,16 @@ void tw_worker_dismiss(tw_worker *worker, tw_seat seat, Tileward__Reason reason,
     uv_mutex_lock(&worker->lock);
     tw_vec_push(&worker->posted.dismissals, (dismissal){seat, reason, tw_strdup(text)});
     uv_mutex_unlock(&worker->lock);
+}
+
+void tw_worker_answer(tw_worker *worker, tw_answer answer) {
+    uv_mutex_lock(&worker->lock);
+    tw_vec_push(&worker->posted.answers, answer);
+    uv_mutex_unlock(&worker->lock);
+}
+
+void tw_worker_wake(tw_worker *worker) {
+    uv_cond_signal(&worker->wake);
 }
 
 uint32_t tw_worker_lag(const tw_worker *worker) {

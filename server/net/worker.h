@@ -21,5 +21,9 @@ void tw_worker_publish(tw_worker *worker, tw_batch *batch, uint64_t next_tick_ns
 
 void tw_worker_dismiss(tw_worker *worker, tw_seat seat, Tileward__Reason reason, const char *text);
 
+/* An answer waits until the worker next wakes. */
+void tw_worker_answer(tw_worker *worker, tw_answer answer);
+void tw_worker_wake(tw_worker *worker);
+
 /* How many published batches it has yet to finish. */
 uint32_t tw_worker_lag(const tw_worker *worker);

@@ -1,5 +1,7 @@
 #include "realm/membership.h"
 
+#include "realm/cessions.h"
+
 static void note_guild(tw_realm *realm, tw_guild_id guild, const char *type) {
     tw_realm_note(realm, NULL, type,
                   json_pack("{s:s}", "guild", tw_guilds_name(&realm->guilds, guild)));
@@ -21,6 +23,7 @@ void tw_membership_disband(tw_realm *realm, tw_guild_id guild) {
     TW_EACH (world, &realm->worlds)
         TW_EACH (entity, &(*world)->entities)
             if (entity->alive && entity->guild == guild) tw_entity_set_guild(*world, entity, 0);
+    tw_cessions_forfeit(realm, guild);
     note_guild(realm, guild, "guild.disbanded");
     tw_guilds_disband(&realm->guilds, guild);
 }

@@ -68,6 +68,8 @@ static void act(session *it) {
     apply(it, (tw_event){TW_EVENT_ACTION, .action = {.order.aim = far, .number = 2}});
     apply(it, (tw_event){TW_EVENT_SAY, .say = {.text = "hello"}});
     apply(it, (tw_event){TW_EVENT_CUSTOM, .custom = {"hi", data}});
+    apply(it, (tw_event){TW_EVENT_CAMERA, .camera = {.span = 1, .free = true, .goal = far}});
+    apply(it, (tw_event){TW_EVENT_ORDER, .order = {1, TW_COMMAND_MARCH, 2, 0, true, {9, 9}, "go"}});
     json_decref(data);
     step(it);
 }

@@ -76,6 +76,20 @@ TEST(test_request_takes_only_places_in_the_world) {
     require_verdict(&act, "needs an ability");
 }
 
-RUN_TESTS(cmocka_unit_test(test_request_takes_only_a_plain_line_of_chat),
+TEST(test_request_takes_only_known_commands_and_short_purposes) {
+    Tileward__Order order = {.command = TILEWARD__COMMAND__COMMAND_HALT, .purpose = ""};
+    Tileward__ClientMessage message = {.body_case = TILEWARD__CLIENT_MESSAGE__BODY_ORDER,
+                                       .order = &order};
+    require_verdict(&message, NULL);
+    order.purpose = (char *)run_of(TW_PURPOSE_MAX_BYTES, 'a', 0, 0);
+    require_verdict(&message, NULL);
+    order.purpose = (char *)run_of(TW_PURPOSE_MAX_BYTES + 1, 'a', 0, 0);
+    require_verdict(&message, "purpose is 1 to 64 bytes");
+    order.command++;
+    require_verdict(&message, "no command 4");
+}
+
+RUN_TESTS(cmocka_unit_test(test_request_takes_only_known_commands_and_short_purposes),
+          cmocka_unit_test(test_request_takes_only_a_plain_line_of_chat),
           cmocka_unit_test(test_request_takes_only_bounded_json),
           cmocka_unit_test(test_request_takes_only_places_in_the_world))

@@ -43,7 +43,7 @@ static void archive_stroke(tw_archive *archive, tw_stroke *stroke) {
 }
 
 static void archive_event(tw_archive *archive, tw_event *event) {
-    TW_ARCHIVE_WITHIN(archive, 1, event->kind, TW_EVENT_JOIN, TW_EVENT_OVERVIEW);
+    TW_ARCHIVE_WITHIN(archive, 1, event->kind, TW_EVENT_JOIN, TW_EVENT_ORDER);
     TW_ARCHIVE_WITHIN(archive, 2, event->seat.index, 0, MAX_SEATS);
     TW_ARCHIVE_WITHIN(archive, 3, event->seat.serial, 1, UINT32_MAX);
     switch (event->kind) {
@@ -80,6 +80,10 @@ static void archive_event(tw_archive *archive, tw_event *event) {
     case TW_EVENT_STROKE:
         TW_ARCHIVE_PART (part, archive, 4, true) archive_stroke(part, &event->stroke);
         tw_archive_require(archive, tw_brush_fits(event->stroke.cells), "a stroke is too large");
+        break;
+    case TW_EVENT_ORDER:
+        TW_ARCHIVE_PART (part, archive, 4, true) tw_unit_order_archive(part, &event->order);
+        tw_archive_require(archive, event->order.purpose, "an order is missing");
         break;
     case TW_EVENT_OVERVIEW:
     case TW_EVENT_SILENCE:
