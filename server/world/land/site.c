@@ -10,10 +10,9 @@
 static bool has_wall(const tw_world *world, tw_walls *walls, tw_point cell) {
     const tw_map *map = world->map;
     if (!tw_rect_contains(map->cells, cell)) return true;
-    if (!tw_walls_overlap(walls, tw_grid_extent(&map->grid, tw_rect_at(cell)))) return false;
-    bool solid;
-    tw_collision_solid_cells(map, tw_rect_at(cell), &solid);
-    return solid;
+    /* Most cells have no wall near, which their box shows sooner than their outline does. */
+    return tw_walls_overlap(walls, tw_grid_extent(&map->grid, tw_rect_at(cell))) &&
+           tw_collision_cell_has_wall(map, walls, cell);
 }
 
 tw_status tw_site_check_cell(tw_world *world, tw_point cell, const tw_entity *except,
