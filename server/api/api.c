@@ -2,13 +2,31 @@
 
 #include "world/units.h"
 
-const tw_method *const tw_api_groups[] = {
-    tw_field_methods,   tw_prefab_methods,  tw_entity_methods,   tw_object_methods,
-    tw_tile_methods,    tw_scenery_methods, tw_path_methods,     tw_combat_methods,
-    tw_monster_methods, tw_contact_methods, tw_weather_methods,  tw_terrain_methods,
-    tw_timer_methods,   tw_guild_methods,   tw_chat_methods,     tw_message_methods,
-    tw_event_methods,   tw_player_methods,  tw_instance_methods, tw_camera_methods,
-    tw_march_methods,   tw_land_methods,    tw_building_methods, NULL};
+const tw_method *const tw_api_groups[] = {tw_field_methods,
+                                          tw_prefab_methods,
+                                          tw_entity_methods,
+                                          tw_object_methods,
+                                          tw_tile_methods,
+                                          tw_scenery_methods,
+                                          tw_path_methods,
+                                          tw_combat_methods,
+                                          tw_monster_methods,
+                                          tw_contact_methods,
+                                          tw_weather_methods,
+                                          tw_terrain_methods,
+                                          tw_timer_methods,
+                                          tw_guild_methods,
+                                          tw_chat_methods,
+                                          tw_message_methods,
+                                          tw_event_methods,
+                                          tw_player_methods,
+                                          tw_instance_methods,
+                                          tw_camera_methods,
+                                          tw_march_methods,
+                                          tw_land_methods,
+                                          tw_building_methods,
+                                          tw_fog_methods,
+                                          NULL};
 
 tw_status tw_api_world(const tw_caller *caller, const json_t *params, tw_world **out,
                        tw_error *err) {

@@ -19,7 +19,8 @@ extern const tw_method tw_field_methods[], tw_prefab_methods[], tw_entity_method
     tw_combat_methods[], tw_monster_methods[], tw_contact_methods[], tw_weather_methods[],
     tw_terrain_methods[], tw_timer_methods[], tw_guild_methods[], tw_chat_methods[],
     tw_message_methods[], tw_event_methods[], tw_instance_methods[], tw_player_methods[],
-    tw_camera_methods[], tw_march_methods[], tw_land_methods[], tw_building_methods[];
+    tw_camera_methods[], tw_march_methods[], tw_land_methods[], tw_building_methods[],
+    tw_fog_methods[];
 
 /* All of those, and then NULL. */
 extern const tw_method *const tw_api_groups[];

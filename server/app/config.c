@@ -136,8 +136,10 @@ static const row rows[TW_KEY_COUNT] = {
     [TW_KEY_LOD_DELAY] = {"lod.delay_ms", INTEGER, "200", 0, 1000,
                           "How long other changes may wait. 0 sends every change on its own tick.",
                           .live = true},
-    [TW_KEY_CAMERA_SPEED] = {"camera.speed", INTEGER, "4", 1, 64,
-                             "How many chunks a second a free camera may go.", .per_map = true},
+    [TW_KEY_CAMERA_SPEED] =
+        {"camera.speed", INTEGER, "4", 1, 64,
+         "How many chunks a second a free camera may [keep panning](cameras.md#cameras).",
+         .per_map = true},
     [TW_KEY_FOG] = {"fog.enabled", FLAG, "false",
                     .summary = "Whether each guild is sent only [what it sees](fog.md).",
                     .per_map = true},

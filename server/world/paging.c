@@ -161,7 +161,7 @@ static void sweep(tw_world *world) {
 static void look_round_some(tw_world *world, const tw_avatars *avatars) {
     for (size_t i = world->tick % LOOK_TICKS; i < avatars->count; i += LOOK_TICKS) {
         const tw_avatar *avatar = avatars->items[i];
-        if (avatar->camera.free) look_round(world, avatar->camera.at);
+        if (avatar->camera.free && !avatar->camera.zoomed_out) look_round(world, avatar->camera.at);
         if (tw_avatar_has_body(avatar))
             look_round(world, tw_avatar_entity(world, avatar)->body.position);
     }

@@ -91,7 +91,6 @@ struct tw_world {
     struct tw_fog *fog;
     struct tw_marches *marches;
     struct tw_monsters *monsters;
-    struct tw_orders *orders;
     struct tw_post *post;
     struct tw_routes *routes;
     struct tw_summaries *summaries;
