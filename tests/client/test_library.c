@@ -113,9 +113,10 @@ TEST(the_mirror_stays_right_while_camera_and_body_go_their_own_ways) {
         bool roams = tw_random_below(&random, 4);
         tileward_look(self->client, roams ? &camera : NULL, 0);
         tileward_status status = step(self, tw_random_between(&random, 1, 20));
-        assert_int_equal(status.roaming, roams);
-        if (roams && !self->seat->avatar->view_is_stale)
-            assert_point(self->seat->avatar->camera.at, status.camera.at.x, status.camera.at.y);
+        const tw_camera *real = &self->seat->avatar->camera;
+        assert_int_equal(status.roaming, real->aimed ? real->free : roams);
+        if (status.roaming && !self->seat->avatar->view_is_stale)
+            assert_point(real->at, status.camera.at.x, status.camera.at.y);
         tileward_entity own;
         bool in_sight = tileward_get_entity(self->client, status.entity, &own);
         assert_true(in_sight || roams);
