@@ -1,4 +1,6 @@
 #include "api/prefab_methods.h"
+#include "world/land/building.h"
+#include "world/march/march.h"
 #include "world/quirks.h"
 #include "world/route.h"
 #include "world/units.h"
@@ -8,7 +10,8 @@
 #define ENTITY_TYPE                                                                                \
     "{id: integer, kind: string, name: string, x: number, y: number, width: number, "              \
     "height: number, speed: number, guild: string?, owner: integer?, health: integer?, "           \
-    "max_health: integer?, dead: boolean, hidden: boolean, fields: table<string, any>}"
+    "max_health: integer?, dead: boolean, hidden: boolean, marching: boolean, "                    \
+    "fields: table<string, any>}"
 
 enum { WORK_PER_DESCRIPTION = 300, DEFAULT_LIMIT = 1000, MAX_LIMIT = 2000 };
 
@@ -18,20 +21,21 @@ static const char *kind_of(const tw_entity *entity) {
 
 static json_t *describe(const tw_world *world, const tw_entity *entity) {
     const tw_body *body = &entity->body;
-    tw_pixels at = tw_map_to_tiles(world->map, body->position);
+    tw_pixels at = tw_map_to_tiles(world->map, tw_march_position(world, entity));
     double tile = TW_TILE_UNITS;
     json_t *fields = entity->fields.values ? json_incref(entity->fields.values) : json_object();
     bool mortal = entity->max_health > 0;
     return json_pack(
-        "{s:I, s:s, s:s, s:f, s:f, s:f, s:f, s:f, s:s*, s:o*, s:o*, s:o*, s:b, s:b, s:o}", "id",
-        (json_int_t)entity->id, "kind", kind_of(entity), "name", entity->name, "x", at.x, "y", at.y,
-        "width", body->size.x / tile, "height", body->size.y / tile, "speed",
+        "{s:I, s:s, s:s, s:f, s:f, s:f, s:f, s:f, s:s*, s:o*, s:o*, s:o*, s:b, s:b, s:b, s:o}",
+        "id", (json_int_t)entity->id, "kind", kind_of(entity), "name", entity->name, "x", at.x, "y",
+        at.y, "width", body->size.x / tile, "height", body->size.y / tile, "speed",
         tw_units_to_tiles(&world->map->grid, (double)body->speed * world->config.tick_rate),
         "guild", tw_guilds_name(world->guilds, entity->guild), "owner",
         entity->owner ? json_integer(entity->owner) : NULL, "health",
         mortal ? json_integer(entity->health) : NULL, "max_health",
         mortal ? json_integer(entity->max_health) : NULL, "dead", entity->status & TW_STATUS_DEAD,
-        "hidden", entity->status & TW_STATUS_HIDDEN, "fields", fields);
+        "hidden", entity->status & TW_STATUS_HIDDEN, "marching", entity->march != NULL, "fields",
+        fields);
 }
 
 static tw_point heading_of(const json_t *params) {
@@ -102,6 +106,8 @@ static tw_status run_set(void *context, const json_t *params, json_t **result, t
     if (tw_rpc_has(params, "guild") && entity->owner)
         return tw_fail(err, TW_ERR_ARGUMENT,
                        "that entity is in its owner's guild; use guild.join for the owner");
+    if (tw_building_is_pass(entity) && tw_rpc_flag(params, "hidden", false))
+        return tw_fail(err, TW_ERR_ARGUMENT, "a pass cannot be hidden");
     TW_TRY(tw_fields_update(world, entity, json_object_get(params, "fields"), err));
     ((tw_caller *)context)->work += entity->fields.bytes;
     if (tw_rpc_has(params, "guild")) tw_entity_set_guild(world, entity, guild);
@@ -121,6 +127,8 @@ static tw_status run_steer(void *context, const json_t *params, json_t **result,
     tw_world *world;
     tw_entity *entity;
     TW_TRY(tw_api_entity(context, params, &world, &entity, err));
+    if (entity->march)
+        return tw_fail(err, TW_ERR_ARGUMENT, "that entity is on the march; use march.halt");
     tw_route_cancel(world, entity);
     tw_entity_steer(world, entity, heading_of(params));
     tw_entity_disturb(world, entity);
@@ -151,14 +159,21 @@ static tw_status run_remove(void *context, const json_t *params, json_t **result
 }
 
 typedef struct {
+    const tw_world *world;
     const char *kind, *name;
-    bool by_guild, by_owner, living;
+    bool by_guild, by_owner, living, round;
+    bool standing, marching; /* Whether each sort is wanted. */
     tw_guild_id guild;
     double owner, after;
     tw_point centre;
     uint64_t reach_squared;
     uint64_t looked_at;
 } query;
+
+static uint64_t distance_squared(const query *wanted, const tw_entity *entity) {
+    tw_rect box = tw_rect_around(tw_march_position(wanted->world, entity), entity->body.size);
+    return tw_distance_squared(tw_rect_nearest(box, wanted->centre), wanted->centre);
+}
 
 static bool matches(const tw_entity *entity, void *context) {
     query *wanted = context;
@@ -167,7 +182,7 @@ static bool matches(const tw_entity *entity, void *context) {
            (!wanted->by_guild || entity->guild == wanted->guild) &&
            (!wanted->by_owner || entity->owner == wanted->owner) &&
            !(wanted->living && entity->status & TW_STATUS_DEAD) &&
-           tw_space_distance_squared(entity, wanted->centre) <= wanted->reach_squared &&
+           (!wanted->round || distance_squared(wanted, entity) <= wanted->reach_squared) &&
            (!wanted->kind || strcmp(kind_of(entity), wanted->kind) == 0) &&
            (!wanted->name || strcmp(entity->name, wanted->name) == 0);
 }
@@ -176,7 +191,12 @@ static bool matches(const tw_entity *entity, void *context) {
 static tw_status read_query(const tw_caller *caller, const json_t *params, tw_world **world,
                             query *out, tw_rect *box, tw_error *err) {
     TW_TRY(tw_api_world(caller, params, world, err));
-    *out = (query){.kind = tw_rpc_text(params, "kind", NULL),
+    bool round = tw_rpc_has(params, "radius");
+    *out = (query){.world = *world,
+                   .round = round,
+                   .standing = !tw_rpc_flag(params, "marching", false),
+                   .marching = tw_rpc_flag(params, "marching", !round),
+                   .kind = tw_rpc_text(params, "kind", NULL),
                    .name = tw_rpc_text(params, "name", NULL),
                    .by_guild = tw_rpc_has(params, "guild"),
                    .by_owner = tw_rpc_has(params, "owner"),
@@ -186,7 +206,6 @@ static tw_status read_query(const tw_caller *caller, const json_t *params, tw_wo
                    .centre = tw_api_position(*world, params),
                    .reach_squared = UINT64_MAX};
     *box = tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS);
-    bool round = tw_rpc_has(params, "radius");
     if (round != tw_rpc_has(params, "x") || round != tw_rpc_has(params, "y"))
         return tw_fail(err, TW_ERR_ARGUMENT, "x, y and radius go together");
     if (round) {
@@ -197,6 +216,50 @@ static tw_status read_query(const tw_caller *caller, const json_t *params, tw_wo
     return tw_api_guild(caller, params, "guild", &out->guild, err);
 }
 
+typedef struct {
+    query *wanted;
+    tw_found *found;
+} muster;
+
+static void add_marcher(const tw_entity *entity, const tw_march_step *step, void *context) {
+    (void)step;
+    const muster *job = context;
+    if (matches(entity, job->wanted)) tw_vec_push(job->found, (tw_entity *)entity);
+}
+
+static void search_marchers(query *wanted, tw_rect box, tw_found *found) {
+    const tw_world *world = wanted->world;
+    tw_point cell = world->map->grid.cell_units;
+    /* A marcher is listed where its step began. */
+    box = tw_rect_grow(tw_rect_intersect(box, tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS)),
+                       TW_BODY_MAX_SIZE / 2 + tw_max(cell.x, cell.y) + 1);
+    tw_marches_visit(world, tw_rect_cover(box, world->config.chunk_size * TW_BLOCK_UNITS),
+                     tw_beat_of(world->tick), TW_EVERYONE, add_marcher, &(muster){wanted, found});
+    tw_space_sort(found);
+}
+
+/* Commanders are in no space, and have no place to be found by. */
+static void search(tw_world *world, query *wanted, tw_rect box, tw_found *found) {
+    if (wanted->round) {
+        if (wanted->marching)
+            search_marchers(wanted, box, found);
+        else
+            tw_space_search(world, box, matches, wanted, found);
+        return;
+    }
+    size_t count = world->entities.count;
+    const tw_entity_id *owned = wanted->owner > 0 && wanted->owner <= UINT32_MAX
+                                    ? tw_entity_owned_by(world, (tw_player_id)wanted->owner, &count)
+                                    : NULL;
+    for (size_t i = 0; i < count; i++) {
+        tw_entity *entity = owned ? tw_entity_get(world, owned[i]) : &world->entities.items[i];
+        if (entity->alive && (entity->march ? wanted->marching : wanted->standing) &&
+            matches(entity, wanted))
+            tw_vec_push(found, entity);
+    }
+    tw_space_sort(found);
+}
+
 static tw_status list(tw_caller *caller, const json_t *params, bool in_full, json_t **result,
                       tw_error *err) {
     tw_world *world;
@@ -204,7 +267,7 @@ static tw_status list(tw_caller *caller, const json_t *params, bool in_full, jso
     tw_rect box;
     TW_TRY(read_query(caller, params, &world, &wanted, &box, err));
     tw_found found = {0};
-    tw_space_search(world, box, matches, &wanted, &found);
+    search(world, &wanted, box, &found);
     size_t limit =
         (size_t)tw_rpc_number(params, "limit", in_full ? DEFAULT_LIMIT : TW_ENTITY_MAX_COUNT);
     caller->work += 2 * wanted.looked_at + 16 * found.count;
@@ -226,6 +289,17 @@ static tw_status run_find(void *context, const json_t *params, json_t **result, 
     return list(context, params, false, result, err);
 }
 
+static const tw_entity *nearest_marcher(query *wanted, tw_rect box) {
+    tw_found found = {0};
+    search_marchers(wanted, box, &found);
+    const tw_entity *nearest = NULL;
+    TW_EACH (each, &found)
+        if (!nearest || distance_squared(wanted, *each) < distance_squared(wanted, nearest))
+            nearest = *each;
+    tw_vec_clear(&found);
+    return nearest;
+}
+
 static tw_status run_nearest(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_caller *caller = context;
     tw_world *world;
@@ -233,7 +307,9 @@ static tw_status run_nearest(void *context, const json_t *params, json_t **resul
     tw_rect box;
     TW_TRY(read_query(caller, params, &world, &wanted, &box, err));
     const tw_entity *nearest =
-        tw_space_nearest(world, wanted.centre, tw_rect_width(box) / 2, matches, &wanted);
+        wanted.marching
+            ? nearest_marcher(&wanted, box)
+            : tw_space_nearest(world, wanted.centre, tw_rect_width(box) / 2, matches, &wanted);
     caller->work += 100 + 2 * wanted.looked_at;
     *result = nearest ? json_integer((json_int_t)nearest->id) : json_null();
     return TW_OK;
@@ -254,7 +330,9 @@ static tw_status run_nearest(void *context, const json_t *params, json_t **resul
     {"name", TW_PARAM_TEXT, false, 0, 255, "Only those with this name."},                          \
     GUILD_PARAM("Only those in this guild, or in none if it is empty."),                           \
     TW_ID_PARAM("owner", false, "Only those that this player owns."),                              \
-    {"living", TW_PARAM_BOOL, false, 0, 0, "Leave out the dead."}
+    {"living", TW_PARAM_BOOL, false, 0, 0, "Leave out the dead."},                                 \
+    {"marching", TW_PARAM_BOOL, false, 0, 0,                                                       \
+     "Only those on the march, or only others. By default, a circle leaves them out."}
 #define AFTER_PARAM TW_ID_PARAM("after", false, "Only those with a greater id, for the next page.")
 // clang-format on
 

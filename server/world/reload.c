@@ -2,6 +2,8 @@
 
 #include "map/projection.h"
 #include "world/edits.h"
+#include "world/land/building.h"
+#include "world/march/march.h"
 #include "world/route.h"
 
 bool tw_reload_carry_edits(tw_world *world, tw_world *fresh, size_t most) {
@@ -90,6 +92,9 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     world->physics = fresh->physics;
     /* The fresh world has another size of chunk if its grid differs. */
     world->chunk_bounds = tw_rect_cover(extent, world->config.chunk_size * TW_BLOCK_UNITS);
+    tw_buildings_note_new_map(world);
+    tw_territory_note_new_map(world);
+    tw_marches_note_new_map(world);
     tw_routes_note_new_map(world);
     tw_contact_note_new_map(world);
     tw_world_destroy(fresh);

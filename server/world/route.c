@@ -1,6 +1,8 @@
 #include "world/route.h"
 
 #include "world/edit.h"
+#include "world/fog/fog.h"
+#include "world/march/march.h"
 #include "world/post.h"
 #include "world/route_state.h"
 
@@ -8,8 +10,8 @@ enum {
     PATIENCE_S = 3,
     /* A course is kept while its goal has moved by less than this fraction of the distance. */
     GOAL_DRIFT_DIVISOR = 6,
-    /* What others cannot see must not delay them, so each audience of hidden bodies has a budget
-     * of its own: this fraction of the world's. */
+    /* What others cannot see must not delay them, so each side's bodies that are hidden or under
+     * fog have a budget of their own: this fraction of the world's. */
     HIDDEN_BUDGET_DIVISOR = 16,
 };
 
@@ -183,6 +185,8 @@ static void review(tw_world *world, tw_chart *chart, tw_entity *entity) {
         finish(world, entity, TW_DEAD, NULL);
     } else if (tw_finder_check(&world->physics, &refusal) != TW_OK) {
         finish(world, entity, TW_NO_WAY, refusal.message);
+    } else if (entity->withdrawn) {
+        finish(world, entity, TW_NO_WAY, entity->march ? "it is on the march" : "it has no body");
     } else if (has_arrived(&r->errand, &entity->body)) {
         finish(world, entity, TW_DONE, NULL);
     } else if (entity->status & TW_STATUS_FIXED || !entity->body.speed) {
@@ -222,9 +226,13 @@ static uint32_t budget_of(const tw_world *world, uint64_t audience) {
            (audience == TW_EVERYONE ? 1 : HIDDEN_BUDGET_DIVISOR);
 }
 
+static tw_audience payer_of(const tw_world *world, const tw_entity *entity) {
+    return tw_fog_veils(world, entity) ? tw_entity_side(entity) : entity->audience;
+}
+
 static bool can_afford(const tw_world *world, const tw_entity *entity) {
-    return tw_table_get_number(&world->routes->spent, entity->audience) <
-           budget_of(world, entity->audience);
+    tw_audience payer = payer_of(world, entity);
+    return tw_table_get_number(&world->routes->spent, payer) < budget_of(world, payer);
 }
 
 static void ask(tw_world *world, tw_entity *entity) {
@@ -246,9 +254,9 @@ static void serve(tw_world *world, tw_chart *chart) {
     tw_vec_sort(&all->requests, compare_requests);
     TW_EACH (each, &all->requests) {
         if (!can_afford(world, each->entity)) continue;
-        uint32_t before = tw_table_get_number(&all->spent, each->entity->audience);
-        tw_table_put_number(&all->spent, each->entity->audience,
-                            before + plan(world, chart, each->entity));
+        tw_audience payer = payer_of(world, each->entity);
+        uint32_t before = tw_table_get_number(&all->spent, payer);
+        tw_table_put_number(&all->spent, payer, before + plan(world, chart, each->entity));
     }
     all->requests.count = 0;
 
@@ -337,6 +345,7 @@ void tw_routes_step(tw_world *world) {
 }
 
 void tw_routes_note_change(tw_world *world, tw_rect box) {
+    tw_marches_note_change(world, box);
     routes *all = world->routes;
     if (!all || tw_rect_is_empty(box)) return;
     if (all->finder) tw_finder_forget(all->finder, box);

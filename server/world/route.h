@@ -27,7 +27,8 @@ tw_route_state tw_route_state_of(const tw_entity *entity);
 /* For searches of the caller's own, which it pays for. Valid until the world next changes. */
 tw_chart tw_routes_chart(tw_world *world);
 
-/* For the world. Walls, or tiles that may have a cost, have changed within `box`. */
+/* For the world. Walls, or tiles that may have a cost, have changed within `box`. Marches are told
+ * too. */
 void tw_routes_note_change(tw_world *world, tw_rect box);
 void tw_routes_note_new_map(tw_world *world);
 void tw_routes_step(tw_world *world);
