@@ -198,7 +198,6 @@ void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
         tw_cessions_note(realm, stage->world);
         tw_encoder_run(stage->encoder, batch, section);
         tw_realm_note_deaths(realm, stage->world);
-        tw_cessions_note(realm, stage->world);
         tw_travel_follow_portals(realm, stage->world);
     }
     tw_travel_settle(realm);
