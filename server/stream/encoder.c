@@ -3,11 +3,13 @@
 #include "ack.h"
 #include "stream/briefer.h"
 #include "stream/entities.h"
+#include "stream/holdings.h"
 #include "stream/land.h"
 #include "stream/marches.h"
 #include "stream/posts.h"
 #include "stream/rights.h"
 #include "stream/secrets.h"
+#include "stream/summaries.h"
 #include "stream/terrain.h"
 #include "world/route.h"
 
@@ -37,6 +39,7 @@ struct tw_encoder {
     tw_decor decor;
     tw_terrain_packer *packer;
     tw_briefer briefer;
+    tw_summarist summarist;
     TW_VEC(memo) memos; /* By channel index. */
     tw_arena scratch;
 };
@@ -68,6 +71,7 @@ void tw_encoder_destroy(tw_encoder *encoder) {
     tw_vec_clear(&encoder->properties);
     tw_terrain_packer_destroy(encoder->packer);
     tw_briefer_clear(&encoder->briefer);
+    tw_summarist_clear(&encoder->summarist);
     tw_arena_clear(&encoder->scratch);
     free(encoder);
 }
@@ -236,8 +240,10 @@ static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw
     if (avatar->news.check) {
         Tileward__Check check = check_of(encoder, &avatar->interest);
         check.owned = tw_secrets_owned_checksum(world, entity->owner);
+        check.holdings = tw_holdings_checksum(world, avatar);
         tw_wire_add_field(out, TW_FIELD_CHECK, &check.base);
     }
+    tw_holdings_add(world, avatar, &encoder->scratch, out);
     tw_rights_add(world, avatar, out);
     if (avatar->news.overview) add_overview(encoder, out);
     tw_posts_add(world, avatar->news.post, out);
@@ -258,14 +264,17 @@ static tw_span add_subscriptions(tw_encoder *encoder, const tw_avatar *avatar, t
 /* Returns the letter's number in the batch, or 0 if there is nothing to say. */
 static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *batch) {
     const struct tw_news *news = &avatar->news;
-    if (!news->reset && !news->ack && !news->check && !news->swap_count && !news->post &&
-        !news->view && !news->overview && !encoder->briefer.has_news)
+    tw_bytes summaries = tw_summarist_write(&encoder->summarist, encoder->world, avatar);
+    if (!summaries.size && !news->reset && !news->ack && !news->check && !news->swap_count &&
+        !news->post && !news->view && !news->holdings && !news->overview &&
+        !encoder->briefer.has_news)
         return 0;
     tw_letter letter = {.subscriptions = add_subscriptions(encoder, avatar, batch),
                         .map = news->reset ? tw_batch_hold(batch, encoder->map_info) : NULL,
                         .has_ack = news->ack};
     tw_briefer_address(&encoder->briefer, encoder->world, avatar, batch, &letter);
     add_personal_fields(encoder, avatar, &batch->bytes);
+    tw_buffer_append(&batch->bytes, summaries.data, summaries.size);
     letter.bytes = tw_span_between(letter.bytes.start, batch->bytes.count);
     if (!letter.bytes.count && !letter.subscriptions.count && !letter.standing.count &&
         !letter.guild_posts.count)
@@ -315,16 +324,15 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     tw_vec_extend(&encoder->memos, world->channel_index_limit);
     TW_EACH (index, &world->changes.retired) forget(&encoder->memos.items[*index]);
 
-    size_t first = batch->delta_of.count;
-    tw_vec_extend(&batch->delta_of, first + world->channel_index_limit);
+    uint32_t first = tw_batch_add_channels(batch, world->channel_index_limit);
     tw_vec_extend(&batch->sections, section + 1);
-    batch->sections.items[section] =
-        (tw_section){(uint32_t)first, tw_batch_near_units(batch, &world->map->grid),
-                     add_map_changes(encoder, batch)};
+    batch->sections.items[section] = (tw_section){
+        first, tw_batch_near_units(batch, &world->map->grid), add_map_changes(encoder, batch)};
     batch->sections.items[section].posts = add_map_posts(world, batch);
     TW_EACH (channel, &world->changes.channels)
-        batch->delta_of.items[first + (*channel)->index] = add_delta(encoder, *channel, batch);
+        tw_batch_set_delta(batch, first + (*channel)->index, add_delta(encoder, *channel, batch));
 
+    tw_summarist_begin(&encoder->summarist, world);
     TW_EACH (avatar, &world->avatars) add_seat(encoder, *avatar, batch, section);
     TW_EACH (watcher, &world->watchers) add_seat(encoder, *watcher, batch, section);
     tw_world_forget_changes(world);

@@ -57,6 +57,7 @@ void tw_channel_hold(tw_world *world, tw_channel *channel) {
 void tw_channel_release(tw_world *world, tw_channel *channel) {
     if (!--channel->viewer_count && channel->view) tw_view_let_go(world, channel);
     channel->chunk->used_tick = world->tick;
+    tw_chunk_note_loss(channel);
 }
 
 void tw_channel_touch(tw_world *world, tw_channel *channel) {
@@ -71,6 +72,7 @@ static void depart(tw_world *world, const tw_entity *entity, bool foreseen) {
     channel->slots.items[entity->slot] = 0;
     tw_vec_push(&channel->free_slots, entity->slot);
     channel->entity_count--;
+    tw_chunk_note_loss(channel);
     if (channel->free_slots.count == channel->slots.count)
         channel->slots.count = channel->free_slots.count = 0;
     if (!channel->viewer_count) return;
@@ -114,6 +116,7 @@ static void move_note(tw_world *world, const tw_entity *entity, tw_channel *to) 
         tw_table_remove(&from->notes, entity->id);
         tw_table_remove(noted_on, entity->id);
         from->entity_count--;
+        tw_chunk_note_loss(from);
     }
     if (to) {
         tw_table_put_number(&to->notes, entity->id, (uint32_t)(entity - world->entities.items));

@@ -41,12 +41,13 @@ typedef struct {
 
 struct tw_channel {
     tw_chunk *chunk;
-    tw_channel *next; /* Of the same chunk. */
+    tw_channel *previous, *next; /* Of the same chunk. */
     tw_audience audience;
     uint32_t index;  /* From 1, and unique among the world's channels. Reused once retired. */
     uint32_t number; /* What clients call it. No avatar can hold two channels with one number. */
     uint32_t viewer_count, open_viewer_count; /* The second leaves out hidden players. */
     uint32_t entity_count; /* Those in its slots, and those that it has notes on. */
+    bool idle;             /* It is in its chunk's list of that name. */
     bool changed;
     bool watched; /* When it changed. Its viewers are told even if they have since let it go. */
 

@@ -52,8 +52,11 @@ tw_channel *tw_chunk_channel(tw_world *world, tw_chunk *chunk, tw_audience audie
     if (channel) return channel;
     channel = tw_alloc(1, sizeof *channel);
     tw_channel_init(world, channel, chunk, audience);
+    channel->previous = &chunk->common;
     channel->next = chunk->common.next;
+    if (channel->next) channel->next->previous = channel;
     tw_table_put(&chunk->channel_of, audience, chunk->common.next = channel);
+    tw_chunk_note_loss(channel); /* It may never be used. */
     return channel;
 }
 
@@ -72,25 +75,47 @@ static bool in_use(const tw_channel *channel) {
     return channel->viewer_count || channel->entity_count || channel->changed || channel->view;
 }
 
-static void drop_channels(tw_world *world, tw_chunk *chunk, bool even_in_use) {
-    for (tw_channel **link = &chunk->common.next; *link;) {
-        tw_channel *channel = *link;
-        if (in_use(channel) && !even_in_use) {
-            link = &channel->next;
-            continue;
-        }
-        *link = channel->next;
-        tw_table_remove(&chunk->channel_of, channel->audience);
-        tw_channel_clear(world, channel);
-        free(channel);
+/* Whether it will stay in use until it loses a viewer or an entity. */
+static bool is_occupied(const tw_channel *channel) {
+    return channel->viewer_count || (channel->entity_count && !channel->view);
+}
+
+void tw_chunk_note_loss(tw_channel *channel) {
+    if (channel->idle || channel->audience == TW_EVERYONE || is_occupied(channel)) return;
+    channel->idle = true;
+    tw_vec_push(&channel->chunk->idle, channel);
+}
+
+static void drop_channel(tw_world *world, tw_channel *channel) {
+    channel->previous->next = channel->next;
+    if (channel->next) channel->next->previous = channel->previous;
+    tw_table_remove(&channel->chunk->channel_of, channel->audience);
+    tw_channel_clear(world, channel);
+    free(channel);
+}
+
+static void drop_idle_channels(tw_world *world, tw_chunk *chunk) {
+    size_t kept = 0;
+    TW_EACH (each, &chunk->idle) {
+        if (is_occupied(*each))
+            (*each)->idle = false;
+        else if (in_use(*each))
+            chunk->idle.items[kept++] = *each;
+        else
+            drop_channel(world, *each);
     }
+    chunk->idle.count = kept;
 }
 
 static void drop(tw_world *world, size_t index) {
     tw_chunk *chunk = world->chunks.items[index], *last = tw_vec_pop(&world->chunks);
     world->chunks.items[index] = last;
     tw_table_remove(&world->chunk_at, tw_table_key(chunk->at.x, chunk->at.y));
-    drop_channels(world, chunk, true);
+    for (tw_channel *channel = chunk->common.next, *next; channel; channel = next) {
+        next = channel->next;
+        drop_channel(world, channel);
+    }
+    tw_vec_clear(&chunk->idle);
     tw_channel_clear(world, &chunk->common);
     tw_table_clear(&chunk->channel_of);
     tw_sheet_clear(&chunk->sheet);
@@ -103,7 +128,7 @@ void tw_chunk_sweep(tw_world *world) {
     for (size_t left = (world->chunks.count + SWEEP_TICKS - 1) / SWEEP_TICKS; left; left--) {
         if (world->sweep_cursor >= world->chunks.count) world->sweep_cursor = 0;
         tw_chunk *chunk = world->chunks.items[world->sweep_cursor];
-        drop_channels(world, chunk, false);
+        drop_idle_channels(world, chunk);
         if (in_use(&chunk->common) || chunk->common.next) chunk->used_tick = world->tick;
         if (world->tick - chunk->used_tick > world->config.cold_ticks)
             drop(world, world->sweep_cursor);

@@ -15,9 +15,10 @@ struct tw_chunk {
     tw_rect cells; /* Includes each cell whose centre is in `box`. */
     tw_point at;
     uint64_t used_tick;
-    bool stale_walls;    /* The map has changed under `sheet`; see tw_edit_settle. */
-    tw_channel common;   /* For everyone. It heads the list of the chunk's channels. */
-    tw_table channel_of; /* The rest of that list, by audience. */
+    bool stale_walls;          /* The map has changed under `sheet`; see tw_edit_settle. */
+    tw_channel common;         /* For everyone. It heads the list of the chunk's channels. */
+    tw_table channel_of;       /* The rest of that list, by audience. */
+    TW_VEC(tw_channel *) idle; /* Those of the rest that may be out of use. */
 
     /* Since the changes were last forgotten, in no order and perhaps more than once. */
     TW_VEC(tw_cell_edit) edited_cells;
@@ -40,6 +41,9 @@ tw_point tw_chunk_at(const tw_world *world, tw_point position);
  */
 tw_channel *tw_chunk_find_channel(tw_chunk *chunk, tw_audience audience);
 tw_channel *tw_chunk_channel(tw_world *world, tw_chunk *chunk, tw_audience audience);
+
+/* Call when a channel has lost a viewer or an entity, so that a sweep may drop it. */
+void tw_chunk_note_loss(tw_channel *channel);
 
 /* The world's walls, valid until the next sweep. `near` is the chunk to try first, or NULL. */
 tw_walls tw_chunk_walls(tw_world *world, const tw_chunk *near);
