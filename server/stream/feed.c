@@ -59,10 +59,6 @@ static bool is_near(const tw_batch *batch, const tw_delta *delta, const tw_seat_
     return false;
 }
 
-static const uint32_t *deltas_of_section(const tw_batch *batch, uint32_t section) {
-    return batch->delta_of.items + batch->sections.items[section].first_channel;
-}
-
 tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbeat_ticks) {
     const tw_seat_news *news = tw_batch_seat(batch, feed->seat);
     if (!news) {
@@ -77,13 +73,13 @@ tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbe
     const tw_section *section = &batch->sections.items[feed->section];
     bool due = batch->notices.count || section->bytes.count || section->posts.count ||
                batch->tick - feed->sent_tick >= heartbeat_ticks;
-    const uint32_t *delta_of = deltas_of_section(batch, feed->section);
     for (size_t number = 0; number < feed->held.count && !due; number++) {
-        uint32_t delta = delta_of[feed->held.items[number]];
+        const tw_delta *delta =
+            tw_batch_delta(batch, section->first_channel + feed->held.items[number]);
         if (!delta) continue;
         if (!feed->waiting_since) feed->waiting_since = batch->tick;
-        due = batch->tick - feed->waiting_since >= batch->delay_ticks ||
-              is_near(batch, &batch->deltas.items[delta], news);
+        due =
+            batch->tick - feed->waiting_since >= batch->delay_ticks || is_near(batch, delta, news);
     }
     due |= feed->waiting_since && batch->tick - feed->waiting_since >= batch->delay_ticks;
     return due ? TW_FEED_SEND : TW_FEED_WAIT;
@@ -98,10 +94,10 @@ static bool holds(const tw_feed *feed, uint32_t number, uint32_t index) {
 }
 
 static void write_deltas(const tw_feed *feed, const tw_batch *batch, tw_buffer *out) {
-    const uint32_t *delta_of = deltas_of_section(batch, feed->section);
+    uint32_t first = batch->sections.items[feed->section].first_channel;
     TW_EACH (index, &feed->held) {
-        if (!delta_of[*index]) continue;
-        const tw_delta *delta = &batch->deltas.items[delta_of[*index]];
+        const tw_delta *delta = tw_batch_delta(batch, first + *index);
+        if (!delta) continue;
         splice(out, batch, delta->bytes);
         for (uint32_t i = 0; i < delta->introductions.count; i++) {
             const tw_introduction *each =

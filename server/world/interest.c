@@ -119,6 +119,7 @@ static size_t load(tw_world *world, tw_interest *interest, tw_chunk *chunk, tw_a
 
 void tw_interest_update(tw_world *world, tw_interest *interest, tw_point position, int32_t span) {
     if (span == interest->span && (!span || tw_rect_contains(interest->calm, position))) return;
+    if (span != interest->span) interest->anchors = (tw_rect){0}; /* No margin was paid for. */
     interest->span = span;
     move_anchors(world, interest, position);
     tw_rect view =

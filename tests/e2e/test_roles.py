@@ -74,8 +74,8 @@ class CameraTest(RoleCase):
         watcher.post("camera", pb.Camera(at=pb.Point(x=10 ** 9, y=640)))
         watcher.wait("view")
         self.assertEqual(watcher.camera, [32 * 256 - 1, 640])
+        watcher.until(lambda _: chunks(watcher) == {(2, 0), (2, 1), (3, 0), (3, 1)})
         self.assert_sound(watcher)
-        self.assertEqual(chunks(watcher), {(2, 0), (2, 1), (3, 0), (3, 1)})
 
     def test_an_admin_goes_away_from_its_body_and_comes_back(self):
         self.start()
