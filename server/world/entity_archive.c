@@ -51,12 +51,12 @@ static void archive_core(tw_archive *archive, const tw_keeping *keeping, tw_enti
     TW_ARCHIVE_WITHIN(archive, 9, entity->health, 0, entity->max_health);
     TW_ARCHIVE(archive, 10, entity->lasting);
     tw_archive_json(archive, 11, &entity->fields.values);
+    /* It is always written, and the check of its size fails if it is absent. */
+    TW_ARCHIVE_PART (part, archive, 12, true) archive_body(part, keeping, &entity->body);
     TW_ARCHIVE_WITHIN(archive, 13, entity->sight_steps, 0, TW_FOG_MAX_SIGHT_STEPS);
     TW_ARCHIVE(archive, 14, entity->landmark);
     TW_ARCHIVE(archive, 15, entity->is_public);
     if (tw_keeping_is_exact(keeping)) TW_ARCHIVE(archive, 16, entity->withdrawn);
-    /* It is always written, and the check of its size fails if it is absent. */
-    TW_ARCHIVE_PART (part, archive, 12, true) archive_body(part, keeping, &entity->body);
 }
 
 /* NULL if there was a problem. */
