@@ -107,22 +107,29 @@ static bool fits(const tw_map *map, const tw_march *march) {
            tw_rect_contains(map->cells, march->errand.home);
 }
 
-void tw_marches_archive(tw_archive *archive, const tw_keeping *keeping) {
+/* A save has no doubts, but the beat up to which every step had been checked, which this returns.
+ */
+static uint64_t archive_checked(tw_archive *archive, const tw_keeping *keeping) {
+    tw_world *world = keeping->world;
+    const tw_agenda *agenda = &tw_marches_of(world)->agenda;
+    uint64_t now = tw_beat_of(world->tick), beat = now;
+    if (agenda->heap.count) beat = TW_MIN(beat, agenda->heap.items[0].due - 1);
+    TW_ARCHIVE(archive, 2, beat);
+    beat = convert(world, beat, archive_rate(archive, 3, keeping));
+    return TW_MIN(beat, now);
+}
+
+void tw_marches_archive(tw_archive *archive, uint32_t tag, const tw_keeping *keeping) {
     tw_world *world = keeping->world;
     bool exact = tw_keeping_is_exact(keeping);
-    /* Every step that had started by then had been checked. A save has that in place of doubts. */
-    uint64_t checked = tw_beat_of(world->tick);
     const tw_marches *all = world->marches;
-    bool any = all && (all->agenda.heap.count || (exact && all->pass_holders.count));
-    TW_ARCHIVE_PART (part, archive, 1, any && exact)
-        TW_ARCHIVE_EACH (each, part, 1, hash, &tw_marches_of(world)->pass_holders)
-            TW_ARCHIVE(each, 1, *hash);
-    TW_ARCHIVE_PART (part, archive, 2, any && !exact) {
-        uint64_t beat = checked;
-        if (all && all->agenda.heap.count) /* Some may be overdue. */
-            beat = TW_MIN(beat, all->agenda.heap.items[0].due - 1);
-        TW_ARCHIVE(part, 1, beat);
-        checked = TW_MIN(checked, convert(world, beat, archive_rate(part, 2, keeping)));
+    uint64_t checked = tw_beat_of(world->tick);
+    TW_ARCHIVE_PART (part, archive, tag,
+                     all && (all->agenda.heap.count || all->pass_holders.count)) {
+        TW_ARCHIVE_PART (holders, part, 1, exact)
+            TW_ARCHIVE_EACH (each, holders, 1, hash, &tw_marches_of(world)->pass_holders)
+                TW_ARCHIVE(each, 1, *hash);
+        if (!exact) checked = archive_checked(part, keeping);
     }
     if (!tw_archive_reads(archive) || !world->marches) return;
     TW_EACH (entity, &world->entities) {

@@ -102,9 +102,9 @@ void tw_march_forget(tw_world *world, tw_entity *entity);
 void tw_marches_review_channel(tw_world *world, tw_channel *channel);
 void tw_marches_clear_channel(tw_channel *channel);
 
-/* As those of modules.h. */
+/* As those of modules.h, but that the second makes its own part, and only if there are marches. */
 void tw_marches_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw_entity *entity);
-void tw_marches_archive(tw_archive *archive, const tw_keeping *keeping);
+void tw_marches_archive(tw_archive *archive, uint32_t tag, const tw_keeping *keeping);
 
 /* For the world. Stepping comes before all else that can touch a march, and publishing after the
  * interests and the fog. */
