@@ -3,6 +3,7 @@
 #include "world/edit.h"
 #include "world/edits.h"
 #include "world/land/territory.h"
+#include "world/march/march.h"
 #include "world/modules.h"
 #include "world/timers.h"
 #include "world/world.h"
@@ -67,6 +68,7 @@ void tw_world_archive_rest(tw_archive *archive, const tw_keeping *keeping) {
         tw_monsters_archive, tw_routes_archive, tw_weather_archive};
     for (uint32_t i = 0; i < TW_COUNT(modules); i++)
         tw_keep_module(archive, 10 + i, keeping, modules[i]);
+    tw_marches_archive(archive, 20, keeping);
 }
 
 static void archive_edits(tw_archive *archive, const tw_keeping *keeping) {
