@@ -128,10 +128,8 @@ void tw_atlas_link(tw_atlas *atlas, tw_tract *tract) {
         region->links.count = 0;
         has_pass |= region->is_pass;
     }
-    const tw_rect inner = {1, 1, SIDE - 1, SIDE - 1};
-    for (int32_t i = 0; i < TW_TRACT_NODES; i++)
-        if (has_pass || !tw_rect_contains(inner, (tw_point){i % SIDE, i / SIDE}))
-            link_node(atlas, tract, (uint32_t)i);
+    for (uint32_t i = 0; i < TW_TRACT_NODES; i++)
+        if (has_pass || !tw_tract_is_inner(i)) link_node(atlas, tract, i);
     tract->linked = true;
 }
 

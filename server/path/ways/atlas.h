@@ -91,6 +91,12 @@ static inline tw_point tw_tract_node(const tw_tract *tract, uint32_t index) {
                                                   (int32_t)(index / TW_TRACT_SIDE)});
 }
 
+/* Whether no step from the node with this index leaves its tract. */
+static inline bool tw_tract_is_inner(uint32_t index) {
+    return index % TW_TRACT_SIDE - 1 < TW_TRACT_SIDE - 2 &&
+           index / TW_TRACT_SIDE - 1 < TW_TRACT_SIDE - 2;
+}
+
 /* The tract that holds a node which is in this one or next to it. NULL if that does not exist. */
 static inline tw_tract *tw_tract_around(const tw_tract *tract, tw_point node) {
     tw_point at = tw_point_floor_div(tw_point_subtract(node, tract->corner), TW_TRACT_SIDE);

@@ -2,10 +2,11 @@
 
 enum {
     /* In steps from anchor to anchor. */
-    AIM_STEPS = 96,
-    LEG_STEPS = 56,
+    AIM_STEPS = 128,
+    LEG_STEPS = 96,
+    GREEDY_STEPS = 32, /* A leg that is shorter than this is searched in full. */
     /* What is left is taken to cost this much of what the sketch found that it does. */
-    GREED_PERCENT = 100,
+    GREED_PERCENT = 94,
 };
 
 /* A note holds the effort so far, then a flag, then the direction of the last step. */
@@ -41,12 +42,13 @@ static void open_region(leg *l, tw_region *region) {
     tract->plot = (uint32_t)plots->count++;
     struct tw_plot *plot = &plots->items[tract->plot];
     plot->tract = tract;
-    memset(plot->notes, UINT8_MAX, sizeof plot->notes);
+    for (size_t i = 0; i < TW_TRACT_NODES; i++) plot->notes[i] = UINT64_MAX << EFFORT_SHIFT;
 }
 
 static void open_stages(leg *l, tw_way_permit permit) {
     l->legs->plots.count = 0;
     for (size_t i = l->first; i <= l->last; i++) {
+        tw_atlas_link(l->atlas, l->stages[i].region->tract);
         open_region(l, l->stages[i].region);
         TW_EACH (link, &l->stages[i].region->links)
             if (tw_atlas_admits(l->atlas, link->to, permit)) open_region(l, link->to);
@@ -66,7 +68,7 @@ static void plan(leg *l, size_t stage_count, tw_point end) {
     l->aim = l->stages[l->last].region->anchor;
     uint64_t effort = l->stages[l->last].effort - l->stages[l->first].effort;
     l->cost = l->atlas->costs.least + 1;
-    if (distance >= LEG_STEPS * step / 2)
+    if (distance >= GREEDY_STEPS * step)
         l->cost = TW_MAX(l->cost, effort * GREED_PERCENT / 100 / distance);
     if (l->last + 1 < stage_count) return;
     l->aim = end;
@@ -77,26 +79,37 @@ static uint64_t *note_of(const leg *l, const tw_tract *tract, tw_point node) {
     return &l->legs->plots.items[tract->plot].notes[tw_tract_index(node)];
 }
 
-static void reach(leg *l, const tw_tract *tract, tw_point node, uint64_t effort, int direction) {
-    uint64_t *note = note_of(l, tract, node);
-    if (effort >= *note >> EFFORT_SHIFT || (*note & EXPANDED && *note != UINT64_MAX)) return;
+static inline void reach(leg *l, struct tw_plot *plot, tw_point node, uint64_t effort,
+                         int direction) {
+    uint64_t *note = &plot->notes[tw_tract_index(node)];
+    if (effort >= *note >> EFFORT_SHIFT || *note & EXPANDED) return;
     *note = effort << EFFORT_SHIFT | (uint64_t)direction;
     tw_heap_push(&l->atlas->heap, effort + tw_atlas_distance(l->atlas, node, l->aim) * l->cost,
-                 tract->plot * TW_TRACT_NODES + tw_tract_index(node));
+                 plot->tract->plot * TW_TRACT_NODES + tw_tract_index(node));
 }
 
-static void expand(leg *l, const tw_tract *tract, tw_point node, uint64_t effort) {
-    tw_spot spot = tract->spots[tw_tract_index(node)];
+/* The plot that holds a node next to this one's, if the leg may go there. */
+static struct tw_plot *plot_beyond(const leg *l, const struct tw_plot *plot, tw_point node) {
+    const tw_tract *tract = tw_tract_around(plot->tract, node);
+    if (!tract || tract->opened != l->serial || tw_tract_region(tract, node)->opened != l->serial)
+        return NULL;
+    return &l->legs->plots.items[tract->plot];
+}
+
+static void expand(leg *l, struct tw_plot *plot, tw_point node) {
+    uint32_t index = tw_tract_index(node);
+    tw_spot spot = plot->tract->spots[index];
+    uint64_t effort = plot->notes[index] >> EFFORT_SHIFT;
+    bool inner = tw_tract_is_inner(index) && plot->tract->regions.count == 1;
     l->legs->expanded++;
 #pragma GCC unroll 8
     for (int d = 0; d < TW_DIRECTIONS; d++) {
         if (!(spot.exits >> d & 1)) continue;
         tw_point next = tw_point_add(node, tw_direction_step(d));
-        const tw_tract *other = tw_tract_around(tract, next);
-        if (!other || other->opened != l->serial) continue;
-        tw_spot there = other->spots[tw_tract_index(next)];
-        if (other->regions.items[there.region].opened == l->serial)
-            reach(l, other, next, effort + tw_atlas_effort(l->atlas, d, spot, there), d);
+        struct tw_plot *other = inner ? plot : plot_beyond(l, plot, next);
+        if (!other) continue;
+        tw_spot there = other->tract->spots[tw_tract_index(next)];
+        reach(l, other, next, effort + tw_atlas_effort(l->atlas, d, spot, there), d);
     }
 }
 
@@ -129,7 +142,7 @@ static size_t stop_at(const leg *l, const tw_region *region) {
 static size_t walk(leg *l, tw_strides *way) {
     tw_point from = way->items[way->count - 1].node;
     l->atlas->heap.count = 0;
-    reach(l, l->stages[l->first].region->tract, from, 0, 0);
+    reach(l, &l->legs->plots.items[l->stages[l->first].region->tract->plot], from, 0, 0);
     for (;;) {
         uint32_t id = tw_heap_pop(&l->atlas->heap), index = id % TW_TRACT_NODES;
         struct tw_plot *plot = &l->legs->plots.items[id / TW_TRACT_NODES];
@@ -141,7 +154,7 @@ static size_t walk(leg *l, tw_strides *way) {
             trace(l, plot->tract, node, way);
             return stage;
         }
-        expand(l, plot->tract, node, plot->notes[index] >> EFFORT_SHIFT);
+        expand(l, plot, node);
     }
 }
 
