@@ -217,7 +217,7 @@ static uint32_t tile_at(const tw_world *world, tw_point position) {
         if (!layer->tiles || layer->hidden || world->layers.items[i].number < 0) continue;
         /* Edits to a generated world may be on disk, and too many to wait for. */
         const tw_tiles *tiles =
-            map->generator_hash ? tw_tiles_original(layer->tiles) : layer->tiles;
+            map->generator_hash && world->edits ? tw_tiles_original(layer->tiles) : layer->tiles;
         uint32_t gid = tw_tiles_get(tiles, cell) & TW_GID_TILE;
         if (gid) return gid;
     }

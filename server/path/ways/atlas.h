@@ -22,7 +22,7 @@ struct tw_region {
     TW_VEC(tw_link) links; /* Up to date only if its tract is linked. */
 
     /* Each search that comes here leaves its serial number. */
-    uint64_t sketched, flooded, opened;
+    uint64_t sketched, flooded;
     uint32_t note; /* The sketch's. */
 };
 

@@ -21,6 +21,7 @@ struct tw_plot {
 typedef struct {
     tw_legs *legs;
     tw_atlas *atlas;
+    tw_way_permit permit;
     uint64_t serial;
     const tw_sketch_note *stages;
     size_t first, stop, last; /* It ends on coming to a stage from `stop` to `last`, or its aim. */
@@ -32,9 +33,7 @@ void tw_legs_clear(tw_legs *legs) {
     tw_vec_clear(&legs->plots);
 }
 
-static void open_region(leg *l, tw_region *region) {
-    region->opened = l->serial;
-    tw_tract *tract = region->tract;
+static void open_tract(leg *l, tw_tract *tract) {
     if (tract->opened == l->serial) return;
     __auto_type plots = &l->legs->plots;
     tw_vec_reserve(plots, plots->count + 1);
@@ -45,13 +44,14 @@ static void open_region(leg *l, tw_region *region) {
     for (size_t i = 0; i < TW_TRACT_NODES; i++) plot->notes[i] = UINT64_MAX << EFFORT_SHIFT;
 }
 
-static void open_stages(leg *l, tw_way_permit permit) {
+static void open_stages(leg *l) {
     l->legs->plots.count = 0;
     for (size_t i = l->first; i <= l->last; i++) {
-        tw_atlas_link(l->atlas, l->stages[i].region->tract);
-        open_region(l, l->stages[i].region);
-        TW_EACH (link, &l->stages[i].region->links)
-            if (tw_atlas_admits(l->atlas, link->to, permit)) open_region(l, link->to);
+        tw_tract *tract = l->stages[i].region->tract;
+        tw_atlas_link(l->atlas, tract);
+        open_tract(l, tract);
+        TW_EACH (region, &tract->regions)
+            TW_EACH (link, &region->links) open_tract(l, link->to->tract);
     }
 }
 
@@ -91,7 +91,8 @@ static inline void reach(leg *l, struct tw_plot *plot, tw_point node, uint64_t e
 /* The plot that holds a node next to this one's, if the leg may go there. */
 static struct tw_plot *plot_beyond(const leg *l, const struct tw_plot *plot, tw_point node) {
     const tw_tract *tract = tw_tract_around(plot->tract, node);
-    if (!tract || tract->opened != l->serial || tw_tract_region(tract, node)->opened != l->serial)
+    if (!tract || tract->opened != l->serial ||
+        !tw_atlas_admits(l->atlas, tw_tract_region(tract, node), l->permit))
         return NULL;
     return &l->legs->plots.items[tract->plot];
 }
@@ -160,13 +161,13 @@ static size_t walk(leg *l, tw_strides *way) {
 
 bool tw_legs_walk(tw_legs *legs, tw_atlas *atlas, const tw_sketch *sketch, tw_point end,
                   tw_way_permit permit, uint32_t limit, tw_strides *way) {
-    leg l = {legs, atlas, .stages = sketch->stages.items};
+    leg l = {legs, atlas, permit, .stages = sketch->stages.items};
     legs->expanded = 0;
     do {
         if (legs->expanded > limit) return false;
         l.serial = ++atlas->serial;
         plan(&l, sketch->stages.count, end);
-        open_stages(&l, permit);
+        open_stages(&l);
         l.first = walk(&l, way);
     } while (l.first);
     return true;

@@ -1,5 +1,5 @@
-/* Fills in a sketch, cell by cell. Each leg is a greedy A* among the next few regions of the sketch
- * and their neighbours. It aims further ahead than it goes, so the way need not pass any anchor. */
+/* Fills in a sketch, cell by cell. Each leg is a greedy A* in the tracts of its next few regions
+ * and those around. It aims further ahead than it goes, so the way need not pass any anchor. */
 #pragma once
 #include "path/ways/sketch.h"
 
