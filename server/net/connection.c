@@ -237,7 +237,7 @@ static void take_hello(tw_connection *connection, const Tileward__ClientMessage 
         welcome(connection, message->hello);
 }
 
-void tw_connection_answer(tw_connection *connection, const tw_answer *answer) {
+static void reply_result(tw_connection *connection, const tw_answer *answer) {
     if (connection->state != TW_PLAYING || !tw_connection_has_room(connection)) return;
     Tileward__Result result = TILEWARD__RESULT__INIT, *results[] = {&result};
     result.sequence = answer->sequence;
@@ -249,11 +249,16 @@ void tw_connection_answer(tw_connection *connection, const tw_answer *answer) {
     reply(connection, &message);
 }
 
+void tw_connection_answer(tw_connection *connection, const tw_answer *answer) {
+    reply_result(connection, answer);
+    send_reply(connection);
+}
+
 static void refuse(tw_connection *connection, const Tileward__ClientMessage *asked,
                    tw_outcome outcome, char *reason) {
     tw_text_make_plain(reason);
-    tw_connection_answer(connection, &(tw_answer){connection->feed.seat, tw_request_sequence(asked),
-                                                  outcome, reason});
+    reply_result(connection,
+                 &(tw_answer){connection->feed.seat, tw_request_sequence(asked), outcome, reason});
 }
 
 static bool afford_stroke(tw_connection *connection, const tw_stroke *stroke) {
