@@ -8,9 +8,20 @@ int tw_cells_compare(const void *a, const void *b) {
     return (left->x > right->x) - (left->x < right->x);
 }
 
+bool tw_cell_page_is_empty(const tw_cell_page *page) {
+    uint32_t columns = 0;
+    for (int y = 0; y < SIDE; y++) columns |= page->rows[y];
+    return !columns;
+}
+
+/* Counting bits is a call on a plain x86-64, so it is done two rows at once, and only if need be.
+ */
 uint32_t tw_cell_page_count(const tw_cell_page *page) {
     uint32_t count = 0;
-    for (int y = 0; y < SIDE; y++) count += (uint32_t)__builtin_popcount(page->rows[y]);
+    for (int y = 0; y < SIDE; y += 2) {
+        uint64_t both = (uint64_t)page->rows[y + 1] << SIDE | page->rows[y];
+        if (both) count += (uint32_t)__builtin_popcountll(both);
+    }
     return count;
 }
 
@@ -26,16 +37,19 @@ tw_rect tw_cell_page_bounds(const tw_cell_page *page) {
                         tw_point_scale(page->at, SIDE));
 }
 
-void tw_cell_page_keep(tw_cell_page *page, const tw_cell_page *other) {
-    for (int y = 0; y < SIDE; y++) page->rows[y] &= other ? other->rows[y] : 0;
+void tw_cell_page_keep(tw_cell_page *restrict page, const tw_cell_page *restrict other) {
+    static const tw_cell_page empty;
+    if (!other) other = &empty;
+    for (int y = 0; y < SIDE; y++) page->rows[y] &= other->rows[y];
 }
 
-void tw_cell_page_drop(tw_cell_page *page, const tw_cell_page *other) {
-    for (int y = 0; other && y < SIDE; y++) page->rows[y] &= ~other->rows[y];
+void tw_cell_page_drop(tw_cell_page *restrict page, const tw_cell_page *restrict other) {
+    if (!other) return;
+    for (int y = 0; y < SIDE; y++) page->rows[y] &= ~other->rows[y];
 }
 
-void tw_cell_page_add(tw_cell_page *page, const tw_cell_page *other) {
-    for (int y = 0; other && y < SIDE; y++) page->rows[y] |= other->rows[y];
+void tw_cell_page_add(tw_cell_page *restrict page, const tw_cell_page *restrict other) {
+    for (int y = 0; y < SIDE; y++) page->rows[y] |= other->rows[y];
 }
 
 tw_cell_page *tw_cellset_find(const tw_cellset *set, tw_point at) {
@@ -213,16 +227,27 @@ static void take(void *context, tw_point at, int32_t y, uint32_t bits) {
     tw_vec_push(&job->waiting, (strip){page, y, bits});
 }
 
+/* Spreads `bits` both ways through those of `row`, twice as far each time. */
+static uint32_t run_along(uint32_t bits, uint32_t row) {
+    uint32_t up = row, down = row;
+    for (int by = 1; by < SIDE; by *= 2) {
+        bits |= (bits << by & up) | (bits >> by & down);
+        up &= up << by;
+        down &= down >> by;
+    }
+    return bits;
+}
+
 void tw_cellset_drop_connected(tw_cellset *set, const tw_grid *grid, tw_point cell) {
     adjacency it = adjacency_of(grid);
     walk job = {set};
     take(&job, tw_cell_page_of(cell), tw_floor_mod(cell.y, SIDE), 1U << tw_floor_mod(cell.x, SIDE));
     while (job.waiting.count) {
         strip from = tw_vec_pop(&job.waiting);
-        /* All that it leads to in its own row is taken first, so that the next is taken at once. */
+        /* If cells in a row touch, whole runs are taken, so that the next row's go in one piece. */
         uint32_t *row = &from.page->rows[from.y];
-        for (uint32_t more; (more = (uint32_t)(beside(&it, from, 0) >> 1) & *row); *row &= ~more)
-            from.bits |= more;
+        if (it.columns[0][1][0]) from.bits = run_along(from.bits, *row);
+        *row &= ~from.bits;
         reach_out(&it, from, take, &job);
     }
     tw_vec_clear(&job.waiting);

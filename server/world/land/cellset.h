@@ -45,15 +45,17 @@ static inline uint32_t tw_cell_first_run(uint32_t row) {
     return row & ~(uint32_t)((uint64_t)row + (1U << __builtin_ctz(row)));
 }
 
+bool tw_cell_page_is_empty(const tw_cell_page *page);
 uint32_t tw_cell_page_count(const tw_cell_page *page);
 
 /* The smallest rectangle that holds its cells; empty if it has none. */
 tw_rect tw_cell_page_bounds(const tw_cell_page *page);
 
-/* Keeps those of its cells that `other` has, or those that it lacks. `other` may be NULL. */
-void tw_cell_page_keep(tw_cell_page *page, const tw_cell_page *other);
-void tw_cell_page_drop(tw_cell_page *page, const tw_cell_page *other);
-void tw_cell_page_add(tw_cell_page *page, const tw_cell_page *other);
+/* These keep those of its cells that `other` has, or lacks. `other` may be NULL for no cells. */
+void tw_cell_page_keep(tw_cell_page *restrict page, const tw_cell_page *restrict other);
+void tw_cell_page_drop(tw_cell_page *restrict page, const tw_cell_page *restrict other);
+
+void tw_cell_page_add(tw_cell_page *restrict page, const tw_cell_page *restrict other);
 
 /* The first is NULL if the set has no such page, and the second makes it. */
 tw_cell_page *tw_cellset_find(const tw_cellset *set, tw_point at);

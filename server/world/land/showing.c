@@ -34,10 +34,11 @@ static void write_run(writer *out, uint32_t first, uint32_t length, uint32_t val
 }
 
 typedef struct {
-    const tw_world *world;
     const tw_chunk *chunk;
     const tw_vision *then, *now; /* NULL sees everything. */
     writer owners, seen;
+    /* The centres of the chunk's first two cells by two, and the way to those of the next four. */
+    tw_point centres[2][2], across, down;
 } comparison;
 
 /* The bits that are seen of the row of a page that starts at `first`. */
@@ -56,9 +57,22 @@ static uint32_t seen_bits(const tw_vision *vision, tw_point first) {
     return (uint32_t)bits & columns;
 }
 
-static bool is_centred(const comparison *job, tw_point first, int bit) {
-    tw_point cell = {first.x + bit, first.y};
-    return tw_rect_contains(job->chunk->box, tw_grid_centre(&job->world->map->grid, cell));
+static void measure(comparison *job, const tw_grid *grid) {
+    tw_point first = {job->chunk->cells.left, job->chunk->cells.top};
+    for (int32_t i = 0; i < 4; i++)
+        job->centres[i / 2][i % 2] =
+            tw_grid_centre(grid, (tw_point){first.x + i % 2, first.y + i / 2});
+    job->across = tw_point_subtract(tw_grid_centre(grid, (tw_point){first.x + 2, first.y}),
+                                    job->centres[0][0]);
+    job->down = tw_point_subtract(tw_grid_centre(grid, (tw_point){first.x, first.y + 2}),
+                                  job->centres[0][0]);
+}
+
+static inline bool is_centred(const comparison *job, tw_point first, int bit) {
+    int32_t x = first.x + bit - job->chunk->cells.left, y = first.y - job->chunk->cells.top;
+    tw_point way =
+        tw_point_add(tw_point_scale(job->across, x >> 1), tw_point_scale(job->down, y >> 1));
+    return tw_rect_contains(job->chunk->box, tw_point_add(job->centres[y & 1][x & 1], way));
 }
 
 /* Those of `bits` that are the chunk's own. The centres of every other cell in a row lie on a line,
@@ -78,8 +92,8 @@ static uint32_t own_bits(const comparison *job, tw_point first, uint32_t bits) {
 /* Writes the first run of `bits`, and returns it. */
 static uint32_t write_bits(writer *out, uint32_t first_index, uint32_t bits, uint32_t value) {
     uint32_t run = tw_cell_first_run(bits);
-    write_run(out, first_index + (uint32_t)__builtin_ctz(run), (uint32_t)__builtin_popcount(run),
-              value);
+    int first = __builtin_ctz(run), end = SIDE - __builtin_clz(run);
+    write_run(out, first_index + (uint32_t)first, (uint32_t)(end - first), value);
     return run;
 }
 
@@ -123,11 +137,12 @@ static void compare_row(comparison *job, const tw_land_page *page, tw_point firs
 static bool compare(const tw_world *world, const tw_chunk *chunk, const tw_vision *then,
                     const tw_vision *now, tw_land_runs *runs) {
     runs->owners.count = runs->seen.count = 0;
-    comparison job = {world, chunk, then, now, {&runs->owners}, {&runs->seen}};
+    comparison job = {chunk, then, now, {&runs->owners}, {&runs->seen}};
     tw_rect cells =
         now ? tw_rect_intersect(chunk->cells, tw_rect_union(then->seen, now->seen)) : chunk->cells;
     if (tw_rect_is_empty(cells)) return false;
     tw_rect pages = tw_rect_cover(cells, SIDE);
+    measure(&job, &world->map->grid);
     for (int32_t y = cells.top; y < cells.bottom; y++)
         for (tw_point at = {pages.left, tw_floor_div(y, SIDE)}; at.x < pages.right; at.x++)
             compare_row(&job, tw_land_page_find(world, at), (tw_point){at.x * SIDE, y});

@@ -226,7 +226,7 @@ static bool shrink(tw_world *world, tw_share share, tw_cell_page cells) {
     tw_cell_page_drop(share.cells, &cells);
     estate->count -= count;
     tw_fog_note_land(world, share.guild, tw_cell_page_bounds(&cells));
-    if (tw_cell_page_count(share.cells)) return true;
+    if (!tw_cell_page_is_empty(share.cells)) return true;
     tw_table_remove(&estate->cells.pages, tw_table_key(cells.at.x, cells.at.y));
     free(share.cells);
     if (estate->count) return false;
@@ -320,7 +320,7 @@ static void cede(account *sums, tw_guild_id from, tw_guild_id to, const tw_cell_
 static void trace(const tw_world *world, const tw_land_page *page, tw_guild_id from,
                   tw_cell_page cells, account *sums) {
     if (from) tw_cell_page_drop(&cells, owned_by(world, from, cells.at));
-    if (!tw_cell_page_count(&cells)) return;
+    if (tw_cell_page_is_empty(&cells)) return;
     TW_EACH (share, &page->shares) {
         tw_cell_page part = cells;
         tw_cell_page_keep(&part, share->cells);

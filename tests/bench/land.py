@@ -1,0 +1,86 @@
+"""What territory and buildings cost the rules of a real server, on 1200 x 1200 hexagons."""
+import base64
+import random
+import struct
+import tempfile
+import zlib
+from pathlib import Path
+
+from rules import Server, cpu_ns
+
+SIDE = 1200
+# Each is run so many times, with `i` counting from 1, `g` a guild, and `x` and `y` its middle.
+BODIES = {
+    "`territory.get`": (10_000, "tw.territory.get(x, y)"),
+    "`territory.claim` of 61 cells, and their release": (
+        2000, "tw.territory.claim{guild = g, x = x, y = y, radius = 4}"
+              "tw.territory.release{x = x, y = y, radius = 4}"),
+    "`territory.touches`": (5000, "tw.territory.touches{guild = g, x = x + 60, y = y, radius = 1}"),
+    "`territory.cut_off`": (500, "tw.territory.cut_off{guild = g, x = x + 9, y = y}"),
+    "`territory.border`, of 400 cells": (100, "tw.territory.border(g)"),
+    "`building.find_site`": (
+        2000, "tw.building.find_site{kind = 'city', x = x + i % 19, y = y, spacing = 2}"),
+    "The same, finding none within 64": (
+        20, "tw.building.find_site{kind = 'city', x = x, y = y, spacing = 16, within = 64}"),
+    "`territory.cut_off`, by a guild that owns the whole map": (
+        1, "tw.territory.cut_off{guild = 'g0', x = 5, y = 5}"),
+}
+RULES = """
+tw.prefab.define("city", {footprint = 1})
+local function home(i) return "g" .. i %% 100, 60 + i %% 10 * 120, 60 + i // 10 %% 10 * 120 end
+tw.method("settle", {}, function()
+  for i = 0, 99 do
+    local g, x, y = home(i)
+    tw.guild.create(g)
+    tw.territory.claim{guild = g, x = x, y = y, radius = 60}
+  end
+  for i = 0, 9999 do
+    local site = tw.building.find_site{kind = "city", x = i %% 100 * 12, y = i // 100 * 12}
+    tw.entity.spawn("city", site.x + 0.5, site.y + 0.5)
+  end
+end)
+tw.method("conquer", {}, function()
+  for i = 0, 99 do
+    local _, x, y = home(i)
+    tw.territory.claim{guild = "g0", x = x, y = y, radius = 128, force = true}
+  end
+end)
+tw.method("run", {}, function() for i = 1, %d do local g, x, y = home(i) %s end end)
+"""
+
+
+def write_map(path):
+    rng = random.Random(1)
+    gids = struct.pack(f"<{SIDE * SIDE}I", *(rng.random() < 0.02 for _ in range(SIDE * SIDE)))
+    path.write_text(
+        f'<map orientation="hexagonal" width="{SIDE}" height="{SIDE}" tilewidth="56" '
+        'tileheight="64" hexsidelength="32" staggeraxis="y" staggerindex="odd">'
+        '<tileset firstgid="1" name="t" tilecount="1"><image source="t.png"/></tileset>'
+        '<layer name="walls"><data encoding="base64" compression="zlib">'
+        f'{base64.b64encode(zlib.compress(gids)).decode()}</data></layer></map>')
+    return path
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rules = folder / "bench.lua"
+        rules.write_text(RULES % (0, ""))
+        server = Server(folder, write_map(folder / "bench.tmx"),
+                        "--set", "rules.instructions=1000000000")
+        try:
+            server.call("settle")
+            print("| Call | µs |\n| --- | --- |")
+            for title, (calls, body) in BODIES.items():
+                rules.write_text(RULES % (calls, body))
+                server.call("rules.reload")
+                if "whole map" in title:
+                    server.call("conquer")
+                print(f"| {title} | {cpu_ns(server, 'run') / calls / 1000:,.1f} |")
+            assert server.call("rules.status")["errors"] == 0, server.log()
+        finally:
+            server.stop()
+
+
+if __name__ == "__main__":
+    main()
