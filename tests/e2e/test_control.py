@@ -32,6 +32,10 @@ class Control(Case):
             kind = subjects.get(method["name"].partition(".")[0])
             if kind and words[-1] != "monster.count":
                 words[1] = f"id={server.call('entity.spawn', kind=kind, x=30, y=30)}"
+            if method["name"].startswith("march.") and words[1].startswith("id="):
+                army = server.call("entity.spawn", kind="army", x=30.5, y=20.5)
+                server.call("march.start", id=army, x=40, y=20, speed=0.001)
+                words[1] = f"id={army}"
             result = server.ctl(*words)
             self.assertEqual(result.returncode, 0, method["example"] + result.stderr)
             self.assertTrue(result.stdout)

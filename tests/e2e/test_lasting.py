@@ -52,6 +52,7 @@ OF_BODIES = [
 # What the first row does is not saved. Other tests follow the rest.
 ELSEWHERE = {"chat.announce", "chat.say", "message.send", "monster.provoke", "monster.calm",
              "combat.set_respawn", "entity.steer", "entity.go", "entity.stop", "spawner.fill",
+             "march.start", "march.recall", "march.halt", "march.set_speed",
              "map.load", "map.unload", "map.reload", "rules.reload", "player.kick"}
 
 COUNTDOWNS = {"cooldown", "stun", "slow_seconds", "seconds", "time"}
