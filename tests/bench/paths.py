@@ -1,8 +1,9 @@
-"""Finding paths: uniform squares, weighted hexagons and wide bodies, and what an edit adds."""
+"""Finding paths: uniform squares, weighted hexagons and wide bodies, what an edit adds, and marches."""
 import gzip
 import json
 import random
 import subprocess
+import sys
 
 from common import ROOT, SERVER_CORE, interleaved, print_table
 
@@ -79,18 +80,37 @@ def moving_ai_cases(folder):
         yield f"`{name}`", (*write_case(folder, name, rows, ends), 0.75)
 
 
-def measure(*args):
-    command = ["taskset", "-c", SERVER_CORE, ROOT / "build/path_times", *args]
+def measure(program, *args):
+    command = ["taskset", "-c", SERVER_CORE, ROOT / "build" / program, *args]
     return json.loads(subprocess.check_output(list(map(str, command))))
+
+
+def time_marches(folder, rounds):
+    world = folder / "provinces.tmx"
+    subprocess.run([sys.executable, "-B", ROOT / "maps/conquest/source/draw.py", "--size", "1200",
+                    "--output", world], check=True)
+    got = interleaved({"ways": (measure, "way_times", world)}, rounds)["ways"]
+    cases = {"near": "100 steps apart", "cold": "The same, with nothing read",
+             "far": "Anywhere", "barred": "Anywhere, with every pass closed"}
+    print_table(
+        ["Ends", "Found", "Steps", "Mean, µs", "Worst"],
+        [[title, f"{got[f'{name}_found']:.0%}",
+          *(f"{got[f'{name}_{key}']:,.0f}" for key in ("steps", "us", "worst_us"))]
+         for name, title in cases.items()])
+    print(f"Reading the map takes {got['prepare_us'] / 1000:.0f} ms. Ways are "
+          f"{got['excess_percent']}% slower than the best, and {got['worst_excess_percent']}% "
+          "at worst.")
 
 
 def run(folder, options):
     if options.quick and not options.suites:
         return
     cases = dict(moving_ai_cases(folder)) | own_cases(folder)
-    got = interleaved({name: (measure, *args) for name, args in cases.items()}, options.rounds)
+    got = interleaved({name: (measure, "path_times", *args) for name, args in cases.items()},
+                      options.rounds)
     print_table(
         ["Map", "First pass, µs a query", "Second pass", "Nodes", "Edit, µs", "Worst edit"],
         [[name, *(f"{each[key]:,.0f}" for key in
                   ("first_us", "again_us", "work", "edit_us", "worst_edit_us"))]
          for name, each in got.items()])
+    time_marches(folder, options.rounds)
