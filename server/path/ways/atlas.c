@@ -123,13 +123,10 @@ static void link_node(tw_atlas *atlas, tw_tract *tract, uint32_t index) {
 
 void tw_atlas_link(tw_atlas *atlas, tw_tract *tract) {
     if (tract->linked) return;
-    bool has_pass = false; /* Only then do regions meet within the tract. */
-    TW_EACH (region, &tract->regions) {
-        region->links.count = 0;
-        has_pass |= region->is_pass;
-    }
+    TW_EACH (region, &tract->regions) region->links.count = 0;
+    /* Regions meet within a tract only at a pass. */
     for (uint32_t i = 0; i < TW_TRACT_NODES; i++)
-        if (has_pass || !tw_tract_is_inner(i)) link_node(atlas, tract, i);
+        if (tract->has_pass || !tw_tract_is_inner(i)) link_node(atlas, tract, i);
     tract->linked = true;
 }
 

@@ -34,7 +34,7 @@ typedef struct {
 
 struct tw_tract {
     tw_point corner; /* Its first node. */
-    bool read, linked;
+    bool read, linked, has_pass;
     uint64_t opened;        /* By the last leg that might come here, */
     uint32_t plot;          /* and where that keeps its notes. */
     tw_tract *around[3][3]; /* Those that exist, by row and column, with itself in the middle. */

@@ -5,8 +5,6 @@ enum {
     AIM_STEPS = 128,
     LEG_STEPS = 96,
     GREEDY_STEPS = 32, /* A leg that is shorter than this is searched in full. */
-    /* What is left is taken to cost this much of what the sketch found that it does. */
-    GREED_PERCENT = 94,
 };
 
 /* A note holds the effort so far, then a flag, then the direction of the last step. */
@@ -55,7 +53,8 @@ static void open_stages(leg *l) {
     }
 }
 
-/* Chooses the stages, aim and cost of the leg that begins at stage `first`. */
+/* Chooses the stages, aim and cost of the leg that begins at stage `first`. Cells are reckoned to
+ * cost what those of the sketch do on average: a little too much, which keeps the search narrow. */
 static void plan(leg *l, size_t stage_count, tw_point end) {
     const uint64_t step = TW_EFFORT_TILE / TW_COST_PLAIN;
     uint64_t distance = 0;
@@ -69,7 +68,7 @@ static void plan(leg *l, size_t stage_count, tw_point end) {
     uint64_t effort = l->stages[l->last].effort - l->stages[l->first].effort;
     l->cost = l->atlas->costs.least + 1;
     if (distance >= GREEDY_STEPS * step)
-        l->cost = TW_MAX(l->cost, effort * GREED_PERCENT / 100 / distance);
+        l->cost = TW_MAX(l->cost, effort / distance);
     if (l->last + 1 < stage_count) return;
     l->aim = end;
     l->stop = stage_count;
@@ -79,8 +78,8 @@ static uint64_t *note_of(const leg *l, const tw_tract *tract, tw_point node) {
     return &l->legs->plots.items[tract->plot].notes[tw_tract_index(node)];
 }
 
-static inline void reach(leg *l, struct tw_plot *plot, tw_point node, uint64_t effort,
-                         int direction) {
+static inline __attribute__((always_inline)) void reach(leg *l, struct tw_plot *plot, tw_point node,
+                                                        uint64_t effort, int direction) {
     uint64_t *note = &plot->notes[tw_tract_index(node)];
     if (effort >= *note >> EFFORT_SHIFT || *note & EXPANDED) return;
     *note = effort << EFFORT_SHIFT | (uint64_t)direction;
@@ -91,8 +90,8 @@ static inline void reach(leg *l, struct tw_plot *plot, tw_point node, uint64_t e
 /* The plot that holds a node next to this one's, if the leg may go there. */
 static struct tw_plot *plot_beyond(const leg *l, const struct tw_plot *plot, tw_point node) {
     const tw_tract *tract = tw_tract_around(plot->tract, node);
-    if (!tract || tract->opened != l->serial ||
-        !tw_atlas_admits(l->atlas, tw_tract_region(tract, node), l->permit))
+    if (!tract || tract->opened != l->serial) return NULL;
+    if (tract->has_pass && !tw_atlas_admits(l->atlas, tw_tract_region(tract, node), l->permit))
         return NULL;
     return &l->legs->plots.items[tract->plot];
 }
@@ -101,7 +100,7 @@ static void expand(leg *l, struct tw_plot *plot, tw_point node) {
     uint32_t index = tw_tract_index(node);
     tw_spot spot = plot->tract->spots[index];
     uint64_t effort = plot->notes[index] >> EFFORT_SHIFT;
-    bool inner = tw_tract_is_inner(index) && plot->tract->regions.count == 1;
+    bool inner = tw_tract_is_inner(index) && !plot->tract->has_pass;
     l->legs->expanded++;
 #pragma GCC unroll 8
     for (int d = 0; d < TW_DIRECTIONS; d++) {

@@ -175,6 +175,7 @@ void tw_tract_read(const tw_atlas *atlas, tw_tract *tract) {
     division d = {atlas, tract};
     read_spots(atlas, tract, d.is_pass);
     memset(tract->from_anchor, UINT8_MAX, sizeof tract->from_anchor);
+    tract->has_pass = memchr(d.is_pass, true, sizeof d.is_pass) != NULL;
     for (uint32_t anchor; (anchor = next_anchor(&d)) < TW_TRACT_NODES;) {
         tw_vec_push(&tract->regions,
                     (tw_region){tract, tw_tract_node(tract, anchor), d.is_pass[anchor]});

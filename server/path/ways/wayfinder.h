@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     /* TW_PATH_TOO_FAR only on a vast map or in a huge maze: ask again from the end of the way. */
     tw_path_outcome outcome;
-    uint32_t work; /* In cells expanded, or the like: about ten to a microsecond. */
+    uint32_t work; /* In cells expanded, or the like: ten or twenty to a microsecond. */
     /* Every cell from the start to the end; none if there is no way. `efforts[i]` is that of the
      * step onto `cells[i]`, and 0 for the first. Both last until the next call. */
     const tw_point *cells;
