@@ -44,11 +44,21 @@ bool tw_fog_sees_entity(tw_world *world, tw_audience audience, const tw_entity *
 }
 
 void tw_fog_survey(tw_world *world, tw_audience audience, tw_point chunk, tw_vision *out) {
-    tw_lookout_survey(world, lookout_on(world, audience, chunk), chunk, out);
+    tw_lookout *lookout = lookout_on(world, audience, chunk);
+    tw_lookout_survey(world, lookout, chunk, out);
+    tw_lookout_add_glimpses(world, lookout, out);
 }
 
 const tw_vision *tw_fog_vision(const tw_channel *channel) {
     return channel->view ? &channel->view->vision : NULL;
+}
+
+const tw_vision *tw_fog_steady_vision(const tw_channel *channel) {
+    return channel->view ? &channel->view->steady : NULL;
+}
+
+uint64_t tw_fog_horizon(const tw_world *world, tw_point chunk) {
+    return tw_lookout_last_beat(world, chunk) + 2 * tw_beat_of(world->config.tick_rate);
 }
 
 void tw_fog_step(tw_world *world) {

@@ -42,6 +42,13 @@ void tw_fog_survey(tw_world *world, tw_audience audience, tw_point chunk, tw_vis
  * fog. It changes only just before fog has the land and marches on the channel reviewed. */
 const tw_vision *tw_fog_vision(const tw_channel *channel);
 
+/* Likewise, the part of that which no marcher is needed for, and so outlasts the chunk's beats. */
+const tw_vision *tw_fog_steady_vision(const tw_channel *channel);
+
+/* In a march's beats, two of the chunk's on from its last. What only marchers see is not worth
+ * showing further ahead, since they will have moved on. */
+uint64_t tw_fog_horizon(const tw_world *world, tw_point chunk);
+
 /* ---- Changes ---- */
 
 /* Call when a guild has gained or lost land within `cells`, on loading too. Keep them close, as a

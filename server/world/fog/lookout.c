@@ -83,7 +83,7 @@ uint32_t tw_lookout_phase(const tw_world *world, tw_point chunk) {
     return (uint32_t)(tw_mix(tw_table_key(chunk.x, chunk.y)) % world->config.tick_rate);
 }
 
-static uint64_t last_beat(const tw_world *world, tw_point chunk) {
+uint64_t tw_lookout_last_beat(const tw_world *world, tw_point chunk) {
     uint32_t rate = world->config.tick_rate;
     uint64_t since = (world->tick + rate - tw_lookout_phase(world, chunk)) % rate;
     return tw_beat_of(world->tick - TW_MIN(since, world->tick));
@@ -94,11 +94,11 @@ static bool is_under_way(const tw_passage *passage, uint64_t beat) {
 }
 
 /* The last whose centre it had reached; or before it set out, its first. */
-static tw_point cell_at(const tw_passage *passage, uint64_t beat) {
-    tw_march_step step = passage->step;
-    while (step.end <= beat)
-        if (!tw_stretch_next(&passage->marcher->way, &step)) return step.to;
-    return step.from;
+static tw_point cell_at(tw_passage *passage, uint64_t beat) {
+    const tw_stretch way = {.codes = passage->codes, .code_count = passage->code_count};
+    while (passage->step.end <= beat)
+        if (!tw_stretch_next(&way, &passage->step)) return passage->step.to;
+    return passage->step.from;
 }
 
 /* A marcher's own passage is the last on a list while it is being posted. */
@@ -123,20 +123,22 @@ static void post_passage(tw_fog *fog, tw_passage passage, tw_rect chunks) {
 
 static void post_march(tw_world *world, tw_presence *marcher) {
     tw_march_step step = tw_stretch_begin(&marcher->way);
-    tw_passage passage = {marcher, .step = step};
+    tw_passage passage = {
+        marcher, 0, 0, marcher->way.codes, marcher->way.code_count, marcher->sight_steps, step};
     tw_rect chunks = tw_lookout_reach(world, step.to, marcher->sight_steps);
     while (tw_stretch_next(&marcher->way, &step)) {
         tw_rect next = tw_lookout_reach(world, step.to, marcher->sight_steps);
         if (memcmp(&next, &chunks, sizeof next) == 0) continue;
         passage.end_beat = step.end;
         post_passage(world->fog, passage, chunks);
-        passage = (tw_passage){marcher, step.end, .step = step};
+        passage.first_beat = step.end;
+        passage.step = step;
         chunks = next;
     }
     passage.end_beat = UINT64_MAX;
     post_passage(world->fog, passage, chunks);
     TW_EACH (each, &marcher->lookouts)
-        if (is_under_way(last_passage(*each), last_beat(world, (*each)->chunk)))
+        if (is_under_way(last_passage(*each), tw_lookout_last_beat(world, (*each)->chunk)))
             tw_lookout_alert(world->fog, *each);
 }
 
@@ -156,7 +158,8 @@ static void recall_marcher(tw_world *world, tw_lookout *lookout, const tw_presen
     tw_passage *passage = lookout->passing.items;
     while (passage->marcher != marcher) passage++;
     /* Its view may still be as it was on the beat before, if this tick has one. */
-    uint64_t beat = last_beat(world, lookout->chunk), second = tw_beat_of(world->config.tick_rate);
+    uint64_t beat = tw_lookout_last_beat(world, lookout->chunk),
+             second = tw_beat_of(world->config.tick_rate);
     if (passage->first_beat <= beat && passage->end_beat > beat - TW_MIN(beat, second))
         tw_lookout_alert(world->fog, lookout);
     *passage = tw_vec_pop(&lookout->passing);
@@ -206,10 +209,10 @@ bool tw_lookout_sees(const tw_world *world, tw_lookout *lookout, tw_point cell) 
     const tw_grid *grid = &world->map->grid;
     TW_EACH (each, &lookout->standing)
         if (tw_grid_steps(grid, (*each)->cell, cell) <= (*each)->sight_steps) return true;
-    uint64_t beat = last_beat(world, lookout->chunk);
+    uint64_t beat = tw_lookout_last_beat(world, lookout->chunk);
     TW_EACH (passage, &lookout->passing)
         if (is_under_way(passage, beat) &&
-            tw_grid_steps(grid, cell_at(passage, beat), cell) <= passage->marcher->sight_steps)
+            tw_grid_steps(grid, cell_at(passage, beat), cell) <= passage->sight_steps)
             return true;
     return false;
 }
@@ -221,8 +224,21 @@ void tw_lookout_survey(const tw_world *world, tw_lookout *lookout, tw_point chun
     const tw_grid *grid = &world->map->grid;
     TW_EACH (each, &lookout->standing)
         tw_vision_add_around(out, grid, (*each)->cell, (*each)->sight_steps);
-    uint64_t beat = last_beat(world, chunk);
+}
+
+bool tw_lookout_add_glimpses(const tw_world *world, tw_lookout *lookout, tw_vision *out) {
+    if (!lookout) return false;
+    uint64_t beat = tw_lookout_last_beat(world, lookout->chunk);
+    bool any = false;
+    TW_EACH (passage, &lookout->passing) {
+        if (!is_under_way(passage, beat)) continue;
+        tw_prefetch(passage->codes + passage->step.codes_read, 1);
+        any = true;
+    }
+    if (!any) return false;
     TW_EACH (passage, &lookout->passing)
         if (is_under_way(passage, beat))
-            tw_vision_add_around(out, grid, cell_at(passage, beat), passage->marcher->sight_steps);
+            tw_vision_add_around(out, &world->map->grid, cell_at(passage, beat),
+                                 passage->sight_steps);
+    return true;
 }

@@ -3,11 +3,15 @@
 #pragma once
 #include "world/fog/state.h"
 
-/* The part of a march that is within sight of the chunk. */
+/* The part of a march that is within sight of the chunk. It has all that a beat needs of the
+ * marcher, which is seldom in the cache. */
 typedef struct {
     tw_presence *marcher;
     uint64_t first_beat, end_beat;
-    tw_march_step step; /* The first. */
+    const uint32_t *codes; /* Of the whole way. */
+    uint32_t code_count;
+    int32_t sight_steps;
+    tw_march_step step; /* No later than the one that it was on at the chunk's last beat. */
 } tw_passage;
 
 struct tw_lookout {
@@ -39,12 +43,19 @@ tw_rect tw_lookout_reach(const tw_world *world, tw_point cell, int32_t steps);
 void tw_lookouts_post(tw_world *world, tw_presence *presence);
 void tw_lookouts_recall(tw_world *world, tw_presence *presence);
 
-/* Has its view, if it has one, work out its vision again. */
+/* Has its view, if it has one, work out all of its vision again. */
 void tw_lookout_alert(tw_fog *fog, const tw_lookout *lookout);
 
 /* The chunk has its beat on each tick that leaves this over when divided by the tick rate. */
 uint32_t tw_lookout_phase(const tw_world *world, tw_point chunk);
 
-/* These two take NULL for a lookout, and need every presence to be settled. */
+/* The chunk's last beat, in a march's beats. */
+uint64_t tw_lookout_last_beat(const tw_world *world, tw_point chunk);
+
+/* These take NULL for a lookout, and need every presence to be settled. */
 bool tw_lookout_sees(const tw_world *world, tw_lookout *lookout, tw_point cell);
+
+/* The first replaces `out` with what land and standing entities see. The second adds what marchers
+ * do, and returns whether any of those is near. */
 void tw_lookout_survey(const tw_world *world, tw_lookout *lookout, tw_point chunk, tw_vision *out);
+bool tw_lookout_add_glimpses(const tw_world *world, tw_lookout *lookout, tw_vision *out);

@@ -10,6 +10,13 @@ static tw_views *phase_of(const tw_world *world, const tw_view *view) {
     return &world->fog->by_phase[tw_lookout_phase(world, view->lookout->chunk)];
 }
 
+/* Replaces `out` with the view's steady vision, and what marchers add to that. */
+static bool complete(const tw_world *world, const tw_view *view, tw_vision *out) {
+    tw_vision_reset(out, view->steady.cells);
+    tw_vision_add(out, &view->steady);
+    return tw_lookout_add_glimpses(world, view->lookout, out);
+}
+
 void tw_view_hold(tw_world *world, tw_channel *channel) {
     if (channel->view) return;
     tw_presences_settle(world);
@@ -20,7 +27,8 @@ void tw_view_hold(tw_world *world, tw_channel *channel) {
     tw_views *phase = phase_of(world, view);
     view->place = (uint32_t)phase->count;
     tw_vec_push(phase, view);
-    tw_lookout_survey(world, view->lookout, channel->chunk->at, &view->vision);
+    tw_lookout_survey(world, view->lookout, channel->chunk->at, &view->steady);
+    complete(world, view, &view->vision);
     tw_showing_fill(world, view);
     tw_land_review(world, channel);
 }
@@ -36,26 +44,33 @@ void tw_view_note_stale(tw_fog *fog, tw_view *view) {
     view->stale = true;
 }
 
+/* Exchanges the two if they differ, and returns whether they did. */
+static bool renew(tw_vision *vision, tw_vision *fresh) {
+    if (tw_vision_equal(fresh, vision)) return false;
+    tw_vision old = *vision;
+    *vision = *fresh;
+    *fresh = old;
+    return true;
+}
+
 static void refresh(tw_world *world, tw_view *view) {
     tw_vision *fresh = &world->fog->scratch;
-    tw_lookout_survey(world, view->lookout, view->lookout->chunk, fresh);
-    if (tw_vision_equal(fresh, &view->vision)) return;
-    tw_vision old = view->vision;
-    view->vision = *fresh;
-    *fresh = old;
-    tw_showing_doubt(world, view);
-    tw_land_review(world, view->channel);
-    tw_marches_review_channel(world, view->channel);
+    if (view->stale) tw_lookout_survey(world, view->lookout, view->lookout->chunk, fresh);
+    bool shifted = view->stale && renew(&view->steady, fresh);
+    view->stale = false;
+    bool glimpses = complete(world, view, fresh), changed = renew(&view->vision, fresh);
+    if (changed) {
+        tw_showing_doubt(world, view);
+        tw_land_review(world, view->channel);
+    }
+    if (shifted || changed || glimpses) tw_marches_review_channel(world, view->channel);
 }
 
 void tw_views_refresh(tw_world *world) {
     tw_fog *fog = world->fog;
     TW_EACH (each, &fog->by_phase[world->tick % world->config.tick_rate])
         if ((*each)->lookout->passing.count && !(*each)->stale) refresh(world, *each);
-    TW_EACH (each, &fog->stale) {
-        (*each)->stale = false;
-        refresh(world, *each);
-    }
+    TW_EACH (each, &fog->stale) refresh(world, *each);
     fog->stale.count = 0;
 }
 
@@ -73,6 +88,7 @@ static void close_view(tw_world *world, tw_view *view) {
     channel->view = view->lookout->view = NULL;
     tw_lookout_retire(world->fog, view->lookout);
     tw_vision_clear(&view->vision);
+    tw_vision_clear(&view->steady);
     tw_table_clear(&view->slot_of);
     tw_vec_clear(&view->newcomers);
     free(view);

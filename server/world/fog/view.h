@@ -11,8 +11,8 @@ typedef struct {
 struct tw_view {
     tw_channel *channel;
     tw_lookout *lookout;
-    tw_vision vision;
-    tw_table slot_of; /* By entity index, one more than its slot. */
+    tw_vision vision, steady; /* The second is without what marchers see. */
+    tw_table slot_of;         /* By entity index, one more than its slot. */
     TW_VEC(tw_newcomer) newcomers;
     uint32_t place;     /* In the fog's list for its phase. */
     bool stale, let_go; /* It is in the fog's list of that name. */

@@ -72,6 +72,7 @@ static uint64_t bits_from(const tw_vision *vision, tw_point first) {
 }
 
 void tw_vision_add(tw_vision *vision, const tw_vision *other) {
+    if (tw_vision_is_blind(other)) return;
     tw_rect area = open_up(vision, other->seen);
     for (int32_t y = area.top; y < area.bottom; y++)
         for (uint32_t word = 0; word < vision->row_words; word++)
