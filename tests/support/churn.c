@@ -39,7 +39,11 @@ static void define_fighting(tw_world *world) {
             .effects = {kind == TW_MELEE ? 2 : 0, 5, 40, kind == TW_AREA ? TW_TILE_UNITS : 0}};
         churn_define(world, TW_ABILITIES, ability_names[i], &ability, sizeof ability);
     }
-    tw_prefab player = {.size = {TEST_BODY, TEST_BODY}, .speed = TEST_SPEED, .combat = fighter()};
+    tw_prefab player = {.size = {TEST_BODY, TEST_BODY},
+                        .speed = TEST_SPEED,
+                        .has_sight = true,
+                        .sight_steps = CHURN_PLAYER_SIGHT,
+                        .combat = fighter()};
     churn_define(world, TW_PREFABS, "player", &player, sizeof player);
     world->strangers = TW_ENEMY;
 }
@@ -71,13 +75,13 @@ test_stage *churn_stage(uint64_t seed) {
     return stage;
 }
 
-static tw_point random_cell(const tw_world *world, tw_random *random) {
+tw_point churn_cell(const tw_world *world, tw_random *random) {
     return tw_rect_cell(world->map->cells,
                         tw_random_below(random, (uint32_t)tw_rect_area(world->map->cells)));
 }
 
 tw_point churn_place(const tw_world *world, tw_random *random) {
-    return tw_grid_centre(&world->map->grid, random_cell(world, random));
+    return tw_grid_centre(&world->map->grid, churn_cell(world, random));
 }
 
 tw_prefab churn_prefab(tw_random *random) {
@@ -92,6 +96,9 @@ tw_prefab churn_prefab(tw_random *random) {
         prefab.monster.temper =
             (tw_temper){3 * TW_TILE_UNITS, 6 * TW_TILE_UNITS, 9 * TW_TILE_UNITS, 9};
     if (choice == 0 || choice == 5) prefab.contact.collider = TW_COLLIDER_BLOCK;
+    prefab.has_sight = true;
+    prefab.sight_steps = (int16_t)(prefab.speed % 7);
+    prefab.is_public = prefab.size.x % 8 == 0;
     return prefab;
 }
 
@@ -127,7 +134,7 @@ void churn_attack(tw_world *world, tw_entity *actor, tw_entity_id target, bool o
 }
 
 void churn_edit(tw_world *world, tw_random *random) {
-    tw_rect cells = tw_rect_at(random_cell(world, random));
+    tw_rect cells = tw_rect_at(churn_cell(world, random));
     cells =
         tw_rect_intersect(world->map->cells, tw_rect_grow(cells, tw_random_between(random, 0, 3)));
     uint32_t gid = tw_random_below(random, 5) ? 0 : WALL_GID | TW_GID_FLIP_X;

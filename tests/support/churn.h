@@ -3,6 +3,7 @@
 #include "support/stage.h"
 
 enum { CHURN_GUILDS = 3 }; /* Their ids count from 1. */
+enum { CHURN_PLAYER_SIGHT = 4 };
 
 /* The seed picks its grid, gait and chunk size. It has those guilds, fields named after who is
  * shown them, and players who can fight and are all enemies. */
@@ -11,7 +12,8 @@ test_stage *churn_stage(uint64_t seed);
 void churn_define(tw_world *world, tw_shelf shelf, const char *name, const void *definition,
                   size_t size);
 
-/* The centre of some cell. */
+/* Some cell, and the centre of one. */
+tw_point churn_cell(const tw_world *world, tw_random *random);
 tw_point churn_place(const tw_world *world, tw_random *random);
 
 /* It may be a fighter, a monster or a blocker. */

@@ -2,6 +2,7 @@
 
 #include "net/request.h"
 #include "support/test.h"
+#include "world/fog/fog.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -72,6 +73,12 @@ bool stage_mentions(const test_seat *seat, const char *text) {
     return seat->frame.count && memmem(seat->frame.items, seat->frame.count, text, strlen(text));
 }
 
+bool stage_sent_alike(const test_stage *a, const test_stage *b, uint32_t seat) {
+    const tw_buffer *left = &a->seats[seat].frame, *right = &b->seats[seat].frame;
+    return left->count == right->count &&
+           (!left->count || memcmp(left->items, right->items, left->count) == 0);
+}
+
 void stage_destroy(test_stage *stage) {
     for (test_seat *seat = stage->seats; seat < stage->seats + STAGE_SEATS; seat++) {
         if (seat->avatar) stage_leave(stage, seat);
@@ -86,9 +93,9 @@ void stage_destroy(test_stage *stage) {
     free(stage);
 }
 
-test_seat *stage_join(test_stage *stage, uint32_t index, uint32_t cache_size) {
-    test_seat *seat = &stage->seats[index];
-    seat->avatar = test_avatar(stage->world, index, ++stage->serial);
+static test_seat *take_seat(test_stage *stage, tw_avatar *avatar, uint32_t cache_size) {
+    test_seat *seat = &stage->seats[avatar->seat.index];
+    seat->avatar = avatar;
     seat->world = stage->world;
     seat->cache.size = cache_size;
     tw_terrain_cache_trim(&seat->cache);
@@ -103,6 +110,16 @@ test_seat *stage_join(test_stage *stage, uint32_t index, uint32_t cache_size) {
                                              .on_custom = on_custom},
                          0);
     return seat;
+}
+
+test_seat *stage_join(test_stage *stage, uint32_t index, uint32_t cache_size) {
+    return take_seat(stage, test_avatar(stage->world, index, ++stage->serial), cache_size);
+}
+
+test_seat *stage_watch(test_stage *stage, uint32_t index) {
+    tw_avatar *watcher = tw_avatar_create_watcher(stage->world, tw_camera_at_spawn(stage->world));
+    watcher->seat = (tw_seat){index, ++stage->serial};
+    return take_seat(stage, watcher, 0);
 }
 
 void stage_leave(test_stage *stage, test_seat *seat) {
@@ -191,7 +208,7 @@ static void require_secrets(const tw_world *world, const tw_entity *viewer,
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
         char *const *shown = entity->fields.shown;
-        bool mate = entity->guild == viewer->guild &&
+        bool mate = !entity->withdrawn && entity->guild == viewer->guild &&
                     holds(mirror, tw_chunk_at(world, entity->body.position), viewer->guild);
         const char *note = mate ? shown[TW_SHOWN_TO_GUILD] : NULL,
                    *own = entity->owner == viewer->owner ? shown[TW_SHOWN_TO_OWNER] : NULL;
@@ -208,8 +225,10 @@ static void require_secrets(const tw_world *world, const tw_entity *viewer,
 static void require_briefing(const tw_world *world, const tw_entity *body,
                              const tw_client_state *state) {
     const tw_briefing *briefing = &state->briefing;
-    assert_int_equal(state->health, body->health);
-    assert_int_equal(state->status, body->status);
+    if (!body->withdrawn) {
+        assert_int_equal(state->health, body->health);
+        assert_int_equal(state->status, body->status);
+    }
     assert_int_equal(briefing->player->id, body->owner);
     assert_int_equal(briefing->player->guild, body->guild);
     assert_int_equal(briefing->player->max_health, body->max_health);
@@ -228,13 +247,14 @@ static void require_briefing(const tw_world *world, const tw_entity *body,
             tw_guilds_relation(world->guilds, body->guild, guilds[i]->id, world->strangers));
 }
 
-static void require_entities(const tw_world *world, const test_seat *seat,
-                             const tw_mirror *mirror) {
+static void require_entities(tw_world *world, const test_seat *seat, const tw_mirror *mirror) {
+    tw_audience side = tw_entity_side(stage_body(seat));
     size_t visible = 0;
     TW_EACH (entity, &world->entities) {
-        if (!entity->alive) continue;
+        if (!entity->alive || entity->withdrawn) continue;
         tw_point chunk = tw_chunk_at(world, entity->body.position);
-        if (!tw_entity_sees(stage_body(seat), entity) || !holds(mirror, chunk, entity->audience))
+        if (!tw_fog_sees_entity(world, side, entity) ||
+            !holds(mirror, chunk, tw_fog_veils(world, entity) ? side : entity->audience))
             continue;
         uint64_t id = entity->id;
         const tw_mirror_entity *copy = tw_table_get(&mirror->entities, id);

@@ -41,6 +41,7 @@ test_stage *stage_open(void);
 
 /* The seat's terrain cache lasts from one occupant to the next. */
 test_seat *stage_join(test_stage *stage, uint32_t index, uint32_t cache_size);
+test_seat *stage_watch(test_stage *stage, uint32_t index);
 void stage_leave(test_stage *stage, test_seat *seat);
 
 /* Takes over a second world, and moves a seat's player to the world that it is not in. */
@@ -53,6 +54,9 @@ static inline tw_entity *stage_body(const test_seat *seat) {
 
 /* Whether the last step sent it these bytes. */
 bool stage_mentions(const test_seat *seat, const char *text);
+
+/* Whether the last steps of two stages sent that seat the same bytes, or both sent it none. */
+bool stage_sent_alike(const test_stage *a, const test_stage *b, uint32_t seat);
 
 /* Fails unless that is all that it has heard since the last call. */
 void stage_require_heard(test_seat *seat, const char *lines);
