@@ -68,9 +68,10 @@ static void require_no_body_in_a_wall(tw_world *world) {
 
 TEST(test_stream_mirrors_stay_exact_under_churn) {
     size_t notes = 0, owned = 0;
-    for (uint64_t seed = 1; seed <= 12; seed++) {
+    for (uint64_t seed = 1; seed <= 18; seed++) {
         tw_random random = {seed};
         test_stage *stage = churn_stage(seed);
+        stage->world->config.fog = seed > 12;
         stage_add_annex(stage, test_world(test_drawn_map("....\n"), test_world_config()));
         for (int tick = 0; tick < 300; tick++) {
             if (tick % 40 == 0) stage->delay_ticks = tw_random_below(&random, 3) * 3;

@@ -163,9 +163,7 @@ static void play(run *self, bool with_secrets) {
 }
 
 static bool sent_alike(const run *a, const run *b, uint32_t seat) {
-    const tw_buffer *left = &a->stage->seats[seat].frame, *right = &b->stage->seats[seat].frame;
-    return left->count == right->count &&
-           (!left->count || memcmp(left->items, right->items, left->count) == 0);
+    return stage_sent_alike(a->stage, b->stage, seat);
 }
 
 TEST(test_stream_sends_outsiders_the_same_bytes_whatever_is_hidden) {
@@ -223,10 +221,10 @@ TEST(test_interest_of_a_hidden_player_neither_delays_nor_hastens_others) {
     tw_interest_reset(world, &spy->avatar->interest);
     world->first_loads_left = 100;
     for (int i = 0; i < 8; i++)
-        tw_interest_update(world, &spy->avatar->interest, test_centre(28, 28));
+        tw_interest_update(world, &spy->avatar->interest, test_centre(28, 28), 3);
     assert_int_equal(world->changes.swaps.count, 2 * 9);
     assert_int_equal(world->first_loads_left, 100);
-    tw_interest_update(world, &stage_join(stage, 1, 0)->avatar->interest, test_centre(28, 28));
+    tw_interest_update(world, &stage_join(stage, 1, 0)->avatar->interest, test_centre(28, 28), 3);
     assert_int_equal(world->first_loads_left, 100 - 8);
     stage_destroy(stage);
 }
