@@ -100,6 +100,10 @@ void tw_march_forget(tw_world *world, tw_entity *entity);
 /* Has a held channel show what it now should. Call when it is first held, and when its vision has
  * changed. */
 void tw_marches_review_channel(tw_world *world, tw_channel *channel);
+
+/* The same for less work, if only the horizon has changed, or what its marchers see. */
+void tw_marches_review_glimpses(tw_world *world, tw_channel *channel);
+
 void tw_marches_clear_channel(tw_channel *channel);
 
 /* As those of modules.h, but that the second makes its own part, and only if there are marches. */

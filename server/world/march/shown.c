@@ -11,21 +11,39 @@ typedef struct tw_channel_marches board;
 typedef struct {
     tw_world *world;
     tw_channel *channel;
-    const tw_vision *vision; /* NULL if it sees no cell. */
-    uint64_t now;
+    /* All that it sees, and what it would without its marchers. Each is NULL if that is nothing. */
+    const tw_vision *vision, *steady;
+    uint64_t now, horizon;
     bool silent; /* Its viewers are all to be sent a snapshot. */
 } viewer;
 
+static const tw_vision *unless_blind(const tw_vision *vision) {
+    return vision && !tw_vision_is_blind(vision) ? vision : NULL;
+}
+
 static viewer viewer_of(tw_world *world, tw_channel *channel) {
-    const tw_vision *vision = tw_fog_vision(channel);
-    return (viewer){world, channel, vision && !tw_vision_is_blind(vision) ? vision : NULL,
-                    tw_beat_of(world->tick), false};
+    viewer it = {world, channel, unless_blind(tw_fog_vision(channel)),
+                 .now = tw_beat_of(world->tick)};
+    if (!it.vision) return it;
+    it.steady = unless_blind(tw_fog_steady_vision(channel));
+    it.horizon = tw_fog_horizon(world, channel->chunk->at);
+    return it;
+}
+
+static bool is_shown_whole(const viewer *it, const tw_crossing *crossing) {
+    return crossing->cover.audience == it->channel->audience;
+}
+
+/* That by which steps from this beat on are seen. */
+static const tw_vision *vision_at(const viewer *it, uint64_t beat) {
+    return beat < it->horizon ? it->vision : it->steady;
 }
 
 static bool may_show(const viewer *it, const tw_crossing *crossing) {
-    return crossing->until > it->now && (crossing->cover.audience == it->channel->audience ||
-                                         (crossing->cover.glimpsed && it->vision &&
-                                          tw_rect_overlaps(crossing->cells, it->vision->seen)));
+    if (crossing->until <= it->now) return false;
+    const tw_vision *vision = vision_at(it, crossing->since);
+    return is_shown_whole(it, crossing) ||
+           (crossing->cover.glimpsed && vision && tw_rect_overlaps(crossing->cells, vision->seen));
 }
 
 /* Replaces the scratch steps with those of a crossing, which may be NULL, that are to be shown. */
@@ -35,11 +53,13 @@ static void project(const viewer *it, const tw_crossing *crossing) {
     if (!crossing || !may_show(it, crossing)) return;
     const tw_march *march = crossing->march;
     const tw_march_leg *leg = &march->legs.items[crossing->leg];
-    const tw_vision *clip = crossing->cover.audience == it->channel->audience ? NULL : it->vision;
+    bool whole = is_shown_whole(it, crossing);
     tw_march_step step = leg->first;
     do {
-        if (step.end > it->now &&
-            (!clip || (tw_vision_has(clip, step.from) && tw_vision_has(clip, step.to))) &&
+        if (step.end <= it->now) continue;
+        const tw_vision *vision = vision_at(it, step.start);
+        if (!whole && !vision) return;
+        if ((whole || (tw_vision_has(vision, step.from) && tw_vision_has(vision, step.to))) &&
             tw_traffic_has_step(it->world, leg->traffic, &step))
             tw_vec_push(steps, step);
     } while (step.end < crossing->until && tw_stretch_next(&march->way, &step));
@@ -102,7 +122,6 @@ static void show(const viewer *it, tw_entity_id id, bool new_look) {
     bool was_shown = shown && shown->end > it->now;
     if (!steps->count && !was_shown) return;
     if (!shown) shown = insert(it, id);
-    shown->reviewed = true;
     bool same = was_shown && tw_march_steps_match(steps, shown->stretches, it->now);
     if (same && !new_look) return;
 
@@ -127,22 +146,30 @@ void tw_shown_begin(tw_world *world) {
             if (channel->viewer_count) give_board(channel);
 }
 
-void tw_marches_review_channel(tw_world *world, tw_channel *channel) {
+/* Sight has no bearing on what is shown whole, and publishing sees to all else that can change. */
+static void review(tw_world *world, tw_channel *channel, uint64_t before) {
     if (!world->marches) return;
     viewer it = viewer_of(world, channel);
     it.silent = !channel->marches;
     if (!channel->marches) give_board(channel);
-    TW_EACH (shown, &channel->marches->marches) shown->reviewed = false;
     const tw_traffic *traffic = tw_traffic_at(world, channel->chunk->at);
-    for (size_t i = 0; traffic && i < traffic->crossings.count; i++) {
-        const tw_crossing *crossing = &traffic->crossings.items[i];
-        if (!may_show(&it, crossing)) continue;
+    if (!traffic) return;
+    TW_EACH (crossing, &traffic->crossings) {
+        if (it.silent ? !may_show(&it, crossing)
+                      : crossing->since >= before || crossing->until <= it.now ||
+                            !crossing->cover.glimpsed || is_shown_whole(&it, crossing))
+            continue;
         project(&it, crossing);
-        if (world->marches->steps.count) show(&it, crossing->march->id, false);
+        show(&it, crossing->id, false);
     }
-    project(&it, NULL);
-    TW_EACH (shown, &channel->marches->marches)
-        if (!shown->reviewed) show(&it, shown->id, false);
+}
+
+void tw_marches_review_channel(tw_world *world, tw_channel *channel) {
+    review(world, channel, TW_NEVER);
+}
+
+void tw_marches_review_glimpses(tw_world *world, tw_channel *channel) {
+    review(world, channel, tw_fog_horizon(world, channel->chunk->at));
 }
 
 void tw_marches_clear_channel(tw_channel *channel) {

@@ -10,8 +10,7 @@ typedef struct {
     tw_stretches stretches;        /* As they were last sent, so some may be past. */
     uint64_t end;                  /* Of the last of those; 0 if there are none. */
     uint64_t news_tick, look_tick; /* The last on which it changed, and its look did. */
-    bool reviewed;
-    tw_point place; /* Of that change. */
+    tw_point place;                /* Of that change. */
 } tw_shown_march;
 
 struct tw_channel_marches {

@@ -19,6 +19,7 @@ typedef struct {
  * that they need not look at the march. */
 typedef struct {
     struct tw_march *march;
+    tw_entity_id id;
     /* Its steps in the chunk lie between these beats. They are 0 if those include its first, and
      * TW_NEVER if its last. */
     uint64_t since, until;

@@ -32,7 +32,7 @@ static tw_crossing *crossing_for(tw_world *world, tw_march *march, const tw_marc
     }
     uint32_t leg = (uint32_t)march->legs.count, place = (uint32_t)traffic->crossings.count;
     tw_vec_push(&march->legs, (tw_march_leg){traffic, place, *step});
-    tw_vec_push(&traffic->crossings, (tw_crossing){march, .since = leg ? step->start : 0,
+    tw_vec_push(&traffic->crossings, (tw_crossing){march, march->id, .since = leg ? step->start : 0,
                                                    .cover = march->cover, .leg = leg});
     return &traffic->crossings.items[place];
 }
