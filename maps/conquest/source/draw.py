@@ -30,7 +30,7 @@ def field(size: int, scale: int, rng: random.Random) -> bytes:
         shape = int(size / cells) + 2, int(size * ROW_STEPS / cells) + 2
         lattice = Image.frombytes("L", shape, rng.randbytes(shape[0] * shape[1]))
         return lattice.resize((size, size), Image.Resampling.BICUBIC)
-    return Image.blend(octave(scale), octave(scale / 3), 0.3).tobytes()
+    return bytes(Image.blend(octave(scale), octave(scale / 3), 0.3).tobytes())
 
 
 def wilderness(height: int, ridge: int, wet: int, cold: int) -> Ground:
