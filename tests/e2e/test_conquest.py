@@ -26,6 +26,10 @@ def cell_of(entity):
     return int(entity["x"]), int(entity["y"])
 
 
+def owned(client, kind):
+    return sorted(number for number, each in client.holdings.items() if each.look.kind == kind)
+
+
 class Conquest(SavedGame):
     def begin(self, *args):
         self.start("--config", FOLDER / "tileward.json", *args)
@@ -49,7 +53,7 @@ class Conquest(SavedGame):
         client = join(self, self.server, **hello)
         client.tell("enlist", {"guild": guild})
         client.until(lambda _: len(client.holdings) == 4 and "council" in dict(client.customs))
-        client.city, *client.armies = sorted(client.holdings)
+        [client.city], client.armies = owned(client, "city"), owned(client, "army")
         for army in client.armies:
             self.call("entity.set", id=army, speed=speed)
         return client
@@ -117,8 +121,7 @@ class Conquest(SavedGame):
         viewer.until(lambda _: [name for name, _ in viewer.customs].count("actions") >= 3)
         self.assertEqual(len(viewer.chats), 4)
         self.assertEqual(self.call("guild.list"), [{"name": "Ember", "members": 1}])
-        self.assertEqual([each.look.kind for _, each in sorted(viewer.holdings.items())],
-                         ["city", "army", "army", "army"])
+        self.assertEqual([len(owned(viewer, kind)) for kind in ("city", "army")], [1, 3])
         city = self.call("entity.list", kind="city")[0]
         self.assertEqual(cell_of(self.call("camera.get", player=viewer.player.id)), cell_of(city))
         self.assertEqual([each["purpose"] for each in dict(viewer.customs)["actions"]],
@@ -242,7 +245,7 @@ class Conquest(SavedGame):
             else:
                 self.send(founder, purpose="found", cell=(112, ROAD))
             for number, client in enumerate(players):
-                army = sorted(client.holdings)[1 + round_number]
+                army = owned(client, "army")[round_number]
                 goals[army] = (88 + 3 * round_number + number, ROAD)
                 self.assertEqual(client.order(army, cell=goals[army]).outcome, pb.OUTCOME_DONE)
             self.begin()  # With SIGKILL, as soon as the last is confirmed.

@@ -77,8 +77,8 @@ local function site_for_city(guild)
   guild.settlers = guild.settlers + 1
   local offset = SUBURBS[guild.settlers % #SUBURBS + 1]
   local x, y = guild.home.x + offset[1], guild.home.y + offset[2]
-  return tw.building.find_site("city", x, y, {within = SUBURB_STEPS, spacing = 1})
-    or tw.building.find_site("city", x, y, {within = SUBURB_STEPS})
+  return tw.building.find_site(x, y, {kind = "city", within = SUBURB_STEPS, spacing = 1})
+    or tw.building.find_site(x, y, {kind = "city", within = SUBURB_STEPS})
 end
 
 ---Gives a member of a guild its city and armies, unless it has them, and shows it the city.

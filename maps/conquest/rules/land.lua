@@ -43,8 +43,9 @@ end
 ---@param cell Cell
 ---@return string? refusal
 function land.build_fortress(name, cell)
-  local site = tw.building.find_site("fortress", cell.x, cell.y,
-                                     {within = FORTRESS_SEARCH_STEPS, land = "free"})
+  local site = tw.building.find_site(cell.x, cell.y, {
+    kind = "fortress", within = FORTRESS_SEARCH_STEPS, land = "free",
+  })
   if not site then return "There is no free land here for a fortress." end
   local guild = guilds.get(name)
   local id = tw.entity.spawn("fortress", site.x + 0.5, site.y + 0.5, {guild = name, name = name})
@@ -73,8 +74,9 @@ end
 ---@param cell Cell
 ---@return string? refusal
 function land.build_flag(name, cell)
-  local site = tw.building.find_site("flag", cell.x, cell.y,
-                                     {within = FLAG_SEARCH_STEPS, land = "own", guild = name})
+  local site = tw.building.find_site(cell.x, cell.y, {
+    kind = "flag", within = FLAG_SEARCH_STEPS, land = "own", guild = name,
+  })
   if not site then return "There is no room here for a flag." end
   local x, y = site.x + 0.5, site.y + 0.5
   if tw.entity.nearest(x, y, FLAG_GAP_TILES, {kind = "flag", guild = name}) then
