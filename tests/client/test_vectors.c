@@ -52,7 +52,69 @@ static void require_entities(const tileward_client *client, const json_t *entiti
     }
 }
 
-static void require_checksums(const tw_mirror *mirror, const json_t *message) {
+static void require_numbers(const json_t *wanted, const uint32_t *got, size_t count) {
+    assert_int_equal(json_array_size(wanted), count);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(got[i], json_integer_value(json_array_get(wanted, i)));
+}
+
+static void require_marches(const tileward_client *client, const json_t *marches) {
+    size_t count = 0, i, j;
+    tileward_entity marcher;
+    for (size_t cursor = 0; tileward_next_marcher(client, &cursor, &marcher);) count++;
+    assert_int_equal(count, json_array_size(marches));
+    json_t *march, *want;
+    json_array_foreach (marches, i, march) {
+        uint64_t beat = tw_beat_of(tileward_get_status(client, 0).tick);
+        json_array_foreach (json_object_get(march, "steps"), j, want) {
+            tileward_step got;
+            require(tileward_next_step(client, (uint64_t)number_of(march, "id"), &beat, &got),
+                    "a step is missing");
+            require_numbers(want,
+                            (uint32_t[]){(uint32_t)got.from.x, (uint32_t)got.from.y,
+                                         (uint32_t)got.to.x, (uint32_t)got.to.y,
+                                         (uint32_t)got.start_beat, (uint32_t)got.end_beat},
+                            6);
+        }
+    }
+}
+
+static void require_land(const tileward_client *client, const json_t *land) {
+    json_t *want;
+    size_t i;
+    json_array_foreach (land, i, want) {
+        int x, y, owner;
+        require(json_unpack(want, "[iii]", &x, &y, &owner) == 0, "no cell");
+        assert_int_equal(tileward_owner(client, (tileward_point){x, y}), owner);
+        assert_string_not_equal(tileward_guild_name(client, (uint32_t)owner), "");
+    }
+}
+
+static void require_summaries(const tileward_client *client, const json_t *summaries) {
+    assert_int_equal(tw_facade_mirror(client)->summaries.pages.count, json_array_size(summaries));
+    json_t *want, *id;
+    size_t i, j;
+    json_array_foreach (summaries, i, want) {
+        tileward_point chunk;
+        tileward_summary got;
+        require(json_unpack(want, "{s:[ii]}", "chunk", &chunk.x, &chunk.y) == 0 &&
+                    tileward_get_summary(client, chunk, &got),
+                "a summary is missing");
+        require_numbers(json_object_get(want, "terrain"), got.terrain, TILEWARD_SUMMARY_PARTS);
+        require_numbers(json_object_get(want, "owners"), got.owners, TILEWARD_SUMMARY_PARTS);
+        assert_int_equal(got.unseen, number_of(want, "unseen"));
+        tileward_landmark landmark;
+        json_array_foreach (json_object_get(want, "landmarks"), j, id)
+            assert_true(tileward_get_landmark(client, chunk, j, &landmark) &&
+                        landmark.id == (uint64_t)json_integer_value(id));
+    }
+}
+
+static void require_checksums(const tw_client *client, const json_t *message) {
+    const tw_mirror *mirror = tw_client_mirror(client);
+    assert_int_equal(tw_belongings_checksum(&tw_client_status(client)->belongings,
+                                            &mirror->physics.grid, mirror->tick),
+                     number_of(message, "holdings"));
     tw_arena scratch = {0};
     Tileward__Checksum *sums[TW_CHANNEL_NUMBERS];
     Tileward__Check check = {.channels = sums, .owned = (uint32_t)number_of(message, "owned")};
@@ -64,6 +126,8 @@ static void require_checksums(const tw_mirror *mirror, const json_t *message) {
         sum->entities = (uint32_t)number_of(want, "entities");
         sum->terrain = (uint32_t)number_of(want, "terrain");
         sum->notes = (uint32_t)number_of(want, "notes");
+        sum->marches = (uint32_t)number_of(want, "marches");
+        sum->land = (uint32_t)number_of(want, "land");
         sums[check.n_channels++] = sum;
     }
     assert_true(tw_mirror_matches(mirror, &check));
@@ -97,11 +161,14 @@ TEST(each_message_gives_its_mirror) {
             assert_int_equal(tileward_get_status(client, 0).tick, number_of(message, "tick"));
             require_entities(client, json_object_get(message, "entities"));
             assert_int_equal(announced, json_array_size(json_object_get(message, "entities")));
-            require_checksums(tw_client_mirror(client->inner), message);
+            require_marches(client, json_object_get(message, "marches"));
+            require_land(client, json_object_get(message, "land"));
+            require_summaries(client, json_object_get(message, "summaries"));
+            require_checksums(client->inner, message);
         }
         tileward_status status = tileward_get_status(client, 0);
         assert_true(status.joined && status.checks && !status.mismatches);
-        assert_int_equal(status.roaming, status.role == TILEWARD_WATCHER);
+        assert_int_equal(status.roaming, !status.entity);
         tileward_destroy(client);
     }
     json_decref(cases);

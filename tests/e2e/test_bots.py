@@ -1,13 +1,22 @@
 """The bots, and through them the whole server."""
 import contextlib
+import json
 import random
 import socket
+import subprocess
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import PATIENCE_S, Case, RpcError, bots, wait_for
+from harness import PATIENCE_S, TILEWARD, Case, RpcError, bots, wait_for
 from stock_client import frame, read_message
+
+ARMIES = """
+tw.prefab.define("army", {speed = 0.1})
+function tw.on.join(e)
+  for _ = 1, 2 do tw.entity.spawn("army", 8.5, 8.5, {owner = e.player}) end
+end
+"""
 
 
 def relay(listener, port, tamper):
@@ -53,6 +62,21 @@ class Bots(Case):
                          [500, 0, 0, 0])
         self.assertGreaterEqual(report["checks"], 500)
         self.assertGreater(edits, 10)
+
+    def test_commanders_pan_and_march_under_rules_that_hold_no_council(self):
+        (self.folder / "test.lua").write_text(ARMIES)
+        server = self.serve("player.body=false", "fog.enabled=true", "chunk.size=8", size=96)
+        process = subprocess.Popen(
+            [TILEWARD, "bots", "--connect", server.address, "--play", "conquest", "--count", "20",
+             "--seconds", "600", "--turn-ms", "500", "--json"], stdout=subprocess.PIPE)
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        wait_for(lambda: len(server.call("march.list")) == 40)
+        process.terminate()
+        report = json.loads(process.communicate(timeout=PATIENCE_S)[0])
+        self.assertEqual((process.returncode, report["mismatches"]), (0, 0))
+        self.assertGreater(report["orders_confirmed"], 0)
+        self.assertGreater(report["order_latency_ms"]["p50"], 0)
 
     def tampered_run(self, server, tamper, provoke):
         with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:

@@ -24,7 +24,7 @@ class VectorTest(unittest.TestCase):
                     fields |= {field.name for field, _ in part.ListFields()}
         self.assertLessEqual({"looks", "unloads", "toggled_layers", "owned", "view", "check",
                               "departures", "arrivals", "traits", "texts", "moves", "notes",
-                              "patch", "deeds"}, fields)
+                              "patch", "deeds", "marches", "land", "holdings", "summaries"}, fields)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 import tileward_pb2 as pb
 from google.protobuf.json_format import MessageToDict
 from harness import Case
-from stock_client import Client, frame, sum_notes
+from stock_client import SUMS, Client, frame, sum_notes
 from test_tickets import SECRET, ticket
 
 FOLDER = Path(__file__).parents[2] / "proto/vectors"
@@ -24,6 +24,8 @@ RULES = """
 tw.ability.define("bolt", {kind = "projectile", damage = 8})
 tw.prefab.define("player", {health = 100, abilities = {"bolt"}})
 tw.prefab.define("cart", {health = 30, speed = 5})
+tw.prefab.define("army", {speed = 4, sight = 1})
+tw.prefab.define("tower", {landmark = true})
 """
 
 
@@ -33,10 +35,17 @@ def mirror_of(client):
                  "status": each.look.status, "guild": each.look.guild, "fields": each.look.fields}
                 for number, each in sorted(client.entities.items())]
     channels = [{"channel": number, "chunk": list(each.chunk),
-                 **dict(zip(("entities", "terrain", "notes"), client.checksums(each)))}
+                 **dict(zip(SUMS, client.checksums(each)))}
                 for number, each in sorted(client.channels.items())]
+    marches = [{"id": number, "steps": [list(step) for step in each.steps]}
+               for number, each in sorted(client.marches().items())]
+    summaries = [{"chunk": list(chunk), "terrain": each.terrain, "owners": each.owners,
+                  "unseen": each.unseen, "landmarks": [it.entity for it in each.landmarks]}
+                 for chunk, each in sorted(client.summaries.items())]
     return {"tick": client.tick, "entities": entities, "channels": channels,
-            "owned": sum_notes(client.owned)}
+            "owned": sum_notes(client.owned), "holdings": client.sum_holdings(), "marches": marches,
+            "land": [[*cell, owner] for cell, owner in sorted(client.land().items())],
+            "summaries": summaries}
 
 
 class Recorder(Client):
@@ -134,12 +143,35 @@ class Record(Case):
         yield client.steer(-127, 0, jump=True)
         yield call("player.teleport", id=client.player.id, x=2.5, y=1.5)
 
+    @staticmethod
+    def strategy(client, call):
+        for guild in "Ember", "Tide":
+            call("guild.create", guild=guild)
+        yield call("guild.join", player=client.player.id, guild="Ember")
+        call("entity.spawn", kind="army", x=1.5, y=1.5, owner=client.player.id)
+        yield call("entity.spawn", kind="tower", x=2.5, y=2.5, guild="Ember")
+        army, = client.holdings
+        call("territory.claim", guild="Ember", x=2, y=2, radius=1)
+        yield call("territory.claim", guild="Tide", x=5, y=3, radius=1)
+        call("entity.spawn", kind="army", x=5.5, y=6.5, guild="Tide")
+        rival, = {each["id"] for each in call("entity.list") if each["kind"] == "army"} - {army}
+        yield call("march.start", id=rival, x=1, y=2)
+        yield client.order(army, cell=(6, 3))
+        yield call("entity.set", id=army, speed=2), client.order(army, pb.COMMAND_RECALL)
+        yield client.until(lambda _: not client.marches())
+        yield client.look(*client.camera, zoomed_out=True), client.until(lambda _: client.summaries)
+        yield call("territory.release", x=1, y=2), client.wait("summaries")
+        yield client.look(*client.camera), call("entity.remove", id=army)
+
     def test_streams(self):
         write("streams.json", [
             self.stream("entities, traits, notes and a resync", self.entities, "chunk.size=4"),
             self.stream("a watcher, edits, unloads and cached terrain", self.terrain,
                         "chunk.size=4", "view.radius=0", "view.margin_tiles=0", role="watcher"),
-            self.stream("side view", self.falling, "movement.mode=side")])
+            self.stream("side view", self.falling, "movement.mode=side"),
+            self.stream("a commander on hexagons: fog, marches, land and summaries", self.strategy,
+                        "chunk.size=4", "player.body=false", "fog.enabled=true",
+                        "fog.land_tiles=1", shape=HEXAGONS)])
 
     def movement(self, name, *settings, hinder=None, **options):
         client = self.start("chunk.size=12", *settings, **options)
