@@ -63,7 +63,10 @@ static void refresh(tw_world *world, tw_view *view) {
         tw_showing_doubt(world, view);
         tw_land_review(world, view->channel);
     }
-    if (shifted || changed || glimpses) tw_marches_review_channel(world, view->channel);
+    if (shifted)
+        tw_marches_review_channel(world, view->channel);
+    else if (changed || glimpses)
+        tw_marches_review_glimpses(world, view->channel);
 }
 
 void tw_views_refresh(tw_world *world) {
