@@ -13,17 +13,17 @@ SIDE = 1200
 BODIES = {
     "`territory.get`": (10_000, "tw.territory.get(x, y)"),
     "`territory.claim` of 61 cells, and their release": (
-        2000, "tw.territory.claim{guild = g, x = x, y = y, radius = 4}"
+        2000, "tw.territory.claim(g, {x = x, y = y, radius = 4})"
               "tw.territory.release{x = x, y = y, radius = 4}"),
-    "`territory.touches`": (5000, "tw.territory.touches{guild = g, x = x + 60, y = y, radius = 1}"),
-    "`territory.cut_off`": (500, "tw.territory.cut_off{guild = g, x = x + 9, y = y}"),
-    "`territory.border`, of 400 cells": (100, "tw.territory.border(g)"),
+    "`territory.touches`": (5000, "tw.territory.touches(g, {x = x + 60, y = y, radius = 1})"),
+    "`territory.cut_off`": (500, "tw.territory.cut_off(g, x + 9, y)"),
+    "`territory.border`": (100, "tw.territory.border(g)"),
     "`building.find_site`": (
-        2000, "tw.building.find_site{kind = 'city', x = x + i % 19, y = y, spacing = 2}"),
+        2000, "tw.building.find_site(x + i % 19, y, {kind = 'city', spacing = 2})"),
     "The same, finding none within 64": (
-        20, "tw.building.find_site{kind = 'city', x = x, y = y, spacing = 16, within = 64}"),
+        20, "tw.building.find_site(x, y, {kind = 'city', spacing = 16, within = 64})"),
     "`territory.cut_off`, by a guild that owns the whole map": (
-        1, "tw.territory.cut_off{guild = 'g0', x = 5, y = 5}"),
+        1, "tw.territory.cut_off('g0', 5, 5)"),
 }
 RULES = """
 tw.prefab.define("city", {footprint = 1})
@@ -32,17 +32,17 @@ tw.method("settle", {}, function()
   for i = 0, 99 do
     local g, x, y = home(i)
     tw.guild.create(g)
-    tw.territory.claim{guild = g, x = x, y = y, radius = 60}
+    tw.territory.claim(g, {x = x, y = y, radius = 60})
   end
   for i = 0, 9999 do
-    local site = tw.building.find_site{kind = "city", x = i %% 100 * 12, y = i // 100 * 12}
+    local site = tw.building.find_site(i %% 100 * 12, i // 100 * 12, {kind = "city"})
     tw.entity.spawn("city", site.x + 0.5, site.y + 0.5)
   end
 end)
 tw.method("conquer", {}, function()
   for i = 0, 99 do
     local _, x, y = home(i)
-    tw.territory.claim{guild = "g0", x = x, y = y, radius = 128, force = true}
+    tw.territory.claim("g0", {x = x, y = y, radius = 128, force = true})
   end
 end)
 tw.method("run", {}, function() for i = 1, %d do local g, x, y = home(i) %s end end)

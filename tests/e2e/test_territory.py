@@ -11,10 +11,10 @@ tw.prefab.define("keep", {footprint = 1})
 tw.prefab.define("gorge", {pass = true})
 tw.prefab.define("sign", {})
 tw.method("test.settle", {summary = "Builds a keep, and claims the land around it."}, function()
-    local site = tw.building.find_site({kind = "keep", x = 40, y = 40, land = "free", spacing = 2})
-    local id = tw.entity.spawn({kind = "keep", x = site.x, y = site.y, guild = "Wolves"})
-    tw.territory.claim({guild = "Wolves", cells = {}})
-    return {site = site, gained = tw.territory.claim({guild = "Wolves", id = id, radius = 1})}
+    local site = tw.building.find_site(40, 40, {kind = "keep", land = "free", spacing = 2})
+    local id = tw.entity.spawn("keep", site.x, site.y, {guild = "Wolves"})
+    tw.territory.claim("Wolves", {cells = {}})
+    return {site = site, gained = tw.territory.claim("Wolves", {id = id, radius = 1})}
 end)
 """
 
@@ -81,9 +81,10 @@ class Territory(SavedGame):
         self.assertEqual(client.banners[client.land()[32, 3]], "Bears")
         self.assertEqual(*client.check())
         one = {"y": 3, "cells": 1, "width": 1, "height": 1}
-        self.assertEqual(self.changes(3), [{**one, "guild": "Wolves", "x": 31, "cells": 2, "width": 2},
-                                           {**one, "guild": "Bears", "from": "Wolves", "x": 32},
-                                           {**one, "from": "Wolves", "x": 31}])
+        self.assertEqual(self.changes(3),
+                         [{**one, "guild": "Wolves", "x": 31, "cells": 2, "width": 2},
+                          {**one, "guild": "Bears", "from": "Wolves", "x": 32},
+                          {**one, "from": "Wolves", "x": 31}])
 
     def test_land_and_buildings_outlast_a_kill_and_a_reload(self):
         call = self.begin('<object id="5" type="gorge" gid="1" x="160" y="192" width="48" '
@@ -127,7 +128,7 @@ class Territory(SavedGame):
                 ("building.fits", {"kind": "sign", **here}, "no building"),
                 ("building.fits", {"kind": "keep", "land": "own", **here}, "give a `guild`"),
                 ("entity.spawn", {"kind": "keep", "x": 0, "y": 5}, "cell -1,4, which is off"),
-                ("prefab.define", {"name": "van", "footprint": 1, "speed": 1}, "only what is fixed"),
+                ("prefab.define", {"name": "van", "footprint": 1, "speed": 1}, "is fixed"),
                 ("prefab.define", {"name": "pit", "pass": True, "hidden": True}, "be hidden")]:
             with self.subTest(part), self.assertRaisesRegex(RpcError, part):
                 call(method, **params)

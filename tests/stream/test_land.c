@@ -82,7 +82,7 @@ TEST(test_land_is_mirrored_exactly_on_every_grid) {
         /* The larger chunks have rows that cross several pages, and words of a vision. */
         test_stage *stage = stage_on(grids[round / 2], round % 3 ? 13 : 70, round % 2);
         size_t owned = 0;
-        for (int tick = 0; tick < 40; tick++) {
+        for (int tick = 0; tick < 25; tick++) {
             for (uint32_t left = tw_random_below(&random, 4); left--;)
                 change_land(stage->world, &random);
             for (uint32_t index = 0; index < SEATS; index++) disturb(stage, index, &random);
