@@ -68,14 +68,42 @@ void tw_marches_snapshot(const tw_world *world, const tw_channel *channel,
             snapshot->marches[snapshot->n_marches++] = message_of(world, shown, true, scratch);
 }
 
+/* A camera that pans is sent many snapshots, and most marches in one have yet to reach its chunk.
+ * So each is encoded again only once a step of it has passed. */
+static void renew_memo(const tw_world *world, tw_shown_march *shown, tw_arena *scratch) {
+    Tileward__March *message = message_of(world, shown, true, scratch);
+    Tileward__Snapshot part = TILEWARD__SNAPSHOT__INIT;
+    part.marches = &message;
+    part.n_marches = 1;
+    shown->memo.count = 0;
+    tw_wire_add_fields(&shown->memo, &part.base);
+    tw_stretch first = tw_wire_stretch(message->stretches[0]);
+    shown->memo_until = tw_stretch_step_at(&first, 0).end;
+}
+
+void tw_marches_add_snapshot(const tw_world *world, const tw_channel *channel, tw_buffer *out,
+                             tw_arena *scratch) {
+    if (!channel->marches) return;
+    uint64_t now = tw_beat_of(world->tick);
+    TW_EACH (shown, &channel->marches->marches)
+        if (shown->memo_until > now) tw_prefetch(shown->memo.items, shown->memo.count);
+    TW_EACH (shown, &channel->marches->marches) {
+        if (shown->end <= now) continue;
+        if (shown->memo_until <= now) renew_memo(world, shown, scratch);
+        tw_buffer_append(out, shown->memo.items, shown->memo.count);
+    }
+}
+
 uint32_t tw_marches_checksum(const tw_world *world, const tw_channel *channel) {
+    if (!channel->marches) return 0;
     tw_arena scratch = {0};
-    Tileward__Snapshot all = TILEWARD__SNAPSHOT__INIT;
-    tw_marches_snapshot(world, channel, &all, &scratch);
     uint32_t sum = 0;
-    for (size_t i = 0; i < all.n_marches; i++)
-        sum = tw_checksum_march(sum, all.marches[i]->look, all.marches[i]->stretches,
-                                all.marches[i]->n_stretches, world->tick);
+    TW_EACH (shown, &channel->marches->marches) {
+        if (shown->end <= tw_beat_of(world->tick)) continue;
+        const Tileward__March *message = message_of(world, shown, true, &scratch);
+        sum = tw_checksum_march(sum, message->look, message->stretches, message->n_stretches,
+                                world->tick);
+    }
     tw_arena_clear(&scratch);
     return sum;
 }

@@ -13,6 +13,10 @@ void tw_marches_delta(const tw_world *world, const tw_channel *channel, Tileward
 void tw_marches_snapshot(const tw_world *world, const tw_channel *channel,
                          Tileward__Snapshot *snapshot, tw_arena *scratch);
 
+/* Appends fields of a Snapshot. */
+void tw_marches_add_snapshot(const tw_world *world, const tw_channel *channel, tw_buffer *out,
+                             tw_arena *scratch);
+
 uint32_t tw_marches_checksum(const tw_world *world, const tw_channel *channel);
 
 /* A stretch as it is sent. It borrows the codes. */

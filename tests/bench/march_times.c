@@ -2,8 +2,8 @@
  *
  *   march_times MAP MARCHES CAMERAS FOG
  *
- * There are 100 guilds, each with a square of the map. An army goes some 100 steps at a tile a
- * second, and sets out again when it arrives. Each camera pans through its guild's square. */
+ * There are 100 guilds, each with a square of the map. An army goes some 100 steps at about a tile
+ * a second, and sets out again when it arrives. Each camera pans through its guild's square. */
 #include "map/load.h"
 #include "stream/encoder.h"
 #include "world/march/march.h"
@@ -54,8 +54,8 @@ static void send_off(bench *b, tw_entity *army, int32_t reach) {
     tw_point from = tw_grid_cell_at(grid, army->body.position), to;
     do to = cell_in(b, tw_rect_grow(tw_rect_at(from), reach));
     while (tw_grid_steps(grid, from, to) < reach * 9 / 10 || tw_grid_steps(grid, from, to) > reach);
-    double start = cpu_us();
-    tw_march_start(b->world, army, &(tw_march_order){to, .speed = 1}, &(tw_error){0});
+    double speed = tw_random_between(&b->random, 900, 1100) / 1000.0, start = cpu_us();
+    tw_march_start(b->world, army, &(tw_march_order){to, .speed = speed}, &(tw_error){0});
     b->order_us += cpu_us() - start;
     b->orders++;
 }

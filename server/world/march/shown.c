@@ -78,6 +78,11 @@ static size_t place_of(const board *all, tw_entity_id id) {
     return low;
 }
 
+static void release(tw_shown_march *shown) {
+    free(shown->stretches.items);
+    tw_vec_clear(&shown->memo);
+}
+
 static void drop_ended(const viewer *it) {
     board *all = it->channel->marches;
     size_t kept = 0;
@@ -85,7 +90,7 @@ static void drop_ended(const viewer *it) {
         if (shown->end > it->now || shown->news_tick == it->world->tick)
             all->marches.items[kept++] = *shown;
         else
-            free(shown->stretches.items);
+            release(shown);
     }
     all->marches.count = kept;
 }
@@ -130,6 +135,7 @@ static void show(const viewer *it, tw_entity_id id, bool new_look) {
     free(shown->stretches.items);
     shown->stretches = tw_march_steps_pack(steps);
     shown->end = steps->count ? steps->items[steps->count - 1].end : 0;
+    shown->memo_until = 0;
     if (it->silent) return;
     if (new_look || !was_shown) shown->look_tick = tick;
     shown->news_tick = all->news_tick = tick;
@@ -175,7 +181,7 @@ void tw_marches_review_glimpses(tw_world *world, tw_channel *channel) {
 void tw_marches_clear_channel(tw_channel *channel) {
     board *all = channel->marches;
     if (!all) return;
-    TW_EACH (shown, &all->marches) free(shown->stretches.items);
+    TW_EACH (shown, &all->marches) release(shown);
     tw_vec_clear(&all->marches);
     free(all);
     channel->marches = NULL;
