@@ -53,7 +53,7 @@ static tw_point district_of(const tw_world *world, tw_point chunk) {
 
 /* The districts around one, moved so that as many as can be are on the map. */
 static tw_rect view_around(const tw_world *world, tw_point middle) {
-    enum { SIDE = TW_SUMMARIES_VIEW_DISTRICTS };
+    enum { SIDE = TW_VIEW_DISTRICTS };
     tw_rect bounds = world->chunk_bounds;
     tw_point last = district_of(world, (tw_point){bounds.right - 1, bounds.bottom - 1});
     int32_t left = tw_max(tw_min(middle.x - SIDE / 2, last.x + 1 - SIDE), 0);

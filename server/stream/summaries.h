@@ -3,10 +3,7 @@
 #pragma once
 #include "stream/summary_reports.h"
 
-enum {
-    TW_SUMMARIES_VIEW_DISTRICTS = 11, /* Across. */
-    TW_SUMMARIES_BYTES_PER_S = 4000,  /* Of changes, on average. */
-};
+enum { TW_SUMMARIES_BYTES_PER_S = 4000 }; /* Of changes, on average. */
 
 typedef struct {
     tw_reports reports;

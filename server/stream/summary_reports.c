@@ -23,7 +23,7 @@ typedef struct {
 typedef struct tw_district {
     tw_point at;
     tw_rect chunks;
-    uint32_t phase;
+    uint64_t lead_ticks; /* By which its beats and periods are ahead of the world's. */
     uint64_t terrain_revision, terrain_tick; /* The second is 0 until its first beat. */
     tw_table reports;                        /* By audience. */
     backdrop backdrops[DISTRICT_CHUNKS];
@@ -92,8 +92,8 @@ tw_report *tw_report_hold(tw_reports *reports, const tw_world *world, tw_point a
         place = tw_alloc(1, sizeof *place);
         place->at = at;
         place->chunks = tw_district_chunks(world, tw_rect_at(at));
-        /* Those in one view are thus spread evenly over the second. */
-        place->phase = (uint32_t)(at.x + 11 * at.y) % world->config.tick_rate;
+        place->lead_ticks =
+            (uint64_t)at.x + (uint64_t)at.y * TW_VIEW_DISTRICTS; /* Unique in a view. */
         tw_table_put(&reports->district_at, key, place);
         tw_vec_push(&reports->districts, place);
     }
@@ -112,7 +112,7 @@ void tw_report_release(tw_report *report) {
 }
 
 static bool has_beat(const district *place, const tw_world *world) {
-    return world->tick % world->config.tick_rate == place->phase;
+    return (world->tick + place->lead_ticks) % world->config.tick_rate == 0;
 }
 
 bool tw_report_has_beat(const tw_report *report, const tw_world *world) {
@@ -229,12 +229,14 @@ static void review(tw_reports *reports, tw_world *world, tw_report *report, uint
            &reports->scratch);
 }
 
-/* Lists the reports that are to be worked out, and drops those that are neither fresh nor held. */
+/* Lists the reports that are to be worked out, and drops those that are neither fresh nor held.
+ * All of a district's go stale together, so that one roll of each chunk serves them all. */
 static void list_due(tw_reports *reports, district *place, uint64_t tick, uint64_t period_ticks) {
     reports->due.count = reports->idle.count = 0;
+    uint64_t period = (tick + place->lead_ticks) / period_ticks;
     size_t cursor = 0;
     for (tw_report *report; (report = tw_table_next(&place->reports, &cursor));) {
-        if (report->tick && tick - report->tick < period_ticks) continue;
+        if (report->tick && (report->tick + place->lead_ticks) / period_ticks == period) continue;
         report->tick = tick;
         if (report->holders)
             tw_vec_push(&reports->due, report);

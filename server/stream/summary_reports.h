@@ -7,7 +7,10 @@
 #include "base/buffer.h"
 #include "world/summary.h"
 
-enum { TW_DISTRICT_SIDE = 8 }; /* In chunks, counted from the corner of the map's. */
+enum {
+    TW_DISTRICT_SIDE = 8,   /* In chunks, counted from the corner of the map's. */
+    TW_VIEW_DISTRICTS = 11, /* Across what one client is told of. */
+};
 
 /* What one audience knows of one district. */
 typedef struct tw_report tw_report;
@@ -26,8 +29,8 @@ typedef struct {
 /* Call when the map is new, too. No report may be held. */
 void tw_reports_clear(tw_reports *reports);
 
-/* On each tick. Each report that is held and has its beat is worked out again, unless that was done
- * less than `period_ticks` ago. */
+/* On each tick. Each report that is held and has its beat is worked out, unless that has been done
+ * already in this period, which is a whole number of seconds. */
 void tw_reports_step(tw_reports *reports, tw_world *world, uint64_t period_ticks);
 
 /* The chunks of the map that are in these districts. */

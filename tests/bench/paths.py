@@ -1,4 +1,4 @@
-"""Finding paths: uniform squares, weighted hexagons and wide bodies, what an edit adds, and marches."""
+"""Finding paths: uniform squares, weighted hexagons, wide bodies, edits and marches."""
 import gzip
 import json
 import random

@@ -198,7 +198,7 @@ TEST(test_summaries_come_to_be_what_each_guild_may_know) {
 }
 
 TEST(test_summaries_follow_the_camera_and_build_no_chunk) {
-    enum { VIEW = TW_SUMMARIES_VIEW_DISTRICTS * TW_DISTRICT_SIDE, FAR = 300 };
+    enum { VIEW = TW_VIEW_DISTRICTS * TW_DISTRICT_SIDE, FAR = 300 };
     test_stage *stage = open_squares((tw_rect){0, 0, (FAR + 1) * CHUNK_SIZE, 8}, false);
     test_seat *seat = join(stage, 0, 1);
     run(stage, seat, 2 * RATE);
