@@ -36,8 +36,8 @@ void tw_reports_step(tw_reports *reports, tw_world *world, uint64_t period_ticks
 /* The chunks of the map that are in these districts. */
 tw_rect tw_district_chunks(const tw_world *world, tw_rect districts);
 
-/* Has a report kept up to date, from its next beat until it is released. */
-tw_report *tw_report_hold(tw_reports *reports, const tw_world *world, tw_point district,
+/* Has the report on the district `at` kept up to date, from its next beat until it is released. */
+tw_report *tw_report_hold(tw_reports *reports, const tw_world *world, tw_point at,
                           tw_audience audience);
 void tw_report_release(tw_report *report);
 

@@ -47,6 +47,8 @@ static void list_passes(const void *context, tw_rect cells, tw_points *out) {
 }
 
 static bool nobody(const void *context, tw_point cell) {
+    (void)context;
+    (void)cell;
     return false;
 }
 

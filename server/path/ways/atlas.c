@@ -107,6 +107,7 @@ static void add_link(tw_region *from, tw_link link) {
 
 static void link_node(tw_atlas *atlas, tw_tract *tract, uint32_t index) {
     tw_spot spot = tract->spots[index];
+    if (!tract->regions.items) return; /* It is all wall. */
     for (uint32_t exits = spot.exits; exits; exits &= exits - 1) {
         int direction = __builtin_ctz(exits);
         tw_point next = tw_point_add(tw_tract_node(tract, index), tw_direction_step(direction));

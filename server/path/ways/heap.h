@@ -3,6 +3,7 @@
 #pragma once
 #include "base/vec.h"
 
+#include <assert.h>
 #include <stdint.h>
 
 enum { TW_HEAP_ID_BITS = 24 };
@@ -19,8 +20,8 @@ static inline void tw_heap_push(tw_heap *heap, uint64_t estimate, uint32_t id) {
     heap->items[at] = item;
 }
 
-/* It must not be empty. */
 static inline uint32_t tw_heap_pop(tw_heap *heap) {
+    assert(heap->items && heap->count);
     uint64_t *items = heap->items, first = items[0], last = tw_vec_pop(heap);
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {

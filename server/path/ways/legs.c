@@ -67,8 +67,7 @@ static void plan(leg *l, size_t stage_count, tw_point end) {
     l->aim = l->stages[l->last].region->anchor;
     uint64_t effort = l->stages[l->last].effort - l->stages[l->first].effort;
     l->cost = l->atlas->costs.least + 1;
-    if (distance >= GREEDY_STEPS * step)
-        l->cost = TW_MAX(l->cost, effort / distance);
+    if (distance >= GREEDY_STEPS * step) l->cost = TW_MAX(l->cost, effort / distance);
     if (l->last + 1 < stage_count) return;
     l->aim = end;
     l->stop = stage_count;
