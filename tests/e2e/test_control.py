@@ -36,6 +36,8 @@ class Control(Case):
                 army = server.call("entity.spawn", kind="army", x=30.5, y=20.5)
                 server.call("march.start", id=army, x=40, y=20, speed=0.001)
                 words[1] = f"id={army}"
+            if method["name"] == "territory.claim":  # An earlier example has disbanded it.
+                server.call("guild.create", guild="Wolves")
             result = server.ctl(*words)
             self.assertEqual(result.returncode, 0, method["example"] + result.stderr)
             self.assertTrue(result.stdout)

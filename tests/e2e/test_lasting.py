@@ -134,6 +134,10 @@ class Lasting(SavedGame):
             call("guild.create", guild=guild)
         call("guild.relate", guild="Wolves", other="Bears", relation="ally")
         call("guild.set_strangers", relation="enemy")
+        for number, guild in enumerate(("Wolves", "Bears", "Gone")):
+            call("territory.claim", guild=guild, x=10 + 10 * number, y=32, radius=2)
+        call("territory.release", x=10, y=32, radius=1)
+        call("territory.cut_off", guild="Bears", x=0, y=0, release=True)
         call("guild.disband", guild="Gone")
         call("entity.set", id=spawn("cart", 5.5), guild="Crows")
         players = [self.enter(f"other-{number}").player.id for number in range(5)]
@@ -152,7 +156,7 @@ class Lasting(SavedGame):
         wait_for(lambda: len(call("instance.list")) == 1 and "kept" in call("status")["maps"])
         call("event.emit", type="last")
         return [("catalog.list", {}), ("rules.state", {}), ("layer.list", {}), ("weather.list", {}),
-                ("terrain.list", {}), ("guild.list", {}),
+                ("terrain.list", {}), ("guild.list", {}), ("territory.list", {}),
                 ("ban.list", {}), ("instance.list", {}), ("guild.get", {"guild": "Wolves"}),
                 ("guild.relation", {"guild": "Wolves", "other": "Crows"}),
                 ("monster.get", {"id": wolf}), ("spawner.get", {"id": den}),
