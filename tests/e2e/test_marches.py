@@ -82,6 +82,22 @@ class Marches(SavedGame):
         self.assertEqual(self.ends(2), [[army, "arrived", "raid", 20, 20],
                                         [army, "arrived", "", 1, 1]])
 
+    def test_costs_slow_a_march_and_a_gate_stops_it(self):
+        self.town.write_text(self.town.read_text().replace(
+            "</tileset>", '<tile id="3"><properties><property name="cost" type="float" value="3"/>'
+                          "</properties></tile></tileset>"))
+        self.start(self.town)
+        self.call("tile.fill", layer="ground", x=0, y=0, width=24, height=24, gid=1)
+        self.call("tile.fill", layer="ground", x=10, y=0, width=2, height=24, gid=4)
+        self.assertEqual(self.call("march.plan", x=8, y=6, to_x=13, to_y=6)["seconds"],
+                         1 + 2 + 3 + 2 + 1)
+        self.call("tile.fill", layer="walls", x=15, y=1, width=1, height=23, gid=2)
+        self.call("gate.create", name="door", x=15.5, y=0.5, open=True)
+        army = self.army(13, 0, to={"x": 20, "y": 0}, speed=SLOW)
+        self.call("gate.close", gate="door")
+        wait_for(lambda: self.call("march.get", id=army)["outcome"] == "blocked")
+        self.assertEqual(self.call("march.get", id=army)["to"], {"x": 14.5, "y": 0.5})
+
     def test_every_answered_change_outlasts_a_kill_and_a_reload(self):
         changes = [("march.start", {"x": 2, "y": 20}), ("march.recall", {}), ("march.halt", {}),
                    ("march.set_speed", {"speed": 2 * SLOW})]
