@@ -93,7 +93,6 @@ struct tw_world {
     struct tw_monsters *monsters;
     struct tw_post *post;
     struct tw_routes *routes;
-    struct tw_summaries *summaries;
     struct tw_terrain *terrain;
     struct tw_territory *territory;
     struct tw_timers *timers;
