@@ -9,7 +9,7 @@
 
 ---@type table<string, Kind>
 local kinds = {
-  army = {prefab = {speed = 4, sight = 4, fields = {task = "idle"}}},
+  army = {prefab = {speed = 5, sight = 4, fields = {task = "idle"}}},
   city = {prefab = {footprint = 0, size = 2, sight = 4}},
   flag = {
     armour = 0, reach = 4, claims = true,

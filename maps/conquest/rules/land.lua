@@ -74,9 +74,12 @@ end
 ---@param cell Cell
 ---@return string? refusal
 function land.build_flag(name, cell)
-  local site = tw.building.find_site(cell.x, cell.y, {
-    kind = "flag", within = FLAG_SEARCH_STEPS, land = "own", guild = name,
-  })
+  local function find_site(spacing)
+    return tw.building.find_site(cell.x, cell.y, {
+      kind = "flag", within = FLAG_SEARCH_STEPS, land = "own", guild = name, spacing = spacing,
+    })
+  end
+  local site = find_site(FLAG_GAP_TILES) or find_site(0) -- Among cities, there is no such room.
   if not site then return "There is no room here for a flag." end
   local x, y = site.x + 0.5, site.y + 0.5
   if tw.entity.nearest(x, y, FLAG_GAP_TILES, {kind = "flag", guild = name}) then
