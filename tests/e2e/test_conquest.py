@@ -73,7 +73,6 @@ class Conquest(SavedGame):
             return all(each["fields"]["task"] == "idle" and not each.get("marching")
                        for each in armies)
         wait_for(resting)
-        wait_for(resting)  # The first may have fallen between an arrival and its hook.
 
     def errand(self, client, purpose, **order):
         self.send(client, purpose=purpose, **order)
@@ -144,7 +143,7 @@ class Conquest(SavedGame):
         self.refused(bear, "must touch", purpose="attack", target=flag)
         self.refused(wolf, "your side", purpose="attack", target=flag)
         self.errand(bear, "found", cell=(106, ROAD - 11))
-        self.call("combat.set_health", id=flag, health=200, max=200)
+        self.call("combat.set_health", id=flag, health=150, max=150)
         for army in (0, 1):
             self.send(bear, army, purpose="attack", target=flag)
         self.assertEqual(wait_for(lambda: self.events("flag.razed")),
@@ -232,6 +231,19 @@ class Conquest(SavedGame):
         for kind in ("flag", "fortress"):
             self.assertEqual(self.call("entity.find", kind=kind), [])
         self.refused(wolf, "no guild", cell=(106, ROAD))
+
+    def test_only_a_guests_city_is_cleared_away(self):
+        self.begin()
+        guest = self.recruit("Wolves")
+        member = self.recruit("Wolves", ticket=ticket("ada", self.secret.read_text()))
+        for client in (guest, member):
+            client.close()
+        wait_for(lambda: len(self.events("player.left")) == 2)
+        [timer] = wait_for(lambda: self.call("timer.list", name="abandon"))
+        data = self.call("timer.get", id=timer["id"])["data"]
+        self.call("timer.after", seconds=0, name="abandon", id=timer["id"], data=data)
+        wait_for(lambda: self.call("entity.find", kind="city") == [member.city])
+        self.assertEqual(self.call("entity.find", kind="army"), member.armies)
 
     def test_every_confirmed_march_arrives_across_a_kill(self):
         self.begin()
