@@ -151,12 +151,12 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
         if (known->terrain) message.terrain = tw_batch_hold(batch, known->terrain)->hash;
         tw_entities_snapshot(world, channel, &message, &encoder->scratch);
         tw_secrets_snapshot(world, channel, &message, &encoder->scratch);
-        tw_marches_snapshot(world, channel, &message, &encoder->scratch);
         tw_land_snapshot(world, channel, &message, &encoder->scratch);
 
         size_t start = batch->bytes.count,
                begun = tw_wire_begin_field(&batch->bytes, TW_FIELD_SNAPSHOT);
         tw_wire_add_fields(&batch->bytes, &message.base);
+        tw_marches_add_snapshot(world, channel, &batch->bytes, &encoder->scratch);
         tw_buffer_append(&batch->bytes, known->patches.items, known->patches.count);
         tw_varint_end(&batch->bytes, begun);
         known->snapshot = tw_span_between(start, batch->bytes.count);

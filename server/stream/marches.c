@@ -58,16 +58,6 @@ void tw_marches_delta(const tw_world *world, const tw_channel *channel, Tileward
     }
 }
 
-void tw_marches_snapshot(const tw_world *world, const tw_channel *channel,
-                         Tileward__Snapshot *snapshot, tw_arena *scratch) {
-    const struct tw_channel_marches *all = channel->marches;
-    if (!all) return;
-    snapshot->marches = tw_arena_alloc(scratch, all->marches.count, sizeof *snapshot->marches);
-    TW_EACH (shown, &all->marches)
-        if (shown->end > tw_beat_of(world->tick))
-            snapshot->marches[snapshot->n_marches++] = message_of(world, shown, true, scratch);
-}
-
 /* A camera that pans is sent many snapshots, and most marches in one have yet to reach its chunk.
  * So each is encoded again only once a step of it has passed. */
 static void renew_memo(const tw_world *world, tw_shown_march *shown, tw_arena *scratch) {

@@ -10,9 +10,6 @@
 void tw_marches_delta(const tw_world *world, const tw_channel *channel, Tileward__Delta *delta,
                       tw_batch *batch, tw_arena *scratch);
 
-void tw_marches_snapshot(const tw_world *world, const tw_channel *channel,
-                         Tileward__Snapshot *snapshot, tw_arena *scratch);
-
 /* Appends fields of a Snapshot. */
 void tw_marches_add_snapshot(const tw_world *world, const tw_channel *channel, tw_buffer *out,
                              tw_arena *scratch);

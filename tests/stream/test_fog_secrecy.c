@@ -3,6 +3,7 @@
  * in the same chunks as what they see. */
 #include "support/churn.h"
 #include "support/test.h"
+#include "world/combat/health.h"
 #include "world/edit.h"
 #include "world/fog/fog.h"
 #include "world/land/territory.h"
@@ -113,6 +114,7 @@ static run start(uint64_t seed, uint64_t secret, int32_t keep_out) {
         tw_entity_set_guild(world, body, guilds[i]);
         if (world->config.commanders) continue;
         body->sight_steps = SIGHT;
+        tw_health_set(world, body, INT32_MAX, INT32_MAX); /* It might respawn anywhere. */
         if (i >= ONLOOKERS) put_away(&self, body, &self.open);
         tw_vec_push(i < ONLOOKERS ? &self.ours : &self.unseen, body->id);
     }
@@ -230,6 +232,11 @@ static void spawn_unseen(run *self) {
     spawn(self, &self->unseen, prefab, placement, secret_cell(self));
 }
 
+static void keep_out(run *self, tw_entity *entity) {
+    if (entity && nearest_approach(self, entity) <= self->keep_out)
+        put_away(self, entity, &self->secret);
+}
+
 static void act_secretly(run *self) {
     tw_world *world = self->world;
     tw_random *random = &self->secret;
@@ -259,16 +266,10 @@ static void act_secretly(run *self) {
                           &(tw_action){tw_name_of("prod"),
                                        churn_neighbour(world, entity, UNSEEN_GUILD),
                                        entity->body.position});
-        if (choice >= 20) churn_entity(world, entity, random);
-        entity = entity->alive ? entity : NULL;
-        if (entity && nearest_approach(self, entity) <= self->keep_out)
-            put_away(self, entity, random);
+        if (choice >= 20 && !entity->avatar) churn_entity(world, entity, random);
+        if (choice == 20) tw_entity_steer(world, entity, test_random_heading(random));
+        if (entity->alive) keep_out(self, entity);
     }
-}
-
-static void keep_out(run *self, tw_entity *entity) {
-    if (entity && nearest_approach(self, entity) <= self->keep_out)
-        put_away(self, entity, &self->secret);
 }
 
 static void keep_home(run *self, tw_entity *entity) {

@@ -3,6 +3,7 @@
 #include "support/test.h"
 #include "world/combat/health.h"
 #include "world/edit.h"
+#include "world/march/march.h"
 
 static const char *const field_names[] = {"everyone", "guild", "owner", "nobody"};
 
@@ -186,7 +187,7 @@ void churn_post(tw_world *world, const tw_entity *entity, tw_random *random) {
         tw_post_chat(world, near, &(tw_chat){TW_CHAT_LOCAL, entity->id, entity->name, "psst"});
     if (choice == 1) tw_post_custom(world, near, "wave", NULL);
     if (choice == 2)
-        tw_post_deed(world, entity->body.position, entity->audience,
+        tw_post_deed(world, tw_march_position(world, entity), entity->audience,
                      &(tw_deed){.actor = entity->id, .at = churn_place(world, random)});
 }
 
