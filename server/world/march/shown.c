@@ -202,7 +202,9 @@ static void publish(tw_world *world, tw_march_change change) {
     const tw_entity *entity = tw_entity_get(world, change.id);
     const tw_crossing *crossing = crossing_at(entity, change.chunk);
     for (tw_channel *channel = &chunk->common; channel; channel = channel->next) {
-        if (!channel->viewer_count) tw_marches_clear_channel(channel);
+        /* One that has just been let go may still owe its viewers a delta. */
+        if (!channel->viewer_count && !channel->view && !channel->changed)
+            tw_marches_clear_channel(channel);
         if (!channel->marches) continue;
         viewer it = viewer_of(world, channel);
         project(&it, crossing);
