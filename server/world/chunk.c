@@ -48,7 +48,8 @@ tw_channel *tw_chunk_find_channel(tw_chunk *chunk, tw_audience audience) {
 }
 
 tw_channel *tw_chunk_channel(tw_world *world, tw_chunk *chunk, tw_audience audience) {
-    tw_channel *channel = tw_chunk_find_channel(chunk, audience);
+    if (audience == TW_EVERYONE) return &chunk->common;
+    tw_channel *channel = tw_table_get(&chunk->channel_of, audience);
     if (channel) return channel;
     channel = tw_alloc(1, sizeof *channel);
     tw_channel_init(world, channel, chunk, audience);

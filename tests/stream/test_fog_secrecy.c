@@ -318,9 +318,11 @@ static void compare(uint64_t seed, int32_t keep_out_steps, verdict *found) {
 
 TEST(test_stream_sends_a_guild_the_same_bytes_whatever_is_under_its_fog) {
     verdict found = {0};
-    for (uint64_t seed = 0; seed < 18; seed++) {
-        if (seed % 3 == TW_GAIT_SIDE) continue; /* Nothing that falls can be kept anywhere. */
-        compare(seed, IN_SIGHT + STRIDE, &found);
+    /* None is in side view, where nothing could be kept from falling into sight. In the last, a
+     * channel is let go on the tick that an unseen march through its chunk changes. */
+    static const uint64_t seeds[] = {0, 1, 3, 4, 6, 7, 9, 10, 12, 13, 15, 16, 136};
+    for (size_t i = 0; i < TW_COUNT(seeds); i++) {
+        compare(seeds[i], IN_SIGHT + STRIDE, &found);
         require(!found.first_difference, "an onlooker can tell on tick %d", found.first_difference);
     }
     require(found.insider_differences > 500 && found.strangers > 500 && found.marches > 200 &&
