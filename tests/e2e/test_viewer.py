@@ -1,4 +1,4 @@
-"""The viewer in Chromium. This serves three small maps, and clients/viewer/test/play plays them."""
+"""The viewer in Chromium. This serves the maps, and clients/viewer/test/play plays them."""
 import os
 import subprocess
 import unittest
@@ -8,7 +8,10 @@ from PIL import Image
 
 from harness import PATIENCE_S, TILEWARD, Case
 
-TESTS = Path(__file__).parents[2] / "clients/viewer/test/play"
+ROOT = Path(__file__).parents[2]
+TESTS = ROOT / "clients/viewer/test/play"
+# A browser that draws in software, on a busy machine, can be silent for seconds.
+PATIENT = ("limits.silence_ms=60000", "limits.handshake_ms=60000", "limits.idle_ms=120000")
 SIDE = 40
 TILES = [(40, 120, 40), (90, 90, 90), (250, 0, 250)]  # Grass, wall and paint.
 
@@ -57,13 +60,18 @@ class Viewer(Case):
             write_map(self.folder / "field.tmx"),
             write_map(self.folder / "diamond.tmx", "isometric", 32),
             write_map(self.folder / "cliff.tmx", movement="side"), "--data", "none",
-            # A browser that draws in software, on a busy machine, can be silent for seconds.
-            settings=(f"auth.secret_file={secret}", "auth.guests=true", "limits.silence_ms=60000",
-                      "limits.handshake_ms=60000", "limits.idle_ms=120000"))
+            settings=(f"auth.secret_file={secret}", "auth.guests=true", *PATIENT))
+        self.play("play.test.js", server, TILEWARD_SECRET=secret.read_text())
 
+    def test_conquest_is_played_in_a_browser(self):
+        server = self.serve_files("--config", ROOT / "maps/conquest/tileward.json",
+                                  "--data", "none", settings=PATIENT)
+        self.play("conquest.test.js", server)
+
+    def play(self, script, server, **environment):
         played = subprocess.run(
-            ["node", "--test-reporter=spec", TESTS / "play.test.js"], timeout=4 * PATIENCE_S,
-            env={**os.environ, "TILEWARD": TILEWARD, "TILEWARD_SECRET": secret.read_text(),
+            ["node", "--test-reporter=spec", TESTS / script], timeout=4 * PATIENCE_S,
+            env={**os.environ, "TILEWARD": TILEWARD, **environment,
                  "VIEWER_CONTROL": server.control, "VIEWER_HTTP": server.call("status")["http"]})
         self.assertEqual(played.returncode, 0, server.log())
         self.assertEqual(server.call("status")["script_errors"], 0, server.log())

@@ -51,7 +51,7 @@ export class HeldPiece implements Piece {
   }
 
   get position(): Point {
-    return this.#locate(this.clock.tick);
+    return this.#locate(this.clock.tick, stepAt(this.steps, this.clock.tick));
   }
 
   wear({ speed, health, maxHealth, status, guild, guildName, fields: fieldsText }: Look): void {
@@ -61,14 +61,13 @@ export class HeldPiece implements Piece {
   /** Sets where it is drawn. Drawing lags, so one that has only just set out waits at its start. */
   draw(tick: number): void {
     const step = stepAt(this.steps, tick);
-    Object.assign(this, this.#locate(tick));
+    ({ x: this.x, y: this.y } = this.#locate(tick, step));
     this.isPlaced = !step || (step.start <= Math.max(tick, this.clock.tick) && tick < step.end);
     this.stepX = step ? (step.toCentre.x - step.fromCentre.x) / (step.end - step.start) : this.drift.velocity.x;
     this.stepY = step ? (step.toCentre.y - step.fromCentre.y) / (step.end - step.start) : this.drift.velocity.y;
   }
 
-  #locate(tick: number): Point {
-    const step = stepAt(this.steps, tick);
+  #locate(tick: number, step: Step | undefined): Point {
     if (step) return placeOn(step, tick);
     const { at, velocity } = this.drift;
     const age = Math.max(tick - this.drift.tick, 0);

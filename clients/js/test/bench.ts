@@ -3,7 +3,7 @@ import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 
 import { draw, fadeOver } from '../src/drawing.js';
 import { ServerMessageSchema } from '../src/generated/tileward_pb.js';
-import { crowd } from './crowd.js';
+import { apply, crowd } from './crowd.js';
 import { seeded } from './harness.js';
 
 const TICKS = 1000;
@@ -45,3 +45,25 @@ for (const count of [1000, 5000]) {
     `${count} entities: ${(frameMs / TICKS / FRAMES_A_TICK).toFixed(2)} ms a frame, ${(messageMs / TICKS).toFixed(2)} ms a message`,
   );
 }
+
+// Marches of 100 steps, of which ten are replaced on each tick.
+const MARCHES = 1000;
+const EAST = 13;
+const mirror = await crowd([]);
+const marchOf = (number: number) => {
+  const entity = BigInt(1 + (number % MARCHES));
+  const steps = [32 + 5 * 256, ...new Array<number>(100).fill(EAST)];
+  return { entity, look: { entity }, stretches: [{ start: BigInt(256 * mirror.tick), steps }] };
+};
+apply(mirror, { deltas: [{ marches: Array.from({ length: MARCHES }, (_, n) => marchOf(n)) }] });
+let [messageMs, frameMs] = [0, 0];
+for (let tick = 0; tick < TICKS; tick++) {
+  const marches = Array.from({ length: 10 }, (_, n) => marchOf(10 * tick + n));
+  const message = create(ServerMessageSchema, { advance: 1, deltas: [{ marches }] });
+  const bytes = toBinary(ServerMessageSchema, message);
+  messageMs += cpuMs(() => mirror.apply(fromBinary(ServerMessageSchema, bytes)));
+  frameMs += cpuMs(() => mirror.marches.forEach((march) => march.draw(mirror.tick - 0.5)));
+}
+console.log(
+  `${MARCHES} marches: ${(frameMs / TICKS).toFixed(2)} ms a frame, ${(messageMs / TICKS).toFixed(2)} ms a message`,
+);

@@ -5,9 +5,10 @@ import { browser } from './browser.js';
 import { connection } from './connection.js';
 import { movement } from './movement.js';
 import { parts } from './parts.js';
+import { strategy } from './strategy.js';
 import { vectors } from './vectors.js';
 import { world } from './world.js';
 
 describe('the client', { concurrency: 8 }, () => {
-  for (const add of [parts, vectors, browser, connection, world, movement]) add();
+  for (const add of [parts, vectors, browser, connection, world, movement, strategy]) add();
 });

@@ -27,6 +27,10 @@ interface Stream {
     entities: unknown[];
     channels: { channel: number; entities: number; terrain: number; notes: number }[];
     owned: number;
+    holdings: number;
+    marches: unknown[];
+    land: [x: number, y: number, owner: number][];
+    summaries: unknown[];
   }[];
 }
 
@@ -42,10 +46,34 @@ function read(name: string): unknown {
   return JSON.parse(readFileSync(`../../proto/vectors/${name}.json`, 'utf8'));
 }
 
+function marchesOf({ marches, tick }: Mirror): unknown[] {
+  return [...marches.values()]
+    .sort((a, b) => a.id - b.id)
+    .map(({ id, steps }) => ({
+      id,
+      steps: steps
+        .filter(({ end }) => end > tick)
+        .map(({ from, to, start, end }) => [from.x, from.y, to.x, to.y, 256 * start, 256 * end]),
+    }))
+    .filter(({ steps }) => steps.length);
+}
+
+function summariesOf(mirror: Mirror): unknown[] {
+  return [...mirror.summaries()]
+    .sort((a, b) => a.x - b.x || a.y - b.y)
+    .map(({ x, y, terrain, owners, seen, landmarks }) => ({
+      chunk: [x, y],
+      terrain,
+      owners,
+      unseen: seen.reduce((bits, isSeen, part) => bits | (Number(!isSeen) << part), 0),
+      landmarks: landmarks.map(({ id }) => id),
+    }));
+}
+
 async function checkStream({ messages }: Stream): Promise<void> {
   const terrains = new TerrainCache(Infinity);
   const mirror = new Mirror(await compileMotion(), terrains, () => undefined);
-  for (const { bytes, tick, entities, channels, owned } of messages) {
+  for (const { bytes, tick, entities, channels, owned, holdings, ...more } of messages) {
     for (const framed of new Splitter().feed(Buffer.from(bytes, 'hex'))) {
       const message = fromBinary(ServerMessageSchema, framed);
       for (const { hash, data } of message.terrains) terrains.add(hash, data);
@@ -67,7 +95,9 @@ async function checkStream({ messages }: Stream): Promise<void> {
         };
       });
     assert.deepEqual([mirror.tick, held], [tick, entities]);
-    mirror.verify(create(CheckSchema, { channels, owned }));
+    assert.deepEqual([marchesOf(mirror), summariesOf(mirror)], [more.marches, more.summaries]);
+    for (const [x, y, owner] of more.land) assert.equal(mirror.owner({ x, y }), owner);
+    mirror.verify(create(CheckSchema, { channels, owned, holdings }));
   }
 }
 

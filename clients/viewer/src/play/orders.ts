@@ -6,6 +6,8 @@ import type { Banners } from '../ui/banners.js';
 import { type Action, applies, MARCH, readActions, type Target } from './actions.js';
 import { distance } from './targets.js';
 
+const NAMES = new Intl.Collator('en', { numeric: true });
+
 /** What was clicked on. */
 export interface Spot {
   cell: Point;
@@ -37,9 +39,10 @@ export class Orders {
     client.on('reset', () => (this.#actions = []));
   }
 
-  /** Those that can march are first. */
+  /** Those that can march are first, and then by name. */
   get holdings(): Piece[] {
-    return [...this.#client.world.holdings.values()].sort((a, b) => Number(canMarch(b)) - Number(canMarch(a)) || a.id - b.id);
+    return [...this.#client.world.holdings.values()]
+      .sort((a, b) => Number(canMarch(b)) - Number(canMarch(a)) || NAMES.compare(a.name, b.name) || a.id - b.id);
   }
 
   get chosen(): Piece | undefined {

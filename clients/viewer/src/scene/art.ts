@@ -4,7 +4,7 @@ import { type Grid, type Image, type MapInfo, Orientation, type Point, type Tile
 
 import { Atlas } from './atlas.js';
 import { fromHsl, hueOf, opaque } from './colors.js';
-import { boxAround, clamp, cornersOf, scatter } from './geometry.js';
+import { boxAround, cellMatrixOf, clamp, cornersOf, scatter } from './geometry.js';
 import { averageColor, loadImage, type Picture, plainPicture, trim, whole } from './pictures.js';
 import { remember } from './remember.js';
 
@@ -118,7 +118,7 @@ export class Art {
   colorOf(gid: number): number {
     return remember(this.#colors, gid & TILE_BITS, () => {
       const picture = this.#ownPicture(gid & TILE_BITS);
-      return picture ? averageColor(picture) : this.#plainColor(gid & TILE_BITS);
+      return picture ? averageColor(picture, this.#cellArea) : this.#plainColor(gid & TILE_BITS);
     });
   }
 
@@ -188,6 +188,12 @@ export class Art {
 
   destroy(): void {
     this.#atlas.destroy();
+  }
+
+  /** In pixels. */
+  get #cellArea(): number {
+    const { a, b, c, d } = cellMatrixOf(this.#grid);
+    return Math.abs(a * d - b * c);
   }
 
   #tilesetOf(gid: number): Tileset | undefined {

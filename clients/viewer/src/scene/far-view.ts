@@ -8,9 +8,7 @@ import { Pins } from './pins.js';
 import { Politics } from './politics.js';
 import type { Relief } from './relief.js';
 import type { Shapes } from './shapes.js';
-
-/** About what fog does to a colour. */
-const FOGGED = 0x787c88;
+import { fogged } from './tint.js';
 
 export class FarView {
   /** In the map's pixels. */
@@ -56,7 +54,7 @@ export class FarView {
       this.#politics.paint(world, !overview || overview.step >= partCells);
       this.#isStale = false;
     }
-    if (this.#backdrop) this.#backdrop.tint = world.map.fog && (!isZoomedOut || this.#politics.isEmpty) ? FOGGED : 0xffffff;
+    if (this.#backdrop) this.#backdrop.tint = world.map.fog && (!isZoomedOut || this.#politics.isEmpty) ? fogged(0xffffff) : 0xffffff;
   }
 
   destroy(): void {

@@ -186,12 +186,18 @@ export class Figure {
     const isMarked = this.entity.guild !== 0 && this.#reel !== undefined && !this.isDead && !this.#isGate;
     ring.visible = this.box !== undefined && (isTarget || isMarked);
     if (!ring.visible) return;
-    const width = Math.max(this.#footprint.right * 2, this.#extent.right) * (isTarget ? 1.9 : 1.45);
+    const width = Math.max(this.#footprint.right * 2, this.#extent.right) * this.#ringScale(isTarget);
     const isSideView = this.#stage.map.physics?.gait === Gait.SIDE;
     ring.setSize(width, width * (isSideView ? 0.25 : 0.55));
     ring.position.set(at.x, at.y + this.#extent.bottom - (isSideView ? 0 : ring.height / 5));
     ring.tint = isTarget ? TARGET_COLOR : this.#color;
     ring.alpha = this.#alpha();
+  }
+
+  /** What is several cells large would be lost in a ring of the usual proportion. */
+  #ringScale(isTarget: boolean): number {
+    const isLarge = this.#footprint.right > this.#stage.grid.cellPixels.x / 2;
+    return (isTarget ? 1.9 : 1.45) * (isLarge ? 0.75 : 1);
   }
 
   #drawStars(nowMs: number): void {

@@ -49,6 +49,15 @@ export function flatOf({ matrix: { a, b, c, d } }: Grid): Matrix {
   return new Matrix(a, b, c, d);
 }
 
+/** From cells, whose corners are whole numbers, to the map's pixels. It ignores the stagger of a row. */
+export function cellMatrixOf(grid: Grid): Matrix {
+  // Steps of two cells are the same everywhere, even on a staggered or hexagonal map.
+  const at = (x: number, y: number): Point => grid.toScreen(grid.centre({ x, y }));
+  const [origin, across, down] = [at(0, 0), at(2, 0), at(0, 2)];
+  return new Matrix((across.x - origin.x) / 2, (across.y - origin.y) / 2, (down.x - origin.x) / 2, (down.y - origin.y) / 2, origin.x, origin.y)
+    .append(new Matrix().translate(-0.5, -0.5));
+}
+
 /** The box on the map's picture that holds a rectangle of units. */
 export function project(grid: Grid, { x, y, width, height }: Rect): Box {
   const corners = cornersOf({ left: x, top: y, right: x + width, bottom: y + height });

@@ -16,6 +16,7 @@ import { parseColor, rgbOf } from './colors.js';
 import { extentOf, matrixOf } from './geometry.js';
 import type { Relief } from './relief.js';
 import { createShapes } from './shapes.js';
+import { fogged } from './tint.js';
 import { createRamp } from './wash.js';
 import { WorldView } from './world-view.js';
 
@@ -170,7 +171,8 @@ export class Scene {
     this.#onMap.addChildAt(view.onMap, 0);
     this.#stage.addChildAt(view.onScreen, 1);
     this.overlay.setFromMatrix(matrixOf(grid));
-    this.#renderer.background.color = rgbOf(parseColor(map.backgroundColor) ?? BACKGROUND);
+    const background = rgbOf(parseColor(map.backgroundColor) ?? BACKGROUND);
+    this.#renderer.background.color = map.fog ? fogged(background) : background;
   }
 
   /** Sets the camera for a map that is new. */

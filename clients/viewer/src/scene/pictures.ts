@@ -70,8 +70,8 @@ export function pixelsOf({ image, x, y, width, height }: Picture): DataView {
   return new DataView(context.getImageData(0, 0, width, height).data.buffer);
 }
 
-/** As ARGB. */
-export function averageColor(picture: Picture): number {
+/** As ARGB. It is opaque if it covers `area` pixels, however wide its empty margin. */
+export function averageColor(picture: Picture, area: number): number {
   const pixels = pixelsOf(picture);
   let [red, green, blue, weight] = [0, 0, 0, 0];
   for (let at = 0; at < pixels.byteLength; at += 4) {
@@ -81,7 +81,7 @@ export function averageColor(picture: Picture): number {
     blue += pixels.getUint8(at + 2) * alpha;
     weight += alpha;
   }
-  const alpha = weight / (picture.width * picture.height);
+  const alpha = Math.min(weight / Math.min(picture.width * picture.height, area), 255);
   return ((alpha << 24) | ((red / weight) << 16) | ((green / weight) << 8) | (blue / weight)) >>> 0;
 }
 

@@ -1,18 +1,19 @@
 /** The political map: what summaries tell of the ground, the guilds' land and the fog, in the map's pixels. */
-import { Container, type Mesh, Sprite, Texture } from 'pixi.js';
-import { BLOCK_UNITS, type Point, SUMMARY_SIDE, type Summary, type World } from 'tileward';
+import { CanvasSource, Container, type Mesh, Rectangle, Sprite, Texture } from 'pixi.js';
+import { BLOCK_UNITS, type Point, type Rect, SUMMARY_SIDE, type Summary, type World } from 'tileward';
 
 import { guildColor } from './colors.js';
-import { boxAround, cornersOf, matrixOf } from './geometry.js';
+import { boxAround, cornersOf, extentOf, matrixOf } from './geometry.js';
 import { discard, type Setting } from './layer.js';
 import { paintGids } from './pictures.js';
 import { remember } from './remember.js';
-import { addFog, addLand, FOG_COLOR } from './tint.js';
+import { addLand, FOG_COLOR, FOG_OPACITY } from './tint.js';
 import { discardMesh, Wash } from './wash.js';
 
 const LAND_OPACITY = 0.5;
 const BORDER_SHARE = 0.14;
-/** Over the sides of a square, in the order of its corners. */
+const SQUARE = cornersOf({ left: -0.5, top: -0.5, right: 0.5, bottom: 0.5 });
+/** Over each of its sides. */
 const BEYOND = [[0, -1], [1, 0], [0, 1], [-1, 0]] as const;
 
 /** A sixteenth of a chunk. Its place is counted in parts. */
@@ -38,77 +39,72 @@ export class Politics {
   seats: { guild: number; place: Point }[] = [];
   readonly #setting: Setting;
   readonly #ramp: Texture;
-  /** Its coordinates are parts, from the first that is known. */
-  readonly #parts = new Container();
-  #ground: Sprite | undefined;
+  #sprites: Sprite[] = [];
   #meshes: Mesh[] = [];
 
   constructor(setting: Setting, ramp: Texture) {
     this.#setting = setting;
     this.#ramp = ramp;
     this.container.setFromMatrix(matrixOf(setting.grid));
-    this.container.addChild(this.#parts);
   }
 
   get isEmpty(): boolean {
-    return this.#meshes.length === 0;
+    return this.container.children.length === 0;
   }
 
   /** Without `withGround`, something finer is expected beneath. */
   paint(world: World, withGround: boolean): void {
+    const { map, art } = this.#setting;
     this.clear();
     const parts = [...world.summaries()].flatMap(partsOf);
     if (parts.length === 0) return;
     const { left, top, right, bottom } = boxAround(parts);
     const [width, height] = [right - left + 1, bottom - top + 1];
-    const side = (this.#setting.map.chunkSize * BLOCK_UNITS) / SUMMARY_SIDE;
+    const side = (map.chunkSize * BLOCK_UNITS) / SUMMARY_SIDE;
     const table = new Array<Part | undefined>(width * height).fill(undefined);
     const at = (x: number, y: number) => (x < left || x > right ? undefined : table[(y - top) * width + x - left]);
     for (const part of parts) table[(part.y - top) * width + part.x - left] = part;
-    this.#parts.position.set(left * side, top * side);
-    this.#parts.scale = side;
 
-    if (withGround) {
-      const picture = paintGids(width, height, [table.map((part) => part?.gid ?? 0)], (gid) => this.#setting.art.colorOf(gid));
-      this.#ground = this.#parts.addChild(new Sprite(Texture.from(picture, true)));
+    const area = { x: left * side, y: top * side, width: width * side, height: height * side };
+    const lay = (values: number[], colorOf: (value: number) => number) => this.#lay(paintGids(width, height, [values], colorOf), area, side);
+    if (withGround) lay(table.map((part) => part?.gid ?? 0), (gid) => art.colorOf(gid));
+    if (map.fog) lay(table.map((part) => Number(!part?.isSeen)), () => (Math.round(255 * FOG_OPACITY) << 24) | FOG_COLOR);
+
+    const lands = new Map<number, Part[]>();
+    for (const part of parts) if (part.owner) remember(lands, part.owner, () => []).push(part);
+    for (const [guild, land] of [...lands].sort(([, a], [, b]) => b.length - a.length)) {
+      const wash = new Wash();
+      for (const { x, y } of land) {
+        const isOuter = BEYOND.map(([dx, dy]) => at(x + dx, y + dy)?.owner !== guild);
+        addLand(wash, { x: x - left + 0.5, y: y - top + 0.5 }, SQUARE, isOuter, BORDER_SHARE, LAND_OPACITY);
+      }
+      this.#meshes.push(this.container.addChild(Object.assign(wash.toMesh(this.#ramp, guildColor(guild)), { x: area.x, y: area.y, scale: side })));
+      const { x, y } = seatOf(land);
+      this.seats.push({ guild, place: { x: (x + 0.5) * side, y: (y + 0.5) * side } });
     }
-    this.#shade(parts, { x: left, y: top }, ({ x, y }) => BEYOND.map(([dx, dy]) => at(x + dx, y + dy)));
-    this.seats = seatsOf(parts, side);
   }
 
   clear(): void {
-    discard(this.#ground);
+    this.#sprites.forEach(discard);
     this.#meshes.forEach(discardMesh);
-    [this.#ground, this.#meshes, this.seats] = [undefined, [], []];
+    [this.#sprites, this.#meshes, this.seats] = [[], [], []];
   }
 
-  #shade(parts: readonly Part[], first: Point, around: (part: Part) => (Part | undefined)[]): void {
-    const square = cornersOf({ left: -0.5, top: -0.5, right: 0.5, bottom: 0.5 });
-    const [fog, lands] = [new Wash(), new Map<number, Wash>()];
-    for (const part of parts) {
-      const { owner, isSeen } = part;
-      const centre = { x: part.x - first.x + 0.5, y: part.y - first.y + 0.5 };
-      if (owner) {
-        const isOuter = around(part).map((other) => other?.owner !== owner);
-        addLand(remember(lands, owner, () => new Wash()), centre, square, isOuter, BORDER_SHARE, LAND_OPACITY);
-      } else if (!isSeen) {
-        addFog(fog, centre, square, around(part).map((other) => other?.isSeen ?? false));
-      }
-    }
-    this.#meshes = [fog.toMesh(this.#ramp, FOG_COLOR), ...[...lands].map(([guild, wash]) => wash.toMesh(this.#ramp, guildColor(guild)))];
-    this.#parts.addChild(...this.#meshes);
+  /** Stretches a picture with a pixel for each part over `area`, but no further than the map goes. */
+  #lay(picture: HTMLCanvasElement, area: Rect, side: number): void {
+    const { x, y, width, height } = extentOf(this.#setting.grid, this.#setting.map);
+    const frame = new Rectangle((x - area.x) / side, (y - area.y) / side, width / side, height / side)
+      .fit(new Rectangle(0, 0, picture.width, picture.height));
+    const texture = new Texture({ source: new CanvasSource({ resource: picture }), frame });
+    this.#sprites.push(this.container.addChild(new Sprite({ texture, x: area.x + frame.x * side, y: area.y + frame.y * side, scale: side })));
   }
 }
 
-function seatsOf(parts: readonly Part[], side: number): Politics['seats'] {
-  const lands = new Map<number, Part[]>();
-  for (const part of parts) if (part.owner) remember(lands, part.owner, () => []).push(part);
-  return [...lands].sort(([, a], [, b]) => b.length - a.length).map(([guild, land]) => {
-    const mean = (axis: keyof Point) => land.reduce((sum, part) => sum + part[axis], 0) / land.length;
-    const middle = { x: mean('x'), y: mean('y') };
-    const away = ({ x, y }: Point) => Math.hypot(x - middle.x, y - middle.y);
-    const nearest = land.reduce((best, part) => (away(part) < away(best) ? part : best));
-    const { x, y } = away(nearest) < 1 ? middle : nearest;
-    return { guild, place: { x: (x + 0.5) * side, y: (y + 0.5) * side } };
-  });
+/** The middle of some land; or if that is not on it, the nearest part that is. */
+function seatOf(land: readonly Part[]): Point {
+  const mean = (axis: keyof Point) => land.reduce((sum, part) => sum + part[axis], 0) / land.length;
+  const middle = { x: mean('x'), y: mean('y') };
+  const away = ({ x, y }: Point) => Math.hypot(x - middle.x, y - middle.y);
+  const nearest = land.reduce((best, part) => (away(part) < away(best) ? part : best));
+  return away(nearest) < 1 ? middle : nearest;
 }

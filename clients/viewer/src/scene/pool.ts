@@ -14,7 +14,7 @@ export class SpritePool {
   /** With its middle at `x`, `y`. */
   put(texture: Texture, x: number, y: number, width: number, height: number, tint: number): Sprite {
     const sprite = this.container.children[this.#used++] ?? this.container.addChild(new Sprite({ anchor: 0.5 }));
-    Object.assign(sprite, { texture, x, y, tint, alpha: 1, rotation: 0, visible: true }).setSize(width, height);
+    Object.assign(sprite, { texture, x, y, tint, rotation: 0, visible: true }).setSize(width, height);
     return sprite;
   }
 

@@ -2,6 +2,7 @@
 import { Matrix } from 'pixi.js';
 import type { Chunk, Client, Overview, Point, Rect } from 'tileward';
 
+import { cellMatrixOf } from './geometry.js';
 import type { Setting } from './layer.js';
 import { paintGids } from './pictures.js';
 
@@ -17,12 +18,7 @@ export class Relief {
   constructor(client: Client, setting: Setting) {
     this.#client = client;
     this.#setting = setting;
-    // Steps of two cells are the same everywhere, even on a staggered or hexagonal map.
-    const { grid } = setting;
-    const at = (x: number, y: number): Point => grid.toScreen(grid.centre({ x, y }));
-    const [origin, across, down] = [at(0, 0), at(2, 0), at(0, 2)];
-    this.#matrix = new Matrix((across.x - origin.x) / 2, (across.y - origin.y) / 2,
-      (down.x - origin.x) / 2, (down.y - origin.y) / 2, origin.x, origin.y).append(new Matrix().translate(-0.5, -0.5));
+    this.#matrix = cellMatrixOf(setting.grid);
   }
 
   /** Call when a chunk's tiles have changed; or with none, when a layer is shown or hidden. */

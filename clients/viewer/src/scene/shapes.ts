@@ -62,7 +62,11 @@ const PAINTERS = {
   creature: piece('M-.9.9V-.1L-.75-.9L-.35-.6H.35L.75-.9L.9-.1V.9L.45.65L0 .9L-.45.65Z', true),
   thing: piece('M0-.9L.75-.2L0 .9L-.75-.2Z', false),
   dot: piece('M-.9 0A.9.9 0 1 1 .9 0A.9.9 0 1 1-.9 0', false),
-  dart: piece('M-.8-.8L.9 0L-.8.8L-.35 0Z', false),
+  dart: (context) => {
+    const path = new Path2D('M-.75-.8L.85 0L-.75.8L-.45 0Z');
+    Object.assign(context, { strokeStyle: '#1c1a24b0', lineWidth: 0.3, lineJoin: 'round' }).stroke(path);
+    context.fill(path);
+  },
   gate: piece('M-.92-.92H.92V.92H-.92ZM-.3-.92V.92M.3-.92V.92', false),
 } satisfies Record<string, Painter>;
 

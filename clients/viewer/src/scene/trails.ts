@@ -10,9 +10,8 @@ import type { Shapes } from './shapes.js';
 
 /** The player's own come first, and so are never left out. */
 const MOST_DARTS = 3000;
-const PITCH = 14;
-const SIZE = { own: 11, other: 8, goal: 18 };
-const OTHERS_OPACITY = 0.7;
+const PITCH = 16;
+const SIZE = { own: 13, other: 11, goal: 22 };
 
 export class Trails {
   readonly #pool = new SpritePool();
@@ -47,7 +46,7 @@ export class Trails {
     const put = (shape: keyof Shapes, at: Point, side: number, rotation: number): void => {
       if (!contains(view, at)) return;
       const { x, y } = camera.toScreen(at);
-      Object.assign(this.#pool.put(this.#shapes[shape], x, y, side, side, tint), { rotation, alpha: isOwn ? 1 : OTHERS_OPACITY });
+      this.#pool.put(this.#shapes[shape], x, y, side, side, tint).rotation = rotation;
     };
 
     let back = pitch;

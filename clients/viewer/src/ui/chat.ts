@@ -24,6 +24,14 @@ export class ChatPanel {
     if (client.role === Role.WATCHER) return;
 
     this.#scope.append(...SCOPES.map((scope) => new Option(NAMES[scope])));
+    // Nobody is near a player who has no body.
+    const fit = (): void => {
+      const [near] = this.#scope.options;
+      if (near) near.disabled = client.player.commander !== 0n;
+      if (near?.disabled && near.selected) this.#scope.selectedIndex = SCOPES.indexOf(Scope.GUILD);
+    };
+    client.on('player', fit);
+    fit();
     this.#scope.addEventListener('change', () => this.focus());
     const form = this.element.appendChild(el('form', 'row', this.#scope, this.#input));
     form.addEventListener('submit', (event) => {
