@@ -15,6 +15,9 @@ enum {
     WANDER_CELLS = 128,
     TRIES = 3, /* At a place that there is a way to, in one turn. */
     FLAG_SUPPLIES = 10,
+    FLAG_SPACING = 3, /* In steps. */
+    PLEDGES = 32,
+    PLEDGE_US = 8000 * 1000,
 };
 
 typedef struct {
@@ -22,11 +25,16 @@ typedef struct {
     bool has_council;
     uint64_t council_tick, survey_due_us;
     tw_intel intel;
+    struct {
+        tw_point cell;
+        uint64_t until_us;
+    } pledges[PLEDGES]; /* A ring of the places that armies have lately been sent to flag. */
+    uint32_t pledge_count;
 } war_room;
 
 typedef struct {
     uint64_t enlist_due_us, pan_due_us;
-    uint64_t armed_tick; /* When it first had an army, or 0. */
+    uint64_t armed_tick; /* When it joined, or last had no holdings. */
     uint32_t tries;      /* Left of this turn. */
     bool restless;
     tw_point camera, goal;
@@ -118,30 +126,41 @@ static bool send_at(const tw_lead *lead, const char *purpose, tw_client_order *o
     return true;
 }
 
+/* Takes a border cell, and the supplies, for one army. Otherwise all would set out to spend the
+ * same supplies on the same place. */
+static const tw_lead *pledge_border(const tw_bot *bot) {
+    war_room *room = room_of(bot);
+    const tw_lead *border = draw(bot, TW_LEAD_BORDER, room->council.shrine);
+    if (!border || room->council.supplies < FLAG_SUPPLIES) return NULL;
+    for (size_t i = 0; i < PLEDGES; i++)
+        if (room->pledges[i].until_us > bot->hub->now_us &&
+            tw_grid_steps(grid_of(bot), room->pledges[i].cell, border->cell) < FLAG_SPACING)
+            return NULL;
+    size_t newest = room->pledge_count++ % PLEDGES;
+    room->pledges[newest].cell = border->cell;
+    room->pledges[newest].until_us = bot->hub->now_us + PLEDGE_US;
+    room->council.supplies -= FLAG_SUPPLIES;
+    return border;
+}
+
 /* False if there is nothing worth doing. */
 static bool choose_errand(const tw_bot *bot, tw_point from, tw_client_order *order) {
-    tw_council *council = &room_of(bot)->council;
+    const tw_council *council = &room_of(bot)->council;
     if (!council->founded) return send_at(&(tw_lead){.cell = council->home}, "found", order);
-    if (council->supplies >= FLAG_SUPPLIES &&
-        send_at(draw(bot, TW_LEAD_BORDER, council->shrine), "flag", order)) {
-        council->supplies -= FLAG_SUPPLIES; /* Or all would set out to spend the same. */
-        return true;
-    }
-    if (one_in(bot, 2) && send_at(draw(bot, TW_LEAD_FLAG, from), "attack", order)) return true;
     if (council->rally_count && one_in(bot, 4)) {
-        uint64_t target =
-            council->rallies[tw_random_below(&bot->hub->random, council->rally_count)];
-        return send_at(&(tw_lead){.entity = target}, "rally", order);
+        uint32_t rally = tw_random_below(&bot->hub->random, council->rally_count);
+        return send_at(&(tw_lead){.entity = council->rallies[rally]}, "rally", order);
     }
-    return (one_in(bot, 8) && send_at(draw(bot, TW_LEAD_STRONGHOLD, from), "rally", order)) ||
-           send_at(draw(bot, TW_LEAD_CAMP, from), "gather", order);
+    return (one_in(bot, 2) && send_at(draw(bot, TW_LEAD_FLAG, from), "attack", order)) ||
+           (one_in(bot, 16) && send_at(draw(bot, TW_LEAD_STRONGHOLD, from), "rally", order)) ||
+           send_at(pledge_border(bot), "flag", order) ||
+           (one_in(bot, 4) && send_at(draw(bot, TW_LEAD_CAMP, from), "gather", order));
 }
 
 static void command(tw_bot *bot, const tw_client_state *state) {
     commander *self = bot->memory;
     const tw_held *army = readiest_army(bot);
     if (!army) return;
-    if (!self->armed_tick) self->armed_tick = state->tick;
     tw_client_order order = {.entity = army->sent->entity,
                              .command = TILEWARD__COMMAND__COMMAND_MARCH};
     if (room_of(bot)->has_council) {
@@ -158,6 +177,7 @@ static void act(tw_bot *bot, bool turn) {
     const tw_client_state *state = tw_client_status(bot->client);
     if (!bot->hub->first_mirror->map || !state->briefing.player) return;
     if (!state->briefing.player->guild) tw_enlist(bot, &self->enlist_due_us);
+    if (!state->belongings.by_id.count || !self->armed_tick) self->armed_tick = state->tick;
     pan(bot, state);
     if (turn) self->tries = TRIES;
     if (turn || self->restless) command(bot, state);
