@@ -8,7 +8,7 @@ from pathlib import Path
 import tileward_pb2 as pb
 from harness import PATIENCE_S, TILEWARD, run, wait_for
 from saved_game import SavedGame
-from stock_client import join
+from stock_client import connect, join
 from test_tickets import ticket
 
 FOLDER = Path(__file__).parents[2] / "maps/conquest"
@@ -126,6 +126,23 @@ class Conquest(SavedGame):
         self.assertEqual([each["purpose"] for each in dict(viewer.customs)["actions"]],
                          ["found", "gather", "attack", "rally", "hasten"])
 
+    def test_a_crowded_homeland_has_room_for_the_fortress_and_flags_keep_apart(self):
+        self.begin("--set", "view.radius=0")
+        wolf = self.recruit("Wolves")
+        for client in [connect(self, self.server) for _ in range(200)]:
+            client.wait("reset")
+            client.tell("enlist", {"guild": "Wolves"})
+        wait_for(lambda: len(self.call("entity.find", kind="city")) == 201)
+        self.errand(wolf, "found", cell=(106, ROAD))
+        self.assertEqual(self.standing("Wolves")["land"], disc(6))
+        for _ in range(6):
+            self.errand(wolf, "flag", cell=(100, ROAD))
+        flags = self.call("entity.list", kind="flag")
+        self.assertIn(len(flags), range(1, 6))
+        for flag in flags:
+            self.assertEqual(self.call("entity.find", kind="flag", x=flag["x"], y=flag["y"],
+                                       radius=2), [flag["id"]])
+
     def test_flags_extend_land_and_what_is_cut_off_is_lost(self):
         self.begin()
         wolf, bear = self.recruit("Wolves"), self.recruit("Bears")
@@ -134,7 +151,7 @@ class Conquest(SavedGame):
         self.assertEqual(self.standing("Wolves")["land"], disc(6))
         self.refused(wolf, "already", purpose="found", cell=(90, ROAD))
         self.refused(wolf, "your guild's land", purpose="flag", cell=(102, ROAD))
-        for x in (106, 102, 98, 99):  # The last is too close to the one before.
+        for x in (106, 102, 98):
             self.errand(wolf, "flag", cell=(x, ROAD))
         self.assertEqual(self.standing("Wolves")["flags"], 3)
         self.assertEqual(self.call("territory.get", x=94, y=ROAD), "Wolves")

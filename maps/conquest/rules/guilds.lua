@@ -3,9 +3,10 @@
 local COUNCIL_SECONDS = 2
 local FIRST_SUPPLIES = 200
 local ARMIES = 3
-local SUBURB_STEPS = 12
--- Cities gather round these offsets from the homeland, which leaves its middle for the fortress.
-local SUBURBS = {{9, 0}, {-5, 9}, {-5, -9}, {5, 9}, {-9, 0}, {5, -9}, {0, 10}, {0, -10}}
+local SUBURB_STEPS = 8
+-- Cities gather round these offsets from the homeland. None reaches its middle, which is left for
+-- the fortress however many come.
+local SUBURBS = {{11, 0}, {6, -11}, {-6, 11}, {-6, -11}, {6, 11}, {-11, 0}}
 local ABANDON_SECONDS = 30
 
 ---@alias Cell {x: integer, y: integer}
@@ -75,10 +76,14 @@ end
 ---@return Cell? site
 local function site_for_city(guild)
   guild.settlers = guild.settlers + 1
-  local offset = SUBURBS[guild.settlers % #SUBURBS + 1]
-  local x, y = guild.home.x + offset[1], guild.home.y + offset[2]
-  return tw.building.find_site(x, y, {kind = "city", within = SUBURB_STEPS, spacing = 1})
-    or tw.building.find_site(x, y, {kind = "city", within = SUBURB_STEPS})
+  for _, spacing in ipairs({1, 0}) do
+    for turn = 1, #SUBURBS do
+      local offset = SUBURBS[(guild.settlers + turn) % #SUBURBS + 1]
+      local site = tw.building.find_site(guild.home.x + offset[1], guild.home.y + offset[2],
+                                         {kind = "city", within = SUBURB_STEPS, spacing = spacing})
+      if site then return site end
+    end
+  end
 end
 
 ---Gives a member of a guild its city and armies, unless it has them, and shows it the city.
