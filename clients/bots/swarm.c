@@ -129,7 +129,9 @@ static bool all_checked(const swarm *s) {
 static void give_turns(swarm *s, uint64_t now_us) {
     uint32_t count = s->config->count;
     uint64_t due = (now_us - s->acts_us) * count / s->round_us;
-    /* After a stall, no bot acts twice to make up for it. */
+    /* After a stall no bot acts twice, but each is the likelier to turn, so the load holds. */
+    double rounds = TW_MAX((double)(due - s->acts) / count, 1);
+    s->hub.turn_chance = rounds * (double)s->round_us / (s->config->turn_ms * 1000);
     for (s->acts = TW_MAX(s->acts, due - TW_MIN(due, count)); s->acts < due; s->acts++)
         if (s->acts % count < s->started) tw_bot_act(&s->bots[s->acts % count], now_us);
 }
@@ -223,7 +225,6 @@ tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, t
     s->hub.shared = tw_alloc(1, config->play->shared_bytes);
     s->hub.papers = config->papers;
     s->hub.map = config->map;
-    s->hub.turn_chance = (double)s->round_us / (config->turn_ms * 1000);
     s->hub.random.state = config->seed;
     tw_status status = run(s, err);
     *report = s->report;
