@@ -70,8 +70,21 @@ static const row rows[TW_KEY_COUNT] = {
                         .summary =
                             "The control socket. Empty means `/tmp/tileward-UID/control.sock`."},
     [TW_KEY_DATA] = {"data", PATH, "\"\"",
-                     .summary = "The folder that the game is [saved](saving.md) in. Empty or "
-                                "`none` means that it is not."},
+                     .summary = "The folder that the game is [saved](saving.md) in, or the "
+                                "`postgresql://` URL of a [cluster](cluster.md). Empty or `none` "
+                                "means that it is not saved."},
+    [TW_KEY_CLUSTER_NODE] = {"cluster.node", TEXT, "\"\"",
+                             .summary = "This node's name, which no other may have. Empty means "
+                                        "its address."},
+    [TW_KEY_CLUSTER_ADDRESS] = {"cluster.address", TEXT, "\"\"",
+                                .summary = "The `HOST:PORT` that clients are sent to, for this "
+                                           "node. Empty means that of `listen`."},
+    [TW_KEY_CLUSTER_WEBSOCKET] = {"cluster.websocket", TEXT, "\"\"",
+                                  .summary = "The `ws://` or `wss://` URL that browsers are sent "
+                                             "to. Empty means that of `http`."},
+    [TW_KEY_CLUSTER_LEASE_MS] = {"cluster.lease_ms", INTEGER, "6000", 1000, 600000,
+                                 "How long after a node's last word with the database others may "
+                                 "take its maps."},
     [TW_KEY_RECORD] = {"record", PATH, "\"\"",
                        .summary = "A file to [record](replay.md) the game to, from the start."},
     [TW_KEY_AUTH_GUESTS] = {"auth.guests", FLAG, "null",
@@ -368,7 +381,8 @@ static void resolve_paths(file_reader *reader, json_t *value) {
     for (size_t i = 0; i < json_array_size(value); i++)
         resolve_paths(reader, json_array_get(value, i));
     const char *path = json_string_value(value);
-    if (path && *path && strcmp(path, "none") != 0 && !tw_map_is_generated(path))
+    if (path && *path && strcmp(path, "none") != 0 && !tw_map_is_generated(path) &&
+        !strstr(path, "://"))
         json_string_set_nocheck(value, tw_file_resolve(&reader->scratch, reader->path, path));
 }
 
@@ -422,6 +436,10 @@ const char *tw_config_name(tw_key key) {
 
 bool tw_config_is_live(tw_key key) {
     return rows[key].live;
+}
+
+bool tw_config_is_per_map(tw_key key) {
+    return rows[key].per_map;
 }
 
 double tw_config_number(const tw_config *config, tw_key key) {

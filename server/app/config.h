@@ -21,6 +21,10 @@ typedef enum {
     TW_KEY_LOG_FORMAT,
     TW_KEY_CONTROL,
     TW_KEY_DATA,
+    TW_KEY_CLUSTER_NODE,
+    TW_KEY_CLUSTER_ADDRESS,
+    TW_KEY_CLUSTER_WEBSOCKET,
+    TW_KEY_CLUSTER_LEASE_MS,
     TW_KEY_RECORD,
     TW_KEY_AUTH_GUESTS,
     TW_KEY_AUTH_SECRET_FILE,
@@ -112,6 +116,9 @@ const char *tw_config_name(tw_key key);
 
 /* Whether a running server follows a change of this key. */
 bool tw_config_is_live(tw_key key);
+
+/* Whether it can differ from map to map. */
+bool tw_config_is_per_map(tw_key key);
 
 double tw_config_number(const tw_config *config, tw_key key);
 uint32_t tw_config_count(const tw_config *config, tw_key key);

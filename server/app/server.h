@@ -9,13 +9,14 @@
 #include "app/governor.h"
 #include "app/health.h"
 #include "app/meter.h"
+#include "app/node.h"
 #include "app/pace.h"
 #include "app/recording/recorder.h"
 #include "app/supervisor.h"
 #include "app/web.h"
 #include "net/net.h"
 
-typedef struct {
+struct tw_server {
     tw_config *config;
     tw_game game;
     tw_data data;
@@ -26,6 +27,11 @@ typedef struct {
     tw_net_config net_config;
     tw_web *web;
     TW_VEC(char *) notices; /* For the next tick. */
+
+    /* Each is NULL unless the server is a node of a cluster. See app/node.h. */
+    struct tw_station *station;
+    struct tw_handoff *handoff;
+    struct tw_share *share;
 
     uint64_t started_ns;
     tw_pace pace;
@@ -43,7 +49,7 @@ typedef struct {
     uv_prepare_t before_sleep; /* So that all the calls of a turn share one commit. */
     uv_async_t store_news;
     int open_handles;
-} tw_server;
+};
 
 /* Loads the maps, opens the port and starts ticking. `config` must outlive the server. The loop
  * must run once more after a failure, as after tw_server_destroy. */

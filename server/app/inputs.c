@@ -1,0 +1,3 @@
+#include "app/inputs.h"
+
+const tw_method *const tw_input_groups[] = {NULL};

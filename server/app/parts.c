@@ -1,0 +1,3 @@
+#include "app/parts.h"
+
+const tw_part *const tw_parts[] = {NULL};
