@@ -56,9 +56,10 @@ export function strategy(): void {
         const march = blue.world.marches.get(army.id);
         if (march) places.set(tick, march.position);
       });
+      let steps = army.steps;
+      red.on('holding', () => (steps = army.steps.length ? army.steps : steps));
       const { outcome } = await red.order(army.id, { to: { x: 28, y: 12 }, purpose: 'scout' });
       assert.deepEqual([outcome, heard], [Outcome.DONE, [['heard', 'scout']]]);
-      const { steps } = army;
       const { start } = steps[0] ?? assert.fail();
       const { end, to } = steps.at(-1) ?? assert.fail();
       assert.deepEqual([steps.length, to], [24, { x: 28, y: 12 }]);

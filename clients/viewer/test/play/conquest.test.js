@@ -14,17 +14,25 @@ describe('the viewer, as a commander', () => {
     const { x, y } = window.tileward.client.world.grid.centre(at);
     return [x / 256, y / 256];
   }, cell);
+  /** Brings it to the middle of the screen, clear of the panels. */
+  const lookAt = (cell) => page.evaluate((at) => window.tileward.scene.lookAt(window.tileward.client.world.grid.centre(at)), cell);
   const click = async (cell, options) => {
-    const { x, y } = await onScreen(page, ...await placeOf(cell));
-    await page.mouse.click(x, y, options);
+    await lookAt(cell);
+    await page.mouse.click(MIDDLE.x, MIDDLE.y, options);
   };
   const colorOf = async (cell) => (await colorAt(page, ...await placeOf(cell))).split(',').map(Number);
   const brightnessOf = async (cell) => (await colorOf(cell)).reduce((sum, part) => sum + part);
   const camera = () => call('camera.get', { player });
   const offered = () => page.getByLabel('Orders').getByRole('button').evaluateAll((all) => all.map((each) => each.firstChild.textContent));
 
-  /** A cell that is open and bare, about so many columns from the city. */
-  const siteAt = (columns) => call('building.find_site', { kind: 'fortress', x: city.x + columns, y: city.y, within: 3, spacing: 2 });
+  /** A cell with room around it, which can be marched to and is over so many columns from the city. */
+  function siteAt(columns) {
+    for (let x = city.x + columns; ; x += Math.sign(columns)) {
+      const site = call('building.find_site', { kind: 'fortress', x, y: city.y, within: 1, spacing: 3 });
+      if (site && call('march.plan', { ...city, to_x: site.x, to_y: site.y })) return site;
+      assert.ok(Math.abs(x - city.x) < 24, `no site near ${city.x},${city.y}`);
+    }
+  }
 
   before(async () => {
     browser = await startBrowser();
@@ -44,13 +52,16 @@ describe('the viewer, as a commander', () => {
   });
 
   it('marches where it is told, lifts the fog there, and is recalled', async () => {
-    const goal = siteAt(8);
-    const fogged = await brightnessOf(goal);
+    const goal = siteAt(7);
+    const beside = { x: goal.x + 2, y: goal.y };
     await page.keyboard.press('1');
+    await lookAt(goal);
+    await page.waitForFunction((cell) => window.tileward.client.world.tile(0, cell), beside);
+    const fogged = await brightnessOf(beside);
     await click(goal, { button: 'right' });
-    await until(async () => await brightnessOf(goal) > 1.3 * fogged && !call('march.get', { id: army }));
+    await until(async () => await brightnessOf(beside) > 1.3 * fogged && !call('march.get', { id: army }));
 
-    call('march.start', { id: army, ...siteAt(-8), speed: 0.5 });
+    call('march.start', { id: army, ...siteAt(-4), speed: 0.1 });
     await page.getByLabel('Holdings').getByRole('button', { name: /^Army.*\d:\d\d$/ }).click();
     await page.getByRole('button', { name: 'Recall' }).click();
     await page.waitForFunction(([id, { x, y }]) => {
@@ -62,17 +73,24 @@ describe('the viewer, as a commander', () => {
   });
 
   it("offers the rules' orders, and colours the land that they win", async () => {
-    const site = siteAt(-3);
+    const site = siteAt(-4);
     await click(site);
     assert.deepEqual(await offered(), ['Found the fortress', 'March here']);
-    const beside = { x: city.x, y: city.y + 3 };
-    const [, , blue] = await colorOf(beside);
+    const beside = { x: site.x - 3, y: site.y };
     await page.getByRole('button', { name: 'Found the fortress' }).click();
-    await until(() => call('territory.get', beside));
-    await until(async () => (await colorOf(beside))[2] > blue + 15); // The first guild is blue.
+    const owned = (expected) => page.waitForFunction(([cell, is]) => Boolean(window.tileward.client.world.owner(cell)) === is, [beside, expected]);
+    await owned(true);
+    call('territory.release', beside);
+    await owned(false);
+    await page.evaluate(() => [1, 2, 3].forEach(() => window.tileward.scene.draw(performance.now()))); // Chunks are painted a few at a time.
+    const [, , blue] = await colorOf(beside);
+    call('territory.claim', { guild: 'Ember', ...beside });
+    await until(async () => (await colorOf(beside))[2] > blue + 5); // The first guild is blue.
   });
 
   it('pans with a drag', async () => {
+    await lookAt(city);
+    await until(() => Math.floor(camera().x) === city.x);
     const before = camera();
     await page.mouse.move(600, 400);
     await page.mouse.down();
