@@ -2,12 +2,9 @@
 import crc32 from 'crc-32';
 
 import type { Look } from './generated/tileward_pb.js';
+import type { Guise } from './guise.js';
 import { BEATS_PER_TICK } from './steps.js';
 import type { Chunk, Entity, Piece, Point, Step } from './types.js';
-
-type Looks = Omit<Entity, 'fields' | 'position' | 'x' | 'y' | 'stepX' | 'stepY'> & {
-  fieldsText: string;
-};
 
 const ORIGIN = { x: 0, y: 0 };
 const encoder = new TextEncoder();
@@ -28,7 +25,7 @@ function addRow(sum: number, id: number, numbers: number[], texts: string[]): nu
   return add(head, encoder.encode(`${texts.join('\0')}\0`));
 }
 
-function addEntity(sum: number, slot: number, { x, y }: Point, entity: Looks): number {
+function addEntity(sum: number, slot: number, { x, y }: Point, entity: Guise): number {
   const { id, width, height, speed, health, maxHealth, status, guild } = entity;
   return addRow(
     sum,
@@ -38,7 +35,7 @@ function addEntity(sum: number, slot: number, { x, y }: Point, entity: Looks): n
   );
 }
 
-export function entitiesChecksum(slots: readonly ((Entity & Looks) | undefined)[]): number {
+export function entitiesChecksum(slots: readonly ((Entity & Guise) | undefined)[]): number {
   return slots.reduce(
     (sum, entity, slot) => (entity ? addEntity(sum, slot, entity.position, entity) : sum),
     0,
@@ -60,7 +57,7 @@ export function marchChecksum(look: Look, steps: readonly Step[], tick: number):
   return addSteps(addEntity(0, 0, ORIGIN, entity), steps, tick);
 }
 
-export function holdingsChecksum(holdings: Iterable<Piece & Looks>, tick: number): number {
+export function holdingsChecksum(holdings: Iterable<Piece & Guise>, tick: number): number {
   let sum = 0;
   for (const holding of holdings) {
     const { steps, position } = holding;

@@ -1,6 +1,7 @@
 import { expect } from './errors.js';
 import { Trait } from './generated/tileward_pb.js';
 import type { Look } from './generated/tileward_pb.js';
+import { Guise } from './guise.js';
 import type { Motion } from './motion.js';
 import type { Entity, Fields, Point } from './types.js';
 
@@ -28,19 +29,7 @@ export function parseFields(text: string | undefined): Fields {
   return text ? (JSON.parse(text) as Fields) : {};
 }
 
-export class HeldEntity implements Entity {
-  readonly id: number;
-  readonly name: string;
-  readonly kind: string;
-  readonly width: number;
-  readonly height: number;
-  speed = 0;
-  health = 0;
-  maxHealth = 0;
-  status = 0;
-  guild = 0;
-  guildName = '';
-  fieldsText = '';
+export class HeldEntity extends Guise implements Entity {
   #fields: Fields | undefined;
 
   x = 0;
@@ -66,13 +55,9 @@ export class HeldEntity implements Entity {
   readonly #history: Track[] = [];
 
   constructor(holder: Holder, look: Look) {
+    super(look);
     expect(Math.max(look.width, look.height) <= MAX_SIZE, 'an entity has an impossible size');
     this.#holder = holder;
-    this.id = Number(look.entity);
-    this.name = look.name;
-    this.kind = look.kind;
-    this.width = look.width;
-    this.height = look.height;
   }
 
   get fields(): Fields {

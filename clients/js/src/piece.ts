@@ -1,5 +1,6 @@
 import { parseFields } from './entity.js';
 import type { Look } from './generated/tileward_pb.js';
+import { Guise } from './guise.js';
 import { placeOn, stepAt } from './steps.js';
 import type { Fields, Piece, Point, Step } from './types.js';
 
@@ -13,20 +14,7 @@ export interface Drift {
 const NOWHERE: Drift = { tick: 0, at: { x: 0, y: 0 }, velocity: { x: 0, y: 0 } };
 
 /** A march or a holding. Unlike an entity in a slot, it is always sent whole. */
-export class HeldPiece implements Piece {
-  readonly id: number;
-  readonly name: string;
-  readonly kind: string;
-  readonly width: number;
-  readonly height: number;
-  speed = 0;
-  health = 0;
-  maxHealth = 0;
-  status = 0;
-  guild = 0;
-  guildName = '';
-  fieldsText = '';
-
+export class HeldPiece extends Guise implements Piece {
   steps: readonly Step[] = [];
   drift = NOWHERE;
   x = 0;
@@ -39,11 +27,7 @@ export class HeldPiece implements Piece {
     private readonly clock: { readonly tick: number },
     look: Look,
   ) {
-    this.id = Number(look.entity);
-    this.name = look.name;
-    this.kind = look.kind;
-    this.width = look.width;
-    this.height = look.height;
+    super(look);
   }
 
   get fields(): Fields {
