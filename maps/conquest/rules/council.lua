@@ -4,7 +4,6 @@ local guilds = require "rules.guilds"
 local land = require "rules.land"
 local war = require "rules.war"
 
-local MAX_SUPPLIES = 1000
 local MAX_RALLIES_TOLD = 8
 
 local FOES = {"flag", "fortress", "camp", "fort", "pass", "shrine"}
@@ -98,7 +97,7 @@ function tw.timers.council(e)
   local name = e.data
   if tw.guild.get(name) then
     local guild = guilds.get(name)
-    guild.supplies = math.min(guild.supplies + guild.income * guilds.COUNCIL_SECONDS, MAX_SUPPLIES)
+    guilds.store(guild, guild.income * guilds.COUNCIL_SECONDS)
     council.report(name)
   else
     state.guilds[name] = nil

@@ -1,7 +1,7 @@
 -- What the game keeps of each guild, and its players' cities and armies.
 
 local COUNCIL_SECONDS = 2
-local FIRST_SUPPLIES = 200
+local FIRST_SUPPLIES, MAX_SUPPLIES = 200, 1000
 local ARMIES = 3
 local SUBURB_STEPS = 8
 -- Cities gather round these offsets from the homeland. None reaches its middle, which is left for
@@ -70,6 +70,12 @@ end
 function guilds.earn(name, change)
   local guild = guilds.get(name)
   guild.income = guild.income + change
+end
+
+---@param guild Guild
+---@param supplies integer
+function guilds.store(guild, supplies)
+  guild.supplies = math.min(guild.supplies + supplies, MAX_SUPPLIES)
 end
 
 ---@param guild Guild

@@ -87,7 +87,7 @@ local ERRANDS = {
     run = function(errand)
       local guild, camp = guilds.get(errand.guild), errand.target
       if camp.guild == errand.guild or war.strike({errand.army}, camp) then
-        guild.supplies = guild.supplies + LOAD
+        guilds.store(guild, LOAD)
       end
     end,
   },
