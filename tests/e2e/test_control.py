@@ -33,7 +33,8 @@ class Control(Case):
             if kind and words[-1] != "monster.count":
                 words[1] = f"id={server.call('entity.spawn', kind=kind, x=30, y=30)}"
             if method["name"].startswith("march.") and words[1].startswith("id="):
-                army = server.call("entity.spawn", kind="army", x=30.5, y=20.5)
+                army = server.call("entity.spawn", kind="army", x=30.5, y=20.5,
+                                   **{"with": {"speed": 1}})
                 server.call("march.start", id=army, x=40, y=20, speed=0.001)
                 words[1] = f"id={army}"
             if method["name"] == "territory.claim":  # An earlier example has disbanded it.
