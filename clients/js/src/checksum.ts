@@ -25,7 +25,7 @@ function addRow(sum: number, id: number, numbers: number[], texts: string[]): nu
   return add(head, encoder.encode(`${texts.join('\0')}\0`));
 }
 
-function addEntity(sum: number, slot: number, { x, y }: Point, entity: Guise): number {
+function addEntity(sum: number, slot: number, { x, y }: Point, entity: Pick<Guise, keyof Guise>): number {
   const { id, width, height, speed, health, maxHealth, status, guild } = entity;
   return addRow(
     sum,
