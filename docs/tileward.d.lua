@@ -7,7 +7,7 @@
 ---@field data any # What an instance was made with.
 
 ---@class tw.e.join
----@field entity integer # The player's body.
+---@field entity integer # The player's body, or its commander.
 ---@field player integer # The player.
 ---@field name string # The player's name.
 ---@field from string? # The map that it has left, if any.
@@ -15,7 +15,7 @@
 ---@field role string? # `admin`, if it is one.
 
 ---@class tw.e.leave
----@field entity integer # The player's body.
+---@field entity integer # The player's body, or its commander.
 ---@field player integer # The player.
 ---@field name string # The player's name.
 ---@field to string? # The map that it has gone to, if any.
@@ -97,16 +97,34 @@
 ---@field due number? # When it fell due, in seconds since 1970, if it goes by the calendar.
 
 ---@class tw.e.message
----@field entity integer # The player's body.
+---@field entity integer # The player's body, or its commander.
 ---@field player integer # The player.
 ---@field name string # The message's name.
 ---@field data any # Whatever the client sent. Trust none of it.
 
 ---@class tw.e.chat
----@field entity integer # The player's body.
+---@field entity integer # The player's body, or its commander.
 ---@field player integer # The player.
 ---@field text string # What is said.
 ---@field scope "local"|"guild"|"map" # To whom.
+
+---@class tw.e.order
+---@field entity integer # Which of its entities is ordered.
+---@field target integer? # An entity that the player can see, if it named one.
+---@field player integer # The player.
+---@field purpose string # Whatever the client sent, or empty.
+---@field command "march"|"recall"|"halt"|"rules" # What it is to do.
+---@field x integer? # The column of the cell that was named, or of the target's.
+---@field y integer? # Its row.
+
+---@class tw.e.march_end
+---@field entity integer # Who marched.
+---@field target integer? # The entity that it was sent to, if any.
+---@field player integer? # Its owner, who may be offline.
+---@field outcome "arrived"|"returned"|"blocked"|"halted" # How the march ended.
+---@field x integer # The column of the cell where it now stands.
+---@field y integer # Its row.
+---@field purpose string # What the march was given, or empty.
 
 ---@class tw.e.can_act
 ---@field entity integer # Who acts.
@@ -135,10 +153,19 @@
 ---@field name string # Its name.
 
 ---@class tw.e.can_chat
----@field entity integer # The player's body.
+---@field entity integer # The player's body, or its commander.
 ---@field player integer # The player.
 ---@field text string # What is said.
 ---@field scope "local"|"guild"|"map" # To whom.
+
+---@class tw.e.can_order
+---@field entity integer # Which of its entities is ordered.
+---@field target integer? # An entity that the player can see, if it named one.
+---@field player integer # The player.
+---@field purpose string # Whatever the client sent, or empty.
+---@field command "march"|"recall"|"halt"|"rules" # What it is to do.
+---@field x integer? # The column of the cell that was named, or of the target's.
+---@field y integer? # Its row.
 
 ---@class tw.e.adjust_damage
 ---@field target integer # Who is hit.
@@ -180,6 +207,10 @@
 ---@field message? fun(e: tw.e.message)
 ---A player has spoken.
 ---@field chat? fun(e: tw.e.chat)
+---A player's order has been obeyed.
+---@field order? fun(e: tw.e.order)
+---An entity is no longer on the march.
+---@field march_end? fun(e: tw.e.march_end)
 ---May the entity use this ability?
 ---@field can_act? fun(e: tw.e.can_act): (boolean?, string?)
 ---May this harmful ability hit this target?
@@ -190,6 +221,8 @@
 ---@field can_travel? fun(e: tw.e.can_travel): (boolean?, string?)
 ---May the player say this?
 ---@field can_chat? fun(e: tw.e.can_chat): (boolean?, string?)
+---May the player give this order?
+---@field can_order? fun(e: tw.e.can_order): (boolean?, string?)
 ---Return the damage to do in place of `amount`.
 ---@field adjust_damage? fun(e: tw.e.adjust_damage): number?
 
@@ -265,6 +298,11 @@ tw.prefab = {}
 ---@field hidden? boolean # Only its guild or owner knows of it.
 ---@field lasting? boolean # Whether its entities are [saved](saving.md). By default, true.
 ---@field fields? table<string, any> # The fields that it starts with.
+---@field sight? integer # Under [fog](fog.md), how many steps around it its guild sees.
+---@field public? boolean # Under fog, everyone knows of it.
+---@field landmark? boolean # It is shown to a [camera](cameras.md) that is zoomed out.
+---@field footprint? integer # It is a [building](territory.md#buildings), on the cells within so many steps of its own.
+---@field pass? boolean # It is a building that only its guild and their allies may cross.
 ---@field health? integer # Without any, it cannot be hit.
 ---@field abilities? string[]|string # Up to 16. A monster prefers the first.
 ---@field regeneration? integer # Health regained each second.
@@ -330,7 +368,7 @@ function tw.entity.spawn(kind, x, y, options) end
 
 ---Describe an entity.
 ---@param id integer # The entity.
----@return {id: integer, kind: string, name: string, x: number, y: number, width: number, height: number, speed: number, guild: string?, owner: integer?, health: integer?, max_health: integer?, dead: boolean, hidden: boolean, fields: table<string, any>}? result
+---@return {id: integer, kind: string, name: string, x: number, y: number, width: number, height: number, speed: number, guild: string?, owner: integer?, health: integer?, max_health: integer?, dead: boolean, hidden: boolean, marching: boolean, fields: table<string, any>}? result
 ---@return string? failure
 function tw.entity.get(id) end
 
@@ -376,12 +414,13 @@ function tw.entity.teleport(id, x, y, options) end
 ---@field guild? string # Only those in this guild, or in none if it is empty.
 ---@field owner? integer # Only those that this player owns.
 ---@field living? boolean # Leave out the dead.
+---@field marching? boolean # Only those on the march, or only others. By default, a circle leaves them out.
 ---@field after? integer # Only those with a greater id, for the next page.
 ---@field limit? integer # How many. By default, 1000.
 
 ---Describe a map's entities in order of id, a page at a time.
 ---@param options? tw.options.entity.list
----@return {id: integer, kind: string, name: string, x: number, y: number, width: number, height: number, speed: number, guild: string?, owner: integer?, health: integer?, max_health: integer?, dead: boolean, hidden: boolean, fields: table<string, any>}[] result
+---@return {id: integer, kind: string, name: string, x: number, y: number, width: number, height: number, speed: number, guild: string?, owner: integer?, health: integer?, max_health: integer?, dead: boolean, hidden: boolean, marching: boolean, fields: table<string, any>}[] result
 ---@return string? failure
 function tw.entity.list(options) end
 
@@ -394,6 +433,7 @@ function tw.entity.list(options) end
 ---@field guild? string # Only those in this guild, or in none if it is empty.
 ---@field owner? integer # Only those that this player owns.
 ---@field living? boolean # Leave out the dead.
+---@field marching? boolean # Only those on the march, or only others. By default, a circle leaves them out.
 ---@field after? integer # Only those with a greater id, for the next page.
 ---@field limit? integer # How many, at most.
 
@@ -409,6 +449,7 @@ function tw.entity.find(options) end
 ---@field guild? string # Only those in this guild, or in none if it is empty.
 ---@field owner? integer # Only those that this player owns.
 ---@field living? boolean # Leave out the dead.
+---@field marching? boolean # Only those on the march, or only others. By default, a circle leaves them out.
 
 ---The id of the nearest entity, or null.
 ---@param x number # The centre of a circle, in tiles.
@@ -1259,7 +1300,7 @@ function tw.event.list(options) end
 
 tw.player = {}
 
----The players that have bodies in play, by id. Rules get those on their own map.
+---The players in play, by id. Rules get those on their own map.
 ---@return {id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}[] result
 ---@return string? failure
 function tw.player.list() end
@@ -1337,3 +1378,266 @@ function tw.instance.list() end
 ---@return true result
 ---@return string? failure
 function tw.instance.destroy(name) end
+
+tw.camera = {}
+
+---Where a player is looking, and how many chunks across it sees.
+---@param player integer # The player.
+---@return {x: number, y: number, free: boolean, span: integer, zoomed_out: boolean} result
+---@return string? failure
+function tw.camera.get(player) end
+
+---@class tw.options.camera.move
+---@field x? number # The place, in tiles.
+---@field y? number # Likewise.
+
+---Zoom a player's camera in on a place at once, or send it back to the body.
+---@param player integer # The player.
+---@param options? tw.options.camera.move
+---@return true result
+---@return string? failure
+function tw.camera.move(player, options) end
+
+---@class tw.options.camera.grant
+---@field free? boolean # False takes that back.
+
+---Let a player who has a body move its camera, for as long as it is on this map.
+---@param player integer # The player.
+---@param options? tw.options.camera.grant
+---@return true result
+---@return string? failure
+function tw.camera.grant(player, options) end
+
+tw.march = {}
+
+---@class tw.options.march.start
+---@field x? number # The cell to go to: 3 and 3.5 both name cell 3.
+---@field y? number # Likewise.
+---@field target? integer # Or an entity, to go to where it now is.
+---@field speed? number # Tiles a second on plain ground. By default, that of its present march, or else its own.
+---@field purpose? string # For the hook `march_end`.
+
+---Send an entity on the march, or redirect it. Refused if there is no way.
+---@param id integer # The entity.
+---@param options? tw.options.march.start
+---@return {id: integer, x: number, y: number, to: {x: number, y: number}, home: {x: number, y: number}, target: integer?, purpose: string, speed: number, steps: integer, seconds: number, complete: boolean, outcome: string}? result
+---@return string? failure
+function tw.march.start(id, options) end
+
+---Describe an entity's march; or null, if it is on none.
+---@param id integer # The entity.
+---@return {id: integer, x: number, y: number, to: {x: number, y: number}, home: {x: number, y: number}, target: integer?, purpose: string, speed: number, steps: integer, seconds: number, complete: boolean, outcome: string}? result
+---@return string? failure
+function tw.march.get(id) end
+
+---@class tw.options.march.list
+---@field guild? string # Only those of this guild, or of none if it is empty.
+---@field owner? integer # Only those of this player.
+---@field target? integer # Only those that were sent to this entity.
+---@field purpose? string # Only those with this purpose.
+---@field after? integer # Only those with a greater id, for the next page.
+---@field limit? integer # How many. By default, 1000.
+
+---Describe a map's marches in order of id, a page at a time.
+---@param options? tw.options.march.list
+---@return {id: integer, x: number, y: number, to: {x: number, y: number}, home: {x: number, y: number}, target: integer?, purpose: string, speed: number, steps: integer, seconds: number, complete: boolean, outcome: string}[] result
+---@return string? failure
+function tw.march.list(options) end
+
+---Change a march's speed, from its next step on.
+---@param id integer # The entity.
+---@param speed number # Tiles a second on plain ground.
+---@return {id: integer, x: number, y: number, to: {x: number, y: number}, home: {x: number, y: number}, target: integer?, purpose: string, speed: number, steps: integer, seconds: number, complete: boolean, outcome: string}? result
+---@return string? failure
+function tw.march.set_speed(id, speed) end
+
+---Send a marcher back to where it set out from. Refused if there is no way.
+---@param id integer # The entity.
+---@return {id: integer, x: number, y: number, to: {x: number, y: number}, home: {x: number, y: number}, target: integer?, purpose: string, speed: number, steps: integer, seconds: number, complete: boolean, outcome: string}? result
+---@return string? failure
+function tw.march.recall(id) end
+
+---Have a marcher stop at the end of the step that it is on.
+---@param id integer # The entity.
+---@return {id: integer, x: number, y: number, to: {x: number, y: number}, home: {x: number, y: number}, target: integer?, purpose: string, speed: number, steps: integer, seconds: number, complete: boolean, outcome: string}? result
+---@return string? failure
+function tw.march.halt(id) end
+
+---@class tw.options.march.plan
+---@field speed? number # Tiles a second on plain ground. By default, 1.
+---@field guild? string # The marcher's guild, which decides the passes that it may cross.
+
+---How long a march between two cells would be; or null, if there is no way.
+---@param x number # The cell to start from.
+---@param y number # Likewise.
+---@param to_x number # The cell to go to.
+---@param to_y number # Likewise.
+---@param options? tw.options.march.plan
+---@return {steps: integer, seconds: number, complete: boolean}? result
+---@return string? failure
+function tw.march.plan(x, y, to_x, to_y, options) end
+
+tw.territory = {}
+
+---@class tw.options.territory.claim
+---@field x? number # The cell's column. A position gives the cell it is in.
+---@field y? number # Its row.
+---@field id? integer # In place of those: an entity's cell, or all of a building's.
+---@field radius? integer # With all cells within so many steps.
+---@field cells? any # Or a list of up to 65,536 cells, each with `x` and `y`.
+---@field force? boolean # Take those of other guilds too.
+
+---Give a guild those of some cells that are free, and return how many it gained.
+---@param guild string # The guild's name.
+---@param options? tw.options.territory.claim
+---@return integer result
+---@return string? failure
+function tw.territory.claim(guild, options) end
+
+---The guild that owns a cell.
+---@param x number # The cell's column. A position gives the cell it is in.
+---@param y number # Its row.
+---@return string? result
+---@return string? failure
+function tw.territory.get(x, y) end
+
+---How many cells a guild owns.
+---@param guild string # The guild's name.
+---@return integer result
+---@return string? failure
+function tw.territory.count(guild) end
+
+---@class tw.options.territory.list
+---@field x? number # The cell's column. A position gives the cell it is in.
+---@field y? number # Its row.
+---@field id? integer # In place of those: an entity's cell, or all of a building's.
+---@field radius? integer # With all cells within so many steps.
+---@field cells? any # Or a list of up to 65,536 cells, each with `x` and `y`.
+
+---The guilds that own any of some cells, or of the whole map, with how many. The largest comes first.
+---@param options? tw.options.territory.list
+---@return {guild: string, cells: integer}[] result
+---@return string? failure
+function tw.territory.list(options) end
+
+---@class tw.options.territory.touches
+---@field x? number # The cell's column. A position gives the cell it is in.
+---@field y? number # Its row.
+---@field id? integer # In place of those: an entity's cell, or all of a building's.
+---@field radius? integer # With all cells within so many steps.
+---@field cells? any # Or a list of up to 65,536 cells, each with `x` and `y`.
+
+---Whether a guild owns any of some cells, or one that shares an edge with any.
+---@param guild string # The guild's name.
+---@param options? tw.options.territory.touches
+---@return boolean result
+---@return string? failure
+function tw.territory.touches(guild, options) end
+
+---@class tw.options.territory.border
+---@field other? string # Only those next to this guild's land.
+---@field after? table<string, any> # Only those that come after this cell.
+
+---A guild's cells that share an edge with one that is not its own, in rows from the top. Up to 4,096.
+---@param guild string # The guild's name.
+---@param options? tw.options.territory.border
+---@return {x: integer, y: integer}[] result
+---@return string? failure
+function tw.territory.border(guild, options) end
+
+---Whether two cells are a guild's, and are joined edge to edge through its land.
+---@param guild string # The guild's name.
+---@param x number # The cell's column. A position gives the cell it is in.
+---@param y number # Its row.
+---@param to_x number # The other cell's column.
+---@param to_y number # Its row.
+---@return boolean result
+---@return string? failure
+function tw.territory.connected(guild, x, y, to_x, to_y) end
+
+---@class tw.options.territory.cut_off
+---@field release? boolean # Free that land. The buildings stay.
+
+---A guild's land that is not connected to a cell: how much, its first 4,096 cells, and the guild's buildings whose own cells are among it, oldest first. If the cell is not the guild's, that is all of its land.
+---@param guild string # The guild's name.
+---@param x number # The cell's column. A position gives the cell it is in.
+---@param y number # Its row.
+---@param options? tw.options.territory.cut_off
+---@return {count: integer, cells: {x: integer, y: integer}[], buildings: integer[]} result
+---@return string? failure
+function tw.territory.cut_off(guild, x, y, options) end
+
+---@class tw.options.territory.release
+---@field guild? string # Only those that are this guild's.
+---@field x? number # The cell's column. A position gives the cell it is in.
+---@field y? number # Its row.
+---@field id? integer # In place of those: an entity's cell, or all of a building's.
+---@field radius? integer # With all cells within so many steps.
+---@field cells? any # Or a list of up to 65,536 cells, each with `x` and `y`.
+
+---Free some cells, or all of a guild's land, and return how many were owned.
+---@param options? tw.options.territory.release
+---@return integer result
+---@return string? failure
+function tw.territory.release(options) end
+
+tw.building = {}
+
+---The id of the building that occupies a cell.
+---@param x number # The cell's column. A position gives the cell it is in.
+---@param y number # Its row.
+---@return integer? result
+---@return string? failure
+function tw.building.at(x, y) end
+
+---The cells that an entity occupies, in rows from the top. Only a building has any.
+---@param id integer # The entity.
+---@return {x: integer, y: integer}[] result
+---@return string? failure
+function tw.building.cells(id) end
+
+---@class tw.options.building.fits
+---@field kind? string # The building's prefab.
+---@field footprint? integer # In place of `kind`.
+---@field land? "any"|"own"|"free"|"open" # Whose each of its cells must be. `open` is the guild's own or free. By default `any`.
+---@field guild? string # For `own` and `open`.
+---@field spacing? integer # So many steps around its cells must have no other building either.
+
+---Whether a building could stand on a cell: on the map, and clear of walls and of other buildings.
+---@param x number # The cell's column. A position gives the cell it is in.
+---@param y number # Its row.
+---@param options? tw.options.building.fits
+---@return boolean result
+---@return string? failure
+function tw.building.fits(x, y, options) end
+
+---@class tw.options.building.find_site
+---@field kind? string # The building's prefab.
+---@field footprint? integer # In place of `kind`.
+---@field land? "any"|"own"|"free"|"open" # Whose each of its cells must be. `open` is the guild's own or free. By default `any`.
+---@field guild? string # For `own` and `open`.
+---@field spacing? integer # So many steps around its cells must have no other building either.
+---@field within? integer # How many steps away it may be. By default 16.
+
+---The nearest cell on which it fits, if there is one.
+---@param x number # The cell's column. A position gives the cell it is in.
+---@param y number # Its row.
+---@param options? tw.options.building.find_site
+---@return {x: integer, y: integer}? result
+---@return string? failure
+function tw.building.find_site(x, y, options) end
+
+tw.fog = {}
+
+---@class tw.options.fog.sees
+---@field guild? string # The guild that looks.
+---@field player? integer # Or a player, who sees what its guild does.
+---@field x? number # The cell's column, as Tiled shows it.
+---@field y? number # Its row.
+---@field id? integer # Or an entity, which may be hidden or on the march.
+
+---Whether a guild or a player sees a cell, or an entity.
+---@param options? tw.options.fog.sees
+---@return boolean result
+---@return string? failure
+function tw.fog.sees(options) end
