@@ -29,8 +29,8 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-foreach(library cjose jansson libcrypto libisal libpcre2-8 libpng libprotobuf-c liburing libutf8proc
-                libuv libxml-2.0 libxxhash libzstd lua5.4 sqlite3 zlib)
+foreach(library cjose jansson libcrypto libisal libpcre2-8 libpng libpq libprotobuf-c liburing
+                libutf8proc libuv libxml-2.0 libxxhash libzstd lua5.4 sqlite3 zlib)
     pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 find_program(PROTOC NAMES protoc-c protoc REQUIRED)
@@ -77,12 +77,14 @@ tileward_folder(net server/net tw_http tw_stream PkgConfig::liburing)
 tileward_folder(control server/control tw_base PkgConfig::libxxhash)
 tileward_folder(api server/api tw_realm tw_control)
 tileward_folder(rules server/rules tw_api PkgConfig::lua5.4)
-tileward_folder(store server/store tw_base PkgConfig::sqlite3 PkgConfig::libxxhash)
+tileward_folder(store server/store tw_base PkgConfig::libpq PkgConfig::libxxhash
+                PkgConfig::sqlite3)
 tileward_folder(save server/save tw_rules tw_store)
+tileward_folder(cluster server/cluster tw_save)
 tileward_folder(client clients/c tw_proto)
 target_include_directories(tw_client PUBLIC clients)
 tileward_folder(bots clients/bots tw_client tw_http)
-tileward_folder(app server/app tw_save tw_net tw_bots)
+tileward_folder(app server/app tw_cluster tw_net tw_bots)
 
 add_executable(tileward server/app/main.c)
 target_compile_definitions(tileward PRIVATE TW_VERSION="${PROJECT_VERSION}")

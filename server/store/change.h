@@ -12,14 +12,42 @@ typedef struct {
     uint64_t seq;
 } tw_change;
 
+typedef TW_VEC(const tw_change *) tw_change_list;
+
+typedef struct {
+    tw_change_list by_id, drops;
+} tw_change_index;
+
 struct tw_commit {
     tw_arena arena;
     TW_VEC(tw_change) changes;
+    TW_VEC(tw_step) steps;
     size_t size_bytes;
+    bool written;
     /* Built by the first tw_commit_find, and never read by the store's thread. */
     bool indexed;
-    TW_VEC(const tw_change *) by_id, drops;
+    tw_change_index index;
 };
 
 /* The last change that bears on a record, or NULL. Nothing may be added to the commit after. */
 const tw_change *tw_commit_find(tw_commit *commit, tw_record_id id);
+
+/* The commit's changes, but for each put or delete that a later change undoes. The others come
+ * first, and then these in the order of their ids. Clear the result. */
+tw_change_list tw_commit_outcome(const tw_commit *commit);
+
+tw_status tw_commit_run_steps(const tw_commit *commit, unsigned stage, tw_database *database,
+                              tw_error *err);
+
+#define TW_OR_REPLACE                                                                              \
+    "ON CONFLICT (scope, kind, key) DO UPDATE SET value = excluded.value, checksum = "             \
+    "excluded.checksum"
+
+/* The columns of the record or event that a change names. */
+void tw_tables_row(const tw_change *change, tw_sql_value row[static 5]);
+
+/* Sends one change, within a transaction. */
+tw_status tw_tables_apply(tw_database *database, const tw_change *change, tw_error *err);
+
+/* Writes a commit, row by row, to a database that is not shared. */
+tw_status tw_tables_write(tw_database *database, const tw_commit *commit, tw_error *err);

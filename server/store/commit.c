@@ -12,16 +12,28 @@ bool tw_key_to_number(tw_bytes key, uint64_t *out) {
     return true;
 }
 
+int tw_key_compare(tw_bytes a, tw_bytes b) {
+    int order = a.size && b.size ? memcmp(a.data, b.data, TW_MIN(a.size, b.size)) : 0;
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+static void clear_index(tw_change_index *index) {
+    tw_vec_clear(&index->by_id);
+    tw_vec_clear(&index->drops);
+}
+
 tw_commit *tw_commit_create(void) {
     return tw_alloc(1, sizeof(tw_commit));
 }
 
 void tw_commit_destroy(tw_commit *commit) {
     if (!commit) return;
+    TW_EACH (step, &commit->steps)
+        if (step->finish) step->finish(step->context, commit->written);
+    tw_vec_clear(&commit->steps);
     tw_arena_clear(&commit->arena);
     tw_vec_clear(&commit->changes);
-    tw_vec_clear(&commit->by_id);
-    tw_vec_clear(&commit->drops);
+    clear_index(&commit->index);
     free(commit);
 }
 
@@ -68,16 +80,27 @@ void tw_commit_drop_events(tw_commit *commit, uint64_t seq) {
     add(commit, (tw_change){TW_DROP_EVENTS, .seq = seq});
 }
 
+void tw_commit_add_step(tw_commit *commit, tw_step step) {
+    if (!step.is_guard) commit->size_bytes += sizeof step;
+    tw_vec_push(&commit->steps, step);
+}
+
+tw_status tw_commit_run_steps(const tw_commit *commit, unsigned stage, tw_database *database,
+                              tw_error *err) {
+    TW_EACH (step, &commit->steps)
+        if (step->stage == stage) TW_TRY(step->run(database, step->context, err));
+    return TW_OK;
+}
+
 size_t tw_commit_size_bytes(const tw_commit *commit) {
     return commit->size_bytes;
 }
 
-/* Any order will do, so the part most likely to differ goes first. */
+/* The order of the table's index, in which rows are written fastest. */
 static int compare_ids(const tw_record_id *a, const tw_record_id *b) {
-    if (a->key.size != b->key.size) return a->key.size < b->key.size ? -1 : 1;
-    int order = a->key.size ? memcmp(a->key.data, b->key.data, a->key.size) : 0;
+    int order = strcmp(a->scope, b->scope);
     if (!order) order = strcmp(a->kind, b->kind);
-    return order ? order : strcmp(a->scope, b->scope);
+    return order ? order : tw_key_compare(a->key, b->key);
 }
 
 static int by_id_then_latest(const void *left, const void *right) {
@@ -86,34 +109,59 @@ static int by_id_then_latest(const void *left, const void *right) {
     return order ? order : (a < b) - (a > b);
 }
 
-static void build_index(tw_commit *commit) {
-    TW_EACH (change, &commit->changes) {
-        if (change->type == TW_DROP) tw_vec_push(&commit->drops, change);
-        if (change->type == TW_PUT || change->type == TW_DELETE)
-            tw_vec_push(&commit->by_id, change);
-    }
-    tw_vec_sort(&commit->by_id, by_id_then_latest);
-    commit->indexed = true;
+static bool names_a_record(const tw_change *change) {
+    return change->type == TW_PUT || change->type == TW_DELETE;
 }
 
-const tw_change *tw_commit_find(tw_commit *commit, tw_record_id id) {
-    if (!commit->indexed) build_index(commit);
-    size_t low = 0;
-    for (size_t high = commit->by_id.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_ids(&commit->by_id.items[middle]->id, &id) < 0)
-            low = middle + 1;
-        else
-            high = middle;
+static tw_change_index build_index(const tw_commit *commit) {
+    tw_change_index index = {0};
+    TW_EACH (change, &commit->changes) {
+        if (change->type == TW_DROP) tw_vec_push(&index.drops, change);
+        if (names_a_record(change)) tw_vec_push(&index.by_id, change);
     }
-    const tw_change *last = NULL;
-    if (low < commit->by_id.count && compare_ids(&commit->by_id.items[low]->id, &id) == 0)
-        last = commit->by_id.items[low];
-    TW_EACH (drop, &commit->drops) {
+    tw_vec_sort(&index.by_id, by_id_then_latest);
+    return index;
+}
+
+/* The last drop of a record after `last`, which may be NULL; or else `last`. */
+static const tw_change *after_drops(const tw_change_index *index, tw_record_id id,
+                                    const tw_change *last) {
+    TW_EACH (drop, &index->drops) {
         const tw_record_id *dropped = &(*drop)->id;
         if ((!last || *drop > last) && strcmp(dropped->scope, id.scope) == 0 &&
             (!dropped->kind || strcmp(dropped->kind, id.kind) == 0))
             last = *drop;
     }
     return last;
+}
+
+const tw_change *tw_commit_find(tw_commit *commit, tw_record_id id) {
+    if (!commit->indexed) commit->index = build_index(commit);
+    commit->indexed = true;
+    const tw_change_list *by_id = &commit->index.by_id;
+    size_t low = 0;
+    for (size_t high = by_id->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_ids(&by_id->items[middle]->id, &id) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool named = low < by_id->count && compare_ids(&by_id->items[low]->id, &id) == 0;
+    return after_drops(&commit->index, id, named ? by_id->items[low] : NULL);
+}
+
+tw_change_list tw_commit_outcome(const tw_commit *commit) {
+    tw_change_list outcome = {0};
+    TW_EACH (change, &commit->changes)
+        if (!names_a_record(change)) tw_vec_push(&outcome, change);
+    tw_change_index index = build_index(commit);
+    for (size_t i = 0; i < index.by_id.count; i++) {
+        const tw_change *change = index.by_id.items[i];
+        bool is_latest = !i || compare_ids(&index.by_id.items[i - 1]->id, &change->id) != 0;
+        if (is_latest && after_drops(&index, change->id, change) == change)
+            tw_vec_push(&outcome, change);
+    }
+    clear_index(&index);
+    return outcome;
 }

@@ -1,61 +1,57 @@
-/* What the store needs of a kind of database. All else, the SQL included, is shared. */
+/* What the store needs of a kind of database. */
 #pragma once
-#include "base/buffer.h"
-#include "base/error.h"
+#include "store/sql.h"
 
-#include <stdbool.h>
-
-enum { TW_SQL_MAX_VALUES = 5 };
-
-/* A parameter or a column. A list of parameters ends at the first that is zeroed. */
-typedef struct {
-    enum { TW_SQL_NONE, TW_SQL_INTEGER, TW_SQL_TEXT, TW_SQL_BYTES } type;
-    int64_t integer;
-    tw_bytes bytes; /* Text has a zero after it. */
-} tw_sql_value;
-
-typedef struct {
-    const char *sql; /* One statement, in constant text, with $1, $2... first used in that order. */
-    tw_sql_value params[TW_SQL_MAX_VALUES];
-    /* Optional. The row is borrowed. The visitor may run queries, this one too. */
-    tw_status (*visit)(void *context, const tw_sql_value *row, tw_error *err);
-    void *context;
-} tw_query;
-
-/* A connection, for one thread at a time. Each driver's own struct starts with this. */
+/* The right to write to a place. Each driver's own struct starts with this. */
 typedef struct {
     const struct tw_driver *driver;
-    const char *name; /* For messages. */
-} tw_database;
+    char identity[40]; /* What a shared database calls all of this claim's connections. */
+} tw_claim;
 
-/* The sole right to write to a place. */
-typedef struct tw_claim tw_claim;
+typedef tw_status tw_filler(tw_database *database, void *context, tw_error *err);
 
 typedef struct tw_driver {
-    /* If there is no database there, it makes one, which exists only once `prepare` succeeds. */
-    tw_status (*claim)(const char *place, tw_status (*prepare)(tw_database *, tw_error *),
-                       tw_claim **out, tw_error *err);
+    bool is_shared; /* Whether several servers may write to one place. */
+
+    /* If there is no data there, it makes some, which exists only once `prepare` succeeds; or fails
+     * if that is NULL. A claim that is `sole` fails if there is another, and keeps others out. */
+    tw_status (*claim)(const char *place, bool sole, tw_filler *prepare, tw_claim **out,
+                       tw_error *err);
     void (*release)(tw_claim *claim);
 
-    /* Only one connection may write. Its COMMIT returns once that would survive a power cut. */
+    /* Has `fill` write to a place that nobody is using. Fails if that is a folder with data in it.
+     */
+    tw_status (*create)(const char *place, tw_filler *fill, void *context, tw_error *err);
+
+    /* Unless it is shared, only one connection may write. Any thread may call this. */
     tw_status (*connect)(const tw_claim *claim, bool writes, tw_database **out, tw_error *err);
     void (*disconnect)(tw_database *database);
+
+    /* As sql.h has them. */
     tw_status (*run)(tw_database *database, const tw_query *query, tw_error *err);
+    tw_status (*send)(tw_database *database, const tw_query *query, tw_error *err);
+    /* Returns once the transaction would survive a power cut. */
+    tw_status (*commit)(tw_database *database, tw_error *err);
+    void (*roll_back)(tw_database *database);
 
-    /* Notes that the database has had at least so many commits. Fails if the claim is lost. */
+    /* Only a shared driver has these two. The second waits until a notification has come, the
+     * connection breaks, `wake` can be read or the time is up; and is true for the first two. */
+    void (*interrupt)(tw_database *database, bool interrupted);
+    bool (*await)(tw_database *database, int wake, int timeout_ms);
+
+    /* Only one that is not shared has these two.
+     * Notes that the database has had at least so many commits. Fails if the claim is lost. */
     tw_status (*vouch)(tw_claim *claim, int64_t commits, tw_error *err);
-
-    /* Fails if the database's structure is damaged, or more than `commits` have been vouched for.
-     */
+    /* Fails if the structure is damaged, or more than `commits` have been vouched for. */
     tw_status (*check)(const tw_claim *claim, tw_database *database, int64_t commits,
                        tw_error *err);
-
-    /* Copies one moment of it to a new place. Any thread may call this. */
-    tw_status (*copy)(const tw_claim *claim, const char *place, tw_error *err);
 } tw_driver;
 
-/* A place is a folder, with one database file in it. */
+/* A place is a folder, with one database file in it. Every claim is sole. */
 extern const tw_driver tw_sqlite_driver;
 
-#define tw_database_run(database, err, ...)                                                        \
-    (database)->driver->run(database, &(tw_query){__VA_ARGS__}, err)
+/* A place is a URL as libpq takes it. A connection is made by its first statement. */
+extern const tw_driver tw_postgres_driver;
+
+/* Fails if the place is a URL of another kind. */
+tw_status tw_driver_for(const char *place, const tw_driver **out, tw_error *err);

@@ -17,11 +17,12 @@
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
-struct tw_claim {
+typedef struct {
+    tw_claim base;
     int folder; /* Open and locked. The system unlocks it however the process ends. */
     int tally;  /* Open once a commit has been vouched for. */
     char file[PATH_MAX], draft[PATH_MAX];
-};
+} folder_claim;
 
 typedef struct {
     const char *sql;
@@ -101,6 +102,15 @@ static tw_status run(tw_database *database, const tw_query *query, tw_error *err
     return status;
 }
 
+static tw_status commit(tw_database *database, tw_error *err) {
+    return run(database, &(tw_query){"COMMIT"}, err);
+}
+
+/* Some failures have rolled it back already, and then this fails harmlessly. */
+static void roll_back(tw_database *database) {
+    run(database, &(tw_query){"ROLLBACK"}, &(tw_error){0});
+}
+
 static void disconnect(tw_database *database) {
     connection *link = (connection *)database;
     TW_EACH (each, &link->statements) sqlite3_finalize(each->prepared);
@@ -126,7 +136,8 @@ static tw_status open_file(const char *path, int mode, const char *settings, tw_
 
 /* With a write-ahead log, readers and the writer never wait for each other. Only FULL syncs the log
  * at each commit. The limit gives back the room that the log takes during a long backup. */
-static tw_status connect_to(const tw_claim *claim, bool writes, tw_database **out, tw_error *err) {
+static tw_status connect_to(const tw_claim *base, bool writes, tw_database **out, tw_error *err) {
+    const folder_claim *claim = (const folder_claim *)base;
     if (!writes) return open_file(claim->file, SQLITE_OPEN_READONLY, "", out, err);
     return open_file(claim->file, SQLITE_OPEN_READWRITE,
                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
@@ -142,7 +153,7 @@ static tw_status check_verdict(void *name, const tw_sql_value *row, tw_error *er
                       last_line ? last_line + 1 : verdict);
 }
 
-static bool has(const tw_claim *claim, const char *name) {
+static bool has(const folder_claim *claim, const char *name) {
     struct stat info;
     return fstatat(claim->folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
 }
@@ -150,7 +161,8 @@ static bool has(const tw_claim *claim, const char *name) {
 /* SQLite takes a log that is damaged, cut short or missing for one whose commits were never made.
  * A count kept outside it tells the difference. That need not be synced, or even written: it may
  * lag the database, and can never lead it. Its complement shows whether it is whole. */
-static tw_status vouch(tw_claim *claim, int64_t commits, tw_error *err) {
+static tw_status vouch(tw_claim *base, int64_t commits, tw_error *err) {
+    folder_claim *claim = (folder_claim *)base;
     if (!has(claim, FILE_NAME) || !has(claim, LOG_NAME)) /* Writes to them would still succeed. */
         return tw_fail(err, TW_ERR_SYSTEM, "%s or its log has been removed", claim->file);
     if (claim->tally < 0)
@@ -160,7 +172,7 @@ static tw_status vouch(tw_claim *claim, int64_t commits, tw_error *err) {
     return TW_OK;
 }
 
-static int64_t vouched(const tw_claim *claim) {
+static int64_t vouched(const folder_claim *claim) {
     int64_t tally[2];
     int file = openat(claim->folder, TALLY_NAME, O_RDONLY | O_CLOEXEC);
     if (file < 0) return 0;
@@ -169,8 +181,9 @@ static int64_t vouched(const tw_claim *claim) {
     return whole ? tally[0] : 0;
 }
 
-static tw_status check(const tw_claim *claim, tw_database *database, int64_t commits,
+static tw_status check(const tw_claim *base, tw_database *database, int64_t commits,
                        tw_error *err) {
+    const folder_claim *claim = (const folder_claim *)base;
     if (commits < vouched(claim))
         return tw_fail_at(err, TW_ERR_FORMAT, (tw_place){claim->file},
                           "its latest commits are missing, so " LOG_NAME " is damaged or gone; "
@@ -204,7 +217,8 @@ static tw_status make_folders(const char *place, tw_error *err) {
     return TW_OK;
 }
 
-static void release(tw_claim *claim) {
+static void release(tw_claim *base) {
+    folder_claim *claim = (folder_claim *)base;
     if (claim->tally >= 0) {
         close(claim->tally);
         if (!has(claim, LOG_NAME)) unlinkat(claim->folder, TALLY_NAME, 0);
@@ -213,7 +227,8 @@ static void release(tw_claim *claim) {
     free(claim);
 }
 
-static tw_status lock_folder(const char *place, tw_claim *claim, tw_error *err) {
+static tw_status lock_folder(const char *place, bool may_make, folder_claim *claim, tw_error *err) {
+    claim->base.driver = &tw_sqlite_driver;
     claim->folder = claim->tally = -1;
     if (strlen(place) + sizeof "/./" DRAFT_NAME > PATH_MAX)
         return tw_fail(err, TW_ERR_LIMIT, "the path %.64s... is too long", place);
@@ -221,7 +236,7 @@ static tw_status lock_folder(const char *place, tw_claim *claim, tw_error *err) 
     const char *start = *place == '/' ? "" : "./";
     tw_text_format(claim->file, sizeof claim->file, "%s%s/" FILE_NAME, start, place);
     tw_text_format(claim->draft, sizeof claim->draft, "%s%s/" DRAFT_NAME, start, place);
-    TW_TRY(make_folders(place, err));
+    if (may_make) TW_TRY(make_folders(place, err));
     claim->folder = open(place, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (claim->folder < 0) return refused("open the folder", place, err);
     if (flock(claim->folder, LOCK_EX | LOCK_NB) == 0) return TW_OK;
@@ -231,7 +246,7 @@ static tw_status lock_folder(const char *place, tw_claim *claim, tw_error *err) 
 
 /* A database gets its name only when it is whole, so an empty or partial one is always damage.
  * SQLite gives its other files the mode of this one. */
-static tw_status begin_draft(const tw_claim *claim, tw_error *err) {
+static tw_status begin_draft(const folder_claim *claim, tw_error *err) {
     if (has(claim, LOG_NAME) || has(claim, TALLY_NAME))
         return tw_fail(err, TW_ERR_FORMAT, "%s is missing, though files that go with it are there",
                        claim->file);
@@ -242,7 +257,7 @@ static tw_status begin_draft(const tw_claim *claim, tw_error *err) {
     return TW_OK;
 }
 
-static tw_status end_draft(const tw_claim *claim, tw_status status, tw_error *err) {
+static tw_status end_draft(const folder_claim *claim, tw_status status, tw_error *err) {
     if (status == TW_OK && (!sync_at(claim->folder, DRAFT_NAME) ||
                             rename(claim->draft, claim->file) != 0 || fsync(claim->folder) != 0))
         status = refused("write", claim->file, err);
@@ -250,53 +265,57 @@ static tw_status end_draft(const tw_claim *claim, tw_status status, tw_error *er
     return status;
 }
 
-static tw_status create(const tw_claim *claim, tw_status (*prepare)(tw_database *, tw_error *),
-                        tw_error *err) {
+static tw_status make(const folder_claim *claim, tw_filler *fill, void *context, tw_error *err) {
     TW_TRY(begin_draft(claim, err));
     tw_database *draft = NULL;
     tw_status status =
-        open_file(claim->draft, SQLITE_OPEN_READWRITE, "PRAGMA journal_mode = MEMORY", &draft, err);
+        open_file(claim->draft, SQLITE_OPEN_READWRITE,
+                  "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF", &draft, err);
     if (draft) {
-        status = prepare(draft, err);
+        draft->name = claim->file;
+        status = fill(draft, context, err);
         disconnect(draft);
     }
     return end_draft(claim, status, err);
 }
 
-static tw_status claim_folder(const char *place, tw_status (*prepare)(tw_database *, tw_error *),
-                              tw_claim **out, tw_error *err) {
-    tw_claim *claim = tw_alloc(1, sizeof *claim);
-    tw_status status = lock_folder(place, claim, err);
-    if (status == TW_OK && !has(claim, FILE_NAME)) status = create(claim, prepare, err);
+static tw_status claim_folder(const char *place, bool sole, tw_filler *prepare, tw_claim **out,
+                              tw_error *err) {
+    (void)sole;
+    folder_claim *claim = tw_alloc(1, sizeof *claim);
+    tw_status status = lock_folder(place, prepare, claim, err);
+    if (status == TW_OK && !has(claim, FILE_NAME))
+        status = prepare ? make(claim, prepare, NULL, err)
+                         : tw_fail_at(err, TW_ERR_NOT_FOUND, (tw_place){place},
+                                      "no game has been saved here");
     if (status == TW_OK)
-        *out = claim;
+        *out = &claim->base;
     else
-        release(claim);
+        release(&claim->base);
     return status;
 }
 
-static tw_status copy_into(const tw_claim *from, const tw_claim *to, tw_error *err) {
-    if (has(to, FILE_NAME))
-        return tw_fail(err, TW_ERR_ARGUMENT, "%s exists, and a backup replaces nothing", to->file);
-    TW_TRY(begin_draft(to, err));
-    tw_database *source = NULL;
-    tw_status status = connect_to(from, false, &source, err);
-    if (source) {
-        source->name = to->file; /* Which is where a failure is likely to be. */
-        tw_sql_value path = {TW_SQL_TEXT, .bytes = {(const uint8_t *)to->draft, strlen(to->draft)}};
-        status = tw_database_run(source, err, "VACUUM INTO $1", {path});
-        disconnect(source);
-    }
-    return end_draft(to, status, err);
-}
-
-static tw_status copy(const tw_claim *from, const char *place, tw_error *err) {
-    tw_claim *to = tw_alloc(1, sizeof *to);
-    tw_status status = lock_folder(place, to, err);
-    if (status == TW_OK) status = copy_into(from, to, err);
-    release(to);
+static tw_status create(const char *place, tw_filler *fill, void *context, tw_error *err) {
+    folder_claim *claim = tw_alloc(1, sizeof *claim);
+    tw_status status = lock_folder(place, true, claim, err);
+    if (status == TW_OK && has(claim, FILE_NAME))
+        status =
+            tw_fail(err, TW_ERR_ARGUMENT, "%s exists, and a copy replaces nothing", claim->file);
+    if (status == TW_OK) status = make(claim, fill, context, err);
+    release(&claim->base);
     return status;
 }
 
-const tw_driver tw_sqlite_driver = {claim_folder, release, connect_to, disconnect,
-                                    run,          vouch,   check,      copy};
+const tw_driver tw_sqlite_driver = {
+    .claim = claim_folder,
+    .release = release,
+    .create = create,
+    .connect = connect_to,
+    .disconnect = disconnect,
+    .run = run,
+    .send = run,
+    .commit = commit,
+    .roll_back = roll_back,
+    .vouch = vouch,
+    .check = check,
+};

@@ -1,16 +1,14 @@
-#include "store/store.h"
-
-#include "base/histogram.h"
+#include "store/bulk.h"
 #include "store/change.h"
 #include "store/format.h"
+#include "store/inside.h"
 #include "store/tables.h"
 
 #include <assert.h>
-#include <uv.h>
 
 enum { RETRY_NS = 250 * 1000 * 1000 };
 
-typedef struct {
+typedef struct tw_fetch {
     tw_fetched *done;
     void *context;
     tw_buffer names; /* The scope and the kind, each with its zero, and then the key. */
@@ -20,52 +18,25 @@ typedef struct {
     tw_error err;
 } fetch;
 
-typedef TW_VEC(fetch *) fetch_list;
-
-struct tw_store {
-    const tw_driver *driver;
-    tw_claim *claim;
-    tw_database *writer; /* The store's thread has this one, and its owner the other. */
-    tw_database *reader;
-    int64_t commits; /* Ever; counted by the store's thread. */
-    void (*wake)(void *context);
-    void *wake_context;
-
-    /* The owner's alone. */
-    tw_commit *submitted; /* Until it is known to be written. */
-    tw_store_state state;
-    tw_error failure;
-    tw_histogram durations;
-
-    uv_thread_t thread;
-    bool started;
-    uv_mutex_t lock;
-    uv_cond_t changed;
-    struct {
-        const tw_commit *unwritten;
-        uint64_t due_ns, duration_ns, failures;
-        bool failing, closing;
-        tw_error failure;
-        fetch_list asked, fetched;
-    } shared; /* Under the lock. */
-};
-
 static tw_record_id id_of(const fetch *job) {
     const char *scope = (const char *)job->names.items, *kind = strchr(scope, 0) + 1;
     const uint8_t *key = (const uint8_t *)strchr(kind, 0) + 1;
     return (tw_record_id){scope, kind, {key, job->names.count - (size_t)(key - job->names.items)}};
 }
 
-static tw_status write_commit(tw_store *store, const tw_commit *commit, tw_error *err) {
-    if (!commit->changes.count) return TW_OK;
+static tw_status write_commit(tw_store *store, const tw_commit *commit, uint64_t number,
+                              tw_error *err) {
+    if (!commit->size_bytes) return TW_OK;
+    if (tw_store_is_shared(store))
+        return tw_bulk_write(store->writer, store->claim->identity, (int64_t)number, commit, err);
     TW_TRY(tw_tables_write(store->writer, commit, err));
-    return store->driver->vouch(store->claim, ++store->commits, err);
+    return store->claim->driver->vouch(store->claim, ++store->commits, err);
 }
 
 /* These two are called with the lock held, and let go of it while they work. */
 static void answer_fetches(tw_store *store) {
-    fetch_list jobs = store->shared.asked;
-    store->shared.asked = (fetch_list){0};
+    tw_fetch_list jobs = store->shared.asked;
+    store->shared.asked = (tw_fetch_list){0};
     uv_mutex_unlock(&store->lock);
     TW_EACH (each, &jobs) {
         fetch *job = *each;
@@ -79,14 +50,18 @@ static void answer_fetches(tw_store *store) {
 
 static void try_to_write(tw_store *store) {
     const tw_commit *commit = store->shared.unwritten;
+    uint64_t number = store->shared.number;
+    store->shared.writing = true;
     uv_mutex_unlock(&store->lock);
     tw_error err;
     uint64_t start_ns = uv_hrtime();
-    bool failed = write_commit(store, commit, &err) != TW_OK;
+    tw_status status = write_commit(store, commit, number, &err);
     uint64_t end_ns = uv_hrtime();
     uv_mutex_lock(&store->lock);
-    store->shared.failing = failed;
-    if (failed) {
+    store->shared.writing = false;
+    store->shared.failing = status != TW_OK;
+    store->shared.fenced = status == TW_ERR_BLOCKED;
+    if (status != TW_OK) {
         store->shared.failure = err;
         store->shared.failures++;
         store->shared.due_ns = end_ns + RETRY_NS;
@@ -101,15 +76,16 @@ static void work(void *context) {
     uv_mutex_lock(&store->lock);
     for (;;) {
         uint64_t now_ns = uv_hrtime();
-        bool due = store->shared.unwritten && now_ns >= store->shared.due_ns;
+        bool pending = store->shared.unwritten && !store->shared.fenced;
+        bool due = pending && now_ns >= store->shared.due_ns;
         if (due || store->shared.asked.count) {
             if (store->shared.asked.count) answer_fetches(store);
-            if (due) try_to_write(store);
+            if (due && store->shared.unwritten) try_to_write(store);
             uv_cond_broadcast(&store->changed);
             if (store->wake) store->wake(store->wake_context);
         } else if (store->shared.closing) {
             break;
-        } else if (store->shared.unwritten) {
+        } else if (pending) {
             uv_cond_timedwait(&store->changed, &store->lock, store->shared.due_ns - now_ns);
         } else {
             uv_cond_wait(&store->changed, &store->lock);
@@ -118,38 +94,44 @@ static void work(void *context) {
     uv_mutex_unlock(&store->lock);
 }
 
-static tw_status prepare(tw_database *database, tw_error *err) {
+static tw_status prepare(tw_database *database, void *context, tw_error *err) {
+    (void)context;
     return tw_format_migrate(database, &tw_current_format, 0, err);
 }
 
-static tw_status check_rows(tw_database *database, tw_error *err) {
-    TW_TRY(tw_tables_scan(database, NULL, NULL, NULL, NULL, err));
-    return tw_tables_scan_events(database, NULL, NULL, err);
+static tw_status check_data(tw_store *store, tw_error *err) {
+    TW_TRY(tw_format_count_commits(store->reader, &store->commits, err));
+    TW_TRY(store->claim->driver->check(store->claim, store->reader, store->commits, err));
+    TW_TRY(tw_tables_scan(store->reader, NULL, NULL, NULL, NULL, err));
+    return tw_tables_scan_events(store->reader, 0, INT64_MAX, NULL, NULL, err);
 }
 
-/* Nothing that could write is opened until the data has passed. */
-static tw_status open_data(tw_store *store, const char *place, tw_error *err) {
-    const tw_driver *driver = store->driver;
-    int64_t version;
-    TW_TRY(driver->claim(place, prepare, &store->claim, err));
-    TW_TRY(driver->connect(store->claim, false, &store->reader, err));
-    TW_TRY(tw_format_read(store->reader, &tw_current_format, &version, err));
-    TW_TRY(tw_format_count_commits(store->reader, &store->commits, err));
-    TW_TRY(driver->check(store->claim, store->reader, store->commits, err));
-    TW_TRY(check_rows(store->reader, err));
-    TW_TRY(driver->connect(store->claim, true, &store->writer, err));
-    TW_TRY(tw_format_migrate(store->writer, &tw_current_format, version, err));
-    int failure = uv_thread_create(&store->thread, work, store);
-    store->started = !failure;
+tw_status tw_store_start_thread(uv_thread_t *thread, void (*run)(void *context), void *context,
+                                tw_error *err) {
+    int failure = uv_thread_create(thread, run, context);
     if (!failure) return TW_OK;
     return tw_fail(err, TW_ERR_SYSTEM, "cannot start a thread: %s", uv_strerror(failure));
 }
 
+/* Nothing that could write is opened until the data has passed. */
+static tw_status open_data(tw_store *store, const char *place, tw_error *err) {
+    const tw_driver *driver;
+    int64_t version;
+    TW_TRY(tw_driver_for(place, &driver, err));
+    TW_TRY(driver->claim(place, false, prepare, &store->claim, err));
+    TW_TRY(driver->connect(store->claim, false, &store->reader, err));
+    TW_TRY(tw_format_read(store->reader, &tw_current_format, &version, err));
+    if (!driver->is_shared) TW_TRY(check_data(store, err));
+    TW_TRY(driver->connect(store->claim, true, &store->writer, err));
+    TW_TRY(tw_format_migrate(store->writer, &tw_current_format, version, err));
+    if (driver->is_shared) TW_TRY(tw_bulk_tidy(store->writer, err));
+    TW_TRY(tw_store_start_thread(&store->thread, work, store, err));
+    store->started = true;
+    return TW_OK;
+}
+
 tw_status tw_store_open(const char *place, tw_store **out, tw_error *err) {
-    if (strstr(place, "://")) /* It is not quoted, since it may hold a password. */
-        return tw_fail(err, TW_ERR_UNSUPPORTED, "data must be a folder, not a URL");
     tw_store *store = tw_alloc(1, sizeof *store);
-    store->driver = &tw_sqlite_driver;
     if (uv_mutex_init(&store->lock) || uv_cond_init(&store->changed)) abort();
     tw_status status = open_data(store, place, err);
     if (status == TW_OK)
@@ -159,7 +141,24 @@ tw_status tw_store_open(const char *place, tw_store **out, tw_error *err) {
     return status;
 }
 
-static void clear_fetches(fetch_list *jobs) {
+bool tw_store_is_shared(const tw_store *store) {
+    return store->claim->driver->is_shared;
+}
+
+const char *tw_store_identity(const tw_store *store) {
+    return store->claim->identity;
+}
+
+tw_database *tw_store_database(tw_store *store) {
+    return store->reader;
+}
+
+tw_status tw_store_connect(const tw_store *store, tw_database **out, tw_error *err) {
+    assert(tw_store_is_shared(store));
+    return store->claim->driver->connect(store->claim, true, out, err);
+}
+
+static void clear_fetches(tw_fetch_list *jobs) {
     TW_EACH (job, jobs) {
         tw_vec_clear(&(*job)->names);
         tw_vec_clear(&(*job)->value);
@@ -175,14 +174,19 @@ static void tell_and_unlock(tw_store *store) {
 
 void tw_store_close(tw_store *store) {
     if (!store) return;
+    TW_EACH (clerk, &store->clerks) tw_clerk_stop(*clerk);
+    if (store->writer) tw_database_interrupt(store->writer, true);
     uv_mutex_lock(&store->lock);
     store->shared.closing = true;
     tell_and_unlock(store);
     if (store->started) uv_thread_join(&store->thread);
+    TW_EACH (clerk, &store->clerks) tw_clerk_destroy(*clerk);
+    tw_vec_clear(&store->clerks);
+    tw_held_clear(&store->held);
     /* The writer goes last, so that it can leave everything in one file. */
-    if (store->reader) store->driver->disconnect(store->reader);
-    if (store->writer) store->driver->disconnect(store->writer);
-    if (store->claim) store->driver->release(store->claim);
+    tw_database_close(store->reader);
+    tw_database_close(store->writer);
+    if (store->claim) store->claim->driver->release(store->claim);
     clear_fetches(&store->shared.fetched);
     tw_commit_destroy(store->submitted);
     uv_cond_destroy(&store->changed);
@@ -195,16 +199,23 @@ void tw_store_set_waker(tw_store *store, void (*wake)(void *context), void *cont
     store->wake_context = context;
 }
 
+static void forget_commit(tw_store *store) {
+    tw_commit *commit = store->submitted;
+    store->submitted = NULL;
+    tw_commit_destroy(commit);
+    tw_held_tend(store);
+}
+
 static void note_written(tw_store *store, uint64_t duration_ns) {
     tw_store_state *state = &store->state;
     state->written++;
     state->written_bytes += tw_commit_size_bytes(store->submitted);
-    if (store->submitted->changes.count) tw_histogram_add(&store->durations, duration_ns / 1000);
+    if (store->submitted->size_bytes) tw_histogram_add(&store->durations, duration_ns / 1000);
     state->p50_ms = tw_histogram_ms(&store->durations, 0.5);
     state->p99_ms = tw_histogram_ms(&store->durations, 0.99);
     state->max_ms = tw_histogram_ms(&store->durations, 1);
-    tw_commit_destroy(store->submitted);
-    store->submitted = NULL;
+    store->submitted->written = true;
+    forget_commit(store);
 }
 
 void tw_store_poll(tw_store *store) {
@@ -213,9 +224,10 @@ void tw_store_poll(tw_store *store) {
     uint64_t duration_ns = store->shared.duration_ns;
     store->state.failures = store->shared.failures;
     store->state.failure = store->shared.failing ? store->failure.message : NULL;
+    store->state.fenced = store->shared.fenced;
     if (store->shared.failing) store->failure = store->shared.failure;
-    fetch_list jobs = store->shared.fetched;
-    store->shared.fetched = (fetch_list){0};
+    tw_fetch_list jobs = store->shared.fetched;
+    store->shared.fetched = (tw_fetch_list){0};
     uv_mutex_unlock(&store->lock);
 
     if (written) note_written(store, duration_ns);
@@ -225,6 +237,7 @@ void tw_store_poll(tw_store *store) {
                   &job->err);
     }
     clear_fetches(&jobs);
+    for (size_t i = 0; i < store->clerks.count; i++) tw_clerk_deliver(store->clerks.items[i]);
 }
 
 const tw_store_state *tw_store_status(const tw_store *store) {
@@ -241,14 +254,32 @@ void tw_store_submit(tw_store *store, tw_commit *commit) {
     store->state.submitted++;
     uv_mutex_lock(&store->lock);
     store->shared.unwritten = commit;
+    store->shared.number++;
     store->shared.due_ns = 0;
     tell_and_unlock(store);
+    tw_held_apply(&store->held, commit);
+}
+
+void tw_store_abandon(tw_store *store) {
+    tw_held_clear(&store->held);
+    if (!store->submitted) return;
+    uv_mutex_lock(&store->lock);
+    if (store->shared.writing) tw_database_interrupt(store->writer, true);
+    while (store->shared.writing) uv_cond_wait(&store->changed, &store->lock);
+    tw_database_interrupt(store->writer, false);
+    store->shared.unwritten = NULL;
+    store->shared.failing = store->shared.fenced = false;
+    uv_mutex_unlock(&store->lock);
+    store->state.submitted--;
+    store->state.failure = NULL;
+    store->state.fenced = false;
+    forget_commit(store);
 }
 
 static tw_status wait_for_commit(tw_store *store, tw_error *err) {
     uv_mutex_lock(&store->lock);
     uint64_t failures = store->shared.failures;
-    while (store->shared.unwritten && store->shared.failures == failures)
+    while (store->shared.unwritten && store->shared.failures == failures && !store->shared.fenced)
         uv_cond_wait(&store->changed, &store->lock);
     tw_status status = store->shared.unwritten ? TW_ERR_SYSTEM : TW_OK;
     if (status != TW_OK) *err = store->shared.failure;
@@ -267,6 +298,8 @@ static const tw_change *unwritten_change(tw_store *store, tw_record_id id) {
 }
 
 tw_status tw_store_get(tw_store *store, tw_record_id id, tw_buffer *out, tw_error *err) {
+    const tw_holding *holding = tw_held_find(&store->held, id.scope, id.kind);
+    if (holding) return tw_held_get(holding, id, out, err);
     const tw_change *change = unwritten_change(store, id);
     if (!change) return tw_tables_get(store->reader, id, out, err);
     if (change->type != TW_PUT) return tw_tables_missing(id, err);
@@ -282,7 +315,7 @@ void tw_store_fetch(tw_store *store, tw_record_id id, tw_fetched *done, void *co
     tw_buffer_append(&job->names, id.kind, strlen(id.kind) + 1);
     tw_buffer_append(&job->names, id.key.data, id.key.size);
     /* It joins the queue even so, to keep its turn. */
-    job->answered = unwritten_change(store, id) != NULL;
+    job->answered = tw_held_find(&store->held, id.scope, id.kind) || unwritten_change(store, id);
     if (job->answered) job->status = tw_store_get(store, id, &job->value, &job->err);
     uv_mutex_lock(&store->lock);
     tw_vec_push(&store->shared.asked, job);
@@ -291,6 +324,8 @@ void tw_store_fetch(tw_store *store, tw_record_id id, tw_fetched *done, void *co
 
 tw_status tw_store_scan(tw_store *store, const char *scope, const char *kind,
                         tw_record_visitor *visit, void *context, tw_error *err) {
+    const tw_holding *holding = tw_held_find(&store->held, scope, kind);
+    if (holding) return tw_held_scan(holding, kind, visit, context, err);
     TW_TRY(wait_for_commit(store, err));
     return tw_tables_scan(store->reader, scope, kind, visit, context, err);
 }
@@ -298,9 +333,5 @@ tw_status tw_store_scan(tw_store *store, const char *scope, const char *kind,
 tw_status tw_store_scan_events(tw_store *store, tw_event_visitor *visit, void *context,
                                tw_error *err) {
     TW_TRY(wait_for_commit(store, err));
-    return tw_tables_scan_events(store->reader, visit, context, err);
-}
-
-tw_status tw_store_backup(const tw_store *store, const char *folder, tw_error *err) {
-    return store->driver->copy(store->claim, folder, err);
+    return tw_tables_scan_events(store->reader, 0, INT64_MAX, visit, context, err);
 }

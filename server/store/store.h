@@ -2,7 +2,10 @@
  * thread, one at a time. One that fails is kept and tried again until it succeeds, so the data is
  * always as some commit left it. Call only from the thread that opened the store.
  *
- * Every read sees every commit submitted before it, written yet or not. */
+ * Every read sees every commit submitted before it, written yet or not.
+ *
+ * A store on PostgreSQL is shared: other servers write to it too. There, a read that is not of a
+ * held scope waits for the network, so a running game uses only fetches, holds and clerk.h. */
 #pragma once
 #include "base/error.h"
 #include "store/commit.h"
@@ -10,17 +13,32 @@
 typedef struct tw_store tw_store;
 
 /* Opens the data in a folder, or makes it, and locks it. Checks all of it first: what is damaged,
- * foreign or of a newer format is refused and left as it is. What is older is migrated. */
+ * foreign or of a newer format is refused and left as it is. What is older is migrated.
+ * At a PostgreSQL URL it locks nothing, and rows are checked only as they are read. */
 tw_status tw_store_open(const char *place, tw_store **out, tw_error *err);
 
-/* Abandons a commit that is failing, and calls no fetch's callback. */
+/* Abandons a commit that is failing, and calls no fetch's callback. A shared store abandons any
+ * commit and job, so it waits for nothing but an attempt to connect: three seconds for each host.
+ */
 void tw_store_close(tw_store *store);
 
-/* `wake` is called on the store's thread whenever tw_store_poll has news. Set it before any commit
- * or fetch. */
+bool tw_store_is_shared(const tw_store *store);
+
+/* The `application_name` of all of a shared store's connections, which no other opening has. */
+const char *tw_store_identity(const tw_store *store);
+
+/* The connection that this thread's reads use, for setting up before a game runs. */
+tw_database *tw_store_database(tw_store *store);
+
+/* Another connection to a shared store, for a thread of the caller's. It connects at its first
+ * statement. Close it before the store. */
+tw_status tw_store_connect(const tw_store *store, tw_database **out, tw_error *err);
+
+/* `wake` is called on the store's threads whenever tw_store_poll has news. Set it before any
+ * commit, fetch or job. */
 void tw_store_set_waker(tw_store *store, void (*wake)(void *context), void *context);
 
-/* Takes in what the store's thread has done, and calls the callbacks of finished fetches. */
+/* Takes in what the store's threads have done, and calls the callbacks of what has finished. */
 void tw_store_poll(tw_store *store);
 
 typedef struct {
@@ -28,6 +46,9 @@ typedef struct {
     uint64_t written_bytes, failures;
     double p50_ms, p99_ms, max_ms; /* From a commit's start until it is on disk. */
     const char *failure;           /* Why the last attempt failed; NULL if it did not. */
+    /* A step has refused the commit, for the reason in `failure`. It has not been written, and will
+     * not be tried again: the store stays busy until it is abandoned. */
+    bool fenced;
 } tw_store_state;
 
 /* As of the last poll, and valid until the next. */
@@ -36,6 +57,10 @@ bool tw_store_is_busy(const tw_store *store);
 
 /* Takes over `commit`, and returns at once. The store must not be busy. */
 void tw_store_submit(tw_store *store, tw_commit *commit);
+
+/* Gives up the submitted commit, if any, which is then not counted as submitted. Unless the store
+ * is fenced, it may have been written, or may be yet. All scopes are released. */
+void tw_store_abandon(tw_store *store);
 
 /* Waits for the submitted commit, if any, to be written or to fail once more. Then polls. */
 tw_status tw_store_flush(tw_store *store, tw_error *err);
@@ -61,6 +86,25 @@ typedef tw_status tw_event_visitor(void *context, uint64_t seq, const char *text
 tw_status tw_store_scan_events(tw_store *store, tw_event_visitor *visit, void *context,
                                tw_error *err);
 
+/* Reads a whole scope of a shared store, at one moment and off this thread. A later tw_store_poll
+ * calls `done`. If that succeeded, gets, fetches and scans of the scope are answered from memory,
+ * and wait for nothing. They see this store's commits, but not their steps or other servers'. To
+ * hold a scope again reads it afresh. */
+typedef void tw_held(void *context, tw_status status, const tw_error *err);
+tw_status tw_store_hold(tw_store *store, const char *scope, tw_held *done, void *context,
+                        tw_error *err);
+
+/* Stops holding a scope, but for its records of `kept_kind`, if that is not NULL. A hold that has
+ * not finished is dropped, and its `done` is not called. */
+void tw_store_release(tw_store *store, const char *scope, const char *kept_kind);
+
 /* Copies the data, as its latest written commit left it, to a new folder that can be opened as a
  * store. Slow; but any thread may call it, and commits go on meanwhile. */
 tw_status tw_store_backup(const tw_store *store, const char *folder, tw_error *err);
+
+/* Copies the data in one place to another, all or nothing. Either may be a folder or a URL. Fails
+ * if a server is using either, or if a game has been saved in `to`. */
+typedef struct {
+    uint64_t records, events;
+} tw_copied;
+tw_status tw_store_copy(const char *from, const char *to, tw_copied *out, tw_error *err);

@@ -201,7 +201,7 @@ TEST(test_store_is_private_and_locked) {
     tw_store *second;
     assert_fails(tw_store_open(f->folder, &second, &err), TW_ERR_SYSTEM, "another server");
     assert_fails(tw_store_open(f->file, &second, &err), TW_ERR_SYSTEM, "Not a directory");
-    assert_fails(tw_store_open("postgresql://x", &second, &err), TW_ERR_UNSUPPORTED, "a folder");
+    assert_fails(tw_store_open("mysql://x", &second, &err), TW_ERR_UNSUPPORTED, "a folder");
 }
 
 static tw_status count_event(void *count, uint64_t seq, const char *text, tw_error *err) {
@@ -312,7 +312,7 @@ TEST(test_store_migrates_all_the_way_or_not_at_all) {
     const tw_driver *driver = &tw_sqlite_driver;
     tw_claim *claim;
     tw_database *database;
-    assert_ok(driver->claim(f->folder, NULL, &claim, &err));
+    assert_ok(driver->claim(f->folder, true, NULL, &claim, &err));
     assert_ok(driver->connect(claim, true, &database, &err));
     tw_migration steps[16] = {0};
     int64_t now = tw_current_format.version, version;
