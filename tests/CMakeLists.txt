@@ -5,18 +5,24 @@ add_library(tw_test_support STATIC ${support})
 target_include_directories(tw_test_support PUBLIC .)
 target_link_libraries(tw_test_support PUBLIC tw_app PkgConfig::cmocka)
 
-# Each test_*.c is a cmocka program, named like map.tiled.
+# Debian's Python is the one that has Debian's protobuf.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Each test_*.c is a cmocka program, named like map.tiled. Some are given a PostgreSQL server.
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source ${programs})
     string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1.\\2" name ${source})
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE tw_test_support)
-    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+    set(command $<TARGET_FILE:${name}>)
+    if(name MATCHES "^(store|cluster)\\.|postgres")
+        list(PREPEND command ${PYTHON} -B tests/e2e/postgres.py)
+    endif()
+    add_test(NAME ${name} COMMAND ${command} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT TILEWARD=$<TARGET_FILE:tileward>)
 endforeach()
 
-# Each test_*.py drives the real program. Debian's Python is the one that has Debian's protobuf.
-find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+# Each test_*.py drives the real program.
 find_program(STOCK_PROTOC protoc REQUIRED)
 add_custom_command(
     OUTPUT ${generated}/tileward_pb2.py
@@ -30,11 +36,14 @@ foreach(script ${scripts})
     add_test(NAME ${name} COMMAND ${PYTHON} -B ${script} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 COST 10
                          ENVIRONMENT "TILEWARD=$<TARGET_FILE:tileward>;PYTHONPATH=${generated}")
+    if(name MATCHES cluster)
+        set_tests_properties(${name} PROPERTIES COST 30)
+    endif()
 endforeach()
 
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(app.checkpoint e2e.castle e2e.hostile e2e.install e2e.js e2e.kills
-                     e2e.limits e2e.soak e2e.viewer PROPERTIES COST 30)
+set_tests_properties(app.checkpoint e2e.castle e2e.conquest e2e.hostile e2e.install e2e.js
+                     e2e.kills e2e.limits e2e.soak e2e.viewer PROPERTIES COST 30)
 
 # These need the viewer's tools. One writes again the generated TypeScript that another reads.
 if(NOT TILEWARD_VIEWER)
