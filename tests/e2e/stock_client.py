@@ -116,10 +116,13 @@ class Client:
     def send(self, **body):
         self.socket.sendall(frame(pb.ClientMessage(**body)))
 
+    def read(self):
+        return read_message(self.stream)
+
     def until(self, condition):
         """Applies messages until one meets the condition, and returns that."""
         deadline = time.monotonic() + PATIENCE_S
-        while time.monotonic() < deadline and (message := read_message(self.stream)) is not None:
+        while time.monotonic() < deadline and (message := self.read()) is not None:
             self.apply(message)
             if condition(message):
                 return message
