@@ -14,82 +14,29 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from harness import PATIENCE_S, TILEWARD, Server, wait_for, write_map  # noqa: E402
+from harness import PATIENCE_S, TILEWARD, Server, wait_for  # noqa: E402
+from ledger import RULES, Ledger, any_write, require, write_maps, write_secret  # noqa: E402
 
 MAPS = ("east", "west")
-BANK = 1000000  # As in kills.lua.
-SIDE = 8
 WINDOW = 32  # Calls that may be awaiting their answers.
-
-
-def require(holds, *why):
-    if not holds:
-        raise AssertionError(" ".join(map(str, why)))
-
-
-def write_maps(folder):
-    """Each has a portal in most directions from its spawn, and a region around that."""
-    def thing(name, kind, x, y, size, properties=""):
-        return (f'<object name="{name}" type="{kind}" x="{x * 16}" y="{y * 16}" '
-                f'width="{size * 16}" height="{size * 16}">{properties}</object>')
-
-    for name, other in zip(MAPS, reversed(MAPS)):
-        link = f'<properties><property name="to_map" value="{other}"/></properties>'
-        things = thing("square", "region", 3, 3, 2) + "".join(
-            thing("", "portal", x, y, 1, link) for x in (2, 3.5, 5) for y in (2, 5))
-        path = write_map(folder / f"{name}.tmx", SIDE, spawn=(4, 4))
-        path.write_text(path.read_text().replace("</objectgroup>", things + "</objectgroup>"))
-        yield path
-
-
-class Ledger:
-    """The game as its events tell it."""
-
-    def __init__(self):
-        self.seq, self.counts = 0, Counter()
-        self.gold = Counter({f"bank@{name}": BANK for name in MAPS})
-        self.paid, self.online, self.map_of, self.id_of = set(), set(), {}, {}
-
-    def read(self, event):
-        require(event["seq"] == self.seq + 1, "event", event, "follows number", self.seq)
-        self.seq += 1
-        kind, data = event["type"], event.get("data")
-        self.counts[kind] += 1
-        if kind == "gold":
-            self.gold[data["from"]] -= data["amount"]
-            self.gold[data["to"]] += data["amount"]
-            if "write" in data:
-                require(data["write"] not in self.paid, "a write was applied twice:", event)
-                self.paid.add(data["write"])
-        elif kind in ("player.joined", "player.moved", "player.left"):
-            player, was_on = data["player"], data.get("from", event["map"])
-            require(self.id_of.setdefault(data["name"], player) == player, "a new id:", event)
-            require((player in self.online) == (kind != "player.joined"), "out of turn:", event)
-            require(self.map_of.get(player, was_on) == was_on, "on the wrong map:", event)
-            self.map_of[player] = event["map"]
-            (self.online.discard if kind == "player.left" else self.online.add)(player)
 
 
 class Trial:
     def __init__(self, folder, seed, bots):
         self.folder, self.rng, self.bots = folder, random.Random(seed), bots
-        self.maps = list(write_maps(folder))
-        self.secret = folder / "secret"
-        self.secret.write_text(self.rng.randbytes(32).hex())
-        self.secret.chmod(0o600)
-        self.ledger = Ledger()
+        self.maps = list(write_maps(folder, MAPS))
+        self.secret = write_secret(folder)
+        self.ledger = Ledger(MAPS)
         self.writes = self.acknowledged = self.repeated = 0
         self.unanswered = {}  # Writes by number, in order.
-        self.must_be_paid, self.tiles = set(), {}
         self.restart_ms = []
 
     def start(self):
         settings = (f"data={self.folder / 'data'}", f"auth.secret_file={self.secret}",
-                    f"rules.file={Path(__file__).with_suffix('.lua')}", "tick.rate=60",
+                    f"rules.file={RULES}", "tick.rate=60",
                     "io.threads=1", "limits.shed_load=false", "player.speed=12",
                     "events.kept=4000")
         began = time.monotonic()
@@ -99,18 +46,10 @@ class Trial:
 
     def next_write(self):
         self.writes += 1
-        params = {"map": self.rng.choice(MAPS), "idempotency_key": f"write {self.writes}"}
-        if self.rng.random() < 0.5:
-            return "pay", {**params, "write": self.writes}
-        return "tile.set", {**params, "layer": "ground", "x": self.rng.randrange(SIDE),
-                            "y": self.rng.randrange(SIDE), "gid": self.rng.randrange(1, 5)}
+        return any_write(self.rng, self.rng.choice(MAPS), self.writes)
 
     def note_answer(self, number):
-        method, params = self.unanswered.pop(number)
-        if method == "pay":
-            self.must_be_paid.add(number)
-        else:
-            self.tiles[params["map"], params["x"], params["y"]] = params["gid"]
+        self.ledger.acknowledge(*self.unanswered.pop(number))
 
     def load(self, server, seconds, writing):
         """Kills the server after that long, and then takes the answers that it had sent."""
@@ -159,7 +98,6 @@ class Trial:
                             self.ledger.read(event)
 
     def audit(self, server):
-        ledger = self.ledger
         for number, (method, params) in list(self.unanswered.items()):
             server.call(method, **params)
             self.note_answer(number)
@@ -167,32 +105,7 @@ class Trial:
         wait_for(lambda: len(server.call("player.list")) >= self.bots)
         names = [player["name"] for player in server.call("player.list")]
         require(len(names) == len(set(names)) == self.bots, "a player is doubled:", names)
-
-        held = Counter()
-        for name in MAPS:
-            books = server.call("audit", map=name)
-            require(books["ghosts"] == 0, "the rules of", name, "still list bodies that are gone")
-            held.update(books["gold"])
-        # A write is answered only once all before it is on disk, and so may be read.
-        for name in MAPS:
-            server.call("tile.set", map=name, layer="walls", x=0, y=0, gid=0)
-        while events := server.call("event.list", after=ledger.seq):
-            for event in events:
-                ledger.read(event)
-        total = sum(held.values())
-        require(total == BANK * len(MAPS), "the total is off by", total - BANK * len(MAPS))
-        wrong = {name: (held[name], ledger.gold[name]) for name in {*held, *ledger.gold}
-                 if held[name] != ledger.gold[name]}
-        require(not wrong, "the state and the events disagree:", wrong)
-        ledger.gold = +ledger.gold
-        require(len(ledger.online) == self.bots, "the events have online:", ledger.online)
-        require(self.must_be_paid <= ledger.paid, "lost writes:", self.must_be_paid - ledger.paid)
-        self.must_be_paid.clear()
-
-        gids = {name: server.call("tile.query", map=name, layer="ground", x=0, y=0, width=SIDE,
-                                  height=SIDE)["gids"] for name in MAPS}
-        for (name, x, y), gid in self.tiles.items():
-            require(gids[name][y][x] == gid, "a lost edit at", name, x, y)
+        self.ledger.audit(server.call, self.bots)
 
     def live(self, last):
         server = self.start()

@@ -1,5 +1,5 @@
--- The rules of both maps in kills.py. Gold moves, on every tick, among holders that are each saved
--- in another way, and each move is an event.
+-- The rules of every map in ledger.py. Gold moves, on every tick, among holders that are each saved
+-- in another way, and each move is an event, with a number of its map's.
 
 local state = tw.state
 local BANK, CHESTS = 1000000, 12
@@ -41,7 +41,10 @@ end
 local function move(from, to, amount, write)
   add(from, -amount)
   add(to, amount)
-  tw.event.emit("gold", {data = {from = from.name, to = to.name, amount = amount, write = write}})
+  state.moves = state.moves + 1
+  tw.event.emit("gold", {
+    data = {from = from.name, to = to.name, amount = amount, write = write, number = state.moves},
+  })
 end
 
 local function any(list)
@@ -64,13 +67,16 @@ function tw.timers.trade()
     tw.entity.remove(last.body)
   end
   local players = tw.player.list()
-  if #players > 0 and math.random() < 0.05 then tw.player.kick(any(players).id) end
+  if #players > 0 and not state.steady and math.random() < 0.05 then
+    tw.player.kick(any(players).id)
+  end
 end
 
 function tw.on.load(e)
-  state.running = false -- Until the audit is over.
+  if not state.steady then state.running = false end -- Until the audit is over.
   if not e.first then return end
   state.map, state.bank, state.purses, state.here, state.inside = e.map, BANK, {}, {}, {}
+  state.moves = 0
   tw.timer.every(0.01, "trade")
 end
 
@@ -95,8 +101,15 @@ function tw.on.exit(e)
   if e.name == "square" then state.inside[e.entity] = nil end
 end
 
-tw.method("go", {summary = "Start trade and travel."}, function()
-  state.running = true
+tw.method("go", {
+  summary = "Start trade and travel.",
+  params = {{name = "steady", type = "boolean", summary = "Kick nobody, and outlast a restart."}},
+}, function(p)
+  state.running, state.steady = true, p.steady
+end)
+
+tw.method("halt", {summary = "Stop trade and travel."}, function()
+  state.running = false
 end)
 
 tw.method("pay", {
