@@ -248,7 +248,7 @@ static void on_connected(uv_connect_t *request, int status) {
     uv_read_start(bot->outbox.stream, on_allocate, on_read);
     tw_bot_hub *hub = bot->hub;
     if (hub->host) {
-        tw_tunnel_open(&bot->tunnel, hub->host, hub->path, &hub->outgoing);
+        tw_tunnel_open(&bot->tunnel, hub->framer, hub->host, hub->path, &hub->outgoing);
         send_all(bot, &hub->outgoing);
     } else {
         bot->connected = true;

@@ -2,7 +2,9 @@
 
 #include <uv.h>
 
-void tw_tunnel_open(tw_tunnel *tunnel, const char *host, const char *path, tw_buffer *out) {
+void tw_tunnel_open(tw_tunnel *tunnel, tw_framer *framer, const char *host, const char *path,
+                    tw_buffer *out) {
+    tunnel->framer = framer;
     uv_random(NULL, NULL, tunnel->nonce, sizeof tunnel->nonce, 0, NULL);
     tw_handshake_ask(host, path, tunnel->nonce, out);
 }
@@ -39,7 +41,7 @@ tw_status tw_tunnel_receive(tw_tunnel *tunnel, tw_bytes bytes, tw_buffer *stream
     if (status == TW_OK && size) status = tw_handshake_check(&head, tunnel->nonce, err);
     tw_http_head_clear(&head);
     if (status != TW_OK || !size) return status;
-    tunnel->frames = tw_websocket_create(TW_WEBSOCKET_CLIENT);
+    tunnel->frames = tw_websocket_create(tunnel->framer);
     status =
         take_frames(tunnel, (tw_bytes){held->items + size, held->count - size}, stream, out, err);
     tw_vec_clear(held);

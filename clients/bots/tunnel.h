@@ -5,6 +5,7 @@
 
 /* A zeroed one is closed. */
 typedef struct {
+    tw_framer *framer;
     tw_websocket *frames; /* NULL until the server has agreed. */
     uint8_t nonce[TW_HANDSHAKE_NONCE_BYTES];
     tw_buffer response;
@@ -12,7 +13,8 @@ typedef struct {
 } tw_tunnel;
 
 /* Appends the request to `out`. */
-void tw_tunnel_open(tw_tunnel *tunnel, const char *host, const char *path, tw_buffer *out);
+void tw_tunnel_open(tw_tunnel *tunnel, tw_framer *framer, const char *host, const char *path,
+                    tw_buffer *out);
 void tw_tunnel_clear(tw_tunnel *tunnel);
 
 /* Appends to `stream` what the bytes carry, and to `out` what must be sent back. */

@@ -3,17 +3,27 @@
 #include <openssl/rand.h>
 #include <wslay/wslay.h>
 
+/* It takes 8 kB, which is too much to keep for each socket, and to fetch for each small input. */
+typedef struct {
+    wslay_event_context_ptr events;
+    tw_websocket *user;
+} reader;
+
 struct tw_framer {
     wslay_frame_context_ptr frames;
     bool masks;
     tw_buffer *out;
+    reader *spare;
 };
 
 struct tw_websocket {
-    wslay_event_context_ptr events;
+    tw_framer *framer;
+    reader *reader; /* NULL between messages. */
     tw_websocket_state state;
-    uint64_t message_bytes, limit_bytes;
-    bool in_data; /* The frame being read is part of the stream. */
+    uint64_t message_bytes;
+    uint64_t due_bytes; /* Those of the frames that have begun, less those fed. It may wrap. */
+    bool in_data;       /* The frame being read is part of the stream. */
+    bool in_message;    /* More fragments are to come. */
 
     /* The arguments of the call in progress. */
     tw_bytes input;
@@ -25,6 +35,12 @@ struct tw_websocket {
 /* With our callbacks, wslay fails only for want of memory. */
 static void must(bool succeeded) {
     if (!succeeded) tw_allocated(NULL);
+}
+
+static void destroy_reader(reader *done) {
+    if (!done) return;
+    wslay_event_context_free(done->events);
+    free(done);
 }
 
 static ssize_t write_frame(const uint8_t *data, size_t size, int flags, void *framer) {
@@ -50,6 +66,7 @@ tw_framer *tw_framer_create(tw_websocket_side side) {
 void tw_framer_destroy(tw_framer *framer) {
     if (!framer) return;
     wslay_frame_context_free(framer->frames);
+    destroy_reader(framer->spare);
     free(framer);
 }
 
@@ -68,7 +85,7 @@ void tw_framer_add(tw_framer *framer, tw_bytes payload, tw_buffer *out) {
 static ssize_t read_input(wslay_event_context_ptr events, uint8_t *out, size_t room, int flags,
                           void *context) {
     (void)flags;
-    tw_websocket *socket = context;
+    tw_websocket *socket = ((reader *)context)->user;
     size_t size = TW_MIN(room, socket->input.size);
     if (!size || socket->state != TW_WEBSOCKET_OPEN) {
         wslay_event_set_error(events, WSLAY_ERR_WOULDBLOCK);
@@ -80,16 +97,16 @@ static ssize_t read_input(wslay_event_context_ptr events, uint8_t *out, size_t r
 }
 
 static ssize_t write_control(wslay_event_context_ptr events, const uint8_t *data, size_t size,
-                             int flags, void *socket) {
+                             int flags, void *context) {
     (void)events;
     (void)flags;
-    tw_buffer_append(((tw_websocket *)socket)->out, data, size);
+    tw_buffer_append(((reader *)context)->user->out, data, size);
     return (ssize_t)size;
 }
 
-static int mask_control(wslay_event_context_ptr events, uint8_t *mask, size_t size, void *socket) {
+static int mask_control(wslay_event_context_ptr events, uint8_t *mask, size_t size, void *unused) {
     (void)events;
-    return make_mask(mask, size, socket);
+    return make_mask(mask, size, unused);
 }
 
 static void pass_on(tw_websocket *socket, tw_bytes piece) {
@@ -100,14 +117,22 @@ static void pass_on(tw_websocket *socket, tw_bytes piece) {
 static void on_frame(wslay_event_context_ptr events,
                      const struct wslay_event_on_frame_recv_start_arg *frame, void *context) {
     (void)events;
-    tw_websocket *socket = context;
+    tw_websocket *socket = ((reader *)context)->user;
     if (socket->state != TW_WEBSOCKET_OPEN) return;
+    /* wslay refuses a length that is not in its shortest form. */
+    bool serves = !socket->framer->masks;
+    uint64_t length = frame->payload_length;
+    socket->due_bytes += (length < 126           ? 2U
+                          : length <= UINT16_MAX ? 4U
+                                                 : 10U) +
+                         4U * serves + length;
+    if (!wslay_is_ctrl_frame(frame->opcode)) socket->in_message = !frame->fin;
     socket->in_data = !wslay_is_ctrl_frame(frame->opcode) && frame->payload_length;
     if (frame->opcode == WSLAY_BINARY_FRAME) socket->message_bytes = 0;
     if (socket->in_data) socket->message_bytes += frame->payload_length;
     if (frame->opcode == WSLAY_TEXT_FRAME)
         socket->state = TW_WEBSOCKET_TEXT;
-    else if (socket->message_bytes > socket->limit_bytes)
+    else if (socket->message_bytes > (serves ? TW_WEBSOCKET_MESSAGE_MAX_BYTES : UINT32_MAX))
         socket->state = TW_WEBSOCKET_TOO_LARGE;
     else if (!socket->in_data)
         pass_on(socket, (tw_bytes){0});
@@ -116,33 +141,56 @@ static void on_frame(wslay_event_context_ptr events,
 static void on_piece(wslay_event_context_ptr events,
                      const struct wslay_event_on_frame_recv_chunk_arg *piece, void *context) {
     (void)events;
-    tw_websocket *socket = context;
+    tw_websocket *socket = ((reader *)context)->user;
     if (socket->in_data && piece->data_length)
         pass_on(socket, (tw_bytes){piece->data, piece->data_length});
 }
 
-tw_websocket *tw_websocket_create(tw_websocket_side side) {
+static reader *create_reader(bool serves) {
     static const struct wslay_event_callbacks callbacks = {.recv_callback = read_input,
                                                            .send_callback = write_control,
                                                            .genmask_callback = mask_control,
                                                            .on_frame_recv_start_callback = on_frame,
                                                            .on_frame_recv_chunk_callback =
                                                                on_piece};
-    tw_websocket *socket = tw_alloc(1, sizeof *socket);
-    bool serves = side == TW_WEBSOCKET_SERVER;
+    reader *made = tw_alloc(1, sizeof *made);
     must((serves ? wslay_event_context_server_init
-                 : wslay_event_context_client_init)(&socket->events, &callbacks, socket) == 0);
+                 : wslay_event_context_client_init)(&made->events, &callbacks, made) == 0);
     /* Or it would allocate whatever length a frame declares. It then allocates only for control
      * frames, and the limit is checked in on_frame, which can say that this was the fault. */
-    wslay_event_config_set_no_buffering(socket->events, 1);
-    wslay_event_config_set_max_recv_msg_length(socket->events, UINT64_MAX);
-    socket->limit_bytes = serves ? TW_WEBSOCKET_MESSAGE_MAX_BYTES : UINT32_MAX;
+    wslay_event_config_set_no_buffering(made->events, 1);
+    wslay_event_config_set_max_recv_msg_length(made->events, UINT64_MAX);
+    return made;
+}
+
+static wslay_event_context_ptr borrow_reader(tw_websocket *socket) {
+    if (!socket->reader) {
+        tw_framer *framer = socket->framer;
+        socket->reader = framer->spare ? framer->spare : create_reader(!framer->masks);
+        socket->reader->user = socket;
+        framer->spare = NULL;
+    }
+    return socket->reader->events;
+}
+
+static void return_reader_if_idle(tw_websocket *socket) {
+    if (socket->state != TW_WEBSOCKET_OPEN || socket->due_bytes || socket->in_message ||
+        wslay_event_want_write(socket->reader->events))
+        return;
+    destroy_reader(socket->framer->spare);
+    socket->framer->spare = socket->reader;
+    socket->reader = NULL;
+}
+
+tw_websocket *tw_websocket_create(tw_framer *framer) {
+    tw_websocket *socket = tw_alloc(1, sizeof *socket);
+    socket->framer = framer;
     return socket;
 }
 
 void tw_websocket_destroy(tw_websocket *socket) {
     if (!socket) return;
-    wslay_event_context_free(socket->events);
+    destroy_reader(socket->reader);
     free(socket);
 }
 
@@ -152,20 +200,24 @@ tw_websocket_state tw_websocket_feed(tw_websocket *socket, tw_bytes input,
     socket->input = input;
     socket->take = take;
     socket->context = context;
+    socket->due_bytes -= input.size;
+    wslay_event_context_ptr events = borrow_reader(socket);
     bool failed = false;
     /* It may return with input left, when a frame's header is cut by the end of its own buffer. */
-    do failed = wslay_event_recv(socket->events) != 0 || !wslay_event_want_read(socket->events);
+    do failed = wslay_event_recv(events) != 0 || !wslay_event_want_read(events);
     while (!failed && socket->input.size && socket->state == TW_WEBSOCKET_OPEN);
     if (failed && socket->state == TW_WEBSOCKET_OPEN)
-        socket->state = wslay_event_get_close_received(socket->events) ? TW_WEBSOCKET_CLOSED
-                                                                       : TW_WEBSOCKET_MALFORMED;
+        socket->state =
+            wslay_event_get_close_received(events) ? TW_WEBSOCKET_CLOSED : TW_WEBSOCKET_MALFORMED;
+    return_reader_if_idle(socket);
     return socket->state;
 }
 
 void tw_websocket_add_pongs(tw_websocket *socket, tw_buffer *out) {
-    if (socket->state != TW_WEBSOCKET_OPEN || !wslay_event_want_write(socket->events)) return;
+    if (socket->state != TW_WEBSOCKET_OPEN || !socket->reader) return;
     socket->out = out;
-    wslay_event_send(socket->events);
+    wslay_event_send(socket->reader->events);
+    return_reader_if_idle(socket);
 }
 
 void tw_websocket_add_close(tw_websocket *socket, tw_buffer *out) {
@@ -173,7 +225,9 @@ void tw_websocket_add_close(tw_websocket *socket, tw_buffer *out) {
     uint16_t code = socket->state == TW_WEBSOCKET_TEXT        ? WSLAY_CODE_UNSUPPORTED_DATA
                     : socket->state == TW_WEBSOCKET_TOO_LARGE ? WSLAY_CODE_MESSAGE_TOO_BIG
                                                               : WSLAY_CODE_NORMAL_CLOSURE;
-    wslay_event_queue_close(socket->events, code, NULL, 0);
+    if (socket->state == TW_WEBSOCKET_OPEN) socket->state = TW_WEBSOCKET_STOPPED;
+    wslay_event_context_ptr events = borrow_reader(socket);
+    wslay_event_queue_close(events, code, NULL, 0);
     socket->out = out;
-    wslay_event_send(socket->events);
+    wslay_event_send(events);
 }

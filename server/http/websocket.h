@@ -32,7 +32,8 @@ typedef enum {
     TW_WEBSOCKET_MALFORMED,
 } tw_websocket_state;
 
-tw_websocket *tw_websocket_create(tw_websocket_side side);
+/* It is on the side of `framer`, which lends it memory, and must last while it is fed or closed. */
+tw_websocket *tw_websocket_create(tw_framer *framer);
 void tw_websocket_destroy(tw_websocket *socket);
 
 /* Calls `take` with each piece of the stream as it comes, until it returns false. A frame that

@@ -504,7 +504,7 @@ tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
         .feed.seat = {slot * hub->shared->config.threads + hub->thread_index, hub->last_serial},
         .outbox = {.stream = (uv_stream_t *)&connection->tcp, .on_progress = on_progress},
         .since_ms = hub->now_ms,
-        .websocket = newcomer->is_websocket ? tw_websocket_create(TW_WEBSOCKET_SERVER) : NULL,
+        .websocket = newcomer->is_websocket ? tw_websocket_create(hub->framer) : NULL,
         .peer = newcomer->peer,
         .may_resume = true,
         .hub = hub,

@@ -138,13 +138,12 @@ static bool collect(void *stream, tw_bytes piece) {
     return true;
 }
 
-TEST(test_websocket_carries_a_stream_however_it_is_cut) {
+TEST(test_websockets_that_share_a_framer_carry_their_streams_however_they_are_cut) {
     for (uint64_t seed = 1; seed <= 40; seed++) {
         tw_random random = {seed};
         tw_framer *framer = tw_framer_create(seed % 2 ? TW_WEBSOCKET_CLIENT : TW_WEBSOCKET_SERVER);
-        tw_websocket *far =
-            tw_websocket_create(seed % 2 ? TW_WEBSOCKET_SERVER : TW_WEBSOCKET_CLIENT);
-        tw_buffer sent = {0}, wire = {0}, got = {0};
+        tw_framer *far = tw_framer_create(seed % 2 ? TW_WEBSOCKET_SERVER : TW_WEBSOCKET_CLIENT);
+        tw_buffer sent = {0}, wire = {0};
         for (int i = 0; i < 60; i++) {
             size_t size =
                 1 + tw_random_below(&random, i ? 1U << tw_random_below(&random, 12) : 99999);
@@ -153,19 +152,28 @@ TEST(test_websocket_carries_a_stream_however_it_is_cut) {
                 payload[at] = (uint8_t)tw_random_below(&random, 256);
             tw_framer_add(framer, (tw_bytes){payload, size}, &wire);
         }
-        for (size_t at = 0, size; at < wire.count; at += size) {
-            size = 1 + tw_random_below(&random, 1U << tw_random_below(&random, 16));
-            size = TW_MIN(size, wire.count - at);
-            assert_int_equal(
-                tw_websocket_feed(far, (tw_bytes){wire.items + at, size}, collect, &got),
-                TW_WEBSOCKET_OPEN);
+        struct {
+            tw_websocket *socket;
+            size_t at;
+            tw_buffer got;
+        } ends[] = {{tw_websocket_create(far)}, {tw_websocket_create(far)}};
+        for (size_t turn = 0; ends[0].at + ends[1].at < 2 * wire.count; turn = !turn) {
+            size_t size = 1 + tw_random_below(&random, 1U << tw_random_below(&random, seed % 16));
+            tw_bytes piece = {wire.items + ends[turn].at, TW_MIN(size, wire.count - ends[turn].at)};
+            ends[turn].at += piece.size;
+            assert_int_equal(tw_websocket_feed(ends[turn].socket, piece, collect, &ends[turn].got),
+                             TW_WEBSOCKET_OPEN);
         }
-        require(got.count == sent.count && memcmp(got.items, sent.items, got.count) == 0, "seed %d",
-                (int)seed);
+        for (size_t i = 0; i < TW_COUNT(ends); i++) {
+            tw_buffer *got = &ends[i].got;
+            require(got->count == sent.count && memcmp(got->items, sent.items, got->count) == 0,
+                    "seed %d", (int)seed);
+            tw_vec_clear(got);
+            tw_websocket_destroy(ends[i].socket);
+        }
         tw_vec_clear(&sent);
         tw_vec_clear(&wire);
-        tw_vec_clear(&got);
-        tw_websocket_destroy(far);
+        tw_framer_destroy(far);
         tw_framer_destroy(framer);
     }
 }
