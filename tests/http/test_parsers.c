@@ -178,8 +178,9 @@ TEST(test_websockets_that_share_a_framer_carry_their_streams_however_they_are_cu
     }
 }
 
-RUN_TESTS(cmocka_unit_test(test_proxy_headers_are_read_however_they_arrive),
-          cmocka_unit_test(test_proxy_headers_that_are_malformed_are_refused),
-          cmocka_unit_test(test_proxy_hops_are_believed_only_as_far_as_they_are_trusted),
-          cmocka_unit_test(test_origins_are_the_listed_ones_and_the_servers_own),
-          cmocka_unit_test(test_websocket_carries_a_stream_however_it_is_cut))
+RUN_TESTS(
+    cmocka_unit_test(test_proxy_headers_are_read_however_they_arrive),
+    cmocka_unit_test(test_proxy_headers_that_are_malformed_are_refused),
+    cmocka_unit_test(test_proxy_hops_are_believed_only_as_far_as_they_are_trusted),
+    cmocka_unit_test(test_origins_are_the_listed_ones_and_the_servers_own),
+    cmocka_unit_test(test_websockets_that_share_a_framer_carry_their_streams_however_they_are_cut))
