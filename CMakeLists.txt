@@ -77,8 +77,8 @@ tileward_folder(net server/net tw_http tw_stream PkgConfig::liburing)
 tileward_folder(control server/control tw_base PkgConfig::libxxhash)
 tileward_folder(api server/api tw_realm tw_control)
 tileward_folder(rules server/rules tw_api PkgConfig::lua5.4)
-tileward_folder(store server/store tw_base PkgConfig::libpq PkgConfig::libxxhash
-                PkgConfig::sqlite3)
+tileward_folder(store server/store tw_base PkgConfig::libcrypto PkgConfig::libpq
+                PkgConfig::libxxhash PkgConfig::sqlite3)
 tileward_folder(save server/save tw_rules tw_store)
 tileward_folder(cluster server/cluster tw_save)
 tileward_folder(client clients/c tw_proto)

@@ -11,6 +11,7 @@ tw_status tw_command_health(int argc, char **argv, tw_error *err);
 tw_status tw_command_bots(int argc, char **argv, tw_error *err);
 tw_status tw_command_token(int argc, char **argv, tw_error *err);
 tw_status tw_command_replay(int argc, char **argv, tw_error *err);
+tw_status tw_command_data(int argc, char **argv, tw_error *err);
 tw_status tw_command_map(int argc, char **argv, tw_error *err);
 
 /* Calls `take` with each option's `val` and argument, leaving the other words from argv[optind].

@@ -16,8 +16,8 @@ static const struct command {
 } commands[] = {
     {"serve", tw_command_serve,
      "tileward serve [MAP...] [--config FILE] [--set KEY=VALUE]... [--listen HOST:PORT]\n"
-     "               [--http HOST:PORT] [--metrics HOST:PORT] [--control PATH] [--data DIR]\n"
-     "               [--record FILE]\n"
+     "               [--http HOST:PORT] [--metrics HOST:PORT] [--control PATH]\n"
+     "               [--data DIR | postgresql://...] [--record FILE]\n"
      "    Run maps, on 127.0.0.1:7400 unless told otherwise.\n"},
     {"ctl", tw_command_ctl,
      "tileward ctl [--control PATH] [--json] METHOD [KEY=VALUE]...\n"
@@ -47,6 +47,10 @@ static const struct command {
      "tileward token ACCOUNT... [--name NAME] [--guild NAME] [--role player|watcher|admin]\n"
      "               [--map NAME] [--seconds 300] [--secret-file FILE] [--audience tileward]\n"
      "    Print a ticket for each account. It also takes --config and --set.\n"},
+    {"data", tw_command_data,
+     "tileward data copy FROM TO\n"
+     "    Copy a saved game that is not being served. Each place is a folder or a postgresql:// "
+     "URL.\n"},
     {"help", run_help,
      "tileward help [config | control | metrics | lua | luals]\n"
      "    Show this, the settings, the control methods, the metrics, or what rules can use.\n"},

@@ -2,13 +2,19 @@
 #pragma once
 #include "store/commit.h"
 
-/* `number` must rise with each commit of the writer that has that `identity`. A commit that is
- * found to have been written already succeeds, and none of it is run again. */
-tw_status tw_bulk_write(tw_database *database, const char *identity, int64_t number,
-                        const tw_commit *commit, tw_error *err);
+typedef struct {
+    const char *identity;
+    int64_t number;  /* Of the commit in hand. It must rise with each. */
+    int64_t written; /* Of the last that succeeded. */
+} tw_writer;
+
+/* A commit that is found to have been written already succeeds, and none of it is run again. Fails
+ * with TW_ERR_BLOCKED if the database lacks an earlier one, on which this one builds. */
+tw_status tw_bulk_write(tw_database *database, tw_writer *writer, const tw_commit *commit,
+                        tw_error *err);
 
 /* Only a commit's changes, within a transaction. */
 tw_status tw_bulk_apply(tw_database *database, const tw_commit *commit, tw_error *err);
 
-/* Forgets the numbers of writers that have long been silent. */
+/* Forgets the numbers of writers that have long been gone. */
 tw_status tw_bulk_tidy(tw_database *database, tw_error *err);

@@ -32,22 +32,9 @@ struct tw_commit {
 /* The last change that bears on a record, or NULL. Nothing may be added to the commit after. */
 const tw_change *tw_commit_find(tw_commit *commit, tw_record_id id);
 
-/* The commit's changes, but for each put or delete that a later change undoes. The others come
- * first, and then these in the order of their ids. Clear the result. */
+/* The commit's changes, but for those that a later one undoes. So drops may be applied first, and
+ * the rest in any order. Puts and deletes are in the order of their ids. Clear the result. */
 tw_change_list tw_commit_outcome(const tw_commit *commit);
 
 tw_status tw_commit_run_steps(const tw_commit *commit, unsigned stage, tw_database *database,
                               tw_error *err);
-
-#define TW_OR_REPLACE                                                                              \
-    "ON CONFLICT (scope, kind, key) DO UPDATE SET value = excluded.value, checksum = "             \
-    "excluded.checksum"
-
-/* The columns of the record or event that a change names. */
-void tw_tables_row(const tw_change *change, tw_sql_value row[static 5]);
-
-/* Sends one change, within a transaction. */
-tw_status tw_tables_apply(tw_database *database, const tw_change *change, tw_error *err);
-
-/* Writes a commit, row by row, to a database that is not shared. */
-tw_status tw_tables_write(tw_database *database, const tw_commit *commit, tw_error *err);

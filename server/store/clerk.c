@@ -1,6 +1,7 @@
 #include "store/inside.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 

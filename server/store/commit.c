@@ -153,8 +153,13 @@ const tw_change *tw_commit_find(tw_commit *commit, tw_record_id id) {
 
 tw_change_list tw_commit_outcome(const tw_commit *commit) {
     tw_change_list outcome = {0};
-    TW_EACH (change, &commit->changes)
-        if (!names_a_record(change)) tw_vec_push(&outcome, change);
+    uint64_t dropped_seq = 0;
+    for (size_t i = commit->changes.count; i--;) {
+        const tw_change *change = &commit->changes.items[i];
+        if (change->type == TW_DROP_EVENTS) dropped_seq = TW_MAX(dropped_seq, change->seq);
+        if (change->type == TW_ADD_EVENT ? change->seq > dropped_seq : !names_a_record(change))
+            tw_vec_push(&outcome, change);
+    }
     tw_change_index index = build_index(commit);
     for (size_t i = 0; i < index.by_id.count; i++) {
         const tw_change *change = index.by_id.items[i];

@@ -6,7 +6,7 @@
 typedef struct {
     const char *scope; /* A map's name, or "" for the realm. */
     const char *kind;  /* Such as "entity". */
-    tw_bytes key;      /* Any bytes, or none. Keys sort as memcmp has them. */
+    tw_bytes key;      /* Any bytes, or none. Keys sort as memcmp has their first 1,024. */
 } tw_record_id;
 
 /* Writes `number` so that keys sort as numbers do. The key borrows `room`. */

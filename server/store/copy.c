@@ -1,9 +1,9 @@
 /* Backups, and copying from one place to another. Rows go a page at a time, from one moment of the
  * source into one transaction of the target, and each is checked on the way. */
 #include "store/bulk.h"
-#include "store/change.h"
 #include "store/format.h"
 #include "store/inside.h"
+#include "store/rows.h"
 #include "store/tables.h"
 
 enum { PAGE_ROWS = 2000 };
@@ -35,7 +35,7 @@ static tw_status write_page(const copying *job, tw_error *err) {
         TW_TRY(tw_bulk_apply(job->to, job->page, err));
         return tw_database_run(job->to, err, "SELECT"); /* So that pages do not pile up unsent. */
     }
-    TW_EACH (change, &job->page->changes) TW_TRY(tw_tables_apply(job->to, change, err));
+    TW_EACH (change, &job->page->changes) TW_TRY(tw_rows_apply(job->to, change, err));
     return TW_OK;
 }
 

@@ -8,15 +8,16 @@ static const tw_migration migrations[] = {
     {{"CREATE TABLE tileward_format (version BIGINT NOT NULL, commits BIGINT NOT NULL)",
       "INSERT INTO tileward_format VALUES (0, 0)",
       "CREATE TABLE records (scope TEXT NOT NULL, kind TEXT NOT NULL, key BYTEA NOT NULL, "
-      "value BYTEA NOT NULL, checksum BIGINT NOT NULL, PRIMARY KEY (scope, kind, key))",
+      "value BYTEA NOT NULL, checksum BIGINT NOT NULL, key_end BYTEA NOT NULL, "
+      "PRIMARY KEY (scope, kind, key))",
       "CREATE TABLE events (seq BIGINT PRIMARY KEY, event TEXT NOT NULL, "
       "checksum BIGINT NOT NULL)"},
      /* Room left in each page lets a record be rewritten without touching the index. */
      .shared_statements =
          {"ALTER TABLE records ALTER scope TYPE TEXT COLLATE \"C\", "
           "ALTER kind TYPE TEXT COLLATE \"C\", SET (fillfactor = 70)",
-          "CREATE TABLE writers (identity TEXT PRIMARY KEY, commits BIGINT NOT NULL, "
-          "written TIMESTAMPTZ NOT NULL)",
+          "CREATE TABLE writers (identity TEXT PRIMARY KEY, latest BIGINT NOT NULL, "
+          "previous BIGINT NOT NULL, written TIMESTAMPTZ NOT NULL)",
           "CREATE TABLE tileward_parts (part TEXT PRIMARY KEY, statements BIGINT NOT NULL)",
           "CREATE TABLE last_event AS SELECT 0::bigint AS seq"}},
 };

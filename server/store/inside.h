@@ -1,6 +1,7 @@
 /* The inside of a store, for its own files. */
 #pragma once
 #include "base/histogram.h"
+#include "store/bulk.h"
 #include "store/clerk.h"
 #include "store/driver.h"
 #include "store/held.h"
@@ -13,7 +14,8 @@ struct tw_store {
     tw_claim *claim;
     tw_database *writer; /* The store's thread has this one, and its owner the other. */
     tw_database *reader;
-    int64_t commits; /* Ever, unless it is shared; counted by the store's thread. */
+    int64_t commits;    /* Ever, unless it is shared. The store's thread counts. */
+    tw_writer progress; /* What that thread counts if it is. */
     void (*wake)(void *context);
     void *wake_context;
 
@@ -31,7 +33,8 @@ struct tw_store {
     uv_cond_t changed;
     struct {
         const tw_commit *unwritten;
-        uint64_t number, due_ns, duration_ns, failures;
+        int64_t number;
+        uint64_t due_ns, duration_ns, failures;
         bool writing, failing, fenced, closing;
         tw_error failure;
         tw_fetch_list asked, fetched;

@@ -2,6 +2,7 @@
 #include "store/pipeline.h"
 #include "store/place.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -182,19 +183,30 @@ static tw_status check_url(const char *url, tw_error *err) {
                    "%%3F %%25");
 }
 
+/* The sessions of a server that has just exited take a moment to end. Waiting in the lock's queue
+ * would keep a live server from connecting. */
+static tw_status lock_others_out(tw_database *database, tw_error *err) {
+    enum { TRIES = 30, PAUSE_MS = 50 };
+    for (int tries = 0; tries < TRIES; tries++, uv_sleep(PAUSE_MS)) {
+        int64_t alone = false;
+        TW_TRY(tw_database_run(database, err, "SELECT pg_try_advisory_lock" IN_USE,
+                               .visit = tw_sql_take_integer, .context = &alone));
+        if (alone) return TW_OK;
+    }
+    return tw_fail_at(err, TW_ERR_SYSTEM, (tw_place){database->name},
+                      "another server is using the data");
+}
+
 static tw_status take_hold(postgres_claim *claim, tw_filler *prepare, tw_error *err) {
     TW_TRY(connect_to(&claim->base, true, &claim->holder, err));
-    tw_place place = {claim->shown};
-    int64_t alone = true, exists = false;
-    if (claim->sole)
-        TW_TRY(tw_database_run(claim->holder, err, "SELECT pg_try_advisory_lock" IN_USE,
-                               .visit = tw_sql_take_integer, .context = &alone));
-    if (!alone) return tw_fail_at(err, TW_ERR_SYSTEM, place, "a server is using this data");
+    if (claim->sole) TW_TRY(lock_others_out(claim->holder, err));
+    int64_t exists = false;
     TW_TRY(tw_database_run(claim->holder, err, "SELECT to_regclass('tileward_format') IS NOT NULL",
                            .visit = tw_sql_take_integer, .context = &exists));
     if (exists) return TW_OK;
     if (prepare) return prepare(claim->holder, NULL, err);
-    return tw_fail_at(err, TW_ERR_NOT_FOUND, place, "no game has been saved here");
+    return tw_fail_at(err, TW_ERR_NOT_FOUND, (tw_place){claim->shown},
+                      "no game has been saved here");
 }
 
 static tw_status claim_database(const char *place, bool sole, tw_filler *prepare, tw_claim **out,

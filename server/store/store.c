@@ -1,7 +1,7 @@
 #include "store/bulk.h"
-#include "store/change.h"
 #include "store/format.h"
 #include "store/inside.h"
+#include "store/rows.h"
 #include "store/tables.h"
 
 #include <assert.h>
@@ -24,12 +24,11 @@ static tw_record_id id_of(const fetch *job) {
     return (tw_record_id){scope, kind, {key, job->names.count - (size_t)(key - job->names.items)}};
 }
 
-static tw_status write_commit(tw_store *store, const tw_commit *commit, uint64_t number,
-                              tw_error *err) {
+static tw_status write_commit(tw_store *store, const tw_commit *commit, tw_error *err) {
     if (!commit->size_bytes) return TW_OK;
     if (tw_store_is_shared(store))
-        return tw_bulk_write(store->writer, store->claim->identity, (int64_t)number, commit, err);
-    TW_TRY(tw_tables_write(store->writer, commit, err));
+        return tw_bulk_write(store->writer, &store->progress, commit, err);
+    TW_TRY(tw_rows_write(store->writer, commit, err));
     return store->claim->driver->vouch(store->claim, ++store->commits, err);
 }
 
@@ -50,12 +49,12 @@ static void answer_fetches(tw_store *store) {
 
 static void try_to_write(tw_store *store) {
     const tw_commit *commit = store->shared.unwritten;
-    uint64_t number = store->shared.number;
+    store->progress.number = store->shared.number;
     store->shared.writing = true;
     uv_mutex_unlock(&store->lock);
     tw_error err;
     uint64_t start_ns = uv_hrtime();
-    tw_status status = write_commit(store, commit, number, &err);
+    tw_status status = write_commit(store, commit, &err);
     uint64_t end_ns = uv_hrtime();
     uv_mutex_lock(&store->lock);
     store->shared.writing = false;
@@ -124,6 +123,7 @@ static tw_status open_data(tw_store *store, const char *place, tw_error *err) {
     if (!driver->is_shared) TW_TRY(check_data(store, err));
     TW_TRY(driver->connect(store->claim, true, &store->writer, err));
     TW_TRY(tw_format_migrate(store->writer, &tw_current_format, version, err));
+    store->progress.identity = store->claim->identity;
     if (driver->is_shared) TW_TRY(tw_bulk_tidy(store->writer, err));
     TW_TRY(tw_store_start_thread(&store->thread, work, store, err));
     store->started = true;

@@ -46,8 +46,8 @@ typedef struct {
     uint64_t written_bytes, failures;
     double p50_ms, p99_ms, max_ms; /* From a commit's start until it is on disk. */
     const char *failure;           /* Why the last attempt failed; NULL if it did not. */
-    /* A step has refused the commit, for the reason in `failure`. It has not been written, and will
-     * not be tried again: the store stays busy until it is abandoned. */
+    /* A step has refused the commit, or the database has lost an earlier one; `failure` says which.
+     * It has not been written, nor will it be: the store stays busy until it is abandoned. */
     bool fenced;
 } tw_store_state;
 

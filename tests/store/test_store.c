@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "store/format.h"
 #include "store/store.h"
+#include "store/tables.h"
 #include "support/files.h"
+#include "support/postgres.h"
 #include "support/test.h"
 
 #include <dirent.h>
@@ -17,15 +19,27 @@
 
 typedef struct {
     char folder[PATH_MAX], file[PATH_MAX];
+    const char *place; /* The folder, or a database's URL. */
     tw_store *store;
 } fixture;
 
-static int set_up(void **state) {
-    fixture *f = *state = tw_alloc(1, sizeof *f);
+static fixture *open_fixture(const char *url) {
+    fixture *f = tw_alloc(1, sizeof *f);
+    f->place = url ? url : f->folder;
     tw_text_format(f->folder, sizeof f->folder, "%s-XXXXXX", test_file("data", "."));
     require(mkdtemp(f->folder), "no folder");
     tw_text_format(f->file, sizeof f->file, "%s/tileward.db", f->folder);
-    assert_ok(tw_store_open(f->folder, &f->store, &err));
+    assert_ok(tw_store_open(f->place, &f->store, &err));
+    return f;
+}
+
+static int on_sqlite(void **state) {
+    *state = open_fixture(NULL);
+    return 0;
+}
+
+static int on_postgres(void **state) {
+    *state = open_fixture(test_database());
     return 0;
 }
 
@@ -51,17 +65,22 @@ static int tear_down(void **state) {
 
 static void reopen(fixture *f) {
     shut(f);
-    assert_ok(tw_store_open(f->folder, &f->store, &err));
+    assert_ok(tw_store_open(f->place, &f->store, &err));
 }
 
 /* The reference: a number for each of a few ids, in their order, with 0 for none. A record's value
  * is that number less one of 'x', so some are empty. */
-enum { SCOPES = 3, KINDS = 2, KEYS = 4, IDS = SCOPES * KINDS * KEYS, MAX_VALUE = 9000 };
+enum { SCOPES = 3, KINDS = 2, KEYS = 6, IDS = SCOPES * KINDS * KEYS, MAX_VALUE = 9000 };
 
 static tw_record_id id_at(size_t place) {
-    static const char *const scopes[] = {"", "007", "cave's"}, *const kinds[] = {"1", "entity"};
+    static const char *const scopes[] = {"", "Zoo", "cave's"}, *const kinds[] = {"1", "entity"};
     static const uint8_t bytes[] = {0, 0, 255};
-    const tw_bytes keys[] = {{0}, {bytes, 1}, {bytes, 2}, {bytes + 2, 1}};
+    static uint8_t noise[9000]; /* Too long to index, even if it is compressed. */
+    tw_random random = {1};
+    for (size_t i = 0; !noise[sizeof noise - 1] && i < sizeof noise; i++)
+        noise[i] = (uint8_t)(1 + tw_random_below(&random, 254));
+    const tw_bytes keys[] = {
+        {0}, {bytes, 1}, {bytes, 2}, {noise, 1024}, {noise, sizeof noise}, {bytes + 2, 1}};
     return (tw_record_id){scopes[place / KEYS / KINDS], kinds[place / KEYS % KINDS],
                           keys[place % KEYS]};
 }
@@ -161,6 +180,107 @@ TEST(test_store_agrees_with_a_table_in_memory) {
     }
 }
 
+static void note_held(void *held, tw_status status, const tw_error *err) {
+    require(status == TW_OK, "%s", err->message);
+    ++*(size_t *)held;
+}
+
+/* Commits come before, during and after each read. The table is then hidden, so that any answer
+ * can only be from memory. */
+TEST(test_store_holds_scopes_that_agree_with_a_table_in_memory) {
+    fixture *f = *state;
+    tw_random random = {8};
+    size_t model[IDS] = {0};
+    for (unsigned round = 0; round < 8; round++) {
+        size_t held = 0;
+        for (size_t turn = 0; turn < 5; turn++) {
+            tw_commit *commit = tw_commit_create();
+            for (uint32_t left = tw_random_below(&random, 20); left--;)
+                change_at_random(commit, model, &random);
+            tw_store_submit(f->store, commit);
+            if (turn < SCOPES)
+                assert_ok(tw_store_hold(f->store, id_at(turn * KINDS * KEYS).scope, note_held,
+                                        &held, &err));
+            assert_ok(tw_store_flush(f->store, &err));
+            for (; turn == SCOPES && held < SCOPES; uv_sleep(1)) tw_store_poll(f->store);
+        }
+        test_sql(f->place, "ALTER TABLE records RENAME TO hidden");
+        assert_reads(f->store, model);
+        tw_record_id id = id_at(tw_random_below(&random, IDS));
+        assert_scan(f->store, model, id.scope, NULL);
+        tw_store_release(f->store, id.scope, id.kind);
+        assert_scan(f->store, model, id.scope, id.kind);
+        assert_fails(tw_store_scan(f->store, id.scope, NULL, NULL, NULL, &err), TW_ERR_SYSTEM,
+                     "records");
+        test_sql(f->place, "ALTER TABLE hidden RENAME TO records");
+        assert_reads(f->store, model);
+    }
+}
+
+typedef struct {
+    tw_record_id id;
+    const char *expected, *value;
+    bool swapped;
+} swap;
+
+static tw_status run_swap(tw_database *database, void *context, tw_error *err) {
+    swap *job = context;
+    tw_bytes expected = tw_key_of_text(job->expected ? job->expected : "");
+    return tw_tables_swap(database, job->id, job->expected ? &expected : NULL,
+                          tw_key_of_text(job->value), &job->swapped, err);
+}
+
+TEST(test_store_swaps_only_what_is_as_expected) {
+    fixture *f = *state;
+    for (size_t place = 0; place < KEYS; place++) {
+        tw_record_id id = id_at(place);
+        swap swaps[] = {
+            {id, "", "x"}, {id, NULL, "xx"}, {id, NULL, "x"}, {id, "x", ""}, {id, "xx", "xxx"}};
+        tw_commit *commit = tw_commit_create();
+        for (size_t i = 0; i < TW_COUNT(swaps); i++)
+            tw_commit_add_step(commit, (tw_step){TW_STEP_AFTER, run_swap, .context = &swaps[i]});
+        tw_store_submit(f->store, commit);
+        assert_ok(tw_store_flush(f->store, &err));
+        for (size_t i = 0; i < TW_COUNT(swaps); i++)
+            assert_int_equal(swaps[i].swapped, i == 1 || i == 4);
+        assert_int_equal(number_at(f->store, place), 4);
+    }
+}
+
+static tw_status refuse(tw_database *database, void *runs, tw_error *err) {
+    ++*(int *)runs;
+    return tw_fail(err, TW_ERR_BLOCKED, "%s is another's", database->name);
+}
+
+static void note_unwritten(void *runs, bool written) {
+    assert_false(written);
+    *(int *)runs += 10;
+}
+
+TEST(test_store_that_is_fenced_writes_nothing_until_it_abandons_the_commit) {
+    fixture *f = *state;
+    int idle_runs = 0, runs = 0;
+    tw_commit *commit = tw_commit_create();
+    tw_commit_add_step(commit, (tw_step){TW_STEP_LAST, refuse, NULL, &idle_runs, true});
+    tw_store_submit(f->store, commit);
+    assert_ok(tw_store_flush(f->store, &err));
+    assert_int_equal(idle_runs, 0);
+
+    put(commit = tw_commit_create(), 0, 5);
+    tw_commit_add_step(commit, (tw_step){TW_STEP_LAST, refuse, note_unwritten, &runs, true});
+    tw_store_submit(f->store, commit);
+    for (int i = 0; i < 2; i++)
+        assert_fails(tw_store_flush(f->store, &err), TW_ERR_SYSTEM, "another's");
+    assert_true(tw_store_status(f->store)->fenced && tw_store_is_busy(f->store));
+    tw_store_abandon(f->store);
+    assert_int_equal(runs, 11);
+
+    put(commit = tw_commit_create(), 1, 5);
+    tw_store_submit(f->store, commit);
+    assert_ok(tw_store_flush(f->store, &err));
+    assert_reads(f->store, (size_t[IDS]){0, 5});
+}
+
 TEST(test_store_keeps_a_failing_commit_and_writes_it_when_it_can) {
     fixture *f = *state;
     size_t model[IDS];
@@ -224,6 +344,62 @@ static tw_buffer fill(fixture *f, size_t *model) {
     return bytes;
 }
 
+/* More rows than a statement or a page of a copy takes. */
+enum { MANY = 10500 };
+
+static tw_status count_numbered(void *count, tw_record_id id, tw_bytes value, tw_error *err) {
+    (void)err;
+    uint64_t key, held;
+    assert_true(tw_key_to_number(id.key, &key) && tw_key_to_number(value, &held));
+    assert_true(key == (*(size_t *)count)++ && held == key);
+    return TW_OK;
+}
+
+static void assert_copy(const char *place, const size_t *model) {
+    tw_store *copy;
+    size_t events = 0, records = 0;
+    assert_ok(tw_store_open(place, &copy, &err));
+    assert_reads(copy, model);
+    assert_ok(tw_store_scan(copy, "many", NULL, count_numbered, &records, &err));
+    assert_ok(tw_store_scan_events(copy, count_event, &events, &err));
+    assert_true(records == MANY && events == MANY - 2);
+    tw_store_close(copy);
+}
+
+TEST(test_store_is_copied_whole_and_only_to_an_empty_place) {
+    fixture *f = *state, *spare = open_fixture(NULL);
+    size_t model[IDS];
+    tw_commit *commit = tw_commit_create();
+    for (size_t place = 0; place < IDS; place++) put(commit, place, model[place] = 1 + place);
+    for (uint64_t number = 0; number < MANY; number++) {
+        tw_bytes key = tw_key_of_number(number, (uint8_t[8]){0});
+        tw_commit_put(commit, (tw_record_id){"many", "entity", key}, key);
+        tw_commit_add_event(commit, number + 1, "{}");
+    }
+    tw_commit_drop_events(commit, 2);
+    tw_store_submit(f->store, commit);
+    assert_ok(tw_store_flush(f->store, &err));
+    shut(spare);
+    empty_folder(spare);
+    assert_ok(tw_store_backup(f->store, spare->folder, &err));
+    assert_copy(spare->folder, model);
+
+    char *from = tw_strdup(f->place);
+    const char *to = test_database();
+    tw_copied copied;
+    assert_fails(tw_store_copy(to, spare->folder, &copied, &err), TW_ERR_NOT_FOUND, "no game");
+    assert_fails(tw_store_copy(from, to, &copied, &err), TW_ERR_SYSTEM, "another server");
+    shut(f);
+    assert_ok(tw_store_copy(from, to, &copied, &err));
+    assert_true(copied.records == IDS + MANY && copied.events == MANY - 2);
+    assert_fails(tw_store_copy(from, to, &copied, &err), TW_ERR_ARGUMENT, "replaces nothing");
+    assert_fails(tw_store_copy(from, spare->folder, &copied, &err), TW_ERR_ARGUMENT,
+                 "replaces nothing");
+    assert_copy(to, model);
+    free(from);
+    tear_down((void **)&spare);
+}
+
 static void replace_file(const fixture *f, const uint8_t *bytes, size_t size) {
     empty_folder(f);
     FILE *file = tw_allocated(fopen(f->file, "wb"));
@@ -254,8 +430,9 @@ TEST(test_store_refuses_what_is_newer_foreign_or_altered) {
         {"UPDATE tileward_format SET version = 999", "in format 999", TW_ERR_UNSUPPORTED},
         {"DELETE FROM tileward_format", "no version", TW_ERR_FORMAT},
         {"DROP TABLE tileward_format", "not Tileward's", TW_ERR_FORMAT},
-        {"UPDATE records SET value = x'00' WHERE scope = '007'", "in \"007\" fails", TW_ERR_FORMAT},
+        {"UPDATE records SET value = x'00' WHERE scope = 'Zoo'", "in \"Zoo\" fails", TW_ERR_FORMAT},
         {"UPDATE records SET kind = 'timer' WHERE kind = '1'", "checksum", TW_ERR_FORMAT},
+        {"UPDATE records SET key_end = x'00' WHERE key_end > x''", "checksum", TW_ERR_FORMAT},
         {"UPDATE events SET seq = 20 WHERE seq = 9", "event 20 fails", TW_ERR_FORMAT},
     };
     fixture *f = *state;
@@ -309,10 +486,11 @@ static tw_status give_up(tw_database *database, tw_error *err) {
 TEST(test_store_migrates_all_the_way_or_not_at_all) {
     fixture *f = *state;
     shut(f);
-    const tw_driver *driver = &tw_sqlite_driver;
+    const tw_driver *driver;
+    assert_ok(tw_driver_for(f->place, &driver, &err));
     tw_claim *claim;
     tw_database *database;
-    assert_ok(driver->claim(f->folder, true, NULL, &claim, &err));
+    assert_ok(driver->claim(f->place, false, NULL, &claim, &err));
     assert_ok(driver->connect(claim, true, &database, &err));
     tw_migration steps[16] = {0};
     int64_t now = tw_current_format.version, version;
@@ -332,12 +510,19 @@ TEST(test_store_migrates_all_the_way_or_not_at_all) {
     driver->release(claim);
 }
 
-#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+#define CASE(name) cmocka_unit_test_setup_teardown(name, on_sqlite, tear_down)
+#define SHARED(name)                                                                               \
+    { #name " on PostgreSQL", name, on_postgres, tear_down }
+#define BOTH(name) CASE(name), SHARED(name)
 
-RUN_TESTS(CASE(test_store_agrees_with_a_table_in_memory),
+RUN_TESTS(BOTH(test_store_agrees_with_a_table_in_memory),
+          SHARED(test_store_holds_scopes_that_agree_with_a_table_in_memory),
+          BOTH(test_store_swaps_only_what_is_as_expected),
+          BOTH(test_store_that_is_fenced_writes_nothing_until_it_abandons_the_commit),
+          BOTH(test_store_is_copied_whole_and_only_to_an_empty_place),
           CASE(test_store_keeps_a_failing_commit_and_writes_it_when_it_can),
           CASE(test_store_notices_that_its_files_have_been_removed),
           CASE(test_store_is_private_and_locked),
           CASE(test_store_refuses_what_is_newer_foreign_or_altered),
           CASE(test_store_with_a_flipped_bit_is_refused_or_reads_true),
-          CASE(test_store_migrates_all_the_way_or_not_at_all))
+          BOTH(test_store_migrates_all_the_way_or_not_at_all))
