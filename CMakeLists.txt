@@ -66,7 +66,7 @@ tileward_folder(map server/map tw_base tw_motion PkgConfig::libisal PkgConfig::l
                 PkgConfig::libpng PkgConfig::libxml-2.0 PkgConfig::libxxhash PkgConfig::libzstd
                 PkgConfig::zlib)
 tileward_folder(path server/path tw_map)
-tileward_folder(world server/world tw_path)
+tileward_folder(world server/world tw_path PkgConfig::libcrypto)
 tileward_folder(realm server/realm tw_world)
 tileward_folder(stream server/stream tw_world tw_proto)
 # Debian has no pkg-config file for either.
