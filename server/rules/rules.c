@@ -8,6 +8,8 @@
 #include "rules/tables.h"
 #include "rules/values.h"
 
+#include <xxhash.h>
+
 /* A veto cannot wait for the next tick, and there may be thousands in this one. So each has a
  * fraction of a call's instructions, and together they have a few calls' worth of their own. */
 enum { VETOES_PER_BUDGET = 10, VETO_BUDGETS_PER_TICK = 4 };
@@ -417,6 +419,13 @@ tw_status tw_rules_show(tw_rules *rules, const char *path, json_t **out, tw_erro
     if (!job.result) return tw_fail(err, TW_ERR_NOT_FOUND, "there is no tw.state.%s", path);
     *out = job.result;
     return TW_OK;
+}
+
+uint64_t tw_rules_fingerprint(const tw_rules *rules) {
+    uint64_t hash = 0;
+    TW_EACH (file, &rules->program->script.files)
+        hash = XXH3_64bits_withSeed(file->text.items, file->text.count, hash);
+    return hash;
 }
 
 tw_rules_stats tw_rules_statistics(const tw_rules *rules) {

@@ -78,6 +78,9 @@ tw_status tw_rules_swap(tw_rules *rules, const char *path, tw_error *err);
  * it. JSON loses the types of keys, and bytes that are not text. */
 tw_status tw_rules_show(tw_rules *rules, const char *path, json_t **out, tw_error *err);
 
+/* A hash of the text of all their files. */
+uint64_t tw_rules_fingerprint(const tw_rules *rules);
+
 tw_rules_stats tw_rules_statistics(const tw_rules *rules);
 
 /* The control methods that the rules have added, ending with a nameless row. They last until the

@@ -4,7 +4,7 @@
 #include "save/unplaced.h"
 #include "world/edits.h"
 
-static const char PAGE[] = "page", INDEX[] = "page_index", LAYERS[] = "layers";
+static const char PAGE[] = TW_PAGE_KIND, INDEX[] = "page_index", LAYERS[] = "layers";
 
 typedef struct {
     char *map;
@@ -130,7 +130,7 @@ static tw_status restore(tw_pages *pages, tw_world *world, tw_error *err) {
     bool generated = world->map->generator_hash != 0, same_generator;
     TW_TRY(read_layers(pages, world, &same_generator, err));
     /* A scan sees only what has been written, and the map may have been unloaded just now. */
-    TW_TRY(tw_store_flush(pages->store, err));
+    if (!tw_store_is_shared(pages->store)) TW_TRY(tw_store_flush(pages->store, err));
     TW_TRY(tw_store_scan(pages->store, world->map->name, INDEX, read_region, edits->paging.index,
                          err));
 

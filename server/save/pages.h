@@ -4,6 +4,8 @@
 #include "realm/realm.h"
 #include "store/store.h"
 
+#define TW_PAGE_KIND "page"
+
 typedef struct tw_pages tw_pages;
 
 /* Both must outlast it, and it must outlast the last step of a world and poll of the store. */

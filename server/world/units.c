@@ -21,8 +21,12 @@ int32_t tw_units_of_speed(const tw_grid *grid, double tick_rate, double tiles_pe
                     TW_BODY_MAX_SPEED);
 }
 
+uint64_t tw_ticks_at_rate(uint32_t tick_rate, double seconds) {
+    return (uint64_t)fmax(round(seconds * tick_rate), seconds > 0);
+}
+
 uint64_t tw_ticks_of(const tw_world *world, double seconds) {
-    return (uint64_t)fmax(round(seconds * world->config.tick_rate), seconds > 0);
+    return tw_ticks_at_rate(world->config.tick_rate, seconds);
 }
 
 double tw_ticks_to_seconds(const tw_world *world, uint64_t ticks) {

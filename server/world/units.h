@@ -14,4 +14,5 @@ int32_t tw_units_of_speed(const tw_grid *grid, double tick_rate, double tiles_pe
 
 /* To the nearest tick; at least 1, unless `seconds` is 0. */
 uint64_t tw_ticks_of(const tw_world *world, double seconds);
+uint64_t tw_ticks_at_rate(uint32_t tick_rate, double seconds);
 double tw_ticks_to_seconds(const tw_world *world, uint64_t ticks);
