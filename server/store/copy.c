@@ -10,6 +10,7 @@ enum { PAGE_ROWS = 2000 };
 
 typedef struct {
     tw_database *from, *to;
+    bool is_backup; /* Its source was checked when it was opened, and nothing is counted. */
     tw_commit *page;
     tw_copied count;
 } copying;
@@ -91,7 +92,10 @@ static tw_status fill_if_empty(tw_database *to, const void *context, tw_error *e
 }
 
 static tw_status fill(tw_database *to, void *context, tw_error *err) {
-    ((copying *)context)->to = to;
+    copying *job = context;
+    job->to = to;
+    if (job->is_backup && job->from->driver->clone)
+        return job->from->driver->clone(job->from, to, err);
     TW_TRY(tw_format_migrate(to, &tw_current_format, 0, err));
     return tw_transact(to, fill_if_empty, context, err);
 }
@@ -107,13 +111,13 @@ static tw_status check_source(const tw_claim *claim, tw_database *from, tw_error
     return claim->driver->check(claim, from, commits, err);
 }
 
-static tw_status copy_from(const tw_claim *claim, bool checks, const char *place, tw_copied *out,
+static tw_status copy_from(const tw_claim *claim, bool is_backup, const char *place, tw_copied *out,
                            tw_error *err) {
     const tw_driver *driver;
-    copying job = {0};
+    copying job = {.is_backup = is_backup};
     TW_TRY(tw_driver_for(place, &driver, err));
     TW_TRY(claim->driver->connect(claim, false, &job.from, err));
-    tw_status status = checks ? check_source(claim, job.from, err) : TW_OK;
+    tw_status status = is_backup ? TW_OK : check_source(claim, job.from, err);
     if (status == TW_OK) status = driver->create(place, fill, &job, err);
     if (status == TW_OK) *out = job.count;
     tw_database_close(job.from);
@@ -123,7 +127,7 @@ static tw_status copy_from(const tw_claim *claim, bool checks, const char *place
 tw_status tw_store_backup(const tw_store *store, const char *folder, tw_error *err) {
     if (strstr(folder, "://"))
         return tw_fail(err, TW_ERR_ARGUMENT, "a backup goes to a folder, not to a URL");
-    return copy_from(store->claim, false, folder, &(tw_copied){0}, err);
+    return copy_from(store->claim, true, folder, &(tw_copied){0}, err);
 }
 
 tw_status tw_store_copy(const char *from, const char *to, tw_copied *out, tw_error *err) {
@@ -131,7 +135,7 @@ tw_status tw_store_copy(const char *from, const char *to, tw_copied *out, tw_err
     tw_claim *claim;
     TW_TRY(tw_driver_for(from, &driver, err));
     TW_TRY(driver->claim(from, true, NULL, &claim, err));
-    tw_status status = copy_from(claim, true, to, out, err);
+    tw_status status = copy_from(claim, false, to, out, err);
     driver->release(claim);
     return status;
 }

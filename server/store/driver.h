@@ -39,12 +39,14 @@ typedef struct tw_driver {
     void (*interrupt)(tw_database *database, bool interrupted);
     bool (*await)(tw_database *database, int wake, int timeout_ms);
 
-    /* Only one that is not shared has these two.
+    /* Only one that is not shared has these three.
      * Notes that the database has had at least so many commits. Fails if the claim is lost. */
     tw_status (*vouch)(tw_claim *claim, int64_t commits, tw_error *err);
     /* Fails if the structure is damaged, or more than `commits` have been vouched for. */
     tw_status (*check)(const tw_claim *claim, tw_database *database, int64_t commits,
                        tw_error *err);
+    /* Fills what `create` gives with one moment of another database of this driver's. */
+    tw_status (*clone)(tw_database *from, tw_database *to, tw_error *err);
 } tw_driver;
 
 /* A place is a folder, with one database file in it. Every claim is sole. */

@@ -173,17 +173,41 @@ static void destroy_holding(tw_holding *holding) {
     free(holding);
 }
 
+static tw_status free_shelves(tw_database *database, void *unwanted, tw_error *err) {
+    (void)database, (void)err;
+    clear_shelves(unwanted);
+    return TW_OK;
+}
+
+static void release_shelves(void *unwanted) {
+    clear_shelves(unwanted);
+    free(unwanted);
+}
+
+/* Even freeing a large map's records would hold a tick, so the loader does it. */
+static void discard(tw_store *store, shelves *all, const char *kept_kind) {
+    shelves *unwanted = tw_alloc(1, sizeof *unwanted);
+    *unwanted = *all;
+    *all = (shelves){0};
+    shelf *kept = kept_kind ? find_shelf(unwanted, kept_kind) : NULL;
+    if (kept) {
+        tw_vec_push(all, *kept);
+        *kept = (shelf){0};
+    }
+    tw_clerk_run(store->held.loader, (tw_job){free_shelves, NULL, release_shelves, unwanted});
+}
+
 void tw_store_release(tw_store *store, const char *scope, const char *kept_kind) {
     tw_holding **found = find_holding(&store->held, scope);
     if (!found) return;
     tw_holding *holding = *found;
-    if (!kept_kind || holding->done || !covers(holding, kept_kind)) {
+    bool keeps = kept_kind && !holding->done && covers(holding, kept_kind);
+    discard(store, &holding->shelves, keeps ? kept_kind : NULL);
+    if (!keeps) {
         *found = tw_vec_pop(&store->held.scopes);
         destroy_holding(holding);
     } else if (!holding->only_kind) {
         holding->only_kind = tw_strdup(kept_kind);
-        TW_EACH (each, &holding->shelves)
-            if (!covers(holding, each->kind)) empty(each);
     }
 }
 
@@ -201,7 +225,10 @@ static tw_status read_scope(tw_database *database, void *context, tw_error *err)
 static void finish_load(void *context, tw_status status, const tw_error *err) {
     load *job = context;
     tw_holding *holding = job->holding;
-    if (!holding) return;
+    if (!holding) {
+        discard(job->store, &job->found, NULL);
+        return;
+    }
     disown_load(holding);
     tw_held *done = holding->done;
     void *done_context = holding->context;

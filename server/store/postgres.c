@@ -37,7 +37,8 @@ static tw_status check_session(void *context, const tw_sql_value *row, tw_error 
 }
 
 /* Whatever the server's defaults, a commit must be synced, and a node that freezes or is cut off
- * must soon lose its locks. */
+ * must soon lose its locks. A plan outlasts the statistics that it was made from, so it must use
+ * an index even while the table is small. */
 static tw_status set_up_session(connection *link, tw_error *err) {
     return tw_database_run(
         &link->line.base, err,
@@ -47,6 +48,7 @@ static tw_status set_up_session(connection *link, tw_error *err) {
         "('application_name', $2), ('default_transaction_isolation', 'read committed'), "
         "('idle_in_transaction_session_timeout', '5s'), ('idle_session_timeout', '0'), "
         "('lock_timeout', '10s'), ('statement_timeout', '0'), ('jit', 'off'), "
+        "('enable_seqscan', 'off'), ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), "
         "('tcp_keepalives_idle', '5'), ('tcp_keepalives_interval', '1'), "
         "('tcp_keepalives_count', '5')) AS settings (name, value)",
         {tw_sql_integer(link->claim->sole), tw_sql_text(link->claim->base.identity)}, check_session,

@@ -306,6 +306,14 @@ static tw_status create(const char *place, tw_filler *fill, void *context, tw_er
     return status;
 }
 
+static tw_status clone_into(tw_database *from, tw_database *to, tw_error *err) {
+    const char *name = from->name, *draft = sqlite3_db_filename(((connection *)to)->handle, "main");
+    from->name = to->name; /* Which is where a failure is likely to be. */
+    tw_status status = tw_database_run(from, err, "VACUUM INTO $1", {tw_sql_text(draft)});
+    from->name = name;
+    return status;
+}
+
 const tw_driver tw_sqlite_driver = {
     .claim = claim_folder,
     .release = release,
@@ -318,4 +326,5 @@ const tw_driver tw_sqlite_driver = {
     .roll_back = roll_back,
     .vouch = vouch,
     .check = check,
+    .clone = clone_into,
 };

@@ -12,7 +12,7 @@ class SavedGame(Case):
 
     def setUp(self):
         super().setUp()
-        self.data, self.secret = self.folder / "data", self.folder / "secret"
+        self.data, self.secret = self.place(), self.folder / "secret"
         self.secret.write_text("0123456789abcdef" * 4)
         self.secret.chmod(0o600)
         self.town = self.write("town", thing(1, "yard", "region", 1, 1, 3),
@@ -20,6 +20,9 @@ class SavedGame(Case):
         self.crypt = self.write("crypt")
         self.server = None
         self.addCleanup(lambda: self.server and self.server.stop())
+
+    def place(self):
+        return self.folder / "data"
 
     def write(self, name, *objects):
         path = write_map(self.folder / f"{name}.tmx", self.SIZE, spawn=(2.5, 2.5))

@@ -156,6 +156,35 @@ TEST(test_shared_store_is_fenced_if_the_database_goes_back_in_time) {
     tw_store_close(store);
 }
 
+static tw_status count_rows_read(tw_database *database, void *count, tw_error *err) {
+    return tw_database_run(database, err,
+                           "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables "
+                           "WHERE relname = 'records'",
+                           .visit = tw_sql_take_integer, .context = count);
+}
+
+/* PostgreSQL settles on a plan after five runs. */
+TEST(test_shared_commit_reads_only_its_own_rows_though_the_table_has_grown) {
+    const char *url = test_database();
+    tw_store *store = open_at(url);
+    for (uint64_t round = 0; round < 10; round++) {
+        int64_t before, after;
+        tw_commit *commit = tw_commit_create();
+        for (uint64_t number = 0; number < (round == 8 ? 2000 : 10); number++) {
+            tw_record_id id = {"", "gold", tw_key_of_number(number, (uint8_t[8]){0})};
+            if (round == 8)
+                tw_commit_put(commit, id, id.key);
+            else
+                tw_commit_delete(commit, id);
+        }
+        tw_commit_add_step(commit, (tw_step){TW_STEP_FIRST, count_rows_read, .context = &before});
+        tw_commit_add_step(commit, (tw_step){TW_STEP_AFTER, count_rows_read, .context = &after});
+        write_now(store, commit);
+        if (round == 9) assert_int_equal(after - before, 10);
+    }
+    tw_store_close(store);
+}
+
 static tw_status pass_over_a_failure(tw_database *database, const void *context, tw_error *err) {
     (void)context, (void)err;
     tw_database_run(database, &(tw_error){0}, "SELECT 1 / 0");
@@ -328,6 +357,7 @@ RUN_TESTS(
     cmocka_unit_test(test_shared_servers_that_start_at_once_make_one_database_and_one_log),
     cmocka_unit_test(test_shared_commit_is_written_once_whichever_side_of_it_the_connection_breaks),
     cmocka_unit_test(test_shared_store_is_fenced_if_the_database_goes_back_in_time),
+    cmocka_unit_test(test_shared_commit_reads_only_its_own_rows_though_the_table_has_grown),
     cmocka_unit_test(test_shared_connection_keeps_values_and_outlasts_failures),
     cmocka_unit_test(test_shared_clerk_hears_notifications_even_after_its_connection_breaks),
     cmocka_unit_test(test_shared_store_abandons_and_closes_while_the_database_keeps_it_waiting),
