@@ -27,7 +27,7 @@ struct tw_holding {
     char *scope;
     char *only_kind; /* NULL for all. */
     shelves shelves;
-    tw_held *done; /* NULL once it has been read. */
+    tw_when_held *done; /* NULL once it has been read. */
     void *context;
     load *load;
 };
@@ -230,7 +230,7 @@ static void finish_load(void *context, tw_status status, const tw_error *err) {
         return;
     }
     disown_load(holding);
-    tw_held *done = holding->done;
+    tw_when_held *done = holding->done;
     void *done_context = holding->context;
     holding->done = NULL;
     holding->shelves = job->found;
@@ -265,7 +265,7 @@ void tw_held_tend(tw_store *store) {
         if ((*each)->done && !(*each)->load) start_load(store, *each);
 }
 
-tw_status tw_store_hold(tw_store *store, const char *scope, tw_held *done, void *context,
+tw_status tw_store_hold(tw_store *store, const char *scope, tw_when_held *done, void *context,
                         tw_error *err) {
     if (!store->held.loader) TW_TRY(tw_clerk_create(store, 0, &store->held.loader, err));
     tw_store_release(store, scope, NULL);

@@ -90,8 +90,8 @@ tw_status tw_store_scan_events(tw_store *store, tw_event_visitor *visit, void *c
  * calls `done`. If that succeeded, gets, fetches and scans of the scope are answered from memory,
  * and wait for nothing. They see this store's commits, but not their steps or other servers'. To
  * hold a scope again reads it afresh. */
-typedef void tw_held(void *context, tw_status status, const tw_error *err);
-tw_status tw_store_hold(tw_store *store, const char *scope, tw_held *done, void *context,
+typedef void tw_when_held(void *context, tw_status status, const tw_error *err);
+tw_status tw_store_hold(tw_store *store, const char *scope, tw_when_held *done, void *context,
                         tw_error *err);
 
 /* Stops holding a scope, but for its records of `kept_kind`, if that is not NULL. A hold that has
