@@ -10,11 +10,18 @@ enum {
         4, /* A bot looks at its own body on every message, and at all others this often. */
 };
 
+static void dial(tw_bot *bot);
+
+static void dial_if_due(tw_bot *bot, uint64_t now_us) {
+    if (!bot->ended && bot->socket == TW_BOT_CLOSED && now_us >= bot->dial_us) dial(bot);
+}
+
 static void on_closed(uv_handle_t *handle) {
     tw_bot *bot = handle->data;
     tw_outbox_clear(&bot->outbox);
     tw_tunnel_clear(&bot->tunnel);
     bot->socket = TW_BOT_CLOSED;
+    dial_if_due(bot, uv_hrtime() / 1000);
 }
 
 static void hang_up(tw_bot *bot) {
@@ -32,7 +39,7 @@ static void send_all(tw_bot *bot, tw_buffer *bytes) {
 static void flush(tw_bot *bot) {
     if (!bot->connected) return;
     tw_buffer *output = tw_client_output(bot->client);
-    if (bot->hub->host) {
+    if (bot->hub->websocket) {
         tw_framer_add(bot->hub->framer, (tw_bytes){output->items, output->count},
                       &bot->hub->outgoing);
         output->count = 0;
@@ -59,18 +66,36 @@ static void give_up(tw_bot *bot, const char *cause) {
     tw_bot_stop(bot);
 }
 
-/* Only a broken connection is mended, so that a server which drops bots does not pass the test. One
- * that refuses to connect has stopped, and its resume keys have gone with it. */
-static void lose_connection(tw_bot *bot, int failure) {
+static void move_on(tw_bot *bot, const char *cause) {
     if (bot->socket != TW_BOT_OPEN) return;
     hang_up(bot);
     uint64_t now_us = uv_hrtime() / 1000, wait_us;
-    if (failure == UV_ECONNREFUSED || !tw_client_resume(bot->client, now_us, &wait_us)) {
-        give_up(bot, failure == UV_EOF ? "the server closed the connection" : uv_strerror(failure));
+    if (!tw_client_resume(bot->client, now_us, &wait_us)) {
+        give_up(bot, cause);
         return;
     }
     bot->dial_us = now_us + wait_us;
     bot->inputs_timed = bot->inputs_sent;
+}
+
+/* A lone server that refuses to connect has stopped, and its resume keys have gone with it. */
+static void lose_connection(tw_bot *bot, int failure) {
+    const char *cause =
+        failure == UV_EOF ? "the server closed the connection" : uv_strerror(failure);
+    if (failure == UV_ECONNREFUSED && bot->joined && !tw_client_tether(bot->client)->clustered)
+        give_up(bot, cause);
+    else
+        move_on(bot, cause);
+}
+
+/* A server that drops bots or talks nonsense must not pass the test, though a game would go on. */
+static void take_failure(tw_bot *bot, const tw_error *err) {
+    Tileward__Reason reason = tw_client_status(bot->client)->reason;
+    if (reason == TILEWARD__REASON__REASON_UNSPECIFIED ||
+        reason == TILEWARD__REASON__REASON_TIMEOUT || reason == TILEWARD__REASON__REASON_TOO_SLOW)
+        give_up(bot, err->message);
+    else
+        move_on(bot, err->message);
 }
 
 void tw_bot_conclude(tw_bot *bot) {
@@ -150,10 +175,15 @@ static tw_bot_timing *find_order(tw_bot *bot, uint32_t sequence) {
     return NULL;
 }
 
-void tw_bot_order(tw_bot *bot, const tw_client_order *order) {
+uint64_t tw_bot_resets(const tw_bot *bot) {
     const tw_client_state *state = tw_client_status(bot->client);
-    if (bot->resets != state->resyncs + state->resumes) memset(bot->orders, 0, sizeof bot->orders);
-    bot->resets = state->resyncs + state->resumes;
+    const tw_tether_tally *tally = &tw_client_tether(bot->client)->tally;
+    return state->resyncs + state->moves + tally->resumes + tally->handoffs;
+}
+
+void tw_bot_order(tw_bot *bot, const tw_client_order *order) {
+    if (bot->resets != tw_bot_resets(bot)) memset(bot->orders, 0, sizeof bot->orders);
+    bot->resets = tw_bot_resets(bot);
     tw_bot_timing *timing = find_order(bot, 0);
     if (!timing) return;
     uint64_t now_us = bot->hub->now_us;
@@ -195,7 +225,7 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 
 static tw_status receive(tw_bot *bot, tw_bytes bytes, tw_error *err) {
     tw_bot_hub *hub = bot->hub;
-    if (!hub->host) return tw_client_receive(bot->client, bytes, hub->now_us, err);
+    if (!hub->websocket) return tw_client_receive(bot->client, bytes, hub->now_us, err);
     hub->stream.count = 0;
     tw_status status = tw_tunnel_receive(&bot->tunnel, bytes, &hub->stream, &hub->outgoing, err);
     send_all(bot, &hub->outgoing);
@@ -208,6 +238,14 @@ static tw_status receive(tw_bot *bot, tw_bytes bytes, tw_error *err) {
                              hub->now_us, err);
 }
 
+static void time_return(tw_bot *bot) {
+    const tw_tether_tally *tally = &tw_client_tether(bot->client)->tally;
+    tw_bot_hub *hub = bot->hub;
+    if (tally->handoffs != bot->handoffs) tw_histogram_add(&hub->handoff_latency, tally->gap_us);
+    hub->longest_gap_us = TW_MAX(hub->longest_gap_us, tally->gap_us);
+    bot->handoffs = tally->handoffs;
+}
+
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     tw_bot *bot = stream->data;
     tw_bot_hub *hub = bot->hub;
@@ -218,8 +256,10 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         return;
     }
     tw_bytes bytes = {(uint8_t *)buffer->base, (size_t)size};
-    if (receive(bot, bytes, &err) != TW_OK) {
-        give_up(bot, err.message);
+    tw_status status = receive(bot, bytes, &err);
+    time_return(bot);
+    if (status != TW_OK) {
+        take_failure(bot, &err);
         return;
     }
     const tw_client_state *state = tw_client_status(bot->client);
@@ -247,8 +287,9 @@ static void on_connected(uv_connect_t *request, int status) {
     if (bot->socket != TW_BOT_OPEN) return;
     uv_read_start(bot->outbox.stream, on_allocate, on_read);
     tw_bot_hub *hub = bot->hub;
-    if (hub->host) {
-        tw_tunnel_open(&bot->tunnel, hub->framer, hub->host, hub->path, &hub->outgoing);
+    if (hub->websocket) {
+        tw_tunnel_open(&bot->tunnel, hub->framer, bot->place->host, bot->place->path,
+                       &hub->outgoing);
         send_all(bot, &hub->outgoing);
     } else {
         bot->connected = true;
@@ -262,7 +303,14 @@ static void dial(tw_bot *bot) {
     uv_tcp_init(&bot->hub->loop, &bot->tcp);
     bot->tcp.data = bot;
     uv_tcp_nodelay(&bot->tcp, true);
-    int failure = uv_tcp_connect(&bot->connecting, &bot->tcp, bot->hub->address, on_connected);
+    tw_error err;
+    if (tw_bot_places_find(&bot->hub->places, tw_client_tether(bot->client)->address,
+                           uv_hrtime() / 1000, &bot->place, &err) != TW_OK) {
+        move_on(bot, err.message);
+        return;
+    }
+    int failure = uv_tcp_connect(&bot->connecting, &bot->tcp,
+                                 (const struct sockaddr *)&bot->place->socket, on_connected);
     if (failure) lose_connection(bot, failure);
 }
 
@@ -277,15 +325,18 @@ void tw_bot_start(tw_bot *bot, tw_bot_hub *hub, uint32_t number, bool mirrors) {
     char *ticket = NULL;
     tw_error err;
     tw_status status = tw_bot_papers_issue(hub->papers, number, name, hub->map, &ticket, &err);
-    bot->client = tw_client_create(&(tw_client_config){.name = name,
-                                                       .map = hub->map,
-                                                       .ticket = ticket,
+    const char **addresses = tw_alloc(hub->address_count + 1, sizeof *addresses);
+    for (size_t i = 0; i < hub->address_count; i++)
+        addresses[i] = hub->addresses[(number - 1 + i) % hub->address_count];
+    tw_tether_config tether = {name, hub->map, ticket, addresses, hub->websocket};
+    bot->client = tw_client_create(&(tw_client_config){.tether = tether,
                                                        .cache = &bot->cache,
                                                        .glance = !mirrors,
                                                        .hooks.context = bot,
                                                        .on_result = on_result,
                                                        .on_custom = on_custom},
                                    uv_hrtime() / 1000);
+    free(addresses);
     free(ticket);
     if (!hub->first_mirror) hub->first_mirror = tw_client_mirror(bot->client);
     if (status == TW_OK)
@@ -302,13 +353,14 @@ void tw_bot_check(tw_bot *bot, uint64_t now_us) {
 }
 
 void tw_bot_act(tw_bot *bot, uint64_t now_us) {
-    if (!bot->ended && bot->socket == TW_BOT_CLOSED && now_us >= bot->dial_us) dial(bot);
-    if (!bot->connected) return;
+    dial_if_due(bot, now_us);
+    if (bot->socket != TW_BOT_OPEN) return;
     tw_bot_hub *hub = bot->hub;
     hub->now_us = now_us;
     if (tw_client_status(bot->client)->joined)
         hub->play->act(bot, tw_random_below(&hub->random, 1 << 30) < hub->turn_chance * (1 << 30));
-    tw_client_update(bot->client, now_us);
+    tw_error err;
+    if (tw_client_update(bot->client, now_us, &err) != TW_OK) move_on(bot, err.message);
     if (now_us >= bot->check_due_us) tw_bot_check(bot, now_us);
     flush(bot);
 }

@@ -4,6 +4,7 @@
 #include "base/outbox.h"
 #include "base/random.h"
 #include "bots/papers.h"
+#include "bots/places.h"
 #include "bots/play.h"
 #include "bots/tunnel.h"
 #include "c/client.h"
@@ -11,8 +12,13 @@
 /* What the bots of one loop share: their orders, and the tally of what they have seen. */
 typedef struct {
     uv_loop_t loop;
-    const struct sockaddr *address;
-    const char *host, *path; /* Of a WebSocket; NULL for plain TCP. */
+    const char *const *addresses;
+    size_t address_count;
+    bool websocket;
+    tw_bot_places places;
+    const tw_bot_portal *portals;
+    size_t portal_count;
+    bool ending; /* The time is up, and the last checks are being made. */
     const char *map;
     const tw_bot_papers *papers;
     double turn_chance; /* On each of a bot's turns to act. */
@@ -28,7 +34,8 @@ typedef struct {
     uint64_t orders, orders_confirmed;
     uint64_t actions, hits, deaths;       /* The play counts these. */
     uint64_t newest_tick, newest_tick_us; /* And when it was first seen. */
-    tw_histogram latency, order_latency;
+    tw_histogram latency, order_latency, handoff_latency;
+    uint64_t longest_gap_us;
     tw_error first_problem;
     tw_framer *framer;
     tw_buffer stream, outgoing; /* For a moment, on the way through a tunnel. */
@@ -53,7 +60,9 @@ struct tw_bot {
     tw_bot_timing
         orders[TW_BOT_TIMED_ORDERS]; /* Those not yet answered; a sequence of 0 is free. */
     uint32_t inputs_sent, inputs_timed, epoch;
-    uint64_t resets;         /* After one, no earlier order is answered. */
+    uint64_t resets;   /* After one, no earlier order is answered. */
+    uint64_t handoffs; /* Those that have been timed. */
+    const tw_bot_place *place;
     tw_point known_position; /* The last that the client gave, and since when. */
     uint64_t known_tick;
     uint64_t check_due_us, scanned_tick;
@@ -82,13 +91,16 @@ void tw_bot_order(tw_bot *bot, const tw_client_order *order);
 /* Where the bot reckons that it is, if no wall has been in the way since it was last told. */
 tw_point tw_bot_position(const tw_bot *bot);
 
+/* How often it has been started afresh, which stands in for any answer that it awaited. */
+uint64_t tw_bot_resets(const tw_bot *bot);
+
 /* Has a bot that keeps a mirror ask for a checksum now. */
 void tw_bot_check(tw_bot *bot, uint64_t now_us);
 
 /* Leaves the game, if it is in it. */
 void tw_bot_stop(tw_bot *bot);
 
-/* Counts the bot as dropped if it is still trying to resume. */
+/* Counts the bot as dropped if it is still trying to get back in. */
 void tw_bot_conclude(tw_bot *bot);
 
 /* Frees a stopped bot's client, whose state can be read until then. */

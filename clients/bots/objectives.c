@@ -8,8 +8,7 @@ static int32_t bounded(double units) {
     return (int32_t)fmin(fmax(units, TW_WORLD_UNITS / -2.0), TW_WORLD_UNITS / 2.0);
 }
 
-/* A place in tiles is a cell and a fraction, which is a half at the cell's centre. */
-static tw_point place_of(const tw_grid *grid, double x, double y) {
+tw_point tw_objectives_place(const tw_grid *grid, double x, double y) {
     tw_point cell = {bounded(floor(x)), bounded(floor(y))};
     tw_point centre = tw_grid_centre(grid, tw_rect_nearest(tw_grid_limit(grid), cell));
     return (tw_point){bounded(centre.x + (x - floor(x) - 0.5) * grid->cell_units.x),
@@ -22,12 +21,12 @@ static bool read_one(json_t *entry, const tw_grid *grid, tw_objective *out) {
     if (json_unpack(entry, "{s:F, s:F, s?F, s?F, s?I, s?{s:F, s:F}}", "x", &x, "y", &y, "radius",
                     &radius, "share", &share, "target", &target, "aim", "x", &aim_x, "y", &aim_y))
         return false;
-    *out = (tw_objective){.place = place_of(grid, x, y),
+    *out = (tw_objective){.place = tw_objectives_place(grid, x, y),
                           .radius = bounded(radius * tw_grid_tile_units(grid)),
                           .share = share,
                           .target = (uint64_t)target,
                           .aimed = !isnan(aim_x),
-                          .aim = place_of(grid, aim_x, aim_y)};
+                          .aim = tw_objectives_place(grid, aim_x, aim_y)};
     return radius >= 0 && share >= 0;
 }
 

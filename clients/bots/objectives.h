@@ -28,3 +28,6 @@ tw_objectives tw_objectives_read(const char *json, const tw_grid *grid);
  * NULL if there are none. */
 const tw_objective *tw_objectives_choose(const tw_objectives *objectives, double lot,
                                          uint32_t skipped);
+
+/* A place in tiles is a cell and a fraction, which is a half at the cell's centre. */
+tw_point tw_objectives_place(const tw_grid *grid, double x, double y);

@@ -5,6 +5,10 @@
 typedef struct tw_bot tw_bot;
 
 typedef struct {
+    double x, y; /* In tiles. */
+} tw_bot_portal;
+
+typedef struct {
     const char *name;
     uint32_t scouts;     /* The first this many bots keep a mirror, whatever the others do. If there
  are any, the others wait until the first has joined. */
@@ -18,6 +22,7 @@ typedef struct {
     void (*survey)(tw_bot *bot);
     void (*on_result)(tw_bot *bot, const Tileward__Result *result);
     void (*on_custom)(tw_bot *bot, const char *name, const char *json);
+    bool (*is_busy)(const tw_bot *bot); /* The run does not end while it is. */
 } tw_play;
 
-extern const tw_play tw_walk_play, tw_siege_play, tw_conquest_play;
+extern const tw_play tw_walk_play, tw_siege_play, tw_conquest_play, tw_travel_play;

@@ -42,13 +42,23 @@ static void count_up(swarm *s) {
     report->orders_confirmed = s->hub.orders_confirmed;
     report->hits = s->hub.hits;
     report->deaths = s->hub.deaths;
+    report->handoff_p50_ms = tw_histogram_ms(&s->hub.handoff_latency, 0.5);
+    report->handoff_p99_ms = tw_histogram_ms(&s->hub.handoff_latency, 0.99);
+    report->handoff_max_ms = (double)s->hub.handoff_latency.largest_us / 1000;
+    report->longest_gap_ms = (double)s->hub.longest_gap_us / 1000;
     report->checks = report->mismatches = report->resyncs = report->resumes = 0;
+    report->redirects = report->handoffs = report->moves = report->failovers = 0;
     for (uint32_t i = 0; i < s->started; i++) {
         const tw_client_state *state = tw_client_status(s->bots[i].client);
         report->checks += state->checks;
         report->mismatches += state->mismatches;
         report->resyncs += state->resyncs;
-        report->resumes += state->resumes;
+        report->moves += state->moves;
+        const tw_tether_tally *tally = &tw_client_tether(s->bots[i].client)->tally;
+        report->resumes += tally->resumes;
+        report->redirects += tally->redirects;
+        report->handoffs += tally->handoffs;
+        report->failovers += tally->failovers;
     }
 }
 
@@ -102,16 +112,15 @@ static void keep_joining(swarm *s, uint64_t now_us) {
     if (settled == count || now_us - s->settled_us > PATIENCE_US) begin_running(s, now_us);
 }
 
-/* A reset stands in for the answer to any request before it. */
 static uint64_t answers(const tw_bot *bot) {
-    const tw_client_state *state = tw_client_status(bot->client);
-    return state->checks + state->resyncs + state->resumes;
+    return tw_client_status(bot->client)->checks + tw_bot_resets(bot);
 }
 
 /* The last thing that each mirror does is to be checked, so nothing goes wrong unseen. */
 static void begin_checking(swarm *s, uint64_t now_us) {
     measure(s, now_us);
     s->phase = CHECKING;
+    s->hub.ending = true;
     s->phase_us = now_us;
     for (uint32_t i = 0; i < s->started; i++) {
         tw_bot *bot = &s->bots[i];
@@ -123,6 +132,17 @@ static void begin_checking(swarm *s, uint64_t now_us) {
 static bool all_checked(const swarm *s) {
     for (uint32_t i = 0; i < s->started; i++)
         if (!s->bots[i].ended && answers(&s->bots[i]) < s->checks_wanted[i]) return false;
+    return true;
+}
+
+/* So that none is stopped between nodes, or is counted as dropped while it may yet get back. */
+static bool all_at_rest(const swarm *s) {
+    const tw_play *play = s->config->play;
+    for (const tw_bot *bot = s->bots; bot < s->bots + s->started; bot++) {
+        if (bot->ended || !bot->joined) continue;
+        if (!tw_client_status(bot->client)->joined || (play->is_busy && play->is_busy(bot)))
+            return false;
+    }
     return true;
 }
 
@@ -145,7 +165,8 @@ static void on_pulse(uv_timer_t *pulse) {
     if (s->phase == RUNNING &&
         (nobody_left || (double)(now_us - s->phase_us) >= s->config->seconds * US_PER_S))
         begin_checking(s, now_us);
-    if (s->phase == CHECKING && (all_checked(s) || now_us - s->phase_us > LAST_CHECK_US))
+    if (s->phase == CHECKING &&
+        ((all_checked(s) && all_at_rest(s)) || now_us - s->phase_us > LAST_CHECK_US))
         s->done = true;
     if (!s->config->on_progress || now_us - s->shown_us < US_PER_S) return;
     s->shown_us = now_us;
@@ -217,9 +238,12 @@ tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, t
     s->bots = tw_alloc(config->count, sizeof *s->bots);
     s->checks_wanted = tw_alloc(config->count, sizeof *s->checks_wanted);
     s->round_us = (uint64_t)TW_MIN(config->turn_ms * 1000, ROUND_US);
-    s->hub.address = config->address;
-    s->hub.host = config->host;
-    s->hub.path = config->path;
+    s->hub.addresses = config->addresses;
+    s->hub.address_count = config->address_count;
+    s->hub.websocket = config->websocket;
+    s->hub.places.locate = config->locate;
+    s->hub.portals = config->portals;
+    s->hub.portal_count = config->portal_count;
     s->hub.framer = tw_framer_create(TW_WEBSOCKET_CLIENT);
     s->hub.play = config->play;
     s->hub.shared = tw_alloc(1, config->play->shared_bytes);
@@ -229,6 +253,7 @@ tw_status tw_swarm_run(const tw_swarm_config *config, tw_swarm_report *report, t
     tw_status status = run(s, err);
     *report = s->report;
     for (uint32_t i = 0; i < s->started; i++) tw_bot_clear(&s->bots[i]);
+    tw_bot_places_clear(&s->hub.places);
     tw_framer_destroy(s->hub.framer);
     tw_vec_clear(&s->hub.stream);
     tw_vec_clear(&s->hub.outgoing);

@@ -2,16 +2,18 @@
 #pragma once
 #include "base/error.h"
 #include "bots/papers.h"
+#include "bots/places.h"
 #include "bots/play.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/socket.h>
 
 /* Rates and latencies cover the time since the last bot joined; counts cover the whole run. */
 typedef struct {
     uint32_t joined, dropped;
     uint64_t checks, mismatches, in_walls, resyncs, resumes;
+    uint64_t redirects, handoffs, moves, failovers;
+    double handoff_p50_ms, handoff_p99_ms, handoff_max_ms, longest_gap_ms; /* Of the whole run. */
     uint64_t actions, hits, deaths;
     uint64_t orders, orders_confirmed;
     double join_seconds, seconds;
@@ -22,9 +24,13 @@ typedef struct {
 } tw_swarm_report;
 
 typedef struct {
-    const struct sockaddr *address;
-    const char *host, *path; /* Of a WebSocket; NULL for plain TCP. */
-    const char *map;         /* May be NULL. */
+    const char *const *addresses; /* At least one. The bots are dealt out among them. */
+    size_t address_count;
+    bool websocket;
+    tw_bot_locate *locate;
+    const tw_bot_portal *portals; /* For travel, at least one. */
+    size_t portal_count;
+    const char *map; /* May be NULL. */
     const tw_bot_papers *papers;
     const tw_play *play;
     uint32_t count;

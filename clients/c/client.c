@@ -11,8 +11,6 @@ enum {
     FIRST_PINGS_US = 137 * 1000,
     PINGS_US = 2011 * 1000,
     RESYNCS_US = 1100 * 1000, /* Within the server's limit. */
-    FIRST_RETRY_US = 100 * 1000,
-    LONGEST_RETRY_US = 2000 * 1000,
 };
 
 struct tw_client {
@@ -22,8 +20,7 @@ struct tw_client {
     uint64_t spoke_us, keep_alive_us, ping_due_us, resync_due_us;
     uint32_t sequence;                     /* The last one given out. */
     enum { SOUND, WRONG, MENDING } health; /* Of the mirror. */
-    char *resume_key;                      /* NULL if it cannot resume. */
-    uint64_t grace_us, lost_us, retry_us;  /* The last is 0 unless it is trying to resume. */
+    tw_tether tether;
     tw_predictor predictor;
     tw_splitter splitter;
     tw_arena scratch;
@@ -36,13 +33,10 @@ static void put(tw_client *client, const Tileward__ClientMessage *message, uint6
     client->spoke_us = now_us;
 }
 
-static void greet(tw_client *client, const tw_client_config *who, uint64_t now_us) {
+static void greet(tw_client *client, uint64_t now_us) {
     Tileward__Hello hello = TILEWARD__HELLO__INIT;
     hello.version = TILEWARD__VERSION__VERSION_CURRENT;
-    hello.name = (char *)who->name;
-    hello.map = (char *)who->map;
-    hello.ticket = (char *)who->ticket;
-    hello.resume_key = client->resume_key;
+    tw_tether_introduce(&client->tether, &hello);
     hello.terrain_cache_size = client->cache->size;
     hello.cached_terrain = client->cache->hashes.items;
     hello.n_cached_terrain = client->cache->hashes.count;
@@ -57,28 +51,21 @@ tw_client *tw_client_create(const tw_client_config *config, uint64_t now_us) {
     *client = (tw_client){.config = *config,
                           .mirror.hooks = config->hooks,
                           .cache = config->cache ? config->cache : &client->no_cache};
-    greet(client, config, now_us);
+    tw_tether_init(&client->tether, &config->tether, now_us);
+    greet(client, now_us);
     return client;
 }
 
-static void keep_resume_key(tw_client *client, const char *key) {
-    free(client->resume_key);
-    client->resume_key = *key ? tw_strdup(key) : NULL;
-}
-
 bool tw_client_resume(tw_client *client, uint64_t now_us, uint64_t *wait_us) {
-    if (!client->retry_us) client->lost_us = now_us;
-    if (!client->resume_key || now_us + client->retry_us >= client->lost_us + client->grace_us)
-        return false;
-    *wait_us = client->retry_us;
-    client->retry_us = TW_CLAMP(2 * client->retry_us, FIRST_RETRY_US, LONGEST_RETRY_US);
+    if (!tw_tether_retry(&client->tether, now_us, wait_us)) return false;
     client->state.joined = false;
     client->state.reason = TILEWARD__REASON__REASON_UNSPECIFIED;
     client->health = MENDING;
-    client->keep_alive_us = 0;
+    client->state.clock = (tw_clock){0}; /* The way to the next server may be longer. */
+    client->keep_alive_us = client->ping_due_us = 0;
     client->predictor.pending.count = client->output.count = 0;
     tw_splitter_clear(&client->splitter);
-    greet(client, &(tw_client_config){0}, now_us);
+    greet(client, now_us);
     return true;
 }
 
@@ -92,7 +79,7 @@ void tw_client_destroy(tw_client *client) {
     tw_arena_clear(&client->scratch);
     tw_predictor_clear(&client->predictor);
     tw_vec_clear(&client->output);
-    free(client->resume_key);
+    tw_tether_clear(&client->tether);
     free(client);
 }
 
@@ -128,17 +115,15 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
     if (message->welcome) {
         state->clock.tick_rate = message->welcome->tick_rate;
         client->keep_alive_us = (uint64_t)message->welcome->silence_ms * 1000 * 2 / 3;
-        client->grace_us = (uint64_t)message->welcome->grace_ms * 1000;
         state->role = message->welcome->role;
         state->figures.offered = message->welcome->figures;
-        keep_resume_key(client, message->welcome->resume_key);
     }
     state->tick += message->advance;
     if (message->reset) {
         /* A move to another map is a teleport too. */
-        state->resyncs += state->joined && (!message->ack || message->ack->epoch == state->epoch);
-        state->resumes += client->retry_us != 0;
-        client->retry_us = 0;
+        bool moved = message->ack && message->ack->epoch != state->epoch;
+        state->moves += state->joined && moved;
+        state->resyncs += state->joined && !moved;
         state->tick = message->reset->tick;
         state->entity = message->reset->entity;
         state->joined |= !state->entity; /* With no body, there is no Ack to wait for. */
@@ -153,13 +138,8 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
         return tw_fail(err, TW_ERR_FORMAT, "the server acknowledged an impossible body");
     if (message->pong)
         tw_clock_add(&state->clock, message->pong->client_time, now_us, message->pong->tick);
-    if (!message->goodbye) return TW_OK;
-    state->reason = message->goodbye->reason;
-    /* A server that is full may yet have room within the grace period. */
-    bool hopeful = client->retry_us && state->reason == TILEWARD__REASON__REASON_FULL;
-    if (!hopeful && !tw_wire_may_resume(state->reason)) keep_resume_key(client, "");
-    return tw_fail(err, TW_ERR_SYSTEM, "the server said goodbye (%s): %s",
-                   tw_wire_reason_name(state->reason), message->goodbye->text);
+    if (message->goodbye) state->reason = message->goodbye->reason;
+    return TW_OK;
 }
 
 static void step_own_body(tw_client *client, uint32_t ticks) {
@@ -263,8 +243,9 @@ static tw_status take_bytes(tw_client *client, tw_bytes bytes, uint64_t now_us, 
     Tileward__Glance glance = whole ? glance_at(unpacked) : *(const Tileward__Glance *)unpacked;
     TW_TRY(take_glance(client, &glance, now_us, err));
     if (whole) take_world(client, unpacked);
+    tw_status status = tw_tether_take(&client->tether, &glance, now_us, err);
     take_posts(&client->config, &glance);
-    return TW_OK;
+    return status;
 }
 
 static bool take_message(void *context, tw_bytes bytes) {
@@ -277,6 +258,7 @@ static bool take_message(void *context, tw_bytes bytes) {
 }
 
 tw_status tw_client_receive(tw_client *client, tw_bytes bytes, uint64_t now_us, tw_error *err) {
+    if (bytes.size) tw_tether_hear(&client->tether, now_us);
     reception r = {client, now_us, TW_OK, err};
     if (tw_splitter_feed(&client->splitter, bytes, MAX_MESSAGE_BYTES, take_message, &r) ==
         TW_SPLIT_TOO_LARGE)
@@ -293,11 +275,12 @@ static void request(tw_client *client, Tileward__Request what, uint64_t now_us) 
 
 void tw_client_leave(tw_client *client, uint64_t now_us) {
     request(client, TILEWARD__REQUEST__REQUEST_LEAVE, now_us);
-    keep_resume_key(client, "");
+    tw_tether_end(&client->tether);
 }
 
-void tw_client_update(tw_client *client, uint64_t now_us) {
-    if (!client->keep_alive_us) return; /* Not yet welcomed. */
+tw_status tw_client_update(tw_client *client, uint64_t now_us, tw_error *err) {
+    TW_TRY(tw_tether_poll(&client->tether, now_us, err));
+    if (!client->keep_alive_us) return TW_OK; /* Not yet welcomed. */
     if (client->health == WRONG && now_us >= client->resync_due_us) {
         request(client, TILEWARD__REQUEST__REQUEST_RESYNC, now_us);
         client->health = MENDING;
@@ -305,7 +288,8 @@ void tw_client_update(tw_client *client, uint64_t now_us) {
     }
     Tileward__ClientMessage message = TILEWARD__CLIENT_MESSAGE__INIT;
     Tileward__Ping ping = TILEWARD__PING__INIT;
-    if (!client->config.glance && now_us >= client->ping_due_us) {
+    bool wanted = !client->config.glance || tw_tether_is_quiet(&client->tether, now_us);
+    if (wanted && now_us >= client->ping_due_us) {
         ping.client_time = now_us;
         message.body_case = TILEWARD__CLIENT_MESSAGE__BODY_PING;
         message.ping = &ping;
@@ -314,6 +298,7 @@ void tw_client_update(tw_client *client, uint64_t now_us) {
     }
     if (message.body_case || now_us - client->spoke_us >= client->keep_alive_us)
         put(client, &message, now_us);
+    return TW_OK;
 }
 
 tw_buffer *tw_client_output(tw_client *client) {
@@ -467,6 +452,10 @@ tw_body tw_client_predict(const tw_client *client, uint64_t tick) {
 
 const tw_client_state *tw_client_status(const tw_client *client) {
     return &client->state;
+}
+
+const tw_tether *tw_client_tether(const tw_client *client) {
+    return &client->tether;
 }
 
 const tw_mirror *tw_client_mirror(const tw_client *client) {

@@ -7,13 +7,13 @@
 #include "c/briefing.h"
 #include "c/clock.h"
 #include "c/mirror.h"
+#include "c/tether.h"
 #include "motion/body.h"
 
 typedef struct tw_client tw_client;
 
 typedef struct {
-    const char *name, *map;  /* Either may be NULL. */
-    const char *ticket;      /* NULL for a guest. */
+    tw_tether_config tether;
     tw_terrain_cache *cache; /* May be NULL. Must outlive the client. */
     bool glance;             /* Keep no mirror and no clock: follow only what is the player's. */
     tw_mirror_hooks hooks;
@@ -37,7 +37,8 @@ typedef struct {
     tw_belongings belongings;
     uint32_t sent_sequence, acked_sequence; /* Of inputs. */
     uint32_t epoch;
-    uint64_t checks, mismatches, resyncs, resumes;
+    uint64_t checks, mismatches, resyncs;
+    uint64_t moves; /* To another map, on one connection. */
     Tileward__Role role;
     bool roaming;         /* What it sees follows the camera, and not the body. */
     tw_point camera;      /* As last reported, which may be a second after the client moved it. */
@@ -84,16 +85,17 @@ void tw_client_destroy(tw_client *client);
 tw_status tw_client_receive(tw_client *client, tw_bytes bytes, uint64_t now_us, tw_error *err);
 
 /* Call when the connection is over, or an attempt at one has failed. False means that all is over.
- * Otherwise connect afresh after *wait_us, and send the output, which is a Hello that resumes. The
- * client is not `joined` until the server answers; it keeps its mirror meanwhile. */
+ * Otherwise connect to the tether's address after *wait_us, and send the output, which is a Hello.
+ * The client is not `joined` until the server answers; it keeps its mirror meanwhile. */
 bool tw_client_resume(tw_client *client, uint64_t now_us, uint64_t *wait_us);
 
 /* Says that the player is going on purpose, so that its body need not wait for it. Send the output,
  * and then close the connection. */
 void tw_client_leave(tw_client *client, uint64_t now_us);
 
-/* Call a few times a second at least. It keeps the connection alive and the clock in step. */
-void tw_client_update(tw_client *client, uint64_t now_us);
+/* Call a few times a second at least, and while connecting too. It keeps the connection alive and
+ * the clock in step. Fails if the server has fallen silent, so that the connection is over. */
+tw_status tw_client_update(tw_client *client, uint64_t now_us, tw_error *err);
 
 /* What is to be sent. Remove from it what has been. */
 tw_buffer *tw_client_output(tw_client *client);
@@ -131,4 +133,5 @@ void tw_client_request_figures(tw_client *client, uint64_t now_us);
 tw_body tw_client_predict(const tw_client *client, uint64_t tick);
 
 const tw_client_state *tw_client_status(const tw_client *client);
+const tw_tether *tw_client_tether(const tw_client *client);
 const tw_mirror *tw_client_mirror(const tw_client *client);

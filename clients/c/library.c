@@ -76,9 +76,7 @@ tileward_client *tileward_create(const tileward_config *config, uint64_t now_us)
     tileward_client *client = tw_alloc(1, sizeof *client);
     *client = (tileward_client){.config = *config, .cache.size = CACHED_TERRAINS};
     tw_client_config inner = {
-        .name = config->name,
-        .map = config->map,
-        .ticket = config->ticket,
+        .tether = {config->name, config->map, config->ticket, config->addresses, config->websocket},
         .cache = &client->cache,
         .hooks = {on_enter, on_leave, on_change, on_deed, on_ground, on_land, on_summary, client},
         .on_notice = on_notice,
@@ -107,8 +105,9 @@ const char *tileward_error(const tileward_client *client) {
     return client->error.message;
 }
 
-void tileward_update(tileward_client *client, uint64_t now_us) {
-    tw_client_update(client->inner, now_us);
+bool tileward_update(tileward_client *client, uint64_t now_us) {
+    if (*client->error.message) return false;
+    return tw_client_update(client->inner, now_us, &client->error) == TW_OK;
 }
 
 const void *tileward_output(tileward_client *client, size_t *size) {
@@ -127,6 +126,10 @@ bool tileward_resume(tileward_client *client, uint64_t now_us, uint64_t *wait_us
     if (!tw_client_resume(client->inner, now_us, wait_us)) return false;
     *client->error.message = '\0';
     return true;
+}
+
+const char *tileward_address(const tileward_client *client) {
+    return tw_client_tether(client->inner)->address;
 }
 
 void tileward_leave(tileward_client *client, uint64_t now_us) {

@@ -14,6 +14,7 @@ enum {
     OPTION_SECONDS,
     OPTION_TURN,
     OPTION_PLAY,
+    OPTION_PORTAL,
     OPTION_MAP,
     OPTION_SEED,
     OPTION_SECRET_FILE,
@@ -23,50 +24,91 @@ enum {
     OPTION_JSON
 };
 
-enum { OTHER_FILES = 32, URL_MAX_BYTES = 1024 };
+enum { OTHER_FILES = 32 };
 
 typedef struct {
-    const char *connect, *map, *secret_file, *audience, *tickets;
+    TW_VEC(char *) addresses;
+    TW_VEC(tw_bot_portal) portals;
+    const char *map, *secret_file, *audience, *tickets;
     const tw_play *play;
     double count, seconds, turn_ms, seed;
     bool verify, json;
 } options;
 
-typedef struct {
-    tw_address address;
-    char host[URL_MAX_BYTES];
-    const char *path; /* NULL for plain TCP. */
-} destination;
+static bool is_url(const char *address) {
+    return strstr(address, "://") != NULL;
+}
 
 /* Takes HOST:PORT, or ws://HOST:PORT and perhaps a path. */
-static tw_status find_server(const char *text, destination *out, tw_error *err) {
+static tw_status locate(const char *text, tw_bot_place *out, tw_error *err) {
     static const char scheme[] = "ws://";
-    if (!strstr(text, "://")) return tw_address_parse(text, &out->address, err);
-    if (strncmp(text, scheme, strlen(scheme)) != 0 || strlen(text) >= URL_MAX_BYTES ||
-        !tw_text_is_plain(text))
-        return tw_fail(err, TW_ERR_ARGUMENT,
-                       "--connect takes HOST:PORT or ws://HOST:PORT, with no TLS; not \"%s\"",
-                       text);
-    const char *host = text + strlen(scheme), *path = strchrnul(host, '/');
-    tw_text_format(out->host, sizeof out->host, "%.*s", (int)(path - host), host);
-    out->path = *path ? path : "/";
-    return tw_address_parse(out->host, &out->address, err);
+    tw_bot_place place = {0};
+    if (is_url(text)) {
+        if (strncmp(text, scheme, strlen(scheme)) != 0 || strlen(text) >= sizeof place.host ||
+            !tw_text_is_plain(text))
+            return tw_fail(err, TW_ERR_ARGUMENT,
+                           "--connect takes HOST:PORT or ws://HOST:PORT, with no TLS; not \"%s\"",
+                           text);
+        const char *host = text + strlen(scheme), *path = strchrnul(host, '/');
+        tw_text_format(place.host, sizeof place.host, "%.*s", (int)(path - host), host);
+        tw_text_format(place.path, sizeof place.path, "%s", *path ? path : "/");
+    }
+    tw_address address;
+    TW_TRY(tw_address_parse(is_url(text) ? place.host : text, &address, err));
+    place.socket = address.socket;
+    *out = place;
+    return TW_OK;
+}
+
+static void add_addresses(options *chosen, const char *list) {
+    do {
+        char *address = tw_strdup(list);
+        *strchrnul(address, ',') = '\0';
+        tw_vec_push(&chosen->addresses, address);
+        list += strlen(address);
+    } while (*list++);
+}
+
+/* A name that is not found is no fault, since that node may only be down. */
+static tw_status check_addresses(const options *chosen, tw_error *err) {
+    TW_EACH (address, &chosen->addresses) {
+        if (is_url(*address) != is_url(chosen->addresses.items[0]))
+            return tw_fail(err, TW_ERR_ARGUMENT, "--connect takes HOST:PORT or URLs, not both");
+        tw_bot_place place;
+        tw_status status = locate(*address, &place, err);
+        if (status == TW_ERR_ARGUMENT) return status;
+    }
+    return TW_OK;
+}
+
+static tw_status add_portal(options *chosen, const char *text, tw_error *err) {
+    char x[64];
+    const char *comma = strchrnul(text, ',');
+    tw_text_format(x, sizeof x, "%.*s", (int)(comma - text), text);
+    tw_bot_portal portal;
+    if (!*comma || !tw_text_to_number(x, &portal.x) || !tw_text_to_number(comma + 1, &portal.y))
+        return tw_fail(err, TW_ERR_ARGUMENT, "--portal takes X,Y in tiles, not \"%s\"", text);
+    tw_vec_push(&chosen->portals, portal);
+    return TW_OK;
 }
 
 static tw_status find_play(const char *name, const tw_play **out, tw_error *err) {
-    static const tw_play *const plays[] = {&tw_walk_play, &tw_siege_play, &tw_conquest_play, NULL};
+    static const tw_play *const plays[] = {&tw_walk_play, &tw_siege_play, &tw_conquest_play,
+                                           &tw_travel_play, NULL};
     for (const tw_play *const *play = plays; *play; play++) {
         if (strcmp((*play)->name, name) != 0) continue;
         *out = *play;
         return TW_OK;
     }
-    return tw_fail(err, TW_ERR_ARGUMENT, "--play takes walk, siege or conquest, not \"%s\"", name);
+    return tw_fail(err, TW_ERR_ARGUMENT, "--play takes walk, siege, conquest or travel, not \"%s\"",
+                   name);
 }
 
 static tw_status take_option(void *context, int option, const char *value, tw_error *err) {
     options *chosen = context;
     switch (option) {
-    case OPTION_CONNECT: chosen->connect = value; break;
+    case OPTION_CONNECT: add_addresses(chosen, value); break;
+    case OPTION_PORTAL: return add_portal(chosen, value, err);
     case OPTION_MAP: chosen->map = value; break;
     case OPTION_SECRET_FILE: chosen->secret_file = value; break;
     case OPTION_AUDIENCE: chosen->audience = value; break;
@@ -93,6 +135,16 @@ static void show_progress(const tw_swarm_report *so_far) {
             so_far->mismatches, terminal ? "" : "\n");
 }
 
+static json_t *describe_travel(const tw_swarm_report *report) {
+    return json_pack(
+        "{s:I, s:I, s:I, s:{s:f, s:f, s:f}, s:I, s:f}", "moves", (json_int_t)report->moves,
+        "redirects", (json_int_t)report->redirects, "handoffs", (json_int_t)report->handoffs,
+        "handoff_ms", "p50", tw_print_rounded(report->handoff_p50_ms), "p99",
+        tw_print_rounded(report->handoff_p99_ms), "max", tw_print_rounded(report->handoff_max_ms),
+        "failovers", (json_int_t)report->failovers, "longest_gap_ms",
+        tw_print_rounded(report->longest_gap_ms));
+}
+
 static void show_report(const tw_swarm_report *report, bool as_json) {
     json_t *result = json_pack(
         "{s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:{s:f, s:f}, s:f, s:f, s:I, s:I, s:I, s:I, s:I, s:I, "
@@ -113,6 +165,7 @@ static void show_report(const tw_swarm_report *report, bool as_json) {
         tw_print_rounded(report->order_latency_p50_ms), "p99",
         tw_print_rounded(report->order_latency_p99_ms), "seconds",
         tw_print_rounded(report->seconds));
+    json_object_update_new(result, describe_travel(report));
     if (as_json)
         tw_print_json(stdout, result);
     else
@@ -120,13 +173,14 @@ static void show_report(const tw_swarm_report *report, bool as_json) {
     json_decref(result);
 }
 
-tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
+static tw_status read_options(int argc, char **argv, options *chosen, tw_error *err) {
     static const struct option known[] = {
         {"connect", required_argument, NULL, OPTION_CONNECT},
         {"count", required_argument, NULL, OPTION_COUNT},
         {"seconds", required_argument, NULL, OPTION_SECONDS},
         {"turn-ms", required_argument, NULL, OPTION_TURN},
         {"play", required_argument, NULL, OPTION_PLAY},
+        {"portal", required_argument, NULL, OPTION_PORTAL},
         {"map", required_argument, NULL, OPTION_MAP},
         {"seed", required_argument, NULL, OPTION_SEED},
         {"secret-file", required_argument, NULL, OPTION_SECRET_FILE},
@@ -135,48 +189,65 @@ tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
         {"verify", no_argument, NULL, OPTION_VERIFY},
         {"json", no_argument, NULL, OPTION_JSON},
         {0}};
-    options chosen = {.connect = "127.0.0.1:7400",
-                      .secret_file = "",
+    TW_TRY(tw_command_options(argc, argv, known, take_option, chosen, err));
+    if (optind < argc) return tw_fail(err, TW_ERR_ARGUMENT, "bots takes no \"%s\"", argv[optind]);
+    if ((chosen->play == &tw_travel_play) != (chosen->portals.count > 0))
+        return tw_fail(err, TW_ERR_ARGUMENT, "--play travel and --portal X,Y go together");
+    if (!chosen->addresses.count) add_addresses(chosen, "127.0.0.1:7400");
+    return check_addresses(chosen, err);
+}
+
+static tw_status run(const options *chosen, tw_error *err) {
+    uint64_t files = tw_sockets_prepare();
+    if (chosen->count + OTHER_FILES > (double)files)
+        return tw_fail(err, TW_ERR_LIMIT,
+                       "%.0f bots need more than the limit of %" PRIu64
+                       " open files; raise `ulimit -n`",
+                       chosen->count, files);
+
+    if (chosen->tickets && *chosen->secret_file)
+        return tw_fail(err, TW_ERR_ARGUMENT, "give --tickets or --secret-file, not both");
+    tw_bot_papers papers = {.audience = chosen->audience};
+    TW_TRY(chosen->tickets
+               ? tw_bot_papers_read(&papers, chosen->tickets, (uint32_t)chosen->count, err)
+               : tw_keyring_load(chosen->secret_file, &papers.keyring, err));
+    tw_swarm_config config = {.addresses = (const char *const *)chosen->addresses.items,
+                              .address_count = chosen->addresses.count,
+                              .websocket = is_url(chosen->addresses.items[0]),
+                              .locate = locate,
+                              .portals = chosen->portals.items,
+                              .portal_count = chosen->portals.count,
+                              .map = chosen->map,
+                              .papers = &papers,
+                              .play = chosen->play,
+                              .count = (uint32_t)chosen->count,
+                              .seconds = chosen->seconds,
+                              .turn_ms = chosen->turn_ms,
+                              .seed = (uint64_t)chosen->seed,
+                              .verify = chosen->verify,
+                              .on_progress =
+                                  !chosen->json || isatty(STDERR_FILENO) ? show_progress : NULL};
+    tw_swarm_report report;
+    tw_status status = tw_swarm_run(&config, &report, err);
+    tw_bot_papers_clear(&papers);
+    if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
+    show_report(&report, chosen->json);
+    if (status == TW_OK || chosen->addresses.count > 1) return status;
+    return tw_fail(err, status, "%s: %s", chosen->addresses.items[0], err->message);
+}
+
+tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
+    options chosen = {.secret_file = "",
                       .audience = TW_TICKET_AUDIENCE,
                       .play = &tw_walk_play,
                       .count = 100,
                       .seconds = 10,
                       .turn_ms = 1000,
                       .seed = 1};
-    TW_TRY(tw_command_options(argc, argv, known, take_option, &chosen, err));
-    if (optind < argc) return tw_fail(err, TW_ERR_ARGUMENT, "bots takes no \"%s\"", argv[optind]);
-    destination server = {0};
-    TW_TRY(find_server(chosen.connect, &server, err));
-    uint64_t files = tw_sockets_prepare();
-    if (chosen.count + OTHER_FILES > (double)files)
-        return tw_fail(err, TW_ERR_LIMIT,
-                       "%.0f bots need more than the limit of %" PRIu64
-                       " open files; raise `ulimit -n`",
-                       chosen.count, files);
-
-    if (chosen.tickets && *chosen.secret_file)
-        return tw_fail(err, TW_ERR_ARGUMENT, "give --tickets or --secret-file, not both");
-    tw_bot_papers papers = {.audience = chosen.audience};
-    TW_TRY(chosen.tickets ? tw_bot_papers_read(&papers, chosen.tickets, (uint32_t)chosen.count, err)
-                          : tw_keyring_load(chosen.secret_file, &papers.keyring, err));
-    tw_swarm_config config = {.address = (const struct sockaddr *)&server.address.socket,
-                              .host = server.path ? server.host : NULL,
-                              .path = server.path,
-                              .map = chosen.map,
-                              .papers = &papers,
-                              .play = chosen.play,
-                              .count = (uint32_t)chosen.count,
-                              .seconds = chosen.seconds,
-                              .turn_ms = chosen.turn_ms,
-                              .seed = (uint64_t)chosen.seed,
-                              .verify = chosen.verify,
-                              .on_progress =
-                                  !chosen.json || isatty(STDERR_FILENO) ? show_progress : NULL};
-    tw_swarm_report report;
-    tw_status status = tw_swarm_run(&config, &report, err);
-    tw_bot_papers_clear(&papers);
-    if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
-    show_report(&report, chosen.json);
-    if (status == TW_OK) return TW_OK;
-    return tw_fail(err, status, "%s: %s", chosen.connect, err->message);
+    tw_status status = read_options(argc, argv, &chosen, err);
+    if (status == TW_OK) status = run(&chosen, err);
+    TW_EACH (address, &chosen.addresses) free(*address);
+    tw_vec_clear(&chosen.addresses);
+    tw_vec_clear(&chosen.portals);
+    return status;
 }

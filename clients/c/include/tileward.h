@@ -133,6 +133,9 @@ typedef struct {
 typedef struct {
     const char *name, *map; /* For a guest. */
     const char *ticket;
+    /* Servers to try, ending with NULL. The game connects to the first. A cluster adds its own. */
+    const char *const *addresses;
+    bool websocket; /* They are URLs, and not HOST:PORT. */
     void *context;
     void (*on_enter)(void *context, const tileward_entity *entity);
     void (*on_change)(void *context, const tileward_entity *entity); /* Other than by moving. */
@@ -208,16 +211,21 @@ void tileward_destroy(tileward_client *client);
 bool tileward_receive(tileward_client *client, const void *bytes, size_t size, uint64_t now_us);
 const char *tileward_error(const tileward_client *client);
 
-/* Call a few times a second at least. It keeps the connection alive and the clock in step. */
-void tileward_update(tileward_client *client, uint64_t now_us);
+/* Call a few times a second at least, and while connecting too. It keeps the connection alive and
+ * the clock in step. False once the connection is over, as when the server has fallen silent. */
+bool tileward_update(tileward_client *client, uint64_t now_us);
 
 /* What is to be sent, which lasts until the next call; and saying how much of it has been. */
 const void *tileward_output(tileward_client *client, size_t *size);
 void tileward_sent(tileward_client *client, size_t size);
 
 /* Call when the connection is over, or an attempt at one has failed. False means that all is over.
- * Otherwise connect afresh after *wait_us, and go on as before. */
+ * Otherwise connect to tileward_address after *wait_us, and go on as before. */
 bool tileward_resume(tileward_client *client, uint64_t now_us, uint64_t *wait_us);
+
+/* One of the config's addresses or the cluster's. If the config gave none, "" stands for wherever
+ * the game first connected. It lasts until the next tileward_receive or tileward_resume. */
+const char *tileward_address(const tileward_client *client);
 
 /* Says that the player is going on purpose. Send the output, and then close the connection. */
 void tileward_leave(tileward_client *client, uint64_t now_us);
