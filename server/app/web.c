@@ -11,10 +11,15 @@
 
 enum { NS_PER_MS = 1000000, LOGGED_ORIGINS_PER_S = 1 };
 
-static const char viewer_policy[] =
-    "default-src 'self' data: blob:; script-src 'self' 'wasm-unsafe-eval'; "
-    "worker-src 'self' blob:; style-src 'self' 'unsafe-inline'; object-src 'none'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+#define VIEWER_POLICY                                                                              \
+    "default-src 'self' data: blob:; script-src 'self' 'wasm-unsafe-eval'; "                       \
+    "worker-src 'self' blob:; style-src 'self' 'unsafe-inline'; object-src 'none'; "               \
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+/* A page may be sent to a node that did not exist when it was loaded. */
+#define NODE_POLICY                                                                                \
+    VIEWER_POLICY                                                                                  \
+        "; connect-src 'self' data: blob: ws: wss:; img-src 'self' data: blob: http: https:"
 
 /* An SVG file that is opened by itself could otherwise run scripts, as this origin. */
 static const char image_policy[] = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
@@ -23,14 +28,29 @@ struct tw_web {
     tw_http_server *server;
     tw_net *net;
     tw_assets *assets;
+    uv_mutex_t lock; /* Of the next, once the server runs. */
     tw_origins origins;
     const char *viewer; /* Its folder, or NULL. */
     tw_arena arena;
     uint64_t log_allowance_us;
 };
 
+static bool allows(tw_web *web, const tw_http_head *request) {
+    uv_mutex_lock(&web->lock);
+    bool allowed = tw_origins_allow(&web->origins, request);
+    uv_mutex_unlock(&web->lock);
+    return allowed;
+}
+
+static const char *viewer_policy(tw_web *web) {
+    uv_mutex_lock(&web->lock);
+    bool clustered = web->origins.nodes.count > 0;
+    uv_mutex_unlock(&web->lock);
+    return clustered ? NODE_POLICY : VIEWER_POLICY;
+}
+
 static void answer_handshake(tw_web *web, const tw_http_head *request, tw_http_answer *answer) {
-    if (tw_origins_allow(&web->origins, request)) {
+    if (allows(web, request)) {
         tw_handshake_answer(request, answer);
         return;
     }
@@ -59,11 +79,11 @@ static void answer_image(tw_web *web, const tw_http_head *request, const char *p
     tw_http_answer_header(answer, "Content-Security-Policy", image_policy);
     tw_http_answer_header(answer, "Vary", "Origin");
     const char *origin = tw_http_header(request, "Origin");
-    if (origin && tw_origins_allow(&web->origins, request))
+    if (origin && allows(web, request))
         tw_http_answer_header(answer, "Access-Control-Allow-Origin", origin);
 }
 
-static void answer_viewer(const tw_web *web, const char *place, tw_arena *scratch,
+static void answer_viewer(tw_web *web, const char *place, tw_arena *scratch,
                           tw_http_answer *answer) {
     const char *path = tw_http_decode(scratch, place, strlen(place));
     if (!web->viewer) {
@@ -79,7 +99,7 @@ static void answer_viewer(const tw_web *web, const char *place, tw_arena *scratc
         answer->file = tw_alloc(strlen(web->viewer) + strlen(path) + 1, 1);
         stpcpy(stpcpy(answer->file, web->viewer), path);
         answer->type = tw_http_file_type(path);
-        tw_http_answer_header(answer, "Content-Security-Policy", viewer_policy);
+        tw_http_answer_header(answer, "Content-Security-Policy", viewer_policy(web));
         tw_http_answer_header(answer, "Referrer-Policy", "no-referrer");
     }
 }
@@ -153,6 +173,7 @@ tw_status tw_web_start(const tw_config *config, tw_net *net, uv_loop_t *loop, tw
                        tw_error *err) {
     tw_web *web = tw_alloc(1, sizeof *web);
     web->net = net;
+    uv_mutex_init(&web->lock);
     web->assets = tw_assets_create(loop);
     tw_status status = open_up(web, config, err);
     if (status != TW_OK) {
@@ -179,12 +200,19 @@ void tw_web_destroy(tw_web *web) {
     tw_http_destroy(web->server);
     tw_assets_destroy(web->assets);
     tw_origins_clear(&web->origins);
+    uv_mutex_destroy(&web->lock);
     tw_arena_clear(&web->arena);
     free(web);
 }
 
 void tw_web_update(tw_web *web, const tw_game *game) {
     if (web->server) tw_assets_update(web->assets, game);
+}
+
+void tw_web_meet(tw_web *web, const tw_directory *directory) {
+    uv_mutex_lock(&web->lock);
+    TW_EACH (node, &directory->nodes) tw_origins_add_node(&web->origins, node->websocket);
+    uv_mutex_unlock(&web->lock);
 }
 
 const tw_http_server *tw_web_server(const tw_web *web) {

@@ -1,6 +1,7 @@
 /* The port for browsers: the viewer's files, the maps' images, and WebSocket on any path. */
 #pragma once
 #include "app/game.h"
+#include "cluster/directory.h"
 #include "http/server.h"
 #include "net/net.h"
 
@@ -17,6 +18,9 @@ void tw_web_announce(tw_web *web, const tw_game *game);
 
 /* Call after each step, before any client hears of it. */
 void tw_web_update(tw_web *web, const tw_game *game);
+
+/* Call with each new directory, so that a page from any of its nodes may connect here. */
+void tw_web_meet(tw_web *web, const tw_directory *directory);
 
 /* NULL if it is off. */
 const tw_http_server *tw_web_server(const tw_web *web);

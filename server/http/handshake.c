@@ -8,12 +8,22 @@
 #include <openssl/sha.h>
 #include <strings.h>
 
-enum { KEY_LENGTH = 24, PROOF_LENGTH = 28 };
+enum { KEY_LENGTH = 24, PROOF_LENGTH = 28, MAX_NODES = 1000, ORIGIN_BYTES = 320 };
 
 /* What follows "://", or NULL. */
 static const char *authority_of(const char *origin) {
     const char *mark = strstr(origin, "://");
     return mark && mark != origin && mark[3] ? mark + 3 : NULL;
+}
+
+/* Spelt as a browser would. */
+static char *copy_origin(const char *origin, size_t length) {
+    char *copy = tw_strdup(origin);
+    copy[length] = '\0';
+    if ((strncasecmp(copy, "https:", 6) == 0 && tw_path_ends_with(copy, ":443")) ||
+        (strncasecmp(copy, "http:", 5) == 0 && tw_path_ends_with(copy, ":80")))
+        *strrchr(copy, ':') = '\0';
+    return copy;
 }
 
 tw_status tw_origins_add(tw_origins *origins, const char *origin, tw_error *err) {
@@ -23,19 +33,47 @@ tw_status tw_origins_add(tw_origins *origins, const char *origin, tw_error *err)
     if (!whole && strcmp(origin, "*") != 0)
         return tw_fail(err, TW_ERR_ARGUMENT,
                        "\"%s\" is not an origin, such as https://game.example", origin);
-    /* Spelt as a browser would. */
-    char *copy = tw_strdup(origin);
-    if (whole) copy[(size_t)(authority - origin) + length] = '\0';
-    if ((strncasecmp(copy, "https:", 6) == 0 && tw_path_ends_with(copy, ":443")) ||
-        (strncasecmp(copy, "http:", 5) == 0 && tw_path_ends_with(copy, ":80")))
-        *strrchr(copy, ':') = '\0';
-    tw_vec_push(&origins->listed, copy);
+    tw_vec_push(&origins->listed, copy_origin(origin, whole ? (size_t)(authority - origin) + length
+                                                            : strlen(origin)));
     return TW_OK;
+}
+
+static bool is_node(const tw_origins *origins, const char *origin) {
+    TW_EACH (node, &origins->nodes)
+        if (strcasecmp(*node, origin) == 0) return true;
+    return false;
+}
+
+static void add_node(tw_origins *origins, const char *scheme, const char *host, const char *rest) {
+    char text[ORIGIN_BYTES];
+    tw_text_format(text, sizeof text, "%s://%s%.*s", scheme, host, (int)strcspn(rest, "/?#"), rest);
+    char *origin = copy_origin(text, strlen(text));
+    if (is_node(origins, origin)) {
+        free(origin);
+        return;
+    }
+    if (origins->nodes.count == MAX_NODES) {
+        free(origins->nodes.items[0]);
+        tw_vec_shift(&origins->nodes, 1);
+    }
+    tw_vec_push(&origins->nodes, origin);
+}
+
+void tw_origins_add_node(tw_origins *origins, const char *url) {
+    static const char loopback[] = "127.0.0.1:";
+    bool secure = strncmp(url, "wss://", 6) == 0;
+    const char *authority = authority_of(url), *scheme = secure ? "https" : "http";
+    if (!authority || (!secure && strncmp(url, "ws://", 5) != 0)) return;
+    add_node(origins, scheme, "", authority);
+    if (strncmp(authority, loopback, strlen(loopback)) == 0)
+        add_node(origins, scheme, "localhost:", authority + strlen(loopback));
 }
 
 void tw_origins_clear(tw_origins *origins) {
     TW_EACH (origin, &origins->listed) free(*origin);
     tw_vec_clear(&origins->listed);
+    TW_EACH (origin, &origins->nodes) free(*origin);
+    tw_vec_clear(&origins->nodes);
 }
 
 /* Whether no DNS server has a say in where it leads. */
@@ -51,7 +89,7 @@ static bool is_fixed(const char *authority) {
 
 bool tw_origins_allow(const tw_origins *origins, const tw_http_head *request) {
     const char *origin = tw_http_header(request, "Origin"), *host = tw_http_header(request, "Host");
-    if (!origin) return true;
+    if (!origin || is_node(origins, origin)) return true;
     TW_EACH (listed, &origins->listed)
         if (strcasecmp(*listed, origin) == 0 || strcmp(*listed, "*") == 0) return true;
     const char *authority = authority_of(origin);

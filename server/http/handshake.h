@@ -5,6 +5,7 @@
 
 typedef struct {
     TW_VEC(char *) listed;
+    TW_VEC(char *) nodes; /* Those of a cluster's viewers, oldest first. */
     /* Whether a page from this server is trusted when it came by a DNS name. Anyone can point a
      * name at this machine, so that is only for where being on this machine gains nothing. */
     bool any_name;
@@ -12,9 +13,13 @@ typedef struct {
 
 /* Takes SCHEME://HOST, perhaps with a port; or "*" for all. */
 tw_status tw_origins_add(tw_origins *origins, const char *origin, tw_error *err);
+
+/* Trusts the pages of the node whose WebSocket is at `url`. They outlive their node, so that lasts
+ * until a thousand others have come. Does nothing unless it is a ws:// or wss:// URL. */
+void tw_origins_add_node(tw_origins *origins, const char *url);
 void tw_origins_clear(tw_origins *origins);
 
-/* Whether the request has no Origin, or one that is listed, or the server's own. */
+/* Whether the request has no Origin, or one that is listed, a node's, or the server's own. */
 bool tw_origins_allow(const tw_origins *origins, const tw_http_head *request);
 
 bool tw_handshake_is_asked(const tw_http_head *request);

@@ -111,6 +111,10 @@ TEST(test_origins_are_the_listed_ones_and_the_servers_own) {
                  {"Host: [::1]:1\r\nOrigin: http://[::1]:1", true, true},
                  {"Host: 192.0.2.1\r\nOrigin: https://192.0.2.1", true, true},
                  {"Host: localhost:1\r\nOrigin: https://listed.example", true, true},
+                 {"Host: localhost:1\r\nOrigin: https://node.example", true, true},
+                 {"Host: localhost:1\r\nOrigin: http://127.0.0.1:3", true, true},
+                 {"Host: localhost:1\r\nOrigin: http://localhost:3", true, true},
+                 {"Host: localhost:1\r\nOrigin: http://node.example", false, false},
                  {"Host: game.example\r\nOrigin: http://game.example", false, true},
                  {"Host: 127.0.0.1.example\r\nOrigin: http://127.0.0.1.example", false, true},
                  {"Host: localhost:1\r\nOrigin: http://localhost:2", false, false},
@@ -120,6 +124,9 @@ TEST(test_origins_are_the_listed_ones_and_the_servers_own) {
                  {"Origin: http://localhost", false, false}};
     tw_origins origins = {0};
     assert_ok(tw_origins_add(&origins, "https://Listed.example:443/", &err));
+    tw_origins_add_node(&origins, "wss://node.example:443/game/");
+    tw_origins_add_node(&origins, "ws://127.0.0.1:3");
+    tw_origins_add_node(&origins, "");
     assert_fails(tw_origins_add(&origins, "a.example", &err), TW_ERR_ARGUMENT, "not an origin");
     assert_fails(tw_origins_add(&origins, "http://a/b", &err), TW_ERR_ARGUMENT, "not an origin");
     for (size_t i = 0; i < 2 * TW_COUNT(cases); i++) {
