@@ -12,6 +12,13 @@ void tw_varint_add(tw_buffer *out, uint64_t value) {
     out->count += write_varint(out->items + out->count, value);
 }
 
+void tw_varint_add_all(tw_buffer *out, const uint32_t *values, size_t count) {
+    tw_vec_reserve(out, out->count + count * TW_VARINT_MAX_BYTES);
+    uint8_t *end = out->items + out->count;
+    for (size_t i = 0; i < count; i++) end += write_varint(end, values[i]);
+    out->count = (size_t)(end - out->items);
+}
+
 size_t tw_varint_read(tw_bytes input, uint64_t *value) {
     *value = 0;
     for (size_t i = 0; i < input.size && i < TW_VARINT_MAX_BYTES; i++) {
@@ -27,11 +34,11 @@ size_t tw_varint_begin(tw_buffer *out) {
 }
 
 void tw_varint_end(tw_buffer *out, size_t begun) {
-    uint8_t length[TW_VARINT_MAX_BYTES];
-    size_t size = out->count - begun, extra = write_varint(length, size) - 1;
+    size_t size = out->count - begun, extra = 0;
+    for (size_t rest = size >> 7; rest; rest >>= 7) extra++;
     if (extra) {
         tw_buffer_add(out, extra);
         memmove(out->items + begun + extra, out->items + begun, size);
     }
-    memcpy(out->items + begun - 1, length, extra + 1);
+    write_varint(out->items + begun - 1, size);
 }

@@ -10,6 +10,7 @@ enum { TW_VARINT_MAX_BYTES = 10 };
 enum { TW_VARINT_FIELD = 0, TW_DELIMITED_FIELD = 2 };
 
 void tw_varint_add(tw_buffer *out, uint64_t value);
+void tw_varint_add_all(tw_buffer *out, const uint32_t *values, size_t count);
 
 /* Reads the number at the start of `input` and returns its size: 0 if it is cut off or too long. */
 size_t tw_varint_read(tw_bytes input, uint64_t *value);
