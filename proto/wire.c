@@ -104,8 +104,9 @@ void *tw_wire_unpack(const ProtobufCMessageDescriptor *type, tw_bytes bytes, tw_
 
 const char *tw_wire_reason_name(Tileward__Reason reason) {
     static const char *const names[TW_REASON_COUNT] = {
-        "unspecified", "version", "protocol", "too_large", "too_fast",     "timeout", "too_slow",
-        "full",        "refused", "kicked",   "shutdown",  "unauthorized", "banned",  "replaced",
+        "unspecified", "version",  "protocol",   "too_large",   "too_fast", "timeout",
+        "too_slow",    "full",     "refused",    "kicked",      "shutdown", "unauthorized",
+        "banned",      "replaced", "redirected", "unavailable",
     };
     return names[(uint32_t)reason < TW_REASON_COUNT ? reason : 0];
 }

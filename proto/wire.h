@@ -120,7 +120,7 @@ void *tw_wire_unpack(const ProtobufCMessageDescriptor *type, tw_bytes bytes, tw_
 /* A reason as one lower-case word, such as "too_fast". */
 const char *tw_wire_reason_name(Tileward__Reason reason);
 
-enum { TW_REASON_COUNT = TILEWARD__REASON__REASON_REPLACED + 1 };
+enum { TW_REASON_COUNT = TILEWARD__REASON__REASON_UNAVAILABLE + 1 };
 
 /* Whether a client that was sent this Goodbye may resume. */
 static inline bool tw_wire_may_resume(Tileward__Reason reason) {

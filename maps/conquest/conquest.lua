@@ -33,7 +33,7 @@ function tw.on.join(e)
 end
 
 function tw.on.leave(e)
-  if not e.account and not e.to then guilds.abandon(e.player) end
+  if not (e.account or e.to or e.handover) then guilds.abandon(e.player) end
 end
 
 ---A client asks to join a guild, which is founded if it is new. A real game would ask its backend.

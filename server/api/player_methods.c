@@ -29,7 +29,8 @@ static json_t *describe_offline(const tw_realm *realm, const tw_account *account
     return json_pack("{s:I, s:s, s:s, s:s*, s:o*, s:b}", "id", (json_int_t)account->id, "name",
                      account->name, "account", account->key, "guild",
                      tw_guilds_name(&realm->guilds, account->guild), "muted",
-                     true_or_absent(realm->time_ms < account->muted_until_ms), "offline", true);
+                     true_or_absent(realm->time_ms < account->muted_until_ms),
+                     realm->roster.shared ? "absent" : "offline", true);
 }
 
 json_t *tw_api_describe_member(tw_caller *caller, tw_player_id id) {

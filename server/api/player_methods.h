@@ -11,7 +11,7 @@
     "guild: string?, muted: boolean?, away: boolean?, address: string?}"
 #define TW_MEMBER_TYPE                                                                             \
     "(" TW_PLAYER_TYPE "|{id: integer, name: string, account: string, guild: string?, muted: "     \
-    "boolean?, offline: true})"
+    "boolean?, offline: true?, absent: true?})"
 
 #define TW_MEMBER_PARAM TW_ID_PARAM("player", true, "The player, who may be offline.")
 #define TW_ACCOUNT_PARAM(summary)                                                                  \

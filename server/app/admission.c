@@ -152,12 +152,18 @@ void tw_admission_run(tw_admission *admission, tw_net *net, uint64_t saved_tick,
     round_of_logins round = {admission, net, saved_tick, apply, context};
     const tw_events *events = tw_net_take_events(net);
     TW_EACH (event, events) {
-        if (event->kind == TW_EVENT_LEAVE)
-            tw_table_remove(&admission->held_by_id, tw_login_id_of(event->seat));
-        if (event->kind == TW_EVENT_JOIN && event->login.account)
+        tw_login_id seat = tw_login_id_of(event->seat);
+        bool waits =
+            (admission->detour.take && admission->detour.take(admission->detour.context, event)) ||
+            tw_table_get(&admission->held_by_id, seat);
+        tw_answer answer;
+        if (event->kind == TW_EVENT_LEAVE) tw_table_remove(&admission->held_by_id, seat);
+        if (!waits && event->kind == TW_EVENT_JOIN && event->login.account)
             hold(&round, event);
-        else
+        else if (!waits)
             apply(context, event);
+        else if (tw_event_is_untimely(event, &answer))
+            tw_net_answer(net, answer);
     }
     release_some(&round);
     /* Before the step, so that those whom it kicks are sent its frame first. */

@@ -10,6 +10,12 @@ typedef struct {
     TW_VEC(struct tw_held_login *) held; /* Oldest first. */
     tw_table held_by_id;                 /* Those whose clients are still there. */
     uint32_t patience_ticks;
+    /* In a cluster, this is offered each event first. It takes all joins, and whatever else comes
+     * from the clients that it is holding. */
+    struct {
+        void *context;
+        bool (*take)(void *context, const tw_event *event);
+    } detour;
 } tw_admission;
 
 /* Their context is the tw_server. */

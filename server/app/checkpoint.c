@@ -2,7 +2,9 @@
 
 #include "api/definitions.h"
 #include "app/rules_methods.h"
+#include "base/json.h"
 #include "realm/archive.h"
+#include "store/place.h"
 #include "world/archive.h"
 
 #include <assert.h>
@@ -42,6 +44,9 @@ static void write_config(tw_archive *archive, uint32_t tag, const tw_config *con
     json_t *all = json_object();
     for (tw_key key = 0; key < TW_KEY_COUNT; key++)
         json_object_set(all, tw_config_name(key), config->values[key]);
+    char *place = tw_place_shown(tw_config_text(config, TW_KEY_DATA));
+    json_object_set_new(all, tw_config_name(TW_KEY_DATA), tw_json_plain(place));
+    free(place);
     char *text = tw_allocated(json_dumps(all, JSON_COMPACT));
     tw_archive_text(archive, tag, &text);
     free(text);

@@ -18,7 +18,7 @@ tw_stage *tw_game_stage(const tw_game *game, const tw_world *world) {
     return *place_of(game, world);
 }
 
-static void close_world(tw_game *game, tw_world *world, tw_save_ending ending) {
+void tw_game_close_world(tw_game *game, tw_world *world, tw_save_ending ending) {
     if (game->saver) tw_save_remove_world(game->saver, world, ending);
     tw_stage **stage = place_of(game, world);
     tw_stage_destroy(*stage);
@@ -27,17 +27,16 @@ static void close_world(tw_game *game, tw_world *world, tw_save_ending ending) {
 }
 
 static void close_instance(void *game, tw_world *world) {
-    close_world(game, world, TW_SAVE_ERASE);
+    tw_game_close_world(game, world, TW_SAVE_ERASE);
 }
 
-static void note_leaving(void *context, const tw_player *player) {
+static void note_leaving(void *context, const tw_player *player, tw_going going) {
     const tw_game *game = context;
-    if (game->saver) tw_save_leave(game->saver, player);
+    if (game->saver) tw_save_leave(game->saver, player, going);
 }
 
-/* An instance's world has the stage that it is a copy of, and perhaps data for its rules. */
-static tw_status open_world(tw_game *game, const tw_config *config, tw_world *world,
-                            const tw_stage *original, json_t *data, tw_error *err) {
+tw_status tw_game_open_world(tw_game *game, const tw_config *config, tw_world *world,
+                             const tw_stage *original, json_t *data, tw_error *err) {
     TW_TRY(tw_realm_add_world(&game->realm, world, err));
     world->tick = game->realm.tick;
     world->time_ms = game->realm.time_ms;
@@ -47,7 +46,7 @@ static tw_status open_world(tw_game *game, const tw_config *config, tw_world *wo
     tw_stage *stage = game->stages.items[section] = tw_stage_create(config, world);
     stage->saver = game->saver;
     tw_status status = tw_stage_start(stage, &game->realm, original, data, err);
-    if (status != TW_OK) close_world(game, world, TW_SAVE_ABANDON);
+    if (status != TW_OK) tw_game_close_world(game, world, TW_SAVE_ABANDON);
     return status;
 }
 
@@ -61,7 +60,7 @@ static tw_status open_instance(void *context, const tw_world *original, const tw
     tw_world *world;
     TW_TRY(tw_world_create(tw_map_copy(original->map->original, instance->name), &config, &world,
                            err));
-    TW_TRY(open_world(game, &stage->config, world, stage, instance->data, err));
+    TW_TRY(tw_game_open_world(game, &stage->config, world, stage, instance->data, err));
     *out = world;
     return TW_OK;
 }
@@ -103,7 +102,7 @@ void tw_game_clear(tw_game *game) {
 tw_status tw_game_add_world(tw_game *game, const tw_config *config, tw_world *world,
                             tw_error *err) {
     if (!tw_instance_named(&game->realm, world->map->name))
-        return open_world(game, config, world, NULL, NULL, err);
+        return tw_game_open_world(game, config, world, NULL, NULL, err);
     tw_status taken = tw_realm_check_name(&game->realm, world->map->name, err);
     tw_world_destroy(world);
     return taken;
@@ -131,7 +130,7 @@ void tw_game_remove_world(tw_game *game, tw_world *world, bool forget) {
     tw_players players = tw_realm_players(&game->realm, world);
     TW_EACH (player, &players) tw_realm_kick(&game->realm, *player, "the map was unloaded");
     tw_vec_clear(&players);
-    close_world(game, world, forget ? TW_SAVE_ERASE : TW_SAVE_KEEP);
+    tw_game_close_world(game, world, forget ? TW_SAVE_ERASE : TW_SAVE_KEEP);
 }
 
 static void tell_rules(const tw_player *player, const tw_event *event) {

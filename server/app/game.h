@@ -38,6 +38,12 @@ tw_status tw_game_load_map(tw_game *game, const tw_config *config, json_t *setti
  * instance's. */
 void tw_game_remove_world(tw_game *game, tw_world *world, bool forget);
 
+/* What those are made of. An instance's world has the stage that it is a copy of, and perhaps data
+ * for its rules. A world that is closed must have no players. */
+tw_status tw_game_open_world(tw_game *game, const tw_config *config, tw_world *world,
+                             const tw_stage *original, json_t *data, tw_error *err);
+void tw_game_close_world(tw_game *game, tw_world *world, tw_save_ending ending);
+
 tw_stage *tw_game_stage(const tw_game *game, const tw_world *world);
 
 /* A client that cannot join is added to the realm's dismissals. Returns whether the event was

@@ -185,6 +185,50 @@ void tw_connection_drop(tw_connection *connection, Tileward__Reason reason, cons
     part(connection);
 }
 
+static Tileward__Node node_at(const tw_gate *gate) {
+    Tileward__Node node = TILEWARD__NODE__INIT;
+    node.address = gate->address;
+    node.websocket = gate->websocket;
+    return node;
+}
+
+void tw_connection_dismiss(tw_connection *connection, const tw_farewell *farewell) {
+    if (!farewell->ticket) tw_connection_drop(connection, farewell->reason, "%s", farewell->text);
+    if (connection->state >= TW_PARTING) return;
+    Tileward__Node node = node_at(&farewell->gate);
+    Tileward__Redirect redirect = TILEWARD__REDIRECT__INIT;
+    redirect.node = &node;
+    redirect.ticket = farewell->ticket;
+    redirect.waited_ms = farewell->waited_ms;
+    Tileward__Goodbye goodbye = TILEWARD__GOODBYE__INIT;
+    goodbye.reason = farewell->reason;
+    goodbye.text = farewell->text;
+    goodbye.redirect = &redirect;
+    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
+    message.goodbye = &goodbye;
+    connection->hub->shared->stats.drops[farewell->reason]++;
+    reply(connection, &message);
+    part(connection);
+}
+
+static void reply_welcome(tw_connection *connection, Tileward__Welcome terms) {
+    tw_hub *hub = connection->hub;
+    const tw_gates *gates = &hub->shared->gates;
+    uv_mutex_lock(&hub->shared->gates_lock);
+    Tileward__Node *nodes = tw_alloc(gates->count + 1, sizeof *nodes);
+    terms.nodes = tw_alloc(gates->count + 1, sizeof(Tileward__Node *));
+    for (; terms.n_nodes < gates->count; terms.n_nodes++) {
+        nodes[terms.n_nodes] = node_at(&gates->items[terms.n_nodes]);
+        terms.nodes[terms.n_nodes] = &nodes[terms.n_nodes];
+    }
+    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
+    message.welcome = &terms;
+    reply(connection, &message);
+    uv_mutex_unlock(&hub->shared->gates_lock);
+    free(terms.nodes);
+    free(nodes);
+}
+
 #define drop(connection, reason, ...)                                                              \
     tw_connection_drop(connection, TILEWARD__REASON__REASON_##reason, __VA_ARGS__)
 
@@ -211,9 +255,7 @@ static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
     terms.tick_rate = config->tick_rate;
     terms.silence_ms = config->silence_ms;
     terms.input_lead_ticks = config->input_lead_ticks;
-    Tileward__ServerMessage message = TILEWARD__SERVER_MESSAGE__INIT;
-    message.welcome = &terms;
-    reply(connection, &message);
+    reply_welcome(connection, terms);
     free(terms.resume_key);
 }
 
@@ -238,7 +280,9 @@ static void take_hello(tw_connection *connection, const Tileward__ClientMessage 
 }
 
 static void reply_result(tw_connection *connection, const tw_answer *answer) {
-    if (connection->state != TW_PLAYING || !tw_connection_has_room(connection)) return;
+    if (connection->state != TW_QUEUED &&
+        (connection->state != TW_PLAYING || !tw_connection_has_room(connection)))
+        return;
     Tileward__Result result = TILEWARD__RESULT__INIT, *results[] = {&result};
     result.sequence = answer->sequence;
     result.outcome = (Tileward__Outcome)answer->outcome;
@@ -268,7 +312,6 @@ static bool afford_stroke(tw_connection *connection, const tw_stroke *stroke) {
 
 /* What a player types may be at fault here, so a refusal does not cost the connection. */
 static void take_play(tw_connection *connection, const Tileward__ClientMessage *message) {
-    if (!has_joined(connection)) return;
     tw_event event;
     tw_error err;
     if (connection->watches && message->body_case != TILEWARD__CLIENT_MESSAGE__BODY_CAMERA) {
@@ -285,6 +328,10 @@ static void take_play(tw_connection *connection, const Tileward__ClientMessage *
         refuse(connection, message, TW_INVALID, err.message);
     } else if (event.kind == TW_EVENT_STROKE && !afford_stroke(connection, &event.stroke)) {
         refuse(connection, message, TW_TOO_FAST, (char[]){"too much painting and picking at once"});
+    } else if (!has_joined(connection)) {
+        tw_answer answer;
+        if (tw_event_is_untimely(&event, &answer)) reply_result(connection, &answer);
+        tw_event_clear(&event);
     } else {
         emit(connection, event);
         if (event.kind != TW_EVENT_INPUT || connection->moving) return;

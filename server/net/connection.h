@@ -99,12 +99,15 @@ void tw_connection_end(const tw_connection *connection, tw_buffer *out);
  * a client that stalled on them would only be sent them again. */
 void tw_connection_note_snapshots(tw_connection *connection, size_t size);
 
-/* Sends a Result at once, unless the client is not playing or has fallen behind. */
+/* Sends a Result at once, unless the client has been told Goodbye or has fallen behind. */
 void tw_connection_answer(tw_connection *connection, const tw_answer *answer);
 
 /* Says Goodbye, unless it has been said. */
 __attribute__((format(printf, 3, 4))) void
 tw_connection_drop(tw_connection *connection, Tileward__Reason reason, const char *format, ...);
+
+/* The same, for a reason that the tick has found. */
+void tw_connection_dismiss(tw_connection *connection, const tw_farewell *farewell);
 
 /* Ends the connection with no further word. */
 void tw_connection_close(tw_connection *connection);

@@ -1,7 +1,7 @@
 #include "net/door.h"
 
+#include "base/random.h"
 #include "base/table.h"
-#include "jws.h"
 #include "net/allowance.h"
 
 #include <uv.h>
@@ -16,24 +16,18 @@ enum { RATE_BUCKETS = 1 << 16 };
 struct tw_door {
     tw_door_config config;
     struct {
-        uint8_t resume_secret[TW_SECRET_MIN_BYTES];
-        uint64_t salt;
+        tw_pass_secret secret;
+        uint64_t salt, login_salt, last_pass;
     } random;
 
-    uv_rwlock_t keyring_lock;
+    uv_rwlock_t keyring_lock; /* Guards the next two, and the secret and the last pass above. */
     tw_keyring keyring;
+    bool in_cluster;
 
     uv_mutex_t crowd_lock;
     tw_table open; /* How many connections each household has, if any. */
     uint64_t allowances_us[RATE_BUCKETS];
 };
-
-/* What a resume key says, signed with a secret that only this process has. So keys need no table.
- */
-typedef struct {
-    tw_login_id login;
-    uint64_t role;
-} pass;
 
 tw_status tw_door_create(const tw_door_config *config, tw_door **out, tw_error *err) {
     tw_door *door = tw_alloc(1, sizeof *door);
@@ -74,6 +68,25 @@ size_t tw_door_secret_count(tw_door *door) {
     return count;
 }
 
+void tw_door_join_cluster(tw_door *door, const tw_pass_secret *secret) {
+    uv_rwlock_wrlock(&door->keyring_lock);
+    door->random.secret = *secret;
+    door->in_cluster = true;
+    uv_rwlock_wrunlock(&door->keyring_lock);
+}
+
+char *tw_door_make_pass(tw_door *door, const tw_login *login, bool unspent) {
+    uv_rwlock_wrlock(&door->keyring_lock);
+    tw_pass_secret secret = door->random.secret;
+    uint64_t digest = tw_mix(++door->random.last_pass);
+    uv_rwlock_wrunlock(&door->keyring_lock);
+    int64_t now_ms = tw_ticket_now_ms();
+    tw_login bearer = {login->name, login->map,  login->account, login->guild,
+                       login->role, login->stub, login->resumes};
+    if (!unspent) bearer.stub = (tw_stub){digest, now_ms + TW_PASS_LIFE_MS};
+    return tw_pass_make(&secret, &bearer, now_ms);
+}
+
 bool tw_door_takes_guests(const tw_door *door) {
     return door->config.guests != TW_GUESTS_NEVER;
 }
@@ -111,22 +124,6 @@ void tw_door_exit(tw_door *door, tw_peer peer) {
     uv_mutex_unlock(&door->crowd_lock);
 }
 
-static tw_bytes resume_secret(const tw_door *door) {
-    return (tw_bytes){door->random.resume_secret, sizeof door->random.resume_secret};
-}
-
-static tw_status read_resume_key(const tw_door *door, const char *key, tw_login *login,
-                                 tw_error *err) {
-    tw_buffer payload = {0};
-    if (tw_jws_open(resume_secret(door), key, &payload, err) != TW_OK)
-        return tw_fail(err, TW_ERR_BLOCKED, "the resume key is not from this run of the server");
-    pass said;
-    memcpy(&said, payload.items, sizeof said);
-    tw_vec_clear(&payload);
-    *login = (tw_login){.resumes = said.login, .role = (tw_role)said.role};
-    return TW_OK;
-}
-
 static tw_status read_ticket(tw_door *door, const char *text, tw_login *login, tw_error *err) {
     tw_ticket_terms terms = {door->config.audience, tw_ticket_now_ms(),
                              (int64_t)door->config.longest_ticket_s * 1000};
@@ -146,11 +143,25 @@ static tw_status read_ticket(tw_door *door, const char *text, tw_login *login, t
     return TW_OK;
 }
 
-static tw_status read_guest(tw_door *door, const Tileward__Hello *hello, tw_peer peer,
-                            tw_login *login, tw_error *err) {
+static tw_status check_guest(const tw_door *door, tw_peer peer, tw_error *err) {
     enum tw_guest_policy guests = door->config.guests;
     if (guests == TW_GUESTS_NEVER || (guests == TW_GUESTS_LOCAL && !tw_peer_is_local(peer)))
         return tw_fail(err, TW_ERR_BLOCKED, "a ticket is needed");
+    return TW_OK;
+}
+
+/* A new guest's pass gives no right that its Hello would not. */
+static tw_status read_pass(const tw_door *door, const tw_pass_secret *secret, const char *pass,
+                           tw_peer peer, tw_login *login, tw_error *err) {
+    TW_TRY(tw_pass_read(secret, pass, tw_ticket_now_ms(), login, err));
+    tw_status status = login->account || login->resumes ? TW_OK : check_guest(door, peer, err);
+    if (status != TW_OK) tw_login_clear(login);
+    return status;
+}
+
+static tw_status read_guest(tw_door *door, const Tileward__Hello *hello, tw_peer peer,
+                            tw_login *login, tw_error *err) {
+    TW_TRY(check_guest(door, peer, err));
     /* Where there are tickets, any name may be that of a player who has yet to come. */
     *login = tw_login_copy(
         &(tw_login){.name = tw_door_secret_count(door) ? NULL : hello->name, .map = hello->map});
@@ -159,15 +170,21 @@ static tw_status read_guest(tw_door *door, const Tileward__Hello *hello, tw_peer
 
 tw_status tw_door_identify(tw_door *door, const Tileward__Hello *hello, tw_peer peer, tw_seat seat,
                            tw_login *login, Tileward__Welcome *welcome, tw_error *err) {
-    TW_TRY(*hello->resume_key ? read_resume_key(door, hello->resume_key, login, err)
-           : *hello->ticket   ? read_ticket(door, hello->ticket, login, err)
-                              : read_guest(door, hello, peer, login, err));
+    uv_rwlock_rdlock(&door->keyring_lock);
+    tw_pass_secret secret = door->random.secret;
+    bool in_cluster = door->in_cluster;
+    uv_rwlock_rdunlock(&door->keyring_lock);
+    const char *ticket = hello->ticket;
+    TW_TRY(*hello->resume_key         ? tw_pass_read_key(&secret, hello->resume_key, login, err)
+           : tw_pass_is_meant(ticket) ? read_pass(door, &secret, ticket, peer, login, err)
+           : *ticket                  ? read_ticket(door, ticket, login, err)
+                                      : read_guest(door, hello, peer, login, err));
     login->host = peer.host;
+    /* Other nodes, and later runs of this one, have seats of the same numbers. */
+    if (in_cluster) login->id = tw_mix(tw_login_id_of(seat) ^ door->random.login_salt);
     /* A key lasts as long as its login, or a client that missed a Welcome would be left with none.
      */
-    pass given = {login->resumes ? login->resumes : tw_login_id_of(seat), login->role};
-    welcome->resume_key =
-        tw_jws_sign(resume_secret(door), (tw_bytes){(const uint8_t *)&given, sizeof given});
+    welcome->resume_key = tw_pass_make_key(&secret, tw_login_id_in(login, seat), login->role);
     welcome->role = (Tileward__Role)login->role;
     welcome->grace_ms = door->config.grace_ms;
     return TW_OK;

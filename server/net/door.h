@@ -1,6 +1,7 @@
 /* Who may come in: limits by address, guests, tickets and resume keys. Any thread may call. */
 #pragma once
 #include "http/proxy.h"
+#include "net/pass.h"
 #include "ticket.h"
 #include "world/login.h"
 
@@ -21,6 +22,14 @@ void tw_door_destroy(tw_door *door);
 /* Takes over the keyring, in place of the last. */
 void tw_door_set_keyring(tw_door *door, tw_keyring keyring);
 size_t tw_door_secret_count(tw_door *door);
+
+/* Makes it a door of the cluster that has this secret, whose resume keys and passes it then takes.
+ */
+void tw_door_join_cluster(tw_door *door, const tw_pass_secret *secret);
+
+/* A pass to any of the cluster's doors, for one use. It stands for the login's ticket if that is
+ * `unspent`. The caller frees it. */
+char *tw_door_make_pass(tw_door *door, const tw_login *login, bool unspent);
 
 bool tw_door_takes_guests(const tw_door *door);
 

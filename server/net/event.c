@@ -20,6 +20,20 @@ void tw_events_reset(tw_events *events) {
     events->count = 0;
 }
 
+bool tw_event_is_untimely(const tw_event *event, tw_answer *out) {
+    *out = (tw_answer){event->seat, .outcome = TW_STALE, .reason = "not in play yet"};
+    switch (event->kind) {
+    case TW_EVENT_INPUT: out->sequence = event->input.sequence; return event->input.has_destination;
+    case TW_EVENT_ACTION: out->sequence = event->action.order.sequence; return true;
+    case TW_EVENT_SAY: out->sequence = event->say.sequence; return true;
+    case TW_EVENT_CUSTOM: out->sequence = event->custom.sequence; return true;
+    case TW_EVENT_CAMERA: out->sequence = event->camera.sequence; return true;
+    case TW_EVENT_STROKE: out->sequence = event->stroke.sequence; return true;
+    case TW_EVENT_ORDER: out->sequence = event->order.sequence; return true;
+    default: return false;
+    }
+}
+
 void tw_event_act(const tw_event *event, tw_world *world, tw_avatar *avatar) {
     tw_action order = event->action.order;
     size_t count = world->catalog.shelves[TW_ABILITIES].in_order.count;

@@ -54,11 +54,23 @@ typedef struct {
         struct {
             char *name;
             json_t *data; /* NULL if the client sent none. */
+            uint32_t sequence;
         } custom;
     };
 } tw_event;
 
 typedef TW_VEC(tw_event) tw_events;
+
+/* A Result that is no part of any frame. */
+typedef struct {
+    tw_seat seat;
+    uint32_t sequence;
+    tw_outcome outcome;
+    const char *reason; /* NULL, or plain text. Between threads it must be constant. */
+} tw_answer;
+
+/* For an event from a client that is not in play: gives the refusal, if it is owed one. */
+bool tw_event_is_untimely(const tw_event *event, tw_answer *out);
 
 /* Frees what the event owns. */
 void tw_event_clear(tw_event *event);

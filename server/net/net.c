@@ -112,6 +112,7 @@ tw_status tw_net_start(uv_loop_t *loop, const tw_address *address, const tw_net_
     tw_net *net = tw_alloc(1, sizeof *net);
     net->shared.config = *config;
     uv_mutex_init(&net->shared.lock);
+    uv_mutex_init(&net->shared.gates_lock);
     uv_tcp_init(loop, &net->listener);
     net->listener.data = net;
     tw_status status = open_port(net, address, err);
@@ -137,6 +138,8 @@ void tw_net_destroy(tw_net *net) {
     tw_events_reset(&net->taken);
     tw_vec_clear(&net->shared.events);
     tw_vec_clear(&net->taken);
+    tw_net_set_gates(net, (tw_gates){0});
+    uv_mutex_destroy(&net->shared.gates_lock);
     uv_mutex_destroy(&net->shared.lock);
 }
 
@@ -194,12 +197,40 @@ void tw_net_hold_joins(tw_net *net, bool held) {
     net->shared.joins_held = held;
 }
 
+static tw_worker *worker_of(const tw_net *net, tw_seat seat) {
+    return net->workers.items[seat.index % net->workers.count];
+}
+
 void tw_net_dismiss(tw_net *net, tw_seat seat, Tileward__Reason reason, const char *text) {
-    tw_worker_dismiss(net->workers.items[seat.index % net->workers.count], seat, reason, text);
+    tw_worker_dismiss(worker_of(net, seat), (tw_farewell){seat, reason, tw_strdup(text)});
+}
+
+void tw_net_redirect(tw_net *net, tw_seat seat, const char *address, const char *websocket,
+                     const char *ticket, uint32_t waited_ms) {
+    tw_worker_dismiss(worker_of(net, seat),
+                      (tw_farewell){seat,
+                                    TILEWARD__REASON__REASON_REDIRECTED,
+                                    tw_strdup("another node runs the map"),
+                                    {tw_strdup(address), tw_strdup(websocket)},
+                                    tw_strdup(ticket),
+                                    waited_ms});
+    tw_worker_wake(worker_of(net, seat));
+}
+
+void tw_net_set_gates(tw_net *net, tw_gates gates) {
+    uv_mutex_lock(&net->shared.gates_lock);
+    tw_gates old = net->shared.gates;
+    net->shared.gates = gates;
+    uv_mutex_unlock(&net->shared.gates_lock);
+    TW_EACH (gate, &old) {
+        free(gate->address);
+        free(gate->websocket);
+    }
+    tw_vec_clear(&old);
 }
 
 void tw_net_answer(tw_net *net, tw_answer answer) {
-    tw_worker_answer(net->workers.items[answer.seat.index % net->workers.count], answer);
+    tw_worker_answer(worker_of(net, answer.seat), answer);
 }
 
 void tw_net_send_answers(tw_net *net) {

@@ -46,6 +46,13 @@ void tw_net_hold_joins(tw_net *net, bool held);
 
 void tw_net_dismiss(tw_net *net, tw_seat seat, Tileward__Reason reason, const char *text);
 
+/* Sends the client to another node, without waiting for a tick. */
+void tw_net_redirect(tw_net *net, tw_seat seat, const char *address, const char *websocket,
+                     const char *ticket, uint32_t waited_ms);
+
+/* Takes over the list of nodes that each Welcome is to give. */
+void tw_net_set_gates(tw_net *net, tw_gates gates);
+
 /* An answer follows the frames of all batches that have been published. It goes with the next,
  * unless answers are sent before that. */
 void tw_net_answer(tw_net *net, tw_answer answer);

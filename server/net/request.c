@@ -105,7 +105,8 @@ static tw_status read_custom(const Tileward__Custom *message, tw_event *out, tw_
     TW_TRY(check_text(message->name, "a custom message's name", TW_CUSTOM_NAME_MAX_BYTES, err));
     json_t *data = NULL;
     if (*message->json) TW_TRY(read_data(message->json, &data, err));
-    *out = (tw_event){.kind = TW_EVENT_CUSTOM, .custom = {tw_strdup(message->name), data}};
+    *out = (tw_event){.kind = TW_EVENT_CUSTOM,
+                      .custom = {tw_strdup(message->name), data, message->sequence}};
     return TW_OK;
 }
 

@@ -28,13 +28,23 @@ typedef struct {
     const char *refusal; /* Constant text, if it is only to be told Goodbye. */
 } tw_newcomer;
 
-/* A Result that is no part of any frame. */
+/* Where clients reach a cluster's node. It owns its texts. */
+typedef struct {
+    char *address, *websocket;
+} tw_gate;
+
+typedef TW_VEC(tw_gate) tw_gates;
+
+/* Why a client is to be told Goodbye. */
 typedef struct {
     tw_seat seat;
-    uint32_t sequence;
-    tw_outcome outcome;
-    const char *reason; /* NULL, or plain text. Between threads it must be constant. */
-} tw_answer;
+    Tileward__Reason reason;
+    char *text;
+    /* The rest is for a redirect. */
+    tw_gate gate;
+    char *ticket;
+    uint32_t waited_ms;
+} tw_farewell;
 
 /* Any thread may read these. */
 typedef struct {
@@ -51,4 +61,6 @@ typedef struct {
     atomic_bool joins_held;
     uv_mutex_t lock; /* Guards `events`. */
     tw_events events;
+    uv_mutex_t gates_lock;
+    tw_gates gates;
 } tw_net_shared;

@@ -8,15 +8,9 @@ enum { NS_PER_MS = 1000000, NS_PER_S = 1000000000, READ_MARGIN_NS = 500000 };
 enum { CHECK_TIMES_MS = 200 }; /* No deadline needs to be more exact. */
 
 typedef struct {
-    tw_seat seat;
-    Tileward__Reason reason;
-    char *text;
-} dismissal;
-
-typedef struct {
     TW_VEC(tw_batch *) batches;
     TW_VEC(tw_newcomer) newcomers;
-    TW_VEC(dismissal) dismissals;
+    TW_VEC(tw_farewell) dismissals;
     TW_VEC(tw_answer) answers;
     uint64_t next_tick_ns;
     bool stop;
@@ -156,11 +150,12 @@ static bool has_connections(const tw_hub *hub) {
     return hub->slots.count > hub->free_slots.count;
 }
 
-/* Sleeps until there is a batch or an answer, or it is time to read; then takes all that was
- * posted. */
+/* Sleeps until there is a batch, an answer or a dismissal, or it is time to read; then takes all
+ * that was posted. */
 static void wait_for_work(tw_worker *worker) {
     uv_mutex_lock(&worker->lock);
-    while (!worker->posted.batches.count && !worker->posted.answers.count && !worker->posted.stop) {
+    while (!worker->posted.batches.count && !worker->posted.answers.count &&
+           !worker->posted.dismissals.count && !worker->posted.stop) {
         uint64_t now_ns = uv_hrtime();
         if (!worker->read_at_ns)
             uv_cond_wait(&worker->wake, &worker->lock);
@@ -200,8 +195,11 @@ static void open_mail(tw_worker *worker) {
     }
     TW_EACH (each, &taken->dismissals) {
         tw_connection *connection = tw_connection_find(hub, each->seat);
-        if (connection) tw_connection_drop(connection, each->reason, "%s", each->text);
+        if (connection) tw_connection_dismiss(connection, each);
         free(each->text);
+        free(each->gate.address);
+        free(each->gate.websocket);
+        free(each->ticket);
     }
     taken->batches.count = taken->newcomers.count = taken->dismissals.count = 0;
     taken->answers.count = 0;
@@ -319,9 +317,9 @@ void tw_worker_publish(tw_worker *worker, tw_batch *batch, uint64_t next_tick_ns
     uv_cond_signal(&worker->wake);
 }
 
-void tw_worker_dismiss(tw_worker *worker, tw_seat seat, Tileward__Reason reason, const char *text) {
+void tw_worker_dismiss(tw_worker *worker, tw_farewell farewell) {
     uv_mutex_lock(&worker->lock);
-    tw_vec_push(&worker->posted.dismissals, (dismissal){seat, reason, tw_strdup(text)});
+    tw_vec_push(&worker->posted.dismissals, farewell);
     uv_mutex_unlock(&worker->lock);
 }
 

@@ -19,7 +19,8 @@ void tw_worker_adopt(tw_worker *worker, tw_newcomer newcomer);
 /* Takes a reference. `next_tick_ns` is when the following tick is due, by uv_hrtime. */
 void tw_worker_publish(tw_worker *worker, tw_batch *batch, uint64_t next_tick_ns);
 
-void tw_worker_dismiss(tw_worker *worker, tw_seat seat, Tileward__Reason reason, const char *text);
+/* Takes over its texts. It waits until the worker next wakes. */
+void tw_worker_dismiss(tw_worker *worker, tw_farewell farewell);
 
 /* An answer waits until the worker next wakes. */
 void tw_worker_answer(tw_worker *worker, tw_answer answer);

@@ -24,6 +24,7 @@ void tw_accounts_clear(tw_accounts *accounts) {
     tw_table_clear(&accounts->by_key);
     tw_table_clear(&accounts->rolls);
     tw_vec_clear(&accounts->changed);
+    tw_vec_clear(&accounts->spenders);
 }
 
 tw_account *tw_accounts_get(const tw_accounts *accounts, uint64_t id) {
@@ -75,27 +76,9 @@ void tw_accounts_forget_changes(tw_accounts *accounts) {
 
 tw_status tw_accounts_spend(tw_accounts *accounts, tw_account *account, tw_stub stub,
                             int64_t now_ms, tw_error *err) {
-    /* A clock that is put back must not bring a forgotten ticket to life. */
-    bool spent = stub.expires_ms <= account->forgotten_ms;
-    size_t live = 0;
-    TW_EACH (each, &account->stubs) {
-        spent |= each->digest == stub.digest;
-        live += each->expires_ms > now_ms;
-    }
-    if (spent) return tw_fail(err, TW_ERR_BLOCKED, "the ticket has been used");
-    if (live >= TW_ACCOUNT_MAX_STUBS)
-        return tw_fail(err, TW_ERR_LIMIT, "the account has used %d tickets that have yet to expire",
-                       TW_ACCOUNT_MAX_STUBS);
-    size_t kept = 0;
-    TW_EACH (each, &account->stubs) {
-        if (each->expires_ms > now_ms)
-            account->stubs.items[kept++] = *each;
-        else
-            account->forgotten_ms = TW_MAX(account->forgotten_ms, each->expires_ms);
-    }
-    account->stubs.count = kept;
-    tw_vec_push(&account->stubs, stub);
-    tw_accounts_touch(accounts, account);
+    TW_TRY(tw_stubs_spend(&account->stubs, stub, now_ms, err));
+    if (!account->has_spent) tw_vec_push(&accounts->spenders, account);
+    account->has_spent = true;
     return TW_OK;
 }
 
@@ -143,8 +126,6 @@ void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_acco
     tw_archive_text(archive, 3, &account->name);
     TW_ARCHIVE_WITHIN(archive, 4, account->guild, 0, INT32_MAX);
     TW_ARCHIVE_WITHIN(archive, 5, account->muted_until_ms, 0, INT64_MAX);
-    TW_ARCHIVE_EACH (part, archive, 6, stub, &account->stubs) tw_stub_archive(part, stub);
-    TW_ARCHIVE_WITHIN(archive, 7, account->forgotten_ms, 0, INT64_MAX);
     if (!tw_archive_reads(archive)) return;
     bool sound = account->key && account->name && account->id <= last_id &&
                  !tw_accounts_get(accounts, account->id) &&
@@ -155,12 +136,29 @@ void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_acco
         destroy(account);
 }
 
+void tw_accounts_archive_stubs(tw_archive *archive, tw_accounts *accounts, tw_account *account) {
+    if (account) {
+        tw_stubs_archive(archive, &account->id, &account->stubs);
+        return;
+    }
+    tw_player_id id = 0;
+    tw_stubs stubs = {0};
+    tw_stubs_archive(archive, &id, &stubs);
+    /* A cluster keeps stubs for guests too. */
+    account = tw_accounts_get(accounts, id);
+    tw_vec_clear(account ? &account->stubs : &stubs);
+    if (account) account->stubs = stubs;
+}
+
 void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *accounts,
                          tw_player_id last_id) {
     tw_account_list all = in_order(&accounts->by_id);
     size_t done = 0;
-    TW_ARCHIVE_WHILE (part, archive, tag, done < all.count)
-        tw_accounts_archive_one(part, accounts, done < all.count ? all.items[done++] : NULL,
-                                last_id);
+    TW_ARCHIVE_WHILE (part, archive, tag, done < all.count) {
+        tw_account *account = tw_archive_reads(part) ? NULL : all.items[done++];
+        TW_ARCHIVE_PART (inner, part, 1, true)
+            tw_accounts_archive_one(inner, accounts, account, last_id);
+        TW_ARCHIVE_PART (inner, part, 2, true) tw_accounts_archive_stubs(inner, accounts, account);
+    }
     tw_vec_clear(&all);
 }

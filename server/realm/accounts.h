@@ -1,9 +1,7 @@
 /* Everyone who has ever logged in with a ticket, playing or not. Their bodies are not here. */
 #pragma once
 #include "base/table.h"
-#include "world/login.h"
-
-enum { TW_ACCOUNT_MAX_STUBS = 1024 };
+#include "realm/stubs.h"
 
 typedef struct {
     tw_player_id id; /* Its player's, at every login. */
@@ -11,9 +9,8 @@ typedef struct {
     char *key;  /* Its tickets' `sub`. */
     char *name; /* As of its last login. */
     int64_t muted_until_ms;
-    TW_VEC(tw_stub) stubs; /* Of the tickets that it has spent. */
-    int64_t forgotten_ms;  /* The latest expiry among stubs that have been thrown away. */
-    bool changed;
+    tw_stubs stubs; /* A cluster's node has none, and spends tickets in the database. */
+    bool changed, has_spent;
 } tw_account;
 
 typedef TW_VEC(tw_account *) tw_account_list;
@@ -21,8 +18,9 @@ typedef TW_VEC(tw_account *) tw_account_list;
 /* Zeroed, there are none. An account stays in place for as long as the rest. */
 typedef struct {
     tw_table by_id, by_key;
-    tw_table rolls;          /* By guild id: a tw_table of its accounts, by their ids. */
-    tw_account_list changed; /* Whoever saves them calls tw_accounts_forget_changes. */
+    tw_table rolls;           /* By guild id: a tw_table of its accounts, by their ids. */
+    tw_account_list changed;  /* Whoever saves them calls tw_accounts_forget_changes. */
+    tw_account_list spenders; /* Those that have `has_spent`. Whoever saves them resets both. */
 } tw_accounts;
 
 void tw_accounts_clear(tw_accounts *accounts);
@@ -38,7 +36,7 @@ tw_account *tw_accounts_add(tw_accounts *accounts, tw_player_id id, const char *
 void tw_accounts_touch(tw_accounts *accounts, tw_account *account);
 void tw_accounts_forget_changes(tw_accounts *accounts);
 
-/* Fails with TW_ERR_BLOCKED if the ticket has been spent, and TW_ERR_LIMIT if too many have. */
+/* Fails as tw_stubs_spend does. */
 tw_status tw_accounts_spend(tw_accounts *accounts, tw_account *account, tw_stub stub,
                             int64_t now_ms, tw_error *err);
 
@@ -53,6 +51,9 @@ tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild);
 void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
                              tw_player_id last_id);
 
-/* All of them, each as a part with this tag. */
+/* The same for an account's stubs, which are not in that. Reading gives them to their account. */
+void tw_accounts_archive_stubs(tw_archive *archive, tw_accounts *accounts, tw_account *account);
+
+/* All of them, with their stubs, each as a part with this tag. */
 void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *accounts,
                          tw_player_id last_id);

@@ -25,6 +25,8 @@ void tw_realm_archive_rolls(tw_archive *archive, tw_realm *realm) {
     tw_bans_archive(archive, 8, &realm->bans);
     TW_ARCHIVE(archive, 9, realm->chat.tick);
     tw_keep_numbers(archive, 10, &realm->chat.lines);
+    TW_ARCHIVE_PART (part, archive, 11, realm->roster.shared)
+        tw_roster_archive(part, &realm->roster);
 }
 
 /* It has opened if there is a world of its name. */
@@ -50,7 +52,8 @@ static void archive_player(tw_archive *archive, tw_player *player) {
     tw_host_archive(archive, 6, &player->host);
     TW_ARCHIVE(archive, 7, player->login);
     TW_ARCHIVE(archive, 8, player->leave_tick);
-    TW_ARCHIVE_PART (part, archive, 9, player->trip) tw_travel_archive_trip(part, player);
+    TW_ARCHIVE_PART (part, archive, 9, player->trip)
+        tw_travel_archive_trip(part, &player->trip, player->id, player->world);
     tw_camera *camera = &player->avatar->camera;
     TW_ARCHIVE_PART (part, archive, 10, true) tw_camera_archive(part, camera);
     TW_ARCHIVE(archive, 11, player->avatar->may_roam);

@@ -6,7 +6,10 @@
 
 #include <inttypes.h>
 
-enum { MAX_LEAVERS_PER_TICK = 512 };
+enum {
+    MAX_LEAVERS_PER_TICK = 512,
+    ARRIVAL_S = 10, /* A client that is on its way from another node has at least this long. */
+};
 
 static void refuse(tw_realm *realm, tw_seat seat, tw_status status, const tw_error *err) {
     tw_realm_dismiss(realm, seat, status == TW_ERR_LIMIT ? TW_DISMISSED_FULL : TW_DISMISSED_REFUSED,
@@ -22,17 +25,24 @@ static bool turn_away_if_banned(tw_realm *realm, tw_seat seat, const char *accou
     return true;
 }
 
-static tw_status check_ids_left(const tw_realm *realm, tw_error *err) {
-    if (realm->last_player_id < INT32_MAX - 1) return TW_OK;
-    /* The next would have the audience of nobody. */
-    return tw_fail(err, TW_ERR_LIMIT, "all player ids have been used");
+/* A cluster's node has given the login its id already. */
+static tw_status take_id(tw_realm *realm, const tw_login *login, tw_player_id *out, tw_error *err) {
+    *out = login->player ? login->player : realm->last_player_id + 1;
+    if (*out >= INT32_MAX) /* It would have the audience of nobody. */
+        return tw_fail(err, TW_ERR_LIMIT, "all player ids have been used");
+    if (tw_table_get(&realm->players, *out) || tw_accounts_get(&realm->accounts, *out))
+        return tw_fail(err, TW_ERR_BLOCKED, "the player's id is another's");
+    return TW_OK;
 }
 
-static tw_status open_account(tw_realm *realm, const char *key, tw_account **out, tw_error *err) {
-    *out = tw_accounts_find(&realm->accounts, key);
+static tw_status open_account(tw_realm *realm, const tw_login *login, tw_account **out,
+                              tw_error *err) {
+    *out = tw_accounts_find(&realm->accounts, login->account);
     if (*out) return TW_OK;
-    TW_TRY(check_ids_left(realm, err));
-    *out = tw_accounts_add(&realm->accounts, ++realm->last_player_id, key);
+    tw_player_id id;
+    TW_TRY(take_id(realm, login, &id, err));
+    realm->last_player_id = TW_MAX(realm->last_player_id, id);
+    *out = tw_accounts_add(&realm->accounts, id, login->account);
     return TW_OK;
 }
 
@@ -40,7 +50,7 @@ void tw_presence_spend(tw_realm *realm, tw_seat seat, const tw_login *login) {
     if (!login->account || turn_away_if_banned(realm, seat, login->account, login->host)) return;
     tw_account *account;
     tw_error err;
-    tw_status status = open_account(realm, login->account, &account, &err);
+    tw_status status = open_account(realm, login, &account, &err);
     if (status != TW_OK)
         refuse(realm, seat, status, &err);
     else if (tw_accounts_spend(&realm->accounts, account, login->stub, realm->time_ms, &err))
@@ -58,18 +68,24 @@ static void end_login(tw_realm *realm, tw_player *player) {
     player->login = 0;
 }
 
+static uint64_t leave_tick_in(const tw_realm *realm, const tw_world *world, tw_seat seat) {
+    if (seat.serial) return 0;
+    return realm->tick + TW_MAX(realm->config.grace_ticks, ARRIVAL_S * world->config.tick_rate);
+}
+
 static void take_over(tw_realm *realm, tw_player *player, tw_seat seat, tw_host host) {
     tw_realm_dismiss(realm, player->avatar->seat, TW_DISMISSED_REPLACED,
                      "the player has connected from somewhere else");
     unseat(realm, player);
     player->avatar->seat = seat;
     player->host = host;
-    player->leave_tick = 0;
+    player->leave_tick = leave_tick_in(realm, player->world, seat);
     tw_realm_enrol(realm, player);
     tw_avatar_resync(player->world, player->avatar);
 }
 
 static void resume(tw_realm *realm, tw_seat seat, const tw_login *login) {
+    if (!seat.serial) return;
     tw_player *player = tw_table_get(&realm->logins, login->resumes);
     tw_watcher *watcher = player ? NULL : tw_watchers_of_login(realm, login->resumes);
     if (watcher) {
@@ -97,7 +113,7 @@ static tw_status replace(tw_realm *realm, tw_player *player, tw_seat seat, const
     tw_guild_id guild = player->guild;
     TW_TRY(find_guild(realm, login, &guild, err));
     end_login(realm, player);
-    player->login = tw_login_id_of(seat);
+    player->login = tw_login_id_in(login, seat);
     player->role = login->role;
     take_over(realm, player, seat, login->host);
     player->avatar->sequence = 0; /* This client counts afresh. */
@@ -116,7 +132,7 @@ static bool suits_guest(const tw_realm *realm, const char *name) {
 static tw_status find_arrival(const tw_realm *realm, const tw_login *login,
                               const tw_whereabouts *last, tw_whereabouts *out, tw_error *err) {
     const char *map = login->map ? login->map : "";
-    if (last && (!*map || strcmp(map, last->world->map->name) == 0)) {
+    if (last && (last->stay || !*map || strcmp(map, last->world->map->name) == 0)) {
         *out = *last;
         return TW_OK;
     }
@@ -131,40 +147,60 @@ static uint64_t muted_until_tick(const tw_realm *realm, const tw_player *player)
     return realm->tick + (left_ms + 999) / 1000 * player->world->config.tick_rate;
 }
 
+/* NULL if it is to be given one. */
+static const char *name_of(const tw_realm *realm, const tw_login *login, const tw_stay *stay) {
+    if (stay) return stay->name;
+    bool named = login->account ? login->name && *login->name : suits_guest(realm, login->name);
+    return named ? login->name : NULL;
+}
+
+static void bring_along(const tw_realm *realm, tw_player *player, const tw_stay *stay) {
+    const tw_account *account = player->account;
+    tw_guild_id guild = account ? account->guild : stay ? stay->guild : 0;
+    if (tw_guilds_get(&realm->guilds, guild)) player->guild = guild;
+    player->muted_until_tick =
+        stay && !account ? stay->muted_until_tick : muted_until_tick(realm, player);
+    player->chat_paid_tick = stay ? stay->chat_paid_tick : 0;
+}
+
 static tw_status enter(tw_realm *realm, tw_seat seat, const tw_login *login,
                        const tw_whereabouts *last, tw_player **out, tw_error *err) {
     tw_whereabouts at;
     TW_TRY(find_arrival(realm, login, last, &at, err));
-    tw_account *account = NULL;
-    TW_TRY(login->account ? open_account(realm, login->account, &account, err)
-                          : check_ids_left(realm, err));
-    tw_player player = {.id = account ? account->id : realm->last_player_id + 1,
-                        .world = at.world,
-                        .account = account,
+    tw_player player = {.world = at.world,
                         .role = login->role,
                         .host = login->host,
-                        .login = tw_login_id_of(seat)};
-    if (account && tw_guilds_get(&realm->guilds, account->guild)) player.guild = account->guild;
-    player.muted_until_tick = muted_until_tick(realm, &player);
+                        .login = tw_login_id_in(login, seat),
+                        .leave_tick = leave_tick_in(realm, at.world, seat)};
+    TW_TRY(login->account ? open_account(realm, login, &player.account, err)
+                          : take_id(realm, login, &player.id, err));
+    tw_account *account = player.account;
+    if (account) player.id = account->id;
+    bring_along(realm, &player, at.stay);
     tw_guild_id guild = player.guild;
-    TW_TRY(find_guild(realm, login, &guild, err));
+    /* One that goes on from another node has had its ticket's guild once. */
+    if (!at.stay || !login->resumes) TW_TRY(find_guild(realm, login, &guild, err));
 
     char given[32];
     tw_text_format(given, sizeof given, account ? "player-%" PRIu32 : TW_GUEST_PREFIX "%" PRIu32,
                    player.id);
-    bool named = account ? login->name && *login->name : suits_guest(realm, login->name);
+    const char *name = name_of(realm, login, at.stay);
     tw_placement placement = {.position = at.position,
-                              .name = named ? login->name : given,
+                              .name = name ? name : given,
                               .guild = player.guild,
                               .owner = player.id};
     TW_TRY(tw_avatar_create(at.world, seat, placement, at.placed, &player.avatar, err));
-    if (account) {
+    if (at.stay && login->resumes) {
+        player.avatar->sequence = at.stay->sequence;
+        player.avatar->epoch = at.stay->epoch + 1;
+    }
+    if (account && strcmp(account->name, placement.name) != 0) {
         free(account->name);
         account->name = tw_strdup(placement.name);
         tw_accounts_touch(&realm->accounts, account);
     }
     realm->last_player_id = TW_MAX(realm->last_player_id, player.id);
-    *out = tw_realm_add_player(realm, &player);
+    *out = tw_realm_add_player(realm, &player, at.stay, at.from);
     tw_membership_set(realm, player.id, guild);
     return TW_OK;
 }
@@ -172,16 +208,24 @@ static tw_status enter(tw_realm *realm, tw_seat seat, const tw_login *login,
 static tw_status watch(tw_realm *realm, tw_seat seat, const tw_login *login, tw_error *err) {
     if (!login->account) return tw_fail(err, TW_ERR_ARGUMENT, "a watcher needs an account");
     tw_account *account;
-    TW_TRY(open_account(realm, login->account, &account, err));
+    TW_TRY(open_account(realm, login, &account, err));
     return tw_watchers_join(realm, seat, login, account, err);
+}
+
+/* Otherwise a login that resumes is from another node. */
+static bool is_known(const tw_realm *realm, const tw_login *login) {
+    if (!login->player) return true;
+    if (login->role == TW_ROLE_WATCHER) return tw_watchers_of_login(realm, login->resumes);
+    return tw_table_get(&realm->players, login->player);
 }
 
 tw_player *tw_presence_join(tw_realm *realm, tw_seat seat, const tw_login *login,
                             const tw_whereabouts *last) {
     bool seat_is_taken = (seat.index < realm->seats.count && realm->seats.items[seat.index]) ||
                          tw_watchers_seated(realm, seat);
-    if (seat_is_taken || !seat.serial) return NULL; /* Only in a damaged recording. */
-    if (login->resumes) {
+    if (seat.serial ? seat_is_taken : !login->player)
+        return NULL; /* Only in a damaged recording. */
+    if (login->resumes && is_known(realm, login)) {
         resume(realm, seat, login);
         return NULL;
     }
@@ -202,7 +246,10 @@ void tw_presence_lose(tw_realm *realm, tw_player *player, bool dropped) {
         return;
     }
     unseat(realm, player);
-    if (!dropped) end_login(realm, player);
+    if (!dropped) {
+        tw_realm_note_passage(realm, (tw_passage){TW_PASSAGE_QUIT, player->id, player->login});
+        end_login(realm, player);
+    }
     player->leave_tick = realm->tick + realm->config.grace_ticks;
     tw_realm_enrol(realm, player);
     tw_realm_note_player(realm, player, "player.away", NULL);

@@ -30,6 +30,8 @@ void tw_realm_clear(tw_realm *realm) {
     tw_bans_clear(&realm->bans);
     tw_vec_clear(&realm->travellers);
     tw_vec_clear(&realm->dismissals);
+    tw_realm_forget_passages(realm);
+    tw_roster_clear(&realm->roster);
     tw_vec_clear(&realm->instances);
     tw_table_clear(&realm->instance_named);
     tw_guilds_clear(&realm->guilds);
@@ -79,34 +81,75 @@ void tw_realm_remove_world(tw_realm *realm, tw_world *world) {
     tw_world_destroy(world);
 }
 
-static tw_status no_such_map(const char *name, tw_error *err) {
+static tw_status no_such_map(const tw_realm *realm, const char *name, tw_error *err) {
     if (!name || !*name) return tw_fail(err, TW_ERR_NOT_FOUND, "no map is loaded");
-    return tw_fail(err, TW_ERR_NOT_FOUND, "no map is named \"%s\"", name);
+    if (!tw_realm_is_elsewhere(realm, name))
+        return tw_fail(err, TW_ERR_NOT_FOUND, "no map is named \"%s\"", name);
+    const char *node = tw_roster_find(&realm->roster, name).node;
+    if (!node) return tw_fail(err, TW_ERR_NOT_FOUND, "map %s is between nodes; try again", name);
+    return tw_fail(err, TW_ERR_NOT_FOUND, "map %s runs on node %s", name, node);
+}
+
+bool tw_realm_is_elsewhere(const tw_realm *realm, const char *name) {
+    return tw_roster_find(&realm->roster, name).name && !world_named(realm, name) &&
+           !tw_instance_named(realm, name);
+}
+
+const char *tw_realm_entrance_name(const tw_realm *realm, const char *name) {
+    tw_listing listed =
+        *name ? tw_roster_find(&realm->roster, name) : tw_roster_first(&realm->roster);
+    if (listed.name) return listed.instance ? NULL : listed.name;
+    TW_EACH (world, &realm->worlds) {
+        const char *its_name = (*world)->map->name;
+        if ((!*name || strcmp(its_name, name) == 0) && !tw_instance_named(realm, its_name))
+            return its_name;
+    }
+    return NULL;
 }
 
 tw_status tw_realm_find_entrance(const tw_realm *realm, const char *name, tw_world **out,
                                  tw_error *err) {
-    TW_EACH (world, &realm->worlds) {
-        const char *its_name = (*world)->map->name;
-        if ((*name && strcmp(its_name, name) != 0) || tw_instance_named(realm, its_name)) continue;
-        *out = *world;
-        return TW_OK;
+    const char *entrance = tw_realm_entrance_name(realm, name);
+    tw_world *world = entrance ? world_named(realm, entrance) : NULL;
+    if (!world) return no_such_map(realm, entrance ? entrance : name, err);
+    *out = world;
+    return TW_OK;
+}
+
+static size_t count_maps(const tw_realm *realm) {
+    size_t count = realm->worlds.count, at;
+    TW_EACH (instance, &realm->instances) count -= (*instance)->world != NULL;
+    const json_t *map;
+    json_array_foreach (realm->roster.maps, at, map) {
+        const char *name = json_string_value(json_object_get(map, "name"));
+        count += name && tw_realm_is_elsewhere(realm, name) && tw_realm_entrance_name(realm, name);
     }
-    return no_such_map(name, err);
+    return count;
 }
 
 tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world **out,
                               tw_error *err) {
     if (!name) {
-        size_t count = realm->worlds.count;
-        TW_EACH (instance, &realm->instances) count -= (*instance)->world != NULL;
+        size_t count = count_maps(realm);
         if (count <= 1) return tw_realm_find_entrance(realm, "", out, err);
         return tw_fail(err, TW_ERR_ARGUMENT, "say which map: %zu are running", count);
     }
     tw_world *world = world_named(realm, name);
-    if (!world) return no_such_map(realm->worlds.count ? name : NULL, err);
+    if (!world)
+        return no_such_map(realm, realm->worlds.count || realm->roster.shared ? name : NULL, err);
     *out = world;
     return TW_OK;
+}
+
+void tw_realm_note_passage(tw_realm *realm, tw_passage passage) {
+    if (!realm->roster.shared) return;
+    if (passage.map) passage.map = tw_strdup(passage.map);
+    tw_vec_push(&realm->passages, passage);
+}
+
+void tw_realm_forget_passages(tw_realm *realm) {
+    TW_EACH (passage, &realm->passages) free(passage->map);
+    tw_vec_clear(&realm->passages);
 }
 
 static tw_happening happening_to(const tw_player *player, tw_hook hook, json_t *more) {
@@ -116,22 +159,31 @@ static tw_happening happening_to(const tw_player *player, tw_hook hook, json_t *
 }
 
 /* `from` and `to` are NULL unless the player is changing maps. */
-static void tell_of_arrival(const tw_player *player, const char *from) {
+static void tell_of_arrival(const tw_player *player, const char *from, bool handover) {
     tw_hooks_tell(&player->world->hooks,
                   happening_to(player, TW_ON_JOIN,
-                               json_pack("{s:s*, s:s*, s:s*}", "from", from, "account",
+                               json_pack("{s:s*, s:s*, s:s*, s:o*}", "from", from, "account",
                                          tw_player_account(player), "role",
-                                         player->role ? tw_role_name(player->role) : NULL)));
+                                         player->role ? tw_role_name(player->role) : NULL,
+                                         "handover", handover ? json_true() : NULL)));
 }
 
-static void depart(const tw_realm *realm, const tw_player *player, const char *to) {
+static void depart(tw_realm *realm, const tw_player *player, tw_going going, const char *to) {
+    static const enum tw_passage_kind kinds[] = {[TW_GOING_OUT] = TW_PASSAGE_LEFT,
+                                                 [TW_GOING_NEARBY] = TW_PASSAGE_MOVED,
+                                                 [TW_GOING_TO_NODE] = TW_PASSAGE_SENT};
     tw_world *world = player->world;
+    if (realm->host.leaving) realm->host.leaving(realm->host.context, player, going);
+    tw_realm_note_passage(realm,
+                          (tw_passage){kinds[going], player->id, player->login, player->role,
+                                       player->avatar->seat, (char *)(to ? to : world->map->name)});
     const tw_entity *body = tw_player_body(player);
     tw_pixels at = tw_map_to_tiles(world->map, body->body.position);
     json_t *more = json_pack(
         "{s:s*, s:s*, s:s*, s:f, s:f, s:o}", "to", to, "account", tw_player_account(player),
         "guild", tw_guilds_name(&realm->guilds, player->guild), "x", at.x, "y", at.y, "fields",
         body->fields.values ? json_incref(body->fields.values) : json_object());
+    if (going == TW_GOING_TO_NODE && !to) json_object_set_new(more, "handover", json_true());
     tw_hooks_tell(&world->hooks, happening_to(player, TW_ON_LEAVE, more));
     tw_avatar_destroy(world, player->avatar);
 }
@@ -157,27 +209,45 @@ void tw_realm_enrol(tw_realm *realm, tw_player *player) {
     realm->seats.items[index] = player;
 }
 
-tw_player *tw_realm_add_player(tw_realm *realm, const tw_player *player) {
+static void note_move(tw_realm *realm, const tw_player *player, const char *from) {
+    tw_realm_note_player(realm, player, "player.moved", json_pack("{s:s}", "from", from));
+}
+
+tw_player *tw_realm_add_player(tw_realm *realm, const tw_player *player, bool returns,
+                               const char *from) {
     tw_player *added = tw_alloc(1, sizeof *added);
     *added = *player;
     tw_realm_enrol(realm, added);
-    tell_of_arrival(added, NULL);
-    tw_realm_note_player(realm, added, "player.joined", NULL);
+    tell_of_arrival(added, from, returns && !from);
+    if (!returns) tw_realm_note_player(realm, added, "player.joined", NULL);
+    if (from) note_move(realm, added, from);
+    if (tw_player_is_away(added))
+        tw_realm_note_player(realm, added, "player.away", NULL);
+    else if (returns && !from)
+        tw_realm_note_player(realm, added, "player.resumed", NULL);
     return added;
 }
 
-void tw_realm_leave(tw_realm *realm, tw_player *player) {
-    if (realm->host.leaving) realm->host.leaving(realm->host.context, player);
-    tw_realm_note_deaths(realm, player->world);
-    tw_realm_note_player(realm, player, "player.left", NULL);
+static void remove_player(tw_realm *realm, tw_player *player, tw_going going, const char *to) {
     if (!tw_player_is_away(player)) realm->seats.items[player->avatar->seat.index] = NULL;
     tw_table_remove(&realm->players, player->id);
     tw_table_remove(&realm->logins, player->login);
     if (!player->account)
         tw_table_remove(&realm->guest_names, tw_login_name_key(tw_player_body(player)->name));
     tw_agenda_cancel(&realm->absences, player->id);
-    depart(realm, player, NULL);
+    depart(realm, player, going, to);
     destroy_player(player);
+}
+
+void tw_realm_leave(tw_realm *realm, tw_player *player) {
+    tw_realm_note_deaths(realm, player->world);
+    tw_realm_note_player(realm, player, "player.left", NULL);
+    remove_player(realm, player, TW_GOING_OUT, NULL);
+}
+
+void tw_realm_send(tw_realm *realm, tw_player *player, const char *to) {
+    tw_realm_note_deaths(realm, player->world);
+    remove_player(realm, player, TW_GOING_TO_NODE, to);
 }
 
 void tw_realm_dismiss(tw_realm *realm, tw_seat seat, enum tw_dismissal_cause cause,
@@ -196,12 +266,12 @@ void tw_realm_kick(tw_realm *realm, tw_player *player, const char *text) {
 void tw_realm_reseat(tw_realm *realm, tw_player *player, tw_world *world, tw_avatar *avatar) {
     const char *from = player->world->map->name;
     tw_realm_note_deaths(realm, player->world);
-    depart(realm, player, world->map->name);
+    depart(realm, player, TW_GOING_NEARBY, world->map->name);
     player->world = world;
     player->avatar = avatar;
     grant_rights(player);
-    tell_of_arrival(player, from);
-    tw_realm_note_player(realm, player, "player.moved", json_pack("{s:s}", "from", from));
+    tell_of_arrival(player, from, false);
+    note_move(realm, player, from);
 }
 
 tw_player *tw_realm_seated(const tw_realm *realm, tw_seat seat) {

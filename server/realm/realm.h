@@ -4,6 +4,7 @@
 #include "realm/accounts.h"
 #include "realm/bans.h"
 #include "realm/journal.h"
+#include "realm/roster.h"
 #include "world/world.h"
 
 typedef struct {
@@ -36,6 +37,24 @@ typedef struct {
     char text[sizeof(tw_error)];
 } tw_dismissal;
 
+/* What a cluster must be told of a login. A server on its own notes none. */
+typedef struct {
+    enum tw_passage_kind {
+        TW_PASSAGE_MOVED, /* To `map`, on this node. */
+        TW_PASSAGE_SENT,  /* To `map`, for whichever node runs that. Its client must follow. */
+        TW_PASSAGE_QUIT,  /* It may not resume, though its body may stay a while. */
+        TW_PASSAGE_LEFT,
+    } kind;
+    tw_player_id player;
+    tw_login_id login;
+    tw_role role;
+    tw_seat seat;
+    char *map; /* The realm's own copy, or NULL. */
+} tw_passage;
+
+/* Why a player's body is going from its map. */
+typedef enum { TW_GOING_OUT, TW_GOING_NEARBY, TW_GOING_TO_NODE } tw_going;
+
 typedef struct tw_instance tw_instance;
 typedef struct tw_watcher tw_watcher;
 
@@ -51,8 +70,8 @@ typedef struct {
     void (*close)(void *context, tw_world *world);
     /* Something has failed, and whoever asked for it is not waiting for an answer. */
     void (*complain)(void *context, const char *message);
-    /* A player is about to leave, and still has its body. May be NULL. */
-    void (*leaving)(void *context, const tw_player *player);
+    /* A player is about to leave its map, and still has its body. May be NULL. */
+    void (*leaving)(void *context, const tw_player *player, tw_going going);
 } tw_realm_host;
 
 typedef struct {
@@ -78,6 +97,8 @@ typedef struct {
     tw_player_id last_player_id;
     TW_VEC(tw_player_id) travellers; /* Those with a trip, in order of asking. Some may be gone. */
     TW_VEC(tw_dismissal) dismissals; /* The caller acts on these, and empties the list. */
+    TW_VEC(tw_passage) passages;     /* Likewise, with tw_realm_forget_passages. */
+    tw_roster roster;
 
     TW_VEC(tw_watcher *) watchers;
     tw_table watcher_at; /* By tw_login_id_of its seat. */
@@ -110,7 +131,8 @@ tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err);
 /* Destroys a world, which must have no players. Its watchers are dismissed. */
 void tw_realm_remove_world(tw_realm *realm, tw_world *world);
 
-/* `name` may be NULL if there is just one world besides instances. */
+/* `name` may be NULL if there is just one map besides instances. One that another node runs is not
+ * found, and the error says where it is. */
 tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world **out,
                               tw_error *err);
 
@@ -118,13 +140,29 @@ tw_status tw_realm_find_world(const tw_realm *realm, const char *name, tw_world 
 tw_status tw_realm_find_entrance(const tw_realm *realm, const char *name, tw_world **out,
                                  tw_error *err);
 
-/* Copies in a player that has its avatar, and tells the rules and the backend. */
-tw_player *tw_realm_add_player(tw_realm *realm, const tw_player *player);
+/* The name of that, even if another node runs it; or NULL. It lasts until the game next changes. */
+const char *tw_realm_entrance_name(const tw_realm *realm, const char *name);
+
+/* Whether the map or instance is one of the cluster's that is not in play here. */
+bool tw_realm_is_elsewhere(const tw_realm *realm, const char *name);
+
+/* Copies in a player that has its avatar, and tells the rules and the backend. One that `returns`
+ * was sent by a node: from the map `from`; or, if that is NULL, along with its own. */
+tw_player *tw_realm_add_player(tw_realm *realm, const tw_player *player, bool returns,
+                               const char *from);
 
 /* Lists a player, which the realm then owns, by its id, seat, login, name and leave_tick. */
 void tw_realm_enrol(tw_realm *realm, tw_player *player);
 
 void tw_realm_leave(tw_realm *realm, tw_player *player);
+
+/* Destroys a player that stays in the game, for the node that runs the map `to`. If that is NULL,
+ * its own map is about to change nodes. */
+void tw_realm_send(tw_realm *realm, tw_player *player, const char *to);
+
+/* Copies the passage, if the realm is a node's. */
+void tw_realm_note_passage(tw_realm *realm, tw_passage passage);
+void tw_realm_forget_passages(tw_realm *realm);
 
 /* The player leaves, and its client is dismissed. */
 void tw_realm_kick(tw_realm *realm, tw_player *player, const char *text);

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "map/projection.h"
 #include "realm/instance.h"
+#include "realm/watchers.h"
 #include "world/contact/portal.h"
 #include "world/edit.h"
 #include "world/keeping_parts.h"
@@ -20,14 +21,14 @@ struct tw_trip {
 };
 
 /* Where a body of this size is to stand. */
-static tw_status aim(tw_world *world, const tw_player *player, const tw_destination *to,
-                     tw_point size, tw_point *out, tw_error *err) {
+static tw_status aim(tw_world *world, tw_player_id player, const tw_destination *to, tw_point size,
+                     tw_point *out, tw_error *err) {
     if (to->object && *to->object) {
         tw_spawn_place place;
         TW_TRY(tw_spawn_place_named(world->map, to->object, &place, err));
         tw_edit_settle(world);
         tw_walls walls = tw_chunk_walls(world, NULL);
-        tw_random random = {tw_mix(world->config.seed ^ player->id) ^ world->tick};
+        tw_random random = {tw_mix(world->config.seed ^ player) ^ world->tick};
         tw_spawn_place_search(&place, world->map, &walls, size, &random, out);
     } else if (to->placed) {
         *out = tw_map_from_tiles(world->map, to->tiles);
@@ -37,7 +38,7 @@ static tw_status aim(tw_world *world, const tw_player *player, const tw_destinat
     } else if (world->config.commanders) {
         *out = tw_camera_at_spawn(world).at;
     } else {
-        return tw_entity_find_start(world, size, player->id, out, err);
+        return tw_entity_find_start(world, size, player, out, err);
     }
     if (world->config.commanders || tw_entity_find_room(world, size, out)) return TW_OK;
     tw_pixels at = tw_map_to_tiles(world->map, *out);
@@ -84,18 +85,6 @@ static tw_status find_target(const tw_realm *realm, const char *name, tw_world *
     return TW_OK;
 }
 
-tw_status tw_travel_move(tw_realm *realm, tw_player *player, const tw_destination *to,
-                         tw_error *err) {
-    tw_world *world;
-    TW_TRY(find_target(realm, to->map, &world, err));
-    if (!world) return tw_fail(err, TW_ERR_BLOCKED, "instance %s has yet to open", to->map);
-    tw_point size = world == player->world ? tw_player_body(player)->body.size
-                                           : tw_prefab_of_players(world).size;
-    tw_point position;
-    TW_TRY(aim(world, player, to, size, &position, err));
-    return put(realm, player, world, position, err);
-}
-
 static struct tw_trip *make_move(const tw_destination *to) {
     const char *object = to->object ? to->object : "";
     size_t map_size = strlen(to->map) + 1, object_size = strlen(object) + 1;
@@ -121,6 +110,28 @@ static struct tw_trip *make_kick(const char *text) {
     return trip;
 }
 
+static void send_on(tw_realm *realm, tw_player *player, struct tw_trip *trip) {
+    free(player->trip);
+    player->trip = trip;
+    tw_realm_send(realm, player, trip->to.map);
+}
+
+tw_status tw_travel_move(tw_realm *realm, tw_player *player, const tw_destination *to,
+                         tw_error *err) {
+    if (tw_realm_is_elsewhere(realm, to->map)) {
+        send_on(realm, player, make_move(to));
+        return TW_OK;
+    }
+    tw_world *world;
+    TW_TRY(find_target(realm, to->map, &world, err));
+    if (!world) return tw_fail(err, TW_ERR_BLOCKED, "instance %s has yet to open", to->map);
+    tw_point size = world == player->world ? tw_player_body(player)->body.size
+                                           : tw_prefab_of_players(world).size;
+    tw_point position;
+    TW_TRY(aim(world, player->id, to, size, &position, err));
+    return put(realm, player, world, position, err);
+}
+
 static void plan(tw_realm *realm, tw_player *player, struct tw_trip *trip) {
     if (player->trip && player->trip->kind == KICK) {
         free(trip);
@@ -134,7 +145,7 @@ static void plan(tw_realm *realm, tw_player *player, struct tw_trip *trip) {
 tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_destination *to,
                               tw_error *err) {
     tw_world *world;
-    TW_TRY(find_target(realm, to->map, &world, err));
+    if (!tw_realm_is_elsewhere(realm, to->map)) TW_TRY(find_target(realm, to->map, &world, err));
     tw_instance_expect(realm, tw_instance_named(realm, to->map));
     plan(realm, player, make_move(to));
     return TW_OK;
@@ -144,11 +155,12 @@ void tw_travel_plan_kick(tw_realm *realm, tw_player *player, const char *text) {
     plan(realm, player, make_kick(text));
 }
 
-void tw_travel_archive_trip(tw_archive *archive, tw_player *player) {
+void tw_travel_archive_trip(tw_archive *archive, struct tw_trip **trip, tw_player_id player,
+                            tw_world *world) {
     bool reads = tw_archive_reads(archive);
-    struct tw_trip it = reads ? (struct tw_trip){0} : *player->trip;
-    char *text = reads ? NULL : player->trip->texts, *object = (char *)it.to.object;
-    bool is_from_here = it.journey.from == player->world;
+    struct tw_trip it = reads ? (struct tw_trip){0} : **trip;
+    char *text = reads ? NULL : (*trip)->texts, *object = (char *)it.to.object;
+    bool is_from_here = it.journey.from == world;
     TW_ARCHIVE_WITHIN(archive, 1, it.kind, MOVE, KICK);
     if (it.kind == JOURNEY) {
         TW_ARCHIVE(archive, 2, is_from_here);
@@ -158,9 +170,9 @@ void tw_travel_archive_trip(tw_archive *archive, tw_player *player) {
         TW_ARCHIVE_PART (part, archive, 6, true) tw_link_archive(part, &it.journey.link);
         tw_archive_require(archive, it.journey.size.x > 0 && it.journey.size.y > 0,
                            "a traveller has no size");
-        it.journey.player = player->id;
-        it.journey.from = is_from_here ? player->world : NULL;
-        if (reads) player->trip = make_journey(&it.journey);
+        it.journey.player = player;
+        it.journey.from = is_from_here ? world : NULL;
+        if (reads) *trip = make_journey(&it.journey);
         return;
     }
     tw_keep_text(archive, 7, &text);
@@ -168,9 +180,8 @@ void tw_travel_archive_trip(tw_archive *archive, tw_player *player) {
     TW_ARCHIVE(archive, 9, it.to.placed);
     tw_keep_pixels(archive, 10, &it.to.tiles);
     if (!reads) return;
-    player->trip = it.kind == KICK
-                       ? make_kick(text)
-                       : make_move(&(tw_destination){text, object, it.to.placed, it.to.tiles});
+    *trip = it.kind == KICK ? make_kick(text)
+                            : make_move(&(tw_destination){text, object, it.to.placed, it.to.tiles});
     free(text);
     free(object);
 }
@@ -185,6 +196,27 @@ static void report_failure(tw_realm *realm, const tw_player *player, const char 
     realm->host.complain(realm->host.context, err->message);
 }
 
+const char *tw_trip_map(const struct tw_trip *trip) {
+    return trip->kind == KICK ? "" : trip->to.map;
+}
+
+tw_status tw_trip_locate(const struct tw_trip *trip, tw_world *world, tw_player_id player,
+                         tw_point *out, tw_error *err) {
+    tw_point size = tw_prefab_of_players(world).size;
+    if (trip->kind != JOURNEY) return aim(world, player, &trip->to, size, out, err);
+    tw_journey journey = trip->journey;
+    journey.from = world;
+    return tw_journey_locate(&journey, (tw_atlas){0}, &world, out, err);
+}
+
+void tw_trip_finish(tw_realm *realm, const struct tw_trip *trip, const tw_player *player,
+                    tw_error *failure) {
+    if (failure)
+        report_failure(realm, player, tw_trip_map(trip), failure);
+    else if (trip->kind == JOURNEY)
+        tw_journey_arrive(&trip->journey, player->world, tw_player_body(player));
+}
+
 void tw_travel_follow_portals(tw_realm *realm, tw_world *world) {
     for (tw_journey journey; tw_portal_next_journey(world, &journey);) {
         tw_player *player = tw_table_get(&realm->players, journey.player);
@@ -197,11 +229,18 @@ tw_status tw_travel_check_portals(const tw_realm *realm, tw_world *world, tw_err
     return tw_portal_check_all(world, (tw_atlas){realm->worlds.items, realm->worlds.count}, err);
 }
 
+/* It may have been moved otherwise while it waited its turn. */
+static bool is_overtaken(const tw_player *player, const tw_journey *journey) {
+    return player->world != journey->from || tw_player_body(player)->id != journey->entity;
+}
+
 static tw_status go_through(tw_realm *realm, tw_player *player, const tw_journey *journey,
                             tw_error *err) {
-    /* It may have been moved otherwise while it waited its turn. */
-    if (player->world != journey->from || tw_player_body(player)->id != journey->entity)
+    if (is_overtaken(player, journey)) return TW_OK;
+    if (tw_realm_is_elsewhere(realm, journey->link.map)) {
+        send_on(realm, player, make_journey(journey));
         return TW_OK;
+    }
     tw_world *world;
     tw_point position;
     TW_TRY(tw_journey_locate(journey, (tw_atlas){realm->worlds.items, realm->worlds.count}, &world,
@@ -233,12 +272,12 @@ static bool take_trip(tw_realm *realm, tw_player *player, int64_t *moves_left) {
     tw_instance_expect(realm, instance);
     if (*moves_left <= 0 || (instance && !instance->world)) return false;
     *moves_left -= cost_of(realm, &trip->to);
+    player->trip = NULL; /* The player may not outlast it. */
     tw_error err;
     tw_status status = trip->kind == MOVE ? tw_travel_move(realm, player, &trip->to, &err)
                                           : go_through(realm, player, &trip->journey, &err);
     if (status != TW_OK) report_failure(realm, player, trip->to.map, &err);
     free(trip);
-    player->trip = NULL;
     return true;
 }
 
@@ -246,16 +285,35 @@ static bool take_trip(tw_realm *realm, tw_player *player, int64_t *moves_left) {
 static void send_home(tw_realm *realm, const tw_instance *instance, tw_player *player,
                       int64_t *moves_left) {
     tw_destination home = {instance->home, instance->home_object};
-    tw_world *first;
+    const char *first = tw_realm_entrance_name(realm, "");
     tw_error err;
     *moves_left -= cost_of(realm, &home);
     if (tw_travel_move(realm, player, &home, &err) == TW_OK) return;
     report_failure(realm, player, home.map, &err);
     if (tw_travel_move(realm, player, &(tw_destination){.map = home.map}, &err) == TW_OK) return;
-    if (tw_realm_find_entrance(realm, "", &first, &err) == TW_OK &&
-        tw_travel_move(realm, player, &(tw_destination){.map = first->map->name}, &err) == TW_OK)
+    if (first && tw_travel_move(realm, player, &(tw_destination){.map = first}, &err) == TW_OK)
         return;
     tw_realm_kick(realm, player, "the instance has ended, and no map has room");
+}
+
+void tw_travel_hand_over(tw_realm *realm, tw_world *world) {
+    tw_players players = tw_realm_players(realm, world);
+    TW_EACH (each, &players) {
+        tw_player *player = *each;
+        struct tw_trip *trip = player->trip;
+        if (trip && trip->kind == JOURNEY && is_overtaken(player, &trip->journey)) {
+            free(trip);
+            trip = player->trip = NULL;
+        }
+        if (trip && trip->kind == KICK)
+            tw_realm_kick(realm, player, trip->texts);
+        else if (trip && *trip->to.map && strcmp(trip->to.map, world->map->name) != 0)
+            tw_realm_send(realm, player, trip->to.map);
+        else
+            tw_realm_send(realm, player, NULL);
+    }
+    tw_vec_clear(&players);
+    tw_watchers_send(realm, world);
 }
 
 void tw_travel_settle(tw_realm *realm) {
@@ -265,7 +323,7 @@ void tw_travel_settle(tw_realm *realm) {
     size_t waiting = 0;
     TW_EACH (id, &realm->travellers) {
         tw_player *player = tw_table_get(&realm->players, *id);
-        if (player && !take_trip(realm, player, &moves_left))
+        if (player && player->trip && !take_trip(realm, player, &moves_left))
             realm->travellers.items[waiting++] = *id;
     }
     realm->travellers.count = waiting;

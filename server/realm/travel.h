@@ -15,7 +15,8 @@ typedef struct {
 enum { TW_TRAVEL_MOVES_PER_TICK = 256 };
 
 /* Moves the player now, to as near as there is room, with its name, guild, fields, health and
- * cooldowns. What else it owns stays. On failure, so does the player. */
+ * cooldowns. What else it owns stays. On failure, so does the player. If another node runs the
+ * map, the tw_player is destroyed, and it is for that node to find the place. */
 tw_status tw_travel_move(tw_realm *realm, tw_player *player, const tw_destination *to,
                          tw_error *err);
 
@@ -27,9 +28,23 @@ tw_status tw_travel_plan_move(tw_realm *realm, tw_player *player, const tw_desti
 /* Has the player kicked later, whatever else is planned for it. */
 void tw_travel_plan_kick(tw_realm *realm, tw_player *player, const char *text);
 
-/* A player's trip, for a checkpoint. Reading gives it one; the realm's travellers are the caller's
- * concern. */
-void tw_travel_archive_trip(tw_archive *archive, tw_player *player);
+/* The trip of a player who is in `world`, or has left and is in none. Reading makes one, which the
+ * caller frees; the realm's travellers are the caller's concern too. */
+void tw_travel_archive_trip(tw_archive *archive, struct tw_trip **trip, tw_player_id player,
+                            tw_world *world);
+
+/* The name of the map that a trip leads to. */
+const char *tw_trip_map(const struct tw_trip *trip);
+
+/* For a trip from another node to `world`: where it ends; and then, once the player has a body,
+ * either the rest of it, or the news of why it has not ended there. */
+tw_status tw_trip_locate(const struct tw_trip *trip, tw_world *world, tw_player_id player,
+                         tw_point *out, tw_error *err);
+void tw_trip_finish(tw_realm *realm, const struct tw_trip *trip, const tw_player *player,
+                    tw_error *failure);
+
+/* Between steps: sends on all the players and watchers of a world that is about to change nodes. */
+void tw_travel_hand_over(tw_realm *realm, tw_world *world);
 
 /* Plans the moves of those who went through a portal or an exit in the step just taken. */
 void tw_travel_follow_portals(tw_realm *realm, tw_world *world);

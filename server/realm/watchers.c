@@ -17,9 +17,15 @@ static void add(tw_realm *realm, tw_watcher fresh, tw_seat seat, tw_camera camer
     tw_vec_push(&realm->watchers, watcher);
 }
 
+static void note_passage(tw_realm *realm, const tw_watcher *watcher, enum tw_passage_kind kind) {
+    tw_realm_note_passage(realm, (tw_passage){kind, watcher->account->id, watcher->login,
+                                              TW_ROLE_WATCHER, watcher->avatar->seat});
+}
+
 /* The last takes its place in the list. */
-static void forget(tw_realm *realm, size_t index) {
+static void forget(tw_realm *realm, size_t index, enum tw_passage_kind kind) {
     tw_watcher *watcher = realm->watchers.items[index], *last = tw_vec_pop(&realm->watchers);
+    note_passage(realm, watcher, kind);
     realm->watchers.items[index] = last;
     move_to_seat(realm, watcher, (tw_seat){0});
     tw_avatar_destroy(watcher->world, watcher->avatar);
@@ -29,12 +35,13 @@ static void forget(tw_realm *realm, size_t index) {
 static void dismiss(tw_realm *realm, size_t index, enum tw_dismissal_cause cause,
                     const char *text) {
     tw_realm_dismiss(realm, realm->watchers.items[index]->avatar->seat, cause, text);
-    forget(realm, index);
+    forget(realm, index, TW_PASSAGE_LEFT);
 }
 
 tw_status tw_watchers_join(tw_realm *realm, tw_seat seat, const tw_login *login,
                            tw_account *account, tw_error *err) {
-    tw_watcher watcher = {.account = account, .host = login->host, .login = tw_login_id_of(seat)};
+    tw_watcher watcher = {
+        .account = account, .host = login->host, .login = tw_login_id_in(login, seat)};
     TW_TRY(tw_realm_find_entrance(realm, login->map ? login->map : "", &watcher.world, err));
     for (size_t i = realm->watchers.count; i--;)
         if (realm->watchers.items[i]->account == account)
@@ -65,13 +72,16 @@ void tw_watchers_resume(tw_realm *realm, tw_watcher *watcher, tw_seat seat, tw_h
 void tw_watchers_lose(tw_realm *realm, tw_watcher *watcher, bool dropped) {
     move_to_seat(realm, watcher, (tw_seat){0});
     watcher->leave_tick = realm->tick + (dropped ? realm->config.grace_ticks : 0);
-    if (!dropped) watcher->login = 0;
+    if (dropped) return;
+    note_passage(realm, watcher, TW_PASSAGE_QUIT);
+    watcher->login = 0;
 }
 
 void tw_watchers_settle(tw_realm *realm) {
     for (size_t i = realm->watchers.count; i--;) {
         const tw_watcher *watcher = realm->watchers.items[i];
-        if (!watcher->avatar->seat.serial && watcher->leave_tick <= realm->tick) forget(realm, i);
+        if (!watcher->avatar->seat.serial && watcher->leave_tick <= realm->tick)
+            forget(realm, i, TW_PASSAGE_LEFT);
     }
 }
 
@@ -83,6 +93,17 @@ size_t tw_watchers_ban(tw_realm *realm, const tw_ban *ban, const char *text) {
             dismiss(realm, i, TW_DISMISSED_BANNED, text);
     }
     return before - realm->watchers.count;
+}
+
+void tw_watchers_replace(tw_realm *realm, tw_login_id login) {
+    for (size_t i = realm->watchers.count; i--;)
+        if (realm->watchers.items[i]->login == login)
+            dismiss(realm, i, TW_DISMISSED_REPLACED, replaced);
+}
+
+void tw_watchers_send(tw_realm *realm, const tw_world *world) {
+    for (size_t i = realm->watchers.count; i--;)
+        if (realm->watchers.items[i]->world == world) forget(realm, i, TW_PASSAGE_SENT);
 }
 
 void tw_watchers_evict(tw_realm *realm, const tw_world *world) {

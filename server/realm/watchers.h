@@ -33,6 +33,12 @@ void tw_watchers_settle(tw_realm *realm);
 /* Dismisses those whom a ban covers, and returns how many. */
 size_t tw_watchers_ban(tw_realm *realm, const tw_ban *ban, const char *text);
 
+/* Dismisses the one of that login, if it is here, since its account has another elsewhere. */
+void tw_watchers_replace(tw_realm *realm, tw_login_id login);
+
+/* Forgets those of a world that is about to change nodes, and has their clients follow it. */
+void tw_watchers_send(tw_realm *realm, const tw_world *world);
+
 /* Dismisses those of a world that is about to go. */
 void tw_watchers_evict(tw_realm *realm, const tw_world *world);
 

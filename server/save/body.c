@@ -1,6 +1,7 @@
 #include "save/body.h"
 
 #include "realm/instance.h"
+#include "realm/travel.h"
 #include "world/modules.h"
 #include "world/quirks.h"
 
@@ -29,7 +30,19 @@ static void archive_carried(tw_archive *archive, const tw_player *player, bool i
     if (is_back) TW_ARCHIVE(archive, 10, player->avatar->may_roam);
 }
 
-void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_player *player) {
+static void archive_stay(tw_archive *archive, tw_stay *stay) {
+    tw_keep_text(archive, 1, &stay->name);
+    TW_ARCHIVE_WITHIN(archive, 2, stay->guild, 0, INT32_MAX);
+    TW_ARCHIVE(archive, 3, stay->muted_until_tick);
+    TW_ARCHIVE_WITHIN(archive, 4, stay->chat_paid_tick, 0, TW_MAX_TICKS);
+    TW_ARCHIVE(archive, 5, stay->sequence);
+    TW_ARCHIVE(archive, 6, stay->epoch);
+    TW_ARCHIVE_PART (part, archive, 7, stay->trip)
+        tw_travel_archive_trip(part, &stay->trip, 0, NULL);
+}
+
+void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_player *player,
+                         tw_going going) {
     const tw_entity *body = tw_player_body(player);
     tw_saved_body saved = {(char *)player->world->map->name, body->body.position,
                            body->fields.values};
@@ -41,10 +54,18 @@ void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_pl
     }
     archive_whereabouts(archive, &saved);
     archive_carried(archive, player, true);
+    TW_ARCHIVE_PART (part, archive, 11, realm->roster.shared && going != TW_GOING_OUT)
+        archive_stay(part, &(tw_stay){body->name, player->guild, player->muted_until_tick,
+                                      player->chat_paid_tick, player->avatar->sequence,
+                                      player->avatar->epoch,
+                                      going == TW_GOING_TO_NODE ? player->trip : NULL});
 }
 
 void tw_saved_body_read(tw_archive *archive, tw_saved_body *out) {
     archive_whereabouts(archive, out);
+    tw_archive ahead = *archive; /* What lies between needs a body. */
+    TW_ARCHIVE_PART (part, &ahead, 11, true) archive_stay(part, &out->stay);
+    archive->problem = ahead.problem;
 }
 
 void tw_saved_body_clear(tw_saved_body *saved) {
@@ -52,6 +73,8 @@ void tw_saved_body_clear(tw_saved_body *saved) {
     json_decref(saved->fields);
     free(saved->home);
     free(saved->home_object);
+    free(saved->stay.name);
+    free(saved->stay.trip);
 }
 
 void tw_saved_body_dress(tw_archive *archive, const tw_saved_body *saved, const tw_player *player,

@@ -1,6 +1,9 @@
-/* Players who were in play when the server stopped. Each has a presence on record. The next start
+/* Players who were in play when their map stopped. Each has a presence on record. The next start
  * tells the backend that they left, and makes them ghosts, which wait for their map to be in play
- * so that its rules can be told too. */
+ * so that its rules can be told too.
+ *
+ * In a cluster they have not left: the node that takes the map is to put them back on it. Only the
+ * rules hear of that, since the bodies that they knew are gone. */
 #include "map/projection.h"
 #include "save/body.h"
 #include "save/saver.h"
@@ -12,6 +15,11 @@ typedef struct {
     tw_entity_id entity;
     char *name, *guild;
     tw_ids regions; /* Those that the rules have been told that it is in. */
+    char *map, *account;
+    /* Only a node writes these. The next to run the map reads just that map's records. */
+    bool returns;
+    tw_point position;
+    json_t *fields;
 } presence;
 
 static void archive_presence(tw_archive *archive, presence *it) {
@@ -21,72 +29,139 @@ static void archive_presence(tw_archive *archive, presence *it) {
     tw_archive_text(archive, 4, &it->guild);
     TW_ARCHIVE_EACH (part, archive, 5, region, &it->regions)
         TW_ARCHIVE_WITHIN(part, 1, *region, 0, INT64_MAX);
+    tw_keep_text(archive, 6, &it->map);
+    tw_archive_text(archive, 7, &it->account);
+    if (!TW_ARCHIVE(archive, 8, it->returns)) return;
+    tw_keep_point(archive, 9, &it->position, INT32_MAX);
+    tw_archive_json(archive, 10, &it->fields);
+    tw_archive_require(archive, !it->fields || json_is_object(it->fields), "fields are no object");
 }
 
 void tw_save_write_presence(tw_saver *saver, const tw_player *player) {
     const tw_entity *body = tw_player_body(player);
-    presence it = {player->id, body->id, body->name,
+    presence it = {player->id,
+                   body->id,
+                   body->name,
                    (char *)tw_guilds_name(&saver->realm->guilds, player->guild),
-                   body->contact ? tw_triggers_around(body) : (tw_ids){0}};
+                   body->contact ? tw_triggers_around(body) : (tw_ids){0},
+                   (char *)player->world->map->name,
+                   (char *)tw_player_account(player),
+                   saver->realm->roster.shared,
+                   body->body.position,
+                   body->fields.values};
     tw_archive archive = tw_save_begin(saver);
     archive_presence(&archive, &it);
-    tw_save_numbered(saver, "", "presence", player->id, true);
+    tw_save_numbered(saver, it.map, "presence", player->id, true);
     tw_vec_clear(&it.regions);
 }
 
-static void raise_ghost(tw_saver *saver, const presence *it, const tw_saved_body *body) {
-    tw_realm *realm = saver->realm;
-    const tw_account *account = tw_accounts_get(&realm->accounts, it->player);
-    json_t *ghost =
-        json_pack("{s:I, s:s, s:s*, s:s*}", "player", (json_int_t)it->player, "name", it->name,
-                  "account", account ? account->key : NULL, "guild", it->guild);
-    tw_error too_large; /* Only in damaged data. */
-    tw_journal_add(&realm->journal,
-                   &(tw_entry){"player.left", body->map, realm->tick, realm->time_ms, ghost},
-                   &too_large);
-
-    json_t *regions = json_array(), *list = json_object_get(saver->ghosts, body->map);
-    TW_EACH (id, &it->regions) json_array_append_new(regions, json_integer((json_int_t)*id));
-    json_object_update_new(ghost,
-                           json_pack("{s:I, s:i, s:i, s:O*, s:o}", "entity", (json_int_t)it->entity,
-                                     "x", body->position.x, "y", body->position.y, "fields",
-                                     body->fields, "regions", regions));
-    if (!list) json_object_set_new(saver->ghosts, body->map, list = json_array());
-    json_array_append_new(list, ghost);
-    saver->ghosts_changed = true;
-    tw_save_numbered(saver, "", "presence", it->player, false);
-    if (!account) tw_save_numbered(saver, "", "body", it->player, false);
+static json_t *ghosts_of(tw_saver *saver, const char *map) {
+    json_t *list = json_object_get(saver->ghosts, map);
+    if (!list) json_object_set_new(saver->ghosts, map, list = json_array());
+    return list;
 }
 
-static void read_presence(tw_archive *archive, void *context) {
-    tw_saver *saver = context;
-    presence it = {0};
-    archive_presence(archive, &it);
+/* It is `fresh` for as long as its presence is on record. */
+static void raise_ghost(tw_saver *saver, const presence *it, tw_point position, json_t *fields) {
+    json_t *regions = json_array();
+    TW_EACH (id, &it->regions) json_array_append_new(regions, json_integer((json_int_t)*id));
+    bool returns = it->returns && tw_store_is_shared(saver->store);
+    json_array_append_new(ghosts_of(saver, it->map),
+                          json_pack("{s:I, s:s, s:s*, s:s*, s:I, s:i, s:i, s:O*, s:o, s:o*, s:b}",
+                                    "player", (json_int_t)it->player, "name", it->name, "account",
+                                    it->account, "guild", it->guild, "entity",
+                                    (json_int_t)it->entity, "x", position.x, "y", position.y,
+                                    "fields", fields, "regions", regions, "handover",
+                                    returns ? json_true() : NULL, "fresh", true));
+}
+
+static void raise_from_body(tw_archive *archive, tw_saver *saver, const presence *it) {
     uint8_t room[8];
     tw_error err;
     saver->scratch.count = 0;
     tw_status status =
-        tw_store_get(saver->store, (tw_record_id){"", "body", tw_key_of_number(it.player, room)},
+        tw_store_get(saver->store, (tw_record_id){"", "body", tw_key_of_number(it->player, room)},
                      &saver->scratch, &err);
     tw_archive its_body = tw_archive_reader(tw_save_written(saver));
     tw_saved_body body = {0};
     tw_saved_body_read(&its_body, &body);
     if (tw_archive_require(archive, status == TW_OK && !its_body.problem, "its body is unreadable"))
-        raise_ghost(saver, &it, &body);
+        raise_ghost(saver, it, body.position, body.fields);
     tw_saved_body_clear(&body);
+}
+
+static void read_presence(tw_archive *archive, void *saver) {
+    presence it = {0};
+    archive_presence(archive, &it);
+    if (it.returns)
+        raise_ghost(saver, &it, it.position, it.fields);
+    else
+        raise_from_body(archive, saver, &it);
     free(it.name);
     free(it.guild);
     tw_vec_clear(&it.regions);
+    free(it.map);
+    free(it.account);
+    json_decref(it.fields);
 }
 
-tw_status tw_save_read_ghosts(tw_saver *saver, tw_error *err) {
-    TW_TRY(tw_save_read_json(saver, "", "ghosts", &saver->ghosts, err));
-    return tw_save_read(saver, "", "presence", read_presence, saver, err);
+static void archive_ghosts(tw_archive *archive, char **map, json_t **list) {
+    tw_keep_text(archive, 1, map);
+    tw_archive_json(archive, 2, list);
 }
 
-void tw_save_write_ghosts(tw_saver *saver) {
-    if (saver->ghosts_changed) tw_save_json(saver, "", "ghosts", saver->ghosts);
-    saver->ghosts_changed = false;
+static void read_ghosts(tw_archive *archive, void *saver) {
+    char *map = NULL;
+    json_t *list = NULL;
+    archive_ghosts(archive, &map, &list);
+    if (tw_archive_require(archive, json_is_array(list), "it is of the wrong type"))
+        json_array_extend(ghosts_of(saver, map), list);
+    free(map);
+    json_decref(list);
+}
+
+static void note_leaving(tw_realm *realm, const char *map, const json_t *ghost) {
+    json_t *data =
+        json_pack("{s:O*, s:O*, s:O*, s:O*}", "player", json_object_get(ghost, "player"), "name",
+                  json_object_get(ghost, "name"), "account", json_object_get(ghost, "account"),
+                  "guild", json_object_get(ghost, "guild"));
+    tw_error too_large; /* Only in damaged data. */
+    tw_journal_add(&realm->journal,
+                   &(tw_entry){"player.left", map, realm->tick, realm->time_ms, data}, &too_large);
+    json_decref(data);
+}
+
+/* Deletes the presences of a map's fresh ghosts, and returns whether it had any. */
+static bool settle(tw_saver *saver, const char *map, const json_t *list) {
+    bool any = false;
+    size_t at;
+    json_t *ghost;
+    json_array_foreach (list, at, ghost) {
+        if (json_object_del(ghost, "fresh") != 0) continue;
+        any = true;
+        uint64_t id = (uint64_t)json_integer_value(json_object_get(ghost, "player"));
+        tw_save_numbered(saver, map, "presence", id, false);
+        if (json_object_get(ghost, "handover")) continue;
+        note_leaving(saver->realm, map, ghost);
+        if (!json_object_get(ghost, "account")) tw_save_numbered(saver, "", "body", id, false);
+    }
+    return any;
+}
+
+tw_status tw_save_read_ghosts(tw_saver *saver, const char *map, tw_error *err) {
+    if (map) json_object_del(saver->ghosts, map);
+    TW_TRY(tw_save_read(saver, map, "ghosts", read_ghosts, saver, err));
+    TW_TRY(tw_save_read(saver, map, "presence", read_presence, saver, err));
+    if (map) return TW_OK; /* A node writes nothing of a map that may yet fail to open. */
+    const char *name;
+    json_t *list;
+    json_object_foreach (saver->ghosts, name, list) {
+        if (!settle(saver, name, list)) continue;
+        tw_archive archive = tw_save_begin(saver);
+        archive_ghosts(&archive, &(char *){(char *)name}, &list);
+        tw_save_single(saver, name, "ghosts", NULL);
+    }
+    return TW_OK;
 }
 
 /* The hooks that a leaving player's world queues, in the same order. */
@@ -101,9 +176,10 @@ static void lay(tw_world *world, const json_t *ghost) {
                                (int32_t)json_integer_value(json_object_get(ghost, "y"))});
     json_t *fields = json_object_get(ghost, "fields");
     going.more =
-        json_pack("{s:O*, s:O*, s:f, s:f, s:o}", "account", json_object_get(ghost, "account"),
+        json_pack("{s:O*, s:O*, s:f, s:f, s:o, s:O*}", "account", json_object_get(ghost, "account"),
                   "guild", json_object_get(ghost, "guild"), "x", at.x, "y", at.y, "fields",
-                  fields ? json_incref(fields) : json_object());
+                  fields ? json_incref(fields) : json_object(), "handover",
+                  json_object_get(ghost, "handover"));
     tw_hooks_tell(&world->hooks, going);
 
     const json_t *regions = json_object_get(ghost, "regions");
@@ -116,7 +192,11 @@ static void lay(tw_world *world, const json_t *ghost) {
 }
 
 void tw_save_lay_ghosts(tw_saver *saver, tw_world *world) {
-    const json_t *list = json_object_get(saver->ghosts, world->map->name);
+    const char *map = world->map->name;
+    const json_t *list = json_object_get(saver->ghosts, map);
+    if (!list) return;
+    settle(saver, map, list);
     for (size_t i = 0; i < json_array_size(list); i++) lay(world, json_array_get(list, i));
-    saver->ghosts_changed |= json_object_del(saver->ghosts, world->map->name) == 0;
+    tw_commit_delete(saver->commit, (tw_record_id){map, "ghosts"});
+    json_object_del(saver->ghosts, map);
 }

@@ -1,9 +1,7 @@
-/* Players' bodies, from one login to the next.
+/* Players' bodies and spent tickets, from one login to the next.
  *
  * The store reads what it has been given, but not what the saver still holds. So a leaver's record
  * is kept here until its commit has been taken, and overrides any reading that is under way. */
-#include "realm/presence.h"
-#include "realm/travel.h"
 #include "save/body.h"
 #include "save/saver.h"
 
@@ -79,73 +77,44 @@ bool tw_save_look_up(tw_saver *saver, const char *account, tw_bytes *record, tw_
     return body->known;
 }
 
-static void write_body(tw_saver *saver, const tw_player *player, bool exists) {
+static void write_body(tw_saver *saver, const tw_player *player, tw_going going) {
+    bool exists = player->account || going != TW_GOING_OUT;
     tw_archive archive = tw_save_begin(saver);
-    if (exists) tw_saved_body_write(&archive, saver->realm, player);
+    if (exists) tw_saved_body_write(&archive, saver->realm, player, going);
     tw_save_numbered(saver, "", "body", player->id, exists);
 }
 
-/* A guest has records only so that the rules can be told of its going after a crash. */
+/* On a server of its own, a guest has records only so that the rules can be told of its going after
+ * a crash. */
 void tw_save_write_player(tw_saver *saver, const tw_player *player, bool only_moved) {
-    if (player->account || !only_moved) write_body(saver, player, true);
+    if (player->account || !only_moved || saver->realm->roster.shared)
+        write_body(saver, player, TW_GOING_NEARBY);
     if (!only_moved) tw_save_write_presence(saver, player);
 }
 
-void tw_save_leave(tw_saver *saver, const tw_player *player) {
-    tw_save_numbered(saver, "", "presence", player->id, false);
-    if (!tw_player_body(player)->lasting) return;
-    write_body(saver, player, player->account);
-    if (player->account) learn(hold(saver, player->id), tw_save_written(saver));
+void tw_save_leave(tw_saver *saver, const tw_player *player, tw_going going) {
+    tw_save_numbered(saver, player->world->map->name, "presence", player->id, false);
+    if (going == TW_GOING_NEARBY || !tw_player_body(player)->lasting) return;
+    write_body(saver, player, going);
+    if (player->account && !saver->realm->roster.shared)
+        learn(hold(saver, player->id), tw_save_written(saver));
 }
 
-/* Where it was, if that is still in play; else at the home of the instance that it was in; else
- * nowhere in particular. */
-static tw_whereabouts locate(const tw_realm *realm, const tw_saved_body *saved) {
-    const tw_instance *instance = tw_instance_named(realm, saved->map);
-    bool is_same =
-        instance ? instance->number == saved->instance && !instance->ending : !saved->instance;
-    tw_whereabouts last = {.position = saved->position};
-    tw_error missing;
-    if (is_same && tw_realm_find_world(realm, saved->map, &last.world, &missing) == TW_OK) {
-        const tw_map *map = last.world->map;
-        last.placed = tw_rect_contains(tw_grid_extent(&map->grid, map->cells), last.position);
-    } else if (saved->home) {
-        tw_realm_find_entrance(realm, saved->home, &last.world, &missing);
-    }
-    return last;
+static void read_stubs(tw_archive *archive, void *accounts) {
+    tw_accounts_archive_stubs(archive, accounts, NULL);
 }
 
-static void come_back(tw_realm *realm, tw_seat seat, const tw_login *login, tw_archive *archive,
-                      const tw_saved_body *saved) {
-    static const char damaged[] = "the player's saved body is damaged";
-    if (archive->problem) {
-        tw_realm_dismiss(realm, seat, TW_DISMISSED_REFUSED, damaged);
-        return;
-    }
-    tw_whereabouts last = locate(realm, saved);
-    tw_player *player = tw_presence_join(realm, seat, login, last.world ? &last : NULL);
-    if (!player) return;
-    tw_saved_body_dress(archive, saved, player,
-                        last.world && last.placed && last.world == player->world);
-    if (archive->problem) {
-        tw_player_body(player)->lasting = false; /* So its record is left as it is. */
-        tw_realm_kick(realm, player, damaged);
-        return;
-    }
-    tw_error stays_at_spawn;
-    if (saved->home && strcmp(saved->home, player->world->map->name) == 0)
-        tw_travel_move(realm, player, &(tw_destination){saved->home, saved->home_object},
-                       &stays_at_spawn);
+tw_status tw_save_read_stubs(tw_saver *saver, tw_error *err) {
+    return tw_save_read(saver, "", "stubs", read_stubs, &saver->realm->accounts, err);
 }
 
-void tw_save_join(tw_realm *realm, tw_seat seat, const tw_login *login, tw_bytes record) {
-    if (!record.size) {
-        tw_presence_join(realm, seat, login, NULL);
-        return;
+void tw_save_write_stubs(tw_saver *saver) {
+    tw_accounts *accounts = &saver->realm->accounts;
+    TW_EACH (account, &accounts->spenders) {
+        tw_archive archive = tw_save_begin(saver);
+        tw_accounts_archive_stubs(&archive, accounts, *account);
+        tw_save_numbered(saver, "", "stubs", (*account)->id, true);
+        (*account)->has_spent = false;
     }
-    tw_archive archive = tw_archive_reader(record);
-    tw_saved_body saved = {0};
-    tw_saved_body_read(&archive, &saved);
-    come_back(realm, seat, login, &archive, &saved);
-    tw_saved_body_clear(&saved);
+    accounts->spenders.count = 0;
 }

@@ -13,7 +13,10 @@ tw_status tw_saver_create(tw_realm *realm, tw_store *store, uint32_t tick_rate, 
                         .ghosts = json_object()};
     tw_status status = tw_save_read_realm(saver, err);
     if (status == TW_OK) status = tw_save_read_maps(saver, err);
-    if (status == TW_OK) status = tw_save_read_ghosts(saver, err);
+    if (!tw_store_is_shared(store)) {
+        if (status == TW_OK) status = tw_save_read_stubs(saver, err);
+        if (status == TW_OK) status = tw_save_read_ghosts(saver, NULL, err);
+    }
     if (status == TW_OK)
         *out = saver;
     else
@@ -49,7 +52,7 @@ void tw_save_tick(tw_saver *saver) {
 tw_commit *tw_save_take(tw_saver *saver, bool everything) {
     TW_EACH (saved, &saver->worlds) tw_save_write_world(saver, saved, everything);
     tw_save_write_maps(saver);
-    tw_save_write_ghosts(saver);
+    tw_save_write_stubs(saver);
     tw_save_write_realm(saver);
     tw_save_forget_bodies(saver, false);
     tw_commit *commit = saver->commit;

@@ -70,5 +70,13 @@ bool tw_save_look_up(tw_saver *saver, const char *account, tw_bytes *record, tw_
 /* tw_presence_join, with such a record. It needs no saver, so a replay does just the same. */
 void tw_save_join(tw_realm *realm, tw_seat seat, const tw_login *login, tw_bytes record);
 
-/* Call when a player is about to leave. */
-void tw_save_leave(tw_saver *saver, const tw_player *player);
+/* The name of the map that such a join would put a new body on, whichever node runs that; or NULL
+ * if there is none. It lasts until the game next changes. */
+const char *tw_save_bound_for(const tw_realm *realm, const tw_login *login, tw_bytes record);
+
+/* Call when a player is about to leave its map. */
+void tw_save_leave(tw_saver *saver, const tw_player *player, tw_going going);
+
+/* Reads which players were in play on a map when it last stopped, for tw_save_confirm_world. A
+ * cluster's node calls this before it opens each map; NULL means all, for a server on its own. */
+tw_status tw_save_read_ghosts(tw_saver *saver, const char *map, tw_error *err);

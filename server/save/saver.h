@@ -46,7 +46,6 @@ struct tw_saver {
     /* players.c */
     tw_table bodies; /* By player id, records that have just been written or asked for. */
     json_t *ghosts;  /* By map name, lists of players whose going its rules have yet to hear of. */
-    bool ghosts_changed;
 };
 
 /* records.c */
@@ -94,9 +93,9 @@ void tw_save_write_land(tw_saver *saver, tw_world *world);
 /* players.c */
 void tw_save_write_player(tw_saver *saver, const tw_player *player, bool only_moved);
 void tw_save_forget_bodies(tw_saver *saver, bool all);
+tw_status tw_save_read_stubs(tw_saver *saver, tw_error *err);
+void tw_save_write_stubs(tw_saver *saver);
 
 /* ghosts.c */
 void tw_save_write_presence(tw_saver *saver, const tw_player *player);
-tw_status tw_save_read_ghosts(tw_saver *saver, tw_error *err);
-void tw_save_write_ghosts(tw_saver *saver);
 void tw_save_lay_ghosts(tw_saver *saver, tw_world *world);

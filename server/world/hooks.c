@@ -8,6 +8,8 @@
 #define BODY .entity = ENTITY("entity", "The player's body, or its commander.")
 #define ACCOUNT                                                                                    \
     { "account", "string?", "Its ticket's `sub`. A guest has none." }
+#define HANDOVER                                                                                   \
+    { "handover", "boolean?", "True if the map is only changing nodes, and the player with it." }
 #define MOVER                                                                                      \
     .entity = ENTITY("entity", "The body."), .player = MAYBE("player", "Its player, if it is "     \
                                                                        "one.")
@@ -46,7 +48,8 @@ const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
                     .text = {"name", "string", "The player's name."},
                     .more = {{"from", "string?", "The map that it has left, if any."},
                              ACCOUNT,
-                             {"role", "string?", "`admin`, if it is one."}}},
+                             {"role", "string?", "`admin`, if it is one."},
+                             HANDOVER}},
     [TW_ON_LEAVE] = {"leave", "A player has gone from this map, and its body is no more.", PLAYER,
                      BODY, .text = {"name", "string", "The player's name."},
                      .more = {{"to", "string?", "The map that it has gone to, if any."},
@@ -54,7 +57,8 @@ const tw_hook_row tw_hook_rows[TW_HOOK_COUNT] = {
                               {"x", "number", "Where it was."},
                               {"y", "number", "Likewise."},
                               {"fields", "table<string, any>", "Its body's fields."},
-                              ACCOUNT}},
+                              ACCOUNT,
+                              HANDOVER}},
     [TW_ON_ENTER] = {"enter", "A body has come into a region or trigger.", MOVER, REGION},
     [TW_ON_EXIT] = {"exit", "A body has left a region or trigger, or either is gone.", MOVER,
                     REGION},

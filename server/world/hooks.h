@@ -54,7 +54,7 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     tw_hook_key entity, other, player, amount, text; /* `text` is the happening's name. */
-    tw_hook_key more[6];
+    tw_hook_key more[7];
 } tw_hook_row;
 
 extern const tw_hook_row tw_hook_rows[TW_HOOK_COUNT];

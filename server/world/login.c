@@ -74,7 +74,11 @@ void tw_login_archive(tw_archive *archive, tw_login *login) {
     archive_text(archive, 3, &login->account);
     archive_text(archive, 4, &login->guild);
     TW_ARCHIVE_WITHIN(archive, 5, login->role, 0, TW_ROLE_ADMIN);
-    TW_ARCHIVE_PART (part, archive, 6, login->account) tw_stub_archive(part, &login->stub);
+    TW_ARCHIVE_PART (part, archive, 6, login->stub.expires_ms || login->stub.digest)
+        tw_stub_archive(part, &login->stub);
     TW_ARCHIVE(archive, 7, login->resumes);
     tw_host_archive(archive, 8, &login->host);
+    TW_ARCHIVE(archive, 9, login->id);
+    TW_ARCHIVE_WITHIN(archive, 10, login->player, 0, INT32_MAX - 1);
+    TW_ARCHIVE(archive, 11, login->returns);
 }

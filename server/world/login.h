@@ -15,7 +15,7 @@ tw_rights tw_role_rights(tw_role role);
 bool tw_login_is_guest_name(const char *name);
 tw_name tw_login_name_key(const char *name);
 
-/* A login is known by the seat that it began in, however many it has resumed in since. */
+/* Tells a login from all others, however many seats it has resumed in. Never 0. */
 typedef uint64_t tw_login_id;
 
 static inline tw_login_id tw_login_id_of(tw_seat seat) {
@@ -37,7 +37,16 @@ typedef struct {
     tw_stub stub;
     tw_login_id resumes; /* If this is not 0, only `host` matters besides. */
     tw_host host;
+    tw_login_id id; /* If this is 0, it goes by its seat. */
+
+    /* Set by a cluster's node. Then the rest is filled in even if it resumes. */
+    tw_player_id player;
+    bool returns; /* The player has not left the game, though it may be on no map. */
 } tw_login;
+
+static inline tw_login_id tw_login_id_in(const tw_login *login, tw_seat seat) {
+    return login->resumes ? login->resumes : login->id ? login->id : tw_login_id_of(seat);
+}
 
 tw_login tw_login_copy(const tw_login *login);
 void tw_login_clear(tw_login *login);

@@ -16,7 +16,7 @@ from test_tickets import SECRET, ticket
 SAMPLES = Path("tests/store/samples")
 KINDS = {"account", "ban", "body", "clock", "definitions", "entity", "ghosts", "guild", "instance",
          "layers", "maps", "objects", "page", "page_index", "presence", "receipt", "rules", "state",
-         "timer", "world"}
+         "stubs", "timer", "world"}
 RULES = """\
 tw.prefab.define("chest", {})
 

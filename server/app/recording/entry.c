@@ -1,5 +1,6 @@
 #include "app/recording/entry.h"
 
+#include "app/inputs.h"
 #include "app/rules_methods.h"
 #include "base/text.h"
 #include "world/archive.h"
@@ -45,7 +46,7 @@ static void archive_stroke(tw_archive *archive, tw_stroke *stroke) {
 static void archive_event(tw_archive *archive, tw_event *event) {
     TW_ARCHIVE_WITHIN(archive, 1, event->kind, TW_EVENT_JOIN, TW_EVENT_ORDER);
     TW_ARCHIVE_WITHIN(archive, 2, event->seat.index, 0, MAX_SEATS);
-    TW_ARCHIVE_WITHIN(archive, 3, event->seat.serial, 1, UINT32_MAX);
+    TW_ARCHIVE_WITHIN(archive, 3, event->seat.serial, 0, UINT32_MAX);
     switch (event->kind) {
     case TW_EVENT_JOIN:
     case TW_EVENT_TICKET:
@@ -104,9 +105,11 @@ static void archive_taken(tw_archive *archive, tw_taken *taken) {
         taken->checkpoint = tw_archive_bytes(archive, 3, taken->checkpoint);
         break;
     case TW_TAKEN_EVENT:
-        /* Without one, it would be a join to no seat. */
         TW_ARCHIVE_PART (part, archive, 2, true) archive_event(part, &taken->event);
-        tw_archive_require(archive, taken->event.seat.serial, "an event has no seat");
+        tw_archive_require(archive,
+                           taken->event.seat.serial ||
+                               (taken->event.kind == TW_EVENT_JOIN && taken->event.login.player),
+                           "an event has no seat");
         break;
     case TW_TAKEN_CALL:
         tw_keep_text(archive, 2, &taken->method);
@@ -159,6 +162,8 @@ void tw_taken_clear(tw_taken *taken) {
 }
 
 tw_rpc tw_entry_methods(tw_game *game) {
-    return (tw_rpc){{{tw_api_groups, &game->caller}, {tw_api_operator_groups, &game->caller}},
+    return (tw_rpc){{{tw_api_groups, &game->caller},
+                     {tw_api_operator_groups, &game->caller},
+                     {tw_input_groups, game}},
                     {game, tw_rules_list_added, tw_rules_run_added}};
 }

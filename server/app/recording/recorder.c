@@ -115,6 +115,10 @@ void tw_recorder_note_call(tw_recorder *recorder, const tw_method *method, const
         add_checkpoint(recorder);
 }
 
+void tw_recorder_note_checkpoint(tw_recorder *recorder) {
+    if (is_running(recorder)) add_checkpoint(recorder);
+}
+
 void tw_recorder_note_step(tw_recorder *recorder) {
     if (!is_running(recorder)) return;
     const tw_realm *realm = &recorder->game->realm;

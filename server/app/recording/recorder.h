@@ -27,3 +27,6 @@ void tw_recorder_note_call(tw_recorder *recorder, const tw_method *method, const
 
 /* After each step. */
 void tw_recorder_note_step(tw_recorder *recorder);
+
+/* The game has been changed between steps in a way that is no input. */
+void tw_recorder_note_checkpoint(tw_recorder *recorder);

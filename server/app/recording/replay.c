@@ -123,6 +123,7 @@ static void call(tw_replay *replay, const tw_taken *taken) {
 static void step(tw_replay *replay, const tw_taken *taken) {
     tw_game *game = &replay->game;
     tw_vec_clear(&game->realm.dismissals);
+    tw_realm_forget_passages(&game->realm);
     tw_batch *batch = tw_batch_create(game->realm.tick + 1, 0, 0);
     tw_game_step(game, taken->time_ms, batch);
     tw_batch_release(batch);
