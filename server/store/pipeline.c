@@ -74,16 +74,16 @@ static void add_parameter(parameters *list, const tw_sql_value *value) {
     int at = list->count++;
     tw_buffer *encoded = &list->encoded[at];
     tw_bytes bytes = value->bytes;
-    if (value->is_array) { /* One dimension, no nulls, the items' type and count, counted from 1. */
+    if (value->array) { /* One dimension, no nulls, the items' type and count, counted from 1. */
         uint32_t header[] = {htobe32(1), 0, htobe32(types[value->type].one),
-                             htobe32((uint32_t)value->integer), htobe32(1)};
+                             htobe32((uint32_t)value->array->count), htobe32(1)};
         tw_buffer_append(encoded, header, sizeof header);
-        tw_buffer_append(encoded, bytes.data, bytes.size);
+        tw_buffer_append(encoded, value->array->items.items, value->array->items.count);
     } else if (value->type == TW_SQL_INTEGER) {
         tw_buffer_append(encoded, &(uint64_t){htobe64((uint64_t)value->integer)}, sizeof(uint64_t));
     }
     if (encoded->count) bytes = (tw_bytes){encoded->items, encoded->count};
-    list->types[at] = value->is_array ? types[value->type].many : types[value->type].one;
+    list->types[at] = value->array ? types[value->type].many : types[value->type].one;
     list->values[at] = bytes.size ? (const char *)bytes.data : ""; /* A null pointer is NULL. */
     list->sizes[at] = (int)bytes.size;
     list->formats[at] = BINARY;

@@ -32,8 +32,7 @@ void tw_sql_array_add(tw_sql_array *array, tw_sql_value item) {
 }
 
 tw_sql_value tw_sql_array_value(const tw_sql_array *array) {
-    return (tw_sql_value){
-        array->type, array->count, {array->items.items, array->items.count}, true};
+    return (tw_sql_value){array->type, .array = array};
 }
 
 tw_status tw_sql_take_integer(void *out, const tw_sql_value *row, tw_error *err) {

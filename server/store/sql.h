@@ -18,8 +18,8 @@ typedef enum { TW_SQL_NONE, TW_SQL_INTEGER, TW_SQL_TEXT, TW_SQL_BYTES } tw_sql_t
 typedef struct {
     tw_sql_type type;
     int64_t integer;
-    tw_bytes bytes; /* Text has a zero after it. */
-    bool is_array;  /* Then `integer` counts its items, and `bytes` holds them. */
+    tw_bytes bytes;                   /* Text has a zero after it. */
+    const struct tw_sql_array *array; /* Or else it is these values, of that type. */
 } tw_sql_value;
 
 /* These borrow their arguments. */
@@ -32,14 +32,14 @@ const char *tw_sql_text_of(tw_sql_value column);
 
 /* Many values of one type as one parameter, for PostgreSQL's `unnest($1)` and `= ANY($1)`. Start
  * with only its type set, and clear `items` afterwards. */
-typedef struct {
+typedef struct tw_sql_array {
     tw_sql_type type;
     int64_t count;
     tw_buffer items;
 } tw_sql_array;
 
 void tw_sql_array_add(tw_sql_array *array, tw_sql_value item);
-tw_sql_value tw_sql_array_value(const tw_sql_array *array);
+tw_sql_value tw_sql_array_value(const tw_sql_array *array); /* It borrows the array. */
 
 typedef struct {
     const char *sql; /* One statement, in constant text, with $1, $2... first used in that order. */

@@ -42,7 +42,10 @@ static tw_status time_hold(tw_store *store, tw_error *err) {
     bool held = false;
     uint64_t start_ns = uv_hrtime();
     TW_TRY(tw_store_hold(store, "town", note_held, &held, err));
-    for (; !held; uv_sleep(1)) tw_store_poll(store);
+    do {
+        uv_sleep(1);
+        tw_store_poll(store);
+    } while (!held);
     report("hold 200,000", start_ns, 1);
     start_ns = uv_hrtime();
     tw_store_release(store, "town", NULL);

@@ -47,7 +47,7 @@ enum { SERVERS = 4, COMMITS = 25 };
 
 typedef struct {
     const char *url;
-    char name[2];
+    char name[8];
     uv_thread_t thread;
     tw_status status;
     tw_error err;

@@ -349,7 +349,7 @@ enum { MANY = 10500 };
 
 static tw_status count_numbered(void *count, tw_record_id id, tw_bytes value, tw_error *err) {
     (void)err;
-    uint64_t key, held;
+    uint64_t key = 0, held = 0;
     assert_true(tw_key_to_number(id.key, &key) && tw_key_to_number(value, &held));
     assert_true(key == (*(size_t *)count)++ && held == key);
     return TW_OK;
