@@ -26,9 +26,9 @@ static const struct command {
      "tileward health [--metrics HOST:PORT] [--ready] [--config FILE] [--set KEY=VALUE]...\n"
      "    Exit with 0 if a running server is healthy or, with --ready, takes players.\n"},
     {"bots", tw_command_bots,
-     "tileward bots [--connect HOST:PORT] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
-     "              [--play walk|siege|conquest] [--map NAME] [--seed 1] [--verify] [--json]\n"
-     "              [--secret-file FILE] [--audience tileward] [--tickets FILE]\n"
+     "tileward bots [--connect HOST:PORT,...] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
+     "              [--play walk|siege|conquest|travel] [--portal X,Y]... [--map NAME] [--seed 1]\n"
+     "              [--secret-file FILE] [--audience tileward] [--tickets FILE] [--verify] [--json]\n"
      "    Load a server with players, and check what it tells them.\n"},
     {"replay", tw_command_replay,
      "tileward replay FILE [--maps DIR]... [--rules FILE [--map NAME]] [--until TICK] [--show]\n"
