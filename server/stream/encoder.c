@@ -38,6 +38,7 @@ struct tw_encoder {
     tw_buffer overview; /* Empty until it is asked for. */
     tw_decor decor;
     tw_terrain_packer *packer;
+    tw_looks looks;
     tw_briefer briefer;
     tw_summarist summarist;
     TW_VEC(memo) memos; /* By channel index. */
@@ -70,6 +71,7 @@ void tw_encoder_destroy(tw_encoder *encoder) {
     TW_EACH (name, &encoder->properties) free(*name);
     tw_vec_clear(&encoder->properties);
     tw_terrain_packer_destroy(encoder->packer);
+    tw_looks_clear(&encoder->looks);
     tw_briefer_clear(&encoder->briefer);
     tw_summarist_clear(&encoder->summarist);
     tw_arena_clear(&encoder->scratch);
@@ -113,11 +115,13 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
     if (message.patch) add_edit_spots(world, channel->chunk, batch);
     tw_entities_delta(world, channel, &message, batch, &encoder->scratch);
     tw_secrets_delta(world, channel, &message, batch, &encoder->scratch);
-    tw_marches_delta(world, channel, &message, batch, &encoder->scratch);
     tw_land_delta(world, channel, &message, batch, &encoder->scratch);
     size_t first_byte = batch->bytes.count;
     tw_posts_add_local(world, channel, &message, batch, &encoder->scratch);
-    tw_wire_add_field(&batch->bytes, TW_FIELD_DELTA, &message.base);
+    size_t begun = tw_wire_begin_field(&batch->bytes, TW_FIELD_DELTA);
+    tw_wire_add_fields(&batch->bytes, &message.base);
+    tw_marches_add_delta(world, channel, &encoder->looks, batch);
+    tw_varint_end(&batch->bytes, begun);
 
     tw_delta delta = {.bytes = tw_span_between(first_byte, batch->bytes.count),
                       .introductions =
@@ -156,7 +160,8 @@ static tw_subscription subscribe(tw_encoder *encoder, const tw_channel *channel,
         size_t start = batch->bytes.count,
                begun = tw_wire_begin_field(&batch->bytes, TW_FIELD_SNAPSHOT);
         tw_wire_add_fields(&batch->bytes, &message.base);
-        tw_marches_add_snapshot(world, channel, &batch->bytes, &encoder->scratch);
+        tw_entities_add_looks(world, channel, &encoder->looks, &batch->bytes);
+        tw_marches_add_snapshot(world, channel, &encoder->looks, &batch->bytes, &encoder->scratch);
         tw_buffer_append(&batch->bytes, known->patches.items, known->patches.count);
         tw_varint_end(&batch->bytes, begun);
         known->snapshot = tw_span_between(start, batch->bytes.count);
@@ -171,7 +176,7 @@ static Tileward__Checksum *checksum_of(tw_encoder *encoder, const tw_channel *ch
     if (known->entity_sum_tick != world->tick) {
         known->entity_sum = tw_entities_checksum(world, channel);
         known->note_sum = tw_secrets_checksum(world, channel);
-        known->march_sum = tw_marches_checksum(world, channel);
+        known->march_sum = tw_marches_checksum(world, channel, &encoder->scratch);
         known->land_sum = tw_land_checksum(world, channel);
     }
     if (channel->audience == TW_EVERYONE && !known->has_terrain_sum)
@@ -323,6 +328,7 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     tw_world *world = encoder->world;
     tw_vec_extend(&encoder->memos, world->channel_index_limit);
     TW_EACH (index, &world->changes.retired) forget(&encoder->memos.items[*index]);
+    tw_looks_begin(&encoder->looks, world);
 
     uint32_t first = tw_batch_add_channels(batch, world->channel_index_limit);
     tw_vec_extend(&batch->sections, section + 1);

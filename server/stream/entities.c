@@ -154,18 +154,25 @@ void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Del
 void tw_entities_snapshot(const tw_world *world, const tw_channel *channel,
                           Tileward__Snapshot *snapshot, tw_arena *scratch) {
     size_t count = channel->entity_count;
-    Tileward__Look *look = tw_arena_alloc(scratch, count, sizeof *look);
-    snapshot->looks = tw_arena_alloc(scratch, count, sizeof *snapshot->looks);
     snapshot->entities = tw_arena_alloc(scratch, count * TW_ARRIVAL_VALUES, sizeof(int64_t));
+    TW_EACH (index, &channel->slots)
+        tw_prefetch(&world->entities.items[*index], offsetof(tw_entity, serial));
     TW_EACH (index, &channel->slots) {
         if (!*index) continue;
-        const tw_entity *entity = &world->entities.items[*index];
         write_row(world, channel, (uint32_t)(index - channel->slots.items),
                   snapshot->entities + snapshot->n_entities);
         snapshot->n_entities += TW_ARRIVAL_VALUES;
-        *look = tw_entities_look(world, entity);
-        snapshot->looks[snapshot->n_looks++] = look++;
     }
+}
+
+void tw_entities_add_looks(const tw_world *world, const tw_channel *channel, tw_looks *looks,
+                           tw_buffer *out) {
+    enum { SNAPSHOT_LOOKS = 6 };
+    TW_EACH (index, &channel->slots) tw_looks_prefetch(looks, *index);
+    TW_EACH (index, &channel->slots)
+        if (*index)
+            tw_looks_add(looks, world, *index, world->entities.items[*index].id, SNAPSHOT_LOOKS,
+                         out);
 }
 
 uint32_t tw_entities_checksum(const tw_world *world, const tw_channel *channel) {

@@ -4,6 +4,10 @@
 #include "stream/entities.h"
 #include "world/march/shown.h"
 
+/* Numbers of fields. A Delta has its marches in the same one as a Snapshot. */
+enum { MARCHES = 10, MARCH_ENTITY = 1, MARCH_LOOK = 2, MARCH_STRETCHES = 3 };
+enum { STRETCH_CELL = 1, STRETCH_START = 2, STRETCH_STEPS = 3, POINT_X = 1, POINT_Y = 2 };
+
 Tileward__Stretch *tw_marches_stretch(const tw_stretch *stretch, tw_arena *scratch) {
     Tileward__Stretch *message = tw_wire_new(scratch, &tileward__stretch__descriptor);
     message->cell = tw_arena_alloc(scratch, 1, sizeof *message->cell);
@@ -14,86 +18,56 @@ Tileward__Stretch *tw_marches_stretch(const tw_stretch *stretch, tw_arena *scrat
     return message;
 }
 
-/* The stretch from one of its steps on. */
-static tw_stretch trim(const tw_stretch *stretch, const tw_march_step *step, tw_arena *scratch) {
-    if (step->start == stretch->start) return *stretch;
-    uint32_t count = stretch->code_count - step->codes_read + 1;
-    uint32_t *codes = tw_arena_alloc(scratch, count + 1, sizeof *codes);
-    codes[0] = TW_MARCH_FIRST_PACE + (uint32_t)(step->end - step->start);
-    memcpy(codes + 1, stretch->codes + step->codes_read - 1, count * sizeof *codes);
-    return (tw_stretch){step->from, step->start, codes, count + 1};
+static void add_stretch(const tw_stretch *stretch, tw_buffer *out) {
+    size_t whole = tw_wire_begin_field(out, (tw_field)MARCH_STRETCHES),
+           cell = tw_wire_begin_field(out, (tw_field)STRETCH_CELL);
+    tw_wire_add_number(out, (tw_field)POINT_X, tw_wire_zigzag(stretch->cell.x));
+    tw_wire_add_number(out, (tw_field)POINT_Y, tw_wire_zigzag(stretch->cell.y));
+    tw_varint_end(out, cell);
+    tw_wire_add_number(out, (tw_field)STRETCH_START, stretch->start);
+    size_t steps = tw_wire_begin_field(out, (tw_field)STRETCH_STEPS);
+    tw_varint_add_all(out, stretch->codes, stretch->code_count);
+    tw_varint_end(out, steps);
+    tw_varint_end(out, whole);
 }
 
-/* It leaves out what is past, which would tell how long the channel has been held. */
-static Tileward__March *message_of(const tw_world *world, const tw_shown_march *shown,
-                                   bool with_look, tw_arena *scratch) {
-    uint64_t now = tw_beat_of(world->tick);
-    Tileward__March *message = tw_wire_new(scratch, &tileward__march__descriptor);
-    message->entity = shown->id;
-    message->stretches =
-        tw_arena_alloc(scratch, shown->stretches.count, sizeof *message->stretches);
-    for (uint32_t i = 0; i < shown->stretches.count; i++) {
-        tw_march_step step = tw_stretch_step_at(&shown->stretches.items[i], now);
-        if (step.end <= now) continue;
-        tw_stretch rest = trim(&shown->stretches.items[i], &step, scratch);
-        message->stretches[message->n_stretches++] = tw_marches_stretch(&rest, scratch);
-    }
-    if (with_look && message->n_stretches) {
-        message->look = tw_arena_alloc(scratch, 1, sizeof *message->look);
-        *message->look = tw_entities_look(world, tw_entity_get(world, shown->id));
-    }
-    return message;
-}
-
-void tw_marches_delta(const tw_world *world, const tw_channel *channel, Tileward__Delta *delta,
-                      tw_batch *batch, tw_arena *scratch) {
-    const struct tw_channel_marches *all = channel->marches;
-    if (!all || all->news_tick != world->tick) return;
-    delta->marches = tw_arena_alloc(scratch, all->marches.count, sizeof *delta->marches);
-    TW_EACH (shown, &all->marches) {
-        if (shown->news_tick != world->tick) continue;
-        delta->marches[delta->n_marches++] =
-            message_of(world, shown, shown->look_tick == world->tick, scratch);
-        tw_vec_push(&batch->spots, shown->place);
+/* Marches are most of what a strategy map sends, so they are written without the library. */
+static void add_marches(const tw_world *world, tw_shown_marches marches, tw_looks *looks,
+                        tw_buffer *out) {
+    TW_EACH (shown, &marches)
+        if (shown->with_look) tw_looks_prefetch(looks, shown->entity_index);
+    TW_EACH (shown, &marches) {
+        size_t begun = tw_wire_begin_field(out, (tw_field)MARCHES);
+        tw_wire_add_number(out, (tw_field)MARCH_ENTITY, shown->id);
+        if (shown->with_look)
+            tw_looks_add(looks, world, shown->entity_index, shown->id, MARCH_LOOK, out);
+        TW_EACH (stretch, &shown->stretches) add_stretch(stretch, out);
+        tw_varint_end(out, begun);
     }
 }
 
-/* A camera that pans is sent many snapshots, and most marches in one have yet to reach its chunk.
- * So each is encoded again only once a step of it has passed. */
-static void renew_memo(const tw_world *world, tw_shown_march *shown, tw_arena *scratch) {
-    Tileward__March *message = message_of(world, shown, true, scratch);
-    Tileward__Snapshot part = TILEWARD__SNAPSHOT__INIT;
-    part.marches = &message;
-    part.n_marches = 1;
-    shown->memo.count = 0;
-    tw_wire_add_fields(&shown->memo, &part.base);
-    tw_stretch first = tw_wire_stretch(message->stretches[0]);
-    shown->memo_until = tw_stretch_step_at(&first, 0).end;
+void tw_marches_add_delta(const tw_world *world, const tw_channel *channel, tw_looks *looks,
+                          tw_batch *batch) {
+    tw_shown_marches news = tw_shown_news(world, channel);
+    add_marches(world, news, looks, &batch->bytes);
+    TW_EACH (shown, &news) tw_vec_push(&batch->spots, shown->place);
 }
 
-void tw_marches_add_snapshot(const tw_world *world, const tw_channel *channel, tw_buffer *out,
-                             tw_arena *scratch) {
-    if (!channel->marches) return;
-    uint64_t now = tw_beat_of(world->tick);
-    TW_EACH (shown, &channel->marches->marches)
-        if (shown->memo_until > now) tw_prefetch(shown->memo.items, shown->memo.count);
-    TW_EACH (shown, &channel->marches->marches) {
-        if (shown->end <= now) continue;
-        if (shown->memo_until <= now) renew_memo(world, shown, scratch);
-        tw_buffer_append(out, shown->memo.items, shown->memo.count);
-    }
+void tw_marches_add_snapshot(const tw_world *world, const tw_channel *channel, tw_looks *looks,
+                             tw_buffer *out, tw_arena *scratch) {
+    add_marches(world, tw_shown_all(world, channel, scratch), looks, out);
 }
 
-uint32_t tw_marches_checksum(const tw_world *world, const tw_channel *channel) {
-    if (!channel->marches) return 0;
-    tw_arena scratch = {0};
+uint32_t tw_marches_checksum(const tw_world *world, const tw_channel *channel, tw_arena *scratch) {
+    tw_shown_marches all = tw_shown_all(world, channel, scratch);
     uint32_t sum = 0;
-    TW_EACH (shown, &channel->marches->marches) {
-        if (shown->end <= tw_beat_of(world->tick)) continue;
-        const Tileward__March *message = message_of(world, shown, true, &scratch);
-        sum = tw_checksum_march(sum, message->look, message->stretches, message->n_stretches,
-                                world->tick);
+    TW_EACH (shown, &all) {
+        uint32_t count = shown->stretches.count;
+        Tileward__Stretch **stretches = tw_arena_alloc(scratch, count, sizeof *stretches);
+        for (uint32_t i = 0; i < count; i++)
+            stretches[i] = tw_marches_stretch(&shown->stretches.items[i], scratch);
+        Tileward__Look look = tw_entities_look(world, &world->entities.items[shown->entity_index]);
+        sum = tw_checksum_march(sum, &look, stretches, count, world->tick);
     }
-    tw_arena_clear(&scratch);
     return sum;
 }

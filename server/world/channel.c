@@ -51,7 +51,6 @@ void tw_channel_clear(tw_world *world, tw_channel *channel) {
 void tw_channel_hold(tw_world *world, tw_channel *channel) {
     if (channel->viewer_count++) return;
     if (world->config.fog && channel->audience != TW_EVERYONE) tw_view_hold(world, channel);
-    tw_marches_review_channel(world, channel);
 }
 
 void tw_channel_release(tw_world *world, tw_channel *channel) {

@@ -118,9 +118,10 @@ void tw_world_step(tw_world *world) {
     tw_stepping_run(world);
     tw_contact_settle(world);
     tw_post_gather(world);
+    tw_marches_gather(world);
     tw_fog_step(world);
-    tw_avatar_update_interests(world);
     tw_marches_publish(world);
+    tw_avatar_update_interests(world);
     tw_territory_step(world);
     tw_chunk_sweep(world);
 }

@@ -36,10 +36,9 @@ static bool may_see(const tw_world *world, const tw_channel *channel, const tw_e
                     const tw_march_step *step) {
     if (!world->config.fog) return channel->audience == entity->audience;
     if (channel->audience == tw_entity_side(entity)) return true;
-    const tw_vision *vision = step->start < tw_fog_horizon(world, channel->chunk->at)
-                                  ? tw_fog_vision(channel)
-                                  : tw_fog_steady_vision(channel);
-    return vision && !(entity->status & TW_STATUS_HIDDEN) && tw_vision_has(vision, step->from) &&
+    tw_sight sight = tw_fog_sight(channel);
+    const tw_vision *vision = step->start < sight.horizon ? sight.all : sight.steady;
+    return !(entity->status & TW_STATUS_HIDDEN) && tw_vision_has(vision, step->from) &&
            tw_vision_has(vision, step->to);
 }
 

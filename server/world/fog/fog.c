@@ -53,12 +53,11 @@ const tw_vision *tw_fog_vision(const tw_channel *channel) {
     return channel->view ? &channel->view->vision : NULL;
 }
 
-const tw_vision *tw_fog_steady_vision(const tw_channel *channel) {
-    return channel->view ? &channel->view->steady : NULL;
-}
-
-uint64_t tw_fog_horizon(const tw_world *world, tw_point chunk) {
-    return tw_lookout_last_beat(world, chunk) + 2 * tw_beat_of(world->config.tick_rate);
+tw_sight tw_fog_sight(const tw_channel *channel) {
+    static const tw_vision blind;
+    const tw_view *view = channel->view;
+    return view ? (tw_sight){&view->vision, &view->steady, view->horizon}
+                : (tw_sight){&blind, &blind, 0};
 }
 
 void tw_fog_step(tw_world *world) {
@@ -96,7 +95,9 @@ void tw_fog_clear(tw_world *world) {
     tw_vec_clear(&fog->stale);
     tw_vec_clear(&fog->receiving);
     tw_vec_clear(&fog->let_go);
-    tw_vision_clear(&fog->scratch);
+    tw_vec_clear(&fog->due);
+    tw_vision_clear(&fog->old_vision);
+    tw_vision_clear(&fog->old_steady);
     free(fog);
     world->fog = NULL;
 }

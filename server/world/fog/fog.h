@@ -42,12 +42,17 @@ void tw_fog_survey(tw_world *world, tw_audience audience, tw_point chunk, tw_vis
  * fog. It changes only just before fog has the land and marches on the channel reviewed. */
 const tw_vision *tw_fog_vision(const tw_channel *channel);
 
-/* Likewise, the part of that which no marcher is needed for, and so outlasts the chunk's beats. */
-const tw_vision *tw_fog_steady_vision(const tw_channel *channel);
+/* By which a channel is shown others' marches. */
+typedef struct tw_sight {
+    const tw_vision *all;
+    const tw_vision *steady; /* The part that no marcher is needed for. */
+    /* What only marchers see is not worth showing from this beat on, since they will have moved. It
+     * is two of the chunk's beats on from its last, unless the two visions are the same. */
+    uint64_t horizon;
+} tw_sight;
 
-/* In a march's beats, two of the chunk's on from its last. What only marchers see is not worth
- * showing further ahead, since they will have moved on. */
-uint64_t tw_fog_horizon(const tw_world *world, tw_point chunk);
+/* Both visions are blind where tw_fog_vision gives NULL. */
+tw_sight tw_fog_sight(const tw_channel *channel);
 
 /* ---- Changes ---- */
 

@@ -221,13 +221,15 @@ void tw_lookout_survey(const tw_world *world, tw_lookout *lookout, tw_point chun
     tw_vision_reset(out, cells_of(world, chunk));
     if (!lookout) return;
     tw_vision_add(out, land_of(world, lookout));
+    if (tw_vision_covers(out, out->cells)) return;
     const tw_grid *grid = &world->map->grid;
+    TW_EACH (each, &lookout->standing) tw_prefetch(*each, offsetof(tw_presence, reach));
     TW_EACH (each, &lookout->standing)
         tw_vision_add_around(out, grid, (*each)->cell, (*each)->sight_steps);
 }
 
 bool tw_lookout_add_glimpses(const tw_world *world, tw_lookout *lookout, tw_vision *out) {
-    if (!lookout) return false;
+    if (!lookout || tw_vision_covers(out, out->cells)) return false;
     uint64_t beat = tw_lookout_last_beat(world, lookout->chunk);
     bool any = false;
     TW_EACH (passage, &lookout->passing) {

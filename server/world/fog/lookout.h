@@ -56,6 +56,6 @@ uint64_t tw_lookout_last_beat(const tw_world *world, tw_point chunk);
 bool tw_lookout_sees(const tw_world *world, tw_lookout *lookout, tw_point cell);
 
 /* The first replaces `out` with what land and standing entities see. The second adds what marchers
- * do, and returns whether any of those is near. */
+ * do, and returns whether any of those is near, with anything left for it to see. */
 void tw_lookout_survey(const tw_world *world, tw_lookout *lookout, tw_point chunk, tw_vision *out);
 bool tw_lookout_add_glimpses(const tw_world *world, tw_lookout *lookout, tw_vision *out);

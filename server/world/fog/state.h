@@ -32,6 +32,11 @@ typedef struct tw_presence {
 
 typedef TW_VEC(tw_view *) tw_views;
 
+typedef struct {
+    uint64_t chunk; /* As a table's key. */
+    tw_view *view;
+} tw_due_view;
+
 typedef struct tw_fog {
     tw_table sides;                  /* By audience, a table of lookouts by chunk. */
     TW_VEC(tw_presence *) unsettled; /* Their lookouts may be out of date. */
@@ -41,7 +46,10 @@ typedef struct tw_fog {
     tw_views stale;     /* Their visions may be out of date. */
     tw_views receiving; /* They have newcomers. */
     tw_views let_go;    /* They have been left with no viewer. */
-    tw_vision scratch;
+
+    /* Scratch. */
+    TW_VEC(tw_due_view) due;
+    tw_vision old_vision, old_steady;
 } tw_fog;
 
 /* Made if need be. */

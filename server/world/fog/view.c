@@ -10,8 +10,12 @@ static tw_views *phase_of(const tw_world *world, const tw_view *view) {
     return &world->fog->by_phase[tw_lookout_phase(world, view->lookout->chunk)];
 }
 
-/* Replaces `out` with the view's steady vision, and what marchers add to that. */
-static bool complete(const tw_world *world, const tw_view *view, tw_vision *out) {
+/* Replaces `out` with the view's steady vision, and what marchers add to that; and moves its
+ * horizon on. */
+static bool complete(const tw_world *world, tw_view *view, tw_vision *out) {
+    view->horizon =
+        tw_lookout_last_beat(world, view->lookout->chunk) + 2 * tw_beat_of(world->config.tick_rate);
+    view->sees_all = tw_vision_covers(&view->steady, view->steady.cells);
     tw_vision_reset(out, view->steady.cells);
     tw_vision_add(out, &view->steady);
     return tw_lookout_add_glimpses(world, view->lookout, out);
@@ -54,27 +58,53 @@ static bool renew(tw_vision *vision, tw_vision *fresh) {
 }
 
 static void refresh(tw_world *world, tw_view *view) {
-    tw_vision *fresh = &world->fog->scratch;
-    if (view->stale) tw_lookout_survey(world, view->lookout, view->lookout->chunk, fresh);
-    bool shifted = view->stale && renew(&view->steady, fresh);
+    tw_vision *vision = &world->fog->old_vision, *steady = &world->fog->old_steady;
+    tw_sight before = tw_fog_sight(view->channel);
+    if (view->stale) tw_lookout_survey(world, view->lookout, view->lookout->chunk, steady);
+    bool shifted = view->stale && renew(&view->steady, steady);
     view->stale = false;
-    bool glimpses = complete(world, view, fresh), changed = renew(&view->vision, fresh);
+    bool glimpses = complete(world, view, vision), changed = renew(&view->vision, vision);
+    if (shifted) before.steady = steady;
     if (changed) {
+        before.all = vision;
         tw_showing_doubt(world, view);
         tw_land_review(world, view->channel);
     }
-    if (shifted)
-        tw_marches_review_channel(world, view->channel);
-    else if (changed || glimpses)
-        tw_marches_review_glimpses(world, view->channel);
+    if (shifted || changed || glimpses) tw_marches_review_channel(world, view->channel, &before);
 }
 
+static int compare_chunks(const void *a, const void *b) {
+    uint64_t left = ((const tw_due_view *)a)->chunk, right = ((const tw_due_view *)b)->chunk;
+    return (left > right) - (left < right);
+}
+
+static void list_due(tw_fog *fog, tw_view *view) {
+    tw_point chunk = view->lookout->chunk;
+    tw_vec_push(&fog->due, (tw_due_view){tw_table_key(chunk.x, chunk.y), view});
+}
+
+static void prefetch(const tw_view *view) {
+    const tw_lookout *lookout = view->lookout;
+    tw_prefetch(view->channel, sizeof *view->channel);
+    tw_vision_prefetch(&view->vision);
+    tw_vision_prefetch(&view->steady);
+    if (lookout->passing.count && !view->sees_all)
+        tw_prefetch(lookout->passing.items, lookout->passing.count * sizeof(tw_passage));
+}
+
+/* Most of the cost is in missing the cache. So a chunk's views, which read the same entities and
+ * marches, go together, and each is fetched while the one before is worked out. */
 void tw_views_refresh(tw_world *world) {
     tw_fog *fog = world->fog;
     TW_EACH (each, &fog->by_phase[world->tick % world->config.tick_rate])
-        if ((*each)->lookout->passing.count && !(*each)->stale) refresh(world, *each);
-    TW_EACH (each, &fog->stale) refresh(world, *each);
-    fog->stale.count = 0;
+        if (!(*each)->stale && !(*each)->sees_all && (*each)->lookout->passing.count) list_due(fog, *each);
+    TW_EACH (each, &fog->stale) list_due(fog, *each);
+    tw_vec_sort(&fog->due, compare_chunks);
+    for (size_t i = 0; i < fog->due.count; i++) {
+        if (i + 1 < fog->due.count) prefetch(fog->due.items[i + 1].view);
+        refresh(world, fog->due.items[i].view);
+    }
+    fog->due.count = fog->stale.count = 0;
 }
 
 /* The channel is left as a new one would be, since whether it is then swept away depends on what

@@ -53,8 +53,20 @@ void tw_vision_add_run(tw_vision *vision, tw_rect run) {
     if (!tw_rect_is_empty(run)) fill_row(vision, run);
 }
 
+bool tw_vision_covers(const tw_vision *vision, tw_rect cells) {
+    if (tw_vision_is_blind(vision)) return false;
+    cells = tw_rect_intersect(cells, vision->cells);
+    for (uint32_t word = 0; word < vision->row_words; word++) {
+        uint64_t wanted = columns(vision, word, cells);
+        for (int32_t y = cells.top; y < cells.bottom; y++)
+            if (wanted & ~row_of(vision, y)[word]) return false;
+    }
+    return true;
+}
+
 void tw_vision_add_around(tw_vision *vision, const tw_grid *grid, tw_point cell, int32_t steps) {
     tw_rect area = open_up(vision, tw_grid_grow(grid, tw_rect_at(cell), steps));
+    if (tw_vision_covers(vision, area)) return;
     for (int32_t y = area.top; y < area.bottom; y++) {
         tw_rect run = tw_rect_intersect(tw_grid_row_within(grid, cell, steps, y), area);
         if (!tw_rect_is_empty(run)) fill_row(vision, run);
@@ -71,8 +83,23 @@ static uint64_t bits_from(const tw_vision *vision, tw_point first) {
            (next < vision->row_words && shift ? row[next] << (WORD_BITS - shift) : 0);
 }
 
+static bool is_aligned(const tw_vision *a, const tw_vision *b) {
+    return memcmp(&a->cells, &b->cells, sizeof a->cells) == 0;
+}
+
+static size_t size_of(const tw_vision *vision) {
+    return vision->words.count * sizeof *vision->words.items;
+}
+
 void tw_vision_add(tw_vision *vision, const tw_vision *other) {
     if (tw_vision_is_blind(other)) return;
+    if (tw_vision_is_blind(vision) && is_aligned(vision, other)) {
+        vision->seen = other->seen;
+        tw_vec_reserve(&vision->words, other->words.count);
+        vision->words.count = other->words.count;
+        memcpy(vision->words.items, other->words.items, size_of(other));
+        return;
+    }
     tw_rect area = open_up(vision, other->seen);
     for (int32_t y = area.top; y < area.bottom; y++)
         for (uint32_t word = 0; word < vision->row_words; word++)
@@ -114,6 +141,8 @@ void tw_vision_spread(tw_vision *vision, const tw_grid *grid) {
 }
 
 bool tw_vision_equal(const tw_vision *a, const tw_vision *b) {
+    if (!tw_vision_is_blind(a) && !tw_vision_is_blind(b) && is_aligned(a, b))
+        return memcmp(a->words.items, b->words.items, size_of(a)) == 0;
     tw_rect area = tw_rect_union(a->seen, b->seen);
     for (tw_point at = {0, area.top}; at.y < area.bottom; at.y++)
         for (at.x = area.left; at.x < area.right; at.x += WORD_BITS)

@@ -140,5 +140,4 @@ void tw_marches_archive(tw_archive *archive, uint32_t tag, const tw_keeping *kee
         else if (tw_archive_require(archive, fits(world->map, march), "a march leaves the map"))
             tw_march_file(world, march);
     }
-    world->marches->changes.count = 0; /* No channel is held yet. */
 }

@@ -1,7 +1,6 @@
 #include "world/fog/fog.h"
 #include "world/march/doubts.h"
 #include "world/march/roads.h"
-#include "world/march/shown.h"
 #include "world/march/traffic.h"
 
 enum {
@@ -22,7 +21,6 @@ tw_marches *tw_marches_of(tw_world *world) {
     world->marches = tw_alloc(1, sizeof *world->marches);
     world->marches->grid = world->map->grid;
     world->marches->cells = world->map->cells;
-    tw_shown_begin(world);
     return world->marches;
 }
 
@@ -143,12 +141,17 @@ void tw_marches_step(tw_world *world) {
 void tw_marches_clear(tw_world *world) {
     tw_marches *all = world->marches;
     if (!all) return;
+    tw_traffic_forget_changes(world);
     tw_roads_clear(all);
     tw_agenda_clear(&all->agenda);
     tw_table_clear(&all->traffic);
-    tw_vec_clear(&all->changes);
+    tw_vec_clear(&all->changed);
     tw_vec_clear(&all->pass_holders);
+    tw_arena_clear(&all->news);
+    tw_vec_clear(&all->listed);
+    tw_vec_clear(&all->cuts);
     tw_vec_clear(&all->steps);
+    tw_vec_clear(&all->leg_steps);
     free(all);
     world->marches = NULL;
 }

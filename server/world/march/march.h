@@ -97,12 +97,11 @@ void tw_march_note_traits(tw_world *world, tw_entity *entity);
  * it. */
 void tw_march_forget(tw_world *world, tw_entity *entity);
 
-/* Has a held channel show what it now should. Call when it is first held, and when its vision has
- * changed. */
-void tw_marches_review_channel(tw_world *world, tw_channel *channel);
+struct tw_sight;
 
-/* The same for less work, if only the horizon has changed, or what its marchers see. */
-void tw_marches_review_glimpses(tw_world *world, tw_channel *channel);
+/* Call when a channel's sight has changed from `before`: at most once a tick, between gathering and
+ * publishing. */
+void tw_marches_review_channel(tw_world *world, tw_channel *channel, const struct tw_sight *before);
 
 void tw_marches_clear_channel(tw_channel *channel);
 
@@ -110,9 +109,10 @@ void tw_marches_clear_channel(tw_channel *channel);
 void tw_marches_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw_entity *entity);
 void tw_marches_archive(tw_archive *archive, uint32_t tag, const tw_keeping *keeping);
 
-/* For the world. Stepping comes before all else that can touch a march, and publishing after the
- * interests and the fog. */
+/* For the world. Stepping comes before all else that can touch a march, and gathering after all
+ * that can. Then come the fog, publishing, and the interests. */
 void tw_marches_step(tw_world *world);
+void tw_marches_gather(tw_world *world);
 void tw_marches_publish(tw_world *world);
 void tw_marches_note_new_map(tw_world *world);
 void tw_marches_clear(tw_world *world);

@@ -1,9 +1,10 @@
 /* What the parts of this folder share. */
 #pragma once
 #include "base/agenda.h"
+#include "base/arena.h"
 #include "path/ways/wayfinder.h"
 #include "world/march/march.h"
-#include "world/march/steps.h"
+#include "world/march/shown.h"
 #include "world/world.h"
 
 enum { TW_MARCH_MAX_STEPS = 4096 }; /* Of a way. A longer march takes one after another. */
@@ -15,29 +16,37 @@ typedef struct {
     bool glimpsed;        /* Other audiences are shown the steps that they see. */
 } tw_march_cover;
 
-/* A march, as one of the chunks that it crosses lists it. It has what most searches turn on, so
- * that they need not look at the march. */
+/* A march, as one of the chunks that it crosses lists it. It has all that a channel needs to show
+ * it, since the march itself is seldom in the cache. */
 typedef struct {
-    struct tw_march *march;
-    tw_entity_id id;
     /* Its steps in the chunk lie between these beats. They are 0 if those include its first, and
      * TW_NEVER if its last. */
     uint64_t since, until;
-    tw_rect cells; /* Holds both cells of each. */
     tw_march_cover cover;
-    uint32_t leg;
+    uint32_t entity_index;
+    tw_stretches stretches; /* Those steps. */
+    tw_rect cells;          /* Holds both cells of each. */
+    tw_entity_id id;
+    struct tw_march *march;
+    bool changed, new_look; /* Since the last publishing. The first says that it is listed so. */
 } tw_crossing;
+
+typedef TW_VEC(tw_crossing) tw_crossings;
 
 typedef struct {
     tw_point chunk;
-    TW_VEC(tw_crossing) crossings; /* In no order. */
+    tw_crossings crossings; /* By id. */
+    uint32_t public_count;  /* Of those that the common channel shows. */
+    /* While the chunk is held: those that have changed since the last publishing, as they then
+     * were. One that was not there has only an id. One with no march owns its stretches. */
+    tw_crossings changes;
 } tw_traffic;
 
 /* The same, as the march has it. It may leave the chunk and come back meanwhile. */
 typedef struct {
     tw_traffic *traffic;
-    uint32_t crossing;
     tw_march_step first;
+    uint64_t end; /* Of its last step there. */
 } tw_march_leg;
 
 typedef struct tw_march {
@@ -56,19 +65,14 @@ typedef struct tw_march {
 
 typedef struct {
     tw_entity_id id;
-    tw_point chunk;
-} tw_march_change;
-
-typedef struct {
-    tw_entity_id id;
     tw_rect box;
 } tw_charted_pass;
 
 typedef struct tw_marches {
-    tw_agenda agenda; /* By entity id, in beats: the end of each march, or its doubt. */
-    tw_table traffic; /* By chunk. */
-    TW_VEC(tw_march_change) changes; /* Since the last publishing. */
-    TW_VEC(uint64_t) pass_holders;   /* For each pass, a hash of whom it admitted last step. */
+    tw_agenda agenda;             /* By entity id, in beats: the end of each march, or its doubt. */
+    tw_table traffic;             /* By chunk. */
+    TW_VEC(tw_traffic *) changed; /* Those that have changes. */
+    TW_VEC(uint64_t) pass_holders; /* For each pass, a hash of whom it admitted last step. */
 
     /* The rest has no effect on what happens. */
     tw_wayfinder *finder;
@@ -78,7 +82,10 @@ typedef struct tw_marches {
     uint64_t work;
     tw_grid grid; /* That of the map, or until a new one is noted, of the last. */
     tw_rect cells;
-    tw_march_steps steps; /* Scratch. */
+    tw_arena news;                 /* What channels have to tell of this tick. */
+    TW_VEC(tw_shown_march) listed; /* Scratch, as are the rest. */
+    tw_march_steps steps, leg_steps;
+    tw_march_cuts cuts;
 } tw_marches;
 
 /* Makes it if need be. */
