@@ -35,10 +35,17 @@ uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields) {
 /* Adds the steps that are not past, and returns whether there are any. */
 static bool add_steps(uint32_t *sum, const tw_stretch *stretch, uint64_t tick) {
     _Static_assert(offsetof(tw_march_step, codes_read) == 32, "a step has no padding");
+    /* Many at a time, since the CRC is several times faster on long input. */
+    uint8_t rows[32][offsetof(tw_march_step, codes_read)];
+    size_t count = 0;
     tw_march_step step = tw_stretch_begin(stretch);
-    while (tw_stretch_next(stretch, &step))
-        if (step.end > tw_beat_of(tick))
-            *sum = add(*sum, &step, offsetof(tw_march_step, codes_read));
+    while (tw_stretch_next(stretch, &step)) {
+        if (step.end > tw_beat_of(tick)) memcpy(rows[count++], &step, sizeof *rows);
+        if (count < TW_COUNT(rows)) continue;
+        *sum = add(*sum, rows, sizeof rows);
+        count = 0;
+    }
+    *sum = add(*sum, rows, count * sizeof *rows);
     return step.end > tw_beat_of(tick);
 }
 
