@@ -29,6 +29,7 @@ import { Predictor, same } from './predictor.js';
 import { Question } from './question.js';
 import { refusal, Requests } from './requests.js';
 import { TerrainCache } from './terrain_cache.js';
+import { Tether } from './tether.js';
 import { Timeline } from './timeline.js';
 import type { Dial } from './transport.js';
 import type {
@@ -84,6 +85,7 @@ class Session implements Client {
     checks: 0,
     mismatches: 0,
     resumes: 0,
+    handoffs: 0,
     terrainsSent: 0,
   };
 
@@ -106,6 +108,7 @@ class Session implements Client {
 
   constructor(
     dial: Dial,
+    private readonly tether: Tether,
     private readonly settings: Settings,
     module: WebAssembly.Module,
     private readonly terrains: TerrainCache,
@@ -114,12 +117,16 @@ class Session implements Client {
     this.world = new Mirror(module, terrains, this.#events.post);
     this.#predictor = new Predictor(this.world);
     this.#timeline = new Timeline(this.#clock, settings, this.world, this.#predictor);
-    this.#link = new Link(dial, settings, terrains, this.stats, {
+    this.#link = new Link(dial, tether, settings, terrains, this.stats, {
       message: (message) => this.#take(message),
       poll: (nowMs) => this.#poll(nowMs),
       drop: (ending) => this.#end('drop', ending),
       close: (ending) => this.#end('close', ending),
     });
+  }
+
+  get address(): string {
+    return this.tether.address.href;
   }
 
   get tickRate(): number {
@@ -331,6 +338,10 @@ class Session implements Client {
   #take(message: ServerMessage): void {
     const { welcome, reset, ack, pong } = message;
     if (welcome) {
+      if (!this.tether.isInside) {
+        this.#clock.doubt();
+        this.#dueMs.delete('ping');
+      }
       this.role = welcome.role;
       this.#hasFigures = welcome.figures;
       this.#clock.tickRate = welcome.tickRate;
@@ -340,14 +351,15 @@ class Session implements Client {
     const resumes = reset !== undefined && this.state === 'resuming';
     const teleports = ack !== undefined && ack.epoch !== (this.#predictor.ack ?? ack).epoch;
     const wasDead = this.#predictor.isDead;
+    const returns = resumes && message.map?.name === this.world.map.name;
     this.#takeWorld(message, teleports);
     this.#takeBriefing(message);
-    this.#camera.take(message, resumes);
+    this.#camera.take(message, returns);
     if (message.view?.put) this.#events.post('camera', this.view);
     this.#takePosts(message);
     if (resumes) {
       this.state = 'joined';
-      this.stats.resumes++;
+      this.stats[this.tether.isHandingOff ? 'handoffs' : 'resumes']++;
       this.#events.post('resume');
     }
     // Each of these may have voided an input, but the player is still holding the key.
@@ -447,11 +459,16 @@ class Session implements Client {
 }
 
 /** Resolves once the player is in, the mirror is filled and the clock is set. */
-export async function join(dial: Dial, options: Options): Promise<Client> {
+export async function join(
+  dial: Dial,
+  addresses: [URL, ...URL[]],
+  options: Options,
+): Promise<Client> {
   const settings = settle(options);
   const terrains = new TerrainCache(settings.terrainCacheSize, settings.terrainStore);
   const [module] = await Promise.all([compileMotion(), terrains.restore()]);
+  const tether = new Tether(addresses, settings);
   return new Promise(
-    (resolve, reject) => new Session(dial, settings, module, terrains, { resolve, reject }),
+    (resolve, reject) => new Session(dial, tether, settings, module, terrains, { resolve, reject }),
   );
 }

@@ -17,9 +17,10 @@ interface Sample {
 export class Clock {
   tickRate = 1;
   #samples: Sample[] = [];
+  #isStale = false;
 
   get isSet(): boolean {
-    return this.#samples.length > 0;
+    return this.#samples.length > 0 && !this.#isStale;
   }
 
   get pingIntervalMs(): number {
@@ -41,9 +42,16 @@ export class Clock {
     return (ms * this.tickRate) / 1000;
   }
 
+  /** The connection is another. What is known serves only until its first pong. */
+  doubt(): void {
+    this.#isStale = true;
+  }
+
   /** A ping sent at `sentMs` was answered at `nowMs` with `tick`. */
   add(sentMs: number, nowMs: number, tick: number): void {
     const sample = { lead: tick - this.ticks(sentMs), roundTripMs: nowMs - sentMs };
+    if (this.#isStale) this.#samples = [];
+    this.#isStale = false;
     // More than their trips can explain: this machine's clock stood still, as it does in sleep.
     this.#samples = this.#samples.filter(
       ({ lead, roundTripMs }) =>

@@ -1,4 +1,4 @@
-// The connection: greets the server, keeps it from falling silent, and resumes when it breaks.
+// The connection: greets the server, keeps it from falling silent, and makes the next when it ends.
 import { create, fromBinary } from '@bufbuild/protobuf';
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { sizeDelimitedEncode } from '@bufbuild/protobuf/wire';
@@ -11,15 +11,15 @@ import {
   ServerMessageSchema,
   Version,
 } from './generated/tileward_pb.js';
-import type { Goodbye, ServerMessage, Welcome } from './generated/tileward_pb.js';
+import type { ServerMessage, Welcome } from './generated/tileward_pb.js';
+import type { Settings } from './options.js';
 import { Splitter } from './splitter.js';
 import type { TerrainCache } from './terrain_cache.js';
+import type { Tether } from './tether.js';
 import type { Dial, Transport } from './transport.js';
-import type { Ending, Options, Stats } from './types.js';
+import type { Ending, Stats } from './types.js';
 
 const POLL_MS = 50;
-const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 2000;
 
 export type Body = NonNullable<MessageInitShape<typeof ClientMessageSchema>['body']>;
 
@@ -39,19 +39,16 @@ export class Link {
   #transport: Transport | undefined;
   #welcome: Welcome | undefined;
   #state: 'dialling' | 'welcomed' | 'waiting' | 'closed' = 'waiting';
-  #hasJoined = false;
   #heardMs = 0;
   #spokeMs = 0;
   #polledMs = 0;
-  /** When the connection broke, while it is being resumed. */
-  #lostMs: number | undefined;
-  #retryMs = 0;
   #retryAtMs = 0;
   readonly #timer: ReturnType<typeof setInterval>;
 
   constructor(
     private readonly dial: Dial,
-    private readonly options: Options & { timeoutMs: number },
+    private readonly tether: Tether,
+    private readonly settings: Settings,
     private readonly terrains: TerrainCache,
     private readonly stats: Stats,
     private readonly events: LinkEvents,
@@ -74,7 +71,7 @@ export class Link {
   #open(): void {
     const splitter = new Splitter();
     const isCurrent = () => this.#transport === transport;
-    const transport: Transport = this.dial({
+    const transport: Transport = this.dial(this.tether.address, {
       open: () => {
         if (isCurrent()) this.#greet();
       },
@@ -91,8 +88,7 @@ export class Link {
   }
 
   #greet(): void {
-    const { name, map, ticket } = this.options;
-    const who = this.#welcome ? { resumeKey: this.#welcome.resumeKey } : { name, map, ticket };
+    const who = this.tether.paper;
     const cache = { terrainCacheSize: this.terrains.size, cachedTerrain: this.terrains.hashes() };
     this.send(encode({ case: 'hello', value: { version: Version.CURRENT, ...who, ...cache } }));
   }
@@ -117,37 +113,26 @@ export class Link {
     if (message.welcome) {
       this.#welcome = message.welcome;
       this.#state = 'welcomed';
+      this.tether.takeWelcome(message.welcome);
     }
-    if (message.reset) {
-      this.#hasJoined = true;
-      this.#lostMs = undefined;
-    }
+    if (message.reset) this.tether.takeReset();
     this.events.message(message);
-    if (message.goodbye) this.#takeGoodbye(message.goodbye);
-  }
-
-  #takeGoodbye({ reason, text }: Goodbye): void {
-    // A server that is full may yet have room within the grace period.
-    const hopeful = reason === Reason.FULL && this.#lostMs !== undefined;
-    if (hopeful || reason === Reason.TIMEOUT || reason === Reason.TOO_SLOW)
-      this.#lose({ reason, text });
-    else this.#close({ reason, text });
+    if (message.goodbye) this.#lose(this.tether.takeGoodbye(message.goodbye, performance.now()));
   }
 
   #poll(): void {
     const now = performance.now();
+    const timeoutMs = this.settings[this.tether.hasChoice ? 'nodeTimeoutMs' : 'timeoutMs'];
     // If this program was held up, what the server said meanwhile has yet to be read.
-    const wasHeldUp = now - this.#polledMs > this.options.timeoutMs / 2;
+    const wasHeldUp = now - this.#polledMs > timeoutMs / 2;
     if (wasHeldUp) this.#heardMs = now;
     this.#polledMs = now;
     if (this.#state === 'closed') return;
     if (this.#state === 'waiting') {
       if (now >= this.#retryAtMs) this.#open();
-    } else if (now - this.#heardMs > this.options.timeoutMs) {
-      this.#lose({
-        reason: Reason.UNSPECIFIED,
-        text: `the server was silent for ${this.options.timeoutMs} ms`,
-      });
+    } else if (now - this.#heardMs > timeoutMs) {
+      this.tether.takeSilence(now);
+      this.#lose({ reason: Reason.UNSPECIFIED, text: `the server was silent for ${timeoutMs} ms` });
     } else if (this.#state === 'welcomed') {
       this.events.poll(now);
       if (now - this.#spokeMs >= (this.#welcome?.silenceMs ?? 0) / 2)
@@ -165,19 +150,16 @@ export class Link {
   #lose(ending: Ending): void {
     if (this.#state === 'closed') return;
     const now = performance.now();
-    const isNews = this.#lostMs === undefined;
-    this.#lostMs ??= now;
-    this.#retryMs = isNews
-      ? 0
-      : Math.min(Math.max(2 * this.#retryMs, FIRST_RETRY_MS), LONGEST_RETRY_MS);
-    this.#retryAtMs = now + this.#retryMs;
-    const welcome = this.#hasJoined ? this.#welcome : undefined;
-    if (!welcome?.resumeKey || this.#retryAtMs >= this.#lostMs + welcome.graceMs) {
+    const wasInside = this.tether.isInside;
+    const waitMs = this.tether.retry(now);
+    if (waitMs === undefined) {
       this.#close(ending);
       return;
     }
+    this.#retryAtMs = now + waitMs;
     this.#hangUp('waiting');
-    if (isNews) this.events.drop(ending);
+    if (!waitMs) this.#open();
+    if (wasInside) this.events.drop(ending);
   }
 
   #close(ending: Ending): void {

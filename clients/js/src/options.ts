@@ -12,6 +12,7 @@ const NUMBERS = {
   marginMs: [50, 0, MAX_MARGIN_MS],
   checkMs: [5000, 0, 3_600_000],
   timeoutMs: [10_000, 1500, 3_600_000],
+  nodeTimeoutMs: [3000, 1500, 3_600_000],
 } as const;
 
 export function settle(options: Options): Settings {

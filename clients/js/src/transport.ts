@@ -1,3 +1,5 @@
+import { describe } from './errors.js';
+
 /** A stream of bytes to the server. Nothing may be sent until it has opened. */
 export interface Transport {
   send(bytes: Uint8Array): void;
@@ -11,11 +13,18 @@ export interface TransportEvents {
   close(cause: string): void;
 }
 
-export type Dial = (events: TransportEvents) => Transport;
+export type Dial = (address: URL, events: TransportEvents) => Transport;
 
-export function dialWebSocket(url: URL, Socket: typeof WebSocket): Dial {
-  return (events) => {
-    const socket = new Socket(url);
+export function dialWebSocket(Socket: typeof WebSocket): Dial {
+  return (address, events) => {
+    let socket: WebSocket;
+    try {
+      socket = new Socket(address);
+    } catch (error) {
+      // As when the page is not allowed to go there.
+      queueMicrotask(() => events.close(describe(error)));
+      return { send: () => undefined, close: () => undefined };
+    }
     socket.binaryType = 'arraybuffer';
     socket.onopen = () => events.open();
     socket.onmessage = ({ data }: MessageEvent<unknown>) => {
@@ -30,9 +39,17 @@ export function dialWebSocket(url: URL, Socket: typeof WebSocket): Dial {
   };
 }
 
-/** Throws unless `address` has one of these schemes. */
-export function parseAddress(address: string | URL, schemes: string[]): URL {
+function parseAddress(address: string | URL, schemes: string[]): URL {
   if (schemes.some((scheme) => String(address).startsWith(`${scheme}://`))) return new URL(address);
   const starts = schemes.map((scheme) => `${scheme}://`).join(' or ');
   throw new TypeError(`the address "${String(address)}" must start with ${starts}`);
+}
+
+export type Addresses = string | URL | readonly (string | URL)[];
+
+/** Throws unless there is at least one, and each has one of these schemes. */
+export function parseAddresses(addresses: Addresses, schemes: string[]): [URL, ...URL[]] {
+  const [first, ...rest] = [addresses].flat().map((address) => parseAddress(address, schemes));
+  if (!first) throw new TypeError('there is no address to connect to');
+  return [first, ...rest];
 }

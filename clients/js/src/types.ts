@@ -290,7 +290,7 @@ export interface Events {
   mismatch: [cause: string];
   /** A message has been applied. */
   tick: [tick: number];
-  /** The connection is lost, and the client is trying to resume. `resume` or `close` follows. */
+  /** The connection is lost or redirected, and another is being made. `resume` or `close` follows. */
   drop: [ending: Ending];
   resume: [];
   close: [ending: Ending];
@@ -306,6 +306,8 @@ export interface Stats {
   checks: number;
   mismatches: number;
   resumes: number;
+  /** Times that the player was passed from node to node, with no connection lost. */
+  handoffs: number;
   /** Terrains that the server had to send. */
   terrainsSent: number;
 }
@@ -335,10 +337,14 @@ export interface Options {
   checkMs?: number;
   /** How long the server may be silent before the connection counts as lost. The default is 10,000. */
   timeoutMs?: number;
+  /** The same where there is another server to turn to, as in a cluster. The default is 3,000. */
+  nodeTimeoutMs?: number;
 }
 
 export interface Client {
   readonly state: 'joined' | 'resuming' | 'closed';
+  /** The URL of the server that it is on, or is trying. In a cluster it changes. */
+  readonly address: string;
   readonly role: Role;
   /** What it may do on this map besides playing. It may change at any time. */
   readonly rights: Rights;

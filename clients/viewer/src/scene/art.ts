@@ -78,10 +78,10 @@ export class Art {
   readonly #colors = new Map<number, number>();
 
   /** Resolves when each of the map's images has come or failed. */
-  static async load(map: MapInfo, grid: Grid): Promise<Art> {
+  static async load(server: string, map: MapInfo, grid: Grid): Promise<Art> {
     const holders = [...map.layers, ...map.tilesets, ...map.tilesets.flatMap(({ tiles }) => tiles)];
     const named = new Map(holders.flatMap(({ image }) => (image ? [[keyOf(image), image]] : [])));
-    const loads = [...named].map(async ([key, image]) => [key, await loadImage(map.name, image)] as const);
+    const loads = [...named].map(async ([key, image]) => [key, await loadImage(server, map.name, image)] as const);
     return new Art(map, grid, new Map(await Promise.all(loads)));
   }
 

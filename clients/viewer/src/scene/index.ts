@@ -163,7 +163,7 @@ export class Scene {
     const load = this.#loads;
     const { map, grid } = this.#client.world;
     if (map.name !== this.#mapName) this.#aim();
-    const art = await Art.load(map, grid);
+    const art = await Art.load(this.#client.address, map, grid);
     if (load !== this.#loads) return;
 
     const view = new WorldView(this.#client, this.camera, { map, grid, art }, this.#shapes, this.#ramp);

@@ -34,11 +34,13 @@ function clearColor(context: CanvasRenderingContext2D, rgb: number): void {
   context.putImageData(pixels, 0, 0);
 }
 
-/** Undefined if the server does not have the image, or the browser cannot read it. */
-export async function loadImage(map: string, image: Image): Promise<HTMLCanvasElement | undefined> {
+/** `server` is its WebSocket's URL. Undefined if it lacks the image, or the browser cannot read it. */
+export async function loadImage(server: string, map: string, image: Image): Promise<HTMLCanvasElement | undefined> {
   const element = document.createElement('img');
+  element.crossOrigin = 'anonymous'; // Or the pixels of another node's image could not be read.
+  const folder = server.replace(/^ws/, 'http').replace(/\/?$/, '/');
   // The slashes are escaped too, or the browser would resolve each ".." itself.
-  element.src = `assets/${encodeURIComponent(map)}/${encodeURIComponent(image.path)}`;
+  element.src = `${folder}assets/${encodeURIComponent(map)}/${encodeURIComponent(image.path)}`;
   try {
     await element.decode();
   } catch {

@@ -7,6 +7,8 @@ import { refusalOf } from './words.js';
 
 const NOTICE_MS = 6000;
 const REFUSAL_MS = 2000;
+/** Passing from one node to another takes less than this, and is no trouble. */
+const TROUBLE_MS = 500;
 
 class Banner {
   readonly element: HTMLElement;
@@ -25,6 +27,7 @@ class Banner {
 
 export class Banners {
   readonly #client: Client;
+  #droppedMs = 0;
   readonly #trouble = new Banner('trouble', 'The connection is lost. Resuming…');
   readonly #notice = new Banner('notice');
   readonly #death = new Banner('death', 'You have fallen');
@@ -33,6 +36,7 @@ export class Banners {
 
   constructor(client: Client) {
     this.#client = client;
+    client.on('drop', () => (this.#droppedMs = performance.now()));
     client.on('notice', (text) => this.#notice.flash(text, NOTICE_MS));
     client.on('chat', ({ scope, name, text }) => {
       if (!name && scope === Scope.MAP) this.#notice.flash(text, NOTICE_MS);
@@ -54,6 +58,6 @@ export class Banners {
     const dead = self !== undefined && isDead(self);
     document.body.classList.toggle('dead', dead);
     this.#death.element.hidden = !dead;
-    this.#trouble.element.hidden = state !== 'resuming';
+    this.#trouble.element.hidden = state !== 'resuming' || performance.now() < this.#droppedMs + TROUBLE_MS;
   }
 }

@@ -12,6 +12,7 @@ const TITLES: Partial<Record<Reason, string>> = {
   [Reason.KICKED]: 'You were sent away',
   [Reason.SHUTDOWN]: 'The server has shut down',
   [Reason.UNAUTHORIZED]: 'You need a new ticket',
+  [Reason.UNAVAILABLE]: 'No server runs the map just now',
   [Reason.BANNED]: 'You are banned',
   [Reason.REPLACED]: 'You have joined from somewhere else',
 };

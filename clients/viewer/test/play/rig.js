@@ -12,9 +12,9 @@ const { TILEWARD, VIEWER_CONTROL, VIEWER_HTTP, CHROMIUM = 'chromium' } = process
 
 const run = (program, ...words) => execFileSync(program, words, { encoding: 'utf8' }).trim();
 
-export function call(method, params = {}) {
+export function call(method, params = {}, control = VIEWER_CONTROL) {
   const words = Object.entries(params).map(([name, value]) => `${name}=${value}`);
-  return JSON.parse(run(TILEWARD, 'ctl', '--control', VIEWER_CONTROL, '--json', method, ...words));
+  return JSON.parse(run(TILEWARD, 'ctl', '--control', control, '--json', method, ...words));
 }
 
 export function ticket(account, ...options) {
