@@ -42,7 +42,8 @@ static tw_status check_session(void *context, const tw_sql_value *row, tw_error 
 static tw_status set_up_session(connection *link, tw_error *err) {
     return tw_database_run(
         &link->line.base, err,
-        "SELECT CASE WHEN $1 = 1 THEN true ELSE pg_try_advisory_lock_shared" IN_USE " END, "
+        "SELECT CASE WHEN current_schema() IS NULL THEN NULL "
+        "WHEN $1 = 1 THEN true ELSE pg_try_advisory_lock_shared" IN_USE " END, "
         "current_setting('server_encoding'), count(set_config(name, value, false)) FROM (VALUES "
         "('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')), "
         "('application_name', $2), ('default_transaction_isolation', 'read committed'), "
