@@ -33,6 +33,37 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} would lose over ten seconds in a crash."
 
+      - alert: TilewardOutOfCluster
+        expr: tileward_cluster_rejoining == 1
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} has lost the database, and runs no map."
+
+      - alert: TilewardLostSession
+        expr: increase(tileward_cluster_sessions_lost_total[10m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has had to stop its maps. Its log says why."
+
+      - alert: TilewardMapsNotRunning
+        expr: tileward_cluster_maps_waiting + tileward_cluster_maps_orphaned > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} sees maps that no node runs."
+
+      - alert: TilewardNodeDiffers
+        expr: tileward_cluster_maps_differing > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has map files, rules or settings that are not the cluster's."
+
       - alert: TilewardSlowTicks
         expr: histogram_quantile(0.99, rate(tileward_tick_duration_seconds_bucket[5m])) * tileward_tick_rate_hertz > 1
         for: 5m

@@ -10,8 +10,10 @@ enum { WORK_PER_INSTANCE = 100 };
 static tw_status run_create(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_caller *caller = context;
     const char *of = tw_rpc_text(params, "of", "");
-    tw_world *original;
-    TW_TRY(tw_realm_find_world(caller->realm, of, &original, err));
+    const tw_roster *roster = &caller->realm->roster;
+    tw_world *original = NULL;
+    if (!roster->shared) TW_TRY(tw_realm_find_world(caller->realm, of, &original, err));
+    uint32_t tick_rate = original ? original->config.tick_rate : roster->tick_rate;
     tw_instance_def def = {
         .name = tw_rpc_text(params, "name", NULL),
         .of = of,
@@ -19,12 +21,12 @@ static tw_status run_create(void *context, const json_t *params, json_t **result
         .home_object = tw_rpc_text(params, "home_object", ""),
         .data = tw_rpc_has(params, "data") ? json_object_get(params, "data") : NULL,
         .ends_when_empty = tw_rpc_has(params, "linger"),
-        .linger_ticks = tw_api_ticks(original, params, "linger", 0),
-        .first_visit_ticks = tw_ticks_of(original, TW_INSTANCE_FIRST_VISIT_S)};
+        .linger_ticks = tw_ticks_at_rate(tick_rate, tw_rpc_number(params, "linger", 0)),
+        .first_visit_ticks = tw_ticks_at_rate(tick_rate, TW_INSTANCE_FIRST_VISIT_S)};
     tw_instance *instance;
     caller->work += WORK_PER_INSTANCE + caller->realm->worlds.count;
     TW_TRY(tw_instance_plan(caller->realm, &def, &instance, err));
-    if (!caller->world) TW_TRY(tw_instance_open(caller->realm, instance, err));
+    if (!caller->world && !roster->shared) TW_TRY(tw_instance_open(caller->realm, instance, err));
     *result = json_string(instance->name);
     return TW_OK;
 }
@@ -43,15 +45,30 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
                                (json_int_t)(instance->world ? instance->world->avatars.count : 0)));
         caller->work += WORK_PER_INSTANCE;
     }
+    const tw_roster *roster = &caller->realm->roster;
+    for (size_t i = 0; i < json_array_size(roster->maps); i++) {
+        tw_listing far = tw_roster_at(roster, i);
+        caller->work += WORK_PER_INSTANCE;
+        if (far.instance && !tw_instance_named(caller->realm, far.name))
+            json_array_append_new(*result,
+                                  json_pack("{s:s, s:s?, s:s, s:s*}", "name", far.name, "of",
+                                            far.source, "state", "elsewhere", "node", far.node));
+    }
     return TW_OK;
 }
 
 static tw_status run_destroy(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)result;
     const char *name = tw_rpc_text(params, "name", "");
-    tw_instance *instance = tw_instance_named(((tw_caller *)context)->realm, name);
-    if (!instance) return tw_fail(err, TW_ERR_NOT_FOUND, "no instance is named \"%s\"", name);
-    instance->ending = true;
+    tw_realm *realm = ((tw_caller *)context)->realm;
+    tw_instance *instance = tw_instance_named(realm, name);
+    tw_listing far = tw_roster_find(&realm->roster, name);
+    if (instance)
+        instance->ending = true;
+    else if (far.instance)
+        tw_roster_condemn(&realm->roster, far);
+    else
+        return tw_fail(err, TW_ERR_NOT_FOUND, "no instance is named \"%s\"", name);
     return TW_OK;
 }
 
@@ -73,10 +90,10 @@ const tw_method tw_instance_methods[] = {
                                  "at least a minute to come. By default, it stays.")},
      .run = run_create},
     {.name = "instance.list",
-     .summary = "The instances, oldest first.",
+     .summary = "The instances, oldest first; then any that are on other nodes.",
      .example = "",
-     .returns = "{name: string, of: string, home: string, "
-                "state: \"opening\"|\"open\"|\"ending\", players: integer}[]",
+     .returns = "{name: string, of: string, home: string?, node: string?, "
+                "state: \"opening\"|\"open\"|\"ending\"|\"elsewhere\", players: integer?}[]",
      .effect = TW_READS,
      .run = run_list},
     {.name = "instance.destroy",

@@ -103,6 +103,9 @@ static const row rows[TW_KEY_COUNT] = {
                               "How long a dropped player's body stays, and its client may resume."},
     [TW_KEY_SEED] = {"seed", INTEGER, "1", 0, UINT32_MAX, "Seeds the world's randomness.",
                      .per_map = true},
+    [TW_KEY_ID_KEY] = {"id_key", TEXT, "\"\"",
+                       .summary = "Scrambles the ids of entities that are hidden or under "
+                                  "[fog](fog.md). Empty means a random one for each run."},
     [TW_KEY_MAP_LEVEL] = {"map.level", TEXT, "\"\"",
                           .summary = "The one level of an LDtk project to load. Empty means all, "
                                      "at their places in the world.",

@@ -47,22 +47,41 @@ static tw_status restore_receipt(void *context, tw_record_id id, tw_bytes value,
                    archive.problem);
 }
 
+void tw_data_init(tw_data *data, tw_game *game) {
+    *data = (tw_data){game, .ledger.feed = {&game->realm.journal, last_event, next_event}};
+}
+
+tw_status tw_data_connect(tw_data *data, const tw_config *config, uv_async_t *news, tw_error *err) {
+    TW_TRY(tw_store_open(tw_data_place(config), &data->store, err));
+    tw_store_set_waker(data->store, send_news, news);
+    data->saved_ns = uv_hrtime();
+    data->written_commit = data->ledger.next_commit++;
+    return TW_OK;
+}
+
+void tw_data_abandon(tw_data *data, const char *why) {
+    tw_backup_finish(&data->backup, true);
+    tw_data_close(data);
+    data->store = NULL;
+    data->node = (tw_data_node){0};
+    data->taken = data->saved = (struct tw_data_mark){0};
+    data->withheld_commit = data->complained_ns = 0;
+    data->ledger.failure = why;
+}
+
 tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv_async_t *news,
                        tw_error *err) {
     tw_journal *journal = &game->realm.journal;
-    *data = (tw_data){game, .ledger.feed = {journal, last_event, next_event}};
+    tw_data_init(data, game);
     const char *place = tw_data_place(config);
     if (!place) return tw_game_load(game, config, err);
 
-    TW_TRY(tw_store_open(place, &data->store, err));
-    tw_store_set_waker(data->store, send_news, news);
+    TW_TRY(tw_data_connect(data, config, news, err));
     tw_status status = tw_store_scan_events(data->store, restore_event, data, err);
     if (status == TW_OK)
         status = tw_store_scan(data->store, "", RECEIPT_KIND, restore_receipt, data, err);
     if (status != TW_OK) return tw_fail_at(err, status, (tw_place){place}, "%s", err->message);
     data->saved = data->taken;
-    data->saved_ns = uv_hrtime();
-    data->ledger.next_commit = 1;
     journal->is_saved = true;
     journal->saved_seq = journal->last_seq;
     return tw_game_restore(game, config, data->store, err);
@@ -111,8 +130,12 @@ static void add_receipts(tw_data *data, tw_commit *commit) {
 
 static void start_commit(tw_data *data, bool everything) {
     tw_commit *commit = tw_save_take(data->game->saver, everything);
-    add_events(data, commit);
-    add_receipts(data, commit);
+    if (data->node.take) {
+        data->node.take(data->node.context, commit);
+    } else {
+        add_events(data, commit);
+        add_receipts(data, commit);
+    }
     data->taken.tick = data->game->realm.tick;
     data->taken_ns = uv_hrtime();
     data->ledger.next_commit++;
@@ -135,19 +158,29 @@ static void report(tw_data *data, const char *failure) {
 static void catch_up(tw_data *data) {
     tw_store_poll(data->store);
     const tw_store_state *state = tw_store_status(data->store);
-    if (state->written > data->ledger.saved_commit) {
-        data->ledger.saved_commit = state->written;
+    if (!tw_store_is_busy(data->store) && data->written_commit + 1 < data->ledger.next_commit) {
+        data->written_commit++;
         data->saved = data->taken;
         data->saved_ns = data->taken_ns;
-        data->game->realm.journal.saved_seq = data->saved.last_event;
+        if (data->node.written)
+            data->node.written(data->node.context);
+        else
+            data->game->realm.journal.saved_seq = data->saved.last_event;
     }
     data->ledger.failure = state->failure;
-    report(data, state->failure);
+    if (!state->fenced) report(data, state->failure);
+}
+
+static void tell_ledger(tw_data *data) {
+    uint64_t withheld = data->withheld_commit;
+    data->ledger.saved_commit = TW_MIN(data->written_commit, withheld ? withheld - 1 : UINT64_MAX);
 }
 
 void tw_data_tend(tw_data *data) {
     if (!data->store) return;
     catch_up(data);
+    if (data->node.polled) data->node.polled(data->node.context);
+    tell_ledger(data);
     tw_backup_finish(&data->backup, false);
     if (!tw_store_is_busy(data->store) &&
         (data->ledger.awaited || uv_hrtime() - data->taken_ns >= COMMIT_EVERY_NS))
@@ -157,6 +190,7 @@ void tw_data_tend(tw_data *data) {
 static tw_status flush(tw_data *data, tw_error *err) {
     tw_status status = tw_store_flush(data->store, err);
     catch_up(data);
+    data->ledger.saved_commit = data->written_commit;
     return status;
 }
 

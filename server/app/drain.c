@@ -8,8 +8,10 @@
 static const uint64_t NS_PER_S = 1000000000;
 
 tw_drain tw_drain_begin(uint64_t now_ns, uint32_t seconds, const char *text) {
-    tw_drain drain = {
-        .active = true, .end_ns = now_ns + seconds * NS_PER_S, .warning_s = UINT32_MAX};
+    tw_drain drain = {.active = true,
+                      .start_ns = now_ns,
+                      .end_ns = now_ns + seconds * NS_PER_S,
+                      .warning_s = UINT32_MAX};
     tw_text_format(drain.text, sizeof drain.text, "%s", text);
     return drain;
 }

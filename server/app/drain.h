@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     bool active;
-    uint64_t end_ns;
+    uint64_t start_ns, end_ns;
     uint32_t warning_s; /* The next is due with this long left. 0 if none is to come. */
     char text[TW_DRAIN_MAX_TEXT_BYTES + 1];
 } tw_drain;

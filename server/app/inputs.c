@@ -1,3 +1,3 @@
 #include "app/inputs.h"
 
-const tw_method *const tw_input_groups[] = {NULL};
+const tw_method *const tw_input_groups[] = {tw_roster_inputs, NULL};

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "map/export.h"
+#include "map/fingerprint.h"
 #include "realm/instance.h"
 #include "save/unplaced.h"
 #include "world/edits.h"
@@ -48,35 +49,46 @@ static tw_status find_loaded_world(const tw_game *game, const json_t *params, tw
 typedef struct {
     const tw_config *config;
     const char *path, *name;
+    bool hashes;
     tw_world *world;
+    uint64_t hash;
 } reading;
 
 static tw_status read_map(void *context, tw_error *err) {
     reading *job = context;
-    return tw_stage_read(job->config, job->path, job->name, &job->world, err);
+    TW_TRY(tw_stage_read(job->config, job->path, job->name, &job->world, err));
+    if (job->hashes) job->hash = tw_map_fingerprint(job->world->map->original);
+    return TW_OK;
+}
+
+static tw_status load_alone(tw_server *server, const char *path, const char *name, json_t *settings,
+                            tw_world **out, tw_error *err) {
+    tw_config config;
+    tw_config_copy(&config, server->config);
+    reading job = {&config, path, name};
+    tw_status status = tw_config_override(&config, settings, err);
+    if (status == TW_OK) status = tw_server_keep_ticking(server, read_map, &job, err);
+    if (status == TW_OK)
+        status = tw_game_load_map(&server->game, &config, settings, job.world, err);
+    tw_config_clear(&config);
+    TW_TRY(status);
+    tw_stage_announce(tw_node_atlas(server), job.world);
+    *out = job.world;
+    return TW_OK;
 }
 
 static tw_status run_load(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_server *server = context;
     const tw_realm *realm = &server->game.realm;
-    if (realm->worlds.count >= MAX_MAPS + realm->instances.count)
+    if (tw_node_atlas(server).count >= MAX_MAPS + (server->station ? 0 : realm->instances.count))
         return tw_fail(err, TW_ERR_LIMIT, "the server has its limit of %d maps", MAX_MAPS);
-    tw_config config;
-    tw_config_copy(&config, server->config);
-    reading job = {.config = &config,
-                   .path = tw_rpc_text(params, "path", ""),
-                   .name = tw_rpc_text(params, "name", NULL)};
-    tw_status status = job.name && !*job.name
-                           ? tw_fail(err, TW_ERR_ARGUMENT, "name must not be empty")
-                           : tw_config_override(&config, json_object_get(params, "set"), err);
-    if (status == TW_OK) status = tw_server_keep_ticking(server, read_map, &job, err);
-    if (status == TW_OK)
-        status = tw_game_load_map(&server->game, &config, json_object_get(params, "set"), job.world,
-                                  err);
-    tw_config_clear(&config);
-    if (status != TW_OK) return status;
-    tw_stage_announce(realm, job.world);
-    *result = describe(realm, job.world);
+    const char *name = tw_rpc_text(params, "name", NULL);
+    if (name && !*name) return tw_fail(err, TW_ERR_ARGUMENT, "name must not be empty");
+    tw_world *world;
+    TW_TRY((server->station ? tw_node_load_map
+                            : load_alone)(server, tw_rpc_text(params, "path", ""), name,
+                                          json_object_get(params, "set"), &world, err));
+    *result = describe(realm, world);
     return TW_OK;
 }
 
@@ -108,7 +120,8 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     TW_TRY(find_loaded_world(game, params, &world, err));
     reading job = {.config = &tw_game_stage(game, world)->config,
                    .path = world->map->path,
-                   .name = world->map->name};
+                   .name = world->map->name,
+                   .hashes = tw_node_directory(context)};
     TW_TRY(tw_server_keep_ticking(context, read_map, &job, err));
     tw_status status = tw_rpc_flag(params, "discard_edits", false)
                            ? TW_OK
@@ -120,7 +133,8 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     tw_reload_adopt(world, job.world);
     bool fits = tw_api_populate(&game->realm, world, err) == TW_OK &&
                 tw_api_check_terrains(world, err) == TW_OK;
-    tw_stage_announce(&game->realm, world);
+    tw_node_note_reload(context, world, &job.hash);
+    tw_stage_announce(tw_node_atlas(context), world);
     *result = describe(&game->realm, world);
     json_t *edits = tw_unplaced_report(world, true);
     json_object_set(*result, "edits_kept", json_object_get(edits, "cells"));
@@ -205,7 +219,7 @@ static tw_status run_export(void *context, const json_t *params, json_t **result
 
 const tw_method tw_map_methods[] = {
     {.name = "map.list",
-     .summary = "The maps in play. Players who name none join the first.",
+     .summary = "The maps in play here. Players who name none join the first.",
      .example = "",
      .effect = TW_READS,
      .run = run_list},

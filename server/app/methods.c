@@ -7,13 +7,9 @@ static void record(void *server, const tw_method *method, const json_t *params, 
 }
 
 tw_rpc tw_methods(tw_server *server) {
-    static const tw_method *const groups[] = {tw_server_methods,
-                                              tw_data_methods,
-                                              tw_record_methods,
-                                              tw_map_methods,
-                                              tw_rules_methods,
-                                              tw_auth_methods,
-                                              NULL};
+    static const tw_method *const groups[] = {
+        tw_server_methods,  tw_data_methods,  tw_record_methods, tw_map_methods,
+        tw_cluster_methods, tw_rules_methods, tw_auth_methods,   NULL};
     if (!server) return (tw_rpc){{{groups}, {tw_api_groups}, {tw_api_operator_groups}}};
     return (tw_rpc){{{groups, server},
                      {tw_api_groups, &server->game.caller},

@@ -36,6 +36,8 @@ typedef struct {
     uint64_t script_ns, script_errors;
     tw_durations commits;
     uint64_t saving_fails, save_failures, bytes_saved, unsaved_ns;
+    uint64_t out_of_cluster, sessions_lost, renewal_age_ns, nodes;
+    uint64_t leases, waiting_maps, orphaned_maps, differing_maps;
 
     size_t map_count;
     tw_map_sample maps[TW_METRICS_MAX_MAPS + 1];

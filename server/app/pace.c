@@ -1,5 +1,7 @@
 #include "app/pace.h"
 
+#include "base/alloc.h"
+
 #define NS_PER_S UINT64_C(1000000000)
 
 uint64_t tw_pace_due_ns(const tw_pace *pace) {
@@ -8,7 +10,7 @@ uint64_t tw_pace_due_ns(const tw_pace *pace) {
 
 void tw_pace_take(tw_pace *pace, uint64_t now_ns) {
     uint64_t due_ns = tw_pace_due_ns(pace);
-    if (now_ns > due_ns + TW_PACE_CATCH_UP_MS * (NS_PER_S / 1000)) {
+    if (!pace->keeps_time && now_ns > due_ns + TW_PACE_CATCH_UP_MS * (NS_PER_S / 1000)) {
         pace->missed += (now_ns - due_ns) * pace->rate / NS_PER_S;
         pace->start_ns = now_ns;
         pace->taken = 0;
@@ -16,4 +18,10 @@ void tw_pace_take(tw_pace *pace, uint64_t now_ns) {
     if (++pace->taken < pace->rate) return;
     pace->start_ns += NS_PER_S;
     pace->taken = 0;
+}
+
+void tw_pace_steer(tw_pace *pace, uint64_t due_ns) {
+    const int64_t most_ns = 2000000;
+    int64_t early_ns = (int64_t)(due_ns - tw_pace_due_ns(pace));
+    pace->start_ns += (uint64_t)TW_CLAMP(early_ns, -most_ns, most_ns);
 }

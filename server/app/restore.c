@@ -40,8 +40,9 @@ static void restore_instances(tw_game *game, size_t count) {
         const char *name = tw_save_source_of(game->saver, instance);
         tw_world *source;
         tw_error err;
-        if (!name || (tw_realm_find_world(realm, name, &source, &err) == TW_OK &&
-                      realm->host.open(game, source, instance, &instance->world, &err) == TW_OK)) {
+        if (!tw_save_had_opened(game->saver, instance) ||
+            (tw_realm_find_world(realm, name, &source, &err) == TW_OK &&
+             realm->host.open(game, source, instance, &instance->world, &err) == TW_OK)) {
             at++;
             continue;
         }

@@ -33,15 +33,20 @@ tw_rules_config tw_rules_config_of(const tw_config *config) {
                              tw_methods(NULL)};
 }
 
-tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, tw_error *err) {
+tw_status tw_rules_find(tw_stage *stage, tw_realm *realm, tw_error *err) {
     tw_rules_config config = tw_rules_config_of(&stage->config);
     tw_arena arena = {0};
     const char *path = find_file(&arena, stage);
     tw_status status =
         path ? tw_rules_create(path, &config, realm, stage->world, &stage->rules, err) : TW_OK;
-    if (stage->rules) announce(stage);
     tw_arena_clear(&arena);
     return status;
+}
+
+tw_status tw_rules_load(tw_stage *stage, tw_realm *realm, tw_error *err) {
+    TW_TRY(tw_rules_find(stage, realm, err));
+    if (stage->rules) announce(stage);
+    return TW_OK;
 }
 
 static tw_status find_stage(const tw_game *game, const json_t *params, tw_stage **out,
@@ -135,6 +140,7 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     } else {
         return tw_fail(err, TW_ERR_FORMAT, "%s; the old rules go on", err->message);
     }
+    tw_node_note_reload(context, stage->world, NULL);
     *result = describe(stage->rules);
     return TW_OK;
 }

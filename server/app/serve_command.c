@@ -2,6 +2,7 @@
 #include "app/methods.h"
 #include "base/log.h"
 #include "control/listener.h"
+#include "store/place.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -9,7 +10,7 @@
 static void on_signal(uv_signal_t *handle, int number) {
     tw_server *server = handle->data;
     uint32_t drain_s = tw_config_count(server->config, TW_KEY_SHUTDOWN_DRAIN_S);
-    if (number == SIGTERM && drain_s && !server->drain.active)
+    if (number == SIGTERM && (drain_s || tw_node_has_peers(server)) && !server->drain.active)
         tw_server_drain(server, drain_s, "");
     else
         uv_stop(handle->loop);
@@ -24,14 +25,18 @@ static void show_figures(uv_timer_t *timer) {
             reading.bytes_per_s / 1000);
 }
 
-static void announce(const tw_server *server, const tw_control *control) {
+static void announce(tw_server *server, const tw_control *control) {
     tw_web_announce(server->web, &server->game);
-    TW_EACH (world, &server->game.realm.worlds) tw_stage_announce(&server->game.realm, *world);
-    const char *place = tw_data_place(server->config);
+    if (!server->station) /* A node has done so as it opened each. */
+        TW_EACH (world, &server->game.realm.worlds)
+            tw_stage_announce(tw_node_atlas(server), *world);
+    char *place =
+        tw_data_place(server->config) ? tw_place_shown(tw_data_place(server->config)) : NULL;
     if (place)
         tw_log(TW_LOG_INFO, "saving to %s", place);
     else
         tw_log(TW_LOG_INFO, "nothing is saved; to keep the game, add --data FOLDER");
+    free(place);
     char address[TW_ADDRESS_TEXT_BYTES];
     tw_web_format_address(tw_health_server(server->health), address);
     if (*address) tw_log(TW_LOG_INFO, "metrics at http://%s/metrics", address);
@@ -41,7 +46,18 @@ static void announce(const tw_server *server, const tw_control *control) {
            server->net_config.max_connections, tw_control_path(control));
 }
 
+/* It goes in the config, so that a recording has it. */
+static tw_status draw_id_key(tw_config *config, tw_error *err) {
+    if (*tw_config_text(config, TW_KEY_ID_KEY)) return TW_OK;
+    uint64_t chance;
+    if (uv_random(NULL, NULL, &chance, sizeof chance, 0, NULL)) abort();
+    char text[24];
+    snprintf(text, sizeof text, "k%016" PRIx64, chance);
+    return tw_config_set_text(config, TW_KEY_ID_KEY, text, err);
+}
+
 static tw_status serve(tw_config *config, tw_error *err) {
+    TW_TRY(draw_id_key(config, err));
     bool logs_json = strcmp(tw_config_text(config, TW_KEY_LOG_FORMAT), "json") == 0;
     tw_log_use_json(logs_json);
     uv_loop_t loop;

@@ -2,6 +2,7 @@
 
 #include "app/settings.h"
 #include "base/log.h"
+#include "store/place.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -13,15 +14,14 @@ enum {
     SAMPLE_EVERY_NS = 200 * NS_PER_MS,
 };
 
-static int64_t wall_time_ms(void) {
+int64_t tw_server_time_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
 }
 
-static bool is_new_login(const tw_event *event) {
-    return (event->kind == TW_EVENT_JOIN || event->kind == TW_EVENT_TICKET) &&
-           !event->login.resumes;
+static bool is_login(const tw_event *event) {
+    return event->kind == TW_EVENT_JOIN || event->kind == TW_EVENT_TICKET;
 }
 
 static bool record_and_apply(void *context, const tw_event *event) {
@@ -32,9 +32,15 @@ static bool record_and_apply(void *context, const tw_event *event) {
 
 static void apply(void *context, const tw_event *event) {
     tw_server *server = context;
-    if (server->drain.active && is_new_login(event)) {
-        /* Neither the game nor a recording hears of it, so its ticket is not spent. */
-        tw_net_dismiss(server->net, event->seat, TILEWARD__REASON__REASON_SHUTDOWN,
+    /* Neither the game nor a recording hears of these logins, so their tickets are not spent. */
+    if (is_login(event) && tw_node_is_out(server)) {
+        tw_net_dismiss(server->net, event->seat, TILEWARD__REASON__REASON_UNAVAILABLE,
+                       "this node has lost touch with the cluster");
+    } else if (is_login(event) && !event->login.resumes && server->drain.active &&
+               !tw_node_is_handing_over(server)) {
+        tw_net_dismiss(server->net, event->seat,
+                       tw_node_has_peers(server) ? TILEWARD__REASON__REASON_UNAVAILABLE
+                                                 : TILEWARD__REASON__REASON_SHUTDOWN,
                        "the server is about to stop");
     } else if (event->kind == TW_EVENT_ORDER) {
         tw_dispatch_add(&server->dispatch, server->net, event);
@@ -62,17 +68,18 @@ static void forget_notices(tw_server *server) {
 
 static tw_batch *step(tw_server *server) {
     const tw_config *config = server->config;
+    tw_node_before_tick(server);
     admit(server);
     tw_batch *batch = tw_batch_create(
         server->game.realm.tick + 1, tw_units_of_size(tw_config_number(config, TW_KEY_LOD_NEAR)),
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
-    tw_game_step(&server->game, wall_time_ms(), batch);
+    tw_game_step(&server->game, tw_server_time_ms(), batch);
     tw_web_update(server->web, &server->game);
     tw_recorder_note_step(server->recorder);
     tw_data_tick(&server->data);
     char warning[TW_DRAIN_NOTICE_BYTES];
-    if (tw_drain_warn(&server->drain, uv_hrtime(), warning))
+    if (!tw_node_is_handing_over(server) && tw_drain_warn(&server->drain, uv_hrtime(), warning))
         tw_vec_push(&server->notices, tw_strdup(warning));
     tw_batch_add_notices(batch, server->notices.items, server->notices.count);
     forget_notices(server);
@@ -105,26 +112,30 @@ static void note_tick(tw_server *server, uint64_t start_ns, uint64_t end_ns) {
 
 static void tend_data(tw_server *server) {
     tw_data *data = &server->data;
+    if (!tw_node_may_go_on(server)) return;
     tw_data_tend(data);
     tw_dispatch_confirm(&server->dispatch, server->net, saved_tick(server));
     /* An idle game's commits are empty, and would hide how long real ones take. */
     uint64_t written_bytes = data->store ? tw_store_status(data->store)->written_bytes : 0;
     if (written_bytes == server->timed_bytes) return;
     server->timed_bytes = written_bytes;
-    tw_durations_add(&server->commit_times, uv_hrtime() - data->saved_ns);
+    if (written_bytes) tw_durations_add(&server->commit_times, uv_hrtime() - data->saved_ns);
 }
 
 /* Takes a tick if one is due, and returns how many milliseconds to wait before trying again. */
 static uint64_t tick_if_due(tw_server *server) {
+    bool may_tick = tw_node_may_go_on(server);
     uint64_t start_ns = uv_hrtime();
-    if (start_ns >= tw_pace_due_ns(&server->pace) && tw_net_lag(server->net) < MAX_LAG_TICKS) {
+    if (may_tick && start_ns >= tw_pace_due_ns(&server->pace) &&
+        tw_net_lag(server->net) < MAX_LAG_TICKS) {
         govern(server, start_ns);
         tw_pace_take(&server->pace, start_ns);
         tw_batch *batch = step(server);
         note_tick(server, start_ns, uv_hrtime());
         tw_net_publish(server->net, batch, tw_pace_due_ns(&server->pace));
         tw_batch_release(batch);
-        if (tw_drain_is_over(&server->drain, start_ns, server->game.realm.players.count))
+        if (!tw_node_is_handing_over(server) &&
+            tw_drain_is_over(&server->drain, start_ns, server->game.realm.players.count))
             uv_stop(server->timer.loop);
     }
     tend_data(server);
@@ -168,10 +179,22 @@ tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *cont
     int failure = uv_thread_create(&thread, run_errand, &job);
     if (failure)
         return tw_fail(err, TW_ERR_SYSTEM, "cannot start a thread: %s", uv_strerror(failure));
+    server->slow_calls++;
     for (; !job.done; uv_sleep(1)) tick_if_due(server);
+    server->slow_calls--;
     uv_thread_join(&thread);
     uv_timer_start(&server->timer, on_timer, 0, 0);
     return job.status;
+}
+
+void tw_server_tick_until(tw_server *server, bool (*is_done)(const tw_server *server),
+                          uint64_t patience_ns) {
+    uint64_t end_ns = uv_hrtime() + patience_ns;
+    server->slow_calls++;
+    for (; !is_done(server) && !tw_node_is_out(server) && uv_hrtime() < end_ns; uv_sleep(1))
+        tick_if_due(server);
+    server->slow_calls--;
+    uv_timer_start(&server->timer, on_timer, 0, 0);
 }
 
 void tw_server_drain(tw_server *server, uint32_t seconds, const char *text) {
@@ -187,18 +210,29 @@ static tw_status open_up(tw_server *server, tw_error *err) {
     tw_address address;
     TW_TRY(tw_address_parse(listen, &address, err));
     TW_TRY(tw_admission_open(&server->admission, server->config, &address, &server->game, err));
-    TW_TRY(tw_data_open(&server->data, &server->game, server->config, &server->store_news, err));
+    const char *place = tw_data_place(server->config);
+    bool is_node = place && tw_place_is_shared(place);
+    if (is_node)
+        tw_data_init(&server->data, &server->game);
+    else
+        TW_TRY(
+            tw_data_open(&server->data, &server->game, server->config, &server->store_news, err));
     server->net_config = tw_settings_net(server->config, open_files_limit);
     server->net_config.door = server->admission.door;
     uv_loop_t *loop = server->timer.loop;
     TW_TRY(tw_net_start(loop, &address, &server->net_config, &server->net, err));
-    return tw_web_start(server->config, server->net, loop, &server->web, err);
+    TW_TRY(tw_web_start(server->config, server->net, loop, &server->web, err));
+    server->started_ns = uv_hrtime();
+    server->pace = (tw_pace){.start_ns = server->started_ns, .rate = server->net_config.tick_rate};
+    server->watchdog = tw_watchdog_from_environment();
+    server->governor.rate = server->pace.rate;
+    return is_node ? tw_node_start(server, err) : TW_OK;
 }
 
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
-    tw_game_init(&server->game, config, wall_time_ms());
+    tw_game_init(&server->game, config, tw_server_time_ms());
     uv_timer_init(loop, &server->timer);
     uv_prepare_init(loop, &server->before_sleep);
     if (uv_async_init(loop, &server->store_news, on_store_news)) abort();
@@ -208,14 +242,12 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     const char *record = tw_config_text(config, TW_KEY_RECORD);
     if (status == TW_OK && *record)
         status = tw_recorder_start(record, &server->game, config, &server->recorder, err);
+    if (status == TW_OK) status = tw_node_take_share(server, err);
     if (status != TW_OK) {
         tw_server_destroy(server);
         return status;
     }
-    server->started_ns = uv_hrtime();
-    server->pace = (tw_pace){.start_ns = server->started_ns, .rate = server->net_config.tick_rate};
-    server->watchdog = tw_watchdog_from_environment();
-    server->governor.rate = server->pace.rate;
+    if (!server->station) server->pace.start_ns = uv_hrtime();
     uv_timer_start(&server->timer, on_timer, 0, 0);
     uv_prepare_start(&server->before_sleep, on_before_sleep);
     *out = server;
@@ -229,8 +261,9 @@ static void on_closed(uv_handle_t *handle) {
 
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
-    tw_web_destroy(server->web);
     tw_dispatch_confirm(&server->dispatch, server->net, saved_tick(server));
+    tw_node_stop(server);
+    tw_web_destroy(server->web);
     tw_dispatch_clear(&server->dispatch);
     tw_net_destroy(server->net);
     tw_error err;
@@ -238,6 +271,7 @@ void tw_server_destroy(tw_server *server) {
     tw_admission_close(&server->admission);
     tw_game_clear(&server->game);
     tw_data_close(&server->data);
+    tw_node_destroy(server);
     tw_health_destroy(server->health);
     forget_notices(server);
     uv_close((uv_handle_t *)&server->before_sleep, on_closed);

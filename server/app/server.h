@@ -33,6 +33,7 @@ struct tw_server {
     struct tw_handoff *handoff;
     struct tw_share *share;
 
+    int slow_calls; /* Those that are ticking it from within. No map of theirs may be closed. */
     uint64_t started_ns;
     tw_pace pace;
     tw_governor governor;
@@ -69,3 +70,10 @@ void tw_server_publish_sample(tw_server *server);
  * meanwhile, so no other method is called; but the game goes on, and the work must not read it. */
 tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *context, tw_error *err),
                                  void *context, tw_error *err);
+
+/* Likewise ticks until `is_done`, the time is up, or a node has lost its session. */
+void tw_server_tick_until(tw_server *server, bool (*is_done)(const tw_server *server),
+                          uint64_t patience_ns);
+
+/* Since 1970 in UTC. */
+int64_t tw_server_time_ms(void);

@@ -2,6 +2,7 @@
 #include "app/print.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "store/place.h"
 
 #include <math.h>
 
@@ -73,6 +74,8 @@ static tw_status run_status(void *context, const json_t *params, json_t **result
     json_object_update_new(*result, game_status(&server->game));
     json_object_set_new(*result, "load", json_string(tw_load_name(server->governor.load)));
     json_object_update_new(*result, tw_data_status(&server->data));
+    if (server->station) json_object_set_new(*result, "cluster", tw_node_status(server));
+    if (tw_node_is_out(server)) json_object_set_new(*result, "saving", json_string("failing"));
     if (server->recorder)
         json_object_set_new(*result, "recording", tw_recorder_describe(server->recorder));
     json_object_update_new(*result, net_status(server));
@@ -106,6 +109,14 @@ static json_t *shown(json_t *value) {
     return json_is_string(value) ? tw_json_plain(json_string_value(value)) : json_incref(value);
 }
 
+static json_t *shown_setting(const tw_config *config, tw_key key) {
+    if (key != TW_KEY_DATA) return shown(config->values[key]);
+    char *place = tw_place_shown(tw_config_text(config, key));
+    json_t *value = tw_json_plain(place);
+    free(place);
+    return value;
+}
+
 static tw_status run_config_get(void *context, const json_t *params, json_t **result,
                                 tw_error *err) {
     const tw_config *config = ((tw_server *)context)->config;
@@ -113,12 +124,12 @@ static tw_status run_config_get(void *context, const json_t *params, json_t **re
     if (name) {
         tw_key key;
         TW_TRY(tw_config_find(name, &key, err));
-        *result = shown(config->values[key]);
+        *result = shown_setting(config, key);
         return TW_OK;
     }
     *result = json_object();
     for (tw_key key = 0; key < TW_KEY_COUNT; key++)
-        json_object_set_new(*result, tw_config_name(key), shown(config->values[key]));
+        json_object_set_new(*result, tw_config_name(key), shown_setting(config, key));
     return TW_OK;
 }
 
@@ -196,7 +207,8 @@ const tw_method tw_server_methods[] = {
      .effect = TW_OPERATES,
      .run = run_config_set},
     {.name = "drain",
-     .summary = "Refuse joins and warn players; then shut down, once they have gone or time is up.",
+     .summary = "Refuse joins and warn players; then shut down, once they have gone or time is up. "
+                "A [cluster](cluster.md)'s node first hands over the maps that others can take.",
      .example = "seconds=300 text=\"Back in a few minutes.\"",
      .params = {{"seconds", TW_PARAM_INTEGER, false, 0, 86400, "The longest wait. 60 by default."},
                 {"text", TW_PARAM_TEXT, false, 0, TW_DRAIN_MAX_TEXT_BYTES,

@@ -1,5 +1,6 @@
 #include "app/server.h"
 
+#include "app/station.h"
 #include "realm/instance.h"
 
 static void add_stage(tw_sample *sample, const tw_realm *realm, const tw_stage *stage) {
@@ -37,6 +38,21 @@ static void add_data(tw_sample *sample, const tw_data *data) {
     sample->unsaved_ns = uv_hrtime() - data->saved_ns;
 }
 
+static void add_cluster(tw_sample *sample, const tw_server *server) {
+    const struct tw_station *station = server->station;
+    const tw_cluster_view *view = tw_cluster_state(station->cluster);
+    sample->out_of_cluster = tw_node_is_out(server);
+    sample->sessions_lost = station->sessions_lost;
+    sample->renewal_age_ns = uv_hrtime() - view->renewed_ns;
+    sample->nodes = view->directory.nodes.count;
+    sample->differing_maps = json_object_size(station->differences);
+    TW_EACH (lease, &view->directory.leases) {
+        sample->leases += lease->holder == view->directory.self;
+        sample->waiting_maps += !lease->open && !lease->orphaned;
+        sample->orphaned_maps += lease->orphaned;
+    }
+}
+
 void tw_server_publish_sample(tw_server *server) {
     const tw_realm *realm = &server->game.realm;
     tw_sample sample = {.draining = server->drain.active,
@@ -51,6 +67,7 @@ void tw_server_publish_sample(tw_server *server) {
                         .commits = server->commit_times};
     add_net(&sample, tw_net_statistics(server->net));
     if (server->data.store) add_data(&sample, &server->data);
+    if (server->station) add_cluster(&sample, server);
     TW_EACH (stage, &server->game.stages)
         if (*stage) add_stage(&sample, realm, *stage);
     tw_health_publish(server->health, &sample);

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "map/load.h"
 #include "map/walls/solidity.h"
-#include "realm/travel.h"
+#include "world/contact/portal.h"
 
 tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
                         tw_error *err) {
@@ -21,6 +21,14 @@ tw_status tw_stage_read(const tw_config *config, const char *path, const char *n
     }
     tw_map_destroy(map);
     return status;
+}
+
+tw_status tw_stage_copy_world(const tw_world *original, const char *name, uint64_t instance,
+                              tw_world **out, tw_error *err) {
+    tw_world_config config = original->config;
+    if (instance) config.seed = tw_mix(config.seed + instance);
+    config.physics = original->physics;
+    return tw_world_create(tw_map_copy(original->map->original, name), &config, out, err);
 }
 
 tw_stage *tw_stage_create(const tw_config *config, tw_world *world) {
@@ -66,14 +74,14 @@ void tw_stage_destroy(tw_stage *stage) {
     free(stage);
 }
 
-void tw_stage_announce(const tw_realm *realm, tw_world *world) {
+void tw_stage_announce(tw_atlas atlas, tw_world *world) {
     const tw_map *map = world->map;
     tw_log(TW_LOG_INFO, "map %s: %s, %d x %d cells, %zu layers, %s movement", map->name,
            map->format, tw_rect_width(map->cells), tw_rect_height(map->cells), map->layers.count,
            tw_settings_gait_name(world->physics.gait));
     TW_EACH (warning, &map->original->warnings) tw_log(TW_LOG_WARNING, "%s", *warning);
     tw_error dead_end;
-    if (tw_travel_check_portals(realm, world, &dead_end) != TW_OK)
+    if (tw_portal_check_all(world, atlas, &dead_end) != TW_OK)
         tw_log(TW_LOG_WARNING, "%s", dead_end.message);
     if (!tw_solidity_any(map))
         tw_log(TW_LOG_WARNING,

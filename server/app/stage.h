@@ -4,6 +4,7 @@
 #include "realm/realm.h"
 #include "save/save.h"
 #include "stream/encoder.h"
+#include "world/contact/link.h"
 
 typedef struct {
     tw_config config;
@@ -19,6 +20,11 @@ typedef struct {
 tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
                         tw_error *err);
 
+/* Another such world, of the map that `original` plays as its file had it. `instance` is the number
+ * of the one that it is for, or 0. */
+tw_status tw_stage_copy_world(const tw_world *original, const char *name, uint64_t instance,
+                              tw_world **out, tw_error *err);
+
 /* Copies the config. */
 tw_stage *tw_stage_create(const tw_config *config, tw_world *world);
 void tw_stage_destroy(tw_stage *stage);
@@ -31,4 +37,4 @@ tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *origi
 
 /* Logs what a world's map is, and what looks wrong with it. A portal to nowhere is only a warning,
  * since its map may yet be loaded. */
-void tw_stage_announce(const tw_realm *realm, tw_world *world);
+void tw_stage_announce(tw_atlas atlas, tw_world *world);

@@ -21,11 +21,17 @@ static const tw_node *node_of(const tw_directory *directory, int64_t session) {
     return NULL;
 }
 
+/* A node may refuse one instance, and still offer the map that it is a copy of. */
+static const json_t *offer_of(const tw_node *node, const tw_lease *lease) {
+    const json_t *own = json_object_get(node->offers, lease->map);
+    return json_is_false(own) ? own : json_object_get(node->offers, lease->source);
+}
+
 /* A node that has said nothing of a map from map.load has yet to read its file. */
 static bool could_be_run(const tw_directory *directory, const tw_lease *lease) {
     const tw_lease *source = tw_directory_lease(directory, lease->source);
     TW_EACH (node, &directory->nodes) {
-        const json_t *offer = json_object_get(node->offers, lease->source);
+        const json_t *offer = offer_of(node, lease);
         if (offer ? json_is_string(offer) : source && source->origin) return true;
     }
     return false;
@@ -34,12 +40,15 @@ static bool could_be_run(const tw_directory *directory, const tw_lease *lease) {
 static tw_lease read_lease(const tw_directory *directory, const json_t *row) {
     const json_t *origin = json_object_get(row, "origin");
     uint64_t instance = (uint64_t)number_in(origin, "instance");
+    const tw_node *holder = node_of(directory, number_in(row, "holder")),
+                  *heir = node_of(directory, number_in(row, "heir"));
     return (tw_lease){.map = text_in(row, "map"),
                       .epoch = number_in(row, "epoch"),
-                      .holder = node_of(directory, number_in(row, "holder")),
-                      .heir = node_of(directory, number_in(row, "heir")),
-                      .open = flag_in(row, "open"),
-                      .pinned = flag_in(row, "pinned"),
+                      .holder = holder,
+                      .heir = heir == holder ? NULL : heir,
+                      .open = holder && flag_in(row, "open"),
+                      .pinned = heir && heir == holder,
+                      .ending = flag_in(row, "ending"),
                       .fingerprint = text_in(row, "fingerprint"),
                       .origin = json_object_get(origin, "path") ? origin : NULL,
                       .instance = instance,
@@ -92,7 +101,7 @@ const tw_node *tw_directory_runner(const tw_directory *directory, const char *ma
 }
 
 const char *tw_node_offer(const tw_node *node, const tw_lease *lease) {
-    return json_string_value(json_object_get(node->offers, lease->source));
+    return json_string_value(offer_of(node, lease));
 }
 
 bool tw_node_differs(const tw_node *node, const tw_lease *lease) {

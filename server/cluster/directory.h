@@ -23,9 +23,10 @@ typedef struct {
     const char *map;
     int64_t epoch;           /* Higher each time that it is taken. */
     const tw_node *holder;   /* NULL if it is free. */
-    const tw_node *heir;     /* Who is to have it next. May be NULL. */
+    const tw_node *heir;     /* Another that an operator has chosen for it, or NULL. */
     bool open;               /* Its holder has put it in play. */
-    bool pinned;             /* An operator chose its node. */
+    bool pinned;             /* An operator has chosen its holder. */
+    bool ending;             /* Another node has asked for the instance to end. */
     bool orphaned;           /* It is free, and no node can run it, so it counts as not in play. */
     const char *fingerprint; /* That of its last holder; "" if it has had none. */
     const json_t *origin;    /* From map.load, its `path` and any `settings`. May be NULL. */

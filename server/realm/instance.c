@@ -49,12 +49,21 @@ void tw_instance_archive(tw_archive *archive, tw_instance *instance) {
                        "an instance's name is empty, or too long");
 }
 
-static tw_status check(const tw_realm *realm, const tw_instance_def *def, tw_error *err) {
+/* Of a map on another node, only the name is known. */
+static tw_status check_map(const tw_realm *realm, const char *name, const char *object,
+                           tw_error *err) {
     tw_world *world;
     tw_spawn_place place;
-    TW_TRY(tw_realm_find_world(realm, def->of, &world, err));
-    TW_TRY(tw_realm_find_world(realm, def->home, &world, err));
-    if (*def->home_object) TW_TRY(tw_spawn_place_named(world->map, def->home_object, &place, err));
+    tw_status status = tw_realm_find_world(realm, name, &world, err);
+    if (status != TW_OK) return tw_roster_find(&realm->roster, name).name ? TW_OK : status;
+    return *object ? tw_spawn_place_named(world->map, object, &place, err) : TW_OK;
+}
+
+static tw_status check(const tw_realm *realm, const tw_instance_def *def, tw_error *err) {
+    TW_TRY(check_map(realm, def->of, "", err));
+    TW_TRY(check_map(realm, def->home, def->home_object, err));
+    if (realm->roster.shared && realm->last_instance_number >= realm->roster.last_instance_number)
+        return tw_fail(err, TW_ERR_BLOCKED, "this node is waiting for more instances' numbers");
     if (def->data &&
         json_dumpb(def->data, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY) > TW_INSTANCE_MAX_DATA_BYTES)
         return tw_fail(err, TW_ERR_LIMIT, "an instance's data may take at most %d bytes as JSON",
@@ -99,31 +108,46 @@ tw_status tw_instance_plan(tw_realm *realm, const tw_instance_def *def, tw_insta
     return TW_OK;
 }
 
-static tw_status open_world(tw_realm *realm, tw_instance *instance, tw_error *err) {
-    tw_world *original;
-    TW_TRY(tw_realm_find_world(realm, instance->of, &original, err));
-    TW_TRY(realm->host.open(realm->host.context, original, instance, &instance->world, err));
+void tw_instance_note_opened(tw_realm *realm, const tw_instance *instance) {
     tw_realm_note(realm, instance->world, "instance.opened",
                   json_pack("{s:s}", "of", instance->of));
+}
+
+tw_status tw_instance_open_from(tw_realm *realm, tw_instance *instance, const char *map,
+                                tw_error *err) {
+    tw_world *original;
+    TW_TRY(tw_realm_find_world(realm, map, &original, err));
+    TW_TRY(realm->host.open(realm->host.context, original, instance, &instance->world, err));
+    tw_instance_note_opened(realm, instance);
     return TW_OK;
 }
 
 tw_status tw_instance_open(tw_realm *realm, tw_instance *instance, tw_error *err) {
-    tw_status status = open_world(realm, instance, err);
+    tw_status status = tw_instance_open_from(realm, instance, instance->of, err);
     if (status != TW_OK) tw_instance_forget(realm, instance);
     return status;
+}
+
+static void report(tw_realm *realm, const tw_instance *instance, const char *reason) {
+    tw_realm_note(realm, NULL, "instance.failed",
+                  json_pack("{s:s, s:s, s:o}", "name", instance->name, "of", instance->of, "reason",
+                            tw_json_plain(reason)));
+    tw_error complaint;
+    tw_error_set(&complaint, (tw_place){0}, "an instance of map %s cannot open: %s", instance->of,
+                 reason);
+    realm->host.complain(realm->host.context, complaint.message);
+}
+
+void tw_instance_fail(tw_realm *realm, tw_instance *instance, const char *reason) {
+    report(realm, instance, reason);
+    tw_instance_forget(realm, instance);
 }
 
 /* Returns whether it has opened. */
 static bool try_to_open(tw_realm *realm, tw_instance *instance) {
     tw_error err;
-    if (open_world(realm, instance, &err) == TW_OK) return true;
-    tw_realm_note(realm, NULL, "instance.failed",
-                  json_pack("{s:s, s:s, s:o}", "name", instance->name, "of", instance->of, "reason",
-                            tw_json_plain(err.message)));
-    tw_error_set(&err, (tw_place){0}, "an instance of map %s cannot open: %s", instance->of,
-                 err.message);
-    realm->host.complain(realm->host.context, err.message);
+    if (tw_instance_open_from(realm, instance, instance->of, &err) == TW_OK) return true;
+    report(realm, instance, err.message);
     return false;
 }
 
@@ -146,7 +170,7 @@ static bool keep_open(tw_realm *realm, tw_instance *instance, int *closings_left
 }
 
 void tw_instances_settle(tw_realm *realm) {
-    int openings_left = TW_INSTANCE_OPENINGS_PER_TICK,
+    int openings_left = realm->roster.shared ? 0 : TW_INSTANCE_OPENINGS_PER_TICK,
         closings_left = TW_INSTANCE_CLOSINGS_PER_TICK;
     for (size_t i = 0; i < realm->instances.count;) {
         tw_instance *instance = realm->instances.items[i];

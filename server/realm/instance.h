@@ -1,5 +1,6 @@
 /* Instances: maps that are copied on demand from one in play, as its file had it. The realm's host
- * opens and closes their worlds, between steps. */
+ * opens and closes their worlds, between steps. In a cluster, one stays planned until its node has
+ * the lease of its name, and opens it. */
 #pragma once
 #include "realm/realm.h"
 
@@ -47,6 +48,13 @@ void tw_instance_archive(tw_archive *archive, tw_instance *instance);
 
 /* Opens a planned instance now, between steps. On failure it is destroyed. */
 tw_status tw_instance_open(tw_realm *realm, tw_instance *instance, tw_error *err);
+
+/* For a node. The first opens a planned instance as a copy of `map`, and on failure leaves it be.
+ * The others tell the backend that one has opened otherwise; or that it cannot, and destroy it. */
+tw_status tw_instance_open_from(tw_realm *realm, tw_instance *instance, const char *map,
+                                tw_error *err);
+void tw_instance_note_opened(tw_realm *realm, const tw_instance *instance);
+void tw_instance_fail(tw_realm *realm, tw_instance *instance, const char *reason);
 
 /* NULL if there is none. */
 tw_instance *tw_instance_named(const tw_realm *realm, const char *name);

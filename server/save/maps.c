@@ -1,7 +1,10 @@
 /* Which maps and instances have records, and their coming into play and going out of it. */
 #include "base/json.h"
 #include "save/saver.h"
+#include "store/tables.h"
 #include "world/keeping.h"
+
+static const char ORIGIN[] = "origin", INSTANCE[] = "instance";
 
 /* What an instance's record says. */
 typedef struct {
@@ -14,16 +17,16 @@ static void destroy_noted(noted *note) {
     free(note);
 }
 
-static void archive_instance(tw_archive *archive, const tw_saver *saver, tw_instance *instance,
+static void archive_instance(tw_archive *archive, uint32_t own_rate, tw_instance *instance,
                              noted *note) {
-    uint32_t tick_rate = saver->tick_rate;
+    uint32_t tick_rate = own_rate;
     TW_ARCHIVE_PART (part, archive, 1, true) tw_instance_archive(part, instance);
     tw_keep_text(archive, 2, &note->source);
     TW_ARCHIVE(archive, 3, note->opened);
     TW_ARCHIVE_WITHIN(archive, 4, tick_rate, 1, UINT16_MAX);
     if (tw_archive_reads(archive))
         instance->linger_ticks = tw_ticks_from_microseconds(
-            tw_ticks_to_microseconds(instance->linger_ticks, tick_rate), saver->tick_rate);
+            tw_ticks_to_microseconds(instance->linger_ticks, tick_rate), own_rate);
 }
 
 static void read_instance(tw_archive *archive, void *context) {
@@ -31,7 +34,7 @@ static void read_instance(tw_archive *archive, void *context) {
     tw_realm *realm = saver->realm;
     tw_instance *instance = tw_alloc(1, sizeof *instance);
     noted *note = tw_alloc(1, sizeof *note);
-    archive_instance(archive, saver, instance, note);
+    archive_instance(archive, saver->tick_rate, instance, note);
     if (!tw_archive_require(archive,
                             instance->name && !tw_instance_named(realm, instance->name) &&
                                 !tw_table_get(&saver->instances, instance->number),
@@ -45,18 +48,118 @@ static void read_instance(tw_archive *archive, void *context) {
         realm->tick + TW_MAX(instance->linger_ticks, TW_INSTANCE_FIRST_VISIT_S * saver->tick_rate);
     note->ending = instance->ending;
     tw_instance_add(realm, instance);
+    /* A cluster's nodes give out numbers in blocks, and a backup's clock is just one node's. */
+    if (!realm->roster.shared)
+        realm->last_instance_number = TW_MAX(realm->last_instance_number, instance->number);
     tw_table_put(&saver->instances, instance->number, note);
 }
 
+/* What a map's record of its origin says. */
+typedef struct {
+    char *name;
+    uint64_t rank; /* Higher than those of the maps that were saved before it. */
+    json_t *origin;
+} listed;
+
+typedef TW_VEC(listed) listed_maps;
+
+static void archive_listed(tw_archive *archive, listed *it) {
+    tw_keep_text(archive, 1, &it->name);
+    TW_ARCHIVE_WITHIN(archive, 2, it->rank, 0, INT64_MAX);
+    tw_archive_json(archive, 3, &it->origin);
+}
+
+static void read_listed(tw_archive *archive, void *context) {
+    listed it = {0};
+    archive_listed(archive, &it);
+    tw_vec_push((listed_maps *)context, it);
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    uint64_t left = ((const listed *)a)->rank, right = ((const listed *)b)->rank;
+    return (left > right) - (left < right);
+}
+
+/* Of one map, or of all if that is NULL. */
+static tw_status read_origins(tw_saver *saver, const char *map, tw_error *err) {
+    listed_maps maps = {0};
+    tw_status status = tw_save_read(saver, map, ORIGIN, read_listed, &maps, err);
+    tw_vec_sort(&maps, compare_ranks);
+    TW_EACH (it, &maps) {
+        json_object_set_new(saver->maps, it->name, it->origin ? it->origin : json_null());
+        saver->last_rank = TW_MAX(saver->last_rank, it->rank);
+        free(it->name);
+    }
+    tw_vec_clear(&maps);
+    return status;
+}
+
 tw_status tw_save_read_maps(tw_saver *saver, tw_error *err) {
+    TW_TRY(read_origins(saver, NULL, err));
+    TW_TRY(tw_save_read(saver, "", INSTANCE, read_instance, saver, err));
     saver->last_instance_number = saver->realm->last_instance_number;
-    TW_TRY(tw_save_read_json(saver, "", "maps", &saver->maps, err));
-    return tw_save_read(saver, "", "instance", read_instance, saver, err);
+    return TW_OK;
+}
+
+tw_status tw_save_adopt(tw_saver *saver, const char *map, tw_error *err) {
+    json_object_del(saver->maps, map);
+    TW_TRY(read_origins(saver, map, err));
+    return tw_save_read_ghosts(saver, map, err);
+}
+
+tw_record_id tw_save_instance_id(uint64_t number, uint8_t room[static 8]) {
+    return (tw_record_id){"", INSTANCE, tw_key_of_number(number, room)};
+}
+
+tw_status tw_save_adopt_instance(tw_saver *saver, tw_bytes record, tw_instance **out,
+                                 tw_error *err) {
+    tw_archive archive = tw_archive_reader(record);
+    read_instance(&archive, saver);
+    if (archive.problem)
+        return tw_fail(err, TW_ERR_FORMAT, "the saved data is damaged: %s", archive.problem);
+    *out = saver->realm->instances.items[saver->realm->instances.count - 1];
+    return TW_OK;
+}
+
+/* A record that is damaged is reported by the node that takes its map. */
+static tw_status list_map(void *list, tw_record_id id, tw_bytes value, tw_error *err) {
+    (void)err;
+    tw_archive archive = tw_archive_reader(value);
+    listed it = {0};
+    archive_listed(&archive, &it);
+    if (json_object_get(it.origin, "path"))
+        json_array_append_new(list, json_pack("{s:s, s:O}", "map", id.scope, "origin", it.origin));
+    json_decref(it.origin);
+    free(it.name);
+    return TW_OK;
+}
+
+static tw_status list_instance(void *list, tw_record_id id, tw_bytes value, tw_error *err) {
+    (void)id, (void)err;
+    tw_archive archive = tw_archive_reader(value);
+    tw_instance *instance = tw_alloc(1, sizeof *instance);
+    noted note = {0};
+    archive_instance(&archive, 1, instance, &note);
+    if (instance->name && instance->number)
+        json_array_append_new(list, json_pack("{s:s, s:{s:I, s:s}}", "map", instance->name,
+                                              "origin", "instance", (json_int_t)instance->number,
+                                              "source", note.source));
+    tw_instance_destroy(instance);
+    free(note.source);
+    return TW_OK;
+}
+
+tw_status tw_save_list(tw_database *database, json_t *list, tw_error *err) {
+    TW_TRY(tw_tables_scan(database, NULL, ORIGIN, list_map, list, err));
+    return tw_tables_scan(database, "", INSTANCE, list_instance, list, err);
 }
 
 const char *tw_save_source_of(const tw_saver *saver, const tw_instance *instance) {
-    const noted *note = tw_table_get(&saver->instances, instance->number);
-    return note->opened ? note->source : NULL;
+    return ((const noted *)tw_table_get(&saver->instances, instance->number))->source;
+}
+
+bool tw_save_had_opened(const tw_saver *saver, const tw_instance *instance) {
+    return ((const noted *)tw_table_get(&saver->instances, instance->number))->opened;
 }
 
 /* Returns what it has noted. */
@@ -67,15 +170,17 @@ static noted *write_instance(tw_saver *saver, tw_instance *instance) {
     if (!note) {
         const tw_instance *parent = tw_instance_named(saver->realm, instance->of);
         const noted *parents = parent ? tw_table_get(&saver->instances, parent->number) : NULL;
+        const char *source =
+            parents ? parents->source : tw_roster_find(&saver->realm->roster, instance->of).source;
         note = tw_alloc(1, sizeof *note);
-        note->source = tw_strdup(parents ? parents->source : instance->of);
+        note->source = tw_strdup(source ? source : instance->of);
         tw_table_put(&saver->instances, instance->number, note);
     }
     note->opened = opened;
     note->ending = instance->ending;
     tw_archive archive = tw_save_begin(saver);
-    archive_instance(&archive, saver, instance, note);
-    tw_save_numbered(saver, "", "instance", instance->number, true);
+    archive_instance(&archive, saver->tick_rate, instance, note);
+    tw_save_numbered(saver, "", INSTANCE, instance->number, true);
     return note;
 }
 
@@ -92,7 +197,7 @@ void tw_save_write_instances(tw_saver *saver) {
     for (size_t at = 0; (note = tw_table_next(&saver->instances, &at));) {
         uint64_t number = saver->instances.rows[at - 1].key;
         if (tw_table_get(&going_on, number)) continue;
-        tw_save_numbered(saver, "", "instance", number, false);
+        tw_save_numbered(saver, "", INSTANCE, number, false);
         destroy_noted(note);
     }
     tw_table_clear(&saver->instances);
@@ -102,14 +207,13 @@ void tw_save_write_instances(tw_saver *saver) {
 void tw_save_shelve(tw_saver *saver, tw_instance *instance) {
     destroy_noted(tw_table_get(&saver->instances, instance->number));
     tw_table_remove(&saver->instances, instance->number);
-    tw_table_put_number(&saver->shelved, tw_name_of(instance->name), 1);
+    if (!saver->realm->roster.shared) /* There, its lease keeps its name. */
+        tw_table_put_number(&saver->shelved, tw_name_of(instance->name), 1);
     tw_instance_forget(saver->realm, instance);
 }
 
 void tw_save_write_maps(tw_saver *saver) {
     tw_save_write_instances(saver);
-    if (saver->maps_changed) tw_save_json(saver, "", "maps", saver->maps);
-    saver->maps_changed = false;
     tw_table_clear(&saver->closed);
 }
 
@@ -130,7 +234,11 @@ void tw_save_note_origin(tw_saver *saver, const char *name, const char *path, js
     json_t *origin =
         path ? json_pack("{s:o, s:O*}", "path", tw_json_plain(path), "settings", settings)
              : json_null();
-    saver->maps_changed |= !json_equal(origin, json_object_get(saver->maps, name));
+    if (!json_equal(origin, json_object_get(saver->maps, name))) {
+        tw_archive archive = tw_save_begin(saver);
+        archive_listed(&archive, &(listed){(char *)name, ++saver->last_rank, path ? origin : NULL});
+        tw_save_single(saver, name, ORIGIN, NULL);
+    }
     json_object_set_new(saver->maps, name, origin);
 }
 
@@ -187,7 +295,8 @@ void tw_save_remove_world(tw_saver *saver, tw_world *world, tw_save_ending endin
             saver->worlds.items[kept++] = *saved;
             continue;
         }
-        if (ending == TW_SAVE_KEEP) tw_save_write_world(saver, saved, true);
+        if (ending == TW_SAVE_KEEP || ending == TW_SAVE_HAND_OVER)
+            tw_save_write_world(saver, saved, true);
         tw_vec_clear(&saved->rest);
     }
     saver->worlds.count = kept;
@@ -196,6 +305,9 @@ void tw_save_remove_world(tw_saver *saver, tw_world *world, tw_save_ending endin
         tw_table_put_number(&saver->closed, tw_name_of(name), 1);
     } else if (ending == TW_SAVE_ERASE) {
         tw_commit_drop(saver->commit, name, NULL);
-        saver->maps_changed |= json_object_del(saver->maps, name) == 0;
+    } else if (ending == TW_SAVE_HAND_OVER) {
+        tw_save_write_instances(saver);
     }
+    /* Once a node has let go of a map, others may do anything with it. */
+    if (ending == TW_SAVE_ERASE || saver->realm->roster.shared) json_object_del(saver->maps, name);
 }

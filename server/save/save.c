@@ -12,8 +12,8 @@ tw_status tw_saver_create(tw_realm *realm, tw_store *store, uint32_t tick_rate, 
                         .maps = json_object(),
                         .ghosts = json_object()};
     tw_status status = tw_save_read_realm(saver, err);
-    if (status == TW_OK) status = tw_save_read_maps(saver, err);
     if (!tw_store_is_shared(store)) {
+        if (status == TW_OK) status = tw_save_read_maps(saver, err);
         if (status == TW_OK) status = tw_save_read_stubs(saver, err);
         if (status == TW_OK) status = tw_save_read_ghosts(saver, NULL, err);
     }

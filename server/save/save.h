@@ -10,7 +10,7 @@ typedef struct tw_saver tw_saver;
 
 /* Reads into an empty realm all that is no one map's, and sets its tick to what that would be had
  * it run on until its time. Its instances are then planned, and the caller opens or shelves each
- * that was open.
+ * that was open. From a shared store it reads no map or instance: see tw_save_adopt.
  * After a failure, the realm is fit only to be cleared. Both must outlive the saver. */
 tw_status tw_saver_create(tw_realm *realm, tw_store *store, uint32_t tick_rate, tw_saver **out,
                           tw_error *err);
@@ -38,8 +38,9 @@ tw_status tw_save_add_world(tw_saver *saver, tw_world *world, tw_rules *const *r
 void tw_save_confirm_world(tw_saver *saver, tw_world *world);
 
 typedef enum {
-    TW_SAVE_ABANDON, /* It never came into play, so its records stay as they were. */
-    TW_SAVE_KEEP,    /* They await the next map of its name. */
+    TW_SAVE_ABANDON,   /* It never came into play, so its records stay as they were. */
+    TW_SAVE_KEEP,      /* They await the next map of its name. */
+    TW_SAVE_HAND_OVER, /* They await another node. An instance is then to be shelved. */
     TW_SAVE_ERASE,
 } tw_save_ending;
 
@@ -54,8 +55,21 @@ void tw_save_note_origin(tw_saver *saver, const char *name, const char *path, js
  * object of the `path` and any `settings` noted above. The caller owns it. */
 json_t *tw_save_maps(const tw_saver *saver);
 
-/* The map, itself no instance, that a saved instance is a copy of; NULL if it had yet to open. */
+/* Of an instance that has a record: the map, itself no instance, that it is a copy of; and whether
+ * it had opened. */
 const char *tw_save_source_of(const tw_saver *saver, const tw_instance *instance);
+bool tw_save_had_opened(const tw_saver *saver, const tw_instance *instance);
+
+/* For a node, just before it opens a map or an instance that it has taken: the first reads what a
+ * lone server reads of every map as it starts. The second plans an instance, from the record that
+ * the third names. */
+tw_status tw_save_adopt(tw_saver *saver, const char *map, tw_error *err);
+tw_status tw_save_adopt_instance(tw_saver *saver, tw_bytes record, tw_instance **out,
+                                 tw_error *err);
+tw_record_id tw_save_instance_id(uint64_t number, uint8_t room[static 8]);
+
+/* Appends an object of `map` and `origin` for each saved instance, and each map from map.load. */
+tw_status tw_save_list(tw_database *database, json_t *list, tw_error *err);
 
 /* Takes an instance that cannot open out of the realm, and keeps its records for the next start. */
 void tw_save_shelve(tw_saver *saver, tw_instance *instance);

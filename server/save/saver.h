@@ -37,7 +37,7 @@ struct tw_saver {
 
     /* maps.c */
     json_t *maps; /* By name, each that has records: how it was loaded, or null. */
-    bool maps_changed;
+    uint64_t last_rank;
     tw_table instances; /* By number. */
     uint64_t last_instance_number;
     tw_table shelved; /* Its keys are the tw_names of instances that could not be opened again. */

@@ -21,5 +21,17 @@ TEST(test_pace_slips_after_a_long_stall) {
     assert_int_equal(pace.missed, 200);
 }
 
-RUN_TESTS(cmocka_unit_test(test_pace_does_not_drift_however_late_each_tick_is),
+TEST(test_pace_that_keeps_time_catches_up_and_is_steered_gently) {
+    tw_pace pace = {.rate = 20, .keeps_time = true};
+    int taken = 0;
+    for (; tw_pace_due_ns(&pace) < 10 * SECOND; taken++) tw_pace_take(&pace, 10 * SECOND);
+    assert_int_equal(taken, 200);
+    tw_pace_steer(&pace, 10 * SECOND - 7);
+    assert_int_equal(tw_pace_due_ns(&pace), 10 * SECOND - 7);
+    tw_pace_steer(&pace, 3600 * SECOND);
+    assert_in_range(tw_pace_due_ns(&pace), 10 * SECOND, 10 * SECOND + SECOND / 100);
+}
+
+RUN_TESTS(cmocka_unit_test(test_pace_that_keeps_time_catches_up_and_is_steered_gently),
+          cmocka_unit_test(test_pace_does_not_drift_however_late_each_tick_is),
           cmocka_unit_test(test_pace_slips_after_a_long_stall))
