@@ -117,6 +117,8 @@ static tw_status run_set(void *context, const json_t *params, json_t **result, t
     }
     if (tw_rpc_has(params, "speed")) {
         tw_entity_set_speed(world, entity, tw_api_speed(world, params, 0));
+        entity->march_speed = tw_api_march_speed(params);
+        tw_unsaved_note_change(world, entity);
         tw_quirks_review(world, entity, TW_QUIRK_SPEED);
     }
     return TW_OK;

@@ -1,12 +1,20 @@
 #include "api/prefab_methods.h"
 
 #include "world/fog/fog.h"
+#include "world/march/march.h"
 #include "world/units.h"
+
+#include <math.h>
 
 int32_t tw_api_speed(const tw_world *world, const json_t *params, int32_t absent) {
     if (!tw_rpc_has(params, "speed")) return absent;
     return tw_units_of_speed(&world->map->grid, world->config.tick_rate,
                              tw_rpc_number(params, "speed", 0));
+}
+
+uint32_t tw_api_march_speed(const json_t *params) {
+    double speed = tw_rpc_number(params, "speed", 0);
+    return (uint32_t)fmax(round(speed * TW_MARCH_SPEED_SCALE), speed > 0);
 }
 
 static int32_t side(const json_t *params, const char *name, int32_t absent) {
@@ -36,6 +44,7 @@ static tw_status read_prefab(const tw_world *world, const json_t *params, tw_pre
                         .size = {side(params, "width", config->player_size.x),
                                  side(params, "height", config->player_size.y)},
                         .speed = tw_api_speed(world, params, player ? config->player_speed : 0),
+                        .march_speed = tw_api_march_speed(params),
                         .hidden = tw_rpc_flag(params, "hidden", false),
                         .fleeting = !player && !tw_rpc_flag(params, "lasting", true),
                         .fields = json_object_get(params, "fields"),

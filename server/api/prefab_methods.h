@@ -15,3 +15,6 @@ tw_status tw_api_vary_prefab(const tw_world *world, const char *kind, const json
 
 /* In units a tick, from the checked parameter `speed`. */
 int32_t tw_api_speed(const tw_world *world, const json_t *params, int32_t absent);
+
+/* The same for tw_entity.march_speed, or 0 if there is none. */
+uint32_t tw_api_march_speed(const json_t *params);

@@ -113,6 +113,7 @@ tw_status tw_entity_spawn(tw_world *world, const tw_entity_def *def, tw_entity *
                                           (def->hidden ? TW_STATUS_HIDDEN : 0)),
                       .lasting = !def->fleeting,
                       .withdrawn = def->withdrawn,
+                      .march_speed = def->march_speed,
                       .sight_steps = def->sight_steps,
                       .landmark = def->landmark,
                       .is_public = def->is_public,

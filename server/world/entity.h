@@ -63,6 +63,7 @@ struct tw_entity {
     tw_guild_id guild;
     tw_player_id owner;
     int32_t health, max_health; /* Both 0 if it cannot be hurt. */
+    uint32_t march_speed;       /* As in an errand, which is finer than a body's. It may be 0. */
     int16_t sight_steps;        /* Under fog, how far it sees. With 0, it sees nothing. */
     bool landmark;              /* It is named in its chunk's summary. */
     bool is_public;             /* Fog does not cover it. */
@@ -84,6 +85,7 @@ typedef struct {
     const char *name, *kind; /* Copied. NULL means "". */
     tw_point position, size, heading;
     int32_t speed;
+    uint32_t march_speed;
     tw_guild_id guild;
     tw_player_id owner;
     bool fixed, hidden;

@@ -57,6 +57,8 @@ static void archive_core(tw_archive *archive, const tw_keeping *keeping, tw_enti
     TW_ARCHIVE(archive, 14, entity->landmark);
     TW_ARCHIVE(archive, 15, entity->is_public);
     if (tw_keeping_is_exact(keeping)) TW_ARCHIVE(archive, 16, entity->withdrawn);
+    TW_ARCHIVE_WITHIN(archive, 17, entity->march_speed, 0,
+                      (int64_t)TW_MARCH_MAX_SPEED * TW_MARCH_SPEED_SCALE);
 }
 
 /* NULL if there was a problem. */

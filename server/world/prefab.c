@@ -11,6 +11,7 @@ static tw_entity_def def_of(const tw_prefab *prefab, const tw_placement *placeme
                          .size = prefab->size,
                          .heading = placement->heading,
                          .speed = prefab->speed,
+                         .march_speed = prefab->march_speed,
                          .guild = placement->guild,
                          .owner = placement->owner,
                          .fixed = prefab->fixed,

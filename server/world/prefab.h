@@ -11,6 +11,7 @@ typedef struct {
     tw_definition head; /* Its text is the entity's kind. */
     tw_point size;
     int32_t speed;
+    uint32_t march_speed;
     bool fixed, hidden;
     bool fleeting;        /* Its entities are not saved. */
     const json_t *fields; /* May be NULL. */
