@@ -2,13 +2,9 @@
  * TW_TEST_TICKS and TW_TEST_SEEDS lengthen the runs; see tests/long/checkpoints.py. */
 #include "app/checkpoint.h"
 #include "app/recording/checks.h"
-#include "support/monkey.h"
+#include "support/frontier.h"
 #include "support/test.h"
-
-static uint64_t setting(const char *name, uint64_t usual) {
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : usual;
-}
+#include "world/march/march.h"
 
 static tw_bytes checkpoint(test_monkey *monkey, tw_buffer *room) {
     room->count = 0;
@@ -82,7 +78,9 @@ static tally compare(test_scene scene, uint64_t seed, uint64_t ticks, uint32_t m
         if (tw_random_below(&random, 2 * mean_gap) == 0) replace(&broken, &seen);
     }
     require_alike(straight, broken, "after");
-    require(tw_monsters_count(straight->game.realm.worlds.items[0]).attacks, "nobody fought");
+    const tw_world *first = straight->game.realm.worlds.items[0];
+    require(scene == TEST_FRONTIER ? tw_marches_work(first) : tw_monsters_count(first).attacks,
+            "nobody marched or fought");
     print_message("%d ticks, %d restores\n", (int)ticks, seen.restores);
     tw_checker_clear(&checkers[0]);
     tw_checker_clear(&checkers[1]);
@@ -93,14 +91,15 @@ static tally compare(test_scene scene, uint64_t seed, uint64_t ticks, uint32_t m
 }
 
 TEST(test_checkpoint_of_the_castle_at_war_runs_on_alike) {
-    for (uint64_t seed = 0; seed < setting("TW_TEST_SEEDS", 1); seed++)
-        assert_true(compare(TEST_CASTLE, seed, setting("TW_TEST_TICKS", 300), 60).restores > 1);
+    for (uint64_t seed = 0; seed < test_setting("TW_TEST_SEEDS", 1); seed++)
+        assert_true(compare(TEST_CASTLE, seed, test_setting("TW_TEST_TICKS", 300), 60).restores >
+                    1);
 }
 
 TEST(test_checkpoint_of_every_module_and_gait_runs_on_alike) {
     tally all = {0};
-    for (uint64_t seed = 0; seed < setting("TW_TEST_SEEDS", 4); seed++) {
-        tally seen = compare(TEST_MEDLEY, seed, setting("TW_TEST_TICKS", 300), 15);
+    for (uint64_t seed = 0; seed < test_setting("TW_TEST_SEEDS", 4); seed++) {
+        tally seen = compare(TEST_MEDLEY, seed, test_setting("TW_TEST_TICKS", 300), 15);
         all.trips += seen.trips;
         all.instances += seen.instances;
         all.waiting_hooks += seen.waiting_hooks;
@@ -108,7 +107,12 @@ TEST(test_checkpoint_of_every_module_and_gait_runs_on_alike) {
     assert_true(all.trips);
     assert_true(all.instances);
     assert_true(all.waiting_hooks);
-    test_monkey_require_coverage();
+    test_monkey_require_coverage(TEST_MEDLEY);
+}
+
+TEST(test_checkpoint_of_marches_land_and_fog_runs_on_alike) {
+    for (uint64_t seed = 0; seed < test_setting("TW_TEST_SEEDS", TEST_FRONTIER_GRIDS); seed++)
+        assert_true(compare(TEST_FRONTIER, seed, test_setting("TW_TEST_TICKS", 150), 20).restores);
 }
 
 static test_monkey *played(uint64_t seed, int ticks) {
@@ -129,7 +133,7 @@ TEST(test_checkpoint_that_is_damaged_is_refused_or_runs) {
     assert_non_null(strstr(err.message, "damaged"));
     int refused = 0, ran = 0;
     tw_random random = {1};
-    for (uint64_t left = setting("TW_TEST_DAMAGES", 60); left; left--) {
+    for (uint64_t left = test_setting("TW_TEST_DAMAGES", 60); left; left--) {
         uint8_t *byte = &room.items[tw_random_below(&random, (uint32_t)room.count)], was = *byte;
         *byte ^= (uint8_t)(1 << tw_random_below(&random, 8));
         test_monkey *damaged = restore(monkey, bytes, &err);
@@ -147,5 +151,5 @@ TEST(test_checkpoint_that_is_damaged_is_refused_or_runs) {
 
 RUN_TESTS(cmocka_unit_test(test_checkpoint_of_the_castle_at_war_runs_on_alike),
           cmocka_unit_test(test_checkpoint_of_every_module_and_gait_runs_on_alike),
-
+          cmocka_unit_test(test_checkpoint_of_marches_land_and_fog_runs_on_alike),
           cmocka_unit_test(test_checkpoint_that_is_damaged_is_refused_or_runs))

@@ -206,6 +206,23 @@ TEST(the_rules_give_and_take_a_free_camera) {
     stage_destroy(stage);
 }
 
+TEST(a_camera_that_was_sent_before_the_rules_moved_it_does_not_undo_that) {
+    test_stage *stage = open_field(commanding(), 0);
+    test_seat *seat = stage_join(stage, 0, 0);
+    const tw_client_state *status = tw_client_status(seat->client);
+    tw_point far = test_centre(90, 90), near = test_centre(9, 9);
+    stage_step(stage);
+    uint32_t puts = status->camera_puts;
+    look(seat, near, 0, true);
+    tw_camera_put(stage->world, seat->avatar, &far);
+    look(seat, near, 0, true);
+    steps(stage, RATE);
+    assert_int_equal(status->camera_puts, puts + 1);
+    assert_point(status->camera, far.x, far.y);
+    assert_false(status->zoomed_out);
+    stage_destroy(stage);
+}
+
 /* 0 if a wall is there. */
 static tw_entity_id spawn(tw_world *world, tw_entity_def def) {
     tw_entity *entity;
@@ -352,5 +369,6 @@ RUN_TESTS(cmocka_unit_test(a_commander_is_nowhere_and_takes_no_input),
           cmocka_unit_test(no_way_of_moving_a_camera_brings_more_terrain_than_its_speed_allows),
           cmocka_unit_test(panning_within_a_chunk_costs_a_frame_a_second),
           cmocka_unit_test(the_rules_give_and_take_a_free_camera),
+          cmocka_unit_test(a_camera_that_was_sent_before_the_rules_moved_it_does_not_undo_that),
           cmocka_unit_test(a_player_always_knows_all_that_it_owns),
           cmocka_unit_test(an_order_is_only_for_what_one_owns_and_at_what_one_sees))

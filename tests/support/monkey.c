@@ -4,9 +4,12 @@
 #include "base/varint.h"
 #include "realm/travel.h"
 #include "support/files.h"
+#include "support/frontier.h"
 #include "support/test.h"
 
-enum { SIDE = 40, SEATS = 24 };
+#include <inttypes.h>
+
+enum { SIDE = 40, MAX_CALLS = 64, TICKS_PER_RELOAD = 100 };
 
 static const char rules[] =
     "local state = tw.state\n"
@@ -43,8 +46,7 @@ static const char rules[] =
     "end\n"
     "function tw.messages.enlist(e) if e.player % 5 == 0 then tw.player.kick(e.player) end end\n";
 
-/* `$e` is an entity, `$p` a player, `$x` a coordinate, `$c` a cell's, and `$n` from 0 to 2. */
-static const char *const calls[][2] = {
+static const test_call medley_calls[] = {
     {"entity.spawn", "'kind': 'rat', 'x': $x, 'y': $x"},
     {"entity.spawn", "'kind': 'cart', 'x': $x, 'y': $x, 'dx': 1, 'owner': $p"},
     {"entity.spawn", "'kind': 'aura', 'x': $x, 'y': $x, 'dy': -1, 'with': {'hidden': true}"},
@@ -105,13 +107,28 @@ static const char *const calls[][2] = {
     {"instance.destroy", "'name': 'i0'"},
     {"player.move", "'id': $p, 'to': 'i$n'"},
     {"player.move", "'id': $p, 'to': 'crypt', 'x': $x, 'y': $x"},
+    {0},
 };
 
-static bool succeeded[TW_COUNT(calls)];
+static bool succeeded[TEST_FRONTIER + 1][MAX_CALLS];
 
-void test_monkey_require_coverage(void) {
-    for (size_t i = 0; i < TW_COUNT(calls); i++)
-        require(succeeded[i], "%s {%s} never succeeded", calls[i][0], calls[i][1]);
+static const test_call *calls_of(test_scene scene, uint32_t *count) {
+    const test_call *calls = scene == TEST_FRONTIER ? test_frontier_calls : medley_calls;
+    for (*count = 0; calls[*count].method;) ++*count;
+    assert_true(*count <= MAX_CALLS);
+    return calls;
+}
+
+void test_monkey_require_coverage(test_scene scene) {
+    uint32_t count;
+    const test_call *calls = calls_of(scene, &count);
+    for (size_t i = 0; i < count; i++)
+        require(succeeded[scene][i], "%s {%s} never succeeded", calls[i].method, calls[i].members);
+}
+
+uint64_t test_setting(const char *name, uint64_t usual) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : usual;
 }
 
 /* A broken wall runs across the middle. The portal is beside the spawn. */
@@ -160,6 +177,8 @@ test_monkey *test_monkey_create(test_scene scene, uint64_t seed) {
     set(monkey, TW_KEY_SEED, "7");
     if (scene == TEST_MEDLEY)
         set_medley(monkey);
+    else if (scene == TEST_FRONTIER)
+        test_frontier_configure(&monkey->config, seed);
     else
         set(monkey, TW_KEY_MAPS, "maps/castle/castle.tmx");
     tw_game_init(&monkey->game, &monkey->config, 1799999995000);
@@ -173,8 +192,15 @@ void test_monkey_destroy(test_monkey *monkey) {
     free(monkey);
 }
 
-static unsigned long long any_entity(const tw_world *world, tw_random *random) {
+tw_entity_id test_monkey_any_entity(const tw_world *world, tw_random *random) {
     return world->entities.items[tw_random_below(random, (uint32_t)world->entities.count)].id;
+}
+
+static tw_entity_id any_marcher(const tw_world *world, tw_random *random) {
+    size_t count = world->entities.count, at = tw_random_below(random, (uint32_t)count);
+    for (size_t left = count; left && !world->entities.items[at].march; left--)
+        at = (at + 1) % count;
+    return world->entities.items[at].id;
 }
 
 static void fill_in(const char *pattern, const tw_realm *realm, const tw_world *world,
@@ -184,7 +210,9 @@ static void fill_in(const char *pattern, const tw_realm *realm, const tw_world *
         if (*pattern != '$')
             tw_text_format(out, left, "%c", *pattern == '\'' ? '"' : *pattern);
         else if (*++pattern == 'e')
-            tw_text_format(out, left, "%llu", any_entity(world, random));
+            tw_text_format(out, left, "%" PRIu64, test_monkey_any_entity(world, random));
+        else if (*pattern == 'm')
+            tw_text_format(out, left, "%" PRIu64, any_marcher(world, random));
         else if (*pattern == 'p')
             tw_text_format(out, left, "%u", 1 + tw_random_below(random, realm->last_player_id));
         else if (*pattern == 'n')
@@ -269,6 +297,7 @@ static void walk(tw_game *game, const tw_player *player, tw_random *random) {
 static void play(test_monkey *monkey, tw_player *player, tw_random *random) {
     tw_game *game = &monkey->game;
     tw_seat seat = player->avatar->seat;
+    if (monkey->scene == TEST_FRONTIER) test_frontier_play(game, player, random);
     uint32_t roll = tw_random_below(random, 400);
     if (roll < 100)
         fight(game, player, random);
@@ -290,7 +319,7 @@ static void play(test_monkey *monkey, tw_player *player, tw_random *random) {
 /* Puts a player beside something that can be fought. */
 static void throw_in(tw_game *game, tw_random *random) {
     tw_world *world = game->realm.worlds.items[0];
-    const tw_entity *foe = tw_entity_get(world, any_entity(world, random));
+    const tw_entity *foe = tw_entity_get(world, test_monkey_any_entity(world, random));
     if (!foe || !foe->health || foe->avatar || !world->avatars.count) return;
     tw_entity *body = tw_avatar_entity(
         world, world->avatars.items[tw_random_below(random, (uint32_t)world->avatars.count)]);
@@ -303,7 +332,7 @@ void test_monkey_meddle(test_monkey *monkey) {
     tw_game *game = &monkey->game;
     const tw_realm *realm = &game->realm;
     tw_random random = {tw_mix(tw_mix(monkey->seed) + realm->tick)};
-    for (uint32_t index = 0; index < SEATS; index++) {
+    for (uint32_t index = 0; index < TEST_MONKEY_SEATS; index++) {
         tw_player *player = index < realm->seats.count ? realm->seats.items[index] : NULL;
         if (player)
             play(monkey, player, &random);
@@ -311,20 +340,29 @@ void test_monkey_meddle(test_monkey *monkey) {
             join(monkey, index, &random);
     }
     if (monkey->scene == TEST_CASTLE && tw_random_below(&random, 2)) throw_in(game, &random);
-    for (int left = monkey->scene == TEST_MEDLEY ? 4 : 0; left; left--) {
-        size_t which = tw_random_below(&random, TW_COUNT(calls));
+    if (monkey->scene == TEST_FRONTIER && tw_random_below(&random, TICKS_PER_RELOAD) == 0)
+        test_frontier_reload(game);
+    uint32_t count;
+    const test_call *calls = calls_of(monkey->scene, &count);
+    for (int left = monkey->scene == TEST_CASTLE ? 0 : 4; left; left--) {
+        size_t which = tw_random_below(&random, count);
         const tw_world *world =
             realm->worlds.items[tw_random_below(&random, (uint32_t)realm->worlds.count)];
-        succeeded[which] |= call(game, world, calls[which][0], calls[which][1], &random);
+        succeeded[monkey->scene][which] |=
+            call(game, world, calls[which].method, calls[which].members, &random);
     }
 }
 
-void test_monkey_step(test_monkey *monkey) {
+tw_batch *test_monkey_run(test_monkey *monkey) {
     tw_realm *realm = &monkey->game.realm;
     tw_batch *batch = tw_batch_create(realm->tick + 1, 0, 0);
     tw_game_step(&monkey->game, realm->time_ms + 50, batch);
-    tw_batch_release(batch);
     realm->dismissals.count = 0;
+    return batch;
+}
+
+void test_monkey_step(test_monkey *monkey) {
+    tw_batch_release(test_monkey_run(monkey));
 }
 
 typedef struct {

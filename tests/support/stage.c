@@ -275,7 +275,7 @@ static void require_terrain(const tw_world *world, const tw_mirror_channel *chan
                             tw_sheet_mask(&channel->ground.sheet, i), sizeof(tw_mask));
     uint32_t *gids = tw_alloc(tw_rect_area(chunk->cells), sizeof *gids);
     for (size_t layer = 0; layer < world->map->layers.count; layer++) {
-
+        if (!world->map->layers.items[layer].tiles) continue;
         tw_tiles_read(world->map->layers.items[layer].tiles, chunk->cells, gids);
         for (uint32_t i = 0; i < tw_rect_area(chunk->cells); i++) {
             tw_point cell = tw_rect_cell(chunk->cells, i);

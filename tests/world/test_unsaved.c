@@ -81,8 +81,8 @@ static int save(tw_world *world, tw_table *records) {
 
 TEST(test_unsaved_misses_no_change_to_an_entity) {
     int moved = 0;
-    for (uint64_t seed = 0; seed < 4; seed++) {
-        test_monkey *monkey = test_monkey_create(TEST_MEDLEY, seed);
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        test_monkey *monkey = test_monkey_create(seed < 4 ? TEST_MEDLEY : TEST_FRONTIER, seed);
         tw_world *world = monkey->game.realm.worlds.items[0];
         tw_table records = {0};
         save(world, &records);
