@@ -37,7 +37,7 @@ static tw_status read_needs(const tw_caller *caller, const tw_world *world, cons
     const tw_prefab *prefab = tw_catalog_find(&world->catalog, TW_PREFABS, kind, err);
     if (!prefab) return TW_ERR_ARGUMENT;
     if (!prefab->building.occupies)
-        return tw_fail(err, TW_ERR_ARGUMENT, "a %s is no building: its prefab has no `footprint`",
+        return tw_fail(err, TW_ERR_ARGUMENT, "\"%s\" is no building: its prefab has no `footprint`",
                        kind);
     out->steps = prefab->building.steps;
     return TW_OK;
