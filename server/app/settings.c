@@ -4,6 +4,7 @@
 #include "net/net.h"
 
 #include <strings.h>
+#include <xxhash.h>
 
 enum {
     INPUT_LEAD_S = 1,
@@ -87,9 +88,10 @@ tw_world_config tw_settings_world(const tw_config *config, const tw_grid *grid) 
     int32_t chunk_blocks =
         tw_units_of_distance(grid, tw_config_number(config, TW_KEY_CHUNK_SIZE)) / TW_BLOCK_UNITS;
     uint32_t rate = tw_config_count(config, TW_KEY_TICK_RATE);
+    const char *id_key = tw_config_text(config, TW_KEY_ID_KEY);
     return (tw_world_config){
         .seed = tw_config_count(config, TW_KEY_SEED),
-
+        .id_key = XXH3_64bits(id_key, strlen(id_key)),
         .chunk_size = tw_clamp(chunk_blocks, TW_CHUNK_MIN_SIZE, TW_CHUNK_MAX_SIZE),
         .view_radius = (int32_t)tw_config_count(config, TW_KEY_VIEW_RADIUS),
         .view_margin = tw_units_of_distance(grid, tw_config_number(config, TW_KEY_VIEW_MARGIN)),

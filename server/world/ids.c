@@ -2,6 +2,8 @@
 
 #include "world/world.h"
 
+#include <openssl/sha.h>
+
 /* The keys of tw_world.born are audiences; or under fog, this and the hashes of a tick's births. */
 #define BIRTH_TICK ((uint64_t)1 << 32)
 #define A_BIRTH ((uint64_t)1 << 62)
@@ -26,8 +28,8 @@ static void forget_earlier_births(tw_world *world) {
 }
 
 /* Under fog any count would take in entities that some viewer has not seen. So an id is a hash of
- * the entity's own birth, and only those born alike on one tick are counted. A hash can be tried
- * against guesses, so where an entity was born is part of it only if it stays there. */
+ * the entity's own birth, and only those born alike on one tick are counted. Where it was born
+ * is part of that only if it stays there. */
 static uint64_t birth_of(const tw_world *world, const tw_entity *made) {
     tw_point place = made->status & TW_STATUS_FIXED ? made->body.position : (tw_point){0};
     const uint64_t facts[] = {world->tick,
@@ -41,6 +43,16 @@ static uint64_t birth_of(const tw_world *world, const tw_entity *made) {
     return A_BIRTH | hash % A_BIRTH;
 }
 
+/* A player knows all about its own entities' births, so a mix that can be undone would give away
+ * the key. */
+static uint64_t scramble(const tw_world *world, uint64_t number) {
+    const uint64_t words[] = {world->config.id_key, world->config.seed, number};
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    tw_allocated(SHA256((const uint8_t *)words, sizeof words, digest));
+    memcpy(&number, digest, sizeof number);
+    return number;
+}
+
 /* Entities that start in plain view are counted. The rest get ids of another kind, counted among
  * their like and then scrambled. */
 tw_entity_id tw_ids_next(tw_world *world, const tw_entity *made, tw_audience audience) {
@@ -50,7 +62,7 @@ tw_entity_id tw_ids_next(tw_world *world, const tw_entity *made, tw_audience aud
     const uint64_t unseen = TW_FIRST_UNSEEN_ID, key = fog ? birth_of(world, made) : audience;
     for (;;) {
         uint64_t nth = (fog ? key : key << 32) ^ count_one(world, key);
-        tw_entity_id id = unseen | tw_mix(tw_mix(world->config.seed) ^ nth) % unseen;
+        tw_entity_id id = unseen | scramble(world, nth) % unseen;
         if (!tw_entity_get(world, id)) return id;
     }
 }

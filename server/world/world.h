@@ -18,6 +18,7 @@ enum { TW_CHUNK_MIN_SIZE = TW_BODY_MAX_SIZE / 2 / TW_BLOCK_UNITS, TW_VIEW_MAX_RA
 
 typedef struct {
     uint64_t seed;
+    uint64_t id_key;      /* Whoever knows it can test guesses against scrambled ids. */
     tw_physics physics;   /* Its grid is taken from the map. */
     int32_t chunk_size;   /* In blocks. */
     int32_t view_radius;  /* In chunks. */
