@@ -154,7 +154,8 @@ static tw_status take_redirect(tw_tether *tether, const Tileward__Redirect *redi
     replace(&tether->address, address);
     if (*redirect->ticket)
         add_paper(tether, (tw_tether_paper){TW_PAPER_PASS, tw_strdup(redirect->ticket)});
-    if (tether->inside) tether->gap_from_us = now_us;
+    if (tether->inside)
+        tether->gap_from_us = now_us - TW_MIN(now_us, (uint64_t)redirect->waited_ms * US_PER_MS);
     return TW_OK;
 }
 
