@@ -114,6 +114,8 @@ tw_status tw_march_start(tw_world *world, tw_entity *entity, const tw_march_orde
         errand.speed = scale_speed(order->speed);
     else if (entity->march)
         errand.speed = entity->march->errand.speed;
+    else if (entity->march_speed)
+        errand.speed = entity->march_speed;
     else
         errand.speed = scale_speed(tw_units_to_tiles(
             &world->map->grid, (double)entity->body.speed * world->config.tick_rate));
