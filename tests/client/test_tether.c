@@ -1,14 +1,14 @@
 /* How the installed interface follows a cluster, against servers that are played by the test. */
 #include "base/random.h"
 #include "base/text.h"
-#include "c/include/tileward.h"
+#include "c/facade.h"
 #include "support/test.h"
 #include "wire.h"
 
 #define REASON(name) TILEWARD__REASON__REASON_##name
 #define SECOND UINT64_C(1000000)
 
-enum { NODES = 3, GRACE_S = 20, FRAME_US = 50 * 1000 };
+enum { NODES = 3, GRACE_S = 20, WAITED_MS = 70, FRAME_US = 50 * 1000 };
 
 static Tileward__Node nodes[NODES] = {
     {PROTOBUF_C_MESSAGE_INIT(&tileward__node__descriptor), "a:1", "wss://a"},
@@ -98,6 +98,7 @@ static bool redirect(trip *self, size_t node, const char *pass) {
     Tileward__Redirect body = TILEWARD__REDIRECT__INIT;
     body.node = &nodes[node];
     body.ticket = (char *)pass;
+    body.waited_ms = WAITED_MS;
     return dismiss(self, REASON(REDIRECTED), &body);
 }
 
@@ -130,6 +131,29 @@ TEST(a_redirect_is_followed_at_once_with_its_ticket_and_the_terrain) {
     assert_true(dismiss(&self, REASON(UNAUTHORIZED), NULL));
     assert_at(&self, "b:1", "//key");
     assert_false(dismiss(&self, REASON(UNAUTHORIZED), NULL));
+    tileward_destroy(self.client);
+}
+
+TEST(a_handoff_is_timed_from_the_portal_and_a_failover_from_the_last_frame) {
+    trip self = set_out("a:1", NULL);
+    const tw_tether_tally *tally = &tw_client_tether(self.client->inner)->tally;
+    redirect(&self, 1, "pass");
+    let_in(&self, "key", NODES);
+    self.now_us += SECOND;
+    redirect(&self, 2, "pass");
+    self.now_us += FRAME_US;
+    let_in(&self, "key", NODES);
+    tw_tether_tally expected = {
+        .redirects = 2, .handoffs = 1, .gap_us = WAITED_MS * 1000 + FRAME_US};
+    assert_memory_equal(tally, &expected, sizeof expected);
+
+    expected.gap_us = keep_silent(&self);
+    reconnect(&self);
+    redirect(&self, 1, "pass");
+    let_in(&self, "key", NODES);
+    expected.redirects++;
+    expected.resumes = expected.failovers = 1;
+    assert_memory_equal(tally, &expected, sizeof expected);
     tileward_destroy(self.client);
 }
 
@@ -257,6 +281,7 @@ TEST(a_client_is_back_soon_after_its_map_and_not_in_step_with_others) {
 
 RUN_TESTS(
     cmocka_unit_test(a_redirect_is_followed_at_once_with_its_ticket_and_the_terrain),
+    cmocka_unit_test(a_handoff_is_timed_from_the_portal_and_a_failover_from_the_last_frame),
     cmocka_unit_test(a_key_counts_only_if_its_login_may_have_been_made),
     cmocka_unit_test(each_given_address_is_tried_once),
     cmocka_unit_test(a_loop_of_redirects_slows_down_and_ends),
