@@ -17,6 +17,8 @@ RUN --mount=type=bind,from=build,source=/src/build,target=/build \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/*
 COPY --chmod=644 docker/tileward.json /etc/tileward/
+# A large world misses the cache a lot, and huge pages make each miss cheaper.
+ENV GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 USER 740:740
 WORKDIR /var/lib/tileward
 VOLUME /var/lib/tileward
