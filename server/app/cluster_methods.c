@@ -130,7 +130,7 @@ static tw_status check_heir(const tw_node *node, const tw_lease *lease, tw_error
     return tw_fail(err, TW_ERR_BLOCKED, "node %s cannot take map %s: it %s", node->name, lease->map,
                    node->draining ? "is draining"
                    : node->silent ? "has gone silent"
-                                  : "has no such map, or cannot open it");
+                                  : "has not read that map, or cannot open it");
 }
 
 static tw_status run_move(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -226,6 +226,35 @@ tw_status tw_node_load_map(tw_server *server, const char *path, const char *name
     if (status == TW_OK) return add_map(server, job.volume, out, err);
     tw_volume_destroy(job.volume);
     return status;
+}
+
+static void on_dropped(void *context, tw_status status, int64_t dropped, const tw_error *err) {
+    struct tw_loading *loading = &((struct tw_station *)context)->loading;
+    if (status != TW_OK)
+        loading->status = tw_fail(&loading->failure, status, "%s", err->message);
+    else if (!dropped)
+        loading->status = tw_fail(&loading->failure, TW_ERR_BLOCKED, "a node has just taken it");
+    loading->is_dropped = true;
+}
+
+static bool has_dropped(const tw_server *server) {
+    return server->station->loading.is_dropped;
+}
+
+tw_status tw_node_drop_orphan(tw_server *server, const tw_lease *lease, bool forget,
+                              tw_error *err) {
+    struct tw_station *station = server->station;
+    if (lease->instance && !forget)
+        return tw_fail(err, TW_ERR_UNSUPPORTED, "%s is an instance; to erase it, add forget=true",
+                       lease->map);
+    station->loading = (struct tw_loading){0};
+    tw_cluster_run(station->cluster, TW_ERRAND_DROP,
+                   json_pack("{s:s, s:b}", "map", lease->map, "forget", forget), on_dropped,
+                   station);
+    tw_server_tick_until(server, has_dropped, PATIENCE_NS);
+    if (!station->loading.is_dropped) return tw_fail(err, TW_ERR_SYSTEM, "the database is silent");
+    *err = station->loading.failure;
+    return station->loading.status;
 }
 
 const tw_method tw_cluster_methods[] = {

@@ -63,15 +63,16 @@ void tw_volume_destroy(tw_volume *volume) {
 }
 
 static tw_volume **place_of(const tw_library *library, const char *name) {
-    TW_EACH (volume, &library->volumes)
-        if (strcmp((*volume)->name, name) == 0) return volume;
-    return NULL;
+    uint32_t place = tw_table_get_number(&library->places, tw_name_of(name));
+    return place ? &library->volumes.items[place - 1] : NULL;
 }
 
 void tw_library_add(tw_library *library, tw_volume *volume) {
     tw_volume **place = place_of(library, volume->name);
     if (!place) {
         tw_vec_push(&library->volumes, volume);
+        tw_table_put_number(&library->places, tw_name_of(volume->name),
+                            (uint32_t)library->volumes.count);
         return;
     }
     tw_volume_destroy(*place);
@@ -121,6 +122,7 @@ void tw_library_clear(tw_library *library) {
     if (library->reading) tw_volume_destroy(finish_reading(library));
     TW_EACH (volume, &library->volumes) tw_volume_destroy(*volume);
     tw_vec_clear(&library->volumes);
+    tw_table_clear(&library->places);
     tw_vec_clear(&library->worlds);
     json_decref(library->paths);
 }
@@ -182,17 +184,18 @@ static void shelve(tw_library *library, tw_volume *volume) {
 
 /* One that map.load has just read may have no lease yet. */
 static bool drop_unloaded(tw_library *library, const tw_directory *directory) {
-    size_t kept = 0, count = library->volumes.count;
-    TW_EACH (each, &library->volumes) {
-        tw_volume *volume = *each;
+    size_t count = library->volumes.count;
+    library->volumes.count = 0;
+    tw_table_clear(&library->places);
+    for (size_t i = 0; i < count; i++) {
+        tw_volume *volume = library->volumes.items[i];
         if (!volume->origin || tw_directory_lease(directory, volume->name) ||
             uv_hrtime() - volume->read_ns < READ_AGAIN_NS)
-            library->volumes.items[kept++] = volume;
+            tw_library_add(library, volume);
         else
             tw_volume_destroy(volume);
     }
-    library->volumes.count = kept;
-    return kept < count;
+    return library->volumes.count < count;
 }
 
 bool tw_library_tend(tw_library *library, const tw_directory *directory, bool is_fresh) {

@@ -156,10 +156,15 @@ static tw_status run_edits(void *context, const json_t *params, json_t **result,
 
 static tw_status run_unload(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_game *game = &((tw_server *)context)->game;
+    bool forget = tw_rpc_flag(params, "forget", false);
+    const tw_directory *directory = tw_node_directory(context);
+    const tw_lease *lease =
+        directory ? tw_directory_lease(directory, tw_rpc_text(params, "map", "")) : NULL;
+    if (lease && lease->orphaned) return tw_node_drop_orphan(context, lease, forget, err);
     tw_world *world;
     TW_TRY(find_loaded_world(game, params, &world, err));
     *result = describe(&game->realm, world);
-    tw_game_remove_world(game, world, tw_rpc_flag(params, "forget", false));
+    tw_game_remove_world(game, world, forget);
     return TW_OK;
 }
 

@@ -8,6 +8,9 @@ extern const tw_method tw_server_methods[], tw_map_methods[], tw_data_methods[],
 /* The part of `status` that is about a node's place in its cluster. The caller owns it. */
 json_t *tw_node_status(const tw_server *server);
 
+/* What map.unload does to a map or an instance that no node can run. It ticks meanwhile. */
+tw_status tw_node_drop_orphan(tw_server *server, const tw_lease *lease, bool forget, tw_error *err);
+
 /* What map.load does on a node: adds the map to the cluster's, and ticks until it is open here. */
 tw_status tw_node_load_map(tw_server *server, const char *path, const char *name, json_t *settings,
                            tw_world **out, tw_error *err);

@@ -10,7 +10,7 @@
 #include <assert.h>
 #include <inttypes.h>
 
-enum { MAX_NAME_BYTES = 255 };
+enum { MAX_NAME_BYTES = 255, NAMESAKE_PAUSE_MS = 200 };
 
 static const uint64_t NS_PER_US = 1000, LONGEST_HANDOVER_NS = 60000000000,
                       LONGEST_FIRST_WAIT_NS = 60000000000;
@@ -127,6 +127,21 @@ void tw_node_before_tick(tw_server *server) {
     TW_EACH_PART(part, before_tick)(*part)->before_tick(server);
 }
 
+/* A session of the same name may be this node's own, from before a crash; unless it is renewed. */
+static tw_status join_after_namesake(struct tw_station *station, const tw_candidate *candidate,
+                                     tw_entrance *out, tw_error *err) {
+    for (int64_t expires_us = 0;; expires_us = out->namesake_expires_us) {
+        *out = (tw_entrance){0};
+        tw_status status = tw_cluster_join(station->cluster, candidate, out, err);
+        bool is_renewed = expires_us && out->namesake_expires_us > expires_us;
+        if (status != TW_ERR_BLOCKED || out->session || is_renewed) return status;
+        if (!expires_us)
+            tw_log(TW_LOG_INFO, "waiting for the session of the last node named %s to end",
+                   station->name);
+        uv_sleep(NAMESAKE_PAUSE_MS);
+    }
+}
+
 /* The config's maps join the cluster's only at the start, so an outage undoes no map.unload. */
 static tw_status begin_session(tw_server *server, bool is_start, tw_entrance *out, tw_error *err) {
     struct tw_station *station = server->station;
@@ -145,14 +160,8 @@ static tw_status begin_session(tw_server *server, bool is_start, tw_entrance *ou
                               offers,
                               tw_ticks_to_microseconds(realm->tick, tick_rate(server)),
                               realm->last_instance_number};
-    tw_status status = tw_cluster_join(station->cluster, &candidate, out, err);
-    if (status == TW_ERR_BLOCKED && is_start && !out->session) {
-        /* It may well be this node's own, from before a crash. */
-        tw_log(TW_LOG_INFO, "waiting for the session of the last node named %s to end",
-               station->name);
-        uv_sleep((unsigned)TW_MAX(out->namesake_ms, 0) + 10);
-        status = tw_cluster_join(station->cluster, &candidate, out, err);
-    }
+    tw_status status = is_start ? join_after_namesake(station, &candidate, out, err)
+                                : tw_cluster_join(station->cluster, &candidate, out, err);
     json_decref(maps);
     json_decref(offers);
     return status;

@@ -34,6 +34,7 @@ struct tw_station {
     /* cluster_methods.c */
     struct tw_loading {
         const char *map; /* That which map.load is waiting for, or NULL. */
+        bool is_dropped; /* What map.unload waits for. */
         tw_status status;
         tw_error failure;
     } loading;

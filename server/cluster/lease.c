@@ -58,6 +58,13 @@ static const char *const errands[] = {
         "ON CONFLICT (map) DO UPDATE SET origin = excluded.origin, holder = $1, epoch = "
         "excluded.epoch, open = false, heir = NULL, fingerprint = '' "
         "WHERE leases.holder IS NULL AND leases.origin -> 'instance' IS NULL RETURNING true",
+    [TW_ERRAND_DROP] =
+        "WITH dropped AS (DELETE FROM leases WHERE map = $2::json ->> 'map' AND holder IS NULL "
+        "RETURNING map, (origin ->> 'instance')::bigint AS instance, "
+        "($2::json ->> 'forget')::boolean AS forget), "
+        "erased AS (DELETE FROM records USING dropped WHERE (forget AND scope = map) "
+        "OR (scope = '' AND kind = 'instance' AND key = int8send(instance))) "
+        "SELECT true, $1 FROM dropped",
 };
 
 static const char *const changes[TW_LEASE_CHANGE_COUNT] = {
@@ -157,9 +164,10 @@ static tw_status add_node(tw_database *database, const tw_candidate *candidate, 
     free(offers);
     if (status != TW_OK || out->session) return status;
     return tw_database_run(database, err,
-                           "SELECT (extract(epoch FROM expires - clock_timestamp()) * 1e3)::bigint "
+                           "SELECT (extract(epoch FROM expires) * 1e6)::bigint "
                            "FROM nodes WHERE name = $1",
-                           {tw_sql_text(candidate->name)}, tw_sql_take_integer, &out->namesake_ms);
+                           {tw_sql_text(candidate->name)}, tw_sql_take_integer,
+                           &out->namesake_expires_us);
 }
 
 static tw_status join(tw_database *database, const void *context, tw_error *err) {

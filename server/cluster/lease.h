@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     int64_t session;
     uint64_t last_instance_number; /* The block after this one is the node's. */
-    int64_t namesake_ms;           /* If there is no session: how long its name may stay taken. */
+    int64_t namesake_expires_us;   /* If there is no session: when that which has the name ends. */
 } tw_entrance;
 
 tw_status tw_lease_join(tw_database *database, const tw_candidate *candidate, tw_entrance *out,
@@ -58,6 +58,8 @@ typedef enum {
     TW_ERRAND_RESERVE, /* Yields the number before a new block of instances' numbers. */
     TW_ERRAND_PIN,     /* A `map` and its `heir`. Yields whether there is such a map. */
     TW_ERRAND_ADD,     /* A `map` and its `origin`. Yields whether it has been taken. */
+    TW_ERRAND_DROP, /* A `map` and whether to `forget` it. Yields whether it was free, and is gone.
+                     */
 } tw_errand;
 
 tw_status tw_lease_run(tw_database *database, tw_errand errand, int64_t session,

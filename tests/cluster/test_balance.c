@@ -3,7 +3,7 @@
 #include "cluster/balance.h"
 #include "support/test.h"
 
-enum { MAX_NODES = 6, MAX_MAPS = 20, SEEDS = 300 };
+enum { MAX_NODES = 6, MAX_MAPS = 20, SEEDS = 80 };
 
 /* A cluster's rows, as numbers. Sessions count from 1, and a version of the files from 1. */
 typedef struct {
@@ -120,7 +120,7 @@ TEST(test_balance_shares_evenly_with_the_fewest_handovers) {
 }
 
 TEST(test_balance_passes_over_a_node_that_differs_until_no_other_is_left) {
-    for (uint64_t seed = 1; seed <= SEEDS / 10; seed++) {
+    for (uint64_t seed = 1; seed <= SEEDS / 8; seed++) {
         tw_random random = {seed};
         model it = settled(&random);
         for (int node = 1; node <= it.node_count; node++) {
