@@ -46,6 +46,9 @@ class Conquest(SavedGame):
     def standing(self, guild):
         return self.call("conquest.status")["guilds"][guild]
 
+    def await_standing(self, guild, **wanted):
+        wait_for(lambda: wanted.items() <= self.standing(guild).items())
+
     def building(self, cell):
         return self.call("entity.get", id=self.call("building.at", x=cell[0], y=cell[1]))
 
@@ -166,13 +169,13 @@ class Conquest(SavedGame):
         self.assertEqual(wait_for(lambda: self.events("flag.razed")),
                          [{"guild": "Bears", "from": "Wolves", "x": 106, "y": ROAD}])
         self.assertEqual(self.call("entity.find", kind="flag"), [])
-        self.assertEqual([self.standing("Wolves")[key] for key in ("land", "flags")], [disc(6), 0])
+        self.await_standing("Wolves", land=disc(6), flags=0)
 
         self.rest(bear)
         self.errand(bear, "flag", cell=(108, ROAD - 7))
         self.take(bear, (112, ROAD))
         wait_for(lambda: self.events("fortress.razed"))
-        self.assertEqual([self.standing("Wolves")[key] for key in ("land", "income")], [0, 0])
+        self.await_standing("Wolves", land=0, income=0)
         self.errand(wolf, "found", cell=(95, ROAD + 4))
         self.assertGreater(self.standing("Wolves")["land"], 0)
         for client in (wolf, bear):
@@ -208,7 +211,7 @@ class Conquest(SavedGame):
         cub.until(lambda _: "rallies" in dict(cub.customs)["council"])
         self.assertEqual(dict(cub.customs)["council"]["rallies"][0]["target"], fort["id"])
         self.assertEqual(wait_for(lambda: self.events("fort.taken"))[0]["guild"], "Wolves")
-        self.assertEqual(self.standing("Wolves")["income"], 1)
+        self.await_standing("Wolves", income=1)
         self.rest(wolf)
         self.assertEqual(cell_of(self.call("entity.get", id=wolf.armies[0])),
                          cell_of(self.call("entity.get", id=wolf.city)))
@@ -248,6 +251,24 @@ class Conquest(SavedGame):
         for kind in ("flag", "fortress"):
             self.assertEqual(self.call("entity.find", kind=kind), [])
         self.refused(wolf, "no guild", cell=(106, ROAD))
+
+    def test_the_rules_follow_what_an_operator_does(self):
+        self.begin()
+        wolf = self.recruit("Wolves")
+        self.errand(wolf, "found", cell=(112, ROAD))
+        for x in (106, 102):
+            self.errand(wolf, "flag", cell=(x, ROAD))
+        self.call("entity.remove", id=self.building((102, ROAD))["id"])
+        self.call("entity.set", id=self.call("entity.find", kind="fort")[0], guild="Wolves")
+        self.await_standing("Wolves", flags=1, income=6)
+        self.call("entity.remove", id=self.building((112, ROAD))["id"])
+        self.await_standing("Wolves", flags=0, income=1, land=0)
+
+        army = wolf.armies[0]
+        self.call("entity.set", id=army, speed=0.1, fields={"task": "returning"})
+        for order in ({"cell": (95, ROAD)}, {"command": pb.COMMAND_RECALL}):
+            self.send(wolf, **order)
+            self.assertEqual(self.call("entity.get", id=army)["fields"]["task"], "marching")
 
     def test_only_a_guests_city_is_cleared_away(self):
         self.begin()

@@ -96,6 +96,8 @@ end
 function tw.timers.council(e)
   local name = e.data
   if tw.guild.get(name) then
+    land.check_seat(name)
+    guilds.take_stock(name)
     local guild = guilds.get(name)
     guilds.store(guild, guild.income * guilds.COUNCIL_SECONDS)
     council.report(name)

@@ -1,5 +1,7 @@
 -- What the game keeps of each guild, and its players' cities and armies.
 
+local kinds = require "rules.kinds"
+
 local COUNCIL_SECONDS = 2
 local FIRST_SUPPLIES, MAX_SUPPLIES = 200, 1000
 local ARMIES = 3
@@ -15,8 +17,8 @@ local ABANDON_SECONDS = 30
 ---@field home Cell
 ---@field shrine Cell The nearest to its home.
 ---@field supplies integer
----@field income integer Supplies a second.
----@field flags integer
+---@field income integer Supplies a second, as of its last council.
+---@field flags integer Those that it had then, and has built since.
 ---@field fortress {id: integer, x: integer, y: integer}?
 ---@field settlers integer How many cities it has ever had.
 ---@field rallies table<integer, table<integer, true>> For each target, the armies that came to it.
@@ -65,11 +67,13 @@ function guilds.get(name)
   return state.guilds[name]
 end
 
+---Counts afresh, since an operator may remove or hand over anything, and no hook tells of that.
 ---@param name string
----@param change integer In supplies a second.
-function guilds.earn(name, change)
+function guilds.take_stock(name)
+  local function count(kind) return #tw.entity.find({kind = kind, guild = name}) end
   local guild = guilds.get(name)
-  guild.income = guild.income + change
+  guild.flags = count("flag")
+  guild.income = count("fort") * kinds.fort.income + (guild.fortress and kinds.fortress.income or 0)
 end
 
 ---@param guild Guild

@@ -26,10 +26,7 @@ local function prune(name)
   if not guild.fortress then return end
   local lost = tw.territory.cut_off(name, guild.fortress.x, guild.fortress.y, {release = true})
   for _, id in ipairs(lost.buildings) do
-    if tw.entity.get(id).kind == "flag" then
-      tw.entity.remove(id)
-      guild.flags = guild.flags - 1
-    end
+    if tw.entity.get(id).kind == "flag" then tw.entity.remove(id) end
   end
 end
 
@@ -50,7 +47,6 @@ function land.build_fortress(name, cell)
   local guild = guilds.get(name)
   local id = tw.entity.spawn("fortress", site.x + 0.5, site.y + 0.5, {guild = name, name = name})
   guild.fortress = {id = assert(id), x = site.x, y = site.y}
-  guilds.earn(name, kinds.fortress.income)
   claim(name, site, kinds.fortress.reach)
   prune(name)
   tw.event.emit("fortress.founded", {data = {guild = name, x = site.x, y = site.y}})
@@ -109,9 +105,8 @@ end
 ---The loser keeps what is close to its other flags. Then rivals' flags take what they reach.
 ---@param flag table As `tw.entity.get` gives it.
 function land.raze_flag(flag)
-  local reach, loser = kinds.flag.reach, guilds.get(flag.guild)
+  local reach = kinds.flag.reach
   tw.entity.remove(flag.id)
-  loser.flags = loser.flags - 1
   tw.territory.release({guild = flag.guild, x = flag.x, y = flag.y, radius = reach})
   local near = tw.entity.list({kind = "flag", x = flag.x, y = flag.y, radius = 2 * reach})
   reclaim(flag.guild, near, KEPT_STEPS)
@@ -130,10 +125,17 @@ function land.raze_all(name)
     for _, id in ipairs(tw.entity.find({kind = kind, guild = name})) do tw.entity.remove(id) end
   end
   if name == "" then return end
-  local guild = guilds.get(name)
-  if guild.fortress then guilds.earn(name, -kinds.fortress.income) end
-  guild.fortress, guild.flags = nil, 0
+  guilds.get(name).fortress = nil
   tw.territory.release({guild = name})
+end
+
+---A fortress can also be lost to an operator, or with a guild that is then founded again.
+---@param name string
+function land.check_seat(name)
+  local fortress = guilds.get(name).fortress
+  if not fortress or (tw.entity.get(fortress.id) or {}).guild == name then return end
+  land.raze_all(name)
+  land.raze_all("")
 end
 
 return land

@@ -119,7 +119,9 @@ local function check_order(e)
     if e.purpose ~= "hasten" then return "There is no such order." end
     return check_haste(army)
   end
-  if army.fields.task == "returning" then return "That army must rest in its city first." end
+  if army.marching and army.fields.task == "returning" then
+    return "That army must rest in its city first."
+  end
   if e.command ~= "march" or e.purpose == "" then return nil end
   if not ERRANDS[e.purpose] then return "There is no such errand." end
   return ERRANDS[e.purpose].check(errand_of(e, army))
@@ -134,7 +136,8 @@ function tw.on.order(e)
   local army = tw.entity.get(e.entity)
   if not army or not army.guild then return end
   if e.command ~= "rules" then
-    tw.field.set(army.id, "task", e.command == "march" and e.purpose ~= "" and e.purpose or "idle")
+    local errand = e.command == "march" and e.purpose ~= "" and e.purpose
+    tw.field.set(army.id, "task", errand or "marching")
   elseif not check_haste(army) then -- Several orders of one tick may have counted on one purse.
     local guild = guilds.get(army.guild)
     guild.supplies = guild.supplies - HASTE_COST

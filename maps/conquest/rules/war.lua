@@ -38,9 +38,6 @@ end
 ---@param site table A camp, a fort, a pass or a shrine.
 ---@param name string? Its new holder.
 local function hand_over(site, name)
-  local income = kinds[site.kind].income or 0
-  if site.guild then guilds.earn(site.guild, -income) end
-  if name then guilds.earn(name, income) end
   tw.entity.set(site.id, {guild = name or ""})
   tw.combat.revive(site.id)
   if site.kind == "shrine" then tw.timer.cancel("shrine " .. site.id) end
