@@ -1,7 +1,7 @@
 """Fog of war, through sockets, the rules, a reload and a restart."""
 import unittest
 
-from harness import RpcError, run
+from harness import RpcError, Server, run
 from saved_game import SavedGame
 from stock_client import join
 
@@ -60,6 +60,20 @@ class Fog(SavedGame):
         check(ada)
         self.start()
         check(self.log_in("ada"))
+
+    def test_ids_cannot_be_worked_out_without_the_key(self):
+        self.town.with_suffix(".lua").write_text(
+            RULES + 'function tw.on.load() tw.entity.spawn("tower", 5.5, 5.5) end')
+
+        def first_id(*settings):
+            server = Server(self.folder, self.town, "--set", "fog.enabled=true", *settings)
+            try:
+                [tower] = server.call("entity.find", kind="tower")
+            finally:
+                server.stop()
+            return tower
+        self.assertNotEqual(first_id(), first_id())
+        self.assertEqual(first_id("--set", "id_key=known"), first_id("--set", "id_key=known"))
 
     def test_watchers_see_what_is_public_and_loners_and_admins_what_their_bodies_do(self):
         self.start()

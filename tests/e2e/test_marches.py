@@ -34,6 +34,15 @@ class Marches(SavedGame):
         wait_for(lambda: len(self.call("test.ends")) == count)
         return self.call("test.ends")
 
+    def test_a_slow_army_marches_at_just_the_speed_that_it_was_given(self):
+        slow = self.call("entity.spawn", kind="army", x=4.5, y=6.5, **{"with": {"speed": 0.02}})
+        slowed = self.army(4, 7)
+        for speed in (0.09, 0.1):  # A body walks alike at both.
+            self.call("entity.set", id=slowed, speed=speed)
+        self.start(self.town)
+        self.assertEqual([self.call("march.start", id=army, x=14, y=y)["seconds"]
+                          for army, y in ((slow, 6), (slowed, 7))], [500, 100])
+
     def test_a_march_is_described_found_and_mirrored(self):
         client = join(self, self.server)
         army, idle = self.army(4, 6), self.army(4, 7)
