@@ -51,7 +51,8 @@ tw_status fuzz_match_load(fuzz_match *match, const char *path, tw_error *err) {
     tw_world *world;
     TW_TRY(tw_stage_read(&match->config, path, NULL, &world, err));
     TW_TRY(tw_game_add_world(match->game, &match->config, world, err));
-    tw_stage_announce(&match->game->realm, world);
+    const tw_realm *realm = &match->game->realm;
+    tw_stage_announce((tw_atlas){realm->worlds.items, realm->worlds.count}, world);
     return TW_OK;
 }
 

@@ -55,6 +55,11 @@ class Churn:
         self.swarm, self.subscribers, self.instances, self.carts = None, deque(), deque(), deque()
         self.server = self.start()
         self.call = self.server.call
+        self.host = None
+        frontier = write_map(folder / "frontier.tmx", SIDE, walls=0.05)
+        frontier.with_suffix(".lua").write_text(
+            'tw.prefab.define("army", {speed = 6, sight = 3})\n')
+        self.call("map.load", path=str(frontier), set={"fog.enabled": True, "player.body": False})
 
     def start(self):
         annex = write_map(self.folder / "annex.tmx", SIDE, walls=0.05)
@@ -152,6 +157,27 @@ class Churn:
         if len(self.carts) > 8:
             self.call("entity.remove", map="annex", id=self.carts.popleft())
 
+    def campaign(self):
+        """A guild comes to a map under fog, marches and takes land, and goes in mid-march."""
+        guild, here = f"Host{self.done['campaign'] % 2}", {"map": "frontier"}
+        if self.host:
+            self.call("guild.disband", guild=self.host[0])
+            self.call("entity.remove", id=self.host[1], **here)
+            self.host[2].close()
+        client = Client(self.server.port, **here)
+        client.wait("player")
+        self.call("guild.create", guild=guild)
+        self.call("guild.join", player=client.player.id, guild=guild)
+        army = self.call("entity.spawn", kind="army", x=SIDE / 2, y=SIDE / 2, near=True,
+                         owner=client.player.id, **here)
+        x, y = self.rng.randrange(SIDE), self.rng.randrange(SIDE)
+        self.call("territory.claim", guild=guild, x=x, y=y, radius=9, **here)
+        client.order(army, cell=(x, y))
+        client.look(x * 256, y * 256, zoomed_out=x % 2)
+        theirs, ours = client.check()
+        assert theirs == ours
+        self.host = guild, army, client
+
     def subscribe(self):
         """None reads past its first answer."""
         subscriber = self.server.connect_control()
@@ -172,7 +198,7 @@ class Churn:
             self.call("rules.reload", map=name)
 
     def reload_maps(self):
-        for name in "castle", "annex":
+        for name in "castle", "annex", "frontier":
             self.call("map.reload", map=name)
         self.call("map.load", path=str(ROOT / "maps/meadow/meadow.tmx"))
         self.call("map.unload", map="meadow")
@@ -181,8 +207,8 @@ class Churn:
         """Each step has a period in rounds, and every one is in the first."""
         self.keep_bots_coming()
         for step, period in ((self.edit, 1), (self.visit, 2), (self.spawn, 3), (self.subscribe, 5),
-                             (self.play_instance, 7), (self.hang_up, 11), (self.reload_rules, 23),
-                             (self.reload_maps, 61)):
+                             (self.campaign, 6), (self.play_instance, 7), (self.hang_up, 11),
+                             (self.reload_rules, 23), (self.reload_maps, 61)):
             if number % period == 0:
                 step()
                 self.done[step.__name__] += 1
@@ -198,6 +224,8 @@ class Churn:
             subscriber.close()
         for _, guest in self.instances:
             guest.unplug()
+        if self.host:
+            self.host[2].unplug()
         self.server.stop()
         log = self.server.log()
         assert not re.search("Sanitizer|runtime error", log), log
