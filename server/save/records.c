@@ -33,12 +33,6 @@ void tw_save_single(tw_saver *saver, const char *scope, const char *kind, tw_buf
     tw_commit_put(saver->commit, (tw_record_id){scope, kind}, value);
 }
 
-void tw_save_json(tw_saver *saver, const char *scope, const char *kind, json_t *value) {
-    tw_archive archive = tw_save_begin(saver);
-    tw_archive_json(&archive, 1, &value);
-    tw_save_single(saver, scope, kind, NULL);
-}
-
 typedef struct {
     tw_record_reader *read;
     void *context;
@@ -58,18 +52,4 @@ static tw_status visit(void *context, tw_record_id id, tw_bytes value, tw_error 
 tw_status tw_save_read(tw_saver *saver, const char *scope, const char *kind, tw_record_reader *read,
                        void *context, tw_error *err) {
     return tw_store_scan(saver->store, scope, kind, visit, &(reading){read, context}, err);
-}
-
-static void read_json(tw_archive *archive, void *context) {
-    json_t **value = context, *read = NULL;
-    tw_archive_json(archive, 1, &read);
-    bool alike = read && json_typeof(read) == json_typeof(*value);
-    json_decref(alike ? *value : read);
-    if (alike) *value = read;
-    tw_archive_require(archive, alike, "it is of the wrong type");
-}
-
-tw_status tw_save_read_json(tw_saver *saver, const char *scope, const char *kind, json_t **value,
-                            tw_error *err) {
-    return tw_save_read(saver, scope, kind, read_json, value, err);
 }

@@ -59,16 +59,11 @@ tw_bytes tw_save_written(const tw_saver *saver);
 void tw_save_numbered(tw_saver *saver, const char *scope, const char *kind, uint64_t number,
                       bool exists);
 void tw_save_single(tw_saver *saver, const char *scope, const char *kind, tw_buffer *last);
-void tw_save_json(tw_saver *saver, const char *scope, const char *kind, json_t *value);
 
 /* Passes each record of a kind to `read`. A problem that it notes is a failure, which names it. */
 typedef void tw_record_reader(tw_archive *archive, void *context);
 tw_status tw_save_read(tw_saver *saver, const char *scope, const char *kind, tw_record_reader *read,
                        void *context, tw_error *err);
-
-/* Replaces *value with what tw_save_json wrote, which must be of the same type, if it did. */
-tw_status tw_save_read_json(tw_saver *saver, const char *scope, const char *kind, json_t **value,
-                            tw_error *err);
 
 /* realm_records.c. Write the realm last, since it looks at whether anything else was. */
 tw_status tw_save_read_realm(tw_saver *saver, tw_error *err);

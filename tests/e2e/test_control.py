@@ -29,6 +29,9 @@ class Control(Case):
             words = shlex.split(method["example"])
             if method["name"] == "event.subscribe":  # It never ends, so test_data.py runs it.
                 continue
+            if method["name"] in ("cluster.status", "map.move"):  # test_leases.py runs these.
+                self.assertIn("in no cluster", server.ctl(*words).stderr)
+                continue
             kind = subjects.get(method["name"].partition(".")[0])
             if kind and words[-1] != "monster.count":
                 words[1] = f"id={server.call('entity.spawn', kind=kind, x=30, y=30)}"
