@@ -11,7 +11,7 @@ static const char rules[] =
     "tw.ability.define('dart', {kind = 'projectile', damage = 9, range = 12, speed = 6,"
     "  cooldown = 0.5, homing = true})\n"
     "tw.prefab.define('player', {health = 60, sight = 3, corpse = 0.5, abilities = {'dart'}})\n"
-    "tw.prefab.define('army', {health = 30, speed = 9, sight = 2, size = 0.5, corpse = 0.4,"
+    "tw.prefab.define('army', {health = 90, speed = 6, sight = 2, size = 0.5, corpse = 0.4,"
     "  fields = {load = 0, plan = 'none', banner = 1}})\n"
     "tw.prefab.define('tower', {health = 30, footprint = 1, sight = 5, landmark = true})\n"
     "tw.prefab.define('pass', {footprint = 1, sight = 2, pass = true})\n"
@@ -167,7 +167,7 @@ static void look(tw_game *game, const tw_player *player, tw_random *random) {
 
 void test_frontier_play(tw_game *game, const tw_player *player, tw_random *random) {
     uint32_t roll = tw_random_below(random, 16);
-    if (roll < 2) give_order(game, player, random);
+    if (roll > 11) give_order(game, player, random);
     if (roll == 2) look(game, player, random);
 }
 
