@@ -4,18 +4,20 @@
 #include "app/game.h"
 #include "net/net.h"
 
+/* In a cluster, this is offered each event first. It takes all joins, and whatever else comes from
+ * the clients that it is holding. */
+typedef struct {
+    void *context;
+    bool (*take)(void *context, const tw_event *event);
+} tw_detour;
+
 typedef struct {
     tw_door *door;
     tw_game *game;
     TW_VEC(struct tw_held_login *) held; /* Oldest first. */
     tw_table held_by_id;                 /* Those whose clients are still there. */
     uint32_t patience_ticks;
-    /* In a cluster, this is offered each event first. It takes all joins, and whatever else comes
-     * from the clients that it is holding. */
-    struct {
-        void *context;
-        bool (*take)(void *context, const tw_event *event);
-    } detour;
+    tw_detour detour;
 } tw_admission;
 
 /* Their context is the tw_server. */

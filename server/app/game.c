@@ -54,12 +54,8 @@ static tw_status open_instance(void *context, const tw_world *original, const tw
                                tw_world **out, tw_error *err) {
     tw_game *game = context;
     const tw_stage *stage = tw_game_stage(game, original);
-    tw_world_config config = original->config;
-    config.seed = tw_mix(config.seed + instance->number);
-    config.physics = original->physics;
     tw_world *world;
-    TW_TRY(tw_world_create(tw_map_copy(original->map->original, instance->name), &config, &world,
-                           err));
+    TW_TRY(tw_stage_copy_world(original, instance->name, instance->number, &world, err));
     TW_TRY(tw_game_open_world(game, &stage->config, world, stage, instance->data, err));
     *out = world;
     return TW_OK;

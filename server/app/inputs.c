@@ -1,3 +1,5 @@
 #include "app/inputs.h"
 
-const tw_method *const tw_input_groups[] = {tw_roster_inputs, NULL};
+#include "app/handoff.h"
+
+const tw_method *const tw_input_groups[] = {tw_roster_inputs, tw_handoff_inputs, NULL};

@@ -1,5 +1,6 @@
 #include "app/node.h"
 
+#include "app/handoff.h"
 #include "app/inputs.h"
 #include "app/opening.h"
 #include "app/station.h"
@@ -66,7 +67,8 @@ bool tw_node_has_peers(const tw_server *server) {
 }
 
 bool tw_node_is_handing_over(const tw_server *server) {
-    return server->drain.active && tw_node_has_peers(server) && server->station->handing_over &&
+    return server->drain.active && tw_node_has_peers(server) &&
+           (server->station->handing_over || tw_handoff_is_busy(server)) &&
            uv_hrtime() - server->drain.start_ns < LONGEST_HANDOVER_NS;
 }
 

@@ -1,3 +1,5 @@
 #include "app/parts.h"
 
-const tw_part *const tw_parts[] = {NULL};
+#include "app/handoff.h"
+
+const tw_part *const tw_parts[] = {&tw_handoff_part, NULL};

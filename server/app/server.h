@@ -30,7 +30,7 @@ struct tw_server {
 
     /* Each is NULL unless the server is a node of a cluster. See app/node.h. */
     struct tw_station *station;
-    struct tw_handoff *handoff;
+    struct tw_lobby *handoff;
     struct tw_share *share;
 
     int slow_calls; /* Those that are ticking it from within. No map of theirs may be closed. */

@@ -56,6 +56,8 @@ static tw_status check_no_world(const tw_realm *realm, const char *name, tw_plac
 tw_status tw_realm_check_name(const tw_realm *realm, const char *name, tw_error *err) {
     if (tw_instance_named(realm, name))
         return tw_fail(err, TW_ERR_ARGUMENT, "the name %s is taken by an instance", name);
+    if (tw_realm_is_elsewhere(realm, name))
+        return tw_fail(err, TW_ERR_ARGUMENT, "the name %s is taken by a map of the cluster", name);
     return check_no_world(realm, name, (tw_place){0}, err);
 }
 

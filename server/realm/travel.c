@@ -1,6 +1,7 @@
 #include "realm/travel.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "map/projection.h"
 #include "realm/instance.h"
 #include "realm/watchers.h"
@@ -225,10 +226,6 @@ void tw_travel_follow_portals(tw_realm *realm, tw_world *world) {
     }
 }
 
-tw_status tw_travel_check_portals(const tw_realm *realm, tw_world *world, tw_error *err) {
-    return tw_portal_check_all(world, (tw_atlas){realm->worlds.items, realm->worlds.count}, err);
-}
-
 /* It may have been moved otherwise while it waited its turn. */
 static bool is_overtaken(const tw_player *player, const tw_journey *journey) {
     return player->world != journey->from || tw_player_body(player)->id != journey->entity;
@@ -251,6 +248,20 @@ static tw_status go_through(tw_realm *realm, tw_player *player, const tw_journey
     return TW_OK;
 }
 
+const tw_link *tw_travel_is_lost(const tw_realm *realm, const tw_player *player) {
+    const struct tw_trip *trip = player->trip;
+    bool lost = realm->roster.shared && trip && trip->kind == JOURNEY && !*trip->to.map &&
+                trip->journey.link.on_any_map;
+    return lost ? &trip->journey.link : NULL;
+}
+
+void tw_travel_direct(tw_realm *realm, tw_player *player, const char *map) {
+    if (!tw_travel_is_lost(realm, player)) return;
+    tw_link *link = &player->trip->journey.link;
+    link->on_any_map = false; /* With no map, it then fails as one to its own would. */
+    if (map) tw_text_format(link->map, sizeof link->map, "%s", map);
+}
+
 /* In moves. */
 static int64_t cost_of(const tw_realm *realm, const tw_destination *to) {
     tw_world *world;
@@ -270,7 +281,8 @@ static bool take_trip(tw_realm *realm, tw_player *player, int64_t *moves_left) {
     }
     tw_instance *instance = tw_instance_named(realm, trip->to.map);
     tw_instance_expect(realm, instance);
-    if (*moves_left <= 0 || (instance && !instance->world)) return false;
+    if (*moves_left <= 0 || (instance && !instance->world) || tw_travel_is_lost(realm, player))
+        return false;
     *moves_left -= cost_of(realm, &trip->to);
     player->trip = NULL; /* The player may not outlast it. */
     tw_error err;

@@ -2,6 +2,7 @@
  * steps, so what is asked for during one waits for tw_travel_settle. */
 #pragma once
 #include "realm/realm.h"
+#include "world/contact/link.h"
 
 /* At an object; or else at a position, if `placed`; or else at the map's spawn. */
 typedef struct {
@@ -43,14 +44,16 @@ tw_status tw_trip_locate(const struct tw_trip *trip, tw_world *world, tw_player_
 void tw_trip_finish(tw_realm *realm, const struct tw_trip *trip, const tw_player *player,
                     tw_error *failure);
 
+/* In a cluster, a link to an object on any map may lead to one that the realm does not have. Such a
+ * player waits, and this gives its link, until it is told which map that is, or NULL for none. */
+const tw_link *tw_travel_is_lost(const tw_realm *realm, const tw_player *player);
+void tw_travel_direct(tw_realm *realm, tw_player *player, const char *map);
+
 /* Between steps: sends on all the players and watchers of a world that is about to change nodes. */
 void tw_travel_hand_over(tw_realm *realm, tw_world *world);
 
 /* Plans the moves of those who went through a portal or an exit in the step just taken. */
 void tw_travel_follow_portals(tw_realm *realm, tw_world *world);
-
-/* Fails, naming it, if a portal or exit of the world leads to no place in the realm. */
-tw_status tw_travel_check_portals(const tw_realm *realm, tw_world *world, tw_error *err);
 
 /* Between steps: opens instances, does what is planned for players, and ends instances. What there
  * is no time for waits, in order, for the next call. */

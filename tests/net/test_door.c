@@ -99,7 +99,60 @@ TEST(test_door_no_change_to_a_ticket_makes_another) {
     free(text);
 }
 
+TEST(test_door_a_cluster_shares_keys_and_passes_but_neither_stands_for_the_other) {
+    tw_door *here = make_door(TW_GUESTS_LOCAL), *there = make_door(TW_GUESTS_LOCAL),
+            *stranger = make_door(TW_GUESTS_LOCAL);
+    tw_door_join_cluster(here, &(tw_pass_secret){{1}});
+    tw_door_join_cluster(there, &(tw_pass_secret){{1}});
+    tw_door_join_cluster(stranger, &(tw_pass_secret){{2}});
+    Tileward__Hello hello = TILEWARD__HELLO__INIT, resuming = hello;
+    char *other_key = NULL;
+    assert_true(lets_in(here, hello, from("::1"), &resuming.resume_key));
+    assert_true(lets_in(there, hello, from("::1"), &other_key));
+    assert_string_not_equal(resuming.resume_key, other_key); /* Though their seats are alike. */
+    assert_true(lets_in(there, resuming, from("192.0.2.1"), NULL));
+    assert_false(lets_in(stranger, resuming, from("::1"), NULL));
+    free(resuming.resume_key);
+
+    char *pass = hello.ticket = tw_door_make_pass(here, &(tw_login){.account = "ada"}, false);
+    assert_true(lets_in(there, hello, from("192.0.2.1"), NULL));
+    assert_false(lets_in(stranger, hello, from("::1"), NULL));
+    resuming.resume_key = strchr(pass, ':') + 1;
+    assert_false(lets_in(there, resuming, from("::1"), NULL));
+    char disguised[512];
+    snprintf(hello.ticket = disguised, sizeof disguised, "pass:%s", other_key);
+    assert_false(lets_in(there, hello, from("::1"), NULL));
+    free(pass);
+    free(other_key);
+
+    hello.ticket = tw_door_make_pass(here, &(tw_login){0}, false);
+    assert_true(lets_in(there, hello, from("::1"), NULL));
+    assert_false(lets_in(there, hello, from("192.0.2.1"), NULL));
+    free(hello.ticket);
+    tw_door_destroy(here);
+    tw_door_destroy(there);
+    tw_door_destroy(stranger);
+}
+
+TEST(test_door_a_pass_gives_back_its_login_until_it_expires) {
+    const tw_pass_secret secret = {{7}};
+    char *pass =
+        tw_pass_make(&secret, &(tw_login){"Ada", "cave", "ada", "", TW_ROLE_ADMIN, {5, 6}}, 1000);
+    tw_login login;
+    assert_fails(tw_pass_read(&secret, pass, 1000 + TW_PASS_LIFE_MS, &login, &err), TW_ERR_BLOCKED,
+                 "expired");
+    assert_ok(tw_pass_read(&secret, pass, 999 + TW_PASS_LIFE_MS, &login, &err));
+    assert_string_equal(login.map, "cave");
+    assert_string_equal(login.guild, "");
+    assert_int_equal(login.role, TW_ROLE_ADMIN);
+    assert_int_equal(login.stub.digest, 5);
+    tw_login_clear(&login);
+    free(pass);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(test_door_a_cluster_shares_keys_and_passes_but_neither_stands_for_the_other),
+    cmocka_unit_test(test_door_a_pass_gives_back_its_login_until_it_expires),
     cmocka_unit_test(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere),
     cmocka_unit_test(test_door_limits_each_household_and_spares_loopback),
 

@@ -1,0 +1,339 @@
+"""Players in a cluster: logging in at any node, and going from node to node."""
+import json
+import random
+import time
+import unittest
+
+import postgres
+import tileward_pb2 as pb
+from cluster import ClusterCase
+from follower import follow, port_of
+from harness import Server, run, wait_for
+from stock_client import connect, join
+from test_regions import properties, thing
+from test_tickets import SECRET, ticket
+
+RULES = """
+local function tell(what, e)
+  tw.event.emit("hook." .. what, {data = {player = e.player, other = e.to or e.from,
+                                          handover = e.handover}})
+end
+function tw.on.join(e) tell("join", e) end
+function tw.on.leave(e) tell("leave", e) end
+function tw.messages.earn(e)
+  local gold = (tw.field.get(e.entity, "gold") or 0) + 1
+  tw.field.set(e.entity, "gold", gold)
+  tw.event.emit("earned", {data = {player = e.player, gold = gold}})
+end
+"""
+
+
+def verdict(client):
+    """The Goodbye that it gets; or an empty one, if it is let in."""
+    return client.until(lambda it: it.HasField("goodbye") or it.HasField("reset")).goodbye
+
+
+class Handoff(ClusterCase):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "secret").write_text(SECRET)
+        (self.folder / "rules.lua").write_text(RULES)
+        self.rules = f"rules.file={self.folder}/rules.lua"
+        self.secret = f"auth.secret_file={self.folder}/secret"
+
+    def draw(self, name, *things):
+        path = self.folder / f"{name}.tmx"
+        path.write_text(
+            f'<map width="12" height="12" tilewidth="16" tileheight="16">{properties({})}'
+            f'<objectgroup>{thing(99, "", "spawn", (1.5, 2.5, 0, 0))}{"".join(things)}'
+            '</objectgroup></map>')
+        return path
+
+    def start(self, *settings):
+        """Node a runs the town, which is the first map, and node b the cave."""
+        self.all = self.cluster(
+            self.draw("town", thing(1, "portal", "p", (5, 2, 1, 1), to_map="cave", to="well")),
+            self.draw("cave", thing(1, "", "well", (8.5, 9.5, 0, 0))),
+            settings=("player.speed=20", self.rules, *settings))
+        self.a, self.b = self.all.nodes.values()
+        self.move_map("town", self.a)
+        self.move_map("cave", self.b)
+
+    def move_map(self, name, node):
+        node.call("map.move", map=name, node=node.name)
+
+    def kill(self, node):
+        """Its lease runs out at once."""
+        node.kill()
+        self.all.sql(f"UPDATE nodes SET expires = now() WHERE name = '{node.name}'")
+
+    def players(self, node):
+        return {each["id"]: each for name in node.maps()
+                for each in node.call("player.list", map=name)}
+
+    def find(self, node, client):
+        return wait_for(lambda: self.players(node).get(client.player.id))
+
+    def gold(self, node, client):
+        player = self.find(node, client)
+        return node.call("field.get", map=player["map"], id=player["entity"], name="gold")
+
+    def story(self, node, player, prefix):
+        """What the events of one kind say of the player, each as a few words."""
+        def words(event):
+            data = event["data"]
+            return " ".join([event["type"].removeprefix(prefix), event["map"],
+                             *filter(None, [data.get("other") or data.get("from"),
+                                            data.get("handover") and "handover"])])
+        return [words(event) for event in node.call("event.list", after=0, limit=1000)
+                if event["type"].startswith(prefix) and event["data"]["player"] == player]
+
+    def assert_story(self, node, player, prefix, *expected):
+        """A client that is slow to follow is away meanwhile, so that is left out."""
+        def told():
+            return [line for line in self.story(node, player, prefix)
+                    if not line.startswith(("away", "resumed"))]
+        wait_for(lambda: len(told()) >= len(expected))
+        self.assertEqual(told(), list(expected))
+
+    def earn(self, node, client):
+        """Waits until it is saved."""
+        before = len(self.story(node, client.player.id, "earned"))
+        client.tell("earn", None)
+        wait_for(lambda: len(self.story(node, client.player.id, "earned")) > before)
+
+    def assert_refused(self, node, reason, part, **hello):
+        """Follows redirects."""
+        for _ in range(10):
+            goodbye = verdict(connect(self, node, **hello))
+            if goodbye.reason != pb.REASON_REDIRECTED:
+                break
+            [node] = (it for it in self.all.running() if it.port == port_of(goodbye.redirect.node))
+            hello = {"ticket": goodbye.redirect.ticket}
+        self.assertEqual(goodbye.reason, reason, goodbye)
+        self.assertIn(part, goodbye.text)
+
+    def test_a_guest_goes_through_a_portal_with_all_that_it_has(self):
+        self.start()
+        for node in (self.a, self.b):
+            node.call("record.start", path=str(self.folder / f"{node.name}.replay"))
+        client = follow(self, self.b, name="Ada")
+        self.assertEqual(client.port, self.a.port)
+        self.assertEqual(sorted(map(port_of, client.welcome.nodes)),
+                         sorted([self.a.port, self.b.port]))
+        me, key = client.player.id, client.welcome.resume_key
+        self.earn(self.a, client)
+        self.a.call("guild.create", guild="Wolves")
+        self.a.call("guild.join", player=me, guild="Wolves")
+        self.a.call("chat.mute", player=me, seconds=600)
+        client.post("input", pb.Input(epoch=client.ack.epoch, x=127))
+        client.wait("reset")
+
+        self.assertEqual((client.port, client.welcome.resume_key), (self.b.port, key))
+        self.assertEqual((client.ack.sequence, client.ack.epoch), (client.sequence, 1))
+        found = self.find(self.b, client)
+        self.assertEqual([found[name] for name in ("id", "name", "map", "x", "y", "guild", "muted")],
+                         [me, "Ada", "cave", 8.5, 9.5, "Wolves", True])
+        self.assertEqual((self.gold(self.b, client), self.players(self.a)), (1, {}))
+        self.assertEqual(*client.check())
+        self.assert_refused(self.a, pb.REASON_UNAUTHORIZED, "used",
+                            ticket=client.redirects[-1].ticket)
+
+        namesake = join(self, self.a, name="A D A")
+        self.assertEqual(self.find(self.a, namesake)["name"], f"guest-{namesake.player.id}")
+        self.assertNotEqual(namesake.player.id, me)
+
+        client.close()
+        self.assert_story(self.a, me, "player.", "joined town", "moved cave town", "left cave")
+        self.assert_story(self.a, me, "hook.", "join town", "leave town cave", "join cave town",
+                          "leave cave")
+        self.assert_refused(self.a, pb.REASON_UNAUTHORIZED, "nothing left", resume_key=key)
+        self.assertEqual(self.all.sql(
+            f"SELECT 1 FROM players WHERE id = {me} UNION SELECT 2 FROM records WHERE key = "
+            f"int8send({me}) AND kind IN ('body', 'stubs', 'presence')"), [])
+        for node in (self.a, self.b):
+            result = run("replay", node.call("record.stop")["path"])
+            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def test_a_ticket_is_good_once_at_any_node_and_replaces_the_last_login(self):
+        self.start(self.secret)
+        first = ticket("ada", name="Ada", map="cave")
+        self.assertEqual(verdict(connect(self, self.a, ticket=first)).reason, pb.REASON_REDIRECTED)
+        old = join(self, self.b, ticket=first)
+        self.earn(self.b, old)
+        for node in (self.a, self.b):
+            self.assert_refused(node, pb.REASON_UNAUTHORIZED, "used", ticket=first)
+        self.assert_refused(self.a, pb.REASON_REFUSED, "no map is named",
+                            ticket=ticket("bob", map="moon"))
+
+        new = follow(self, self.a, ticket=ticket("ada", map="town"))
+        self.assertEqual(old.wait("goodbye").reason, pb.REASON_REPLACED)
+        self.assertEqual((new.port, new.player.id), (self.b.port, old.player.id))
+        self.assert_refused(self.a, pb.REASON_UNAUTHORIZED, "nothing left",
+                            resume_key=old.welcome.resume_key)
+        new.close()
+        self.assert_story(self.a, new.player.id, "player.", "joined cave", "replaced cave",
+                          "left cave")
+
+        later = follow(self, self.a, ticket=ticket("ada", map="town"))
+        self.assertEqual((later.port, later.player.id), (self.a.port, old.player.id))
+        self.assertEqual(self.gold(self.a, later), 1)
+        self.a.call("ban.add", account="eve")
+        self.assert_refused(self.b, pb.REASON_BANNED, "", ticket=ticket("eve", map="cave"))
+
+    def test_a_watcher_follows_its_map_and_is_replaced_from_any_node(self):
+        self.start(self.secret)
+        old = follow(self, self.b, ticket=ticket("ada", role="watcher"))
+        player = follow(self, self.b, ticket=ticket("ada"))
+        self.move_map("town", self.b)
+        old.wait("reset")
+        player.wait("reset")
+        self.assertEqual((old.port, old.me, player.port), (self.b.port, 0, self.b.port))
+        self.move_map("cave", self.a)
+        new = follow(self, self.b, ticket=ticket("ada", role="watcher", map="cave"))
+        self.assertEqual(new.port, self.a.port)
+        self.assertEqual(old.wait("goodbye").reason, pb.REASON_REPLACED)
+        self.assert_refused(self.b, pb.REASON_UNAUTHORIZED, "nothing left",
+                            resume_key=old.welcome.resume_key)
+        self.assertEqual(*player.check())
+
+    def test_a_map_that_changes_nodes_takes_its_players_along(self):
+        self.start()
+        client = follow(self, self.a)
+        me = client.player.id
+        self.a.call("player.teleport", id=me, x=3.5, y=7.5)
+        self.earn(self.a, client)
+        self.move_map("town", self.b)
+        client.wait("reset")
+        self.assertEqual(client.port, self.b.port)
+        self.earn(self.b, client)
+        self.kill(self.b)
+        client.wait("reset")
+        found = self.find(self.a, client)
+        self.assertEqual((found["id"], found["x"], found["y"]), (me, 3.5, 7.5))
+        self.assertEqual(self.gold(self.a, client), 2)
+        self.assert_story(self.a, me, "hook.", "join town",
+                          *["leave town handover", "join town handover"] * 2)
+        self.assert_story(self.a, me, "player.", "joined town")
+
+    def test_a_player_arrives_once_though_its_client_and_the_far_node_do_not(self):
+        self.start("auth.grace_ms=600000")
+        lost, quitter = join(self, self.a), join(self, self.a)
+        self.a.call("player.move", id=lost.player.id, to="cave", object="nowhere")
+        self.assertEqual(lost.wait("goodbye").reason, pb.REASON_REDIRECTED)
+        found = self.find(self.b, lost)
+        self.assertEqual((found["away"], found["x"], found["y"]), (True, 1.5, 2.5))
+        self.assert_story(self.a, lost.player.id, "player.", "joined town", "moved cave town",
+                          "move_failed cave")
+
+        self.b.kill()
+        self.a.call("player.move", id=quitter.player.id, to="cave", x=4.5, y=4.5)
+        self.kill(self.b)
+        self.assertEqual(self.find(self.a, quitter)["x"], 4.5)
+        self.assert_story(self.a, quitter.player.id, "player.", "joined town", "moved cave town")
+        back = join(self, self.a, resume_key=lost.welcome.resume_key)
+        self.assertEqual(back.player.id, lost.player.id)
+
+    def test_a_client_that_waits_is_told_so_and_loses_nothing(self):
+        self.start()
+        client = follow(self, self.a)
+        with postgres.transaction(self.all.url, "LOCK players IN EXCLUSIVE MODE"):
+            early = connect(self, self.a)
+            early.wait("welcome")
+            refusal = early.say("Anyone?")
+        self.assertEqual((refusal.outcome, refusal.reason), (pb.OUTCOME_STALE, "not in play yet"))
+        early.wait("reset")
+        self.assertEqual(len({early.player.id, client.player.id}), 2)
+
+    def test_an_instance_sends_its_players_home_to_another_node(self):
+        self.start()
+        client = follow(self, self.a)
+        name = self.a.call("instance.create", of="town", home="cave", home_object="well")
+        self.a.call("player.move", id=client.player.id, to=name)
+        client.wait("reset")
+        self.a.call("instance.destroy", name=name)
+        client.wait("reset")
+        found = self.find(self.b, client)
+        self.assertEqual((found["map"], found["x"], found["y"]), ("cave", 8.5, 9.5))
+
+    def test_an_ldtk_reference_leads_to_a_level_on_another_node(self):
+        def level(name, *entities):
+            things = [{"__identifier": kind, "iid": iid, "defUid": 7, "px": [16 * x, 16 * y],
+                       "width": 16, "height": 16, "__pivot": [0, 0], "fieldInstances": fields}
+                      for kind, iid, x, y, *fields in entities]
+            layer = {"layerDefUid": 1, "__cWid": 10, "__cHei": 10, "entityInstances": things}
+            path = self.folder / f"{name}.ldtk"
+            path.write_text(json.dumps({
+                "defs": {"layers": [{"__type": "Entities", "identifier": "E", "uid": 1,
+                                     "gridSize": 16}], "entities": [], "tilesets": []},
+                "levels": [{"identifier": "A", "pxWid": 160, "pxHei": 160,
+                            "layerInstances": [layer]}]}))
+            return path
+
+        reference = {"__identifier": "To", "__type": "EntityRef", "__value": {"entityIid": "far"}}
+        self.all = self.cluster(
+            level("near", ("Player_spawn", "start", 1, 1), ("Portal", "p", 3, 1, reference)),
+            level("far", ("Marker", "far", 7, 6)))
+        holders = self.all.settle(2)
+        client = follow(self, holders["near"])
+        client.post("input", pb.Input(epoch=client.ack.epoch, x=127))
+        found = self.find(holders["far"], client)
+        self.assertEqual((found["map"], found["x"], found["y"]), ("far", 7.5, 6.5))
+
+    def test_a_player_from_a_copied_folder_keeps_its_id_body_and_spent_tickets(self):
+        maps = [self.draw("town"), self.draw("cave")]
+        lone = Server(self.folder, *maps, "--data", self.folder / "data", "--set", self.secret,
+                      "--set", self.rules)
+        self.addCleanup(lone.process.kill)
+        spent = ticket("ada", map="cave")
+        ada = join(self, lone, ticket=spent)
+        self.earn(lone, ada)
+        lone.stop()
+        self.all = self.cluster(*maps, nodes="", settings=[self.secret, self.rules])
+        result = run("data", "copy", self.folder / "data", self.all.url)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        nodes = [self.all.start(name) for name in "ab"]
+        holders = self.all.settle(2)
+
+        self.assert_refused(holders["town"], pb.REASON_UNAUTHORIZED, "used", ticket=spent)
+        bob, again = (follow(self, holders["town"], ticket=ticket(sub)) for sub in ("bob", "ada"))
+        self.assertEqual((again.player.id, again.port), (ada.player.id, holders["cave"].port))
+        self.assertGreater(bob.player.id, ada.player.id)
+        self.assertEqual(self.gold(holders["cave"], again), 1)
+        self.assert_story(nodes[0], ada.player.id, "hook.", "join cave", "leave cave", "join cave")
+
+    def test_racing_logins_and_moves_leave_one_player_with_all_its_gold(self):
+        seed = 1
+        rng = random.Random(seed)
+        self.start(self.secret)
+        nodes = [self.a, self.b]
+        client = follow(self, *nodes, ticket=ticket("ada"))
+        me = client.player.id
+
+        def the_player():
+            """Two nodes cannot be asked at one moment, so a player seen twice is looked at again."""
+            found = [(node, it) for node in nodes if (it := self.players(node).get(me))]
+            return len(found) == 1 and "away" not in found[0][1] and found[0]
+
+        for turn in range(1, 13):
+            node, player = wait_for(the_player)
+            self.earn(node, client)
+            rivals = [connect(self, rng.choice(nodes), ticket=ticket("ada", jti=f"{turn}.{n}"))
+                      for n in range(rng.randrange(3))]
+            time.sleep(rng.random() / 10)  # Some are let in before the move, and some after.
+            if rng.random() < 0.7:
+                node.call("player.move", id=me, to="cave" if player["map"] == "town" else "town")
+            else:
+                self.move_map(player["map"], rng.choice(nodes))
+            for each in rivals:
+                verdict(each)
+            client = follow(self, *rng.sample(nodes, 2), ticket=ticket("ada"))
+            node, _ = wait_for(the_player)
+            self.assertEqual((client.player.id, self.gold(node, client)), (me, turn), seed)
+        story = self.story(self.a, me, "player.")
+        self.assertEqual([line for line in story if line.startswith(("joined", "left"))],
+                         ["joined town"])
+
+
+if __name__ == "__main__":
+    unittest.main()
