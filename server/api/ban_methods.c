@@ -26,6 +26,7 @@ static tw_status run_add(void *context, const json_t *params, json_t **result, t
     ban.reason = (char *)tw_rpc_text(params, "reason", "");
     if (tw_rpc_has(params, "seconds"))
         ban.until_ms = realm->time_ms + (int64_t)(tw_rpc_number(params, "seconds", 0) * 1000);
+    TW_TRY(tw_bans_check_room(&realm->bans, &ban, err));
     size_t kicked;
     TW_TRY(tw_presence_ban(realm, &ban, &kicked, err));
     *result = json_pack("{s:I}", "kicked", (json_int_t)kicked);

@@ -55,15 +55,7 @@ static tw_status run_mute(void *context, const json_t *params, json_t **result, 
     tw_realm *realm = ((const tw_caller *)context)->realm;
     tw_player_id id;
     TW_TRY(tw_api_member(context, params, "player", &id, err));
-    tw_player *player = tw_table_get(&realm->players, id);
-    if (player)
-        player->muted_until_tick =
-            realm->tick + tw_api_ticks(player->world, params, "seconds", TW_LONGEST_S);
-    tw_account *account = tw_accounts_get(&realm->accounts, id);
-    if (!account) return TW_OK;
-    account->muted_until_ms =
-        realm->time_ms + (int64_t)(tw_rpc_number(params, "seconds", TW_LONGEST_S) * 1000);
-    tw_accounts_touch(&realm->accounts, account);
+    tw_chat_mute(realm, id, tw_rpc_number(params, "seconds", TW_LONGEST_S));
     return TW_OK;
 }
 

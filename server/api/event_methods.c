@@ -12,9 +12,10 @@ static tw_status run_emit(void *context, const json_t *params, json_t **result, 
     if (caller->world || tw_rpc_has(params, "map"))
         TW_TRY(tw_api_world(caller, params, &world, err));
     const json_t *data = tw_rpc_has(params, "data") ? json_object_get(params, "data") : NULL;
+    uint64_t added_bytes = journal->added_bytes;
     TW_TRY(tw_realm_emit(caller->realm, world, type, data, err));
-    caller->work += strlen(tw_journal_text(journal, journal->last_seq)) * WORK_PER_BYTE;
-    *result = json_integer((json_int_t)journal->last_seq);
+    caller->work += (journal->added_bytes - added_bytes) * WORK_PER_BYTE;
+    *result = json_integer(journal->is_shared ? 0 : (json_int_t)journal->last_seq);
     return TW_OK;
 }
 
@@ -35,7 +36,8 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
 
 const tw_method tw_event_methods[] = {
     {.name = "event.emit",
-     .summary = "Add an event to the backend's log, and return its `seq`.",
+     .summary = "Add an event to the backend's log, and return its `seq`; or 0 in a cluster, "
+                "where it is numbered only as it is saved.",
      .example = "type=castle.captured data='{\"guild\": \"Wolves\"}'",
      .returns = "integer",
      .params = {{"map", TW_PARAM_TEXT, false, 0, 255, "The map that it is about, if any."},

@@ -110,21 +110,13 @@ static tw_status find_pair(const tw_caller *caller, const json_t *params, tw_gui
 static tw_status run_relate(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)result;
     tw_caller *caller = context;
-    tw_guilds *guilds = &caller->realm->guilds;
-    const char *relation = tw_rpc_text(params, "relation", "");
-    uint64_t revision = guilds->revision;
+    const char *name = tw_rpc_text(params, "relation", "");
+    bool unties = strcmp(name, "strangers") == 0;
+    tw_relation relation = unties ? TW_NEUTRAL : relation_named(name);
     tw_guild_id pair[2];
     TW_TRY(find_pair(caller, params, pair, err));
-    if (strcmp(relation, "strangers") == 0)
-        tw_guilds_untie(guilds, pair[0], pair[1]);
-    else
-        TW_TRY(tw_guilds_tie(guilds, pair[0], pair[1], relation_named(relation), err));
-    if (guilds->revision == revision) return TW_OK;
     caller->work += WORK_PER_CHANGE;
-    tw_realm_note(caller->realm, NULL, "guild.related",
-                  json_pack("{s:s, s:s, s:s}", "guild", tw_guilds_name(guilds, pair[0]), "other",
-                            tw_guilds_name(guilds, pair[1]), "relation", relation));
-    return TW_OK;
+    return tw_membership_relate(caller->realm, pair[0], pair[1], unties ? NULL : &relation, err);
 }
 
 static tw_status run_relation(void *context, const json_t *params, json_t **result, tw_error *err) {

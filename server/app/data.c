@@ -1,11 +1,8 @@
 #include "app/data.h"
 
 #include "base/log.h"
+#include "save/receipt_records.h"
 #include "save/save.h"
-
-#include <inttypes.h>
-
-#define RECEIPT_KIND "receipt"
 
 /* What just misses a commit is on disk within a second, if commits take under half of one. */
 static const uint64_t COMMIT_EVERY_NS = 400000000, COMPLAIN_EVERY_NS = 10000000000;
@@ -32,19 +29,6 @@ static tw_status restore_event(void *context, uint64_t seq, const char *text, tw
     if (!data->taken.last_event) data->taken.dropped_events = seq - 1;
     data->taken.last_event = seq;
     return tw_journal_restore(&data->game->realm.journal, seq, text, err);
-}
-
-static tw_status restore_receipt(void *context, tw_record_id id, tw_bytes value, tw_error *err) {
-    tw_data *data = context;
-    uint64_t number = 0;
-    tw_key_to_number(id.key, &number);
-    if (!data->taken.last_receipt) data->taken.dropped_receipts = number - 1;
-    data->taken.last_receipt = number;
-    tw_archive archive = tw_archive_reader(value);
-    tw_receipts_archive(&archive, &data->ledger.receipts, number);
-    if (!archive.problem) return TW_OK;
-    return tw_fail(err, TW_ERR_FORMAT, "damaged: idempotency key %" PRIu64 ": %s", number,
-                   archive.problem);
 }
 
 void tw_data_init(tw_data *data, tw_game *game) {
@@ -78,8 +62,7 @@ tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv
 
     TW_TRY(tw_data_connect(data, config, news, err));
     tw_status status = tw_store_scan_events(data->store, restore_event, data, err);
-    if (status == TW_OK)
-        status = tw_store_scan(data->store, "", RECEIPT_KIND, restore_receipt, data, err);
+    if (status == TW_OK) status = tw_save_read_receipts(&data->ledger.receipts, data->store, err);
     if (status != TW_OK) return tw_fail_at(err, status, (tw_place){place}, "%s", err->message);
     data->saved = data->taken;
     journal->is_saved = true;
@@ -96,7 +79,7 @@ void tw_data_tick(tw_data *data) {
     if (data->store) tw_save_tick(data->game->saver);
 }
 
-/* The store keeps just the events that the journal does, and likewise the receipts. */
+/* The store keeps just the events that the journal does. */
 static void add_events(tw_data *data, tw_commit *commit) {
     const tw_journal *journal = &data->game->realm.journal;
     uint64_t dropped = tw_journal_dropped(journal);
@@ -108,33 +91,13 @@ static void add_events(tw_data *data, tw_commit *commit) {
     data->taken.last_event = journal->last_seq;
 }
 
-static void add_receipts(tw_data *data, tw_commit *commit) {
-    tw_receipts *receipts = &data->ledger.receipts;
-    struct tw_data_mark *taken = &data->taken;
-    uint8_t room[8];
-    tw_record_id id = {"", RECEIPT_KIND};
-    while (taken->dropped_receipts < receipts->dropped) {
-        id.key = tw_key_of_number(++taken->dropped_receipts, room);
-        tw_commit_delete(commit, id);
-    }
-    tw_buffer value = {0};
-    for (taken->last_receipt = TW_MAX(taken->last_receipt, receipts->dropped);
-         taken->last_receipt < receipts->last; value.count = 0) {
-        tw_archive archive = tw_archive_writer(&value);
-        tw_receipts_archive(&archive, receipts, ++taken->last_receipt);
-        id.key = tw_key_of_number(taken->last_receipt, room);
-        tw_commit_put(commit, id, (tw_bytes){value.items, value.count});
-    }
-    tw_vec_clear(&value);
-}
-
 static void start_commit(tw_data *data, bool everything) {
     tw_commit *commit = tw_save_take(data->game->saver, everything);
     if (data->node.take) {
         data->node.take(data->node.context, commit);
     } else {
         add_events(data, commit);
-        add_receipts(data, commit);
+        tw_save_write_receipts(&data->ledger.receipts, commit);
     }
     data->taken.tick = data->game->realm.tick;
     data->taken_ns = uv_hrtime();

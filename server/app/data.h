@@ -28,7 +28,7 @@ typedef struct {
 
     /* How far the last commit went, and the last that is on disk. */
     struct tw_data_mark {
-        uint64_t tick, last_event, dropped_events, last_receipt, dropped_receipts;
+        uint64_t tick, last_event, dropped_events;
     } taken, saved;
     uint64_t taken_ns, saved_ns; /* When each was taken. */
     uint64_t complained_ns;      /* 0 unless saving is failing. */

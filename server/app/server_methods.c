@@ -1,5 +1,6 @@
 #include "app/methods.h"
 #include "app/print.h"
+#include "app/share.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "store/place.h"
@@ -94,6 +95,7 @@ static tw_status run_broadcast(void *context, const json_t *params, json_t **res
         return tw_fail(err, TW_ERR_LIMIT, "a tick carries at most %d broadcasts",
                        MAX_NOTICES_PER_TICK);
     tw_vec_push(&server->notices, tw_strdup(tw_rpc_text(params, "text", "")));
+    tw_share_broadcast(server, tw_rpc_text(params, "text", ""));
     *result = json_pack("{s:I}", "players", (json_int_t)server->game.realm.players.count);
     return TW_OK;
 }

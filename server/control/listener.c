@@ -92,6 +92,7 @@ static bool answer_lines(client *from) {
     uint64_t end_ns = uv_hrtime() + TURN_NS;
     bool more = true;
     for (tw_bytes line; more && uv_hrtime() < end_ns && backlog(from) <= MAX_BACKLOG_BYTES;) {
+        if (tw_session_is_waiting(&from->session)) break;
         if (tw_session_continue(&from->session)) continue;
         more = next_line(from, &line);
         if (more && (line.size > 1 || (line.size == 1 && line.data[0] != '\r')))
@@ -112,7 +113,10 @@ static void on_turns(uv_idle_t *turns) {
         client *each = control->clients.items[i];
         bool done = answer_lines(each);
         send_answers(control, each);
-        if (!done) {
+        if (tw_session_is_waiting(&each->session)) {
+            /* What has been read can then share one wait. */
+            uv_read_stop(each->outbox.stream);
+        } else if (!done) {
             again |= backlog(each) <= MAX_BACKLOG_BYTES;
         } else if (!each->ended) {
             tw_vec_shift(&each->input, each->answered);
@@ -129,7 +133,8 @@ static void on_turns(uv_idle_t *turns) {
 static void on_lookout(uv_prepare_t *lookout) {
     tw_control *control = lookout->data;
     TW_EACH (each, &control->clients)
-        if (tw_session_has_answers(&(*each)->session) || is_due_events(*each))
+        if (tw_session_has_answers(&(*each)->session) || is_due_events(*each) ||
+            (tw_session_may_go_on(&(*each)->session) && backlog(*each) <= MAX_BACKLOG_BYTES))
             uv_idle_start(&control->turns, on_turns);
 }
 
@@ -140,6 +145,7 @@ static void give_turn(uv_stream_t *stream) {
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     client *from = stream->data;
     if (size > 0) tw_buffer_append(&from->input, buffer->base, (size_t)size);
+    from->session.heard_ns = uv_hrtime();
     from->ended = size < 0;
     /* After a full buffer there may be any amount more, which must wait for this to be answered. */
     if (from->ended || from->input.count >= buffer->len) uv_read_stop(stream);

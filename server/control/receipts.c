@@ -9,6 +9,7 @@ static void drop_oldest(tw_receipts *receipts) {
     tw_table_remove(&receipts->by_number, receipts->dropped);
     tw_table_remove(&receipts->by_key, oldest->key);
     receipts->size_bytes -= strlen(oldest->answer);
+    if (receipts->notes_dropped) tw_vec_push(&receipts->unsaved, oldest->key);
     free(oldest->answer);
     free(oldest);
 }
@@ -17,6 +18,7 @@ void tw_receipts_clear(tw_receipts *receipts) {
     while (receipts->dropped < receipts->last) drop_oldest(receipts);
     tw_table_clear(&receipts->by_key);
     tw_table_clear(&receipts->by_number);
+    tw_vec_clear(&receipts->unsaved);
 }
 
 static uint64_t hash(const char *text, uint64_t seed) {
@@ -37,7 +39,7 @@ const tw_receipt *tw_receipts_find(const tw_receipts *receipts, uint64_t key) {
     return tw_table_get(&receipts->by_key, key);
 }
 
-void tw_receipts_add(tw_receipts *receipts, tw_receipt receipt) {
+void tw_receipts_restore(tw_receipts *receipts, tw_receipt receipt) {
     size_t size = strlen(receipt.answer);
     while (receipts->by_key.count && (receipts->by_key.count >= TW_MAX_RECEIPTS ||
                                       receipts->size_bytes + size > TW_MAX_RECEIPT_BYTES))
@@ -47,21 +49,19 @@ void tw_receipts_add(tw_receipts *receipts, tw_receipt receipt) {
     tw_table_put(&receipts->by_key, kept->key, kept);
     tw_table_put(&receipts->by_number, ++receipts->last, kept);
     receipts->size_bytes += size;
+    receipts->last_serial = TW_MAX(receipts->last_serial, receipt.serial);
 }
 
-void tw_receipts_archive(tw_archive *archive, tw_receipts *receipts, uint64_t number) {
-    tw_receipt read = {0};
-    tw_receipt *it = tw_archive_reads(archive) ? &read : tw_table_get(&receipts->by_number, number);
-    TW_ARCHIVE(archive, 1, it->key);
-    TW_ARCHIVE(archive, 2, it->call);
-    tw_archive_text(archive, 3, &it->answer);
-    if (it != &read) return;
-    bool follows = number && (!receipts->last || number == receipts->last + 1);
-    bool sound = read.answer && follows && !tw_receipts_find(receipts, read.key);
-    if (!tw_archive_require(archive, sound, "it is empty, repeated or out of turn") || !sound) {
-        free(read.answer);
-        return;
-    }
-    if (!receipts->last) receipts->last = receipts->dropped = number - 1;
-    tw_receipts_add(receipts, read);
+void tw_receipts_add(tw_receipts *receipts, tw_receipt receipt) {
+    receipt.serial = receipts->last_serial + 1;
+    tw_receipts_restore(receipts, receipt);
+    if (receipts->notes_added) tw_vec_push(&receipts->unsaved, receipt.key);
+}
+
+void tw_receipt_archive(tw_archive *archive, tw_receipt *receipt) {
+    TW_ARCHIVE(archive, 1, receipt->key);
+    TW_ARCHIVE(archive, 2, receipt->call);
+    tw_archive_text(archive, 3, &receipt->answer);
+    TW_ARCHIVE_WITHIN(archive, 4, receipt->serial, 0, INT64_MAX);
+    tw_archive_require(archive, receipt->answer, "it has no answer");
 }

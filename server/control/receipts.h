@@ -1,5 +1,4 @@
-/* The answers to the latest calls that had an idempotency key, numbered from 1 as they were made.
- * Zeroed, it is empty. */
+/* The answers to the latest calls that had an idempotency key. Zeroed, it is empty. */
 #pragma once
 #include "base/archive.h"
 #include "base/table.h"
@@ -7,15 +6,20 @@
 enum { TW_MAX_RECEIPTS = 100000, TW_MAX_RECEIPT_BYTES = 32 << 20 /* Of all their answers. */ };
 
 typedef struct {
-    uint64_t key;  /* A hash of the key. */
-    uint64_t call; /* And one of the key, the method and the other parameters. */
-    char *answer;  /* JSON: an object with `result` or `error`. */
+    uint64_t key;    /* A hash of the key. */
+    uint64_t call;   /* And one of the key, the method and the other parameters. */
+    char *answer;    /* JSON: an object with `result` or `error`. */
+    uint64_t serial; /* Higher for later ones. */
 } tw_receipt;
 
 typedef struct {
     tw_table by_key, by_number;
     uint64_t last, dropped; /* Those above `dropped`, up to `last`, are kept. */
     size_t size_bytes;
+    uint64_t last_serial;
+    /* Whoever saves them sets these two, and empties the list of the keys that they note. */
+    bool notes_added, notes_dropped;
+    TW_VEC(uint64_t) unsaved;
 } tw_receipts;
 
 void tw_receipts_clear(tw_receipts *receipts);
@@ -29,5 +33,8 @@ const tw_receipt *tw_receipts_find(const tw_receipts *receipts, uint64_t key);
 /* Takes over the answer, and drops the oldest to make room. The key must be new. */
 void tw_receipts_add(tw_receipts *receipts, tw_receipt receipt);
 
-/* Writes a receipt that is kept; or reads one, which must follow the last. */
-void tw_receipts_archive(tw_archive *archive, tw_receipts *receipts, uint64_t number);
+/* The same for one that is saved already, with its serial. */
+void tw_receipts_restore(tw_receipts *receipts, tw_receipt receipt);
+
+/* After reading, the caller owns any answer. */
+void tw_receipt_archive(tw_archive *archive, tw_receipt *receipt);

@@ -56,10 +56,15 @@ static void keep(tw_accounts *accounts, tw_account *account) {
     enrol(accounts, account);
 }
 
-tw_account *tw_accounts_add(tw_accounts *accounts, tw_player_id id, const char *key) {
+tw_account *tw_accounts_learn(tw_accounts *accounts, tw_player_id id, const char *key) {
     tw_account *account = tw_alloc(1, sizeof *account);
     *account = (tw_account){.id = id, .key = tw_strdup(key), .name = tw_strdup("")};
     keep(accounts, account);
+    return account;
+}
+
+tw_account *tw_accounts_add(tw_accounts *accounts, tw_player_id id, const char *key) {
+    tw_account *account = tw_accounts_learn(accounts, id, key);
     tw_accounts_touch(accounts, account);
     return account;
 }
@@ -91,7 +96,6 @@ void tw_accounts_set_guild(tw_accounts *accounts, tw_account *account, tw_guild_
     }
     account->guild = guild;
     enrol(accounts, account);
-    tw_accounts_touch(accounts, account);
 }
 
 size_t tw_accounts_count_in(const tw_accounts *accounts, tw_guild_id guild) {
@@ -117,8 +121,9 @@ tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild) {
     return in_order(tw_table_get(&accounts->rolls, guild));
 }
 
-void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
-                             tw_player_id last_id) {
+/* Writes `account`; or ignores it, and adds what it reads. */
+static void archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
+                        tw_player_id last_id) {
     if (tw_archive_reads(archive)) account = tw_alloc(1, sizeof *account);
     assert(account);
     TW_ARCHIVE_WITHIN(archive, 1, account->id, 1, TW_MAX(last_id, 1));
@@ -156,8 +161,7 @@ void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *account
     size_t done = 0;
     TW_ARCHIVE_WHILE (part, archive, tag, done < all.count) {
         tw_account *account = tw_archive_reads(part) ? NULL : all.items[done++];
-        TW_ARCHIVE_PART (inner, part, 1, true)
-            tw_accounts_archive_one(inner, accounts, account, last_id);
+        TW_ARCHIVE_PART (inner, part, 1, true) archive_one(inner, accounts, account, last_id);
         TW_ARCHIVE_PART (inner, part, 2, true) tw_accounts_archive_stubs(inner, accounts, account);
     }
     tw_vec_clear(&all);

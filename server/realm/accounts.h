@@ -32,7 +32,10 @@ tw_account *tw_accounts_find(const tw_accounts *accounts, const char *key);
 /* Neither the id nor the key may be in use. */
 tw_account *tw_accounts_add(tw_accounts *accounts, tw_player_id id, const char *key);
 
-/* Call after changing an account's name or mute. */
+/* The same for one that is on record already, so it has not changed. */
+tw_account *tw_accounts_learn(tw_accounts *accounts, tw_player_id id, const char *key);
+
+/* Call after changing an account's name. */
 void tw_accounts_touch(tw_accounts *accounts, tw_account *account);
 void tw_accounts_forget_changes(tw_accounts *accounts);
 
@@ -46,14 +49,9 @@ size_t tw_accounts_count_in(const tw_accounts *accounts, tw_guild_id guild);
 /* By id. The caller clears the list. */
 tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild);
 
-/* One account as a whole archive or part: writes `account`; or ignores it, and adds what it reads.
- * No id may be above `last_id`. */
-void tw_accounts_archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
-                             tw_player_id last_id);
-
-/* The same for an account's stubs, which are not in that. Reading gives them to their account. */
+/* Writes the stubs of `account`; or, if that is NULL, gives those that it reads to theirs. */
 void tw_accounts_archive_stubs(tw_archive *archive, tw_accounts *accounts, tw_account *account);
 
-/* All of them, with their stubs, each as a part with this tag. */
+/* All of them, with their stubs, each as a part with this tag. No id may be above `last_id`. */
 void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *accounts,
                          tw_player_id last_id);

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "world/catalog.h"
 
-#include <assert.h>
 #include <time.h>
 
 enum { MAX_ENDINGS_AT_ONCE = 256 };
@@ -53,8 +52,13 @@ void tw_bans_lift(tw_bans *bans, tw_ban *ban) {
     tw_table_remove(&bans->by_id, ban->id);
     if (!ban->account) bans->count_with_bits[ban->range.bits]--;
     tw_agenda_cancel(&bans->endings, ban->id);
-    tw_table_put_number(&bans->changed, ban->id, 1);
+    tw_table_put_number(&bans->changed, ban->id, TW_BAN_DECIDED);
     destroy(ban);
+}
+
+tw_status tw_bans_check_room(const tw_bans *bans, const tw_ban *ban, tw_error *err) {
+    if (bans->by_id.count < TW_BANS_MAX_COUNT || tw_bans_find(bans, ban)) return TW_OK;
+    return tw_fail(err, TW_ERR_LIMIT, "there may be at most %d bans", TW_BANS_MAX_COUNT);
 }
 
 tw_status tw_bans_add(tw_bans *bans, const tw_ban *ban, tw_error *err) {
@@ -62,23 +66,24 @@ tw_status tw_bans_add(tw_bans *bans, const tw_ban *ban, tw_error *err) {
     if (old) tw_bans_lift(bans, old);
     if (tw_table_get(&bans->by_id, id_of(ban)))
         return tw_fail(err, TW_ERR_BLOCKED, "the ban cannot be told from another that exists");
-    if (bans->by_id.count >= TW_BANS_MAX_COUNT)
-        return tw_fail(err, TW_ERR_LIMIT, "there may be at most %d bans", TW_BANS_MAX_COUNT);
     tw_ban *copy = tw_alloc(1, sizeof *copy);
     *copy = (tw_ban){.account = ban->account ? tw_strdup(ban->account) : NULL,
                      .range = ban->range,
                      .reason = tw_strdup(ban->reason),
                      .until_ms = ban->until_ms};
     keep(bans, copy);
-    tw_table_put_number(&bans->changed, copy->id, 1);
+    tw_table_put_number(&bans->changed, copy->id, TW_BAN_DECIDED);
     return TW_OK;
 }
 
 void tw_bans_expire(tw_bans *bans, int64_t now_ms) {
     tw_agenda_item due;
     for (int left = MAX_ENDINGS_AT_ONCE;
-         left && tw_agenda_take(&bans->endings, (uint64_t)now_ms, &due); left--)
+         left && tw_agenda_take(&bans->endings, (uint64_t)now_ms, &due); left--) {
+        uint32_t why = tw_table_get_number(&bans->changed, due.key);
         tw_bans_lift(bans, tw_table_get(&bans->by_id, due.key));
+        tw_table_put_number(&bans->changed, due.key, why ? why : TW_BAN_RAN_OUT);
+    }
 }
 
 bool tw_ban_covers(const tw_ban *ban, const char *account, tw_host host) {
@@ -123,17 +128,20 @@ tw_ban_list tw_bans_all(const tw_bans *bans) {
     return list;
 }
 
-void tw_bans_archive_one(tw_archive *archive, tw_bans *bans, tw_ban *ban) {
-    if (tw_archive_reads(archive)) ban = tw_alloc(1, sizeof *ban);
-    assert(ban);
+void tw_ban_archive(tw_archive *archive, tw_ban *ban) {
     tw_archive_text(archive, 1, &ban->account);
     if (!ban->account) tw_host_archive(archive, 2, &ban->range.first);
     TW_ARCHIVE_WITHIN(archive, 3, ban->range.bits, 0, TW_HOST_BITS);
     tw_archive_text(archive, 4, &ban->reason);
     TW_ARCHIVE_WITHIN(archive, 5, ban->until_ms, 0, INT64_MAX);
-    if (!tw_archive_reads(archive)) return;
-    bool sound = ban->reason && !tw_table_get(&bans->by_id, id_of(ban));
-    if (tw_archive_require(archive, sound, "a ban is incomplete, or is there twice") && sound)
+    tw_archive_require(archive, ban->reason, "a ban is incomplete");
+}
+
+static void read_ban(tw_archive *archive, tw_bans *bans) {
+    tw_ban *ban = tw_alloc(1, sizeof *ban);
+    tw_ban_archive(archive, ban);
+    if (tw_archive_require(archive, !tw_table_get(&bans->by_id, id_of(ban)),
+                           "a ban is there twice"))
         keep(bans, ban);
     else
         destroy(ban);
@@ -142,7 +150,11 @@ void tw_bans_archive_one(tw_archive *archive, tw_bans *bans, tw_ban *ban) {
 void tw_bans_archive(tw_archive *archive, uint32_t tag, tw_bans *bans) {
     tw_ban_list all = tw_bans_all(bans);
     size_t done = 0;
-    TW_ARCHIVE_WHILE (part, archive, tag, done < all.count)
-        tw_bans_archive_one(part, bans, done < all.count ? all.items[done++] : NULL);
+    TW_ARCHIVE_WHILE (part, archive, tag, done < all.count) {
+        if (done < all.count)
+            tw_ban_archive(part, all.items[done++]);
+        else
+            read_ban(part, bans);
+    }
     tw_vec_clear(&all);
 }

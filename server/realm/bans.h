@@ -16,16 +16,21 @@ typedef struct {
 
 typedef TW_VEC(tw_ban *) tw_ban_list;
 
+enum { TW_BAN_DECIDED = 1, TW_BAN_RAN_OUT };
+
 /* Zeroed, there are none. */
 typedef struct {
     tw_table by_id;
     uint32_t count_with_bits[TW_HOST_BITS + 1];
     tw_agenda endings;
-    /* Its keys are the ids of those added or lifted. Whoever saves them clears it. */
+    /* By id, why each of those was added or lifted. Whoever saves them clears it. */
     tw_table changed;
 } tw_bans;
 
 void tw_bans_clear(tw_bans *bans);
+
+/* Fails if there are as many as an operator may add, and this would replace none. */
+tw_status tw_bans_check_room(const tw_bans *bans, const tw_ban *ban, tw_error *err);
 
 /* Copies all but the id, in place of any ban of the same account or range. */
 tw_status tw_bans_add(tw_bans *bans, const tw_ban *ban, tw_error *err);
@@ -49,8 +54,8 @@ void tw_ban_explain(const tw_ban *ban, tw_error *out);
 /* Accounts and then ranges, each sorted. The caller clears the list. */
 tw_ban_list tw_bans_all(const tw_bans *bans);
 
-/* One ban as a whole archive or part: writes `ban`; or ignores it, and adds what it reads. */
-void tw_bans_archive_one(tw_archive *archive, tw_bans *bans, tw_ban *ban);
+/* All but its id. After reading, the caller owns its texts. */
+void tw_ban_archive(tw_archive *archive, tw_ban *ban);
 
 /* All of them, each as a part with this tag. */
 void tw_bans_archive(tw_archive *archive, uint32_t tag, tw_bans *bans);

@@ -1,18 +1,72 @@
 #include "realm/chat.h"
 
 #include "world/fog/fog.h"
+#include "world/units.h"
 
 static bool is_in_plain_view(const tw_world *world, const tw_entity *speaker) {
     return speaker->audience == TW_EVERYONE && !tw_fog_veils(world, speaker);
 }
 
-void tw_chat_tell_guild(tw_realm *realm, const tw_world *world, tw_guild_id guild, tw_chat chat) {
+static void tell_here(tw_realm *realm, const tw_world *world, tw_guild_id guild, tw_chat chat) {
     tw_entity_id speaker = chat.speaker;
     TW_EACH (each, &realm->worlds) {
         chat.speaker = *each == world ? speaker : 0;
         /* On an empty map too, since a member may move there before the step. */
         tw_post_chat(*each, (tw_recipients){.guild = guild}, &chat);
     }
+}
+
+static void send_here(tw_realm *realm, tw_guild_id guild, const char *name, const json_t *data) {
+    TW_EACH (world, &realm->worlds)
+        tw_post_custom(*world, (tw_recipients){.guild = guild}, name, data);
+}
+
+static void pass_on(tw_realm *realm, tw_guild_id guild, const char *name, const char *text,
+                    const json_t *data) {
+    if (realm->roster.shared)
+        tw_changes_post(&realm->changes,
+                        json_pack("{s:I, s:s, s:s*, s:o*}", "guild", (json_int_t)guild, "name",
+                                  name, "text", text, "data", json_deep_copy(data)));
+}
+
+void tw_chat_tell_guild(tw_realm *realm, const tw_world *world, tw_guild_id guild, tw_chat chat) {
+    tell_here(realm, world, guild, chat);
+    pass_on(realm, guild, chat.name, chat.text, NULL);
+}
+
+void tw_chat_send_guild(tw_realm *realm, tw_guild_id guild, const char *name, const json_t *data) {
+    send_here(realm, guild, name, data);
+    pass_on(realm, guild, name, NULL, data);
+}
+
+bool tw_chat_deliver(tw_realm *realm, json_t *post) {
+    tw_chat chat = {.scope = TW_CHAT_GUILD};
+    json_int_t id;
+    json_t *data = NULL;
+    if (json_unpack(post, "{s:I, s:s, s?s, s?o}", "guild", &id, "name", &chat.name, "text",
+                    &chat.text, "data", &data) != 0)
+        return false;
+    const tw_guild *guild = tw_guilds_get(&realm->guilds, (tw_guild_id)id);
+    if (guild && chat.text) tell_here(realm, NULL, guild->id, chat);
+    if (guild && !chat.text) send_here(realm, guild->id, chat.name, data);
+    return true;
+}
+
+static void mute(tw_realm *realm, tw_player_id id, int64_t until_ms, double seconds) {
+    tw_player *player = tw_table_get(&realm->players, id);
+    tw_account *account = tw_accounts_get(&realm->accounts, id);
+    if (player) player->muted_until_tick = realm->tick + tw_ticks_of(player->world, seconds);
+    if (account) account->muted_until_ms = until_ms;
+}
+
+void tw_chat_mute(tw_realm *realm, tw_player_id id, double seconds) {
+    mute(realm, id, realm->time_ms + (int64_t)(seconds * 1000), seconds);
+    if (tw_accounts_get(&realm->accounts, id))
+        tw_changes_note(&realm->changes, TW_FACT_MUTE, id, 0);
+}
+
+void tw_chat_put_mute(tw_realm *realm, tw_player_id id, int64_t until_ms) {
+    mute(realm, id, until_ms, (double)TW_MAX(until_ms - realm->time_ms, 0) / 1000);
 }
 
 void tw_chat_speak(tw_realm *realm, tw_world *world, const tw_entity *speaker, tw_chat chat) {

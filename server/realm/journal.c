@@ -1,6 +1,8 @@
 #include "realm/journal.h"
 
+#include "base/random.h"
 #include "base/text.h"
+#include "world/catalog.h"
 
 #include <inttypes.h>
 
@@ -20,6 +22,8 @@ static void drop_oldest(tw_journal *journal) {
 void tw_journal_clear(tw_journal *journal) {
     while (kept(journal)) drop_oldest(journal);
     tw_vec_clear(&journal->texts);
+    TW_EACH (text, &journal->unnumbered) free(*text);
+    tw_vec_clear(&journal->unnumbered);
 }
 
 /* Takes over `text`. */
@@ -34,10 +38,9 @@ static void append(tw_journal *journal, char *text, size_t size) {
 }
 
 tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *err) {
-    json_t *event =
-        json_pack("{s:I, s:s, s:I, s:I, s:s*, s:O*}", "seq", (json_int_t)journal->last_seq + 1,
-                  "type", entry->type, "tick", (json_int_t)entry->tick, "time_ms",
-                  (json_int_t)entry->time_ms, "map", entry->map, "data", entry->data);
+    json_t *event = json_pack("{s:s, s:I, s:I, s:s*, s:O*}", "type", entry->type, "tick",
+                              (json_int_t)entry->tick, "time_ms", (json_int_t)entry->time_ms, "map",
+                              entry->map, "data", entry->data);
     char *text = tw_allocated(json_dumps(event, JSON_COMPACT));
     json_decref(event);
     size_t size = strlen(text);
@@ -46,19 +49,28 @@ tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *e
         return tw_fail(err, TW_ERR_LIMIT, "event %s takes %zu bytes as JSON; the limit is %d",
                        entry->type, size, TW_JOURNAL_MAX_EVENT_BYTES);
     }
-    append(journal, text, size);
+    journal->added_bytes += size;
+    if (journal->is_shared)
+        journal->added_digest = tw_mix(journal->added_digest) ^ tw_name_of(text);
+    if (!journal->is_shared)
+        append(journal, text, size);
+    else if (journal->is_saved)
+        tw_vec_push(&journal->unnumbered, text);
+    else
+        free(text);
     return TW_OK;
 }
 
 static bool is_event(const char *text, uint64_t seq) {
     json_t *event = json_loads(text, JSON_ALLOW_NUL, NULL);
-    bool sound = seq && seq < INT64_MAX / 2 && !strchr(text, '\n') &&
-                 (uint64_t)json_integer_value(json_object_get(event, "seq")) == seq;
+    bool sound = seq && seq < INT64_MAX / 2 && *text == '{' && !strchr(text, '\n') &&
+                 json_object_get(event, "type") && !json_object_get(event, "seq");
     json_decref(event);
     return sound;
 }
 
 tw_status tw_journal_restore(tw_journal *journal, uint64_t seq, const char *text, tw_error *err) {
+    while (journal->is_shared && kept(journal) && seq > journal->last_seq + 1) drop_oldest(journal);
     if (kept(journal) && seq != journal->last_seq + 1)
         return tw_fail(err, TW_ERR_FORMAT, "damaged: event %" PRIu64 " is missing",
                        journal->last_seq + 1);
@@ -83,6 +95,8 @@ void tw_journal_archive(tw_archive *archive, tw_journal *journal, bool whole) {
                            "an event cannot be read");
         free(text);
     }
+    TW_ARCHIVE(archive, 3, journal->is_shared);
+    TW_ARCHIVE(archive, 4, journal->added_digest);
 }
 
 uint64_t tw_journal_dropped(const tw_journal *journal) {
@@ -103,17 +117,18 @@ const char *tw_journal_text(const tw_journal *journal, uint64_t seq) {
 bool tw_journal_next(const tw_journal *journal, uint64_t *after, uint64_t until, tw_buffer *out) {
     if (*after >= until) return false;
     uint64_t lost = TW_MIN(tw_journal_dropped(journal), until);
-    char notice[128];
+    char start[32], notice[96];
     const char *text = notice;
     if (*after < lost) {
-        tw_text_format(notice, sizeof notice,
-                       "{\"seq\":%" PRIu64 ",\"type\":\"%s\",\"data\":{\"count\":%" PRIu64 "}}",
-                       lost, TW_JOURNAL_LOST, lost - *after);
+        tw_text_format(notice, sizeof notice, "{\"type\":\"%s\",\"data\":{\"count\":%" PRIu64 "}}",
+                       TW_JOURNAL_LOST, lost - *after);
         *after = lost;
     } else {
         text = tw_journal_text(journal, ++*after);
     }
-    tw_buffer_append(out, text, strlen(text));
+    tw_text_format(start, sizeof start, "{\"seq\":%" PRIu64 ",", *after);
+    tw_buffer_append(out, start, strlen(start));
+    tw_buffer_append(out, text + 1, strlen(text + 1));
     return true;
 }
 

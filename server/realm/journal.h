@@ -13,14 +13,24 @@ enum {
 /* The type of the event that stands for those which a reader came too late for. */
 #define TW_JOURNAL_LOST "events.lost"
 
+typedef TW_VEC(char *) tw_event_texts;
+
 typedef struct {
     size_t max_events;
-    TW_VEC(char *) texts; /* Each event as JSON. Those before `first` have been dropped. */
+    tw_event_texts texts; /* As tw_journal_text gives them. Those before `first` are dropped. */
     size_t first, size_bytes;
     uint64_t last_seq;
-    /* Set by whoever saves the game. Nothing in the game may depend on these. */
+    uint64_t added_bytes;
+
+    /* A node's journal is the whole cluster's. What is added to it has no number until the database
+     * gives it one, and then comes back by tw_journal_restore. */
+    bool is_shared;
+    uint64_t added_digest;
+
+    /* For whoever saves the game. Nothing in the game may depend on these. */
     bool is_saved;
     uint64_t saved_seq;
+    tw_event_texts unnumbered; /* If it is shared and saved. */
 } tw_journal;
 
 typedef struct {
@@ -33,11 +43,11 @@ typedef struct {
 
 void tw_journal_clear(tw_journal *journal);
 
-/* Copies the event, as number ++last_seq. Fails if it is too large. */
+/* Copies the event, as number ++last_seq unless the journal is shared. Fails if it is too large. */
 tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *err);
 
-/* Appends a copy of a saved event. Fails unless it is JSON with that number, and follows the last.
- */
+/* Appends a copy of a saved event. Fails unless it is as tw_journal_text gives them, and follows
+ * the last. A shared journal may skip those that other nodes have dropped already. */
 tw_status tw_journal_restore(tw_journal *journal, uint64_t seq, const char *text, tw_error *err);
 
 /* Unless `whole`, only the last event is taken, which is enough for a hash. Reading leaves
@@ -49,13 +59,13 @@ uint64_t tw_journal_dropped(const tw_journal *journal);
 
 /* The last event that may be shown outside the game: one that no crash can take back. */
 static inline uint64_t tw_journal_settled(const tw_journal *journal) {
-    return journal->is_saved ? journal->saved_seq : journal->last_seq;
+    return journal->is_saved && !journal->is_shared ? journal->saved_seq : journal->last_seq;
 }
 
 /* Fails if a reader claims to have read an event that there has not been. */
 tw_status tw_journal_check_after(const tw_journal *journal, uint64_t after, tw_error *err);
 
-/* The JSON of an event that is still kept. */
+/* The JSON of an event that is still kept, but for its `seq`. */
 const char *tw_journal_text(const tw_journal *journal, uint64_t seq);
 
 /* Appends the JSON of the event after number *after, and moves that on; or returns false if it has

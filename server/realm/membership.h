@@ -12,6 +12,19 @@ void tw_membership_disband(tw_realm *realm, tw_guild_id guild);
  * that is 0. */
 void tw_membership_set(tw_realm *realm, tw_player_id id, tw_guild_id guild);
 
+/* Sets how two guilds stand to one another; or makes them strangers, if `relation` is NULL. Fails
+ * as tw_guilds_tie does. */
+tw_status tw_membership_relate(tw_realm *realm, tw_guild_id a, tw_guild_id b,
+                               const tw_relation *relation, tw_error *err);
+
+/* Disbanding and setting, for what is on record already. Neither is noted as an event or a change,
+ * and the guild to be retired or the player need not exist. */
+void tw_membership_retire(tw_realm *realm, tw_guild_id guild);
+void tw_membership_put(tw_realm *realm, tw_player_id id, tw_guild_id guild);
+
+/* For a world that has been out of play: puts what accounts own there in their guilds. */
+void tw_membership_align(const tw_realm *realm, tw_world *world);
+
 typedef TW_VEC(tw_player_id) tw_members;
 
 /* Its players and its accounts that are offline, in order. The caller clears the list. */

@@ -35,6 +35,7 @@ void tw_realm_clear(tw_realm *realm) {
     tw_vec_clear(&realm->instances);
     tw_table_clear(&realm->instance_named);
     tw_guilds_clear(&realm->guilds);
+    tw_changes_clear(&realm->changes);
     tw_journal_clear(&realm->journal);
     tw_table_clear(&realm->chat.lines);
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "realm/accounts.h"
 #include "realm/bans.h"
+#include "realm/changes.h"
 #include "realm/journal.h"
 #include "realm/roster.h"
 #include "world/world.h"
@@ -110,6 +111,7 @@ typedef struct {
     tw_accounts accounts;
     tw_bans bans;
     tw_guilds guilds;
+    tw_changes changes;
     tw_journal journal;
     struct {
         uint64_t time_ns, errors;

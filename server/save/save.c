@@ -8,7 +8,6 @@ tw_status tw_saver_create(tw_realm *realm, tw_store *store, uint32_t tick_rate, 
                         .pages = tw_pages_create(store, realm),
                         .tick_rate = tick_rate,
                         .commit = tw_commit_create(),
-                        .last_seq = realm->journal.last_seq,
                         .maps = json_object(),
                         .ghosts = json_object()};
     tw_status status = tw_save_read_realm(saver, err);
@@ -30,7 +29,6 @@ void tw_saver_destroy(tw_saver *saver) {
     tw_vec_clear(&saver->worlds);
     tw_save_forget_bodies(saver, true);
     tw_save_clear_maps(saver);
-    tw_table_clear(&saver->guilds);
     json_decref(saver->ghosts);
     tw_vec_clear(&saver->scratch);
     tw_commit_destroy(saver->commit);

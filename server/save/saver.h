@@ -32,8 +32,8 @@ struct tw_saver {
     TW_VEC(tw_saved_world) worlds;
 
     /* realm_records.c */
-    uint64_t last_seq, guilds_revision;
-    tw_table guilds; /* Its keys are the ids of those that have records. */
+    uint64_t signature;   /* The key of its clock record. */
+    uint64_t event_bytes; /* The journal's `added_bytes`, as of the last commit. */
 
     /* maps.c */
     json_t *maps; /* By name, each that has records: how it was loaded, or null. */

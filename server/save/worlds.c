@@ -1,6 +1,7 @@
 /* The records in one map's scope, but for its edits. */
 #include "api/definitions.h"
 #include "base/log.h"
+#include "realm/membership.h"
 #include "save/saver.h"
 #include "world/archive.h"
 #include "world/timers.h"
@@ -74,6 +75,7 @@ tw_status tw_save_read_world(tw_saver *saver, tw_saved_world *saved, tw_error *e
     TW_TRY(tw_save_read(saver, name, "definitions", read_definitions,
                         &(defining){saver->realm, saved->world}, err));
     TW_TRY(tw_save_read(saver, name, "entity", read_entity, &keeping, err));
+    tw_membership_align(saver->realm, saved->world);
     TW_TRY(tw_save_read_land(saver, saved->world, err));
     TW_TRY(tw_save_read(saver, name, "timer", read_timer, &keeping, err));
     TW_TRY(tw_save_read(saver, name, "objects", read_placed, &keeping, err));

@@ -1,6 +1,8 @@
 #include "world/guilds.h"
 
+#include "base/random.h"
 #include "base/text.h"
+#include "world/keeping_parts.h"
 #include "world/world.h"
 
 #include <utf8proc.h>
@@ -17,6 +19,7 @@ void tw_guilds_clear(tw_guilds *guilds) {
     tw_vec_clear(&guilds->in_order);
     tw_table_clear(&guilds->by_id);
     tw_table_clear(&guilds->by_name);
+    tw_table_clear(&guilds->retired);
 }
 
 /* Whether plain text has a character that breaks a line, or turns or hides what is around it. The
@@ -52,52 +55,130 @@ static tw_status check_name(const char *name, const char *folded, tw_error *err)
     return TW_OK;
 }
 
-static tw_status check_room(const tw_guilds *guilds, const char *folded, tw_error *err) {
-    const tw_guild *namesake = tw_table_get(&guilds->by_name, tw_name_of(folded));
-    if (namesake)
-        return tw_fail(err, TW_ERR_BLOCKED, "there is already a guild named \"%s\"",
-                       namesake->name);
-    if (guilds->in_order.count == TW_GUILDS_MAX_COUNT)
-        return tw_fail(err, TW_ERR_LIMIT, "there may be at most %d guilds", TW_GUILDS_MAX_COUNT);
+static bool is_older(const tw_guild *a, const tw_guild *b) {
+    return a->rank != b->rank ? a->rank < b->rank : a->id < b->id;
+}
+
+static void list(tw_guilds *guilds, tw_guild *guild) {
+    tw_vec_push(&guilds->in_order, guild);
+    tw_guild **items = guilds->in_order.items;
+    size_t last = guilds->in_order.count - 1, low = 0;
+    for (size_t high = last; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (is_older(items[middle], guild))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    memmove(items + low + 1, items + low, (last - low) * sizeof(tw_guild *));
+    items[low] = guild;
+    tw_table_put(&guilds->by_id, guild->id, guild);
+    tw_table_put(&guilds->by_name, tw_name_of(guild->folded), guild);
+}
+
+static void unlist(tw_guilds *guilds, const tw_guild *guild) {
+    size_t kept = 0;
+    TW_EACH (each, &guilds->in_order)
+        if (*each != guild) guilds->in_order.items[kept++] = *each;
+    guilds->in_order.count = kept;
+    tw_table_remove(&guilds->by_id, guild->id);
+    tw_table_remove(&guilds->by_name, tw_name_of(guild->folded));
+}
+
+/* The caller owns *folded, which no guild has but perhaps `own`. */
+static tw_status vet_name(const tw_guilds *guilds, const char *name, tw_guild_id own, char **folded,
+                          tw_error *err) {
+    char *text = fold(name);
+    tw_status status = check_name(name, text, err);
+    const tw_guild *namesake = text ? tw_table_get(&guilds->by_name, tw_name_of(text)) : NULL;
+    if (status == TW_OK && namesake && namesake->id != own)
+        status =
+            tw_fail(err, TW_ERR_BLOCKED, "there is already a guild named \"%s\"", namesake->name);
+    if (status == TW_OK)
+        *folded = text;
+    else
+        free(text);
+    return status;
+}
+
+/* Takes over `folded`. */
+static void put(tw_guilds *guilds, tw_guild_id id, const char *name, char *folded, uint32_t rank) {
+    tw_guild *old = tw_table_get(&guilds->by_id, id), *guild = tw_alloc(1, sizeof *guild);
+    *guild = (tw_guild){id, rank, tw_strdup(name), folded, ++guilds->revision};
+    if (old) {
+        guild->ties = old->ties;
+        memset(&old->ties, 0, sizeof old->ties);
+        unlist(guilds, old);
+        destroy(old);
+    }
+    list(guilds, guild);
+    if (id < TW_GUILD_FIRST_DERIVED_ID) guilds->last_id = TW_MAX(guilds->last_id, id);
+}
+
+tw_status tw_guilds_put(tw_guilds *guilds, tw_guild_id id, const char *name, uint32_t rank,
+                        tw_error *err) {
+    char *folded;
+    TW_TRY(vet_name(guilds, name, id, &folded, err));
+    put(guilds, id, name, folded, rank);
     return TW_OK;
 }
 
-static tw_status add(tw_guilds *guilds, tw_guild_id id, const char *name, tw_error *err) {
-    char *folded = fold(name);
-    tw_status status = check_name(name, folded, err);
-    if (status == TW_OK) status = check_room(guilds, folded, err);
-    if (status != TW_OK) {
-        free(folded);
-        return status;
+/* Each name has an endless row of ids. */
+static tw_guild_id nth_id(tw_name name, uint64_t place) {
+    return TW_GUILD_FIRST_DERIVED_ID +
+           (tw_guild_id)(tw_mix(name + tw_mix(place)) % TW_GUILD_FIRST_DERIVED_ID);
+}
+
+static bool is_used(const tw_guilds *guilds, tw_guild_id id) {
+    return tw_table_get(&guilds->retired, id) || tw_guilds_get(guilds, id);
+}
+
+/* A name's ids are used up from the start of its row, so the first that is free is found by
+ * halving, however often a game founds that name. */
+static tw_guild_id derive_id(const tw_guilds *guilds, tw_name name) {
+    uint64_t low = 0, high = 0;
+    for (; is_used(guilds, nth_id(name, high)); high = 2 * high + 1) low = high + 1;
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (is_used(guilds, nth_id(name, middle)))
+            low = middle + 1;
+        else
+            high = middle;
     }
-    tw_guild *guild = tw_alloc(1, sizeof *guild);
-    *guild = (tw_guild){
-        .id = id, .name = tw_strdup(name), .folded = folded, .revision = ++guilds->revision};
-    tw_vec_push(&guilds->in_order, guild);
-    tw_table_put(&guilds->by_id, guild->id, guild);
-    tw_table_put(&guilds->by_name, tw_name_of(folded), guild);
-    guilds->last_id = TW_MAX(guilds->last_id, id);
+    return nth_id(name, high);
+}
+
+static tw_status found(tw_guilds *guilds, const char *name, bool derives, tw_guild_id *out,
+                       tw_error *err) {
+    size_t count = guilds->in_order.count;
+    char *folded;
+    TW_TRY(vet_name(guilds, name, 0, &folded, err));
+    if (count >= TW_GUILDS_MAX_COUNT) {
+        free(folded);
+        return tw_fail(err, TW_ERR_LIMIT, "there may be at most %d guilds", TW_GUILDS_MAX_COUNT);
+    }
+    *out = derives ? derive_id(guilds, tw_name_of(folded)) : guilds->last_id + 1;
+    const tw_guild *youngest = count ? guilds->in_order.items[count - 1] : NULL;
+    put(guilds, *out, name, folded, youngest ? youngest->rank + (youngest->id > *out) : 0);
     return TW_OK;
 }
 
 tw_status tw_guilds_found(tw_guilds *guilds, const char *name, tw_guild_id *out, tw_error *err) {
-    if (guilds->last_id == INT32_MAX) /* Audiences above this are players. */
+    if (guilds->last_id == TW_GUILD_FIRST_DERIVED_ID - 1)
         return tw_fail(err, TW_ERR_LIMIT, "all guild ids have been used");
-    TW_TRY(add(guilds, guilds->last_id + 1, name, err));
-    *out = guilds->last_id;
-    return TW_OK;
+    return found(guilds, name, false, out, err);
+}
+
+tw_status tw_guilds_found_derived(tw_guilds *guilds, const char *name, tw_guild_id *out,
+                                  tw_error *err) {
+    return found(guilds, name, true, out, err);
 }
 
 void tw_guilds_disband(tw_guilds *guilds, tw_guild_id id) {
     tw_guild *guild = tw_table_get(&guilds->by_id, id);
     while (guild->ties.count)
         tw_guilds_untie(guilds, id, guild->ties.items[guild->ties.count - 1].other);
-    size_t kept = 0;
-    TW_EACH (each, &guilds->in_order)
-        if (*each != guild) guilds->in_order.items[kept++] = *each;
-    guilds->in_order.count = kept;
-    tw_table_remove(&guilds->by_id, id);
-    tw_table_remove(&guilds->by_name, tw_name_of(guild->folded));
+    unlist(guilds, guild);
     destroy(guild);
     guilds->revision++;
 }
@@ -166,17 +247,26 @@ static void drop_tie(tw_guilds *guilds, tw_guild *guild, tw_guild_id other) {
     guild->revision = ++guilds->revision;
 }
 
+void tw_guilds_put_tie(tw_guilds *guilds, tw_guild_id a, tw_guild_id b, tw_relation relation) {
+    put_tie(guilds, tw_table_get(&guilds->by_id, a), (tw_tie){b, relation});
+    put_tie(guilds, tw_table_get(&guilds->by_id, b), (tw_tie){a, relation});
+}
+
+const tw_tie *tw_guilds_get_tie(const tw_guilds *guilds, tw_guild_id a, tw_guild_id b) {
+    const tw_guild *guild = tw_guilds_get(guilds, a);
+    size_t at;
+    return guild && find_tie(guild, b, &at) ? &guild->ties.items[at] : NULL;
+}
+
 tw_status tw_guilds_tie(tw_guilds *guilds, tw_guild_id a, tw_guild_id b, tw_relation relation,
                         tw_error *err) {
     tw_guild *first = tw_table_get(&guilds->by_id, a), *second = tw_table_get(&guilds->by_id, b);
     if (a == b) return tw_fail(err, TW_ERR_ARGUMENT, "\"%s\" is always its own ally", first->name);
     const tw_guild *busier = first->ties.count > second->ties.count ? first : second;
-    size_t at;
-    if (busier->ties.count == TW_GUILD_MAX_TIES && !find_tie(first, b, &at))
+    if (busier->ties.count >= TW_GUILD_MAX_TIES && !tw_guilds_get_tie(guilds, a, b))
         return tw_fail(err, TW_ERR_LIMIT, "\"%s\" has its limit of %d relations", busier->name,
                        TW_GUILD_MAX_TIES);
-    put_tie(guilds, first, (tw_tie){b, relation});
-    put_tie(guilds, second, (tw_tie){a, relation});
+    tw_guilds_put_tie(guilds, a, b, relation);
     return TW_OK;
 }
 
@@ -189,9 +279,8 @@ tw_relation tw_guilds_relation(const tw_guilds *guilds, tw_guild_id a, tw_guild_
                                tw_relation strangers) {
     if (!a || !b) return strangers;
     if (a == b) return TW_ALLY;
-    const tw_guild *guild = tw_guilds_get(guilds, a);
-    size_t at;
-    return guild && find_tie(guild, b, &at) ? guild->ties.items[at].relation : strangers;
+    const tw_tie *tie = tw_guilds_get_tie(guilds, a, b);
+    return tie ? tie->relation : strangers;
 }
 
 tw_relation tw_relation_between(const tw_world *world, const tw_entity *a, const tw_entity *b) {
@@ -208,11 +297,9 @@ const char *tw_relation_name(tw_relation relation) {
 
 /* A tie is kept by both its guilds, and made when the second of them is read. */
 static void read_tie(tw_archive *archive, tw_guilds *guilds, tw_guild_id id, tw_tie tie) {
-    tw_error err;
-    if (tw_guilds_get(guilds, tie.other))
-        tw_archive_require(archive,
-                           tw_guilds_tie(guilds, id, tie.other, tie.relation, &err) == TW_OK,
-                           "a guild has a relation that it may not");
+    if (tw_archive_require(archive, tie.other != id, "a guild is related to itself") &&
+        tw_guilds_get(guilds, tie.other))
+        tw_guilds_put_tie(guilds, id, tie.other, tie.relation);
 }
 
 static void archive_members(tw_archive *archive, tw_guild *guild) {
@@ -222,6 +309,7 @@ static void archive_members(tw_archive *archive, tw_guild *guild) {
         TW_ARCHIVE(part, 1, tie->other);
         TW_ARCHIVE_WITHIN(part, 2, tie->relation, TW_NEUTRAL, TW_ENEMY);
     }
+    TW_ARCHIVE(archive, 4, guild->rank);
 }
 
 void tw_guild_archive(tw_archive *archive, tw_guilds *guilds, const tw_guild *guild) {
@@ -235,19 +323,15 @@ void tw_guild_archive(tw_archive *archive, tw_guilds *guilds, const tw_guild *gu
     tw_archive_require(archive, read.name, "a guild has no name");
     if (read.name &&
         tw_archive_require(archive, !tw_guilds_get(guilds, read.id), "two guilds have one id") &&
-        tw_archive_require(archive, add(guilds, read.id, read.name, &err) == TW_OK,
+        tw_archive_require(archive,
+                           tw_guilds_put(guilds, read.id, read.name, read.rank, &err) == TW_OK,
                            "a guild's name will not do"))
         TW_EACH (tie, &read.ties) read_tie(archive, guilds, read.id, *tie);
     tw_vec_clear(&read.ties);
     free(read.name);
 }
 
-static int compare_ids(const void *a, const void *b) {
-    tw_guild_id left = (*(tw_guild *const *)a)->id, right = (*(tw_guild *const *)b)->id;
-    return (left > right) - (left < right);
-}
-
 void tw_guilds_archive(tw_archive *archive, tw_guilds *guilds) {
-    TW_ARCHIVE_WITHIN(archive, 1, guilds->last_id, guilds->last_id, INT32_MAX);
-    if (tw_archive_reads(archive)) tw_vec_sort(&guilds->in_order, compare_ids);
+    TW_ARCHIVE_WITHIN(archive, 1, guilds->last_id, guilds->last_id, TW_GUILD_FIRST_DERIVED_ID - 1);
+    tw_keep_numbers(archive, 2, &guilds->retired);
 }

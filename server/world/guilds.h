@@ -16,6 +16,10 @@ typedef enum { TW_NEUTRAL, TW_ALLY, TW_ENEMY } tw_relation;
 
 enum { TW_GUILDS_MAX_COUNT = 1 << 14, TW_GUILD_MAX_TIES = 1024, TW_GUILD_MAX_NAME_BYTES = 64 };
 
+/* Ids from here up are derived from names, and those below are given out in turn. Audiences above
+ * INT32_MAX are players. */
+enum { TW_GUILD_FIRST_DERIVED_ID = 1 << 30 };
+
 typedef struct {
     tw_guild_id other;
     tw_relation relation;
@@ -23,6 +27,7 @@ typedef struct {
 
 typedef struct {
     tw_guild_id id;
+    uint32_t rank; /* By this and then by id, the older come first. */
     char *name;
     char *folded;        /* Its name, with no differences of case or Unicode form left. */
     uint64_t revision;   /* That of the guilds when it was founded, or its ties last changed. */
@@ -33,7 +38,8 @@ typedef struct {
 typedef struct tw_guilds {
     TW_VEC(tw_guild *) in_order;
     tw_table by_id, by_name;
-    tw_guild_id last_id;
+    tw_guild_id last_id; /* Of those that were not derived. */
+    tw_table retired;    /* Its keys are ids that may never be derived again. */
     uint64_t revision;
 } tw_guilds;
 
@@ -41,6 +47,15 @@ void tw_guilds_clear(tw_guilds *guilds);
 
 /* Fails with TW_ERR_BLOCKED if the name is taken, and TW_ERR_ARGUMENT if it will not do. */
 tw_status tw_guilds_found(tw_guilds *guilds, const char *name, tw_guild_id *out, tw_error *err);
+
+/* The same, with an id that depends only on the name and on how often it has been retired. So nodes
+ * that found a name at once found one guild. */
+tw_status tw_guilds_found_derived(tw_guilds *guilds, const char *name, tw_guild_id *out,
+                                  tw_error *err);
+
+/* Adds or renames a guild, however many there are. Fails as founding does for the name. */
+tw_status tw_guilds_put(tw_guilds *guilds, tw_guild_id id, const char *name, uint32_t rank,
+                        tw_error *err);
 
 /* The guild must exist. Its members are the caller's concern. */
 void tw_guilds_disband(tw_guilds *guilds, tw_guild_id id);
@@ -53,7 +68,7 @@ tw_status tw_guilds_find(const tw_guilds *guilds, const char *name, tw_guild_id 
 const tw_guild *tw_guilds_get(const tw_guilds *guilds, tw_guild_id guild);
 const char *tw_guilds_name(const tw_guilds *guilds, tw_guild_id guild);
 
-/* By id. Valid until the next change. */
+/* Oldest first. Valid until the next change. */
 tw_guild *const *tw_guilds_all(const tw_guilds *guilds, size_t *count);
 
 /* Grows with each change of names or ties. */
@@ -67,6 +82,17 @@ void tw_guilds_archive(tw_archive *archive, tw_guilds *guilds);
 /* Sets how two guilds, which must exist, stand to one another. */
 tw_status tw_guilds_tie(tw_guilds *guilds, tw_guild_id a, tw_guild_id b, tw_relation relation,
                         tw_error *err);
+
+/* The same for two that differ, however many ties they have. */
+void tw_guilds_put_tie(tw_guilds *guilds, tw_guild_id a, tw_guild_id b, tw_relation relation);
+
+/* NULL if they have none, or either does not exist. Valid until the next change. */
+const tw_tie *tw_guilds_get_tie(const tw_guilds *guilds, tw_guild_id a, tw_guild_id b);
+
+/* Names a pair, whichever way round. */
+static inline uint64_t tw_tie_key(tw_guild_id a, tw_guild_id b) {
+    return (uint64_t)TW_MIN(a, b) << 32 | TW_MAX(a, b);
+}
 
 /* Makes them strangers again. */
 void tw_guilds_untie(tw_guilds *guilds, tw_guild_id a, tw_guild_id b);
