@@ -1,4 +1,5 @@
 #include "api/player_methods.h"
+#include "realm/chat.h"
 
 enum { MAX_DATA_BYTES = 16384, WORK_PER_MESSAGE = 200 };
 
@@ -20,8 +21,7 @@ static tw_status run_send(void *context, const json_t *params, json_t **result, 
     if (tw_rpc_has(params, "guild")) {
         TW_TRY(tw_api_guild(caller, params, "guild", &to.guild, err));
         caller->work += work * caller->realm->worlds.count;
-        /* On an empty map too, since a member may move there before the step. */
-        TW_EACH (world, &caller->realm->worlds) tw_post_custom(*world, to, name, data);
+        tw_chat_send_guild(caller->realm, to.guild, name, data);
         return TW_OK;
     }
     tw_world *world;
