@@ -228,7 +228,7 @@ static void fail(tw_tenure *tenure, holding *it, tw_status status, const tw_erro
     tw_log(TW_LOG_ERROR, "this node cannot open map %s, and leaves it to others: %s", it->map,
            err->message);
     json_object_set_new(station->shunned, it->map,
-                        json_integer((json_int_t)(uv_hrtime() + SHUN_NS)));
+                        json_integer((json_int_t)uv_hrtime() + (json_int_t)SHUN_NS));
     station->has_news = true;
 }
 
