@@ -56,7 +56,8 @@ add_custom_command(
     COMMAND ${PROTOC} -I ${CMAKE_SOURCE_DIR}/proto --c_out=${generated} tileward.proto
     DEPENDS proto/tileward.proto)
 add_custom_target(c_proto DEPENDS ${generated}/tileward.pb-c.h)
-tileward_folder(proto proto tw_base tw_motion PkgConfig::cjose PkgConfig::libprotobuf-c PkgConfig::zlib)
+tileward_folder(proto proto tw_base tw_motion PkgConfig::cjose PkgConfig::libisal
+                PkgConfig::libprotobuf-c PkgConfig::zlib)
 target_sources(tw_proto PRIVATE ${generated}/tileward.pb-c.c)
 add_dependencies(tw_proto c_proto)
 target_include_directories(tw_proto PUBLIC proto)

@@ -10,6 +10,7 @@ add_library(tileward-client SHARED ${client_sources} ${generated}/tileward.pb-c.
 add_dependencies(tileward-client tw_proto) # Or both might generate the protobuf code at once.
 target_include_directories(tileward-client PRIVATE clients proto server
                            INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/clients/c/include>)
+target_compile_definitions(tileward-client PRIVATE TW_CLIENT_LIBRARY)
 target_include_directories(tileward-client SYSTEM PRIVATE ${generated})
 target_link_libraries(tileward-client PRIVATE m PkgConfig::libprotobuf-c PkgConfig::libutf8proc
                       PkgConfig::zlib)

@@ -4,10 +4,18 @@
 #include "wire.h"
 
 #include <string.h>
+
+/* The same CRC. The server's is many times faster, and a game's client need not link it. */
+#ifdef TW_CLIENT_LIBRARY
 #include <zlib.h>
+#define CRC32 crc32_z
+#else
+#include <isa-l/crc.h>
+#define CRC32 crc32_gzip_refl
+#endif
 
 static uint32_t add(uint32_t sum, const void *data, size_t size) {
-    return (uint32_t)crc32_z(sum, data, size);
+    return (uint32_t)CRC32(sum, data, size);
 }
 
 static uint32_t add_text(uint32_t sum, const char *text) {
