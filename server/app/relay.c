@@ -24,7 +24,7 @@ typedef struct {
     uint64_t missing_ns; /* Since when its player has not been where the database says. */
     char *players_map;   /* What the database said last. */
     enum { SOUGHT, LOGGED_OUT, NOT_FOUND } player;
-    bool holds_key;
+    uint64_t held_key;       /* Its key, if that has just been reserved. */
     uint64_t awaited_survey; /* If its map is unknown, the first that is sure to be new enough. */
 } errand;
 
@@ -95,8 +95,8 @@ static void on_queried(void *context, tw_status status, const tw_error *err) {
         if (!job->map) it->player = LOGGED_OUT;
         job->map = NULL;
     } else if (!job->reservation.receipt.answer) {
-        it->holds_key = job->reservation.is_ours;
-        it->is_put_off = !it->holds_key;
+        it->held_key = job->reservation.is_ours ? job->key : 0;
+        it->is_put_off = !it->held_key;
     } else if (!tw_receipts_find(receipts, job->key)) {
         tw_receipts_restore(receipts, job->reservation.receipt);
         job->reservation.receipt.answer = NULL;
@@ -115,6 +115,21 @@ static void start_query(tw_relay *relay, errand *it, tw_player_id player, uint64
     *job = (query){relay, it, relay->session, player, key};
     it->is_querying = true;
     tw_clerk_run(relay->clerk, (tw_job){run_query, on_queried, destroy_query, job});
+}
+
+static tw_status run_release(tw_database *database, void *context, tw_error *err) {
+    const query *job = context;
+    return tw_keys_release(database, job->session, job->key, err);
+}
+
+/* Its map or player may have gone while the key was being reserved. */
+static void release_unused_key(tw_relay *relay, errand *it) {
+    if (it->held_key && !tw_receipts_find(&relay->server->data.ledger.receipts, it->held_key)) {
+        query *job = tw_alloc(1, sizeof *job);
+        *job = (query){.session = relay->session, .key = it->held_key};
+        tw_clerk_run(relay->clerk, (tw_job){run_release, NULL, destroy_query, job});
+    }
+    it->held_key = 0;
 }
 
 static bool is_live(const tw_relay *relay, int64_t session) {
@@ -216,8 +231,7 @@ static bool advance(tw_relay *relay, errand *it) {
     tw_subject subject = tw_subject_of(server, it->call->request);
     if (subject.map_is_unknown && awaits_survey(relay, it)) return false;
     if (it->player != SOUGHT) subject.player = 0;
-    uint64_t key = it->holds_key ? 0 : key_to_reserve(server, subject.method, it->call->request);
-    it->holds_key = false;
+    uint64_t key = it->held_key ? 0 : key_to_reserve(server, subject.method, it->call->request);
     if (it->asker && (subject.map || subject.player))
         it->call->reply.outcome = json_null();
     else if (subject.lacks_map)
@@ -259,6 +273,7 @@ static void on_turn(uv_idle_t *turns) {
     for (size_t at = 0; at < relay->errands.count;) {
         errand *it = relay->errands.items[at];
         while (advance(relay, it)) continue;
+        release_unused_key(relay, it);
         if (!finish(relay, it)) {
             at++;
             continue;

@@ -23,9 +23,8 @@ static tw_status reserve(tw_database *database, int64_t session, uint64_t key, i
         "INSERT INTO idempotency_keys AS old SELECT $1, $2 "
         "FROM require_session($2), set_config('synchronous_commit', 'off', true) "
         "ON CONFLICT (key) DO UPDATE SET session = $2, reserved = now() "
-        "WHERE old.answer_bytes IS NULL AND (old.session = $2 "
-        "OR old.reserved < now() - interval '10 s' "
-        "OR NOT EXISTS (SELECT FROM nodes WHERE nodes.session = old.session)) RETURNING true",
+        "WHERE old.answer_bytes IS NULL AND (old.session = $2 OR NOT EXISTS (SELECT FROM nodes "
+        "WHERE nodes.session = old.session AND old.reserved > now() - 2 * lease)) RETURNING true",
         {tw_sql_integer((int64_t)key), tw_sql_integer(session)}, tw_sql_take_integer, is_ours);
 }
 
@@ -45,6 +44,13 @@ tw_status tw_keys_reserve(tw_database *database, int64_t session, uint64_t key, 
     if (status != TW_OK && status != TW_ERR_NOT_FOUND) return status;
     *out = (tw_reservation){is_ours && !receipt.answer, receipt};
     return TW_OK;
+}
+
+tw_status tw_keys_release(tw_database *database, int64_t session, uint64_t key, tw_error *err) {
+    return tw_database_run(database, err,
+                           "DELETE FROM idempotency_keys USING require_session($1) "
+                           "WHERE session = $1 AND key = $2 AND answer_bytes IS NULL",
+                           {tw_sql_integer(session), tw_sql_integer((int64_t)key)});
 }
 
 typedef struct {

@@ -13,9 +13,12 @@ typedef struct {
 } tw_reservation;
 
 /* If that gives neither, another node is running the call: try again. A reservation that brings no
- * receipt ends with its session, or after ten seconds. */
+ * receipt ends with its session, or after twice its lease. */
 tw_status tw_keys_reserve(tw_database *database, int64_t session, uint64_t key, tw_reservation *out,
                           tw_error *err);
+
+/* Gives up a reservation whose call is not to run here after all. */
+tw_status tw_keys_release(tw_database *database, int64_t session, uint64_t key, tw_error *err);
 
 /* Adds the unsaved receipts to a commit, which is fenced if another node has one of their keys. */
 void tw_keys_write(tw_commit *commit, int64_t session, tw_receipts *receipts);

@@ -65,6 +65,14 @@ static bool learn_retired(tw_realm *realm, uint64_t id, const contents *it) {
     return true;
 }
 
+/* Clients hold the name of each entity's guild, as it was spelt. */
+static void show_again(tw_realm *realm, tw_guild_id guild) {
+    TW_EACH (world, &realm->worlds)
+        TW_EACH (entity, &(*world)->entities)
+            if (entity->alive && entity->guild == guild)
+                tw_entity_touch(*world, entity, TW_CHANGED_GUILD);
+}
+
 /* Two nodes give a name one id, but for a clash of hashes at the very time of founding. Then one
  * guild must go, and whichever node sees that says which. */
 static bool learn_guild(tw_realm *realm, uint64_t id, const contents *it) {
@@ -79,6 +87,8 @@ static bool learn_guild(tw_realm *realm, uint64_t id, const contents *it) {
         tw_changes_note(&realm->changes, TW_FACT_RETIRED, loser, 0);
         if (loser == id) return true;
     }
+    const char *old_name = tw_guilds_name(guilds, (tw_guild_id)id);
+    if (old_name && strcmp(old_name, it->name) != 0) show_again(realm, (tw_guild_id)id);
     return tw_guilds_put(guilds, (tw_guild_id)id, it->name, (uint32_t)it->number, &err) == TW_OK;
 }
 

@@ -45,11 +45,15 @@ static int tear_down(void **state) {
     return 0;
 }
 
+static void go_on(fixture *f) {
+    while (!tw_session_is_waiting(&f->session) && tw_session_continue(&f->session)) continue;
+}
+
 /* Takes over `message`. */
 static void send_message(fixture *f, json_t *message) {
     char *line = json_dumps(message, 0);
     tw_session_hear(&f->session, (tw_bytes){(const uint8_t *)line, strlen(line)});
-    while (tw_session_continue(&f->session)) continue;
+    go_on(f);
     free(line);
     json_decref(message);
 }
@@ -151,9 +155,44 @@ TEST(test_receipts_are_bounded_in_count_and_bytes) {
     assert_int_equal(receipts->by_key.count, 3);
 }
 
+static tw_call *take_additions(void *context, json_t *call, uint64_t heard_ns) {
+    (void)context;
+    return strcmp(tw_rpc_text(call, "method", ""), "add") ? NULL : tw_call_create(call, heard_ns);
+}
+
+TEST(test_session_runs_nothing_past_a_call_that_the_broker_has) {
+    fixture *f = *state;
+    f->ledger.broker.take = take_additions;
+    send_message(f, json_pack("[o, o, o]", request(1, "add", "{}"), request(2, "get", "{}"),
+                              request(3, "add", "{}")));
+    for (int i = 0; i < 2; i++) {
+        assert_true(tw_session_is_waiting(&f->session));
+        tw_call *call = f->session.taken;
+        call->reply = tw_ledger_run(&f->ledger, &f->rpc, call->request);
+        assert_true(tw_session_may_go_on(&f->session));
+        go_on(f);
+    }
+    assert_string_equal(take(f), "[");
+    commit(f);
+    assert_string_equal(take(f), "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":1},"
+                                 "{\"jsonrpc\":\"2.0\",\"id\":2,\"result\":1},"
+                                 "{\"jsonrpc\":\"2.0\",\"id\":3,\"result\":2}]\n");
+}
+
+TEST(test_session_never_takes_a_later_commit_for_one_that_was_lost) {
+    fixture *f = *state;
+    send_message(f, request(1, "add", "{}"));
+    f->ledger.lost_commit = f->ledger.next_commit++;
+    commit(f);
+    assert_non_null(strstr(take(f), "-32003"));
+    assert_answer(f, "add", "{}", "\"result\":2");
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
-RUN_TESTS(CASE(test_session_answers_in_order_and_never_before_the_commit),
+RUN_TESTS(CASE(test_session_runs_nothing_past_a_call_that_the_broker_has),
+          CASE(test_session_never_takes_a_later_commit_for_one_that_was_lost),
+          CASE(test_session_answers_in_order_and_never_before_the_commit),
           CASE(test_session_fails_just_the_calls_that_a_failing_disk_affects),
           CASE(test_session_runs_a_keyed_call_once),
           CASE(test_receipts_are_bounded_in_count_and_bytes))

@@ -165,6 +165,26 @@ class Sharing(ClusterCase):
         town.call("map.load", path=str(self.maps[1]))
         self.assertEqual(cave.call("entity.get", map="cave", id=flag)["guild"], "Wolves")
 
+    def test_a_name_that_two_nodes_found_at_once_is_one_guild(self):
+        town, cave = self.start()
+        clients = [follow(self, town, map="town"), follow(self, cave, map="cave")]
+        with town.connect_control() as first, cave.connect_control() as second:
+            with postgres.transaction(self.nodes.url, "LOCK last_event"):
+                for connection, name, client in zip((first, second), ("Wolves", "WOLVES"), clients):
+                    send(connection, [request("guild.create", guild=name),
+                                      request("guild.join", player=client.player.id, guild=name)])
+                    client.until(lambda _: client.entities[client.me].look.guild_name == name)
+            self.assertEqual([receive(each)[0]["result"] for each in (first, second)],
+                             ["Wolves", "WOLVES"])
+        (guild,), (same,) = town.call("guild.list"), cave.call("guild.list")
+        self.assertEqual(guild, same)
+        for client in clients:
+            client.steer(1, 0)
+            client.until(lambda _: client.entities[client.me].look.guild_name == guild["name"])
+        clients[0].say("Hello", pb.SCOPE_GUILD)
+        clients[1].until(lambda _: clients[1].chats)
+        self.assertEqual([client.resets for client in clients], [1, 1])
+
     def test_every_node_shows_one_log_with_no_gaps(self):
         nodes = self.start("events.kept=150")
         with nodes[0].connect_control() as subscriber:
@@ -189,14 +209,22 @@ class Sharing(ClusterCase):
         self.assertEqual(self.number("SELECT min(seq) FROM events"), 71)
 
     def test_a_key_is_honoured_once_wherever_it_is_sent(self):
-        town, cave = self.start()
+        town, cave = self.start("cluster.lease_ms=60000")  # No reservation runs out.
         calls = [request("guild.create", guild=f"G{n}", idempotency_key=f"g{n}") for n in range(30)]
         answers = at_once(lambda: batch(town, calls), lambda: batch(cave, calls))
         self.assertEqual(answers, [[f"G{n}" for n in range(30)]] * 2)
         self.assertEqual(len(town.call("event.list")), 30)
         self.refuses("other parameters", cave, "guild.create", guild="X", idempotency_key="g1")
         self.refuses("say which map", town, "pay")
-        self.assertEqual(town.call("pay", map="cave", idempotency_key="first"), 1)
+
+        # The map changes nodes while the key is being reserved.
+        with cave.connect_control() as connection:
+            with postgres.transaction(self.nodes.url, "LOCK idempotency_keys"):
+                send(connection, request("pay", map="cave", idempotency_key="first"))
+                wait_for(lambda: self.number("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+                town.call("map.move", map="cave", node=town.name)
+            self.assertEqual(receive(connection)["result"], 1)
+        town.call("map.move", map="cave", node=cave.name)
 
         # The call is run on the other node, which is killed before it can save that.
         with town.connect_control() as connection:
