@@ -15,8 +15,8 @@ from test_tickets import SECRET, ticket
 
 SAMPLES = Path("tests/store/samples")
 KINDS = {"account", "ban", "body", "clock", "definitions", "entity", "ghosts", "guild", "instance",
-         "layers", "maps", "objects", "page", "page_index", "presence", "receipt", "rules", "state",
-         "stubs", "timer", "world"}
+         "layers", "member", "mute", "objects", "origin", "page", "page_index", "presence",
+         "receipt", "rules", "state", "stubs", "tie", "timer", "world"}
 RULES = """\
 tw.prefab.define("chest", {})
 
@@ -67,6 +67,9 @@ class Samples(Case):
         server.call("guild.create", guild="Wolves")
         ann = self.log_in(server, "ann").player.id
         server.call("guild.join", player=ann, guild="Wolves")
+        server.call("guild.create", guild="Bears")
+        server.call("guild.relate", guild="Wolves", other="Bears", relation="ally")
+        server.call("chat.mute", player=ann, seconds=3600)
         server.call("player.move", id=ann, x=5.5, y=6.5)
         server.call("ban.add", account="eve", reason="cheating")
         server.call("tile.set", layer="walls", x=7, y=7, gid=2)
