@@ -37,7 +37,9 @@ void tw_passages_add(tw_passages *passages, const tw_passage *passage) {
                      tw_strdup(passage->map ? passage->map : "")};
 }
 
-/* A guest that leaves is gone for good, even one that was never given a body here. */
+/* A guest that leaves is gone for good, even one that was never given a body here. No condition
+ * is left that the planner could take for a better way in than the key, which would be quadratic.
+ */
 static tw_status write_rows(tw_database *database, void *context, tw_error *err) {
     const columns *rows = context;
     if (rows->ended.count)
@@ -52,10 +54,10 @@ static tw_status write_rows(tw_database *database, void *context, tw_error *err)
         "WITH c AS (SELECT id, map, kind = $1 AS is_sent, kind = $2 AS has_left "
         "FROM unnest($3::bigint[], $4::text[], $5::bigint[]) AS c (id, map, kind)), "
         "guests AS (DELETE FROM players p USING c WHERE p.id = c.id AND has_left "
-        "AND account IS NULL RETURNING p.id), "
-        "theirs AS (DELETE FROM records USING guests WHERE scope = '' AND kind IN ('body', "
-        "'stubs') "
-        "AND key = int8send(guests.id)) "
+        "AND coalesce(account, '') = '' RETURNING p.id), "
+        "doomed (s, k, y) AS MATERIALIZED (SELECT '', k, int8send(id) "
+        "FROM guests, unnest(ARRAY['body', 'stubs']) k), "
+        "theirs AS (DELETE FROM records USING doomed WHERE scope = s AND kind = k AND key = y) "
         "UPDATE players p SET map = coalesce(nullif(c.map, ''), p.map), "
         "login = CASE WHEN NOT has_left THEN login END, "
         "node = CASE WHEN is_sent THEN 0 ELSE node END, "
