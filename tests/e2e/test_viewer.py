@@ -6,7 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from harness import PATIENCE_S, TILEWARD, Case
+from cluster import ClusterCase
+from harness import PATIENCE_S, TILEWARD
 
 ROOT = Path(__file__).parents[2]
 TESTS = ROOT / "clients/viewer/test/play"
@@ -44,14 +45,18 @@ def write_map(path, orientation="orthogonal", tile_width=16, movement="free"):
     return path
 
 
-class Viewer(Case):
+def write_sheet(path):
+    sheet = Image.new("RGB", (len(TILES), 1))
+    sheet.putdata(TILES)
+    sheet.resize((16 * len(TILES), 16), Image.Resampling.NEAREST).save(path)
+
+
+class Viewer(ClusterCase):
     def test_strokes_are_joined_without_loss(self):
         subprocess.run(["node", TESTS / "strokes.test.js"], check=True, timeout=PATIENCE_S)
 
     def test_it_is_played_in_a_browser(self):
-        sheet = Image.new("RGB", (len(TILES), 1))
-        sheet.putdata(TILES)
-        sheet.resize((16 * len(TILES), 16), Image.Resampling.NEAREST).save(self.folder / "t.png")
+        write_sheet(self.folder / "t.png")
         (self.folder / "field.lua").write_text(RULES)
         secret = self.folder / "secret"
         secret.touch(0o600)
@@ -68,13 +73,26 @@ class Viewer(Case):
                                   "--data", "none", settings=PATIENT)
         self.play("conquest.test.js", server)
 
+    def test_it_follows_a_cluster(self):
+        write_sheet(self.folder / "t.png")
+        cluster = self.cluster(write_map(self.folder / "east.tmx"),
+                               write_map(self.folder / "west.tmx"), settings=PATIENT)
+        holders = cluster.settle(2)
+        near, far = holders["east"], holders["west"]
+        self.run_script("cluster.test.js", near, NEAR_MAP="east", FAR_MAP="west",
+                        FAR_CONTROL=far.control, FAR_HTTP=far.call("status")["http"])
+        near.wait()
+
     def play(self, script, server, **environment):
+        self.run_script(script, server, **environment)
+        self.assertEqual(server.call("status")["script_errors"], 0, server.log())
+
+    def run_script(self, script, server, **environment):
         played = subprocess.run(
             ["node", "--test-reporter=spec", TESTS / script], timeout=4 * PATIENCE_S,
             env={**os.environ, "TILEWARD": TILEWARD, **environment,
                  "VIEWER_CONTROL": server.control, "VIEWER_HTTP": server.call("status")["http"]})
         self.assertEqual(played.returncode, 0, server.log())
-        self.assertEqual(server.call("status")["script_errors"], 0, server.log())
 
 
 if __name__ == "__main__":
