@@ -69,6 +69,8 @@ static tw_status check_portal(const tw_caller *caller, tw_world *world, const tw
                               tw_error *err) {
     if (!prefab->contact.link.kind)
         return tw_fail(err, TW_ERR_ARGUMENT, "a portal needs `to`, `to_map`, or `to_x` and `to_y`");
+    /* Of a map on another node, only the name is known. */
+    if (tw_realm_is_elsewhere(caller->realm, prefab->contact.link.map)) return TW_OK;
     return tw_link_check(&prefab->contact.link, world,
                          (tw_atlas){caller->realm->worlds.items, caller->realm->worlds.count}, err);
 }

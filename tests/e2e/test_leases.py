@@ -51,6 +51,10 @@ class Leases(ClusterCase):
         self.assertEqual((a.maps(), sorted(b.maps())), (["w", "x"], ["y", "z"]))
         self.assertLess(abs(a.call("status")["tick"] - b.call("status")["tick"]), 200)
 
+        door = {"map": "w", "name": "door", "x": 5.5, "y": 3.5}
+        a.call("portal.create", to_map="z", **door)
+        self.assertRaisesRegex(RpcError, "no map", a.call, "portal.create", to_map="v", **door)
+
         epoch = leases(a)["w"]["epoch"]
         moved = a.call("map.move", map="w", node="b")
         self.assertEqual((moved["node"], moved["state"], moved["pinned"]), ("b", "open", True))
