@@ -325,6 +325,7 @@ static void add_seat(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *bat
 }
 
 void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
+    enum { AHEAD = 8 }; /* How early what will miss the cache is asked for. */
     tw_world *world = encoder->world;
     tw_vec_extend(&encoder->memos, world->channel_index_limit);
     TW_EACH (index, &world->changes.retired) forget(&encoder->memos.items[*index]);
@@ -335,11 +336,19 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     batch->sections.items[section] = (tw_section){
         first, tw_batch_near_units(batch, &world->map->grid), add_map_changes(encoder, batch)};
     batch->sections.items[section].posts = add_map_posts(world, batch);
-    TW_EACH (channel, &world->changes.channels)
+    for (size_t i = 0; i < world->changes.channels.count; i++) {
+        tw_channel **channel = &world->changes.channels.items[i];
+        if (i + AHEAD < world->changes.channels.count)
+            tw_prefetch(channel[AHEAD], sizeof **channel);
         tw_batch_set_delta(batch, first + (*channel)->index, add_delta(encoder, *channel, batch));
+    }
 
     tw_summarist_begin(&encoder->summarist, world);
-    TW_EACH (avatar, &world->avatars) add_seat(encoder, *avatar, batch, section);
+    for (size_t i = 0; i < world->avatars.count; i++) {
+        if (i + AHEAD < world->avatars.count)
+            tw_prefetch(world->avatars.items[i + AHEAD], offsetof(tw_avatar, interest));
+        add_seat(encoder, world->avatars.items[i], batch, section);
+    }
     TW_EACH (watcher, &world->watchers) add_seat(encoder, *watcher, batch, section);
     tw_world_forget_changes(world);
 }

@@ -3,19 +3,27 @@
 #include "world/fog/view.h"
 #include "world/land/territory.h"
 
+/* One audience's lookouts. */
+typedef struct {
+    tw_table by_chunk;
+    tw_rect bounds; /* Holds all that it has had. Most of a large map is outside. */
+} watch;
+
 tw_lookout *tw_lookout_find(const tw_fog *fog, tw_audience side, tw_point chunk) {
-    const tw_table *by_chunk = tw_table_get(&fog->sides, side);
-    return by_chunk ? tw_table_get(by_chunk, tw_table_key(chunk.x, chunk.y)) : NULL;
+    const watch *all = tw_table_get(&fog->sides, side);
+    if (!all || !tw_rect_contains(all->bounds, chunk)) return NULL;
+    return tw_table_get(&all->by_chunk, tw_table_key(chunk.x, chunk.y));
 }
 
 tw_lookout *tw_lookout_get(tw_fog *fog, tw_audience side, tw_point chunk) {
-    tw_table *by_chunk = tw_table_get(&fog->sides, side);
-    if (!by_chunk) tw_table_put(&fog->sides, side, by_chunk = tw_alloc(1, sizeof *by_chunk));
-    tw_lookout *lookout = tw_table_get(by_chunk, tw_table_key(chunk.x, chunk.y));
+    tw_lookout *lookout = tw_lookout_find(fog, side, chunk);
     if (lookout) return lookout;
+    watch *all = tw_table_get(&fog->sides, side);
+    if (!all) tw_table_put(&fog->sides, side, all = tw_alloc(1, sizeof *all));
     lookout = tw_alloc(1, sizeof *lookout);
     *lookout = (tw_lookout){side, chunk};
-    tw_table_put(by_chunk, tw_table_key(chunk.x, chunk.y), lookout);
+    tw_table_put(&all->by_chunk, tw_table_key(chunk.x, chunk.y), lookout);
+    all->bounds = tw_rect_union(all->bounds, tw_rect_at(chunk));
     return lookout;
 }
 
@@ -30,22 +38,23 @@ void tw_lookout_retire(tw_fog *fog, tw_lookout *lookout) {
     if (lookout->view || lookout->standing.count || lookout->passing.count ||
         lookout->land_is_stale || !tw_vision_is_blind(&lookout->land))
         return;
-    tw_table *by_chunk = tw_table_get(&fog->sides, lookout->side);
-    tw_table_remove(by_chunk, tw_table_key(lookout->chunk.x, lookout->chunk.y));
-    if (!by_chunk->count) {
+    watch *all = tw_table_get(&fog->sides, lookout->side);
+    tw_table_remove(&all->by_chunk, tw_table_key(lookout->chunk.x, lookout->chunk.y));
+    if (!all->by_chunk.count) {
         tw_table_remove(&fog->sides, lookout->side);
-        tw_table_clear(by_chunk);
-        free(by_chunk);
+        tw_table_clear(&all->by_chunk);
+        free(all);
     }
     destroy(lookout);
 }
 
 void tw_lookouts_clear(tw_fog *fog) {
-    tw_table *by_chunk;
-    for (size_t side = 0; (by_chunk = tw_table_next(&fog->sides, &side)); free(by_chunk)) {
+    watch *all;
+    for (size_t side = 0; (all = tw_table_next(&fog->sides, &side)); free(all)) {
         tw_lookout *lookout;
-        for (size_t cursor = 0; (lookout = tw_table_next(by_chunk, &cursor));) destroy(lookout);
-        tw_table_clear(by_chunk);
+        for (size_t cursor = 0; (lookout = tw_table_next(&all->by_chunk, &cursor));)
+            destroy(lookout);
+        tw_table_clear(&all->by_chunk);
     }
     tw_table_clear(&fog->sides);
 }

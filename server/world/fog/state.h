@@ -38,7 +38,7 @@ typedef struct {
 } tw_due_view;
 
 typedef struct tw_fog {
-    tw_table sides;                  /* By audience, a table of lookouts by chunk. */
+    tw_table sides;                  /* By audience, its lookouts. */
     TW_VEC(tw_presence *) unsettled; /* Their lookouts may be out of date. */
     TW_VEC(tw_presence *) stirred;   /* So may the channels that show them. */
 

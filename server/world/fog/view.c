@@ -97,7 +97,8 @@ static void prefetch(const tw_view *view) {
 void tw_views_refresh(tw_world *world) {
     tw_fog *fog = world->fog;
     TW_EACH (each, &fog->by_phase[world->tick % world->config.tick_rate])
-        if (!(*each)->stale && !(*each)->sees_all && (*each)->lookout->passing.count) list_due(fog, *each);
+        if (!(*each)->stale && !(*each)->sees_all && (*each)->lookout->passing.count)
+            list_due(fog, *each);
     TW_EACH (each, &fog->stale) list_due(fog, *each);
     tw_vec_sort(&fog->due, compare_chunks);
     for (size_t i = 0; i < fog->due.count; i++) {

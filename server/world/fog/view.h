@@ -16,7 +16,7 @@ struct tw_view {
     tw_table slot_of;         /* By entity index, one more than its slot. */
     TW_VEC(tw_newcomer) newcomers;
     uint32_t place;     /* In the fog's list for its phase. */
-    bool sees_all; /* Without marchers, so that it needs no beat. */
+    bool sees_all;      /* Without marchers, so that it needs no beat. */
     bool stale, let_go; /* It is in the fog's list of that name. */
 };
 

@@ -19,7 +19,8 @@ typedef struct {
 } viewer;
 
 static viewer viewer_of(const tw_world *world, const tw_channel *channel, tw_sight sight) {
-    return (viewer){channel->audience, sight, tw_vision_covers(sight.steady, sight.steady->cells), tw_beat_of(world->tick)};
+    return (viewer){channel->audience, sight, tw_vision_covers(sight.steady, sight.steady->cells),
+                    tw_beat_of(world->tick)};
 }
 
 static bool is_shown_whole(const viewer *it, const tw_crossing *crossing) {
@@ -31,7 +32,7 @@ static const tw_vision *vision_at(const viewer *it, uint64_t beat) {
     return beat < it->sight.horizon ? it->sight.all : it->sight.steady;
 }
 
-static bool may_show(const viewer *it, const tw_crossing *crossing) {
+static inline bool may_show(const viewer *it, const tw_crossing *crossing) {
     return crossing->until > it->now &&
            (is_shown_whole(it, crossing) ||
             (crossing->cover.glimpsed &&
@@ -51,11 +52,12 @@ static tw_stretches project(viewer it, const tw_crossing *crossing, tw_march_cut
     if (!crossing || !may_show(&it, crossing)) return (tw_stretches){0};
     bool whole = it.sees_all || is_shown_whole(&it, crossing);
     if (whole && crossing->since >= it.now) return crossing->stretches;
+    uint64_t limit = whole || !tw_vision_is_blind(it.sight.steady) ? TW_NEVER : it.sight.horizon;
     cuts->count = 0;
     TW_EACH (each, &crossing->stretches) {
         const tw_stretch stretch = *each;
         tw_march_step step = tw_stretch_begin(&stretch);
-        for (bool cutting = false; tw_stretch_next(&stretch, &step);) {
+        for (bool cutting = false; tw_stretch_next(&stretch, &step) && step.start < limit;) {
             bool shown = step.end > it.now && (whole || sees(&it, &step));
             if (shown && !cutting) tw_vec_push(cuts, (tw_march_cut){each, step});
             if (shown) cuts->items[cuts->count - 1].end = step.codes_read;
@@ -102,6 +104,7 @@ static void compare(const review *job, const tw_crossing *was, const tw_crossing
     tw_stretches old = project(job->before, was, &all->cuts, &all->news),
                  shown = project(job->after, is, &all->cuts, &all->news);
     bool with_look = is && shown.count && (is->new_look || !old.count);
+    if (!shown.count && !old.count) return;
     if (!with_look && tw_stretches_equal(old, shown)) return;
     tw_point cell = (shown.count ? shown : old).items[0].cell;
     tw_vec_push(&all->listed, (tw_shown_march){was->id, shown, is ? is->entity_index : 0, with_look,
