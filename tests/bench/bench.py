@@ -9,14 +9,15 @@ import tempfile
 from pathlib import Path
 
 import battle
+import conquest
 import engine
 import loading
 import paths
 import peers
 import players
 
-SUITES = {"peers": peers, "players": players, "battle": battle, "engine": engine, "paths": paths,
-          "loading": loading}
+SUITES = {"peers": peers, "players": players, "battle": battle, "conquest": conquest,
+          "engine": engine, "paths": paths, "loading": loading}
 
 
 def main():

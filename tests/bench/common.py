@@ -60,21 +60,25 @@ def call(control, method, **params):
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         connection.sendall(json.dumps(request).encode() + b"\n")
         with connection.makefile() as answers:
-            return json.loads(answers.readline())["result"]
+            answer = json.loads(answers.readline())
+    if "error" in answer:
+        raise SystemExit(f"{method}: {answer['error']['message']}")
+    return answer["result"]
 
 
 @contextlib.contextmanager
-def serving(folder, *args, settings=()):
+def serving(folder, *args, settings=(), data=None, env=()):
     """Yields a Tileward server on its core, and its control socket.
 
-    If there is a secret for tickets, it saves too, starting from nothing.
+    If there is a secret for tickets, it saves too, starting from `data` or from nothing.
     """
     control = folder / "control.sock"
     sets = [word for setting in settings for word in ("--set", setting)]
-    with tempfile.TemporaryDirectory(dir=folder) as data, \
+    with tempfile.TemporaryDirectory(dir=folder) as empty, \
             pinned(SERVER_CORE, TILEWARD, "serve", *args, *sets, "--listen", "127.0.0.1:0",
-                   "--data", data if "TILEWARD_SECRET" in os.environ else "none",
-                   "--control", control, stderr=subprocess.PIPE) as server:
+                   "--data", (data or empty) if "TILEWARD_SECRET" in os.environ else "none",
+                   "--control", control, stderr=subprocess.PIPE,
+                   env={**os.environ, **dict(env)}) as server:
         if not any("listening on" in line for line in server.stderr):
             raise SystemExit("the server did not start")
         yield server, control
