@@ -47,7 +47,7 @@ void tw_pipeline_hang_up(tw_pipeline *line) {
     tw_vec_clear(&line->unanswered);
 }
 
-static tw_status break_off(tw_pipeline *line, const char *cause, tw_error *err) {
+tw_status tw_pipeline_break_off(tw_pipeline *line, const char *cause, tw_error *err) {
     tw_status status = tw_pipeline_fail(line, cause ? cause : PQerrorMessage(line->handle), err);
     tw_pipeline_hang_up(line);
     return status;
@@ -119,22 +119,23 @@ tw_status tw_pipeline_send(tw_pipeline *line, const tw_query *query, tw_error *e
         add_parameter(&list, &query->params[list.count]);
     bool queued = enqueue(line, query->sql, &list);
     for (int i = 0; i < list.count; i++) tw_vec_clear(&list.encoded[i]);
-    return queued ? TW_OK : break_off(line, NULL, err);
+    return queued ? TW_OK : tw_pipeline_break_off(line, NULL, err);
 }
 
 /* Sends and receives until the next result is whole. */
 static tw_status next_result(tw_pipeline *line, PGresult **out, tw_error *err) {
     while (PQisBusy(line->handle)) {
         int unsent = PQflush(line->handle);
-        if (unsent < 0) return break_off(line, NULL, err);
+        if (unsent < 0) return tw_pipeline_break_off(line, NULL, err);
         if (!PQisBusy(line->handle)) break; /* Flushing may read too. */
         struct pollfd watched[] = {{PQsocket(line->handle), unsent ? POLLIN | POLLOUT : POLLIN},
                                    {line->interruption, POLLIN}};
         int ready = poll(watched, TW_COUNT(watched), line->base.patience_ms);
-        if (ready < 0 && errno != EINTR) return break_off(line, strerror(errno), err);
-        if (ready == 0) return break_off(line, "the database has not answered in time", err);
-        if (watched[1].revents) return break_off(line, "the work was abandoned", err);
-        if (!PQconsumeInput(line->handle)) return break_off(line, NULL, err);
+        if (ready < 0 && errno != EINTR) return tw_pipeline_break_off(line, strerror(errno), err);
+        if (ready == 0)
+            return tw_pipeline_break_off(line, "the database has not answered in time", err);
+        if (watched[1].revents) return tw_pipeline_break_off(line, "the work was abandoned", err);
+        if (!PQconsumeInput(line->handle)) return tw_pipeline_break_off(line, NULL, err);
     }
     *out = PQgetResult(line->handle);
     return TW_OK;
@@ -144,7 +145,7 @@ static tw_status next_result(tw_pipeline *line, PGresult **out, tw_error *err) {
 static tw_status next_answer(tw_pipeline *line, PGresult **out, tw_error *err) {
     TW_TRY(next_result(line, out, err));
     if (!*out) TW_TRY(next_result(line, out, err));
-    return *out ? TW_OK : break_off(line, NULL, err);
+    return *out ? TW_OK : tw_pipeline_break_off(line, NULL, err);
 }
 
 static tw_status refusal(const tw_pipeline *line, const PGresult *result, tw_error *err) {
@@ -153,7 +154,7 @@ static tw_status refusal(const tw_pipeline *line, const PGresult *result, tw_err
 }
 
 tw_status tw_pipeline_finish(tw_pipeline *line, PGresult **out, tw_error *err) {
-    if (!PQpipelineSync(line->handle)) return break_off(line, NULL, err);
+    if (!PQpipelineSync(line->handle)) return tw_pipeline_break_off(line, NULL, err);
     tw_status status = TW_OK;
     PGresult *last = NULL;
     for (size_t at = 0;; at++) {

@@ -31,3 +31,6 @@ tw_status tw_pipeline_visit(const PGresult *result, const tw_query *query, tw_er
 
 /* Fails with one of libpq's messages, made into one line. */
 tw_status tw_pipeline_fail(const tw_pipeline *line, const char *message, tw_error *err);
+
+/* Fails so, with libpq's latest if `cause` is NULL, and hangs up. */
+tw_status tw_pipeline_break_off(tw_pipeline *line, const char *cause, tw_error *err);

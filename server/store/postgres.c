@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "store/pipeline.h"
+#include "store/dial.h"
 #include "store/place.h"
 
 #include <errno.h>
@@ -56,27 +56,9 @@ static tw_status set_up_session(connection *link, tw_error *err) {
         &link->line);
 }
 
-/* The URL overrides what comes before it here, and is overridden by what comes after. */
 static tw_status dial(connection *link, tw_error *err) {
-    const char *const settings[][2] = {
-        {"connect_timeout", "3"},
-        {"keepalives_idle", "2"},
-        {"keepalives_interval", "1"},
-        {"tcp_user_timeout", "10000"},
-        {"target_session_attrs", "read-write"},
-        {"dbname", link->claim->url},
-        {"client_encoding", "UTF8"},
-    };
-    const char *keys[TW_COUNT(settings) + 1] = {0}, *values[TW_COUNT(settings) + 1] = {0};
-    for (size_t i = 0; i < TW_COUNT(settings); i++) {
-        keys[i] = settings[i][0];
-        values[i] = settings[i][1];
-    }
-    PGconn *handle = tw_allocated(PQconnectdbParams(keys, values, true));
-    tw_pipeline_begin(&link->line, handle);
-    tw_status status = PQstatus(handle) == CONNECTION_OK
-                           ? set_up_session(link, err)
-                           : tw_pipeline_fail(&link->line, PQerrorMessage(handle), err);
+    TW_TRY(tw_dial(&link->line, link->claim->url, err));
+    tw_status status = set_up_session(link, err);
     if (status == TW_OK && link->line.base.greeting)
         status = tw_database_run(&link->line.base, err, link->line.base.greeting);
     if (status != TW_OK) tw_pipeline_hang_up(&link->line);
@@ -85,10 +67,8 @@ static tw_status dial(connection *link, tw_error *err) {
 
 static tw_status send_query(tw_database *database, const tw_query *query, tw_error *err) {
     connection *link = (connection *)database;
-    if (poll(&(struct pollfd){link->line.interruption, POLLIN}, 1, 0) > 0) {
-        tw_pipeline_hang_up(&link->line);
-        return tw_pipeline_fail(&link->line, "the work was abandoned", err);
-    }
+    if (poll(&(struct pollfd){link->line.interruption, POLLIN}, 1, 0) > 0)
+        return tw_pipeline_break_off(&link->line, "the work was abandoned", err);
     if (!database->transacting) {
         tw_pipeline_listen(&link->line);
         if (!link->line.handle) TW_TRY(dial(link, err));

@@ -18,8 +18,7 @@ typedef struct tw_store tw_store;
 tw_status tw_store_open(const char *place, tw_store **out, tw_error *err);
 
 /* Abandons a commit that is failing, and calls no fetch's callback. A shared store abandons any
- * commit and job, so it waits for nothing but an attempt to connect: three seconds for each host.
- */
+ * commit and job, and so never waits for the database. */
 void tw_store_close(tw_store *store);
 
 bool tw_store_is_shared(const tw_store *store);

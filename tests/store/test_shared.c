@@ -311,6 +311,30 @@ TEST(test_shared_store_abandons_and_closes_while_the_database_keeps_it_waiting) 
     assert_int_equal(test_sql(url, "SELECT count(*) FROM records WHERE kind = 'gold'"), 0);
 }
 
+/* A connection waits for as long as the table of roles' settings is locked. */
+TEST(test_shared_store_closes_while_a_clerk_is_connecting) {
+    const char *url = test_database();
+    tw_store *store = open_at(url), *other = open_at(url);
+    tw_database *locker = tw_store_database(other);
+    tw_clerk *clerk;
+    watch queued = {0};
+    locker->transacting = true;
+    assert_ok(run_sql(locker, "BEGIN", &err));
+    assert_ok(run_sql(locker, "SET idle_in_transaction_session_timeout = 0", &err));
+    assert_ok(run_sql(locker, "LOCK pg_db_role_setting", &err));
+    assert_ok(tw_clerk_create(store, NEVER_MS, &clerk, &err));
+    tw_clerk_run(clerk, job_of(&queued));
+    int64_t waiting = 0;
+    do {
+        uv_sleep(1);
+        assert_ok(tw_database_run(locker, &err, WAITERS " AND relation IS NOT NULL",
+                                  .visit = tw_sql_take_integer, .context = &waiting));
+    } while (!waiting);
+    tw_store_close(store);
+    assert_true(queued.released == 1 && !queued.done);
+    tw_store_close(other);
+}
+
 TEST(test_shared_data_that_is_newer_or_altered_is_refused) {
     const char *url = test_database();
     tw_store *store = open_at(url);
@@ -361,5 +385,6 @@ RUN_TESTS(
     cmocka_unit_test(test_shared_connection_keeps_values_and_outlasts_failures),
     cmocka_unit_test(test_shared_clerk_hears_notifications_even_after_its_connection_breaks),
     cmocka_unit_test(test_shared_store_abandons_and_closes_while_the_database_keeps_it_waiting),
+    cmocka_unit_test(test_shared_store_closes_while_a_clerk_is_connecting),
     cmocka_unit_test(test_shared_data_that_is_newer_or_altered_is_refused),
     cmocka_unit_test(test_shared_place_is_never_shown_with_its_password))
