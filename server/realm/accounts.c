@@ -160,7 +160,7 @@ void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *account
     tw_account_list all = in_order(&accounts->by_id);
     size_t done = 0;
     TW_ARCHIVE_WHILE (part, archive, tag, done < all.count) {
-        tw_account *account = tw_archive_reads(part) ? NULL : all.items[done++];
+        tw_account *account = done < all.count ? all.items[done++] : NULL;
         TW_ARCHIVE_PART (inner, part, 1, true) archive_one(inner, accounts, account, last_id);
         TW_ARCHIVE_PART (inner, part, 2, true) tw_accounts_archive_stubs(inner, accounts, account);
     }

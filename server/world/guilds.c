@@ -104,7 +104,8 @@ static tw_status vet_name(const tw_guilds *guilds, const char *name, tw_guild_id
 /* Takes over `folded`. */
 static void put(tw_guilds *guilds, tw_guild_id id, const char *name, char *folded, uint32_t rank) {
     tw_guild *old = tw_table_get(&guilds->by_id, id), *guild = tw_alloc(1, sizeof *guild);
-    *guild = (tw_guild){id, rank, tw_strdup(name), folded, ++guilds->revision};
+    *guild = (tw_guild){id, rank, tw_strdup(name), .revision = ++guilds->revision};
+    guild->folded = folded;
     if (old) {
         guild->ties = old->ties;
         memset(&old->ties, 0, sizeof old->ties);

@@ -140,7 +140,7 @@ class Sharing(ClusterCase):
         for client in (bob, guest):
             self.assertEqual(client.until(lambda message: message.notices).notices, ["Soon"])
             client.until(lambda _: client.chats and client.customs)
-            self.assertEqual([(chat.name, chat.text) for chat in client.chats], [("Ada", "To arms")])
+            self.assertEqual([(it.name, it.text) for it in client.chats], [("Ada", "To arms")])
 
         ids = ada.player.id, bob.player.id
         members = {each["id"]: each for each in town.call("guild.members", guild="Wolves")}
