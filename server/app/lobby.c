@@ -143,12 +143,12 @@ static void plan_claim(tw_lobby *lobby, caller *who, const tw_route *route) {
         lobby->wants_ids = true;
         return;
     }
-    if (!standing->id) standing->id = (tw_player_id)TW_MIN(lobby->next_id++, INT32_MAX);
-    if (standing->id == INT32_MAX) {
+    if (!standing->id && lobby->next_id >= INT32_MAX) {
         turn_away(lobby, who, TILEWARD__REASON__REASON_FULL, "all player ids have been used");
         who->stage = DONE;
         return;
     }
+    if (!standing->id) standing->id = (tw_player_id)lobby->next_id++;
     tw_login terms = tw_route_login(petition);
     bool watches = terms.role == TW_ROLE_WATCHER;
     terms = (tw_login){terms.name,         watches ? (char *)route->map : terms.map,

@@ -132,7 +132,7 @@ class Handoff(ClusterCase):
         self.assertEqual((client.port, client.welcome.resume_key), (self.b.port, key))
         self.assertEqual((client.ack.sequence, client.ack.epoch), (client.sequence, 1))
         found = self.find(self.b, client)
-        self.assertEqual([found[name] for name in ("id", "name", "map", "x", "y", "guild", "muted")],
+        self.assertEqual([found[it] for it in ("id", "name", "map", "x", "y", "guild", "muted")],
                          [me, "Ada", "cave", 8.5, 9.5, "Wolves", True])
         self.assertEqual((self.gold(self.b, client), self.players(self.a)), (1, {}))
         self.assertEqual(*client.check())
@@ -311,7 +311,7 @@ class Handoff(ClusterCase):
         me = client.player.id
 
         def the_player():
-            """Two nodes cannot be asked at one moment, so a player seen twice is looked at again."""
+            """Two nodes cannot be asked at once, so a player seen twice is looked for again."""
             found = [(node, it) for node in nodes if (it := self.players(node).get(me))]
             return len(found) == 1 and "away" not in found[0][1] and found[0]
 

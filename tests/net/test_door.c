@@ -106,13 +106,14 @@ TEST(test_door_a_cluster_shares_keys_and_passes_but_neither_stands_for_the_other
     tw_door_join_cluster(there, &(tw_pass_secret){{1}});
     tw_door_join_cluster(stranger, &(tw_pass_secret){{2}});
     Tileward__Hello hello = TILEWARD__HELLO__INIT, resuming = hello;
-    char *other_key = NULL;
-    assert_true(lets_in(here, hello, from("::1"), &resuming.resume_key));
+    char *key = NULL, *other_key = NULL;
+    assert_true(lets_in(here, hello, from("::1"), &key));
+    resuming.resume_key = key;
     assert_true(lets_in(there, hello, from("::1"), &other_key));
     assert_string_not_equal(resuming.resume_key, other_key); /* Though their seats are alike. */
     assert_true(lets_in(there, resuming, from("192.0.2.1"), NULL));
     assert_false(lets_in(stranger, resuming, from("::1"), NULL));
-    free(resuming.resume_key);
+    free(key);
 
     char *pass = hello.ticket = tw_door_make_pass(here, &(tw_login){.account = "ada"}, false);
     assert_true(lets_in(there, hello, from("192.0.2.1"), NULL));
