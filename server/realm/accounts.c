@@ -2,8 +2,6 @@
 
 #include "world/catalog.h"
 
-#include <assert.h>
-
 static void destroy(tw_account *account) {
     free(account->key);
     free(account->name);
@@ -121,17 +119,17 @@ tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild) {
     return in_order(tw_table_get(&accounts->rolls, guild));
 }
 
-/* Writes `account`; or ignores it, and adds what it reads. */
-static void archive_one(tw_archive *archive, tw_accounts *accounts, tw_account *account,
-                        tw_player_id last_id) {
-    if (tw_archive_reads(archive)) account = tw_alloc(1, sizeof *account);
-    assert(account);
+static void archive_members(tw_archive *archive, tw_account *account, tw_player_id last_id) {
     TW_ARCHIVE_WITHIN(archive, 1, account->id, 1, TW_MAX(last_id, 1));
     tw_archive_text(archive, 2, &account->key);
     tw_archive_text(archive, 3, &account->name);
     TW_ARCHIVE_WITHIN(archive, 4, account->guild, 0, INT32_MAX);
     TW_ARCHIVE_WITHIN(archive, 5, account->muted_until_ms, 0, INT64_MAX);
-    if (!tw_archive_reads(archive)) return;
+}
+
+static void read_account(tw_archive *archive, tw_accounts *accounts, tw_player_id last_id) {
+    tw_account *account = tw_alloc(1, sizeof *account);
+    archive_members(archive, account, last_id);
     bool sound = account->key && account->name && account->id <= last_id &&
                  !tw_accounts_get(accounts, account->id) &&
                  !tw_accounts_find(accounts, account->key);
@@ -161,7 +159,12 @@ void tw_accounts_archive(tw_archive *archive, uint32_t tag, tw_accounts *account
     size_t done = 0;
     TW_ARCHIVE_WHILE (part, archive, tag, done < all.count) {
         tw_account *account = done < all.count ? all.items[done++] : NULL;
-        TW_ARCHIVE_PART (inner, part, 1, true) archive_one(inner, accounts, account, last_id);
+        TW_ARCHIVE_PART (inner, part, 1, true) {
+            if (account)
+                archive_members(inner, account, last_id);
+            else
+                read_account(inner, accounts, last_id);
+        }
         TW_ARCHIVE_PART (inner, part, 2, true) tw_accounts_archive_stubs(inner, accounts, account);
     }
     tw_vec_clear(&all);

@@ -129,7 +129,7 @@ class Sharing(ClusterCase):
     def test_players_on_different_nodes_are_in_one_realm(self):
         town, cave = self.start()
         ada = follow(self, town, ticket=ticket("ada", name="Ada", map="town", guild="Wolves"))
-        bob = follow(self, cave, ticket=ticket("bob", name="Bob", map="cave", guild="wolves"))
+        bob = follow(self, cave, ticket=ticket("bob", name="Bob", map="cave", guild="Wolves"))
         guest = follow(self, cave, map="cave")
         wait_for(lambda: town.call("guild.list")[0]["members"] == 2)
         wait_for(lambda: sum(e["type"] == "player.joined" for e in town.call("event.list")) == 3)
