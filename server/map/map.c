@@ -165,7 +165,8 @@ const tw_property *tw_properties_find(tw_properties properties, const char *name
 
 bool tw_properties_flag(tw_properties properties, const char *name) {
     const tw_property *flag = tw_properties_find(properties, name);
-    return flag && strcasecmp(flag->value, "false") != 0 && strcmp(flag->value, "0") != 0;
+    return flag && strcasecmp(flag->value, "false") != 0 && strcasecmp(flag->value, "no") != 0 &&
+           strcmp(flag->value, "0") != 0;
 }
 
 void tw_map_warn(tw_map *map, tw_place place, const char *format, ...) {

@@ -207,7 +207,7 @@ const tw_tile *tw_tileset_tile(const tw_tileset *tileset, uint32_t id);
 /* Ignores letter case. NULL if there is none. */
 const tw_property *tw_properties_find(tw_properties properties, const char *name);
 
-/* Whether the property is there with any value but false or 0. An empty value counts. */
+/* Whether the property is there with any value but false, no or 0. An empty value counts. */
 bool tw_properties_flag(tw_properties properties, const char *name);
 
 /* Adds to the map's warnings, unless it has a hundred. */

@@ -3,35 +3,15 @@
 #include "map/parts.h"
 #include "map/projection.h"
 
-#include <strings.h>
-
 enum {
     TRIES = 64,
     SEARCH_SIDE = 512,
     BODY_UNITS = 2 * TW_TILE_UNITS, /* An entity no larger than this is a picture of the player. */
 };
 
-static bool is_usual(const char *word) {
-    static const char *const words[] = {
-        "player", "playerstart", "player_start", "playerspawn", "player_spawn", "spawn", "start"};
-    for (size_t i = 0; i < TW_COUNT(words); i++)
-        if (strcasecmp(word, words[i]) == 0) return true;
-    return false;
-}
-
-static tw_spawn_rule rule_of(const tw_object *object) {
-    if (strcasecmp(object->name, "spawn") == 0) return TW_SPAWN_NAMED;
-    if (strcasecmp(object->class_name, "player_spawn") == 0) return TW_SPAWN_CLASS;
-    /* With a name of its own, an object of class `spawn` is usually where that monster appears. */
-    if (*object->name && !is_usual(object->name) && strcasecmp(object->class_name, "spawn") == 0)
-        return TW_SPAWN_OPEN_AREA;
-    return is_usual(object->name) || is_usual(object->class_name) ? TW_SPAWN_USUAL
-                                                                  : TW_SPAWN_OPEN_AREA;
-}
-
 static bool is_marker(const tw_map *map, const tw_object *object, tw_rect box) {
     if (object->shape == TW_SHAPE_TILE || object->shape == TW_SHAPE_POLYLINE) return true;
-    bool is_entity = rule_of(object) == TW_SPAWN_USUAL || strstr(map->format, "LDtk");
+    bool is_entity = tw_spawn_rule_picks(TW_SPAWN_USUAL, object) || strstr(map->format, "LDtk");
     return is_entity && (int64_t)box.right - box.left <= BODY_UNITS &&
            (int64_t)box.bottom - box.top <= BODY_UNITS;
 }
@@ -47,15 +27,11 @@ static tw_spawn_place place_of(const tw_map *map, const tw_layer *layer, const t
 }
 
 tw_spawns tw_spawns_of_objects(const tw_map *map) {
-    tw_spawns spawns = {.rule = TW_SPAWN_OPEN_AREA};
+    tw_spawns spawns = {.rule = tw_spawn_rule_of_map(map)};
     TW_EACH (layer, &map->layers) {
-        for (size_t i = 0; i < layer->object_count; i++) {
-            tw_spawn_rule rule = rule_of(&layer->objects[i]);
-            if (rule == TW_SPAWN_OPEN_AREA || rule > spawns.rule) continue;
-            if (rule < spawns.rule) spawns.places.count = 0;
-            spawns.rule = rule;
-            tw_vec_push(&spawns.places, place_of(map, layer, &layer->objects[i]));
-        }
+        for (size_t i = 0; i < layer->object_count; i++)
+            if (tw_spawn_rule_picks(spawns.rule, &layer->objects[i]))
+                tw_vec_push(&spawns.places, place_of(map, layer, &layer->objects[i]));
     }
     return spawns;
 }

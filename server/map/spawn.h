@@ -1,10 +1,8 @@
-/* Where players start: at the objects named `spawn`, else at those of class `player_spawn`, else at
- * those whose name or class is another usual word for it, else in the largest open area. */
+/* Where players start: at the objects that spawn_rule.h picks, else in the largest open area. */
 #pragma once
 #include "map/open_area.h"
+#include "map/spawn_rule.h"
 #include "motion/walls.h"
-
-typedef enum { TW_SPAWN_NAMED, TW_SPAWN_CLASS, TW_SPAWN_USUAL, TW_SPAWN_OPEN_AREA } tw_spawn_rule;
 
 typedef struct {
     const tw_layer *layer;

@@ -147,6 +147,16 @@ TEST(test_solidity_objects_are_walls_in_every_shape) {
          {0, 8, 4, 12}});
 }
 
+#define NAMED(name, inside) "<object name='" name "' width='8' height='8'>" inside "</object>"
+
+TEST(test_solidity_a_usual_name_exempts_only_what_players_start_at) {
+    CHECK(TW_PLANE_SOLID, defaults, {"", OBJECTS("walls", NAMED("Start", "")), FREE},
+          {"", OBJECTS("walls", "<object type='player' width='8' height='8'/>"), FREE},
+          {"", OBJECTS("walls", NAMED("Start", "") "<object name='spawn'/>"), TOP_LEFT},
+          {"", OBJECTS("a", NAMED("Start", SET("solid", "1"))), TOP_LEFT},
+          {TILE("", DRAWN(NAMED("player", ""))), GROUND, TOP_LEFT});
+}
+
 #define PLATFORM TILE("type='one_way'", "")
 #define GLASS TILE("", SET("transparent", "true"))
 
@@ -210,3 +220,10 @@ RUN_TESTS(cmocka_unit_test(test_solidity_a_tile_overrules_its_layer_unless_that_
           cmocka_unit_test(test_solidity_platforms_and_glass_have_their_own_planes),
           cmocka_unit_test(test_solidity_settings_name_layers_and_tiles),
           cmocka_unit_test(test_solidity_explains_each_rule_that_applies))
+
+TEST(test_solidity_every_property_has_the_same_words_for_false) {
+    CHECK(TW_PLANE_SOLID, ((tw_map_options){.collision_property = "c"}),
+          {TILE("", SET("c", "")), GROUND, FULL}, {TILE("", SET("c", "yes")), GROUND, FULL},
+          {TILE("", SET("c", "No")), GROUND, FREE}, {TILE("", SET("c", "0")), GROUND, FREE},
+          {TILE("", SET("solid", "No")), WALLS, FREE}, {TILE("", SET("solid", "")), WALLS, FULL});
+}

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "map/projection.h"
+#include "map/spawn_rule.h"
 #include "map/walls/raster.h"
 #include "map/walls/wall_plan.h"
 
@@ -171,7 +172,7 @@ tw_wall_rule tw_wall_plan_rule(const tw_planned_layer *layer, const tw_planned_t
 }
 
 static tw_planned_object plan_object(const tw_wall_plan *plan, size_t layer,
-                                     const tw_object *object) {
+                                     const tw_object *object, tw_spawn_rule spawn_rule) {
     const tw_planned_tile *tile =
         object->shape == TW_SHAPE_TILE ? tw_wall_plan_tile(plan, object->gid) : NULL;
     tw_wall_rule around = tw_wall_plan_rule(&plan->layers[layer], tile);
@@ -180,6 +181,8 @@ static tw_planned_object plan_object(const tw_wall_plan *plan, size_t layer,
     tw_wall_rule own = tw_wall_rule_of_object(object);
     if (tile && own.form == tile->rule.form && own.reason == tile->rule.reason)
         own.form = TW_FORM_UNSAID;
+    /* A name such as "start" may be a wall's too, so it counts only where it makes a spawn. */
+    if (!own.form && tw_spawn_rule_picks(spawn_rule, object)) own.form = TW_FORM_NONE;
     return (tw_planned_object){layer, object,
                                tile && !tw_rect_is_empty(tile->bounds_px) ? tile : NULL,
                                tw_wall_rule_within(own, around)};
@@ -189,10 +192,11 @@ static void plan_objects(tw_map *map, tw_wall_plan *plan) {
     TW_VEC(tw_planned_object) objects = {0};
     TW_VEC(tw_rect) boxes = {0};
     tw_outline outline = {0};
+    tw_spawn_rule spawn_rule = tw_spawn_rule_of_map(map);
     for (size_t index = 0; index < map->layers.count; index++) {
         const tw_layer *layer = &map->layers.items[index];
         for (size_t i = 0; i < layer->object_count; i++) {
-            tw_planned_object planned = plan_object(plan, index, &layer->objects[i]);
+            tw_planned_object planned = plan_object(plan, index, &layer->objects[i], spawn_rule);
             if (!tw_wall_rule_planes(planned.rule)) continue;
             tw_vec_push(&objects, planned);
             tw_rect box =

@@ -1,5 +1,7 @@
 #include "map/walls/wall_rules.h"
 
+#include "map/spawn_rule.h"
+
 #include <ctype.h>
 #include <strings.h>
 
@@ -25,9 +27,7 @@ static tw_answer flag_of(tw_properties properties, const char *name) {
     const char *value = property->value;
     if (!strcasecmp(value, "true") || !strcasecmp(value, "yes") || !strcmp(value, "1"))
         return TW_YES;
-    if (!strcasecmp(value, "false") || !strcasecmp(value, "no") || !strcmp(value, "0"))
-        return TW_NO;
-    return TW_UNSAID;
+    return tw_properties_flag(properties, name) ? TW_UNSAID : TW_NO;
 }
 
 static void say(tw_wall_rule *rule, tw_form form, tw_reason reason) {
@@ -118,8 +118,8 @@ tw_wall_rule tw_wall_rule_of_object(const tw_object *object) {
     tw_wall_rule rule = properties_say(object->properties);
     if (!rule.form && strcasecmp(object->class_name, "collision") == 0)
         say(&rule, TW_FORM_WHOLE, TW_BY_CLASS);
-    if (!has_extent(object) || strcasecmp(object->name, "spawn") == 0 ||
-        strcasecmp(object->class_name, "player_spawn") == 0)
+    if (!has_extent(object) || tw_spawn_rule_picks(TW_SPAWN_NAMED, object) ||
+        tw_spawn_rule_picks(TW_SPAWN_CLASS, object))
         rule.form = TW_FORM_NONE;
     return rule;
 }
