@@ -6,6 +6,7 @@
 #include "rules/reference.h"
 
 #include <errno.h>
+#include <openssl/crypto.h>
 
 static tw_status run_help(int argc, char **argv, tw_error *err);
 
@@ -28,7 +29,8 @@ static const struct command {
     {"bots", tw_command_bots,
      "tileward bots [--connect HOST:PORT,...] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
      "              [--play walk|siege|conquest|travel] [--portal X,Y]... [--map NAME] [--seed 1]\n"
-     "              [--secret-file FILE] [--audience tileward] [--tickets FILE] [--verify] [--json]\n"
+     "              [--secret-file FILE] [--audience tileward] [--tickets FILE] [--verify] "
+     "[--json]\n"
      "    Load a server with players, and check what it tells them.\n"},
     {"replay", tw_command_replay,
      "tileward replay FILE [--maps DIR]... [--rules FILE [--map NAME]] [--until TICK] [--show]\n"
@@ -119,6 +121,8 @@ static tw_status run(int argc, char **argv, tw_error *err) {
 
 int main(int argc, char **argv) {
     enum { WRONG_CALL = 2 };
+    /* An abandoned attempt to connect may still be using OpenSSL as the program exits. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
     if (argc < 2) {
         print_usage(stderr);
         return WRONG_CALL;

@@ -5,7 +5,7 @@
 static bool give_slowly(void *last_given, const tw_event *order) {
     assert_int_equal(order->order.sequence, ++*(uint32_t *)last_given);
     assert_string_equal(order->order.purpose, "raid");
-    uv_sleep(6);
+    uv_sleep(10);
     return order->order.sequence % 2;
 }
 
