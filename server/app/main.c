@@ -29,8 +29,8 @@ static const struct command {
     {"bots", tw_command_bots,
      "tileward bots [--connect HOST:PORT,...] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
      "              [--play walk|siege|conquest|travel] [--portal X,Y]... [--map NAME] [--seed 1]\n"
-     "              [--secret-file FILE] [--audience tileward] [--tickets FILE] [--verify] "
-     "[--json]\n"
+     "              [--secret-file FILE] [--audience tileward] [--tickets FILE]\n"
+     "              [--verify] [--json]\n"
      "    Load a server with players, and check what it tells them.\n"},
     {"replay", tw_command_replay,
      "tileward replay FILE [--maps DIR]... [--rules FILE [--map NAME]] [--until TICK] [--show]\n"
