@@ -13,6 +13,7 @@
 ---@field from string? # The map that it has left, if any.
 ---@field account string? # Its ticket's `sub`. A guest has none.
 ---@field role string? # `admin`, if it is one.
+---@field handover boolean? # True if the map is only changing nodes, and the player with it.
 
 ---@class tw.e.leave
 ---@field entity integer # The player's body, or its commander.
@@ -24,6 +25,7 @@
 ---@field y number # Likewise.
 ---@field fields table<string, any> # Its body's fields.
 ---@field account string? # Its ticket's `sub`. A guest has none.
+---@field handover boolean? # True if the map is only changing nodes, and the player with it.
 
 ---@class tw.e.enter
 ---@field entity integer # The body.
@@ -1189,7 +1191,7 @@ function tw.guild.get(guild) end
 ---A guild's members, online or not, by id, as `player.find` gives them. Up to 5,000.
 ---@param guild string # The guild's name, in any case.
 ---@param options? tw.options.guild.members
----@return ({id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}|{id: integer, name: string, account: string, guild: string?, muted: boolean?, offline: true})[] result
+---@return ({id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}|{id: integer, name: string, account: string, guild: string?, muted: boolean?, offline: true?, absent: true?})[] result
 ---@return string? failure
 function tw.guild.members(guild, options) end
 
@@ -1281,7 +1283,7 @@ tw.event = {}
 ---@class tw.options.event.emit
 ---@field data? any # Up to 64 kB as JSON.
 
----Add an event to the backend's log, and return its `seq`.
+---Add an event to the backend's log, and return its `seq`; or 0 in a cluster, where it is numbered only as it is saved.
 ---@param type string # Such as `boss.killed`.
 ---@param options? tw.options.event.emit
 ---@return integer result
@@ -1317,7 +1319,7 @@ function tw.player.get(id) end
 
 ---A player, or one with an account who is offline.
 ---@param options? tw.options.player.find
----@return ({id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}|{id: integer, name: string, account: string, guild: string?, muted: boolean?, offline: true}) result
+---@return ({id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}|{id: integer, name: string, account: string, guild: string?, muted: boolean?, offline: true?, absent: true?}) result
 ---@return string? failure
 function tw.player.find(options) end
 
@@ -1368,8 +1370,8 @@ tw.instance = {}
 ---@return string? failure
 function tw.instance.create(of, options) end
 
----The instances, oldest first.
----@return {name: string, of: string, home: string, state: "opening"|"open"|"ending", players: integer}[] result
+---The instances, oldest first; then any that are on other nodes.
+---@return {name: string, of: string, home: string?, node: string?, state: "opening"|"open"|"ending"|"elsewhere", players: integer?}[] result
 ---@return string? failure
 function tw.instance.list() end
 
