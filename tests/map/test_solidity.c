@@ -213,17 +213,19 @@ TEST(test_solidity_explains_each_rule_that_applies) {
     tw_map_destroy(map);
 }
 
-RUN_TESTS(cmocka_unit_test(test_solidity_a_tile_overrules_its_layer_unless_that_is_switched_off),
-          cmocka_unit_test(test_solidity_shapes_follow_flips),
-          cmocka_unit_test(test_solidity_slopes_rise_towards_their_letter),
-          cmocka_unit_test(test_solidity_objects_are_walls_in_every_shape),
-          cmocka_unit_test(test_solidity_platforms_and_glass_have_their_own_planes),
-          cmocka_unit_test(test_solidity_settings_name_layers_and_tiles),
-          cmocka_unit_test(test_solidity_explains_each_rule_that_applies))
-
 TEST(test_solidity_every_property_has_the_same_words_for_false) {
     CHECK(TW_PLANE_SOLID, ((tw_map_options){.collision_property = "c"}),
           {TILE("", SET("c", "")), GROUND, FULL}, {TILE("", SET("c", "yes")), GROUND, FULL},
           {TILE("", SET("c", "No")), GROUND, FREE}, {TILE("", SET("c", "0")), GROUND, FREE},
           {TILE("", SET("solid", "No")), WALLS, FREE}, {TILE("", SET("solid", "")), WALLS, FULL});
 }
+
+RUN_TESTS(cmocka_unit_test(test_solidity_a_tile_overrules_its_layer_unless_that_is_switched_off),
+          cmocka_unit_test(test_solidity_shapes_follow_flips),
+          cmocka_unit_test(test_solidity_slopes_rise_towards_their_letter),
+          cmocka_unit_test(test_solidity_objects_are_walls_in_every_shape),
+          cmocka_unit_test(test_solidity_a_usual_name_exempts_only_what_players_start_at),
+          cmocka_unit_test(test_solidity_every_property_has_the_same_words_for_false),
+          cmocka_unit_test(test_solidity_platforms_and_glass_have_their_own_planes),
+          cmocka_unit_test(test_solidity_settings_name_layers_and_tiles),
+          cmocka_unit_test(test_solidity_explains_each_rule_that_applies))
