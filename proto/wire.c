@@ -41,7 +41,7 @@ tw_split tw_splitter_feed(tw_splitter *splitter, tw_bytes input, size_t limit_by
     tw_buffer *rest = &splitter->rest;
     if (rest->count) {
         tw_buffer_append(rest, input.data, input.size);
-        input = (tw_bytes){rest->items, rest->count};
+        input = tw_buffer_bytes(rest);
     }
     while (input.size) {
         uint64_t length;

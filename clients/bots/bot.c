@@ -1,6 +1,7 @@
 #include "bots/bot.h"
 
 #include "base/text.h"
+#include "base/time.h"
 
 enum {
     CACHED_TERRAINS = 64,
@@ -21,7 +22,7 @@ static void on_closed(uv_handle_t *handle) {
     tw_outbox_clear(&bot->outbox);
     tw_tunnel_clear(&bot->tunnel);
     bot->socket = TW_BOT_CLOSED;
-    dial_if_due(bot, uv_hrtime() / 1000);
+    dial_if_due(bot, uv_hrtime() / TW_NS_PER_US);
 }
 
 static void hang_up(tw_bot *bot) {
@@ -32,7 +33,7 @@ static void hang_up(tw_bot *bot) {
 }
 
 static void send_all(tw_bot *bot, tw_buffer *bytes) {
-    tw_outbox_send(&bot->outbox, (tw_bytes){bytes->items, bytes->count});
+    tw_outbox_send(&bot->outbox, tw_buffer_bytes(bytes));
     bytes->count = 0;
 }
 
@@ -40,8 +41,7 @@ static void flush(tw_bot *bot) {
     if (!bot->connected) return;
     tw_buffer *output = tw_client_output(bot->client);
     if (bot->hub->websocket) {
-        tw_framer_add(bot->hub->framer, (tw_bytes){output->items, output->count},
-                      &bot->hub->outgoing);
+        tw_framer_add(bot->hub->framer, tw_buffer_bytes(output), &bot->hub->outgoing);
         output->count = 0;
         output = &bot->hub->outgoing;
     }
@@ -69,7 +69,7 @@ static void give_up(tw_bot *bot, const char *cause) {
 static void move_on(tw_bot *bot, const char *cause) {
     if (bot->socket != TW_BOT_OPEN) return;
     hang_up(bot);
-    uint64_t now_us = uv_hrtime() / 1000, wait_us;
+    uint64_t now_us = uv_hrtime() / TW_NS_PER_US, wait_us;
     if (!tw_client_resume(bot->client, now_us, &wait_us)) {
         give_up(bot, cause);
         return;
@@ -234,8 +234,7 @@ static tw_status receive(tw_bot *bot, tw_bytes bytes, tw_error *err) {
         flush(bot);
     }
     if (status != TW_OK || !hub->stream.count) return status;
-    return tw_client_receive(bot->client, (tw_bytes){hub->stream.items, hub->stream.count},
-                             hub->now_us, err);
+    return tw_client_receive(bot->client, tw_buffer_bytes(&hub->stream), hub->now_us, err);
 }
 
 static void time_return(tw_bot *bot) {
@@ -249,7 +248,7 @@ static void time_return(tw_bot *bot) {
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     tw_bot *bot = stream->data;
     tw_bot_hub *hub = bot->hub;
-    uint64_t now_us = hub->now_us = uv_hrtime() / 1000;
+    uint64_t now_us = hub->now_us = uv_hrtime() / TW_NS_PER_US;
     tw_error err;
     if (size < 0) {
         lose_connection(bot, (int)size);
@@ -305,7 +304,7 @@ static void dial(tw_bot *bot) {
     uv_tcp_nodelay(&bot->tcp, true);
     tw_error err;
     if (tw_bot_places_find(&bot->hub->places, tw_client_tether(bot->client)->address,
-                           uv_hrtime() / 1000, &bot->place, &err) != TW_OK) {
+                           uv_hrtime() / TW_NS_PER_US, &bot->place, &err) != TW_OK) {
         move_on(bot, err.message);
         return;
     }
@@ -335,7 +334,7 @@ void tw_bot_start(tw_bot *bot, tw_bot_hub *hub, uint32_t number, bool mirrors) {
                                                        .hooks.context = bot,
                                                        .on_result = on_result,
                                                        .on_custom = on_custom},
-                                   uv_hrtime() / 1000);
+                                   uv_hrtime() / TW_NS_PER_US);
     free(addresses);
     free(ticket);
     if (!hub->first_mirror) hub->first_mirror = tw_client_mirror(bot->client);

@@ -1,16 +1,16 @@
 #include "bots/swarm.h"
 
+#include "base/time.h"
 #include "bots/bot.h"
 
 #include <inttypes.h>
 
 enum {
-    US_PER_S = 1000000,
     ROUND_US = 50 * 1000, /* Each bot acts once a round, and they are spread evenly over it. */
     PULSE_MS = 5,
     JOINING_AT_ONCE = 400,
-    PATIENCE_US = 15 * US_PER_S,   /* For the next bot to join. */
-    LAST_CHECK_US = 15 * US_PER_S, /* For the last checksums to be answered. */
+    PATIENCE_US = 15 * TW_US_PER_S,   /* For the next bot to join. */
+    LAST_CHECK_US = 15 * TW_US_PER_S, /* For the last checksums to be answered. */
     MIRROR_EVERY = 100,
 };
 
@@ -65,7 +65,7 @@ static void count_up(swarm *s) {
 static void measure(swarm *s, uint64_t now_us) {
     tw_swarm_report *report = &s->report;
     const tw_bot_hub *hub = &s->hub;
-    double seconds = (double)(now_us - s->phase_us) / US_PER_S;
+    double seconds = (double)(now_us - s->phase_us) / TW_US_PER_S;
     if (s->phase == JOINING) report->join_seconds = seconds;
     if (s->phase != RUNNING || seconds <= 0 || !hub->joined) return;
     report->seconds = seconds;
@@ -77,9 +77,9 @@ static void measure(swarm *s, uint64_t now_us) {
     report->order_latency_p50_ms = tw_histogram_ms(&hub->order_latency, 0.5);
     report->order_latency_p99_ms = tw_histogram_ms(&hub->order_latency, 0.99);
     /* Quiet for longer than a heartbeat means that ticks have stopped, and that time counts. */
-    uint64_t until_us = TW_MAX(hub->newest_tick_us, now_us - TW_MIN(now_us, US_PER_S));
+    uint64_t until_us = TW_MAX(hub->newest_tick_us, now_us - TW_MIN(now_us, TW_US_PER_S));
     if (until_us > s->first_tick_us)
-        report->ticks_per_s = (double)(hub->newest_tick - s->first_tick) * US_PER_S /
+        report->ticks_per_s = (double)(hub->newest_tick - s->first_tick) * TW_US_PER_S /
                               (double)(until_us - s->first_tick_us);
 }
 
@@ -158,17 +158,17 @@ static void give_turns(swarm *s, uint64_t now_us) {
 
 static void on_pulse(uv_timer_t *pulse) {
     swarm *s = pulse->data;
-    uint64_t now_us = uv_hrtime() / 1000;
+    uint64_t now_us = uv_hrtime() / TW_NS_PER_US;
     give_turns(s, now_us);
     if (s->phase == JOINING) keep_joining(s, now_us);
     bool nobody_left = s->hub.joined == s->hub.dropped;
     if (s->phase == RUNNING &&
-        (nobody_left || (double)(now_us - s->phase_us) >= s->config->seconds * US_PER_S))
+        (nobody_left || (double)(now_us - s->phase_us) >= s->config->seconds * TW_US_PER_S))
         begin_checking(s, now_us);
     if (s->phase == CHECKING &&
         ((all_checked(s) && all_at_rest(s)) || now_us - s->phase_us > LAST_CHECK_US))
         s->done = true;
-    if (!s->config->on_progress || now_us - s->shown_us < US_PER_S) return;
+    if (!s->config->on_progress || now_us - s->shown_us < TW_US_PER_S) return;
     s->shown_us = now_us;
     count_up(s);
     measure(s, now_us);
@@ -179,7 +179,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     (void)number;
     swarm *s = handle->data;
     if (s->phase == RUNNING)
-        begin_checking(s, uv_hrtime() / 1000);
+        begin_checking(s, uv_hrtime() / TW_NS_PER_US);
     else
         s->done = true;
 }
@@ -213,13 +213,13 @@ static tw_status run(swarm *s, tw_error *err) {
     uv_signal_start(&s->terminate, on_signal, SIGTERM);
     uv_timer_init(loop, &s->pulse);
     s->pulse.data = s->interrupt.data = s->terminate.data = s;
-    s->phase_us = s->shown_us = s->acts_us = s->settled_us = uv_hrtime() / 1000;
+    s->phase_us = s->shown_us = s->acts_us = s->settled_us = uv_hrtime() / TW_NS_PER_US;
     uv_timer_start(&s->pulse, on_pulse, 0, PULSE_MS);
     /* Waiting on the sockets would have a server on this machine pay for waking us at every frame,
      * which no real client costs it. So we look, nap, and look again. */
     for (; !s->done; uv_sleep(1)) uv_run(loop, UV_RUN_NOWAIT);
 
-    measure(s, uv_hrtime() / 1000);
+    measure(s, uv_hrtime() / TW_NS_PER_US);
     for (uint32_t i = 0; i < s->started; i++) tw_bot_conclude(&s->bots[i]);
     count_up(s);
     tw_status status = judge(s, err);

@@ -36,8 +36,7 @@ tw_status tw_tunnel_receive(tw_tunnel *tunnel, tw_bytes bytes, tw_buffer *stream
     tw_buffer_append(held, bytes.data, bytes.size);
     tw_http_head head = {0};
     size_t size = 0;
-    tw_status status =
-        tw_http_head_read(&tunnel->scan, (tw_bytes){held->items, held->count}, &head, &size, err);
+    tw_status status = tw_http_head_read(&tunnel->scan, tw_buffer_bytes(held), &head, &size, err);
     if (status == TW_OK && size) status = tw_handshake_check(&head, tunnel->nonce, err);
     tw_http_head_clear(&head);
     if (status != TW_OK || !size) return status;

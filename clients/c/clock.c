@@ -1,8 +1,7 @@
 #include "c/clock.h"
 
 #include "base/alloc.h"
-
-enum { US_PER_S = 1000000 };
+#include "base/time.h"
 
 void tw_clock_add(tw_clock *clock, uint64_t sent_us, uint64_t now_us, uint64_t tick) {
     if (sent_us > now_us) return;
@@ -18,7 +17,8 @@ uint64_t tw_clock_input_tick(const tw_clock *clock, uint64_t now_us) {
     uint64_t least = clock->count ? UINT64_MAX : 0;
     for (uint32_t i = 0; i < TW_MIN(clock->count, TW_CLOCK_SAMPLES); i++) {
         uint64_t since_us = now_us - clock->samples[i].sent_us;
-        uint64_t ticks = (since_us * clock->tick_rate + US_PER_S / 2 + US_PER_S - 1) / US_PER_S;
+        uint64_t ticks =
+            (since_us * clock->tick_rate + TW_US_PER_S / 2 + TW_US_PER_S - 1) / TW_US_PER_S;
         least = TW_MIN(least, clock->samples[i].tick + ticks);
     }
     return least;

@@ -103,9 +103,8 @@ bool tw_ground_load(tw_ground *ground, tw_rect blocks, size_t layer_count,
     tw_arena scratch = {0};
     const Tileward__TerrainData *data = NULL;
     if (decompress(compressed, &plain))
-        data = tw_wire_unpack(&tileward__terrain_data__descriptor,
-                              (tw_bytes){plain.items, plain.count}, &scratch,
-                              (size_t)8 * MAX_PLAIN_BYTES);
+        data = tw_wire_unpack(&tileward__terrain_data__descriptor, tw_buffer_bytes(&plain),
+                              &scratch, (size_t)8 * MAX_PLAIN_BYTES);
     bool loaded = data && data->content && tw_ground_area(data->cells, &ground->cells) &&
                   tw_rect_area(ground->cells) <= MAX_CELLS &&
                   tw_ground_patch(ground, data->content);

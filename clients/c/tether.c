@@ -1,32 +1,28 @@
 #include "c/tether.h"
 
 #include "base/text.h"
+#include "base/time.h"
 
 #include <inttypes.h>
 
 enum {
-    US_PER_MS = 1000,
-    FIRST_RETRY_US = 100 * US_PER_MS,
-    LONGEST_RETRY_US = 1000 * US_PER_MS,
+    FIRST_RETRY_US = 100 * TW_US_PER_MS,
+    LONGEST_RETRY_US = 1000 * TW_US_PER_MS,
     /* A server speaks once a second. With another to turn to, little is lost by giving up early. */
-    NODE_SILENCE_US = 3000 * US_PER_MS,
-    SILENCE_US = 15000 * US_PER_MS,
-    QUIET_US = 1500 * US_PER_MS,
-    HELD_UP_US = 1000 * US_PER_MS,
-    SHUN_US = 5000 * US_PER_MS,
-    STRAYS_US = 10000 * US_PER_MS,
-    TAKEOVER_US = 30000 * US_PER_MS, /* A body's grace begins only when its map runs again. */
+    NODE_SILENCE_US = 3000 * TW_US_PER_MS,
+    SILENCE_US = 15000 * TW_US_PER_MS,
+    QUIET_US = 1500 * TW_US_PER_MS,
+    HELD_UP_US = 1000 * TW_US_PER_MS,
+    SHUN_US = 5000 * TW_US_PER_MS,
+    STRAYS_US = 10000 * TW_US_PER_MS,
+    TAKEOVER_US = 30000 * TW_US_PER_MS, /* A body's grace begins only when its map runs again. */
     PROMPT_HOPS = 3,
     MAX_NODES = 1024,
 };
 
-static char *copy(const char *text) {
-    return text ? tw_strdup(text) : NULL;
-}
-
 static void replace(char **kept, const char *text) {
     char *old = *kept;
-    *kept = copy(text);
+    *kept = tw_strdup_or_null(text);
     free(old);
 }
 
@@ -53,8 +49,8 @@ void tw_tether_end(tw_tether *tether) {
 }
 
 void tw_tether_init(tw_tether *tether, const tw_tether_config *config, uint64_t now_us) {
-    *tether = (tw_tether){.name = copy(config->name),
-                          .map = copy(config->map),
+    *tether = (tw_tether){.name = tw_strdup_or_null(config->name),
+                          .map = tw_strdup_or_null(config->map),
                           .websocket = config->websocket,
                           .heard_us = now_us,
                           .polled_us = now_us,
@@ -64,7 +60,7 @@ void tw_tether_init(tw_tether *tether, const tw_tether_config *config, uint64_t 
     if (!tether->addresses.count) tw_vec_push(&tether->addresses, tw_strdup(""));
     tether->given = tether->addresses.count;
     tether->address = tw_strdup(tether->addresses.items[0]);
-    add_paper(tether, (tw_tether_paper){TW_PAPER_FIRST, copy(config->ticket)});
+    add_paper(tether, (tw_tether_paper){TW_PAPER_FIRST, tw_strdup_or_null(config->ticket)});
 }
 
 void tw_tether_clear(tw_tether *tether) {
@@ -87,7 +83,7 @@ void tw_tether_introduce(const tw_tether *tether, Tileward__Hello *hello) {
 }
 
 static bool is_secure(const char *address) {
-    return strncmp(address, "wss://", strlen("wss://")) == 0;
+    return tw_text_starts_with(address, "wss://");
 }
 
 /* NULL if it has none of use. Papers that have gone over TLS are never sent without it. */
@@ -104,7 +100,7 @@ static bool was_given(const tw_tether *tether, const char *address) {
 }
 
 static void take_welcome(tw_tether *tether, const Tileward__Welcome *welcome) {
-    tether->grace_us = (uint64_t)welcome->grace_ms * US_PER_MS;
+    tether->grace_us = (uint64_t)welcome->grace_ms * TW_US_PER_MS;
     replace(&tether->offered_key, welcome->resume_key);
     /* So that the clients of a lost node turn to different ones, and at different times. */
     for (const char *at = welcome->resume_key; *at; at++)
@@ -155,7 +151,7 @@ static tw_status take_redirect(tw_tether *tether, const Tileward__Redirect *redi
     if (*redirect->ticket)
         add_paper(tether, (tw_tether_paper){TW_PAPER_PASS, tw_strdup(redirect->ticket)});
     if (tether->inside)
-        tether->gap_from_us = now_us - TW_MIN(now_us, (uint64_t)redirect->waited_ms * US_PER_MS);
+        tether->gap_from_us = now_us - TW_MIN(now_us, (uint64_t)redirect->waited_ms * TW_US_PER_MS);
     return TW_OK;
 }
 
@@ -216,7 +212,7 @@ tw_status tw_tether_poll(tw_tether *tether, uint64_t now_us, tw_error *err) {
     if (now_us <= tether->heard_us + limit_us) return TW_OK;
     if (!tether->inside) tether->strays_until_us = now_us + STRAYS_US;
     return tw_fail(err, TW_ERR_SYSTEM, "the server was silent for %" PRIu64 " ms",
-                   limit_us / US_PER_MS);
+                   limit_us / TW_US_PER_MS);
 }
 
 bool tw_tether_is_quiet(const tw_tether *tether, uint64_t now_us) {

@@ -1,6 +1,7 @@
 #include "app/assets.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "http/files.h"
 #include "stream/map_info.h"
 
@@ -38,7 +39,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 static bool is_image(const char *path) {
-    return strncmp(tw_http_file_type(path), "image/", strlen("image/")) == 0;
+    return tw_text_starts_with(tw_http_file_type(path), "image/");
 }
 
 static void release(gallery *images) {

@@ -44,7 +44,7 @@ static tw_status locate(const char *text, tw_bot_place *out, tw_error *err) {
     static const char scheme[] = "ws://";
     tw_bot_place place = {0};
     if (is_url(text)) {
-        if (strncmp(text, scheme, strlen(scheme)) != 0 || strlen(text) >= sizeof place.host ||
+        if (!tw_text_starts_with(text, scheme) || strlen(text) >= sizeof place.host ||
             !tw_text_is_plain(text))
             return tw_fail(err, TW_ERR_ARGUMENT,
                            "--connect takes HOST:PORT or ws://HOST:PORT, with no TLS; not \"%s\"",

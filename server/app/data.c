@@ -1,11 +1,12 @@
 #include "app/data.h"
 
 #include "base/log.h"
+#include "base/time.h"
 #include "save/receipt_records.h"
 #include "save/save.h"
 
 /* What just misses a commit is on disk within a second, if commits take under half of one. */
-static const uint64_t COMMIT_EVERY_NS = 400000000, COMPLAIN_EVERY_NS = 10000000000;
+static const uint64_t COMMIT_EVERY_NS = 400 * TW_NS_PER_MS, COMPLAIN_EVERY_NS = 10 * TW_NS_PER_S;
 
 const char *tw_data_place(const tw_config *config) {
     const char *place = tw_config_text(config, TW_KEY_DATA);

@@ -1,7 +1,9 @@
 #include "app/dispatch.h"
 
+#include "base/time.h"
+
 enum {
-    BUDGET_NS = 9 * 1000 * 1000, /* For each tick. The order that passes it is the last. */
+    BUDGET_NS = 9 * TW_NS_PER_MS, /* For each tick. The order that passes it is the last. */
     MAX_WAITING = 1 << 13,
     MAX_OBEYED = 1 << 18,
 };

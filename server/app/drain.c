@@ -2,22 +2,21 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "base/time.h"
 
 #include <inttypes.h>
-
-static const uint64_t NS_PER_S = 1000000000;
 
 tw_drain tw_drain_begin(uint64_t now_ns, uint32_t seconds, const char *text) {
     tw_drain drain = {.active = true,
                       .start_ns = now_ns,
-                      .end_ns = now_ns + seconds * NS_PER_S,
+                      .end_ns = now_ns + seconds * TW_NS_PER_S,
                       .warning_s = UINT32_MAX};
     tw_text_format(drain.text, sizeof drain.text, "%s", text);
     return drain;
 }
 
 uint32_t tw_drain_left_s(const tw_drain *drain, uint64_t now_ns) {
-    return (uint32_t)((TW_MAX(drain->end_ns, now_ns) - now_ns + NS_PER_S - 1) / NS_PER_S);
+    return (uint32_t)((TW_MAX(drain->end_ns, now_ns) - now_ns + TW_NS_PER_S - 1) / TW_NS_PER_S);
 }
 
 static uint32_t warning_after(uint32_t left_s) {

@@ -1,9 +1,9 @@
 #include "app/governor.h"
 
 #include "base/alloc.h"
+#include "base/time.h"
 
 enum {
-    NS_PER_S = 1000000000,
     /* One hiccup changes nothing, and recovery is slow so that the load does not flap. */
     STRAINED_S_TO_RISE = 2,
     CALM_S_TO_FALL = 10,
@@ -28,7 +28,7 @@ static void end_second(tw_governor *governor) {
 bool tw_governor_note(tw_governor *governor, uint64_t now_ns, bool behind) {
     tw_load before = governor->load;
     /* Half a tick short, or jitter would move ticks from one second into the next. */
-    if (now_ns - governor->second_ns >= NS_PER_S - NS_PER_S / governor->rate / 2) {
+    if (now_ns - governor->second_ns >= TW_NS_PER_S - TW_NS_PER_S / governor->rate / 2) {
         if (governor->ticks) end_second(governor);
         governor->second_ns = now_ns;
         governor->on_time = governor->ticks = 0;

@@ -1,10 +1,9 @@
 #include "app/health.h"
 
 #include "app/web.h"
+#include "base/time.h"
 
 #include <time.h>
-
-enum { NS_PER_MS = 1000000, NS_PER_S = 1000000000 };
 
 typedef struct {
     tw_sample sample;
@@ -47,9 +46,7 @@ static void give_metrics(const tw_health *health, report *seen, tw_http_answer *
     sample->ready = !why_unready(health, seen);
     sample->tick_age_ns = tick_age_ns(seen);
     sample->start_s = health->start_s;
-    struct timespec cpu;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
-    sample->cpu_ns = (uint64_t)cpu.tv_sec * NS_PER_S + (uint64_t)cpu.tv_nsec;
+    sample->cpu_ns = tw_time_ns(CLOCK_PROCESS_CPUTIME_ID);
     size_t memory_bytes = 0;
     uv_resident_set_memory(&memory_bytes);
     sample->memory_bytes = memory_bytes;
@@ -74,7 +71,7 @@ static void on_request(void *context, const tw_http_head *request, tw_http_answe
 
 tw_status tw_health_start(const tw_config *config, tw_health **out, tw_error *err) {
     tw_health *health = tw_alloc(1, sizeof *health);
-    health->stall_ns = (uint64_t)tw_config_count(config, TW_KEY_HEALTH_STALL_MS) * NS_PER_MS;
+    health->stall_ns = (uint64_t)tw_config_count(config, TW_KEY_HEALTH_STALL_MS) * TW_NS_PER_MS;
     health->start_s = (uint64_t)time(NULL);
     if (uv_mutex_init(&health->lock)) abort();
     tw_http_config terms = {.context = health, .answer = on_request};

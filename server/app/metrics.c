@@ -1,12 +1,11 @@
 #include "app/metrics.h"
 
 #include "base/text.h"
+#include "base/time.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stddef.h>
-
-enum { NS_PER_S = 1000000000, NS_PER_US = 1000 };
 
 /* 50 ms, a tick at the usual rate, is a bound, so that overruns can be counted exactly. */
 static const uint64_t bounds_us[TW_METRICS_BOUNDS] = {
@@ -96,7 +95,7 @@ static const metric metrics[] = {
 
 void tw_durations_add(tw_durations *durations, uint64_t duration_ns) {
     size_t bucket = 0;
-    while (bucket < TW_METRICS_BOUNDS && duration_ns > bounds_us[bucket] * NS_PER_US) bucket++;
+    while (bucket < TW_METRICS_BOUNDS && duration_ns > bounds_us[bucket] * TW_NS_PER_US) bucket++;
     durations->counts[bucket]++;
     durations->sum_ns += duration_ns;
 }
@@ -132,7 +131,7 @@ __attribute__((format(printf, 2, 3))) static void add(tw_buffer *out, const char
 
 static void add_value(tw_buffer *out, uint64_t value, bool in_ns) {
     if (in_ns)
-        add(out, " %" PRIu64 ".%09" PRIu64 "\n", value / NS_PER_S, value % NS_PER_S);
+        add(out, " %" PRIu64 ".%09" PRIu64 "\n", value / TW_NS_PER_S, value % TW_NS_PER_S);
     else
         add(out, " %" PRIu64 "\n", value);
 }

@@ -1,22 +1,21 @@
 #include "app/pace.h"
 
 #include "base/alloc.h"
-
-#define NS_PER_S UINT64_C(1000000000)
+#include "base/time.h"
 
 uint64_t tw_pace_due_ns(const tw_pace *pace) {
-    return pace->start_ns + pace->taken * NS_PER_S / pace->rate;
+    return pace->start_ns + pace->taken * TW_NS_PER_S / pace->rate;
 }
 
 void tw_pace_take(tw_pace *pace, uint64_t now_ns) {
     uint64_t due_ns = tw_pace_due_ns(pace);
-    if (!pace->keeps_time && now_ns > due_ns + TW_PACE_CATCH_UP_MS * (NS_PER_S / 1000)) {
-        pace->missed += (now_ns - due_ns) * pace->rate / NS_PER_S;
+    if (!pace->keeps_time && now_ns > due_ns + TW_PACE_CATCH_UP_MS * TW_NS_PER_MS) {
+        pace->missed += (now_ns - due_ns) * pace->rate / TW_NS_PER_S;
         pace->start_ns = now_ns;
         pace->taken = 0;
     }
     if (++pace->taken < pace->rate) return;
-    pace->start_ns += NS_PER_S;
+    pace->start_ns += TW_NS_PER_S;
     pace->taken = 0;
 }
 

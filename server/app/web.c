@@ -2,6 +2,8 @@
 
 #include "app/assets.h"
 #include "base/log.h"
+#include "base/text.h"
+#include "base/time.h"
 #include "http/files.h"
 #include "http/handshake.h"
 #include "net/allowance.h"
@@ -9,7 +11,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-enum { NS_PER_MS = 1000000, LOGGED_ORIGINS_PER_S = 1 };
+enum { LOGGED_ORIGINS_PER_S = 1 };
 
 #define VIEWER_POLICY                                                                              \
     "default-src 'self' data: blob:; script-src 'self' 'wasm-unsafe-eval'; "                       \
@@ -19,7 +21,7 @@ enum { NS_PER_MS = 1000000, LOGGED_ORIGINS_PER_S = 1 };
 /* A page may be sent to a node that did not exist when it was loaded. */
 #define NODE_POLICY                                                                                \
     VIEWER_POLICY                                                                                  \
-        "; connect-src 'self' data: blob: ws: wss:; img-src 'self' data: blob: http: https:"
+    "; connect-src 'self' data: blob: ws: wss:; img-src 'self' data: blob: http: https:"
 
 /* An SVG file that is opened by itself could otherwise run scripts, as this origin. */
 static const char image_policy[] = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
@@ -60,7 +62,7 @@ static void answer_handshake(tw_web *web, const tw_http_head *request, tw_http_a
                  tw_http_header(request, "Origin"));
     tw_http_answer_text(answer, 403, "%s", why.message);
     /* A browser does not show its page the answer. */
-    uint64_t now_ms = uv_hrtime() / NS_PER_MS;
+    uint64_t now_ms = uv_hrtime() / TW_NS_PER_MS;
     if (tw_allowance_spend(&web->log_allowance_us, 1, LOGGED_ORIGINS_PER_S, now_ms, now_ms))
         tw_log(TW_LOG_WARNING, "%s", why.message);
 }
@@ -109,7 +111,7 @@ static void answer_request(void *context, const tw_http_head *request, tw_http_a
     tw_arena scratch = {0};
     if (tw_handshake_is_asked(request))
         answer_handshake(context, request, answer);
-    else if (strncmp(request->path, images, strlen(images)) == 0)
+    else if (tw_text_starts_with(request->path, images))
         answer_image(context, request, request->path + strlen(images), &scratch, answer);
     else
         answer_viewer(context, request->path, &scratch, answer);

@@ -9,6 +9,9 @@
 #define TW_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define TW_CLAMP(value, low, high) TW_MIN(TW_MAX(value, low), high)
 
+/* -1, 0 or 1, as a comparison for qsort gives. */
+#define TW_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Zeroed room for `count` items. */
 __attribute__((returns_nonnull)) void *tw_alloc(size_t count, size_t item_size);
 
@@ -20,6 +23,10 @@ __attribute__((returns_nonnull)) void *tw_grow(void *items, size_t *capacity, si
                                                size_t item_size);
 
 __attribute__((returns_nonnull)) char *tw_strdup(const char *text);
+
+static inline char *tw_strdup_or_null(const char *text) {
+    return text ? tw_strdup(text) : NULL;
+}
 
 /* Passes on what a library allocated, or aborts if that is NULL. */
 __attribute__((returns_nonnull)) void *tw_allocated(void *memory);

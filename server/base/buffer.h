@@ -12,6 +12,11 @@ typedef struct {
     size_t size;
 } tw_bytes;
 
+/* They last until the buffer next grows. */
+static inline tw_bytes tw_buffer_bytes(const tw_buffer *buffer) {
+    return (tw_bytes){buffer->items, buffer->count};
+}
+
 /* Adds `size` bytes for the caller to fill. The pointer lasts until the buffer next grows. */
 static inline uint8_t *tw_buffer_add(tw_buffer *buffer, size_t size) {
     tw_vec_reserve(buffer, buffer->count + size);

@@ -1,7 +1,11 @@
 /* Text that came from users. */
 #pragma once
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
+
+static inline bool tw_text_starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 /* snprintf for text that may be cut short. */
 __attribute__((format(printf, 3, 4))) void tw_text_format(char *out, size_t room,

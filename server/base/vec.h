@@ -3,6 +3,7 @@
 #pragma once
 #include "base/alloc.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #define TW_VEC(type)                                                                               \
@@ -28,6 +29,23 @@
 
 #define tw_vec_pop(vec) ((vec)->items[--(vec)->count])
 
+/* These keep the order of the other items. */
+#define tw_vec_insert(vec, index, ...)                                                             \
+    do {                                                                                           \
+        size_t index_ = (index);                                                                   \
+        tw_vec_reserve(vec, (vec)->count + 1);                                                     \
+        memmove((vec)->items + index_ + 1, (vec)->items + index_,                                  \
+                ((vec)->count++ - index_) * sizeof *(vec)->items);                                 \
+        (vec)->items[index_] = (__VA_ARGS__);                                                      \
+    } while (0)
+
+#define tw_vec_remove(vec, index)                                                                  \
+    do {                                                                                           \
+        size_t index_ = (index);                                                                   \
+        memmove((vec)->items + index_, (vec)->items + index_ + 1,                                  \
+                (--(vec)->count - index_) * sizeof *(vec)->items);                                 \
+    } while (0)
+
 /* Lengthens the array with zeroed items until it has at least `length`. */
 #define tw_vec_extend(vec, length)                                                                 \
     do {                                                                                           \
@@ -49,5 +67,30 @@
 
 #define tw_vec_sort(vec, compare)                                                                  \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+
+/* For sorting plain numbers, least first. */
+static inline int tw_compare_u32(const void *a, const void *b) {
+    return TW_ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static inline int tw_compare_u64(const void *a, const void *b) {
+    return TW_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* How many items `is_before` holds for, given that those come first. It is an expression in `item`,
+ * a pointer. So in a sorted array this is where a key is, or belongs. */
+#define tw_vec_bisect(item, vec, is_before)                                                        \
+    __extension__({                                                                                \
+        size_t low_ = 0;                                                                           \
+        for (size_t high_ = (vec)->count; low_ < high_;) {                                         \
+            size_t middle_ = (low_ + high_) / 2;                                                   \
+            __typeof__((vec)->items[0]) *item = &(vec)->items[middle_];                            \
+            if (is_before)                                                                         \
+                low_ = middle_ + 1;                                                                \
+            else                                                                                   \
+                high_ = middle_;                                                                   \
+        }                                                                                          \
+        low_;                                                                                      \
+    })
 
 #define tw_vec_clear(vec) (free((vec)->items), (void)memset((vec), 0, sizeof *(vec)))

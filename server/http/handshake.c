@@ -65,7 +65,7 @@ void tw_origins_add_node(tw_origins *origins, const char *url) {
     const char *authority = authority_of(url), *scheme = secure ? "https" : "http";
     if (!authority || (!secure && strncmp(url, "ws://", 5) != 0)) return;
     add_node(origins, scheme, "", authority);
-    if (strncmp(authority, loopback, strlen(loopback)) == 0)
+    if (tw_text_starts_with(authority, loopback))
         add_node(origins, scheme, "localhost:", authority + strlen(loopback));
 }
 

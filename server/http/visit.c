@@ -96,10 +96,6 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     }
 }
 
-static tw_bytes bytes_of(const tw_buffer *buffer) {
-    return (tw_bytes){buffer->items, buffer->count};
-}
-
 static bool wants_body(const tw_visit *visit) {
     return !visit->request.method || strcmp(visit->request.method, "HEAD") != 0;
 }
@@ -109,12 +105,12 @@ static void send_answer(tw_visit *visit, uint64_t body_bytes, tw_bytes body) {
     tw_buffer bytes = {0};
     tw_http_answer_add_head(&visit->answer, body_bytes, visit->last, &bytes);
     if (wants_body(visit)) tw_buffer_append(&bytes, body.data, body.size);
-    tw_outbox_send(&visit->outbox, bytes_of(&bytes));
+    tw_outbox_send(&visit->outbox, tw_buffer_bytes(&bytes));
     tw_vec_clear(&bytes);
 }
 
 static void send_text(tw_visit *visit) {
-    send_answer(visit, visit->answer.body.count, bytes_of(&visit->answer.body));
+    send_answer(visit, visit->answer.body.count, tw_buffer_bytes(&visit->answer.body));
 }
 
 static void open_file(uv_work_t *work) {
@@ -171,7 +167,7 @@ static void on_piece(uv_work_t *work, int status) {
     /* If the file has shrunk, only closing can tell the client so. */
     if (!visit->piece.count) tw_visit_close(visit);
     enter(visit, visit->state);
-    tw_outbox_send(&visit->outbox, bytes_of(&visit->piece));
+    tw_outbox_send(&visit->outbox, tw_buffer_bytes(&visit->piece));
     on_progress(visit->outbox.stream);
 }
 
@@ -188,7 +184,7 @@ static void hand_over(tw_visit *visit, uv_os_fd_t socket) {
     if (copy >= 0)
         config->adopt(config->context, copy,
                       tw_proxy_client(config->proxies, visit->peer, &visit->request),
-                      bytes_of(&visit->input));
+                      tw_buffer_bytes(&visit->input));
 }
 
 /* Takes an answer's next step, if the last is done. */
@@ -255,7 +251,7 @@ static bool is_one_too_many(const tw_visit *visit) {
 static void take_opening(tw_visit *visit) {
     tw_proxy_header header;
     tw_error err;
-    if (tw_proxy_read(visit->peer, bytes_of(&visit->input), &header, &err) != TW_OK) {
+    if (tw_proxy_read(visit->peer, tw_buffer_bytes(&visit->input), &header, &err) != TW_OK) {
         refuse(visit, 400, err.message);
     } else if (header.decided) {
         tw_vec_shift(&visit->input, header.size);
@@ -270,8 +266,8 @@ static void take_requests(tw_visit *visit) {
     while (visit->state == ASKING) {
         size_t size;
         tw_error err;
-        tw_status status =
-            tw_http_head_read(&visit->scan, bytes_of(&visit->input), &visit->request, &size, &err);
+        tw_status status = tw_http_head_read(&visit->scan, tw_buffer_bytes(&visit->input),
+                                             &visit->request, &size, &err);
         if (status != TW_OK) {
             refuse(visit, status == TW_ERR_LIMIT ? 431 : 400, err.message);
         } else if (size) {

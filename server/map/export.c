@@ -74,8 +74,8 @@ static void write_data(exporter *e, const tw_tiles *tiles, tw_rect cells) {
 
 static int compare_rows(const void *left, const void *right) {
     const tw_rect *a = left, *b = right;
-    if (a->top != b->top) return a->top < b->top ? -1 : 1;
-    return (a->left > b->left) - (a->left < b->left);
+    if (a->top != b->top) return TW_ORDER(a->top, b->top);
+    return TW_ORDER(a->left, b->left);
 }
 
 static bool can_generate_all(const tw_map *map) {

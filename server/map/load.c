@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "map/costs.h"
 #include "map/generated/generator.h"
 #include "map/ldtk/ldtk.h"
@@ -13,10 +14,6 @@
 
 typedef enum { GENERATED, TILED, LDTK, PLAIN } format;
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static tw_status refuse_other_kinds(const char *path, const char *head, tw_error *err) {
     static const char *const kinds[][2] = {
         {"\x89PNG", "a PNG image"},       {"\xff\xd8\xff", "a JPEG image"},
@@ -24,7 +21,7 @@ static tw_status refuse_other_kinds(const char *path, const char *head, tw_error
         {"\x1f\x8b", "a gzip archive"},   {"versionhttps://git-lfs", "a Git LFS pointer"},
         {"return{", "Tiled's Lua export"}};
     for (size_t i = 0; i < TW_COUNT(kinds); i++)
-        if (starts_with(head, kinds[i][0]))
+        if (tw_text_starts_with(head, kinds[i][0]))
             return tw_fail_at(err, TW_ERR_UNSUPPORTED, ((tw_place){path, 0}),
                               "is %s, not a Tiled map, an LDtk project or a grid of text",
                               kinds[i][1]);
@@ -68,7 +65,7 @@ static tw_status detect(const char *path, format *out, tw_error *err) {
     TW_TRY(refuse_other_kinds(path, head, err));
 
     const char *text = head + strspn(head, "\xef\xbb\xbf\xff\xfe"); /* Byte order marks. */
-    if (starts_with(text, "{\""))
+    if (tw_text_starts_with(text, "{\""))
         *out = has_ldtk_key(text) ? LDTK : format_by_ending(path, TILED);
     else if (text[0] == '<' && (text[1] == '?' || text[1] == '!' || islower((uint8_t)text[1])))
         *out = TILED;

@@ -179,15 +179,8 @@ tw_open_area tw_open_area_find(const tw_map *map, tw_point size) {
 
 tw_point tw_open_area_pick(const tw_open_area *area, tw_random *random) {
     uint32_t chosen = tw_random_below(random, area->cell_count);
-    size_t low = 0, high = area->runs.count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        if (area->runs.items[middle].before <= chosen)
-            low = middle;
-        else
-            high = middle;
-    }
-    const struct tw_open_run *found = &area->runs.items[low];
+    size_t begun = tw_vec_bisect(each, &area->runs, each->before <= chosen);
+    const struct tw_open_run *found = &area->runs.items[begun - 1];
     return (tw_point){found->first.x + (int32_t)(chosen - found->before), found->first.y};
 }
 

@@ -120,14 +120,13 @@ void tw_connection_note_snapshots(tw_connection *connection, size_t size) {
 void tw_connection_end(const tw_connection *connection, tw_buffer *out) {
     if (!connection->websocket) return;
     tw_hub *hub = connection->hub;
-    tw_framer_add(hub->framer, (tw_bytes){hub->payload.items, hub->payload.count}, out);
+    tw_framer_add(hub->framer, tw_buffer_bytes(&hub->payload), out);
     hub->payload.count = 0;
 }
 
 static void send_reply(tw_connection *connection) {
     tw_buffer *bytes = &connection->hub->reply;
-    if (connection->state != TW_CLOSED)
-        tw_outbox_send(&connection->outbox, (tw_bytes){bytes->items, bytes->count});
+    if (connection->state != TW_CLOSED) tw_outbox_send(&connection->outbox, tw_buffer_bytes(bytes));
     bytes->count = 0;
 }
 
@@ -480,8 +479,7 @@ static void take_opening(tw_connection *connection, tw_bytes bytes) {
     tw_buffer_append(opening, bytes.data, bytes.size);
     tw_proxy_header header;
     tw_error err;
-    if (tw_proxy_read(connection->peer, (tw_bytes){opening->items, opening->count}, &header,
-                      &err) != TW_OK) {
+    if (tw_proxy_read(connection->peer, tw_buffer_bytes(opening), &header, &err) != TW_OK) {
         drop(connection, PROTOCOL, "%s", err.message);
     } else if (header.decided) {
         connection->opened = true;
@@ -535,7 +533,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
 void tw_connection_take_bulk(tw_connection *connection) {
     if (connection->state == TW_CLOSED) return;
     uv_read_start(connection->outbox.stream, on_allocate, on_read);
-    take_bytes(connection, (tw_bytes){connection->bulk.items, connection->bulk.count});
+    take_bytes(connection, tw_buffer_bytes(&connection->bulk));
     tw_vec_clear(&connection->bulk);
 }
 
@@ -570,7 +568,7 @@ tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer) {
     if (newcomer->refusal)
         drop(connection, FULL, "%s", newcomer->refusal);
     else if (newcomer->early.count)
-        take_bytes(connection, (tw_bytes){newcomer->early.items, newcomer->early.count});
+        take_bytes(connection, tw_buffer_bytes(&newcomer->early));
     return connection->feed.seat;
 }
 

@@ -1,12 +1,11 @@
 #include "net/net.h"
 
+#include "base/time.h"
 #include "net/connection.h"
 #include "net/worker.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-
-enum { NS_PER_MS = 1000000 };
 
 static const char full[] = "the server has its limit of connections";
 
@@ -29,7 +28,7 @@ static void turn_away(tw_net *net, const tw_newcomer *newcomer, const char *why)
     tw_connection_add_goodbye(&goodbye, TILEWARD__REASON__REASON_FULL, why);
     if (newcomer->is_websocket) {
         tw_framer *framer = tw_framer_create(TW_WEBSOCKET_SERVER);
-        tw_framer_add(framer, (tw_bytes){goodbye.items, goodbye.count}, out = &framed);
+        tw_framer_add(framer, tw_buffer_bytes(&goodbye), out = &framed);
         tw_framer_destroy(framer);
     }
     send(newcomer->socket, out->items, out->count, MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -42,7 +41,7 @@ static void turn_away(tw_net *net, const tw_newcomer *newcomer, const char *why)
  * I/O thread. */
 static const char *count_in(tw_net *net, tw_newcomer *newcomer) {
     tw_door *door = net->shared.config.door;
-    const char *refusal = tw_door_enter(door, newcomer->peer, uv_hrtime() / NS_PER_MS);
+    const char *refusal = tw_door_enter(door, newcomer->peer, uv_hrtime() / TW_NS_PER_MS);
     if (refusal) return refusal;
     uint64_t open = net->shared.stats.connections++, limit = net->shared.config.max_connections;
     if (open >= limit) newcomer->refusal = full;

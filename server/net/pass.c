@@ -1,5 +1,6 @@
 #include "net/pass.h"
 
+#include "base/text.h"
 #include "jws.h"
 
 /* No JWT starts so, since that has only base64url before its first dot. */
@@ -15,8 +16,8 @@ static char *sign(const tw_pass_secret *secret, int64_t expires_ms, tw_login log
     tw_buffer payload = {0};
     tw_archive archive = tw_archive_writer(&payload);
     archive_pass(&archive, &expires_ms, &login);
-    char *text = tw_jws_sign((tw_bytes){secret->bytes, sizeof secret->bytes},
-                             (tw_bytes){payload.items, payload.count});
+    char *text =
+        tw_jws_sign((tw_bytes){secret->bytes, sizeof secret->bytes}, tw_buffer_bytes(&payload));
     tw_vec_clear(&payload);
     return text;
 }
@@ -28,7 +29,7 @@ static bool unseal(const tw_pass_secret *secret, const char *text, int64_t *expi
     tw_error unsigned_by_us;
     bool ours = tw_jws_open((tw_bytes){secret->bytes, sizeof secret->bytes}, text, &payload,
                             &unsigned_by_us) == TW_OK;
-    tw_archive archive = tw_archive_reader((tw_bytes){payload.items, payload.count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&payload));
     if (ours) archive_pass(&archive, expires_ms, login);
     tw_vec_clear(&payload);
     return ours && !archive.problem;
@@ -48,7 +49,7 @@ char *tw_pass_make(const tw_pass_secret *secret, const tw_login *login, int64_t 
 }
 
 bool tw_pass_is_meant(const char *ticket) {
-    return strncmp(ticket, prefix, strlen(prefix)) == 0;
+    return tw_text_starts_with(ticket, prefix);
 }
 
 tw_status tw_pass_read_key(const tw_pass_secret *secret, const char *key, tw_login *out,

@@ -1,9 +1,10 @@
 #include "net/worker.h"
 
+#include "base/time.h"
 #include "net/connection.h"
 #include "net/sender.h"
 
-enum { NS_PER_MS = 1000000, NS_PER_S = 1000000000, READ_MARGIN_NS = 500000 };
+enum { READ_MARGIN_NS = 500 * TW_NS_PER_US };
 
 enum { CHECK_TIMES_MS = 200 }; /* No deadline needs to be more exact. */
 
@@ -68,7 +69,7 @@ static void check_times(tw_hub *hub) {
 static void read_clients(tw_worker *worker) {
     tw_hub *hub = &worker->hub;
     uint64_t start_ns = uv_hrtime();
-    hub->now_ms = start_ns / NS_PER_MS;
+    hub->now_ms = start_ns / TW_NS_PER_MS;
     uv_run(&hub->loop, UV_RUN_NOWAIT);
     hub->read_ms = hub->now_ms;
     hub->shared->stats.bytes_received += hub->bytes_received;
@@ -181,7 +182,7 @@ static void take_bulk(tw_hub *hub) {
 static void open_mail(tw_worker *worker) {
     tw_hub *hub = &worker->hub;
     mail *taken = &worker->taken;
-    hub->now_ms = uv_hrtime() / NS_PER_MS;
+    hub->now_ms = uv_hrtime() / TW_NS_PER_MS;
     TW_EACH (batch, &taken->batches) deliver(worker, *batch);
     if (taken->batches.count) take_bulk(hub);
     if (!has_connections(hub)) hub->read_ms = hub->now_ms;
@@ -213,7 +214,7 @@ static void say_goodbye(tw_hub *hub) {
     for (uv_run(&hub->loop, UV_RUN_NOWAIT); has_connections(hub);
          uv_run(&hub->loop, UV_RUN_NOWAIT)) {
         uv_sleep(5);
-        hub->now_ms = uv_hrtime() / NS_PER_MS;
+        hub->now_ms = uv_hrtime() / TW_NS_PER_MS;
         check_times(hub);
     }
 }
@@ -221,7 +222,7 @@ static void say_goodbye(tw_hub *hub) {
 static void plan_reading(tw_worker *worker) {
     /* If this tick came before its reading, that is overdue. */
     if (worker->read_at_ns) read_clients(worker);
-    uint64_t period_ns = NS_PER_S / worker->hub.shared->config.tick_rate;
+    uint64_t period_ns = TW_NS_PER_S / worker->hub.shared->config.tick_rate;
     uint64_t lead_ns = worker->read_cost_ns * 5 / 4 + READ_MARGIN_NS;
     worker->read_at_ns = worker->taken.next_tick_ns - TW_MIN(lead_ns, period_ns / 2);
 }

@@ -103,7 +103,7 @@ size_t tw_accounts_count_in(const tw_accounts *accounts, tw_guild_id guild) {
 
 static int compare_ids(const void *a, const void *b) {
     tw_player_id left = (*(tw_account *const *)a)->id, right = (*(tw_account *const *)b)->id;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 static tw_account_list in_order(const tw_table *table) {

@@ -111,11 +111,6 @@ void tw_membership_align(const tw_realm *realm, tw_world *world) {
     }
 }
 
-static int compare_ids(const void *a, const void *b) {
-    tw_player_id left = *(const tw_player_id *)a, right = *(const tw_player_id *)b;
-    return (left > right) - (left < right);
-}
-
 tw_members tw_membership_list(const tw_realm *realm, tw_guild_id guild) {
     tw_members members = {0};
     const tw_player *player;
@@ -124,6 +119,6 @@ tw_members tw_membership_list(const tw_realm *realm, tw_guild_id guild) {
     tw_account_list accounts = tw_accounts_in(&realm->accounts, guild);
     TW_EACH (account, &accounts) tw_vec_push(&members, (*account)->id);
     tw_vec_clear(&accounts);
-    tw_vec_sort(&members, compare_ids);
+    tw_vec_sort(&members, tw_compare_u32);
     return members;
 }

@@ -296,7 +296,7 @@ tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **o
 
 static int compare_ids(const void *a, const void *b) {
     tw_player_id left = (*(tw_player *const *)a)->id, right = (*(tw_player *const *)b)->id;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 tw_players tw_realm_players(const tw_realm *realm, const tw_world *world) {

@@ -91,7 +91,7 @@ static void collect_record(collection *c, lua_State *lua, json_t *shelf) {
     } else {
         tw_buffer dump = {0};
         tw_state_dump(lua, &c->walk, &dump);
-        json_t *value = string_of((tw_bytes){dump.items, dump.count});
+        json_t *value = string_of(tw_buffer_bytes(&dump));
         tw_vec_clear(&dump);
         put(&c->dumped, path_of(c), json_incref(value));
         put(&shelf, path_of(c), json_pack("[o, o*]", value, c->shelves));
@@ -221,7 +221,7 @@ typedef struct {
 
 static int compare_depths(const void *a, const void *b) {
     size_t left = ((const part *)a)->key.size, right = ((const part *)b)->key.size;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump) {

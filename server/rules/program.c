@@ -122,8 +122,7 @@ static void finish(lua_State *lua, void *context) {
 
 /* Lua knows its files by their paths from the script's folder. */
 static void name_the_file(const tw_script *script, tw_error *err) {
-    if (strncmp(err->message, script->path, strlen(script->path)) == 0 && script->folder_length)
-        return;
+    if (tw_text_starts_with(err->message, script->path) && script->folder_length) return;
     if (tw_vm_names_a_line(err->message))
         tw_error_set(err, (tw_place){0}, "%.*s%s", (int)script->folder_length, script->path,
                      err->message);

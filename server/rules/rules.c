@@ -268,7 +268,7 @@ tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t 
     if (status == TW_OK)
         tw_program_destroy(old);
     else
-        go_back(rules, old, (tw_bytes){operators.items, operators.count});
+        go_back(rules, old, tw_buffer_bytes(&operators));
     tw_vec_clear(&operators);
     return status;
 }
@@ -336,8 +336,7 @@ void tw_rules_recall(tw_rules *rules, tw_bytes key, tw_bytes value) {
 tw_status tw_rules_resume(tw_rules *rules, tw_error *err) {
     tw_buffer dump = {0};
     tw_ledger_join(&rules->ledger, &dump);
-    tw_status status =
-        dump.count ? tw_rules_restore(rules, (tw_bytes){dump.items, dump.count}, err) : TW_OK;
+    tw_status status = dump.count ? tw_rules_restore(rules, tw_buffer_bytes(&dump), err) : TW_OK;
     tw_vec_clear(&dump);
     return status;
 }

@@ -74,15 +74,14 @@ bool tw_tables_read_key(lua_State *lua, int index, tw_key_order *out) {
     return out->type == LUA_TSTRING || out->type == LUA_TNUMBER || out->type == LUA_TBOOLEAN;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 int tw_tables_compare_keys(const void *left, const void *right) {
     const tw_key_order *a = left, *b = right;
-    if (a->type != b->type) return ORDER(a->type, b->type);
+    if (a->type != b->type) return TW_ORDER(a->type, b->type);
     if (a->type != LUA_TSTRING)
-        return a->number != b->number ? ORDER(a->number, b->number) : ORDER(a->integer, b->integer);
+        return a->number != b->number ? TW_ORDER(a->number, b->number)
+                                      : TW_ORDER(a->integer, b->integer);
     int order = memcmp(a->text, b->text, TW_MIN(a->length, b->length));
-    return order ? order : ORDER(a->length, b->length);
+    return order ? order : TW_ORDER(a->length, b->length);
 }
 
 /* Replaces the list of keys on top of the stack with a sorted one. */

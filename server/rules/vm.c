@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "base/time.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -17,7 +18,7 @@ enum {
 
 /* Some single instructions, such as comparing long strings, take far longer than they are counted
  * for. The watchdog ends a turn that has had this much processor time, which no honest one has. */
-enum { WATCHDOG_NS = 250 * 1000 * 1000, WATCHDOG_NS_PER_INSTRUCTION = 500 };
+enum { WATCHDOG_NS = 250 * TW_NS_PER_MS, WATCHDOG_NS_PER_INSTRUCTION = 500 };
 
 static void count_instructions(lua_State *lua, lua_Debug *where) {
     (void)where;
@@ -116,20 +117,15 @@ void tw_vm_check_length(lua_State *lua, size_t bytes) {
         tw_vm_raise(lua, "a string is longer than the limit of %d bytes", TW_VM_MAX_STRING_BYTES);
 }
 
-static int64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 /* The processor's clock takes a system call, so it is read only when a cheap one has moved. */
 static bool is_stalled(tw_vm_turn *turn) {
-    int64_t now_ns = read_clock(CLOCK_MONOTONIC_COARSE), seen_ns = turn->seen_ns;
+    uint64_t now_ns = tw_time_ns(CLOCK_MONOTONIC_COARSE), seen_ns = turn->seen_ns;
     turn->seen_ns = now_ns;
     if (!seen_ns || now_ns == seen_ns) return false;
-    int64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t cpu_ns = tw_time_ns(CLOCK_THREAD_CPUTIME_ID);
     if (!turn->cpu_since_ns) turn->cpu_since_ns = cpu_ns;
-    return cpu_ns - turn->cpu_since_ns > WATCHDOG_NS + WATCHDOG_NS_PER_INSTRUCTION * turn->budget;
+    return (int64_t)(cpu_ns - turn->cpu_since_ns) >
+           WATCHDOG_NS + WATCHDOG_NS_PER_INSTRUCTION * turn->budget;
 }
 
 static bool is_out_of_memory(tw_vm *vm) {
@@ -221,10 +217,9 @@ tw_status tw_vm_run(tw_vm *vm, tw_vm_phase phase, int64_t budget,
     lua_pushcfunction(lua, place_error);
     lua_pushcfunction(lua, run_errand);
     lua_pushlightuserdata(lua, &(errand){body, context});
-    int64_t start_ns = read_clock(CLOCK_MONOTONIC);
+    uint64_t start_ns = tw_time_ns(CLOCK_MONOTONIC);
     int outcome = lua_pcall(lua, 1, 0, top + 1);
-    if (!outer)
-        vm->caller.realm->scripts.time_ns += (uint64_t)(read_clock(CLOCK_MONOTONIC) - start_ns);
+    if (!outer) vm->caller.realm->scripts.time_ns += tw_time_ns(CLOCK_MONOTONIC) - start_ns;
     if (outcome == LUA_ERRMEM && !*turn.doom) {
         starve(vm, turn.doom, sizeof turn.doom);
         turn.spent = budget;

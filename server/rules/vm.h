@@ -23,7 +23,7 @@ typedef struct {
     tw_vm_phase phase;
     int64_t budget, spent; /* In instructions. */
     char doom[200];        /* Unless "", why it must end, whatever Lua does to go on. */
-    int64_t seen_ns, cpu_since_ns;
+    uint64_t seen_ns, cpu_since_ns;
 } tw_vm_turn;
 
 /* Lets through so many lines of the log, and counts the rest. */

@@ -77,7 +77,7 @@ static void read_listed(tw_archive *archive, void *context) {
 
 static int compare_ranks(const void *a, const void *b) {
     uint64_t left = ((const listed *)a)->rank, right = ((const listed *)b)->rank;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 /* Of one map, or of all if that is NULL. */

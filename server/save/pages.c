@@ -116,7 +116,7 @@ static tw_status read_layers(tw_pages *pages, tw_world *world, bool *same_genera
     tw_buffer record = {0};
     tw_status status =
         tw_store_get(pages->store, (tw_record_id){world->map->name, LAYERS, {0}}, &record, err);
-    tw_archive archive = tw_archive_reader((tw_bytes){record.items, record.count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&record));
     *same_generator = archive_layers(&archive, world) == world->map->generator_hash;
     tw_vec_clear(&record);
     if (archive.problem)
@@ -177,7 +177,7 @@ static bool collect_page(tw_world *world, tw_point at, tw_commit *commit) {
         tw_commit_delete(commit, id);
         if (!edits->hold_count) tw_edits_drop(world, page);
     } else {
-        tw_commit_put(commit, id, (tw_bytes){page->record.items, page->record.count});
+        tw_commit_put(commit, id, tw_buffer_bytes(&page->record));
     }
     if (mark == tw_tiles_get(edits->paging.index, at)) return false;
     tw_tiles_write(edits->paging.index, tw_rect_at(at), &mark);
@@ -190,7 +190,7 @@ static void collect_layers(tw_world *world, tw_commit *commit) {
     archive_layers(&archive, world);
     tw_record_id id = {world->map->name, LAYERS, {0}};
     if (record.count)
-        tw_commit_put(commit, id, (tw_bytes){record.items, record.count});
+        tw_commit_put(commit, id, tw_buffer_bytes(&record));
     else
         tw_commit_delete(commit, id);
     tw_vec_clear(&record);

@@ -73,7 +73,7 @@ bool tw_save_look_up(tw_saver *saver, const char *account, tw_bytes *record, tw_
         tw_store_fetch(saver->store, (tw_record_id){"", "body", tw_key_of_number(found->id, room)},
                        on_fetched, body);
     }
-    *record = (tw_bytes){body->record.items, body->record.count};
+    *record = tw_buffer_bytes(&body->record);
     return body->known;
 }
 

@@ -35,7 +35,7 @@ static tw_status gather(void *context, tw_record_id id, tw_bytes value, tw_error
 
 static int compare_serials(const void *a, const void *b) {
     uint64_t left = ((const tw_receipt *)a)->serial, right = ((const tw_receipt *)b)->serial;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 tw_status tw_save_read_receipts(tw_receipts *receipts, tw_store *store, tw_error *err) {
@@ -61,7 +61,7 @@ void tw_save_write_receipts(tw_receipts *receipts, tw_commit *commit) {
         value.count = 0;
         tw_archive archive = tw_archive_writer(&value);
         tw_receipt_archive(&archive, &receipt);
-        tw_commit_put(commit, tw_receipt_id(*key, room), (tw_bytes){value.items, value.count});
+        tw_commit_put(commit, tw_receipt_id(*key, room), tw_buffer_bytes(&value));
     }
     receipts->unsaved.count = 0;
     tw_vec_clear(&value);

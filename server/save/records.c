@@ -8,7 +8,7 @@ tw_archive tw_save_begin(tw_saver *saver) {
 }
 
 tw_bytes tw_save_written(const tw_saver *saver) {
-    return (tw_bytes){saver->scratch.items, saver->scratch.count};
+    return tw_buffer_bytes(&saver->scratch);
 }
 
 void tw_save_numbered(tw_saver *saver, const char *scope, const char *kind, uint64_t number,

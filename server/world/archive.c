@@ -11,7 +11,7 @@
 static int compare_keys(const void *a, const void *b) {
     uint64_t left = ((const struct tw_table_row *)a)->key,
              right = ((const struct tw_table_row *)b)->key;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 /* A table whose values are numbers, but for those that have a bit of `left_out`. */

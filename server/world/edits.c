@@ -2,6 +2,7 @@
 
 #include "world/edit.h"
 #include "world/keeping.h"
+#include "world/land/cellset.h"
 #include "world/world.h"
 
 struct tw_edits *tw_edits_of(tw_world *world) {
@@ -104,12 +105,6 @@ bool tw_edits_are_unsaved(const tw_world *world) {
     return edits && (edits->unsaved.count || edits->visibilities_unsaved || edits->discarded);
 }
 
-static int compare_points(const void *left, const void *right) {
-    const tw_point *a = left, *b = right;
-    if (a->y != b->y) return a->y < b->y ? -1 : 1;
-    return (a->x > b->x) - (a->x < b->x);
-}
-
 static tw_bytes archive_page(tw_archive *archive, tw_point *at, tw_bytes record) {
     tw_keep_point(archive, 1, at, TW_PAGING_MAX_COORDINATE);
     return tw_archive_bytes(archive, 2, record);
@@ -121,7 +116,7 @@ static void write_pages(tw_archive *archive, tw_world *world) {
     tw_page *page;
     for (size_t cursor = 0; (page = tw_table_next(&world->edits->pages, &cursor));)
         tw_vec_push(&all, page->at);
-    tw_vec_sort(&all, compare_points);
+    tw_vec_sort(&all, tw_cells_compare);
     tw_buffer cold = {0};
     TW_EACH (at, &all) {
         if (at > all.items && tw_point_equal(at[0], at[-1])) continue;
@@ -133,7 +128,7 @@ static void write_pages(tw_archive *archive, tw_world *world) {
             tw_paging_read(world, *at, &cold, &told_to_the_pager);
         const tw_buffer *record = page ? &page->record : &cold;
         TW_ARCHIVE_PART (part, archive, 2, record->count > 0)
-            archive_page(part, at, (tw_bytes){record->items, record->count});
+            archive_page(part, at, tw_buffer_bytes(record));
     }
     tw_vec_clear(&cold);
     tw_vec_clear(&all);

@@ -6,6 +6,7 @@
 #include "world/land/building.h"
 #include "world/march/march.h"
 #include "world/route.h"
+#include "world/space.h"
 #include "world/world.h"
 
 #include <assert.h>
@@ -57,9 +58,9 @@ static void add_possession(tw_world *world, const tw_entity *entity) {
 
 static void remove_possession(tw_world *world, const tw_entity *entity) {
     id_list *owned = tw_table_get(&world->possessions, entity->owner);
-    tw_entity_id *place = owned->items + --owned->count;
-    while (*place != entity->id) place--;
-    memmove(place, place + 1, (size_t)(owned->items + owned->count - place) * sizeof *place);
+    size_t at = owned->count - 1;
+    while (owned->items[at] != entity->id) at--;
+    tw_vec_remove(owned, at);
     if (owned->count) return;
     tw_table_remove(&world->possessions, entity->owner);
     tw_vec_clear(owned);
@@ -139,18 +140,13 @@ tw_entity *tw_entity_adopt(tw_world *world, const tw_entity *read) {
     return entity;
 }
 
-static int compare_ages(const void *a, const void *b) {
-    uint64_t left = (*(tw_entity *const *)a)->serial, right = (*(tw_entity *const *)b)->serial;
-    return (left > right) - (left < right);
-}
-
 void tw_entity_order_possessions(tw_world *world) {
     tw_found found = {0};
     id_list *owned;
     for (size_t cursor = 0; (owned = tw_table_next(&world->possessions, &cursor));) {
         found.count = 0;
         TW_EACH (id, owned) tw_vec_push(&found, tw_entity_get(world, *id));
-        tw_vec_sort(&found, compare_ages);
+        tw_space_sort_by_age(&found);
         for (size_t i = 0; i < found.count; i++) owned->items[i] = found.items[i]->id;
     }
     tw_vec_clear(&found);

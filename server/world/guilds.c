@@ -60,18 +60,8 @@ static bool is_older(const tw_guild *a, const tw_guild *b) {
 }
 
 static void list(tw_guilds *guilds, tw_guild *guild) {
-    tw_vec_push(&guilds->in_order, guild);
-    tw_guild **items = guilds->in_order.items;
-    size_t last = guilds->in_order.count - 1, low = 0;
-    for (size_t high = last; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (is_older(items[middle], guild))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    memmove(items + low + 1, items + low, (last - low) * sizeof(tw_guild *));
-    items[low] = guild;
+    size_t at = tw_vec_bisect(other, &guilds->in_order, is_older(*other, guild));
+    tw_vec_insert(&guilds->in_order, at, guild);
     tw_table_put(&guilds->by_id, guild->id, guild);
     tw_table_put(&guilds->by_name, tw_name_of(guild->folded), guild);
 }
@@ -215,24 +205,14 @@ uint64_t tw_guilds_revision(const tw_guilds *guilds) {
 
 /* Whether the guild has a tie to `other`. *at is where that is, or would go. */
 static bool find_tie(const tw_guild *guild, tw_guild_id other, size_t *at) {
-    size_t low = 0, high = guild->ties.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (guild->ties.items[middle].other < other)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *at = low;
-    return low < guild->ties.count && guild->ties.items[low].other == other;
+    *at = tw_vec_bisect(tie, &guild->ties, tie->other < other);
+    return *at < guild->ties.count && guild->ties.items[*at].other == other;
 }
 
 static void put_tie(tw_guilds *guilds, tw_guild *guild, tw_tie tie) {
     size_t at;
     if (!find_tie(guild, tie.other, &at)) {
-        tw_vec_push(&guild->ties, tie);
-        tw_tie *place = guild->ties.items + at;
-        memmove(place + 1, place, (guild->ties.count - 1 - at) * sizeof *place);
+        tw_vec_insert(&guild->ties, at, tie);
     } else if (guild->ties.items[at].relation == tie.relation) {
         return;
     }
@@ -243,8 +223,7 @@ static void put_tie(tw_guilds *guilds, tw_guild *guild, tw_tie tie) {
 static void drop_tie(tw_guilds *guilds, tw_guild *guild, tw_guild_id other) {
     size_t at;
     if (!find_tie(guild, other, &at)) return;
-    tw_tie *place = guild->ties.items + at;
-    memmove(place, place + 1, (--guild->ties.count - at) * sizeof *place);
+    tw_vec_remove(&guild->ties, at);
     guild->revision = ++guilds->revision;
 }
 

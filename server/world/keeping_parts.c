@@ -28,17 +28,12 @@ void tw_keep_pixels(tw_archive *archive, uint32_t tag, tw_pixels *pixels) {
     }
 }
 
-static int compare_keys(const void *left, const void *right) {
-    const uint64_t *a = left, *b = right;
-    return (*a > *b) - (*a < *b);
-}
-
 void tw_keep_numbers(tw_archive *archive, uint32_t tag, tw_table *table) {
     TW_VEC(uint64_t) keys = {0};
     if (tw_archive_reads(archive)) tw_table_clear(table);
     for (size_t cursor = 0; tw_table_next(table, &cursor);)
         tw_vec_push(&keys, table->rows[cursor - 1].key);
-    tw_vec_sort(&keys, compare_keys);
+    tw_vec_sort(&keys, tw_compare_u64);
     TW_ARCHIVE_EACH (part, archive, tag, key, &keys) {
         TW_ARCHIVE(part, 1, *key);
         uint32_t number = tw_table_get_number(table, *key);

@@ -1,5 +1,6 @@
 #include "world/login.h"
 
+#include "base/text.h"
 #include "world/catalog.h"
 
 #include <utf8proc.h>
@@ -24,7 +25,7 @@ static char *fold(const char *name) {
 
 bool tw_login_is_guest_name(const char *name) {
     char *folded = fold(name);
-    bool reserved = strncmp(folded, TW_GUEST_PREFIX, strlen(TW_GUEST_PREFIX)) == 0;
+    bool reserved = tw_text_starts_with(folded, TW_GUEST_PREFIX);
     free(folded);
     return reserved;
 }
@@ -36,16 +37,12 @@ tw_name tw_login_name_key(const char *name) {
     return key;
 }
 
-static char *copy_text(const char *text) {
-    return text ? tw_strdup(text) : NULL;
-}
-
 tw_login tw_login_copy(const tw_login *login) {
     tw_login copy = *login;
-    copy.name = copy_text(login->name);
-    copy.map = copy_text(login->map);
-    copy.account = copy_text(login->account);
-    copy.guild = copy_text(login->guild);
+    copy.name = tw_strdup_or_null(login->name);
+    copy.map = tw_strdup_or_null(login->map);
+    copy.account = tw_strdup_or_null(login->account);
+    copy.guild = tw_strdup_or_null(login->guild);
     return copy;
 }
 

@@ -55,7 +55,7 @@ static const tw_page *bring_in(tw_world *world, tw_point at) {
     tw_buffer record = {0};
     tw_error err;
     if (tw_paging_read(world, at, &record, &err) == TW_OK)
-        take(world, at, (tw_bytes){record.items, record.count});
+        take(world, at, tw_buffer_bytes(&record));
     else
         tw_edits_page(world, at)->unreadable = true;
     tw_vec_clear(&record);

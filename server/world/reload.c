@@ -16,7 +16,7 @@ bool tw_reload_carry_edits(tw_world *world, tw_world *fresh, size_t most) {
         if (copy && copy->version == page->version) continue;
         if (most-- == 0) return false;
         tw_page_capture(world, page);
-        tw_edits_place(fresh, page->at, (tw_bytes){page->record.items, page->record.count});
+        tw_edits_place(fresh, page->at, tw_buffer_bytes(&page->record));
         copy = tw_edits_find(fresh, page->at);
         /* Saving it may also change what the index says of it. */
         if (page->unsaved || page->has_unplaced != copy->has_unplaced)
@@ -33,7 +33,7 @@ static void carry_the_rest(tw_world *world, tw_world *fresh) {
     tw_buffer bytes = {0};
     tw_archive archive = tw_archive_writer(&bytes);
     tw_edits_archive_visibilities(&archive, 1, world);
-    archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+    archive = tw_archive_reader(tw_buffer_bytes(&bytes));
     tw_edits_archive_visibilities(&archive, 1, fresh);
     tw_vec_clear(&bytes);
     fresh->edits->visibilities_unsaved = world->edits->visibilities_unsaved;

@@ -40,18 +40,9 @@ tw_chart tw_routes_chart(tw_world *world) {
 
 static void enlist(tw_world *world, const tw_entity *entity) {
     __auto_type list = &tw_routes_of(world)->travellers;
-    size_t low = 0;
-    for (size_t high = list->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (list->items[middle].id < entity->id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low < list->count && list->items[low].id == entity->id) return;
-    tw_vec_reserve(list, list->count + 1);
-    memmove(list->items + low + 1, list->items + low, (list->count++ - low) * sizeof(traveller));
-    list->items[low] = (traveller){entity->id, (uint32_t)(entity - world->entities.items)};
+    size_t at = tw_vec_bisect(other, list, other->id < entity->id);
+    if (at < list->count && list->items[at].id == entity->id) return;
+    tw_vec_insert(list, at, (traveller){entity->id, (uint32_t)(entity - world->entities.items)});
 }
 
 route *tw_route_create(tw_world *world, tw_entity *entity) {
@@ -243,8 +234,8 @@ static void ask(tw_world *world, tw_entity *entity) {
 
 static int compare_requests(const void *left, const void *right) {
     const request *a = left, *b = right;
-    if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
-    return a->entity->id < b->entity->id ? -1 : a->entity->id > b->entity->id;
+    if (a->rank != b->rank) return TW_ORDER(a->rank, b->rank);
+    return TW_ORDER(a->entity->id, b->entity->id);
 }
 
 /* A search is never split between ticks, since the state of one could not be saved. The last may

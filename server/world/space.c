@@ -114,11 +114,19 @@ static void collect(tw_entity *entity, void *context) {
 
 static int compare_ids(const void *a, const void *b) {
     tw_entity_id left = (*(tw_entity *const *)a)->id, right = (*(tw_entity *const *)b)->id;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 void tw_space_sort(tw_found *found) {
     tw_vec_sort(found, compare_ids);
+}
+
+static int compare_ages(const void *a, const void *b) {
+    return TW_ORDER((*(tw_entity *const *)a)->serial, (*(tw_entity *const *)b)->serial);
+}
+
+void tw_space_sort_by_age(tw_found *found) {
+    tw_vec_sort(found, compare_ages);
 }
 
 void tw_space_search(tw_world *world, tw_rect box, tw_filter *filter, void *context,

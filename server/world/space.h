@@ -15,8 +15,9 @@ typedef bool tw_filter(const tw_entity *entity, void *context);
 void tw_space_search(tw_world *world, tw_rect box, tw_filter *filter, void *context,
                      tw_found *found);
 
-/* Into order of id. */
+/* Into order of id; and oldest first. */
 void tw_space_sort(tw_found *found);
+void tw_space_sort_by_age(tw_found *found);
 
 /* Of those whose boxes are within `reach` of `point` and that pass `filter`, the nearest; or NULL.
  */

@@ -177,8 +177,8 @@ static void add_to_crowd(tw_roll *roll, tw_guild_id guild) {
 
 static int compare_crowds(const void *a, const void *b) {
     const tw_crowd *left = a, *right = b;
-    if (left->size != right->size) return left->size > right->size ? -1 : 1;
-    return (left->guild > right->guild) - (left->guild < right->guild);
+    if (left->size != right->size) return TW_ORDER(right->size, left->size);
+    return TW_ORDER(left->guild, right->guild);
 }
 
 /* Sizes are rounded down, so that few comings and goings change a summary. */

@@ -248,7 +248,7 @@ uint32_t tw_terrain_damage_cells(tw_world *world, tw_rect cells, int64_t amount,
 static int compare_wounds(const void *a, const void *b) {
     uint64_t left = key_of_wound(*(const tw_wound *const *)a),
              right = key_of_wound(*(const tw_wound *const *)b);
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 void tw_terrain_sort(tw_wounds *wounds) {

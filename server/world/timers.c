@@ -275,7 +275,7 @@ void tw_timer_archive(tw_archive *archive, const tw_keeping *keeping, const tw_t
 
 static int compare_serials(const void *a, const void *b) {
     uint64_t left = (*(tw_timer *const *)a)->serial, right = (*(tw_timer *const *)b)->serial;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 void tw_timers_archive_all(tw_archive *archive, const tw_keeping *keeping) {

@@ -14,16 +14,9 @@ static tw_front key_of(const tw_entity *region) {
 
 /* Where that front is, or would go. */
 static size_t place_of(const tw_weather *weather, tw_front key) {
-    size_t low = 0, high = weather->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const tw_front *front = &weather->items[middle];
-        if (front->area != key.area ? front->area > key.area : front->region < key.region)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return tw_vec_bisect(front, weather,
+                         front->area != key.area ? front->area > key.area
+                                                 : front->region < key.region);
 }
 
 static tw_front *front_of(const tw_weather *weather, const tw_entity *region) {
@@ -35,11 +28,8 @@ static tw_front *front_of(const tw_weather *weather, const tw_entity *region) {
 
 static tw_front *add_front(tw_weather *weather, const tw_entity *region) {
     size_t at = place_of(weather, key_of(region));
-    tw_vec_extend(weather, weather->count + 1);
-    tw_front *front = &weather->items[at];
-    memmove(front + 1, front, (weather->count - at - 1) * sizeof *front);
-    *front = key_of(region);
-    return front;
+    tw_vec_insert(weather, at, key_of(region));
+    return &weather->items[at];
 }
 
 static void clear_front(tw_front *front) {
@@ -49,8 +39,7 @@ static void clear_front(tw_front *front) {
 
 static void remove_front(tw_weather *weather, tw_front *front) {
     clear_front(front);
-    weather->count--;
-    memmove(front, front + 1, (size_t)(weather->items + weather->count - front) * sizeof *front);
+    tw_vec_remove(weather, (size_t)(front - weather->items));
 }
 
 void tw_weather_note_move(tw_world *world, const tw_entity *region) {

@@ -9,7 +9,7 @@
 static tw_bytes checkpoint(test_monkey *monkey, tw_buffer *room) {
     room->count = 0;
     tw_checkpoint_write(&monkey->game, &monkey->config, room);
-    return (tw_bytes){room->items, room->count};
+    return tw_buffer_bytes(room);
 }
 
 /* NULL if the bytes are refused. */

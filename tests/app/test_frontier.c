@@ -48,8 +48,7 @@ static void deliver(gallery *it, test_seat *seat, const tw_batch *batch) {
     if (tw_feed_poll(&seat->feed, batch, STAGE_HEARTBEAT_TICKS) == TW_FEED_WAIT) return;
     seat->frame.count = 0;
     tw_feed_write(&seat->feed, &it->history, &seat->frame);
-    assert_ok(
-        tw_client_receive(seat->client, (tw_bytes){seat->frame.items, seat->frame.count}, 0, &err));
+    assert_ok(tw_client_receive(seat->client, tw_buffer_bytes(&seat->frame), 0, &err));
     require(!tw_client_status(seat->client)->mismatches, "seed %d, tick %d: a mismatch",
             (int)it->monkey->seed, (int)batch->tick);
 }

@@ -24,7 +24,7 @@ static tw_tape *tape_of_entries(const char *path) {
     for (uint64_t i = 0; i < ENTRIES; i++) {
         tw_buffer entry = entry_of(i);
         tw_error seen_on_closing;
-        tw_tape_add(tape, (tw_bytes){entry.items, entry.count}, &seen_on_closing);
+        tw_tape_add(tape, tw_buffer_bytes(&entry), &seen_on_closing);
         tw_vec_clear(&entry);
     }
     return tape;

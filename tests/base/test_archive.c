@@ -43,7 +43,7 @@ static tw_buffer write_stash(stash *it) {
 }
 
 static const char *read_stash(const tw_buffer *bytes, stash *it, bool older) {
-    tw_archive archive = tw_archive_reader((tw_bytes){bytes->items, bytes->count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(bytes));
     *it = (stash){0};
     archive_stash(&archive, it, older);
     return archive.problem;

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "base/vec.h"
 #include "support/test.h"
 
 TEST(test_table_agrees_with_an_array) {
@@ -24,6 +25,30 @@ TEST(test_table_agrees_with_an_array) {
     assert_int_equal(table.count, present);
     assert_int_equal(visited, present);
     tw_table_clear(&table);
+}
+
+TEST(test_an_array_kept_by_bisection_agrees_with_a_sorted_one) {
+    TW_VEC(uint32_t) kept = {0}, sorted = {0};
+    tw_random random = {1};
+    for (int step = 0; step < 2000; step++) {
+        uint32_t key = tw_random_below(&random, 100);
+        size_t at = tw_vec_bisect(each, &kept, *each < key), was = 0;
+        if (at < kept.count && kept.items[at] == key)
+            tw_vec_remove(&kept, at);
+        else
+            tw_vec_insert(&kept, at, key);
+
+        while (was < sorted.count && sorted.items[was] != key) was++;
+        if (was < sorted.count)
+            sorted.items[was] = sorted.items[--sorted.count];
+        else
+            tw_vec_push(&sorted, key);
+        tw_vec_sort(&sorted, tw_compare_u32);
+        assert_int_equal(kept.count, sorted.count);
+        assert_memory_equal(kept.items, sorted.items, kept.count * sizeof key);
+    }
+    tw_vec_clear(&kept);
+    tw_vec_clear(&sorted);
 }
 
 TEST(test_histogram_is_within_two_percent) {
@@ -54,6 +79,7 @@ TEST(test_text_numbers_are_whole_and_finite) {
 }
 
 RUN_TESTS(cmocka_unit_test(test_table_agrees_with_an_array),
+          cmocka_unit_test(test_an_array_kept_by_bisection_agrees_with_a_sorted_one),
           cmocka_unit_test(test_histogram_is_within_two_percent),
           cmocka_unit_test(test_text_from_users_stays_one_line),
           cmocka_unit_test(test_text_numbers_are_whole_and_finite))

@@ -105,11 +105,11 @@ static void send_message(port *at, client *who, tw_bytes message) {
     tw_varint_end(&framed, start);
     if (who->is_websocket) {
         tw_buffer wrapped = {0};
-        tw_framer_add(at->framer, (tw_bytes){framed.items, framed.count}, &wrapped);
+        tw_framer_add(at->framer, tw_buffer_bytes(&framed), &wrapped);
         tw_vec_clear(&framed);
         framed = wrapped;
     }
-    send_bytes(at, who, (tw_bytes){framed.items, framed.count});
+    send_bytes(at, who, tw_buffer_bytes(&framed));
     tw_vec_clear(&framed);
 }
 
@@ -120,7 +120,7 @@ static void send_hello(port *at, client *who, Tileward__Hello *hello) {
     message.hello = hello;
     tw_buffer framed = {0};
     tw_wire_add_message(&framed, &message.base);
-    send_bytes(at, who, (tw_bytes){framed.items, framed.count});
+    send_bytes(at, who, tw_buffer_bytes(&framed));
     tw_vec_clear(&framed);
 }
 

@@ -62,7 +62,7 @@ void fuzz_match_write_arena(void) {
         fuzz_require_ok(tw_file_read("tests/fuzz/seeds/maps/arena", SIZE_MAX, &arena, &err));
     fuzz_scratch_enter();
     fuzz_scratch_empty();
-    fuzz_scratch_unpack((tw_bytes){arena.items, arena.count});
+    fuzz_scratch_unpack(tw_buffer_bytes(&arena));
 }
 
 void fuzz_match_join(fuzz_match *match) {
@@ -100,8 +100,7 @@ static void deliver(fuzz_match *match, const tw_batch *batch) {
     if (tw_feed_poll(&match->feed, batch, HEARTBEAT_TICKS) == TW_FEED_WAIT) return;
     tw_buffer frame = {0};
     tw_feed_write(&match->feed, &match->history, &frame);
-    fuzz_require_ok(
-        tw_client_receive(match->client, (tw_bytes){frame.items, frame.count}, 0, &err));
+    fuzz_require_ok(tw_client_receive(match->client, tw_buffer_bytes(&frame), 0, &err));
     fuzz_require(!tw_client_status(match->client)->mismatches, "the honest mirror is wrong");
     tw_vec_clear(&frame);
 }

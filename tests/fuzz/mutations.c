@@ -30,8 +30,7 @@ void fuzz_change_part(tw_buffer *input, const char *separator, size_t kept,
     tw_buffer copy = {0};
     tw_buffer_append(&copy, chosen.data, chosen.size);
     change(&copy, random);
-    fuzz_splice(input, (size_t)(chosen.data - input->items), chosen.size,
-                (tw_bytes){copy.items, copy.count});
+    fuzz_splice(input, (size_t)(chosen.data - input->items), chosen.size, tw_buffer_bytes(&copy));
     tw_vec_clear(&copy);
 }
 
@@ -138,7 +137,7 @@ static void add_changed(tw_buffer *out, field it, tw_random *random) {
         it.number = some_varint(it.number, random);
         tw_buffer_append(&content, it.content.data, it.content.size);
         fuzz_change_number(&content, random);
-        it.content = (tw_bytes){content.items, content.count};
+        it.content = tw_buffer_bytes(&content);
     }
     add_field(out, &it);
     tw_vec_clear(&content);

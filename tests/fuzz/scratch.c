@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/output.h"
+#include "base/text.h"
 #include "fuzz.h"
 
 #include <ctype.h>
@@ -66,7 +67,7 @@ fuzz_path fuzz_scratch_unpack(tw_bytes bundle) {
 /* The folder has no links, so a path is in it if only a name follows the way there. */
 static tw_status check_inside(const char *path, tw_error *err) {
     const char *name = path ? path : "/";
-    if (strncmp(name, folder, strlen(folder)) == 0 && name[strlen(folder)] == '/')
+    if (tw_text_starts_with(name, folder) && name[strlen(folder)] == '/')
         name += strlen(folder) + 1;
     if (!entered || !strchr(name, '/')) return TW_OK;
     return tw_fail(err, TW_ERR_SYSTEM, "the path is outside the scratch folder");

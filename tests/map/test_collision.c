@@ -189,7 +189,7 @@ static tw_point dig(tw_map *map, int direction) {
 }
 
 static int32_t key_for(int32_t distance) {
-    return ((distance > 0) - (distance < 0)) * TW_HEADING_FULL;
+    return (TW_ORDER(distance, 0)) * TW_HEADING_FULL;
 }
 
 static bool walks_to(const tw_map *map, tw_walls *walls, tw_point heading, tw_point end) {

@@ -35,7 +35,7 @@ static void init_realm(tw_realm *realm) {
 }
 
 static void add_to_feed(cluster *all, const node *sender, const tw_news_row *row) {
-    tw_archive archive = tw_archive_reader((tw_bytes){row->facts.items, row->facts.count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&row->facts));
     TW_ARCHIVE_WHILE (part, &archive, 1, true) {
         tw_fact fact = {0};
         tw_fact_archive(part, &fact);

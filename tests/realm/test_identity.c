@@ -49,7 +49,7 @@ TEST(test_bans_match_as_a_search_of_all_would_even_after_a_restore) {
     tw_buffer bytes = {0};
     tw_archive writer = tw_archive_writer(&bytes);
     tw_bans_archive(&writer, 1, &bans);
-    tw_archive reader = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+    tw_archive reader = tw_archive_reader(tw_buffer_bytes(&bytes));
     tw_bans_archive(&reader, 1, &restored);
     assert_null(reader.problem);
     tw_bans_expire(&restored, 150);

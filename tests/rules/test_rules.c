@@ -302,7 +302,7 @@ TEST(test_state_has_one_spelling_and_refuses_damage) {
         memcpy(dump.items, pinned, sizeof pinned);
         dump.items[tw_random_below(&random, sizeof pinned)] =
             (uint8_t)tw_random_below(&random, round % 2 ? 8 : 256);
-        if (tw_rules_restore(ruled->rules, (tw_bytes){dump.items, dump.count}, &err) == TW_OK)
+        if (tw_rules_restore(ruled->rules, tw_buffer_bytes(&dump), &err) == TW_OK)
             test_rebuild(ruled->rules);
         else
             assert_has(err.message, "damaged");

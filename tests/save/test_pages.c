@@ -89,7 +89,7 @@ static tw_buffer checkpoint(tw_world *world) {
 static tw_world *twin_of(tw_world *from, tw_map *map) {
     tw_world *twin = test_world(map, from->config);
     tw_buffer bytes = checkpoint(from);
-    tw_archive archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
     tw_edits_archive(&archive, twin);
     assert_null(archive.problem);
     tw_buffer again = checkpoint(twin);
@@ -451,7 +451,7 @@ TEST(test_pages_from_a_mangled_checkpoint_are_refused_or_harmless) {
     for (int i = 0; i < 300; i++) {
         uint8_t *byte = &bytes.items[tw_random_below(&random, (uint32_t)bytes.count)], was = *byte;
         *byte = (uint8_t)tw_random_next(&random);
-        tw_archive archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+        tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
         tw_edits_archive(&archive, world);
         refused += archive.problem != NULL;
         *byte = was;

@@ -77,6 +77,6 @@ const char *test_state(test_ruled *ruled, const char *path) {
 void test_rebuild(tw_rules *rules) {
     tw_buffer dump = {0};
     assert_ok(tw_rules_dump(rules, &dump, &err));
-    assert_ok(tw_rules_restore(rules, (tw_bytes){dump.items, dump.count}, &err));
+    assert_ok(tw_rules_restore(rules, tw_buffer_bytes(&dump), &err));
     tw_vec_clear(&dump);
 }

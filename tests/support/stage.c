@@ -152,8 +152,7 @@ void stage_step(test_stage *stage) {
     for (test_seat *seat = stage->seats; seat < stage->seats + STAGE_SEATS; seat++) {
         if (!seat->avatar) continue;
         tw_buffer *said = tw_client_output(seat->client);
-        tw_splitter_feed(&(tw_splitter){0}, (tw_bytes){said->items, said->count}, SIZE_MAX,
-                         take_request, seat);
+        tw_splitter_feed(&(tw_splitter){0}, tw_buffer_bytes(said), SIZE_MAX, take_request, seat);
         said->count = 0;
     }
     tw_world_step(stage->world);
@@ -170,8 +169,7 @@ void stage_step(test_stage *stage) {
             tw_feed_poll(&seat->feed, batch, STAGE_HEARTBEAT_TICKS) == TW_FEED_WAIT)
             continue;
         tw_feed_write(&seat->feed, &stage->history, &seat->frame);
-        assert_ok(tw_client_receive(seat->client, (tw_bytes){seat->frame.items, seat->frame.count},
-                                    0, &err));
+        assert_ok(tw_client_receive(seat->client, tw_buffer_bytes(&seat->frame), 0, &err));
     }
     tw_history_trim(&stage->history);
 }

@@ -178,7 +178,7 @@ static tw_world *restart(tw_world *old, tw_world *fresh) {
         tw_buffer bytes = {0};
         tw_archive archive = tw_archive_writer(&bytes);
         tw_entity_archive(&archive, &(tw_keeping){old, TW_SAVING}, &entity);
-        archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+        archive = tw_archive_reader(tw_buffer_bytes(&bytes));
         tw_entity_archive(&archive, &(tw_keeping){fresh, TW_SAVING}, &entity);
         require(!archive.problem, "%s", archive.problem);
         tw_vec_clear(&bytes);

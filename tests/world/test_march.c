@@ -163,7 +163,8 @@ TEST(test_march_goes_round_a_new_wall_or_stops) {
     tw_entity_id id = send_new(it, (tw_point){3, 0}, 8, 0);
     wall(it, 4, 0, WALL_GID);
     for (int tick = 0; get(it, id)->march; tick++, test_steps(it->world, 1))
-        require(tick < 22 * RATE && (place_of(it, id).x <= 3 * TILE + TILE / 2 || tick >= 10 * RATE),
+        require(tick < 22 * RATE &&
+                    (place_of(it, id).x <= 3 * TILE + TILE / 2 || tick >= 10 * RATE),
                 "it is in the wall, or late, on tick %d", tick);
     require_told(it, 0, "1 arrived 8,0 go\n");
 
@@ -244,7 +245,7 @@ static void restart(field *it, const char *rows, uint32_t rate, uint64_t tick) {
             else
                 tw_world_archive_rest(&archive, &keeping);
             require(!archive.problem, "%s", archive.problem);
-            archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+            archive = tw_archive_reader(tw_buffer_bytes(&bytes));
         }
         tw_vec_clear(&bytes);
     }
@@ -403,7 +404,7 @@ TEST(test_march_goes_on_alike_from_a_checkpoint) {
             TW_EACH (tie, &tw_guilds_get(&first->guilds, other)->ties)
                 assert_ok(tw_guilds_tie(&second->guilds, other, tie->other, tie->relation, &err));
         tw_buffer bytes = checkpoint_of(first->world);
-        tw_archive archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+        tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
         second->world->tick = first->world->tick;
         tw_world_archive(&archive, second->world);
         require(!archive.problem, "seed %" PRIu64 ": %s", seed, archive.problem);

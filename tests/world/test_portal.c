@@ -118,7 +118,7 @@ static void check_edge(tw_grid grid, tw_gait gait, tw_side side) {
                        tw_point_add(start, tw_point_scale(outwards[side], ahead))),
         middle);
     tw_entity_id body = player_at(from, middle);
-    test_steer(from, body, (out.x > 0) - (out.x < 0), (out.y > 0) - (out.y < 0));
+    test_steer(from, body, TW_ORDER(out.x, 0), TW_ORDER(out.y, 0));
     tw_journey journey;
     tw_point arrival = await_journey(from, to, &journey);
     tw_point left = tw_grid_cell_at(&from->map->grid, test_position(from, body)),

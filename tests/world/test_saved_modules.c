@@ -34,7 +34,7 @@ static tw_world *restart(tw_world *old) {
             else
                 tw_world_archive_rest(&archive, &keeping);
             require(!archive.problem, "%s", archive.problem);
-            archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+            archive = tw_archive_reader(tw_buffer_bytes(&bytes));
         }
         tw_vec_clear(&bytes);
     }

@@ -130,7 +130,7 @@ static tw_buffer checkpoint_of(tw_world *world) {
 
 /* Returns the problem, or NULL. */
 static const char *restore(tw_world *world, tw_buffer bytes) {
-    tw_archive archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
     tw_territory_archive(&archive, &(tw_keeping){world, TW_CHECKPOINT});
     return archive.problem;
 }

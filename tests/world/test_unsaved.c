@@ -32,8 +32,7 @@ static void require_noted(const tw_entity *entity, uint8_t bits, const tw_buffer
                           const tw_buffer *is) {
     bool same = was->count == is->count && memcmp(was->items, is->items, is->count) == 0;
     require(same || entity->unsaved & bits, "a change to a \"%s\" was missed, at %s", entity->kind,
-            test_archive_difference((tw_bytes){was->items, was->count},
-                                    (tw_bytes){is->items, is->count}));
+            test_archive_difference(tw_buffer_bytes(was), tw_buffer_bytes(is)));
 }
 
 static bool has(const tw_entity_ids *list, tw_entity_id id) {

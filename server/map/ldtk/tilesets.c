@@ -37,7 +37,7 @@ static tw_tile *tile_of(draft *d, uint32_t id) {
 
 static int compare_ids(const void *a, const void *b) {
     uint32_t first = ((const tw_tile *)a)->id, second = ((const tw_tile *)b)->id;
-    return (first > second) - (first < second);
+    return TW_ORDER(first, second);
 }
 
 static size_t finish(draft *d) {

@@ -16,14 +16,14 @@ typedef struct {
 
 static int compare_tiles(const void *a, const void *b) {
     uint32_t left = ((const tw_tile *)a)->id, right = ((const tw_tile *)b)->id;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 /* An empty tileset shares its first gid with the next, which must stay after it. */
 static int compare_references(const void *left, const void *right) {
     const reference *a = left, *b = right;
-    if (a->first_gid != b->first_gid) return a->first_gid < b->first_gid ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    if (a->first_gid != b->first_gid) return TW_ORDER(a->first_gid, b->first_gid);
+    return TW_ORDER(a->order, b->order);
 }
 
 static tw_status read_frames(tw_tiled_reader *reader, const tw_node *animation, tw_tile *tile,

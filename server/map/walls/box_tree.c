@@ -17,7 +17,7 @@ static uint64_t curve_key(tw_rect box) {
 
 static int compare_leaves(const void *a, const void *b) {
     uint64_t first = ((const leaf *)a)->key, second = ((const leaf *)b)->key;
-    return (first > second) - (first < second);
+    return TW_ORDER(first, second);
 }
 
 tw_box_tree tw_box_tree_build(tw_arena *arena, const tw_rect *boxes, size_t count) {

@@ -74,8 +74,8 @@ static void cross_edge(raster *r, tw_pixels one_end, tw_pixels other_end) {
 
 static int compare_crossings(const void *first, const void *second) {
     const crossing *a = first, *b = second;
-    if (a->line != b->line) return a->line < b->line ? -1 : 1;
-    return (a->at > b->at) - (a->at < b->at);
+    if (a->line != b->line) return TW_ORDER(a->line, b->line);
+    return TW_ORDER(a->at, b->at);
 }
 
 static void scan(raster *r, const tw_outline *outline) {

@@ -4,15 +4,7 @@
 
 /* Where `id` is, or belongs. */
 static size_t place_of(const tw_shares *shares, uint32_t id) {
-    size_t low = 0;
-    for (size_t high = shares->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (shares->items[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return tw_vec_bisect(share, shares, share->id < id);
 }
 
 static bool drop_less_than(tw_shares *shares, int32_t damage) {
@@ -20,8 +12,7 @@ static bool drop_less_than(tw_shares *shares, int32_t damage) {
     for (tw_share *share = least; share < end; share++)
         if (share->damage < least->damage) least = share;
     if (least->damage >= damage) return false;
-    memmove(least, least + 1, (size_t)(end - least - 1) * sizeof *least);
-    shares->count--;
+    tw_vec_remove(shares, (size_t)(least - shares->items));
     return true;
 }
 
@@ -35,10 +26,7 @@ static void add(tw_shares *shares, uint32_t id, int32_t damage) {
         if (!drop_less_than(shares, damage)) return;
         place = place_of(shares, id);
     }
-    tw_vec_reserve(shares, shares->count + 1);
-    tw_share *share = &shares->items[place];
-    memmove(share + 1, share, (shares->count++ - place) * sizeof *share);
-    *share = (tw_share){id, damage};
+    tw_vec_insert(shares, place, (tw_share){id, damage});
 }
 
 void tw_credit_add(tw_credit *credit, tw_player_id player, tw_guild_id guild, int32_t damage) {
@@ -48,8 +36,8 @@ void tw_credit_add(tw_credit *credit, tw_player_id player, tw_guild_id guild, in
 
 static int compare_ranks(const void *a, const void *b) {
     const tw_share *left = a, *right = b;
-    if (left->damage != right->damage) return left->damage > right->damage ? -1 : 1;
-    return (left->id > right->id) - (left->id < right->id);
+    if (left->damage != right->damage) return TW_ORDER(right->damage, left->damage);
+    return TW_ORDER(left->id, right->id);
 }
 
 static json_t *describe(const tw_world *world, const tw_shares *shares, bool guilds) {

@@ -164,7 +164,7 @@ static void unlist_name(tw_contacts *contacts, const tw_entity *entity) {
     tw_ids *ids = tw_table_get(&contacts->named, tw_name_of(entity->name));
     size_t at = 0;
     while (ids->items[at] != entity->id) at++;
-    memmove(&ids->items[at], &ids->items[at + 1], (--ids->count - at) * sizeof *ids->items);
+    tw_vec_remove(ids, at);
     if (ids->count) return;
     tw_table_remove(&contacts->named, tw_name_of(entity->name));
     tw_vec_clear(ids);

@@ -28,11 +28,6 @@ size_t tw_region_occupants(tw_world *world, const tw_entity *region, tw_found *f
     return near;
 }
 
-static int compare_entities(const void *first, const void *second) {
-    const tw_entity *a = *(tw_entity *const *)first, *b = *(tw_entity *const *)second;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
 void tw_region_search(tw_world *world, tw_point point, tw_found *found) {
     tw_contacts *contacts = tw_contacts_of(world);
     found->count = 0;
@@ -43,5 +38,5 @@ void tw_region_search(tw_world *world, tw_point point, tw_found *found) {
             if (overlaps(region, (tw_slab){tw_rect_at(point), 0})) tw_vec_push(found, region);
         }
     }
-    tw_vec_sort(found, compare_entities);
+    tw_space_sort(found);
 }

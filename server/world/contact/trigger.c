@@ -174,16 +174,12 @@ static void trace_walk(tw_world *world, walk w) {
             tw_vec_push(&contacts->crossings, (crossing){body->id, 0, *trigger, false});
 }
 
-static int order(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
 static int compare_crossings(const void *first, const void *second) {
     const crossing *a = first, *b = second;
-    if (a->body != b->body) return order(a->body, b->body);
-    if (a->time != b->time) return order(a->time, b->time);
-    if (a->inwards != b->inwards) return order(a->inwards, b->inwards);
-    return order(a->trigger->id, b->trigger->id);
+    if (a->body != b->body) return TW_ORDER(a->body, b->body);
+    if (a->time != b->time) return TW_ORDER(a->time, b->time);
+    if (a->inwards != b->inwards) return TW_ORDER(a->inwards, b->inwards);
+    return TW_ORDER(a->trigger->id, b->trigger->id);
 }
 
 void tw_trigger_admit(tw_collider *trigger, tw_entity *body) {
@@ -244,12 +240,8 @@ void tw_trigger_settle(tw_world *world) {
     tell_crossings(world);
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return order(*(const tw_entity_id *)a, *(const tw_entity_id *)b);
-}
-
 void tw_ids_sort(tw_ids *ids) {
-    tw_vec_sort(ids, compare_ids);
+    tw_vec_sort(ids, tw_compare_u64);
 }
 
 tw_ids tw_triggers_around(const tw_entity *body) {

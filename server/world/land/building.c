@@ -53,11 +53,6 @@ tw_entity *tw_building_at(const tw_world *world, tw_point cell) {
     return tw_building_besides(world, cell, NULL);
 }
 
-static int compare_ages(const void *a, const void *b) {
-    uint64_t left = (*(tw_entity *const *)a)->serial, right = (*(tw_entity *const *)b)->serial;
-    return (left > right) - (left < right);
-}
-
 void tw_buildings_on(const tw_world *world, const tw_cellset *cells, tw_found *found) {
     found->count = 0;
     if (!world->buildings) return;
@@ -68,7 +63,7 @@ void tw_buildings_on(const tw_world *world, const tw_cellset *cells, tw_found *f
         for (const plot *it = first_plot(world, *cell); it; it = it->next)
             if (tw_point_equal(it->building->own, *cell))
                 tw_vec_push(found, tw_entity_get(world, it->building->id));
-    tw_vec_sort(found, compare_ages);
+    tw_space_sort_by_age(found);
     tw_vec_clear(&list);
     tw_cellset_clear(&likely);
 }

@@ -4,8 +4,8 @@ enum { SIDE = TW_CELLSET_SIDE };
 
 int tw_cells_compare(const void *a, const void *b) {
     const tw_point *left = a, *right = b;
-    if (left->y != right->y) return left->y < right->y ? -1 : 1;
-    return (left->x > right->x) - (left->x < right->x);
+    if (left->y != right->y) return TW_ORDER(left->y, right->y);
+    return TW_ORDER(left->x, right->x);
 }
 
 bool tw_cell_page_is_empty(const tw_cell_page *page) {

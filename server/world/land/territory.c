@@ -139,8 +139,8 @@ static void tally_within(const tw_world *world, const tw_cellset *cells, tw_tall
 
 static int compare_tallies(const void *a, const void *b) {
     const tw_tally *left = a, *right = b;
-    if (left->count != right->count) return left->count > right->count ? -1 : 1;
-    return (left->guild > right->guild) - (left->guild < right->guild);
+    if (left->count != right->count) return TW_ORDER(right->count, left->count);
+    return TW_ORDER(left->guild, right->guild);
 }
 
 tw_tallies tw_territory_tally(const tw_world *world, const tw_cellset *cells) {
@@ -332,8 +332,8 @@ static void trace(const tw_world *world, const tw_land_page *page, tw_guild_id f
 
 static int compare_cessions(const void *a, const void *b) {
     const tw_cession *left = a, *right = b;
-    if (left->from != right->from) return left->from < right->from ? -1 : 1;
-    return (left->to > right->to) - (left->to < right->to);
+    if (left->from != right->from) return TW_ORDER(left->from, right->from);
+    return TW_ORDER(left->to, right->to);
 }
 
 tw_cessions tw_territory_take_cessions(tw_world *world) {

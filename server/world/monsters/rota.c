@@ -16,7 +16,7 @@ void tw_rota_set(tw_rota *rota, const tw_world *world, const tw_entity *entity,
 
 static int compare_turns(const void *a, const void *b) {
     const struct tw_turn *left = a, *right = b;
-    return (left->id > right->id) - (left->id < right->id);
+    return TW_ORDER(left->id, right->id);
 }
 
 /* In a large world neither an entity nor what it points to is in the cache. */
