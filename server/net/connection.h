@@ -1,5 +1,6 @@
-/* One client's socket, from its Hello to its Goodbye: framing, limits, and the state of its
- * backlog. Everything here runs on the I/O thread that owns the connection. */
+/* One client's socket, from its opening to its Goodbye: its state, deadlines and backlog.
+ * Everything here, and in dialogue.h and intake.h, runs on the I/O thread that owns the connection.
+ */
 #pragma once
 #include "base/outbox.h"
 #include "http/websocket.h"
@@ -20,7 +21,7 @@ typedef struct {
     TW_VEC(uint32_t) free_slots;
     uint32_t last_serial;
     TW_VEC(tw_seat) queue; /* Those that have said Hello, and wait to be let in. */
-    TW_VEC(tw_seat) bulky; /* Those that need tw_connection_take_bulk. */
+    TW_VEC(tw_seat) bulky; /* Those that need tw_intake_take_bulk. */
     tw_events events;      /* Not yet handed to the tick. */
 
     uint64_t bytes_received; /* Not yet in the shared total. */
@@ -68,8 +69,9 @@ struct tw_connection {
 };
 
 /* Takes over the socket, which the door and the shared count already include. The connection
- * frees itself, while the loop runs, some time after it has ended. */
-tw_seat tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer);
+ * frees itself, while the loop runs, some time after it has ended. It does not read yet, and may be
+ * closed already. */
+tw_connection *tw_connection_open(tw_hub *hub, const tw_newcomer *newcomer);
 
 /* NULL if that occupant of the seat has gone. */
 tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat);
@@ -77,9 +79,17 @@ tw_connection *tw_connection_find(const tw_hub *hub, tw_seat seat);
 /* Passes a queued client on to the tick. */
 void tw_connection_admit(tw_connection *connection);
 
-/* Acts on an unusually large read that was put aside, and goes on reading. Call it once a tick's
- * frames have gone, so that a flood makes nobody else's inputs miss their tick. */
-void tw_connection_take_bulk(tw_connection *connection);
+void tw_connection_enter(tw_connection *connection, tw_connection_state state);
+
+static inline bool tw_connection_has_joined(const tw_connection *connection) {
+    return connection->state == TW_PLAYING || connection->state == TW_STALLED;
+}
+
+/* Queues an event for the tick, as from this client. */
+void tw_connection_emit(tw_connection *connection, tw_event event);
+
+/* tw_allowance_spend, for what may have come at any time since the sockets were last read. */
+bool tw_hub_afford(const tw_hub *hub, uint64_t *allowance_us, uint64_t count, uint32_t per_s);
 
 /* Acts on any deadline that has passed. */
 void tw_connection_check_time(tw_connection *connection);
@@ -99,15 +109,20 @@ void tw_connection_end(const tw_connection *connection, tw_buffer *out);
  * a client that stalled on them would only be sent them again. */
 void tw_connection_note_snapshots(tw_connection *connection, size_t size);
 
-/* Sends a Result at once, unless the client has been told Goodbye or has fallen behind. */
-void tw_connection_answer(tw_connection *connection, const tw_answer *answer);
+/* The first adds to the hub's reply, and the second sends that. So all replies to one read share a
+ * write; with one each, a burst of pings would make other clients' inputs miss their tick. */
+void tw_connection_reply(tw_connection *connection, const Tileward__ServerMessage *message);
+void tw_connection_flush(tw_connection *connection);
+
+/* Sends the hub's reply, which may be empty, as the connection's last. */
+void tw_connection_part(tw_connection *connection);
 
 /* Says Goodbye, unless it has been said. */
 __attribute__((format(printf, 3, 4))) void
 tw_connection_drop(tw_connection *connection, Tileward__Reason reason, const char *format, ...);
 
-/* The same, for a reason that the tick has found. */
-void tw_connection_dismiss(tw_connection *connection, const tw_farewell *farewell);
+#define TW_DROP(connection, reason, ...)                                                           \
+    tw_connection_drop(connection, TILEWARD__REASON__REASON_##reason, __VA_ARGS__)
 
 /* Ends the connection with no further word. */
 void tw_connection_close(tw_connection *connection);

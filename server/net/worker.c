@@ -1,7 +1,8 @@
 #include "net/worker.h"
 
 #include "base/time.h"
-#include "net/connection.h"
+#include "net/dialogue.h"
+#include "net/intake.h"
 #include "net/sender.h"
 
 enum { READ_MARGIN_NS = 500 * TW_NS_PER_US };
@@ -174,7 +175,7 @@ static void wait_for_work(tw_worker *worker) {
 static void take_bulk(tw_hub *hub) {
     TW_EACH (seat, &hub->bulky) {
         tw_connection *connection = tw_connection_find(hub, *seat);
-        if (connection) tw_connection_take_bulk(connection);
+        if (connection) tw_intake_take_bulk(connection);
     }
     hub->bulky.count = 0;
 }
@@ -187,16 +188,16 @@ static void open_mail(tw_worker *worker) {
     if (taken->batches.count) take_bulk(hub);
     if (!has_connections(hub)) hub->read_ms = hub->now_ms;
     TW_EACH (each, &taken->newcomers) {
-        tw_connection_open(hub, each);
+        tw_intake_open(hub, each);
         tw_vec_clear(&each->early);
     }
     TW_EACH (each, &taken->answers) {
         tw_connection *connection = tw_connection_find(hub, each->seat);
-        if (connection) tw_connection_answer(connection, each);
+        if (connection) tw_dialogue_answer(connection, each);
     }
     TW_EACH (each, &taken->dismissals) {
         tw_connection *connection = tw_connection_find(hub, each->seat);
-        if (connection) tw_connection_dismiss(connection, each);
+        if (connection) tw_dialogue_dismiss(connection, each);
         free(each->text);
         free(each->gate.address);
         free(each->gate.websocket);

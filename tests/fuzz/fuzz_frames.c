@@ -20,7 +20,7 @@
 #include "match.h"
 #include "mutations.h"
 #include "net/address.h"
-#include "net/connection.h"
+#include "net/intake.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -90,7 +90,7 @@ static tw_seat dial(port *at, client *who, tw_newcomer newcomer) {
     who->socket = ends[0];
     who->is_websocket = newcomer.is_websocket;
     newcomer.socket = ends[1];
-    return tw_connection_open(&at->hub, &newcomer);
+    return tw_intake_open(&at->hub, &newcomer);
 }
 
 static void send_bytes(port *at, client *who, tw_bytes bytes) {
