@@ -1,6 +1,6 @@
 #include "keyring.h"
 
-#include "base/file.h"
+#include "base/text_file.h"
 
 #include <ctype.h>
 
@@ -20,6 +20,10 @@ static tw_status split(tw_keyring *keyring, const char *source, tw_error *err) {
         tw_bytes secret = trim(start, end);
         start = end + 1;
         if (!secret.size) continue;
+        /* Taken for a secret, a comment would let in whoever could guess it. */
+        if (*secret.data == '#')
+            return tw_fail_at(err, TW_ERR_FORMAT, place,
+                              "there can be no comments, and no secret may start with #");
         if (secret.size < TW_SECRET_MIN_BYTES)
             return tw_fail_at(err, TW_ERR_FORMAT, place,
                               "a secret needs at least %d bytes; `openssl rand -hex 32` makes one",
@@ -38,7 +42,7 @@ tw_status tw_keyring_load(const char *path, tw_keyring *out, tw_error *err) {
     const char *variable = getenv(TW_SECRET_VARIABLE);
     tw_status status = TW_OK;
     if (*path) {
-        status = tw_file_read(path, MAX_FILE_BYTES, &keyring.text, err);
+        status = tw_text_file_read(path, MAX_FILE_BYTES, &keyring.text, err);
         if (status == TW_OK) status = split(&keyring, path, err);
     } else if (variable) {
         tw_buffer_append(&keyring.text, variable, strlen(variable));

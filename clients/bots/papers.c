@@ -1,6 +1,6 @@
 #include "bots/papers.h"
 
-#include "base/file.h"
+#include "base/text_file.h"
 
 #include <inttypes.h>
 
@@ -11,7 +11,7 @@ enum { MAX_FILE_BYTES = 1 << 29, TICKET_MS = 40 * 1000 };
 tw_status tw_bot_papers_read(tw_bot_papers *papers, const char *path, uint32_t count,
                              tw_error *err) {
     tw_buffer text = {0};
-    tw_status status = tw_file_read(path, MAX_FILE_BYTES, &text, err);
+    tw_status status = tw_text_file_read(path, MAX_FILE_BYTES, &text, err);
     tw_vec_push(&text, 0);
     char *rest;
     for (char *word = strtok_r((char *)text.items, SPACES, &rest);

@@ -1,7 +1,7 @@
 #include "app/map_command.h"
 #include "app/settings.h"
-#include "base/file.h"
 #include "base/log.h"
+#include "base/text_file.h"
 #include "path/finder.h"
 
 #include <ctype.h>
@@ -48,7 +48,7 @@ static tw_status parse(const char *text, const char *end, tw_place place, querie
 
 static tw_status read_queries(const char *path, queries *out, tw_error *err) {
     tw_buffer file = {0};
-    tw_status status = tw_file_read(path, MAX_FILE_BYTES, &file, err);
+    tw_status status = tw_text_file_read(path, MAX_FILE_BYTES, &file, err);
     tw_vec_push(&file, 0);
     const char *text = (const char *)file.items;
     if (status == TW_OK) status = parse(text, text + file.count - 1, (tw_place){path}, out, err);

@@ -1,18 +1,15 @@
 #include "base/json.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "base/text_file.h"
 
 tw_status tw_json_read(const char *path, size_t limit_bytes, size_t flags, json_t **out,
                        tw_error *err) {
     tw_buffer text = {0};
-    tw_status status = tw_file_read(path, limit_bytes, &text, err);
+    tw_status status = tw_text_file_read(path, limit_bytes, &text, err);
     if (status == TW_OK) {
-        /* Editors on Windows start a file with a byte order mark, which jansson refuses. */
-        size_t mark = text.count >= 3 && memcmp(text.items, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
         json_error_t problem;
-        json_t *root =
-            json_loadb((const char *)text.items + mark, text.count - mark, flags, &problem);
+        json_t *root = json_loadb((const char *)text.items, text.count, flags, &problem);
         if (root)
             *out = root;
         else

@@ -1,7 +1,7 @@
 #include "rules/script.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "base/text_file.h"
 
 #include <lauxlib.h>
 #include <limits.h>
@@ -51,19 +51,11 @@ void tw_script_archive(tw_archive *archive, tw_script *script) {
     TW_ARCHIVE_EACH (part, archive, 2, file, &script->files) archive_file(part, file);
 }
 
-static bool starts_with(const tw_buffer *text, const char *mark) {
-    return text->count >= strlen(mark) && memcmp(text->items, mark, strlen(mark)) == 0;
-}
-
 /* Leaves the text terminated. */
 static tw_status read_text(const char *path, tw_buffer *text, tw_error *err) {
-    TW_TRY(tw_file_read(path, TW_SCRIPT_MAX_FILE_BYTES, text, err));
-    if (memchr(text->items, 0, text->count))
-        return tw_fail_at(err, TW_ERR_FORMAT, ((tw_place){path, 0}),
-                          "is not Lua source in UTF-8; is it compiled, or saved as UTF-16?");
-    if (starts_with(text, "\xef\xbb\xbf")) tw_vec_shift(text, 3);
-    if (starts_with(text, "#!")) memset(text->items, '-', 2);
+    TW_TRY(tw_text_file_read(path, TW_SCRIPT_MAX_FILE_BYTES, text, err));
     tw_vec_push(text, 0);
+    if (strncmp((const char *)text->items, "#!", 2) == 0) memset(text->items, '-', 2);
     return TW_OK;
 }
 

@@ -31,7 +31,7 @@ class MapPath(Case):
                    queries, *options)
 
     def test_it_prints_a_length_or_a_dash_for_each_line(self):
-        result = self.ask("0 0 0 0\n0 0 1 1\r\n\n 1 2  3 2 \n0 0 7 0\n0 0 2 0\n"
+        result = self.ask("\ufeff0 0 0 0\n0 0 1 1\r\n\n 1 2  3 2 \n0 0 7 0\n0 0 2 0\n"
                           "0 0 99999999999 -5\n3 1 3 3\n3 3 4 3")
         self.assertEqual(result.stdout.split(), ["0.000000", "1.414214", "4.000000", "-", "-", "-",
                                                  "2.000000", "3.000000"])
@@ -49,7 +49,7 @@ class MapPath(Case):
         self.assertIn('the cost "dear" of tile 2 in tileset "t"', result.stderr)
 
     def test_bad_input_is_refused_by_line(self):
-        for line in ["1 2 3", "1 2 3\n4", "1 2 3 4 5", "1 2 3 4.5", "1 2 3 x", "1 2 3 4\0"]:
+        for line in ["1 2 3", "1 2 3\n4", "1 2 3 4 5", "1 2 3 4.5", "1 2 3 x"]:
             result = self.ask(f"0 0 1 1\n{line}\n")
             self.assertEqual((result.returncode, result.stdout), (1, ""), line)
             self.assertIn("queries.txt:2: expected four whole numbers", result.stderr)

@@ -154,12 +154,15 @@ class TicketTest(LoginCase):
     def test_keys_rotate_while_players_stay(self):
         self.serve_tickets()
         ada = self.join(ticket=ticket("ada"))
-        self.secrets.write_text(f"{NEXT_SECRET}\r\n\n{SECRET}")
+        self.secrets.write_text(f"\ufeff{NEXT_SECRET}\r\n\n{SECRET}")
         self.assertEqual(self.server.call("auth.reload"), {"secrets": 2})
         self.join(ticket=ticket("bob"))
-        self.secrets.write_text("too-short")
-        with self.assertRaisesRegex(RpcError, "secrets:1: a secret needs at least 32 bytes;"):
-            self.server.call("auth.reload")
+        for text, cause in [(b"too-short", "secrets:1: a secret needs at least 32 bytes;"),
+                            (f"\n# {SECRET}".encode(), "secrets:2: there can be no comments"),
+                            (SECRET.encode("utf-16"), "secrets: is binary or UTF-16")]:
+            self.secrets.write_bytes(text)
+            with self.assertRaisesRegex(RpcError, cause):
+                self.server.call("auth.reload")
         self.join(ticket=ticket("cy", NEXT_SECRET))
         self.secrets.write_text(NEXT_SECRET)
         self.server.call("auth.reload")

@@ -1,7 +1,7 @@
 #include "map/plain/plain.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "map/plain/legend.h"
 
 #include <jansson.h>
@@ -271,7 +271,7 @@ static tw_layer *add_cell_layer(reader *r, const tw_map_options *options) {
 
 static tw_status read_text(reader *r, const char *text, const tw_map_options *options) {
     tw_map *map = r->map;
-    r->next = (cursor){text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), 1};
+    r->next = (cursor){text, 1};
     while (*r->next.at && is_blank_line(r->next.at)) skip_line(&r->next);
     if (strncmp(r->next.at, "sep=", 4) == 0) skip_line(&r->next); /* A hint for Excel. */
     bool moving_ai = strncmp(r->next.at, "type ", 5) == 0;
@@ -311,11 +311,7 @@ static tw_status read_text(reader *r, const char *text, const tw_map_options *op
 tw_status tw_plain_read(tw_map *map, const tw_map_options *options, tw_error *err) {
     reader r = {.map = map, .err = err};
     tw_buffer text = {0};
-    tw_status status = tw_file_read(map->path, MAX_BYTES, &text, err);
-    if (status == TW_OK && memchr(text.items, 0, text.count))
-        status = fail(&r, TW_ERR_FORMAT,
-                      "is binary or UTF-16, not a Tiled map, an LDtk project or a grid of text in "
-                      "UTF-8");
+    tw_status status = tw_text_file_read(map->path, MAX_BYTES, &text, err);
     if (status == TW_OK) {
         tw_vec_push(&text, 0);
         status = read_text(&r, (const char *)text.items, options);
