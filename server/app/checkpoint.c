@@ -1,7 +1,6 @@
 #include "app/checkpoint.h"
 
 #include "api/definitions.h"
-#include "app/rules_methods.h"
 #include "base/json.h"
 #include "realm/archive.h"
 #include "store/place.h"
@@ -131,11 +130,12 @@ static tw_status open_stage(tw_archive *archive, tw_game *game, tw_map_source ma
     world->tick = game->realm.tick;
     world->time_ms = game->realm.time_ms;
     *out = game->stages.items[it.section] = tw_stage_create(config, world);
+    (*out)->built_in = game->built_in;
     return TW_OK;
 }
 
 static tw_status fill_stage(tw_archive *archive, tw_realm *realm, tw_stage *stage, tw_error *err) {
-    tw_rules_config budgets = tw_rules_config_of(&stage->config);
+    tw_rules_config budgets = tw_stage_rules_config(stage);
     tw_status status = TW_OK;
     stage->world->redefining = true;
     TW_ARCHIVE_PART (part, archive, STAGE_RULES, true)
@@ -181,12 +181,12 @@ static tw_status read_game(tw_archive *archive, tw_game *game, tw_map_source map
     return check(archive, is_whole, "it is cut short", err);
 }
 
-tw_status tw_checkpoint_read(tw_bytes bytes, tw_map_source maps, tw_game *game, tw_config *config,
-                             tw_error *err) {
+tw_status tw_checkpoint_read(tw_bytes bytes, tw_map_source maps, tw_rpc built_in, tw_game *game,
+                             tw_config *config, tw_error *err) {
     tw_archive archive = tw_archive_reader(bytes);
     tw_config_init(config);
     tw_status status = read_config(&archive, CONFIG, config, err);
-    tw_game_init(game, config, 0);
+    tw_game_init(game, config, built_in, 0);
     if (status == TW_OK) status = read_game(&archive, game, maps, err);
     if (status == TW_OK) return TW_OK;
     tw_game_clear(game);

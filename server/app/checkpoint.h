@@ -16,5 +16,5 @@ typedef struct {
 
 /* Starts `game` and `config`, which the caller clears unless this fails. A zeroed source reads the
  * files. No bytes can crash this or a later step; damage that it finds is TW_ERR_FORMAT. */
-tw_status tw_checkpoint_read(tw_bytes bytes, tw_map_source maps, tw_game *game, tw_config *config,
-                             tw_error *err);
+tw_status tw_checkpoint_read(tw_bytes bytes, tw_map_source maps, tw_rpc built_in, tw_game *game,
+                             tw_config *config, tw_error *err);

@@ -45,6 +45,7 @@ tw_status tw_game_open_world(tw_game *game, const tw_config *config, tw_world *w
     tw_vec_extend(&game->stages, section + 1);
     tw_stage *stage = game->stages.items[section] = tw_stage_create(config, world);
     stage->saver = game->saver;
+    stage->built_in = game->built_in;
     tw_status status = tw_stage_start(stage, &game->realm, original, data, err);
     if (status != TW_OK) tw_game_close_world(game, world, TW_SAVE_ABANDON);
     return status;
@@ -69,9 +70,18 @@ static void complain(void *context, const char *message) {
     tw_log(TW_LOG_WARNING, "%s", message);
 }
 
-void tw_game_init(tw_game *game, const tw_config *config, int64_t time_ms) {
+tw_status tw_game_find_stage(const tw_game *game, const json_t *params, tw_stage **out,
+                             tw_error *err) {
+    tw_world *world;
+    TW_TRY(tw_api_world(&game->caller, params, &world, err));
+    *out = tw_game_stage(game, world);
+    return TW_OK;
+}
+
+void tw_game_init(tw_game *game, const tw_config *config, tw_rpc built_in, int64_t time_ms) {
     uint32_t interval_ms = tw_config_count(config, TW_KEY_CHAT_INTERVAL);
     *game = (tw_game){
+        .built_in = built_in,
         .realm =
             {.config = {.max_instances = tw_config_count(config, TW_KEY_INSTANCES),
                         .grace_ticks =

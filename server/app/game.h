@@ -11,11 +11,12 @@ typedef struct {
     tw_caller caller;          /* The operator. */
     TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
     tw_saver *saver;           /* NULL if it is not saved. */
+    tw_rpc built_in;           /* The server's own methods, whose names no rules may take. */
     tw_error last_complaint;
 } tw_game;
 
 /* Starts with no maps, at a time since 1970 in UTC. The game must stay in place. */
-void tw_game_init(tw_game *game, const tw_config *config, int64_t time_ms);
+void tw_game_init(tw_game *game, const tw_config *config, tw_rpc built_in, int64_t time_ms);
 void tw_game_clear(tw_game *game);
 
 /* Reads the config's maps and their rules, and puts them in play. */
@@ -45,6 +46,10 @@ tw_status tw_game_open_world(tw_game *game, const tw_config *config, tw_world *w
 void tw_game_close_world(tw_game *game, tw_world *world, tw_save_ending ending);
 
 tw_stage *tw_game_stage(const tw_game *game, const tw_world *world);
+
+/* That of the map which a call is for. */
+tw_status tw_game_find_stage(const tw_game *game, const json_t *params, tw_stage **out,
+                             tw_error *err);
 
 /* A client that cannot join is added to the realm's dismissals. Returns whether the event was
  * an order that was obeyed. No batch tells the client so, since that must wait for the disk. */

@@ -1,6 +1,6 @@
 #include "app/library.h"
 
-#include "app/rules_methods.h"
+#include "app/methods.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "map/fingerprint.h"
@@ -24,10 +24,10 @@ struct tw_reading {
  * get one of their own. */
 static tw_status take_fingerprint(tw_volume *volume, tw_error *err) {
     tw_realm realm = {0};
-    tw_stage stage = {.config = volume->config};
+    tw_stage stage = {.config = volume->config, .built_in = tw_methods(NULL)};
     TW_TRY(tw_stage_copy_world(volume->world, volume->name, 0, &stage.world, err));
     TW_TRY(tw_realm_add_world(&realm, stage.world, err));
-    tw_status status = tw_rules_find(&stage, &realm, err);
+    tw_status status = tw_stage_find_rules(&stage, &realm, err);
     volume->map_hash = tw_map_fingerprint(volume->world->map->original);
     volume->fingerprint = tw_fingerprint_of(volume->map_hash, stage.rules, &volume->config);
     tw_rules_destroy(stage.rules);

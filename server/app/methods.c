@@ -1,6 +1,6 @@
 #include "app/methods.h"
 
-#include "app/rules_methods.h"
+#include "app/added_methods.h"
 
 static void record(void *server, const tw_method *method, const json_t *params, tw_status status) {
     tw_recorder_note_call(((tw_server *)server)->recorder, method, params, status);
@@ -14,6 +14,6 @@ tw_rpc tw_methods(tw_server *server) {
     return (tw_rpc){{{groups, server},
                      {tw_api_groups, &server->game.caller},
                      {tw_api_operator_groups, &server->game.caller}},
-                    {&server->game, tw_rules_list_added, tw_rules_run_added},
+                    {&server->game, tw_game_list_added, tw_game_run_added},
                     .witness = {server, record}};
 }

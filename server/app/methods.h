@@ -3,7 +3,7 @@
 #include "app/server.h"
 
 extern const tw_method tw_server_methods[], tw_map_methods[], tw_data_methods[],
-    tw_record_methods[], tw_cluster_methods[];
+    tw_record_methods[], tw_cluster_methods[], tw_rules_methods[];
 
 /* The part of `status` that is about a node's place in its cluster. The caller owns it. */
 json_t *tw_node_status(const tw_server *server);

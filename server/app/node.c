@@ -2,6 +2,7 @@
 
 #include "app/handoff.h"
 #include "app/inputs.h"
+#include "app/methods.h"
 #include "app/opening.h"
 #include "app/station.h"
 #include "base/log.h"
@@ -210,7 +211,7 @@ static void throw_game_away(tw_server *server) {
 
     uint64_t tick = game->realm.tick;
     tw_game_clear(game);
-    tw_game_init(game, server->config, tw_server_time_ms());
+    tw_game_init(game, server->config, tw_methods(NULL), tw_server_time_ms());
     game->realm.tick = tick;
     tw_web_update(server->web, game);
     tw_data_abandon(&server->data, station->trouble.message);

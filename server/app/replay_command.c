@@ -1,4 +1,5 @@
 #include "app/command.h"
+#include "app/methods.h"
 #include "app/print.h"
 #include "app/recording/entry.h"
 #include "app/recording/replay.h"
@@ -149,7 +150,7 @@ static tw_status run(int argc, char **argv, job *chosen, tw_error *err) {
 }
 
 tw_status tw_command_replay(int argc, char **argv, tw_error *err) {
-    job chosen = {.replay.options.until_tick = UINT64_MAX};
+    job chosen = {.replay.options = {.built_in = tw_methods(NULL), .until_tick = UINT64_MAX}};
     tw_status status = run(argc, argv, &chosen, err);
     tw_replay_clear(&chosen.replay);
     tw_vec_clear(&chosen.replay.options.map_folders);

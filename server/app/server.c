@@ -1,5 +1,6 @@
 #include "app/server.h"
 
+#include "app/methods.h"
 #include "app/settings.h"
 #include "base/log.h"
 #include "store/place.h"
@@ -232,7 +233,7 @@ static tw_status open_up(tw_server *server, tw_error *err) {
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
-    tw_game_init(&server->game, config, tw_server_time_ms());
+    tw_game_init(&server->game, config, tw_methods(NULL), tw_server_time_ms());
     uv_timer_init(loop, &server->timer);
     uv_prepare_init(loop, &server->before_sleep);
     if (uv_async_init(loop, &server->store_news, on_store_news)) abort();

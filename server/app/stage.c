@@ -1,12 +1,15 @@
 #include "app/stage.h"
 
 #include "api/api.h"
-#include "app/rules_methods.h"
 #include "app/settings.h"
+#include "base/file.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "map/load.h"
 #include "map/walls/solidity.h"
 #include "world/contact/portal.h"
+
+#include <unistd.h>
 
 tw_status tw_stage_read(const tw_config *config, const char *path, const char *name, tw_world **out,
                         tw_error *err) {
@@ -42,6 +45,46 @@ tw_stage *tw_stage_create(const tw_config *config, tw_world *world) {
     return stage;
 }
 
+/* NULL if the stage is to have no rules. */
+static const char *find_file(tw_arena *arena, const tw_stage *stage) {
+    const char *named = tw_config_text(&stage->config, TW_KEY_RULES_FILE);
+    const char *map = stage->world->map->path;
+    if (*named) return named;
+    if (tw_map_is_generated(map)) return NULL;
+    char name[PATH_MAX];
+    tw_text_format(name, sizeof name, "%s.lua", tw_file_stem(arena, map));
+    const char *beside = tw_file_resolve(arena, map, name);
+    return access(beside, F_OK) == 0 ? beside : NULL;
+}
+
+void tw_stage_announce_rules(const tw_stage *stage) {
+    tw_log(TW_LOG_INFO, "map %s: rules from %s", stage->world->map->name,
+           tw_rules_statistics(stage->rules).file);
+}
+
+tw_rules_config tw_stage_rules_config(const tw_stage *stage) {
+    const tw_config *config = &stage->config;
+    return (tw_rules_config){tw_config_count(config, TW_KEY_RULES_INSTRUCTIONS),
+                             (size_t)tw_config_count(config, TW_KEY_RULES_MEMORY_MB) << 20,
+                             stage->built_in};
+}
+
+tw_status tw_stage_find_rules(tw_stage *stage, tw_realm *realm, tw_error *err) {
+    tw_rules_config config = tw_stage_rules_config(stage);
+    tw_arena arena = {0};
+    const char *path = find_file(&arena, stage);
+    tw_status status =
+        path ? tw_rules_create(path, &config, realm, stage->world, &stage->rules, err) : TW_OK;
+    tw_arena_clear(&arena);
+    return status;
+}
+
+static tw_status load_rules(tw_stage *stage, tw_realm *realm, tw_error *err) {
+    TW_TRY(tw_stage_find_rules(stage, realm, err));
+    if (stage->rules) tw_stage_announce_rules(stage);
+    return TW_OK;
+}
+
 static bool awaits_load_hook(const tw_world *world) {
     TW_EACH (happening, &world->hooks.waiting)
         if (happening->hook == TW_ON_LOAD) return true;
@@ -52,7 +95,7 @@ tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *origi
                          tw_error *err) {
     tw_world *world = stage->world;
     if (!original)
-        TW_TRY(tw_rules_load(stage, realm, err));
+        TW_TRY(load_rules(stage, realm, err));
     else if (original->rules)
         TW_TRY(tw_rules_copy(original->rules, world, data, &stage->rules, err));
     bool was_ruled = false;

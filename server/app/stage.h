@@ -12,6 +12,7 @@ typedef struct {
     tw_encoder *encoder;
     tw_rules *rules; /* NULL if it has none. */
     tw_saver *saver; /* The game's; NULL if that is not saved. */
+    tw_rpc built_in; /* The game's. */
 } tw_stage;
 
 /* Reads a map into a world that has never stepped. It may take seconds, and may run on any thread.
@@ -28,6 +29,15 @@ tw_status tw_stage_copy_world(const tw_world *original, const char *name, uint64
 /* Copies the config. */
 tw_stage *tw_stage_create(const tw_config *config, tw_world *world);
 void tw_stage_destroy(tw_stage *stage);
+
+tw_rules_config tw_stage_rules_config(const tw_stage *stage);
+
+/* Gives a stage that has no rules those in the file that rules.file names, or else in the one
+ * beside the map with its name and the ending ".lua", if there is one. See tw_rules_create. */
+tw_status tw_stage_find_rules(tw_stage *stage, tw_realm *realm, tw_error *err);
+
+/* Logs which file its rules are from. */
+void tw_stage_announce_rules(const tw_stage *stage);
 
 /* Once its world is in the realm: loads its rules, restores what was saved of it, makes entities
  * of its objects and runs its load hook. An instance has the rules of `original`, and gives them

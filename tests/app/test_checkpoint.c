@@ -1,6 +1,7 @@
 /* A game that is checkpointed and restored again and again, beside one that runs straight on.
  * TW_TEST_TICKS and TW_TEST_SEEDS lengthen the runs; see tests/long/checkpoints.py. */
 #include "app/checkpoint.h"
+#include "app/methods.h"
 #include "app/recording/checks.h"
 #include "support/frontier.h"
 #include "support/test.h"
@@ -16,7 +17,8 @@ static tw_bytes checkpoint(test_monkey *monkey, tw_buffer *room) {
 static test_monkey *restore(const test_monkey *like, tw_bytes bytes, tw_error *err) {
     test_monkey *monkey = tw_alloc(1, sizeof *monkey);
     *monkey = (test_monkey){.scene = like->scene, .seed = like->seed};
-    if (tw_checkpoint_read(bytes, (tw_map_source){0}, &monkey->game, &monkey->config, err) == TW_OK)
+    if (tw_checkpoint_read(bytes, (tw_map_source){0}, tw_methods(NULL), &monkey->game,
+                           &monkey->config, err) == TW_OK)
         return monkey;
     free(monkey);
     return NULL;

@@ -1,5 +1,6 @@
 /* The realm, through a game with no sockets: methods go in, and ticks are taken by hand. */
 #include "app/game.h"
+#include "app/methods.h"
 #include "base/text.h"
 #include "realm/chat.h"
 #include "realm/travel.h"
@@ -37,7 +38,7 @@ static int set_up(void **state) {
     for (size_t i = 0; i < TW_COUNT(paths); i++)
         json_array_append_new(f->config.values[TW_KEY_MAPS], json_string(paths[i]));
     assert_ok(tw_config_set_text(&f->config, TW_KEY_INSTANCES, "8", &err));
-    tw_game_init(&f->game, &f->config, 0);
+    tw_game_init(&f->game, &f->config, tw_methods(NULL), 0);
     assert_ok(tw_game_load(&f->game, &f->config, &err));
     for (size_t i = 0; i < TW_COUNT(paths); i++) unlink(paths[i]);
     f->town = f->game.realm.worlds.items[0];

@@ -6,6 +6,7 @@
  * second on average. Ticks follow one another at once, and every tenth waits for its commit. Times
  * are those of the CPU on the tick thread, but for the store's and the restart's. */
 #include "app/game.h"
+#include "app/methods.h"
 #include "base/histogram.h"
 #include "base/text.h"
 
@@ -37,7 +38,7 @@ static uint64_t cpu_us(void) {
 static void start(bench *b, const char *folder) {
     tw_error err;
     must(tw_store_open(folder, &b->store, &err), &err);
-    tw_game_init(&b->game, &b->config, 0);
+    tw_game_init(&b->game, &b->config, tw_methods(NULL), 0);
     must(tw_game_restore(&b->game, &b->config, b->store, &err), &err);
     b->world = b->game.realm.worlds.items[0];
 }

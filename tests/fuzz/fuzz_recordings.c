@@ -1,5 +1,6 @@
 /* Recordings. An input is read as a file; and if it is none, as the entries that one holds, with no
  * compression or checksum in the way. They are replayed to the end, whatever differs. */
+#include "app/methods.h"
 #include "app/recording/replay.h"
 #include "app/recording/tape.h"
 #include "fuzz.h"
@@ -23,8 +24,10 @@ static tw_status play(tw_replay *replay, tw_bytes input, tw_error *err) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_match_write_arena();
-    tw_replay replay = {
-        .options = {.only_map = "arena.tmx", .until_tick = UINT64_MAX, .keeps_going = true}};
+    tw_replay replay = {.options = {.built_in = tw_methods(NULL),
+                                    .only_map = "arena.tmx",
+                                    .until_tick = UINT64_MAX,
+                                    .keeps_going = true}};
     tw_error err = {0};
     if (play(&replay, (tw_bytes){data, size}, &err) != TW_OK)
         fuzz_require(*err.message, "a recording was refused with no reason");

@@ -1,5 +1,6 @@
 #include "match.h"
 
+#include "app/methods.h"
 #include "base/file.h"
 #include "fuzz.h"
 #include "scratch.h"
@@ -36,7 +37,7 @@ void fuzz_match_init(fuzz_match *match, tw_game *game, const char *const *settin
     tw_config_init(&match->config);
     apply_settings(&match->config, small);
     apply_settings(&match->config, settings);
-    tw_game_init(game, &match->config, FUZZ_TIME_MS);
+    tw_game_init(game, &match->config, tw_methods(NULL), FUZZ_TIME_MS);
 }
 
 void fuzz_match_clear(fuzz_match *match) {

@@ -1,5 +1,6 @@
 /* Two games get the same inputs, and one has its interpreter rebuilt before every tick. */
 #include "app/game.h"
+#include "app/methods.h"
 #include "support/files.h"
 #include "support/ruled.h"
 #include "support/test.h"
@@ -97,7 +98,7 @@ static void play_both(const char *map, const char *const *kinds, uint32_t kind_c
     json_array_append_new(config.values[TW_KEY_MAPS], json_string(map));
     side *sides = tw_alloc(2, sizeof *sides), *kept = &sides[0], *rebuilt = &sides[1];
     for (side *s = sides; s < sides + 2; s++) {
-        tw_game_init(&s->game, &config, 0);
+        tw_game_init(&s->game, &config, tw_methods(NULL), 0);
         assert_ok(tw_game_load(&s->game, &config, &err));
         s->world = s->game.realm.worlds.items[0];
         s->rules = tw_game_stage(&s->game, s->world)->rules;

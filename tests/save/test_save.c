@@ -1,5 +1,6 @@
 /* A saved game with no sockets: ticks, commits and crashes are all taken by hand. */
 #include "app/game.h"
+#include "app/methods.h"
 #include "base/text.h"
 #include "support/files.h"
 #include "support/test.h"
@@ -17,7 +18,7 @@ typedef struct {
 
 static void start(fixture *f, int64_t time_ms) {
     assert_ok(tw_store_open(f->folder, &f->store, &err));
-    tw_game_init(&f->game, &f->config, time_ms);
+    tw_game_init(&f->game, &f->config, tw_methods(NULL), time_ms);
     assert_ok(tw_game_restore(&f->game, &f->config, f->store, &err));
     f->world = f->game.realm.worlds.items[0];
 }

@@ -1,5 +1,6 @@
 #include "support/monkey.h"
 
+#include "app/methods.h"
 #include "base/text.h"
 #include "base/varint.h"
 #include "realm/travel.h"
@@ -181,7 +182,7 @@ test_monkey *test_monkey_create(test_scene scene, uint64_t seed) {
         test_frontier_configure(&monkey->config, seed);
     else
         set(monkey, TW_KEY_MAPS, "maps/castle/castle.tmx");
-    tw_game_init(&monkey->game, &monkey->config, 1799999995000);
+    tw_game_init(&monkey->game, &monkey->config, tw_methods(NULL), 1799999995000);
     assert_ok(tw_game_load(&monkey->game, &monkey->config, &err));
     return monkey;
 }
@@ -256,7 +257,7 @@ static void join(test_monkey *monkey, uint32_t index, tw_random *random) {
     tw_game_apply(game, &event);
 }
 
-static void send(tw_game *game, const tw_player *player, const char *name, json_t *data) {
+static void send_custom(tw_game *game, const tw_player *player, const char *name, json_t *data) {
     tw_game_apply(
         game, &(tw_event){TW_EVENT_CUSTOM, player->avatar->seat, .custom = {(char *)name, data}});
     json_decref(data);
@@ -308,12 +309,13 @@ static void play(test_monkey *monkey, tw_player *player, tw_random *random) {
     else if (roll < 146)
         tw_game_apply(game, &(tw_event){TW_EVENT_SAY, seat, .say = {1, TW_CHAT_MAP, "Hail"}});
     else if (roll < 148)
-        send(game, player, roll % 2 ? "roam" : "flood", NULL);
+        send_custom(game, player, roll % 2 ? "roam" : "flood", NULL);
     else if (roll == 399)
         tw_travel_plan_move(&game->realm, player, &(tw_destination){"town", "spawn"},
                             &(tw_error){0});
     else if (roll < 152)
-        send(game, player, "enlist", json_pack("{s:s}", "guild", seat.index % 3 ? "Red" : "Blue"));
+        send_custom(game, player, "enlist",
+                    json_pack("{s:s}", "guild", seat.index % 3 ? "Red" : "Blue"));
 }
 
 /* Puts a player beside something that can be fought. */

@@ -1,7 +1,7 @@
 #include "app/recording/entry.h"
 
+#include "app/added_methods.h"
 #include "app/inputs.h"
-#include "app/rules_methods.h"
 #include "base/text.h"
 #include "world/archive.h"
 #include "world/keeping_parts.h"
@@ -165,5 +165,5 @@ tw_rpc tw_entry_methods(tw_game *game) {
     return (tw_rpc){{{tw_api_groups, &game->caller},
                      {tw_api_operator_groups, &game->caller},
                      {tw_input_groups, game}},
-                    {game, tw_rules_list_added, tw_rules_run_added}};
+                    {game, tw_game_list_added, tw_game_run_added}};
 }

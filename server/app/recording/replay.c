@@ -90,8 +90,8 @@ static tw_status swap_rules(tw_replay *replay, tw_error *err) {
 static tw_status restore(tw_replay *replay, const tw_taken *taken, tw_error *err) {
     end_game(replay);
     search job = {&replay->options, &taken->maps};
-    TW_TRY(tw_checkpoint_read(taken->checkpoint, (tw_map_source){&job, read_map}, &replay->game,
-                              &replay->config, err));
+    TW_TRY(tw_checkpoint_read(taken->checkpoint, (tw_map_source){&job, read_map},
+                              replay->options.built_in, &replay->game, &replay->config, err));
     replay->begun = true;
     if (!replay->checkpoints++) replay->first_tick = replay->game.realm.tick;
     return replay->options.rules ? swap_rules(replay, err) : TW_OK;

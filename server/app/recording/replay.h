@@ -5,6 +5,7 @@
 
 /* Borrowed for as long as the replay lasts. */
 typedef struct {
+    tw_rpc built_in;                  /* As in tw_game. */
     TW_VEC(const char *) map_folders; /* Where to look for maps, before where they were. */
     const char *only_map;             /* If not NULL, the one file that a map may be read from. */
     const char *rules;                /* A file to play by in place of recorded rules, or NULL. */
