@@ -9,6 +9,7 @@ struct tileward_client {
     tileward_config config; /* Its texts are not kept. */
     tw_terrain_cache cache;
     tw_error error;
+    tileward_point heading; /* As last given, until a destination is. */
 };
 
 static inline tw_point tw_facade_inner(tileward_point point) {

@@ -95,10 +95,22 @@ void tileward_destroy(tileward_client *client) {
     free(client);
 }
 
+static bool is_in_play(const tw_client_state *state) {
+    return state->joined && state->entity && !(state->status & TILEWARD__STATUS__STATUS_DEAD);
+}
+
+/* A resume, a teleport or a death halts the body, but the player is still holding the key. */
 bool tileward_receive(tileward_client *client, const void *bytes, size_t size, uint64_t now_us) {
-    if (*client->error.message) return false;
-    return tw_client_receive(client->inner, (tw_bytes){bytes, size}, now_us, &client->error) ==
-           TW_OK;
+    const tw_client_state *state = tw_client_status(client->inner);
+    bool was_in_play = is_in_play(state);
+    uint32_t epoch = state->epoch;
+    if (*client->error.message ||
+        tw_client_receive(client->inner, (tw_bytes){bytes, size}, now_us, &client->error) != TW_OK)
+        return false;
+    bool was_halted = !was_in_play || state->epoch != epoch;
+    if (was_halted && is_in_play(state) && (client->heading.x || client->heading.y))
+        tileward_steer(client, client->heading, false, now_us);
+    return true;
 }
 
 const char *tileward_error(const tileward_client *client) {
@@ -141,11 +153,13 @@ static uint64_t input_tick(const tileward_client *client, uint64_t now_us) {
 }
 
 void tileward_steer(tileward_client *client, tileward_point heading, bool jump, uint64_t now_us) {
+    client->heading = heading;
     tw_client_steer(client->inner, tw_facade_inner(heading), jump, input_tick(client, now_us),
                     now_us);
 }
 
 uint32_t tileward_go(tileward_client *client, tileward_point destination, uint64_t now_us) {
+    client->heading = (tileward_point){0};
     return tw_client_go(client->inner, tw_facade_inner(destination), input_tick(client, now_us),
                         now_us);
 }

@@ -125,6 +125,16 @@ TEST(the_mirror_stays_right_while_camera_and_body_go_their_own_ways) {
     assert_true(out_of_sight > 5);
 }
 
+TEST(a_heading_holds_through_a_teleport) {
+    session *self = *state;
+    tw_point start = test_centre(3, 9);
+    tileward_steer(self->client, (tileward_point){127, 0}, false, 0);
+    step(self, 2);
+    assert_ok(tw_entity_teleport(self->stage->world, stage_body(self->seat), start, &err));
+    step(self, 5);
+    assert_true(stage_body(self->seat)->body.position.x > start.x);
+}
+
 TEST(a_failure_is_explained_and_final) {
     tileward_client *client = ((session *)*state)->client;
     assert_false(tileward_receive(client, "\1\377", 2, 0));
@@ -136,4 +146,5 @@ TEST(a_failure_is_explained_and_final) {
 
 RUN_TESTS(IN_SESSION(a_painted_wall_is_seen_and_predicted),
           IN_SESSION(the_mirror_stays_right_while_camera_and_body_go_their_own_ways),
+          IN_SESSION(a_heading_holds_through_a_teleport),
           IN_SESSION(a_failure_is_explained_and_final))

@@ -233,7 +233,8 @@ void tileward_leave(tileward_client *client, uint64_t now_us);
 /* ---- Playing. A number that is returned is the sequence that a result will have, or 0 if the
  * client has not joined. ---- */
 
-/* Each part of `heading` is from -127 to 127. It holds until the next heading or destination. */
+/* Each part of `heading` is from -127 to 127. It holds until the next heading or destination, even
+ * through a teleport, a death or a resume. */
 void tileward_steer(tileward_client *client, tileward_point heading, bool jump, uint64_t now_us);
 uint32_t tileward_go(tileward_client *client, tileward_point destination, uint64_t now_us);
 
