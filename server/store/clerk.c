@@ -124,7 +124,7 @@ static void nudge_and_unlock(tw_clerk *clerk) {
 }
 
 void tw_clerk_stop(tw_clerk *clerk) {
-    tw_database_interrupt(clerk->database, true);
+    tw_database_interrupt(clerk->database);
     uv_mutex_lock(&clerk->lock);
     clerk->closing = true;
     nudge_and_unlock(clerk);

@@ -36,7 +36,7 @@ typedef struct tw_driver {
 
     /* Only a shared driver has these two. The second waits until a notification has come, the
      * connection breaks, `wake` can be read or the time is up; and is true for the first two. */
-    void (*interrupt)(tw_database *database, bool interrupted);
+    void (*interrupt)(tw_database *database);
     bool (*await)(tw_database *database, int wake, int timeout_ms);
 
     /* Only one that is not shared has these three.

@@ -20,7 +20,7 @@ tw_status tw_held_scan(const tw_holding *holding, const char *kind, tw_record_vi
 /* Takes in a commit as it is submitted. */
 void tw_held_apply(tw_holdings *held, const tw_commit *commit);
 
-/* Starts the reads that were waiting for the last commit, once it is written or abandoned. */
+/* Starts the reads that were waiting for the last commit, once it is written. */
 void tw_held_tend(tw_store *store);
 
 void tw_held_clear(tw_holdings *held);

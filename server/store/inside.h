@@ -35,7 +35,7 @@ struct tw_store {
         const tw_commit *unwritten;
         int64_t number;
         uint64_t due_ns, duration_ns, failures;
-        bool writing, failing, fenced, closing;
+        bool failing, fenced, closing;
         tw_error failure;
         tw_fetch_list asked, fetched;
     } shared; /* Under the lock. */

@@ -22,6 +22,9 @@ char *tw_place_shown(const char *place) {
 tw_status tw_driver_for(const char *place, const tw_driver **out, tw_error *err) {
     if (strstr(place, "://") && !tw_place_is_shared(place))
         return tw_fail(err, TW_ERR_UNSUPPORTED, "data must be a folder or a postgresql:// URL");
+    /* libpq's other form would be taken for a folder's name, password and all. */
+    if (!tw_place_is_shared(place) && (strstr(place, "host=") || strstr(place, "dbname=")))
+        return tw_fail(err, TW_ERR_UNSUPPORTED, "give the database as a postgresql:// URL");
     *out = tw_place_is_shared(place) ? &tw_postgres_driver : &tw_sqlite_driver;
     return TW_OK;
 }

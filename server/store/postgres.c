@@ -106,12 +106,8 @@ static void roll_back(tw_database *database) {
         tw_pipeline_hang_up((tw_pipeline *)database);
 }
 
-static void interrupt(tw_database *database, bool interrupted) {
-    int interruption = ((tw_pipeline *)database)->interruption;
-    if (interrupted)
-        eventfd_write(interruption, 1);
-    else
-        eventfd_read(interruption, &(eventfd_t){0});
+static void interrupt(tw_database *database) {
+    eventfd_write(((tw_pipeline *)database)->interruption, 1);
 }
 
 static bool await(tw_database *database, int wake, int timeout_ms) {

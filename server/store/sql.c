@@ -63,8 +63,8 @@ tw_status tw_transact(tw_database *database,
     return status;
 }
 
-void tw_database_interrupt(tw_database *database, bool interrupted) {
-    if (database->driver->interrupt) database->driver->interrupt(database, interrupted);
+void tw_database_interrupt(tw_database *database) {
+    if (database->driver->interrupt) database->driver->interrupt(database);
 }
 
 void tw_database_close(tw_database *database) {

@@ -78,9 +78,9 @@ tw_status tw_transact(tw_database *database,
                       tw_status (*work)(tw_database *database, const void *context, tw_error *err),
                       const void *context, tw_error *err);
 
-/* Has the statement that is running, if any, fail soon; and likewise all later ones for as long as
- * `interrupted` stays true. Any thread may call this. It does nothing on SQLite. */
-void tw_database_interrupt(tw_database *database, bool interrupted);
+/* Has the statement that is running, if any, fail soon; and likewise all later ones. Any thread may
+ * call this. It does nothing on SQLite. */
+void tw_database_interrupt(tw_database *database);
 
 /* Accepts NULL. */
 void tw_database_close(tw_database *database);

@@ -50,14 +50,12 @@ static void answer_fetches(tw_store *store) {
 static void try_to_write(tw_store *store) {
     const tw_commit *commit = store->shared.unwritten;
     store->progress.number = store->shared.number;
-    store->shared.writing = true;
     uv_mutex_unlock(&store->lock);
     tw_error err;
     uint64_t start_ns = uv_hrtime();
     tw_status status = write_commit(store, commit, &err);
     uint64_t end_ns = uv_hrtime();
     uv_mutex_lock(&store->lock);
-    store->shared.writing = false;
     store->shared.failing = status != TW_OK;
     store->shared.fenced = status == TW_ERR_BLOCKED;
     if (status != TW_OK) {
@@ -79,7 +77,7 @@ static void work(void *context) {
         bool due = pending && now_ns >= store->shared.due_ns;
         if (due || store->shared.asked.count) {
             if (store->shared.asked.count) answer_fetches(store);
-            if (due && store->shared.unwritten) try_to_write(store);
+            if (due) try_to_write(store);
             uv_cond_broadcast(&store->changed);
             if (store->wake) store->wake(store->wake_context);
         } else if (store->shared.closing) {
@@ -175,7 +173,7 @@ static void tell_and_unlock(tw_store *store) {
 void tw_store_close(tw_store *store) {
     if (!store) return;
     TW_EACH (clerk, &store->clerks) tw_clerk_stop(*clerk);
-    if (store->writer) tw_database_interrupt(store->writer, true);
+    if (store->writer) tw_database_interrupt(store->writer);
     uv_mutex_lock(&store->lock);
     store->shared.closing = true;
     tell_and_unlock(store);
@@ -199,13 +197,6 @@ void tw_store_set_waker(tw_store *store, void (*wake)(void *context), void *cont
     store->wake_context = context;
 }
 
-static void forget_commit(tw_store *store) {
-    tw_commit *commit = store->submitted;
-    store->submitted = NULL;
-    tw_commit_destroy(commit);
-    tw_held_tend(store);
-}
-
 static void note_written(tw_store *store, uint64_t duration_ns) {
     tw_store_state *state = &store->state;
     state->written++;
@@ -214,8 +205,11 @@ static void note_written(tw_store *store, uint64_t duration_ns) {
     state->p50_ms = tw_histogram_ms(&store->durations, 0.5);
     state->p99_ms = tw_histogram_ms(&store->durations, 0.99);
     state->max_ms = tw_histogram_ms(&store->durations, 1);
-    store->submitted->written = true;
-    forget_commit(store);
+    tw_commit *commit = store->submitted;
+    store->submitted = NULL;
+    commit->written = true;
+    tw_commit_destroy(commit);
+    tw_held_tend(store);
 }
 
 void tw_store_poll(tw_store *store) {
@@ -258,22 +252,6 @@ void tw_store_submit(tw_store *store, tw_commit *commit) {
     store->shared.due_ns = 0;
     tell_and_unlock(store);
     tw_held_apply(&store->held, commit);
-}
-
-void tw_store_abandon(tw_store *store) {
-    tw_held_clear(&store->held);
-    if (!store->submitted) return;
-    uv_mutex_lock(&store->lock);
-    if (store->shared.writing) tw_database_interrupt(store->writer, true);
-    while (store->shared.writing) uv_cond_wait(&store->changed, &store->lock);
-    tw_database_interrupt(store->writer, false);
-    store->shared.unwritten = NULL;
-    store->shared.failing = store->shared.fenced = false;
-    uv_mutex_unlock(&store->lock);
-    store->state.submitted--;
-    store->state.failure = NULL;
-    store->state.fenced = false;
-    forget_commit(store);
 }
 
 static tw_status wait_for_commit(tw_store *store, tw_error *err) {

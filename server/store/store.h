@@ -46,7 +46,7 @@ typedef struct {
     double p50_ms, p99_ms, max_ms; /* From a commit's start until it is on disk. */
     const char *failure;           /* Why the last attempt failed; NULL if it did not. */
     /* A step has refused the commit, or the database has lost an earlier one; `failure` says which.
-     * It has not been written, nor will it be: the store stays busy until it is abandoned. */
+     * It has not been written, nor will it be: the store stays busy until it is closed. */
     bool fenced;
 } tw_store_state;
 
@@ -56,10 +56,6 @@ bool tw_store_is_busy(const tw_store *store);
 
 /* Takes over `commit`, and returns at once. The store must not be busy. */
 void tw_store_submit(tw_store *store, tw_commit *commit);
-
-/* Gives up the submitted commit, if any, which is then not counted as submitted. Unless the store
- * is fenced, it may have been written, or may be yet. All scopes are released. */
-void tw_store_abandon(tw_store *store);
 
 /* Waits for the submitted commit, if any, to be written or to fail once more. Then polls. */
 tw_status tw_store_flush(tw_store *store, tw_error *err);

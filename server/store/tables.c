@@ -6,29 +6,6 @@ tw_status tw_tables_put(tw_database *database, tw_record_id id, tw_bytes value, 
     return tw_rows_apply(database, &(tw_change){TW_PUT, id, value}, err);
 }
 
-tw_status tw_tables_delete(tw_database *database, tw_record_id id, tw_error *err) {
-    return tw_rows_apply(database, &(tw_change){TW_DELETE, id}, err);
-}
-
-tw_status tw_tables_swap(tw_database *database, tw_record_id id, const tw_bytes *expected,
-                         tw_bytes value, bool *swapped, tw_error *err) {
-    int64_t rows = 0;
-    tw_query query = {TW_INSERT_RECORD "ON CONFLICT DO NOTHING RETURNING 1",
-                      .visit = tw_sql_take_integer, .context = &rows};
-    tw_key_room room;
-    tw_rows_of_change(&(tw_change){TW_PUT, id, value}, &room, query.params);
-    if (expected) {
-        /* SQLite numbers parameters as it meets them, so they are all named in order first. */
-        query.sql = "WITH new AS (VALUES ($1, $2, $3, $4, $5, $6)) "
-                    "UPDATE records SET value = $4, checksum = $5 " TW_THE_RECORD
-                    " AND value = $7 RETURNING 1";
-        query.params[TW_RECORD_COLUMNS] = tw_sql_bytes(*expected);
-    }
-    TW_TRY(tw_database_query(database, &query, err));
-    *swapped = rows;
-    return TW_OK;
-}
-
 tw_status tw_tables_append_events(tw_database *database, const char *const *texts, size_t count,
                                   tw_error *err) {
     tw_sql_array events = {TW_SQL_TEXT}, checksums = {TW_SQL_INTEGER};

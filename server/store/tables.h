@@ -17,14 +17,8 @@ tw_status tw_tables_scan_events(tw_database *database, uint64_t after, int64_t l
 tw_status tw_tables_scan_on(tw_database *database, const tw_record_id *after, int64_t limit,
                             tw_record_visitor *visit, void *context, tw_error *err);
 
-/* Compare-and-set: writes `value` only if the record holds `expected`, or is absent if that is
- * NULL, and says whether it did. It waits for any transaction that has written the record. */
-tw_status tw_tables_swap(tw_database *database, tw_record_id id, const tw_bytes *expected,
-                         tw_bytes value, bool *swapped, tw_error *err);
-
-/* These two only send, so they need a transaction. */
+/* This only sends, so it needs a transaction. */
 tw_status tw_tables_put(tw_database *database, tw_record_id id, tw_bytes value, tw_error *err);
-tw_status tw_tables_delete(tw_database *database, tw_record_id id, tw_error *err);
 
 /* For a TW_STEP_LAST on a shared database: sends events, to be numbered on from the last that any
  * server has written. That locks one row until the transaction ends, even if `count` is 0. So the

@@ -286,7 +286,7 @@ TEST(test_shared_clerk_hears_notifications_even_after_its_connection_breaks) {
 }
 
 /* The lock is held until the end, so whatever returns has not waited for it. */
-TEST(test_shared_store_abandons_and_closes_while_the_database_keeps_it_waiting) {
+TEST(test_shared_store_closes_while_the_database_keeps_it_waiting) {
     const char *url = test_database();
     tw_store *store = open_at(url), *other = open_at(url);
     assert_ok(run_sql(tw_store_database(other), "SELECT pg_advisory_lock(1)", &err));
@@ -295,16 +295,13 @@ TEST(test_shared_store_abandons_and_closes_while_the_database_keeps_it_waiting) 
     tw_commit_add_step(commit, (tw_step){TW_STEP_AFTER, run_sql, .context = blocked});
     tw_store_submit(store, commit);
     POLL_UNTIL(store, test_sql(url, WAITERS) == 1);
-    tw_store_abandon(store);
-    assert_false(tw_store_is_busy(store));
 
     tw_clerk *clerk;
     watch queued = {0};
     assert_ok(tw_clerk_create(store, NEVER_MS, &clerk, &err));
     tw_clerk_run(clerk, (tw_job){run_sql, .context = blocked});
     tw_clerk_run(clerk, job_of(&queued));
-    tw_store_submit(store, commit_of("silver"));
-    POLL_UNTIL(store, test_sql(url, WAITERS) >= 2);
+    POLL_UNTIL(store, test_sql(url, WAITERS) == 2);
     tw_store_close(store);
     assert_true(queued.released == 1 && !queued.done);
     tw_store_close(other);
@@ -360,6 +357,7 @@ TEST(test_shared_place_is_never_shown_with_its_password) {
         {"postgresql://ann:secret%%zz@%s", "postgresql://%s", true},
         {"postgresql://ann:secret@[%s", "postgresql://[%s", true},
         {"mysql://ann:secret@%s", "mysql://%s", true},
+        {"host=%s password=secret", "host=%s password=secret", true},
     };
     const char *own = strchr(test_database(), '@') + 1;
     for (size_t i = 0; i < TW_COUNT(cases); i++) {
@@ -384,7 +382,7 @@ RUN_TESTS(
     cmocka_unit_test(test_shared_commit_reads_only_its_own_rows_though_the_table_has_grown),
     cmocka_unit_test(test_shared_connection_keeps_values_and_outlasts_failures),
     cmocka_unit_test(test_shared_clerk_hears_notifications_even_after_its_connection_breaks),
-    cmocka_unit_test(test_shared_store_abandons_and_closes_while_the_database_keeps_it_waiting),
+    cmocka_unit_test(test_shared_store_closes_while_the_database_keeps_it_waiting),
     cmocka_unit_test(test_shared_store_closes_while_a_clerk_is_connecting),
     cmocka_unit_test(test_shared_data_that_is_newer_or_altered_is_refused),
     cmocka_unit_test(test_shared_place_is_never_shown_with_its_password))

@@ -217,36 +217,6 @@ TEST(test_store_holds_scopes_that_agree_with_a_table_in_memory) {
     }
 }
 
-typedef struct {
-    tw_record_id id;
-    const char *expected, *value;
-    bool swapped;
-} swap;
-
-static tw_status run_swap(tw_database *database, void *context, tw_error *err) {
-    swap *job = context;
-    tw_bytes expected = tw_key_of_text(job->expected ? job->expected : "");
-    return tw_tables_swap(database, job->id, job->expected ? &expected : NULL,
-                          tw_key_of_text(job->value), &job->swapped, err);
-}
-
-TEST(test_store_swaps_only_what_is_as_expected) {
-    fixture *f = *state;
-    for (size_t place = 0; place < KEYS; place++) {
-        tw_record_id id = id_at(place);
-        swap swaps[] = {
-            {id, "", "x"}, {id, NULL, "xx"}, {id, NULL, "x"}, {id, "x", ""}, {id, "xx", "xxx"}};
-        tw_commit *commit = tw_commit_create();
-        for (size_t i = 0; i < TW_COUNT(swaps); i++)
-            tw_commit_add_step(commit, (tw_step){TW_STEP_AFTER, run_swap, .context = &swaps[i]});
-        tw_store_submit(f->store, commit);
-        assert_ok(tw_store_flush(f->store, &err));
-        for (size_t i = 0; i < TW_COUNT(swaps); i++)
-            assert_int_equal(swaps[i].swapped, i == 1 || i == 4);
-        assert_int_equal(number_at(f->store, place), 4);
-    }
-}
-
 static tw_status refuse(tw_database *database, void *runs, tw_error *err) {
     ++*(int *)runs;
     return tw_fail(err, TW_ERR_BLOCKED, "%s is another's", database->name);
@@ -257,7 +227,7 @@ static void note_unwritten(void *runs, bool written) {
     *(int *)runs += 10;
 }
 
-TEST(test_store_that_is_fenced_writes_nothing_until_it_abandons_the_commit) {
+TEST(test_store_that_is_fenced_never_writes_the_commit) {
     fixture *f = *state;
     int idle_runs = 0, runs = 0;
     tw_commit *commit = tw_commit_create();
@@ -272,7 +242,7 @@ TEST(test_store_that_is_fenced_writes_nothing_until_it_abandons_the_commit) {
     for (int i = 0; i < 2; i++)
         assert_fails(tw_store_flush(f->store, &err), TW_ERR_SYSTEM, "another's");
     assert_true(tw_store_status(f->store)->fenced && tw_store_is_busy(f->store));
-    tw_store_abandon(f->store);
+    reopen(f);
     assert_int_equal(runs, 11);
 
     put(commit = tw_commit_create(), 1, 5);
@@ -517,8 +487,7 @@ TEST(test_store_migrates_all_the_way_or_not_at_all) {
 
 RUN_TESTS(BOTH(test_store_agrees_with_a_table_in_memory),
           SHARED(test_store_holds_scopes_that_agree_with_a_table_in_memory),
-          BOTH(test_store_swaps_only_what_is_as_expected),
-          BOTH(test_store_that_is_fenced_writes_nothing_until_it_abandons_the_commit),
+          BOTH(test_store_that_is_fenced_never_writes_the_commit),
           BOTH(test_store_is_copied_whole_and_only_to_an_empty_place),
           CASE(test_store_keeps_a_failing_commit_and_writes_it_when_it_can),
           CASE(test_store_notices_that_its_files_have_been_removed),
