@@ -19,7 +19,8 @@ typedef struct {
     bool is_stray;     /* There never was one. */
     tw_player_id sent; /* The player that its client had here, if it had one. */
     bool quit;         /* Its client has said that it is going. */
-    /* Its login is in the player's row, or may be; so it must be seen through, client or not. */
+    /* Its login is in the player's row, so it must be seen through, client or not. A claim whose
+     * answer was lost may get there at any later time. */
     bool has_won, may_have_won;
     bool outdated;        /* The map that it has claimed for has opened since. */
     uint64_t commits;     /* How many were on disk when it was last looked up. */
@@ -178,6 +179,12 @@ static bool knows_the_cluster(tw_lobby *lobby, uint64_t since_ns) {
     return knows;
 }
 
+/* While its maps are being handed over, those whom it admits go along with them. */
+static bool is_too_late(const tw_lobby *lobby, const caller *who) {
+    return lobby->server->drain.active && !tw_node_is_handing_over(lobby->server) &&
+           !who->petition.login.resumes && !who->has_won && !who->may_have_won;
+}
+
 static void decide(tw_lobby *lobby, caller *who) {
     if (!is_up_to_date(lobby, who)) return;
     tw_route route = tw_route_decide(lobby->realm, tw_node_directory(lobby->server), &who->petition,
@@ -187,8 +194,17 @@ static void decide(tw_lobby *lobby, caller *who) {
         return;
     switch (route.kind) {
     case TW_ROUTE_WAIT: look_again(who, WAIT_NS); return;
-    case TW_ROUTE_GIVE:
-    case TW_ROUTE_ADMIT: plan_claim(lobby, who, &route); return;
+    case TW_ROUTE_GIVE: plan_claim(lobby, who, &route); return;
+    case TW_ROUTE_ADMIT:
+        if (!is_too_late(lobby, who)) {
+            plan_claim(lobby, who, &route);
+            return;
+        }
+        turn_away(lobby, who,
+                  tw_node_has_peers(lobby->server) ? TILEWARD__REASON__REASON_UNAVAILABLE
+                                                   : TILEWARD__REASON__REASON_SHUTDOWN,
+                  "the server is about to stop");
+        break;
     case TW_ROUTE_REDIRECT:
         if (who->seat.serial) redirect(lobby, who, route.node);
         break;
@@ -229,7 +245,7 @@ static bool claim_holds(tw_lobby *lobby, caller *who) {
 static void take_claim(tw_lobby *lobby, caller *who, bool is_sure) {
     tw_petition *petition = &who->petition;
     bool admits = petition->won && petition->kind != TW_CLAIM_GIVE;
-    who->may_have_won = admits && !is_sure;
+    who->may_have_won |= admits && !is_sure;
     who->has_won |= admits && is_sure;
     if (is_sure && !petition->won && !petition->standing.found && !petition->login.account) {
         free(petition->login.name); /* Another guest has it. */
@@ -243,7 +259,6 @@ static void take_claim(tw_lobby *lobby, caller *who, bool is_sure) {
 
 static void take_look(caller *who) {
     who->has_won |= who->may_have_won && who->petition.standing.login == login_id(who);
-    who->may_have_won = false;
     who->looked_ns = uv_hrtime();
     who->stage = TO_DECIDE;
 }

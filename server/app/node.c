@@ -4,6 +4,7 @@
 #include "app/inputs.h"
 #include "app/methods.h"
 #include "app/opening.h"
+#include "app/share.h"
 #include "app/station.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -12,9 +13,9 @@
 #include <assert.h>
 #include <inttypes.h>
 
-enum { MAX_NAME_BYTES = 255, NAMESAKE_PAUSE_MS = 200 };
+enum { MAX_NAME_BYTES = 255, NAMESAKE_PAUSE_MS = 200, FAILING_LEASES = 3 };
 
-static const uint64_t NS_PER_US = 1000, LONGEST_HANDOVER_NS = 60000000000,
+static const uint64_t NS_PER_US = 1000, NS_PER_MS = 1000000, LONGEST_HANDOVER_NS = 60000000000,
                       LONGEST_FIRST_WAIT_NS = 60000000000;
 
 const tw_directory *tw_node_directory(const tw_server *server) {
@@ -115,7 +116,7 @@ static void on_polled(void *context) {
 
 static void on_take(void *context, tw_commit *commit) {
     tw_server *server = context;
-    tw_tenure_take(&server->station->tenure, commit);
+    if (tw_tenure_take(&server->station->tenure, commit)) tw_share_note_leases(server);
     TW_EACH_PART(part, take)(*part)->take(server, commit);
 }
 
@@ -232,6 +233,17 @@ static void rejoin(tw_server *server) {
     throw_game_away(server);
 }
 
+/* A database may renew a session and yet take no commit, as when its disk is full. Meanwhile nobody
+ * can change nodes, and what is unsaved piles up. */
+static const char *find_lapse(tw_server *server) {
+    const tw_store_state *store = tw_store_status(server->data.store);
+    uint64_t now_ns = uv_hrtime(),
+             lease_ns = tw_config_count(server->config, TW_KEY_CLUSTER_LEASE_MS) * NS_PER_MS;
+    bool is_hopeless = store->fenced || (store->failure && now_ns - server->data.taken_ns >
+                                                               FAILING_LEASES * lease_ns);
+    return is_hopeless ? store->failure : tw_cluster_lapse(server->station->cluster, now_ns);
+}
+
 bool tw_node_may_go_on(tw_server *server) {
     struct tw_station *station = server->station;
     if (!station) return true;
@@ -240,9 +252,7 @@ bool tw_node_may_go_on(tw_server *server) {
         if (!server->slow_calls && tw_cluster_has_resigned(station->cluster)) rejoin(server);
         if (!station->joined) return true;
     }
-    const tw_store_state *store = tw_store_status(server->data.store);
-    const char *lapse =
-        store->fenced ? store->failure : tw_cluster_lapse(station->cluster, uv_hrtime());
+    const char *lapse = find_lapse(server);
     if (lapse) tw_node_resign(server, lapse);
     if (!tw_node_is_out(server)) {
         if (surveyed) follow_survey(server);

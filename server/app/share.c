@@ -1,8 +1,8 @@
 #include "app/share.h"
 
 #include "app/relay.h"
-#include "app/server.h"
 #include "app/share_inputs.h"
+#include "app/station.h"
 #include "base/log.h"
 #include "cluster/echoes.h"
 #include "cluster/keys.h"
@@ -19,9 +19,12 @@ enum {
     POST_EVERY_NS = 50 * 1000 * 1000,
 };
 
+static const char LEASES_CHANGED[] = "{}"; /* A letter. */
+
 typedef struct {
     tw_news_page page;
-    uint64_t began_ns; /* When it was asked for. */
+    uint64_t began_ns;  /* When it was asked for. */
+    uint64_t survey_ns; /* It waits for a directory that is no older than this. */
 } reading;
 
 /* The clerk's standing job, which may outlast the part. */
@@ -85,6 +88,12 @@ static tw_status read_on(tw_database *database, void *context, tw_error *err) {
                       : tw_news_read(database, job->session, job->place, &job->last.page, err);
 }
 
+static bool tells_of_leases(const tw_news *news) {
+    TW_EACH (row, &news->rows)
+        if (row->letter && strcmp(row->letter, LEASES_CHANGED) == 0) return true;
+    return false;
+}
+
 /* The store may be polled in the middle of anything, so the game is not changed here. */
 static void on_read(void *context, tw_status status, const tw_error *err) {
     tail *job = context;
@@ -92,6 +101,10 @@ static void on_read(void *context, tw_status status, const tw_error *err) {
     if (status == TW_ERR_BLOCKED || status == TW_ERR_FORMAT)
         tw_node_resign(job->server, err->message);
     share->is_deaf = status != TW_OK;
+    if (tells_of_leases(&job->last.page.news)) {
+        job->last.survey_ns = uv_hrtime();
+        tw_node_survey(job->server);
+    }
     if (status == TW_OK) tw_vec_push(&share->inbox, job->last);
     job->place = job->last.page.end;
     job->last = (reading){0};
@@ -156,6 +169,10 @@ void tw_share_broadcast(tw_server *server, const char *text) {
     if (server->share) tw_share_send(server, 0, json_pack("{s:s}", "notice", text));
 }
 
+void tw_share_note_leases(tw_server *server) {
+    tw_vec_push(&server->share->letters.rows, (tw_news_row){.letter = tw_strdup(LEASES_CHANGED)});
+}
+
 static void give(tw_server *server, const char *input, json_t *params) {
     tw_error err;
     if (tw_node_input(server, input, params, &err) != TW_OK)
@@ -167,7 +184,7 @@ static void open_letter(tw_server *server, const tw_news_row *row) {
     const char *notice = tw_rpc_text(letter, "notice", NULL);
     if (notice)
         tw_vec_push(&server->notices, tw_strdup(notice));
-    else
+    else if (json_object_size(letter))
         tw_relay_hear(server->share->relay, row->sender, letter);
     json_decref(letter);
 }
@@ -232,11 +249,16 @@ static void learn(tw_server *server) {
     }
 }
 
+static bool may_learn(const tw_server *server) {
+    const struct tw_share *share = server->share;
+    return share->inbox.count &&
+           share->inbox.items->survey_ns <= tw_cluster_state(server->station->cluster)->surveyed_ns;
+}
+
 static void tend(tw_server *server) {
-    struct tw_share *share = server->share;
     uint64_t now_ns = uv_hrtime();
-    while (share->inbox.count && uv_hrtime() - now_ns < BUDGET_NS) learn(server);
-    if (share->inbox.count) uv_async_send(&server->store_news);
+    while (may_learn(server) && uv_hrtime() - now_ns < BUDGET_NS) learn(server);
+    if (may_learn(server)) uv_async_send(&server->store_news);
     if (server->game.realm.changes.posts && now_ns - server->data.taken_ns >= POST_EVERY_NS)
         server->data.ledger.awaited = true;
 }

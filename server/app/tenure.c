@@ -321,7 +321,7 @@ static void claim_instances(tw_tenure *tenure, json_t *claims) {
     tw_table_clear(&known);
 }
 
-void tw_tenure_take(tw_tenure *tenure, tw_commit *commit) {
+bool tw_tenure_take(tw_tenure *tenure, tw_commit *commit) {
     note_endings(tenure);
     json_t *lists[TW_LEASE_CHANGE_COUNT];
     for (int change = 0; change < TW_LEASE_CHANGE_COUNT; change++) lists[change] = json_array();
@@ -346,8 +346,8 @@ void tw_tenure_take(tw_tenure *tenure, tw_commit *commit) {
     }
     claim_instances(tenure, lists[TW_LEASES_CLAIMED]);
     tw_roster_take_condemned(&tenure->server->game.realm.roster, lists[TW_LEASES_CONDEMNED]);
-    tw_lease_fence(commit, tw_node_directory(tenure->server)->self->session, lists);
     withhold_answers(tenure);
+    return tw_lease_fence(commit, tw_node_directory(tenure->server)->self->session, lists);
 }
 
 void tw_tenure_written(tw_tenure *tenure) {

@@ -23,8 +23,9 @@ void tw_tenure_tend(tw_tenure *tenure);
 /* Closes a map, if that is yet to do, and has the next commit release it. */
 void tw_tenure_hand_over(tw_tenure *tenure, const char *map, const char *heir);
 
-/* Fences a commit that the saver has just given, and adds what has become of leases. */
-void tw_tenure_take(tw_tenure *tenure, tw_commit *commit);
+/* Fences a commit that the saver has just given, and adds what has become of leases. Returns
+ * whether anything has. */
+bool tw_tenure_take(tw_tenure *tenure, tw_commit *commit);
 void tw_tenure_written(tw_tenure *tenure);
 
 /* Whether any map that it has taken has yet to open. */

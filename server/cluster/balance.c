@@ -33,7 +33,10 @@ bool tw_balance_may_give(const tw_node *node, const tw_lease *lease) {
     return node && !node->draining && !node->silent && tw_node_offer(node, lease);
 }
 
+/* A node that joined after the one that is draining is taken for its upgrade. Were those passed
+ * over, the last node to be upgraded would come to run every map. */
 static bool differs(const plan *it, const tw_node *node, const tw_lease *lease) {
+    if (lease->leaver && node->session > lease->leaver) return false;
     const tw_lease *source = tw_directory_lease(it->directory, lease->source);
     return source && tw_node_differs(node, source);
 }

@@ -16,7 +16,7 @@ typedef TW_VEC(tw_transfer) tw_transfers;
 
 /* The caller clears the list. It has:
  * - each free map, for its heir; or else for the node with the fewest, of those that agree with its
- *   last holder, if any does;
+ *   last holder or joined after one that drained, if there are any;
  * - each held map that has an heir;
  * - some of a draining node's;
  * - and if nothing else is moving, one map from a node that has two more than another which agrees

@@ -49,6 +49,8 @@ static tw_lease read_lease(const tw_directory *directory, const json_t *row) {
                       .open = holder && flag_in(row, "open"),
                       .pinned = heir && heir == holder,
                       .ending = flag_in(row, "ending"),
+                      .leaver =
+                          holder && holder->draining ? holder->session : number_in(row, "left_by"),
                       .fingerprint = text_in(row, "fingerprint"),
                       .origin = json_object_get(origin, "path") ? origin : NULL,
                       .instance = instance,

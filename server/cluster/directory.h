@@ -28,6 +28,7 @@ typedef struct {
     bool pinned;             /* An operator has chosen its holder. */
     bool ending;             /* Another node has asked for the instance to end. */
     bool orphaned;           /* It is free, and no node can run it, so it counts as not in play. */
+    int64_t leaver;          /* The draining session that holds it or has freed it; or 0. */
     const char *fingerprint; /* That of its last holder; "" if it has had none. */
     const json_t *origin;    /* From map.load, its `path` and any `settings`. May be NULL. */
     uint64_t instance;       /* Its number, if it is one. */

@@ -12,7 +12,8 @@
 
 static const char SESSION_IS_OVER[] = "its session has ended, by the database's clock";
 
-/* An heir is the node that an operator has chosen, which may be the holder. */
+/* An heir is the node that an operator has chosen, which may be the holder. `left_by` is the
+ * session that freed the lease by draining. */
 static const char *const schema[] = {
     "CREATE SEQUENCE cluster_serial",
     "CREATE TABLE cluster (one BOOLEAN PRIMARY KEY, base_us BIGINT NOT NULL, "
@@ -27,7 +28,7 @@ static const char *const schema[] = {
     "epoch BIGINT NOT NULL DEFAULT nextval('cluster_serial'), "
     "holder BIGINT REFERENCES nodes ON DELETE SET NULL, "
     "heir BIGINT REFERENCES nodes ON DELETE SET NULL, open BOOLEAN NOT NULL DEFAULT false, "
-    "ending BOOLEAN NOT NULL DEFAULT false, fingerprint TEXT NOT NULL DEFAULT '')",
+    "ending BOOLEAN NOT NULL DEFAULT false, fingerprint TEXT NOT NULL DEFAULT '', left_by BIGINT)",
     "CREATE FUNCTION notify_nodes() RETURNS trigger LANGUAGE plpgsql AS "
     "'BEGIN " TW_LEASE_NOTIFY "; RETURN NULL; END'",
     "CREATE TRIGGER changed AFTER INSERT OR UPDATE OR DELETE ON leases "
@@ -42,7 +43,7 @@ static const char *const schema[] = {
 static const char *const errands[] = {
     [TW_ERRAND_TAKE] =
         "UPDATE leases SET holder = $1, epoch = nextval('cluster_serial'), open = false, "
-        "heir = CASE WHEN leases.heir = $1 THEN $1 END "
+        "left_by = NULL, heir = CASE WHEN leases.heir = $1 THEN $1 END "
         "FROM json_to_recordset($2::json) AS seen (map text, epoch bigint, heir bigint) "
         "WHERE leases.map = seen.map AND leases.epoch = seen.epoch AND holder IS NULL "
         "AND leases.heir IS NOT DISTINCT FROM seen.heir "
@@ -56,7 +57,7 @@ static const char *const errands[] = {
         "INSERT INTO leases (map, origin, holder) "
         "VALUES ($2::json ->> 'map', $2::json -> 'origin', $1) "
         "ON CONFLICT (map) DO UPDATE SET origin = excluded.origin, holder = $1, epoch = "
-        "excluded.epoch, open = false, heir = NULL, fingerprint = '' "
+        "excluded.epoch, open = false, heir = NULL, fingerprint = '', left_by = NULL "
         "WHERE leases.holder IS NULL AND leases.origin -> 'instance' IS NULL RETURNING true",
     [TW_ERRAND_DROP] =
         "WITH dropped AS (DELETE FROM leases WHERE map = $2::json ->> 'map' AND holder IS NULL "
@@ -75,7 +76,9 @@ static const char *const changes[TW_LEASE_CHANGE_COUNT] = {
     [TW_LEASES_OPENED] = "UPDATE leases SET open = true, fingerprint = opened.fingerprint "
                          "FROM json_to_recordset($2::json) AS opened (map text, fingerprint text) "
                          "WHERE holder = $1 AND leases.map = opened.map",
-    [TW_LEASES_RELEASED] = "UPDATE leases SET holder = NULL, open = false WHERE " OWN_LEASES_LISTED,
+    [TW_LEASES_RELEASED] = "UPDATE leases SET holder = NULL, open = false, "
+                           "left_by = (SELECT session FROM nodes WHERE session = $1 AND draining) "
+                           "WHERE " OWN_LEASES_LISTED,
     [TW_LEASES_ENDED] = "DELETE FROM leases WHERE " OWN_LEASES_LISTED,
     /* A map that is out of play keeps its name. A loser's record would be a second of that name. */
     [TW_LEASES_CLAIMED] =
@@ -273,7 +276,7 @@ static void destroy_fence(void *context, bool written) {
     free(job);
 }
 
-void tw_lease_fence(tw_commit *commit, int64_t session, json_t *lists[TW_LEASE_CHANGE_COUNT]) {
+bool tw_lease_fence(tw_commit *commit, int64_t session, json_t *lists[TW_LEASE_CHANGE_COUNT]) {
     fence *job = tw_alloc(1, sizeof *job);
     job->session = session;
     bool changes_any = false;
@@ -287,4 +290,5 @@ void tw_lease_fence(tw_commit *commit, int64_t session, json_t *lists[TW_LEASE_C
     if (!job->lists[TW_LEASES_HELD]) job->lists[TW_LEASES_HELD] = tw_strdup("[]");
     tw_commit_add_step(commit, (tw_step){TW_STEP_AFTER, check_and_change, NULL, job, !changes_any});
     tw_commit_add_step(commit, (tw_step){TW_STEP_LAST, check_again, destroy_fence, job, true});
+    return changes_any;
 }

@@ -76,5 +76,6 @@ typedef enum {
     TW_LEASE_CHANGE_COUNT
 } tw_lease_change;
 
-/* Fences the commit, and adds those changes. Takes over the lists. */
-void tw_lease_fence(tw_commit *commit, int64_t session, json_t *lists[TW_LEASE_CHANGE_COUNT]);
+/* Fences the commit, and adds those changes. Takes over the lists. Returns whether it
+ * changes any lease. */
+bool tw_lease_fence(tw_commit *commit, int64_t session, json_t *lists[TW_LEASE_CHANGE_COUNT]);

@@ -13,7 +13,6 @@ static const char *const schema[] = {
     "resumable BOOLEAN NOT NULL DEFAULT true, terms BYTEA NOT NULL, node BIGINT NOT NULL, "
     "sent TIMESTAMPTZ NOT NULL DEFAULT now())",
     "CREATE INDEX ON players (map, node) WHERE login IS NOT NULL",
-    "CREATE INDEX ON players (sent) WHERE login IS NOT NULL AND node = 0",
     "CREATE TABLE watchers (id BIGINT PRIMARY KEY, login BIGINT NOT NULL UNIQUE, "
     "terms BYTEA NOT NULL, expires TIMESTAMPTZ NOT NULL)",
 };
@@ -123,8 +122,8 @@ tw_status tw_players_look(tw_database *database, int64_t session, const tw_petit
     }
     tw_status status = tw_database_run(
         database, err,
-        "SELECT place, p.id, turn, p.map, leases.map IS NOT NULL, holder, p.login, "
-        "resumable OR w.id IS NOT NULL, coalesce(w.terms, p.terms) "
+        "SELECT place, p.id, turn, p.map, leases.map IS NOT NULL, holder, "
+        "coalesce(w.login, p.login), resumable OR w.id IS NOT NULL, coalesce(w.terms, p.terms) "
         "FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY AS asked (account, login, place) "
         "LEFT JOIN watchers w ON w.login = asked.login AND expires > now() "
         "CROSS JOIN LATERAL (SELECT * FROM players WHERE account = asked.account "
@@ -249,20 +248,25 @@ static tw_status take_login(void *context, const tw_sql_value *row, tw_error *er
     return TW_OK;
 }
 
-#define IN_GAME "SELECT login FROM players p WHERE login IS NOT NULL "
-#define OVERDUE "sent < now() - interval '1 s' "
+#define IN_GAME "FROM players p WHERE login IS NOT NULL "
+#define ON_THE_MAP "SELECT login " IN_GAME "AND p.map = m.map "
+#define IS_DUE "AND (node <> 0 OR sent < now() - interval '1 s') "
 
-/* Each part is a range of an index, so the cost does not grow with those who are in play. */
+/* Each part is a range of an index, or a step from one map to the next in it. So the cost grows
+ * with the maps, and not with those who are in play. */
 tw_status tw_players_find_strays(tw_database *database, int64_t session, int64_t limit,
                                  tw_login_ids *out, tw_error *err) {
     return tw_database_run(
         database, err,
-        "SELECT login FROM leases l, LATERAL ((" IN_GAME "AND p.map = l.map AND node < $1 "
-        "AND (node <> 0 OR " OVERDUE ") ORDER BY node LIMIT $2) "
-        "UNION ALL (" IN_GAME "AND p.map = l.map AND node > $1 ORDER BY node LIMIT $2)) strays "
-        "WHERE holder = $1 AND open "
-        "UNION ALL (" IN_GAME "AND node = 0 AND " OVERDUE
-        "AND NOT EXISTS (SELECT FROM leases WHERE map = p.map)) LIMIT $2",
+        "WITH RECURSIVE peopled (map) AS (SELECT min(map) " IN_GAME "UNION ALL "
+        "SELECT (SELECT min(map) " IN_GAME
+        "AND p.map > m.map) FROM peopled m WHERE map IS NOT NULL), "
+        "gone AS MATERIALIZED (SELECT map FROM peopled EXCEPT SELECT map FROM leases) "
+        "SELECT login FROM leases m, LATERAL ("
+        "(" ON_THE_MAP "AND node < $1 " IS_DUE "ORDER BY node LIMIT $2) UNION ALL "
+        "(" ON_THE_MAP "AND node > $1 ORDER BY node LIMIT $2)) strays WHERE holder = $1 AND open "
+        "UNION ALL SELECT login FROM gone m, LATERAL (" ON_THE_MAP IS_DUE
+        "LIMIT $2) strays LIMIT $2",
         {tw_sql_integer(session), tw_sql_integer(limit)}, take_login, out);
 }
 

@@ -18,11 +18,12 @@ typedef struct {
     tw_player_id id; /* 0 if it has neither. */
     int64_t turn;    /* Counts claims. */
     char *map;
-    bool has_lease;    /* That map has one, */
-    int64_t holder;    /* and this session holds it, unless it is 0. */
-    tw_login_id login; /* 0 unless it is in the game, on a map or on its way to one. */
+    bool has_lease; /* That map has one, */
+    int64_t holder; /* and this session holds it, unless it is 0. */
+    /* The watcher's that was asked for; else 0 unless it is on a map, or on its way to one. */
+    tw_login_id login;
     bool resumable;
-    tw_login terms; /* What that login, or the watcher's that was asked for, came with. */
+    tw_login terms; /* What that login came with. */
 
     /* These are read only if the player may be this node's. */
     tw_buffer body;
@@ -69,7 +70,8 @@ tw_status tw_players_claim(tw_database *database, int64_t session, int64_t watch
                            const tw_petitions *petitions, tw_error *err);
 
 /* Appends up to `limit` logins whose players are for this node to put in play, and whose clients
- * have not come: those of maps that it has taken over, and those sent over a second ago. */
+ * have not come: those of maps that it has taken over or that are gone, and those sent over a
+ * second ago. */
 tw_status tw_players_find_strays(tw_database *database, int64_t session, int64_t limit,
                                  tw_login_ids *out, tw_error *err);
 

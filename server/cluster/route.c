@@ -90,6 +90,8 @@ static tw_route route_player(const tw_realm *realm, const tw_directory *director
     if (present) return admit(realm, petition, login, present->world->map->name, vetted);
     const char *map =
         tw_save_bound_for(realm, login, (tw_bytes){standing->body.items, standing->body.count});
+    /* Its login is in the row already. The game ends that, as it refuses the player. */
+    if (!map && vetted) map = tw_realm_entrance_name(realm, "");
     if (!map) return refuse_map(realm, login->map);
     if (runs_here(realm, map)) return admit(realm, petition, login, map, vetted);
     if (!standing->found) return send_after(directory, map);

@@ -5,15 +5,15 @@
 
 enum { MAX_NODES = 6, MAX_MAPS = 20, SEEDS = 80 };
 
-/* A cluster's rows, as numbers. Sessions count from 1, and a version of the files from 1. */
+/* A cluster's rows, as numbers. Nodes count from 1, and a version of the files from 1. */
 typedef struct {
     int node_count, map_count;
     struct {
-        int version;
+        int version, restarts;
         bool draining;
     } nodes[MAX_NODES + 1];
     struct {
-        int holder, heir, version;
+        int holder, heir, version, left_by;
         bool open;
     } maps[MAX_MAPS];
     int handovers;
@@ -23,11 +23,15 @@ static json_t *named(int number) {
     return json_sprintf("%d", number);
 }
 
+static int session_of(const model *it, int node) {
+    return node ? node + MAX_NODES * it->nodes[node].restarts : 0;
+}
+
 static void read_model(const model *it, tw_directory *out) {
     json_t *nodes = json_array(), *offers = json_array(), *leases = json_array();
     for (int node = 1; node <= it->node_count; node++) {
-        json_array_append_new(
-            nodes, json_pack("{s:i, s:b}", "session", node, "draining", it->nodes[node].draining));
+        json_array_append_new(nodes, json_pack("{s:i, s:b}", "session", session_of(it, node),
+                                               "draining", it->nodes[node].draining));
         json_t *offer = json_object();
         for (int map = 0; map < it->map_count; map++) {
             char name[16];
@@ -37,10 +41,12 @@ static void read_model(const model *it, tw_directory *out) {
         json_array_append_new(offers, offer);
     }
     for (int map = 0; map < it->map_count; map++)
-        json_array_append_new(leases, json_pack("{s:o, s:i, s:i, s:b, s:o}", "map", named(map),
-                                                "holder", it->maps[map].holder, "heir",
-                                                it->maps[map].heir, "open", it->maps[map].open,
-                                                "fingerprint", named(it->maps[map].version)));
+        json_array_append_new(leases, json_pack("{s:o, s:i, s:i, s:b, s:o, s:i}", "map", named(map),
+                                                "holder", session_of(it, it->maps[map].holder),
+                                                "heir", session_of(it, it->maps[map].heir), "open",
+                                                it->maps[map].open, "fingerprint",
+                                                named(it->maps[map].version), "left_by",
+                                                it->maps[map].left_by));
     tw_directory_init(
         out, json_pack("{s:o, s:o, s:o}", "nodes", nodes, "offers", offers, "leases", leases), 1);
 }
@@ -61,7 +67,8 @@ static bool act(model *it, tw_random *random) {
         tw_transfer move = moves.items[tw_random_below(random, (uint32_t)moves.count)];
         size_t map = (size_t)(move.lease - directory.leases.items);
         it->handovers += move.lease->holder != NULL;
-        it->maps[map].holder = move.lease->holder ? 0 : (int)move.to->session;
+        it->maps[map].holder = move.lease->holder ? 0 : (int)(move.to - directory.nodes.items) + 1;
+        it->maps[map].left_by = move.lease->holder ? (int)move.lease->leaver : 0;
         it->maps[map].open = false;
     }
     tw_vec_clear(&moves);
@@ -123,15 +130,32 @@ TEST(test_balance_passes_over_a_node_that_differs_until_no_other_is_left) {
     for (uint64_t seed = 1; seed <= SEEDS / 8; seed++) {
         tw_random random = {seed};
         model it = settled(&random);
+        int agreeing = it.node_count++;
+        it.nodes[it.node_count].version = 2;
+        for (int map = 0; map < it.map_count; map += 2) it.maps[map].holder = 0;
+        settle(&it, &random);
+        assert_even(&it, 1, agreeing);
+
+        for (int node = 1; node <= agreeing; node++) it.nodes[node].draining = true;
+        settle(&it, &random);
+        assert_int_equal(share_of(&it, it.node_count), it.map_count);
+    }
+}
+
+TEST(test_balance_keeps_all_other_nodes_in_use_through_a_rolling_upgrade) {
+    for (uint64_t seed = 1; seed <= SEEDS / 2; seed++) {
+        tw_random random = {seed};
+        model it = settled(&random);
+        int others = it.node_count - 1, most = (it.map_count + others - 1) / others;
         for (int node = 1; node <= it.node_count; node++) {
             it.nodes[node].draining = true;
             settle(&it, &random);
-            assert_even(&it, node < it.node_count ? node + 1 : 1,
-                        node < it.node_count ? it.node_count : node - 1);
+            for (int other = 1; other <= it.node_count; other++)
+                assert_in_range(share_of(&it, other), 0, other == node ? 0 : most);
             it.nodes[node].draining = false;
             it.nodes[node].version = 2;
+            it.nodes[node].restarts++;
             settle(&it, &random);
-            if (node < it.node_count) assert_int_equal(it.handovers, 0);
         }
         assert_even(&it, 1, it.node_count);
         for (int map = 0; map < it.map_count; map++) assert_int_equal(it.maps[map].version, 2);
@@ -151,4 +175,5 @@ TEST(test_balance_leaves_a_pinned_map_where_it_was_put) {
 
 RUN_TESTS(cmocka_unit_test(test_balance_shares_evenly_with_the_fewest_handovers),
           cmocka_unit_test(test_balance_passes_over_a_node_that_differs_until_no_other_is_left),
+          cmocka_unit_test(test_balance_keeps_all_other_nodes_in_use_through_a_rolling_upgrade),
           cmocka_unit_test(test_balance_leaves_a_pinned_map_where_it_was_put))

@@ -1,6 +1,9 @@
 """Players in a cluster: logging in at any node, and going from node to node."""
+import contextlib
 import json
 import random
+import socket
+import threading
 import time
 import unittest
 
@@ -11,6 +14,7 @@ from follower import follow, port_of
 from harness import Server, run, wait_for
 from stock_client import connect, join
 from test_regions import properties, thing
+from test_sharing import receive, request, send
 from test_tickets import SECRET, ticket
 
 RULES = """
@@ -31,6 +35,34 @@ end
 def verdict(client):
     """The Goodbye that it gets; or an empty one, if it is let in."""
     return client.until(lambda it: it.HasField("goodbye") or it.HasField("reset")).goodbye
+
+
+class Wire:
+    """Passes connections on to a port, and can cut the near half of one."""
+
+    def __init__(self, case, port):
+        self.listener, self.near = socket.create_server(("127.0.0.1", 0)), {}
+        self.port, self.sockets = self.listener.getsockname()[1], [self.listener]
+        threading.Thread(target=self.accept, args=(port,), daemon=True).start()
+        case.addCleanup(lambda: [each.close() for each in self.sockets])
+
+    def accept(self, port):
+        with contextlib.suppress(OSError):
+            while True:
+                pair = self.listener.accept()[0], socket.create_connection(("127.0.0.1", port))
+                self.sockets += pair
+                self.near[pair[1].getsockname()[1]] = pair[0]
+                for ends in pair, pair[::-1]:
+                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    threading.Thread(target=self.carry, args=ends, daemon=True).start()
+
+    def carry(self, source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 16):
+                sink.sendall(data)
+
+    def cut(self, port_seen_from_afar):
+        self.near[port_seen_from_afar].shutdown(socket.SHUT_RDWR)
 
 
 class Handoff(ClusterCase):
@@ -244,6 +276,68 @@ class Handoff(ClusterCase):
         self.assertEqual((refusal.outcome, refusal.reason), (pb.OUTCOME_STALE, "not in play yet"))
         early.wait("reset")
         self.assertEqual(len({early.player.id, client.player.id}), 2)
+
+    def test_a_claim_that_is_written_long_after_its_answer_was_lost_lets_the_player_in(self):
+        wire = Wire(self, port := postgres.shared().port)
+        self.all = self.cluster(self.draw("town"), nodes="", settings=[self.secret])
+        url = self.all.url
+        self.all.url = url.replace(f":{port}/", f":{wire.port}/")
+        node = self.all.start("a")
+        self.all.url = url
+        join(self, node, ticket=ticket("ada")).close()
+        wait_for(lambda: self.all.sql("SELECT count(login) FROM players") == [["0"]])
+        self.all.sql("""
+            CREATE SEQUENCE claims;
+            CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS
+              'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+            CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql AS
+              'BEGIN PERFORM nextval(''claims''); RETURN NULL; END';
+            CREATE CONSTRAINT TRIGGER at_commit AFTER UPDATE ON players INITIALLY DEFERRED
+              FOR EACH ROW EXECUTE FUNCTION stall();
+            CREATE TRIGGER each AFTER INSERT ON players EXECUTE FUNCTION tally()""")
+        with postgres.transaction(url, "SELECT pg_advisory_xact_lock(1)"):
+            client = connect(self, node, ticket=ticket("ada"))
+            wire.cut(int(wait_for(lambda: self.all.sql(
+                "SELECT client_port FROM pg_stat_activity WHERE wait_event = 'advisory'"))[0][0]))
+            wait_for(lambda: self.all.sql("SELECT last_value > 1 FROM claims") == [["t"]])
+        self.assertEqual(verdict(client), pb.Goodbye())
+
+    def test_a_draining_node_admits_only_those_who_resume(self):
+        node = self.cluster(self.draw("town"), nodes="a").nodes["a"]
+        stays, key = join(self, node), join(self, node).welcome.resume_key
+        node.call("drain", seconds=600)
+        self.assertEqual(verdict(connect(self, node)).reason, pb.REASON_SHUTDOWN)
+        join(self, node, resume_key=key)
+        self.assertEqual(*stays.check())
+
+    def test_nobody_stays_online_on_a_map_that_is_gone(self):
+        town, cave = self.draw("town"), self.draw("cave")
+        self.all = self.cluster(town, nodes="a", settings=["auth.grace_ms=600000"])
+        a, b = self.all.nodes["a"], self.all.start("b", args=[town, cave])
+        self.move_map("town", a)
+        saved, unsaved = (follow(self, b, map="cave") for _ in range(2))
+        self.assert_story(a, unsaved.player.id, "player.", "joined cave")
+        self.kill(b)
+        self.all.sql("DELETE FROM records WHERE kind = 'body' "
+                     f"AND key = int8send({unsaved.player.id})")
+        wait_for(lambda: a.call("cluster.status")["maps"][1]["state"] == "orphaned")
+        a.call("map.unload", map="cave")
+        self.assertEqual(self.find(a, saved)["map"], "town")
+        wait_for(lambda: self.all.sql("SELECT id FROM players") == [[str(saved.player.id)]])
+
+    def test_a_node_knows_of_any_map_that_its_caller_has_been_told_of(self):
+        self.start()
+        client = follow(self, self.a)
+        self.a.freeze()
+        name = self.b.call("instance.create", of="cave")
+        with self.a.connect_control() as connection:
+            with postgres.transaction(self.all.url, "LOCK cluster"):  # The directory needs it.
+                send(connection, request("player.move", id=client.player.id, to=name))
+                self.a.thaw()
+                tick = self.a.call("status")["tick"]
+                wait_for(lambda: self.a.call("status")["tick"] > tick + 5)
+            self.assertNotIn("error", receive(connection))
+        self.assertEqual(self.find(self.b, client)["map"], name)
 
     def test_an_instance_sends_its_players_home_to_another_node(self):
         self.start()

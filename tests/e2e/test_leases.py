@@ -1,5 +1,6 @@
 """How a cluster's nodes come by their maps and give them up."""
 import json
+import re
 import unittest
 import urllib.error
 import urllib.request
@@ -7,6 +8,7 @@ import urllib.request
 import postgres
 from cluster import ClusterCase
 from harness import RpcError, run, wait_for, write_map
+from test_following import write_room
 
 RULES = """\
 function tw.on.load(e)
@@ -101,6 +103,29 @@ class Leases(ClusterCase):
         wait_for(lambda: a.call("status")["cluster"]["sessions_lost"] and a.maps())
         self.assertIn("leases has been taken", a.log())
         self.assertEqual(a.call("tile.get", **CELL)["gid"], 1)
+
+    def test_a_node_that_can_renew_but_not_save_stops_its_maps(self):
+        cluster = self.cluster(*self.maps("x"), nodes="a", settings=["cluster.lease_ms=1000"])
+        a = cluster.nodes["a"]
+        cluster.sql("ALTER TABLE writers ADD CONSTRAINT no_room CHECK (false) NOT VALID")
+        self.assertRaises(RpcError, a.call, "tile.set", gid=0, **CELL)
+        wait_for(lambda: re.search("stops its .*no_room", a.log()))
+        a.kill()
+
+    def test_a_rolling_upgrade_gives_maps_to_nodes_that_have_been_upgraded(self):
+        cluster = self.cluster(*self.maps("x", "y"))
+        a, b = cluster.nodes.values()
+        [moving] = (name for name, node in cluster.settle(2).items() if node is a)
+        c = cluster.start("c", args=self.maps("x", "y", folder=self.folder / "new", version=2))
+        a.stop()
+        self.assertIs(cluster.holder(moving), c)
+
+    def test_a_portal_to_a_map_that_no_node_has_is_reported(self):
+        cluster = self.cluster(write_room(self.folder / "east.tmx", "west"),
+                               write_room(self.folder / "west.tmx", "moon"))
+        cluster.settle(2)
+        warnings = [line for line in cluster.logs().splitlines() if "portal" in line]
+        self.assertTrue(warnings and all("moon" in line for line in warnings), warnings)
 
     def test_instances_open_where_they_are_asked_for_and_outlive_their_node(self):
         cluster = self.cluster(*self.maps("x"))
