@@ -1,4 +1,5 @@
 """A game of two maps that is saved, for tests that kill its server and start it again."""
+import postgres
 from harness import Case, Server, write_map
 
 
@@ -36,12 +37,14 @@ class SavedGame(Case):
             self.server.process.kill()
             self.server.process.wait()
             self.server.rpc.close()
+            if str(self.data).startswith("postgresql:"):  # So as not to wait out its lease.
+                postgres.query(self.data, "UPDATE nodes SET expires = now()")
         self.server = None
 
     def start(self, *args):
         self.kill()
         settings = (f"data={self.data}", f"auth.secret_file={self.secret}", "auth.guests=true",
-                    "io.threads=1", "limits.shed_load=false")
+                    "io.threads=1", "limits.shed_load=false", "cluster.lease_ms=60000")
         self.server = Server(self.folder, *(args or (self.town, self.crypt)),
                              *(word for each in settings for word in ("--set", each)))
         self.call = self.server.call

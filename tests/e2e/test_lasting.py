@@ -7,6 +7,7 @@ import json
 import time
 import unittest
 
+import postgres
 from harness import RpcError, wait_for
 from saved_game import SavedGame
 from stock_client import join
@@ -293,6 +294,11 @@ class Lasting(SavedGame):
         rules.write_text(RULES)
         self.start()
         self.assertNotIn("barrow", names("prefabs"))
+
+
+class LastingOnPostgres(Lasting):
+    def place(self):
+        return postgres.shared().database()
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
+import postgres
 from harness import RpcError, run, wait_for
 from saved_game import SavedGame, thing
 from stock_client import join
@@ -36,6 +37,7 @@ function tw.on.leave(e) note(("leave %s %d %d"):format(e.name, e.entity, e.field
 
 class Saving(SavedGame):
     RULES = RULES
+    UNTOUCHED = "%"  # The scopes that a start which fails on the crypt leaves as they were.
 
     def log_in(self, account, *options):
         ticket = run("token", "--secret-file", self.secret, "--name", account, *options, account)
@@ -49,6 +51,13 @@ class Saving(SavedGame):
         self.kill()
         with closing(sqlite3.connect(next(self.data.glob("*.db")))) as database:
             return database.execute("SELECT * FROM records WHERE scope LIKE ?", [scope]).fetchall()
+
+    def assert_left_out(self, what):
+        self.assertIn(f"{what} is not in play", self.server.log())
+
+    def try_to_take_name(self, name):
+        with self.assertRaisesRegex(RpcError, "taken by an instance that is saved"):
+            self.call("instance.create", of="town", name=name)
 
     def test_a_player_comes_back_as_it_was_whether_it_left_or_the_server_died(self):
         self.start()
@@ -69,21 +78,29 @@ class Saving(SavedGame):
         _, back = self.log_in("ada")
         self.assertEqual(self.call("field.get", id=back["entity"], name="gold"), 42)
 
-    def test_the_rules_hear_once_of_those_who_were_cut_off_even_if_their_map_comes_later(self):
+    def cut_off_a_guest(self):
+        """The server that follows lacks the guest's map."""
         self.start()
         guest = join(self, self.server)
         wait_for(lambda: self.state("town", "").get("entered"))
         self.call("field.set", map="town", id=guest.me, name="gold", value=3)
         self.start(self.crypt)
         self.commit()
+        return guest
+
+    def player_events(self):
+        return [event["type"] for event in self.call("event.list", after=0)
+                if event["type"].startswith("player.")]
+
+    def test_the_rules_hear_once_of_those_who_were_cut_off_even_if_their_map_comes_later(self):
+        guest = self.cut_off_a_guest()
         for _ in range(2):
             self.start()
             wait_for(lambda: len(self.state("town", "log")) >= 4)
             self.commit()
         self.assertEqual(self.state("town", "log"), [
             "first", "again", f"leave guest-1 {guest.me} 3", f"exit yard {guest.me}", "again"])
-        self.assertEqual([event["type"] for event in self.call("event.list", after=0)
-                          if event["type"].startswith("player.")], ["player.joined", "player.left"])
+        self.assertEqual(self.player_events(), ["player.joined", "player.left"])
         join(self, self.server)
         self.assertEqual(self.call("player.list")[0]["id"], 2)
 
@@ -157,9 +174,8 @@ class Saving(SavedGame):
         self.call("tile.set", map="trial", layer="walls", x=9, y=9, gid=2)
 
         self.start(self.town)
-        self.assertIn("instance trial is not in play", self.server.log())
-        with self.assertRaisesRegex(RpcError, "taken by an instance that is saved"):
-            self.call("instance.create", of="town", name="trial")
+        self.assert_left_out("instance trial")
+        self.try_to_take_name("trial")
         self.commit()
 
         self.start()
@@ -192,7 +208,7 @@ class Saving(SavedGame):
         self.call("map.unload", map="arena")
         saved = self.records("arena")
         self.start(self.town)
-        self.assertIn("map arena is not in play", self.server.log())
+        self.assert_left_out("map arena")
         self.commit()
         self.assertEqual(self.records("arena"), saved)
         self.start(self.town)
@@ -209,12 +225,12 @@ class Saving(SavedGame):
         self.log_in("ada")
         chest = self.call("entity.list", map="crypt")[0]["id"]
         self.call("combat.damage", map="crypt", id=chest, amount=20)
-        saved, rules = self.records(), self.crypt.with_suffix(".lua")
+        saved, rules = self.records(self.UNTOUCHED), self.crypt.with_suffix(".lua")
         for broken in ("this is no Lua", "function tw.on.load() tw.state.log = 1 error('no') end"):
             rules.write_text(broken)
             with self.assertRaisesRegex(AssertionError, "crypt.lua:1"):
                 self.start()
-            self.assertEqual(self.records(), saved)
+            self.assertEqual(self.records(self.UNTOUCHED), saved)
 
         rules.unlink()
         self.start()
@@ -249,6 +265,39 @@ class Saving(SavedGame):
         self.assertEqual([event["type"] for event in self.call("event.list", after=0)
                           if event["type"].startswith("war.")], ["war.started", "war.ended"])
         self.assertEqual(self.call("status")["script_errors"], 0, self.server.log())
+
+
+class SavingOnPostgres(Saving):
+    """The same of a cluster of one node, which opens its maps one at a time."""
+    UNTOUCHED = "crypt"
+
+    def assert_left_out(self, what):
+        self.assertNotIn(what.split()[1], self.call("status")["maps"])
+
+    def try_to_take_name(self, name):
+        """A node learns only from its commit that the name is taken."""
+        self.call("instance.create", of="town", name=name)
+        wait_for(lambda: not self.call("instance.list"))
+
+    def place(self):
+        return postgres.shared().database()
+
+    def records(self, scope="%"):
+        self.kill()
+        return postgres.query(self.data,
+                              f"SELECT * FROM records WHERE scope LIKE '{scope}' ORDER BY 1, 2, 3")
+
+    def test_the_rules_hear_once_of_those_who_were_cut_off_even_if_their_map_comes_later(self):
+        """Here the guest is then put back, in a new body, since its client may yet resume."""
+        guest = self.cut_off_a_guest()
+        self.start()
+        back, = wait_for(lambda: self.call("player.list"))
+        self.call("player.kick", id=guest.player.id)
+        self.commit()
+        self.start()
+        self.assertEqual([line for line in self.state("town", "log") if line.startswith("leave")],
+                         [f"leave {back['name']} {body} 3" for body in (guest.me, back["entity"])])
+        self.assertEqual(self.player_events(), ["player.joined", "player.away", "player.left"])
 
 
 if __name__ == "__main__":
