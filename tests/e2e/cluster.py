@@ -111,8 +111,9 @@ class Cluster:
             left = [node for node in self.nodes.values() if not node.rpc.closed]
             for node in left:
                 node.thaw()
+                node.process.terminate()
             for node in left:
-                node.stop()
+                node.wait()
         finally:
             for node in self.nodes.values():
                 node.kill()

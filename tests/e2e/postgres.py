@@ -168,7 +168,7 @@ def query(url, sql):
 def transaction(url, sql):
     """Runs statements, and holds their locks until the block ends. Then it commits."""
     with subprocess.Popen(psql(url), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          text=True) as session:
+                          stderr=subprocess.STDOUT, text=True) as session:
         session.stdin.write(f"BEGIN; {sql};\n\\echo held\n")
         session.stdin.flush()
         assert "held\n" in session.stdout, sql

@@ -101,6 +101,14 @@ function tw.on.exit(e)
   if e.name == "square" then state.inside[e.entity] = nil end
 end
 
+---Answers at once, so a client sees it if the map or its own body is ever set back.
+function tw.messages.count(e)
+  state.counted = (state.counted or 0) + 1
+  tw.field.set(e.entity, "counted", (tw.field.get(e.entity, "counted") or 0) + 1)
+  local data = {map = state.map, here = state.counted, own = tw.field.get(e.entity, "counted")}
+  tw.message.send("counted", {player = e.player, data = data})
+end
+
 tw.method("go", {
   summary = "Start trade and travel.",
   params = {{name = "steady", type = "boolean", summary = "Kick nobody, and outlast a restart."}},
@@ -126,5 +134,6 @@ tw.method("audit", {summary = "Who has what, and the bodies that are listed but 
   for _, bodies in ipairs({state.here, state.inside}) do
     for body in pairs(bodies) do ghosts = ghosts + (tw.entity.get(body) and 0 or 1) end
   end
+  tw.event.emit("audited")
   return {gold = gold, ghosts = ghosts}
 end)

@@ -6,7 +6,7 @@ import secrets
 from collections import Counter
 from pathlib import Path
 
-from harness import write_map
+from harness import wait_for, write_map
 
 RULES = Path(__file__).with_suffix(".lua")
 BANK = 1000000  # As in ledger.lua.
@@ -59,7 +59,7 @@ class Ledger:
         self.maps, self.seq, self.counts, self.moves = maps, 0, Counter(), Counter()
         self.gold = Counter({f"bank@{name}": BANK for name in maps})
         self.paid, self.online, self.map_of, self.id_of = set(), set(), {}, {}
-        self.must_be_paid, self.tiles = set(), {}
+        self.must_be_paid, self.tiles, self.audits = set(), {}, 0
 
     def acknowledge(self, method, params):
         if method == "pay":
@@ -112,10 +112,9 @@ class Ledger:
             require(books["ghosts"] == 0, "the rules of", name, "still list bodies that are gone")
             require(not held.keys() & books["gold"], "on two maps:", held.keys() & books["gold"])
             held.update(books["gold"])
-        # A write is answered only once all before it is on disk, and so may be read.
-        for name in self.maps:
-            call("tile.set", map=name, layer="walls", x=0, y=0, gid=0)
-        self.catch_up(call)
+        # Each map's audit ends with an event, so all that came before it has been read by then.
+        self.audits += len(self.maps)
+        wait_for(lambda: self.catch_up(call) or self.counts["audited"] >= self.audits)
         excess = sum(held.values()) - BANK * len(self.maps)
         require(excess == 0, "the total is off by", excess)
         wrong = {name: (held[name], self.gold[name]) for name in {*held, *self.gold}
