@@ -4,9 +4,17 @@ import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+// Each of the viewer's folders may import only from those before it.
+const VIEWER_FOLDERS = ['scene', 'play', 'ui', 'overlays', 'editor'];
+const oneWayImports = VIEWER_FOLDERS.map((folder, index) => {
+  const group = ['../*.js', ...VIEWER_FOLDERS.slice(index + 1).map((later) => `../${later}/*`)];
+  return { files: [`viewer/src/${folder}/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns: [{ group }] }] } };
+});
+
 export default typescript.config(
   { ignores: ['**/build', '**/dist', '**/generated'] },
   js.configs.recommended,
+  oneWayImports,
   {
     files: ['**/*.{js,mjs}'],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

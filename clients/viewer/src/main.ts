@@ -1,7 +1,7 @@
 /** Joins the server that the page came from, and stays until the connection ends for good. */
 import { browserTerrainStore, connect, ConnectionError, Reason } from 'tileward';
 
-import { socketAddress, takeVisit } from './address.js';
+import { socketAddress, takeVisit } from './ui/address.js';
 import { Door } from './ui/door.js';
 import { runViewer } from './viewer.js';
 

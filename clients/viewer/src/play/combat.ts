@@ -2,7 +2,7 @@
 import { type Ability, AbilityKind, type Client, type Entity, Outcome, type Point, Role } from 'tileward';
 
 import type { Scene } from '../scene/index.js';
-import type { Banners } from '../ui/banners.js';
+import type { Feedback } from './feedback.js';
 import { foesNear, gap, isDead } from './targets.js';
 
 /** How many of the nearest foes `targetNext` goes round. */
@@ -13,17 +13,17 @@ export class Combat {
   pointer: Point | undefined;
   readonly #client: Client;
   readonly #scene: Scene;
-  readonly #banners: Banners;
+  readonly #feedback: Feedback;
   /** By name, since numbers change with the map. */
   readonly #readyMs = new Map<string, number>();
   readonly #unanswered = new Set<string>();
   /** The target is the player's own choice, and so is kept when another foe is nearer. */
   #chosen = false;
 
-  constructor(client: Client, scene: Scene, banners: Banners) {
+  constructor(client: Client, scene: Scene, feedback: Feedback) {
     this.#client = client;
     this.#scene = scene;
-    this.#banners = banners;
+    this.#feedback = feedback;
     client.on('leave', ({ id }) => {
       if (id === scene.target) this.choose(undefined);
     });
@@ -62,13 +62,13 @@ export class Combat {
     if (held && this.waitMs(ability) > 0) return;
     const aim = this.#aim(ability, client.self);
     if (aim === undefined) {
-      this.#banners.refuse('There is no target.');
+      this.#feedback.refuse('There is no target.');
       return;
     }
     this.#unanswered.add(ability.name);
     const result = await client.act(ability.name, aim);
     this.#unanswered.delete(ability.name);
-    this.#banners.report(result);
+    this.#feedback.report(result);
     // In a crowd it is easy to click on a friend, which must not spoil every blow from then on.
     if (result.outcome === Outcome.WRONG_RELATION && aim === this.#scene.target) this.choose(undefined);
     const ticks = result.readyTick - client.world.tick;

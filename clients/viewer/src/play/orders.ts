@@ -2,8 +2,8 @@
 import { type Client, type Order, Outcome, type Piece, type Point, Status } from 'tileward';
 
 import type { Scene } from '../scene/index.js';
-import type { Banners } from '../ui/banners.js';
 import { type Action, applies, MARCH, readActions, type Target } from './actions.js';
+import type { Feedback } from './feedback.js';
 import { distance } from './targets.js';
 
 const NAMES = new Intl.Collator('en', { numeric: true });
@@ -25,14 +25,14 @@ function suits({ unit, on }: Action, piece: Piece): boolean {
 export class Orders {
   readonly #client: Client;
   readonly #scene: Scene;
-  readonly #banners: Banners;
+  readonly #feedback: Feedback;
   #actions: Action[] = [];
   readonly #orderedMs = new WeakMap<Piece, number>();
 
-  constructor(client: Client, scene: Scene, banners: Banners) {
+  constructor(client: Client, scene: Scene, feedback: Feedback) {
     this.#client = client;
     this.#scene = scene;
-    this.#banners = banners;
+    this.#feedback = feedback;
     client.on('custom', (name, data) => {
       if (name === 'actions') this.#actions = readActions(data);
     });
@@ -75,7 +75,7 @@ export class Orders {
   async send(action: Action, { cell, target }: Spot): Promise<void> {
     const piece = this.#pick(action, cell);
     if (!piece) {
-      this.#banners.refuse('None of yours is free. Choose one to send it anyway.');
+      this.#feedback.refuse('None of yours is free. Choose one to send it anyway.');
       return;
     }
     const isObeyed = await this.give(piece, { to: target?.id ?? cell, purpose: action.purpose });
@@ -87,7 +87,7 @@ export class Orders {
   async give(piece: Piece, order: Order): Promise<boolean> {
     this.#orderedMs.set(piece, performance.now());
     const result = await this.#client.order(piece.id, order);
-    this.#banners.report(result);
+    this.#feedback.report(result);
     return result.outcome === Outcome.DONE;
   }
 

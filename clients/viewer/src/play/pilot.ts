@@ -3,7 +3,7 @@ import { BLOCK_UNITS, type Client, Gait, type Point, Role } from 'tileward';
 
 import { clamp, extentOf, project } from '../scene/geometry.js';
 import type { Scene } from '../scene/index.js';
-import type { Banners } from '../ui/banners.js';
+import type { Feedback } from './feedback.js';
 import type { Keys } from './keys.js';
 import { lensFor } from './lens.js';
 
@@ -20,14 +20,14 @@ export class Pilot {
   readonly #client: Client;
   readonly #scene: Scene;
   readonly #keys: Keys;
-  readonly #banners: Banners;
+  readonly #feedback: Feedback;
   #freed = false;
 
-  constructor(client: Client, scene: Scene, keys: Keys, banners: Banners) {
+  constructor(client: Client, scene: Scene, keys: Keys, feedback: Feedback) {
     this.#client = client;
     this.#scene = scene;
     this.#keys = keys;
-    this.#banners = banners;
+    this.#feedback = feedback;
     keys.onTurn = () => this.#steer();
     for (const code of ['Space', 'KeyW', 'ArrowUp']) keys.bind(code, () => this.#jump());
 
@@ -71,7 +71,7 @@ export class Pilot {
     this.destination = place;
     const result = await this.#client.go(place);
     if (this.destination === place) this.destination = undefined;
-    this.#banners.report(result);
+    this.#feedback.report(result);
   }
 
   update(elapsedMs: number): void {

@@ -1,6 +1,7 @@
 /** Words across the top of the screen: notices, refusals, death and a lost connection. */
 import { type Client, type Result, Scope } from 'tileward';
 
+import type { Feedback } from '../play/feedback.js';
 import { isDead } from '../play/targets.js';
 import { el } from './dom.js';
 import { refusalOf } from './words.js';
@@ -25,7 +26,7 @@ class Banner {
   }
 }
 
-export class Banners {
+export class Banners implements Feedback {
   readonly #client: Client;
   #droppedMs = 0;
   readonly #trouble = new Banner('trouble', 'The connection is lost. Resuming…');
@@ -43,7 +44,6 @@ export class Banners {
     });
   }
 
-  /** Says why, if the request was refused. */
   report(result: Result): void {
     const refusal = refusalOf(result);
     if (refusal) this.refuse(refusal);

@@ -1,7 +1,7 @@
 /** The dialog that is up whenever the game is not: while joining, after an ending, or to rejoin. */
 import { Reason } from 'tileward';
 
-import { revisit, type Visit } from '../address.js';
+import { revisit, type Visit } from './address.js';
 import { el, textInput } from './dom.js';
 import { capitalised } from './words.js';
 

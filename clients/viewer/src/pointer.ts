@@ -1,14 +1,14 @@
 /** The mouse or fingers on the map: clicks, drags, pinches and the wheel, for whichever mode is on. */
 import type { Client, Point } from 'tileward';
 
-import type { Editor } from '../editor/editor.js';
-import type { Scene } from '../scene/index.js';
-import type { Menu } from '../ui/menu.js';
-import { MARCH, type Target } from './actions.js';
-import type { Combat } from './combat.js';
-import { canMarch, type Orders } from './orders.js';
-import type { Pilot } from './pilot.js';
-import { distance } from './targets.js';
+import type { Editor } from './editor/editor.js';
+import { MARCH, type Target } from './play/actions.js';
+import type { Combat } from './play/combat.js';
+import { canMarch, type Orders } from './play/orders.js';
+import type { Pilot } from './play/pilot.js';
+import { distance } from './play/targets.js';
+import type { Scene } from './scene/index.js';
+import type { Menu } from './ui/menu.js';
 
 /** A press that strays further than this is a drag. */
 const CLICK_PIXELS = 5;

@@ -3,7 +3,7 @@ import { Graphics } from 'pixi.js';
 import type { Point } from 'tileward';
 
 import type { Scene } from '../scene/index.js';
-import { OBJECTIVE_COLOR, type Objective } from '../ui/objectives.js';
+import { OBJECTIVE_COLOR, type Objective } from './objectives.js';
 
 const RING_UNITS = 100;
 const LINE_UNITS = 14;
