@@ -14,8 +14,13 @@ TILEWARD = os.path.abspath(os.environ.get("TILEWARD", "build/tileward"))
 PATIENCE_S = 60
 os.environ.pop("TILEWARD_SECRET", None)
 
+# Whatever else runs here may have the default ports, and a server warns of that.
+SIDE_PORTS = ("--http", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
+
 
 def run(*args, **options):
+    if args[:1] == ("serve",):
+        args = ("serve", *SIDE_PORTS, *args[1:])
     return subprocess.run([TILEWARD, *map(str, args)], capture_output=True, text=True,
                           timeout=4 * PATIENCE_S, **options)
 
@@ -62,7 +67,7 @@ class Server:
         with open(self.log_path, "w") as log:
             self.process = subprocess.Popen(
                 [TILEWARD, "serve", "--listen", "127.0.0.1:0", "--control", self.control,
-                 "--http", "127.0.0.1:0", "--metrics", "127.0.0.1:0", *map(str, args)], stderr=log)
+                 *SIDE_PORTS, *map(str, args)], stderr=log)
         wait_for(lambda: "listening on" in self.log() or self.process.poll() is not None)
         if self.process.poll() is not None:
             raise AssertionError(self.log())
