@@ -20,9 +20,16 @@ function wide(value: number): number[] {
   return [value % 2 ** 32, value / 2 ** 32];
 }
 
+/** The row in hand. A crowd has thousands, and making arrays for each takes longer than its sum. */
+let row = new Uint32Array(256);
+
 function addRow(sum: number, id: number, numbers: number[], texts: string[]): number {
-  const head = add(sum, new Uint32Array([...wide(id), ...numbers]));
-  return add(head, encoder.encode(`${texts.join('\0')}\0`));
+  const text = `${texts.join('\0')}\0`;
+  const words = 2 + numbers.length;
+  if (row.length < words + text.length) row = new Uint32Array(words + text.length);
+  row.set([...wide(id), ...numbers]);
+  const { written } = encoder.encodeInto(text, new Uint8Array(row.buffer, 4 * words));
+  return add(sum, new Uint8Array(row.buffer, 0, 4 * words + written));
 }
 
 function addEntity(sum: number, slot: number, { x, y }: Point, entity: Pick<Guise, keyof Guise>): number {

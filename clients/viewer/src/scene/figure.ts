@@ -1,5 +1,5 @@
-/** One entity on the map: its body, and the marks around it. */
-import { type Container, Matrix, Sprite, type Texture } from 'pixi.js';
+/** One entity on the map: its body, and the marks around it. It has sprites only while it is on screen. */
+import { Container, Matrix, type Sprite, type Texture } from 'pixi.js';
 import { type Entity, Gait, type Piece, type Point, Status } from 'tileward';
 
 import type { Reel } from './art.js';
@@ -7,6 +7,7 @@ import type { Camera } from './camera.js';
 import { fromHsl, guildColor, hueOf, TARGET_COLOR } from './colors.js';
 import { type Box, flatOf, move, overlaps, project } from './geometry.js';
 import type { Setting } from './layer.js';
+import { SpriteLender } from './pool.js';
 import type { Shapes } from './shapes.js';
 
 const FLINCH_MS = 140;
@@ -19,11 +20,23 @@ const DEAD = 0x8a8a96;
 const GATE = 0xb98548;
 const STARS = 0xffe45c;
 
+type Part = 'body' | 'gate' | 'ring' | 'stars';
+
 /** Where figures are drawn, and with what. */
 export interface Stage extends Setting {
   readonly shapes: Shapes;
-  readonly ground: Container;
-  readonly crowd: Container;
+  readonly lenders: Readonly<Record<Part, SpriteLender>>;
+}
+
+export function createStage(setting: Setting, shapes: Shapes, ground: Container, crowd: Container): Stage {
+  const foot = { x: 0.5, y: 1 };
+  const lenders = {
+    gate: new SpriteLender(ground.addChild(new Container()), { anchor: foot }),
+    ring: new SpriteLender(ground.addChild(new Container()), { texture: shapes.ring, anchor: 0.5 }),
+    body: new SpriteLender(crowd, { anchor: foot }),
+    stars: new SpriteLender(crowd, { texture: shapes.stars, anchor: 0.5, tint: STARS }),
+  };
+  return { ...setting, shapes, lenders };
 }
 
 export class Figure {
@@ -32,9 +45,7 @@ export class Figure {
   box: Box | undefined;
   readonly #stage: Stage;
   readonly #reel: Reel<Texture> | undefined;
-  readonly #body: Sprite;
-  readonly #ring: Sprite;
-  #stars: Sprite | undefined;
+  readonly #sprites: Record<Part, Sprite | undefined> = { body: undefined, gate: undefined, ring: undefined, stars: undefined };
   /** Its size in the world, and that of its picture, about its centre on the map. */
   readonly #footprint: Box;
   readonly #extent: Box;
@@ -45,7 +56,7 @@ export class Figure {
   #aliveMs = -Infinity;
 
   constructor(stage: Stage, entity: Entity | Piece) {
-    const { grid, art, shapes } = stage;
+    const { grid, art } = stage;
     const { width, height } = entity;
     this.entity = entity;
     this.#stage = stage;
@@ -53,10 +64,7 @@ export class Figure {
     this.#reel = art.figureOf(entity.kind || 'player');
     const area = { x: -width / 2, y: -height / 2, width, height };
     this.#footprint = move(project(grid, area), -grid.matrix.tx, -grid.matrix.ty);
-    this.#body = new Sprite({ texture: this.#reel?.at(0) ?? this.#shape(), anchor: { x: 0.5, y: 1 } });
     this.#extent = this.#measure();
-    this.#ring = stage.ground.addChild(new Sprite({ texture: shapes.ring, anchor: 0.5 }));
-    (this.#isGate ? stage.ground : stage.crowd).addChild(this.#body);
     this.restyle();
   }
 
@@ -89,23 +97,38 @@ export class Figure {
     const at = camera.snapPixels(grid.toScreen(this.entity));
     const box = move(this.#extent, at.x, at.y);
     const isPlaced = !('isPlaced' in this.entity) || this.entity.isPlaced;
-    this.box = isPlaced && overlaps(box, view) ? box : undefined;
-    this.#body.visible = this.box !== undefined;
     if (!this.isDead) this.#aliveMs = nowMs;
-    this.#drawRing(at, isTarget);
-    this.#drawStars(nowMs);
-    if (!this.box) return;
+    if (!isPlaced || !overlaps(box, view)) {
+      this.hide();
+      return;
+    }
 
-    const body = this.#body;
-    if (this.#reel) body.texture = this.#reel.at(nowMs);
+    this.box = box;
+    const body = this.#borrow(this.#isGate ? 'gate' : 'body');
+    body.texture = this.#reel?.at(nowMs) ?? this.#shape();
     body.tint = this.#tint(nowMs);
     body.alpha = this.#alpha();
-    if (this.#isGate) this.#layGate(at, box);
-    else this.#stand(camera, box, nowMs);
+    if (this.#isGate) this.#layGate(body, at, box);
+    else this.#stand(body, camera, box, nowMs);
+    this.#drawRing(at, isTarget);
+    this.#drawStars(box, nowMs);
   }
 
-  destroy(): void {
-    for (const sprite of [this.#body, this.#ring, this.#stars]) sprite?.destroy();
+  /** Until it is next drawn. */
+  hide(): void {
+    if (!this.box) return;
+    this.box = undefined;
+    for (const part of ['body', 'gate', 'ring', 'stars'] as const) this.#giveBack(part);
+  }
+
+  #borrow(part: Part): Sprite {
+    return (this.#sprites[part] ??= this.#stage.lenders[part].lend());
+  }
+
+  #giveBack(part: Part): void {
+    const sprite = this.#sprites[part];
+    if (sprite) this.#stage.lenders[part].takeBack(sprite);
+    this.#sprites[part] = undefined;
   }
 
   get #isGate(): boolean {
@@ -154,16 +177,15 @@ export class Figure {
   }
 
   /** A gate fills its box: upright if it has art, and otherwise flat on the ground. */
-  #layGate(at: Point, box: Box): void {
-    const { texture } = this.#body;
+  #layGate(body: Sprite, at: Point, box: Box): void {
+    const { texture } = body;
     const { width, height } = this.#reel ? { width: box.right - box.left, height: box.bottom - box.top } : this.entity;
     const matrix = new Matrix(width / texture.width, 0, 0, height / texture.height, 0, height / 2);
     if (!this.#reel) matrix.prepend(flatOf(this.#stage.grid));
-    this.#body.setFromMatrix(matrix.translate(at.x, at.y));
+    body.setFromMatrix(matrix.translate(at.x, at.y));
   }
 
-  #stand(camera: Camera, box: Box, nowMs: number): void {
-    const body = this.#body;
+  #stand(body: Sprite, camera: Camera, box: Box, nowMs: number): void {
     const { id, stepX, stepY } = this.entity;
     const { a, c } = this.#stage.grid.matrix;
     const sideways = a * stepX + c * stepY;
@@ -182,10 +204,12 @@ export class Figure {
   }
 
   #drawRing(at: Point, isTarget: boolean): void {
-    const ring = this.#ring;
     const isMarked = this.entity.guild !== 0 && this.#reel !== undefined && !this.isDead && !this.#isGate;
-    ring.visible = this.box !== undefined && (isTarget || isMarked);
-    if (!ring.visible) return;
+    if (!isTarget && !isMarked) {
+      this.#giveBack('ring');
+      return;
+    }
+    const ring = this.#borrow('ring');
     const width = Math.max(this.#footprint.right * 2, this.#extent.right) * this.#ringScale(isTarget);
     const isSideView = this.#stage.map.physics?.gait === Gait.SIDE;
     ring.setSize(width, width * (isSideView ? 0.25 : 0.55));
@@ -200,18 +224,15 @@ export class Figure {
     return (isTarget ? 1.9 : 1.45) * (isLarge ? 0.75 : 1);
   }
 
-  #drawStars(nowMs: number): void {
-    const { box } = this;
-    if (!box || !this.#has(Status.STUNNED) || this.isDead) {
-      this.#stars?.destroy();
-      this.#stars = undefined;
+  #drawStars(box: Box, nowMs: number): void {
+    if (!this.#has(Status.STUNNED) || this.isDead) {
+      this.#giveBack('stars');
       return;
     }
-    const { crowd, shapes } = this.#stage;
-    this.#stars ??= crowd.addChild(new Sprite({ texture: shapes.stars, anchor: 0.5, tint: STARS }));
-    const scale = (1.3 * (box.right - box.left)) / shapes.stars.width;
+    const stars = this.#borrow('stars');
+    const scale = (1.3 * (box.right - box.left)) / stars.texture.width;
     const orbit = new Matrix().rotate(nowMs / 150).scale(scale, scale * 0.6);
-    this.#stars.setFromMatrix(orbit.translate((box.left + box.right) / 2, box.top));
-    this.#stars.zIndex = box.bottom + 1;
+    stars.setFromMatrix(orbit.translate((box.left + box.right) / 2, box.top));
+    stars.zIndex = box.bottom + 1;
   }
 }

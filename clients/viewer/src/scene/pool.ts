@@ -1,8 +1,33 @@
-/** Things on screen that are dealt out afresh on each frame. */
-import { Container, Sprite, Text, type Texture } from 'pixi.js';
+/** Things on screen that are used again and again. */
+import { Container, Sprite, type SpriteOptions, Text, type Texture } from 'pixi.js';
 
 import { LETTERING } from './lettering.js';
 
+/** Lends sprites of one kind. None is removed, since PixiJS would search all of its siblings for it. */
+export class SpriteLender {
+  readonly #parent: Container;
+  readonly #options: SpriteOptions;
+  readonly #spare: Sprite[] = [];
+
+  constructor(parent: Container, options: SpriteOptions) {
+    this.#parent = parent;
+    this.#options = options;
+  }
+
+  /** It is as its last borrower left it. */
+  lend(): Sprite {
+    const sprite = this.#spare.pop() ?? this.#parent.addChild(new Sprite(this.#options));
+    sprite.visible = true;
+    return sprite;
+  }
+
+  takeBack(sprite: Sprite): void {
+    sprite.visible = false;
+    this.#spare.push(sprite);
+  }
+}
+
+/** Deals sprites out afresh on each frame. */
 export class SpritePool {
   readonly container = new Container<Sprite>();
   #used = 0;
@@ -14,7 +39,12 @@ export class SpritePool {
   /** With its middle at `x`, `y`. */
   put(texture: Texture, x: number, y: number, width: number, height: number, tint: number): Sprite {
     const sprite = this.container.children[this.#used++] ?? this.container.addChild(new Sprite({ anchor: 0.5 }));
-    Object.assign(sprite, { texture, x, y, tint, rotation: 0, visible: true }).setSize(width, height);
+    sprite.texture = texture;
+    sprite.tint = tint;
+    sprite.rotation = 0;
+    sprite.visible = true;
+    sprite.position.set(x, y);
+    sprite.setSize(width, height);
     return sprite;
   }
 

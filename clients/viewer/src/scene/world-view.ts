@@ -5,7 +5,7 @@ import { type Client, type Deed, type Entity, type Point, Trait } from 'tileward
 import type { Camera } from './camera.js';
 import { Effects } from './effects.js';
 import { FarView } from './far-view.js';
-import { Figure, type Stage } from './figure.js';
+import { createStage, Figure, type Stage } from './figure.js';
 import { contains, grow } from './geometry.js';
 import { Lands } from './lands.js';
 import type { Marking, Setting } from './layer.js';
@@ -48,14 +48,14 @@ export class WorldView {
     this.#client = client;
     this.#camera = camera;
     this.#map = map;
-    this.#stage = { ...setting, shapes, ground: map.ground, crowd: map.crowd };
+    map.ground.addChild(lands.owners);
+    this.#stage = createStage(setting, shapes, map.ground, map.crowd);
     this.#far = new FarView(client, camera, setting, relief, shapes, ramp);
     this.#lands = lands;
     this.#trails = new Trails(client, camera, shapes);
     this.#plates = new Plates(shapes);
     this.#effects = new Effects(setting.grid, shapes);
     this.#weather = new Weather(setting.grid, shapes);
-    map.ground.addChild(lands.owners);
     this.onMap.addChild(this.#far.container, map.container, lands.fog, this.#effects.deeds);
     this.onScreen.addChild(
       this.#weather.container, this.#trails.container, this.#far.pins.container, this.#plates.container, this.#effects.numbers);
@@ -127,7 +127,7 @@ export class WorldView {
       return;
     }
     if (figure) this.#plates.forget(figure);
-    figure?.destroy();
+    figure?.hide();
     if (entity) this.#figures.set(id, new Figure(this.#stage, entity));
     else this.#figures.delete(id);
   }

@@ -1,5 +1,5 @@
 /** The map from afar, with everyone in view, the objectives, and the state of the connection. */
-import type { Client, Point } from 'tileward';
+import type { Client, Entity, Point } from 'tileward';
 
 import type { Pilot } from '../play/pilot.js';
 import { isDead, isFoe } from '../play/targets.js';
@@ -64,10 +64,30 @@ export class Minimap {
       .translate(-middle(centre.x, left, right), -middle(centre.y, top, bottom));
   }
 
+  #crowdsByColor(): [string, Entity[]][] {
+    const client = this.#client;
+    const foes: Entity[] = [];
+    const guilds = new Map<number, Entity[]>();
+    const add = (entity: Entity): void => {
+      const { guild } = entity;
+      if (isDead(entity) || (entity.kind && !entity.maxHealth && !guild)) return;
+      const crowd = !guild && isFoe(client, entity) ? foes : guilds.get(guild);
+      if (crowd) crowd.push(entity);
+      else guilds.set(guild, [entity]);
+    };
+    client.world.entities.forEach(add);
+    for (const march of client.world.marches.values()) if (march.isPlaced) add(march);
+    return [['#e33', foes], ...[...guilds].map(([guild, crowd]): [string, Entity[]] => [guild ? cssColor(guildColor(guild)) : '#ddd', crowd])];
+  }
+
   #drawMarks(objectives: Objective[]): void {
     const client = this.#client;
     const context = this.#context;
-    const onCanvas = (place: Point): Point => this.#matrix.transformPoint(client.world.grid.toScreen(place));
+    const { a: scale, e: left, f: top } = this.#matrix; // Its own method is too slow for a crowd.
+    const onCanvas = (place: Point): Point => {
+      const { x, y } = client.world.grid.toScreen(place);
+      return { x: left + scale * x, y: top + scale * y };
+    };
     const dot = (place: Point, radius: number, color: string): void => {
       const { x, y } = onCanvas(place);
       Object.assign(context, { fillStyle: color, strokeStyle: '#000', lineWidth: 2 });
@@ -76,11 +96,12 @@ export class Minimap {
       context.fill();
       context.stroke();
     };
-    for (const entity of [...client.world.entities.values(), ...[...client.world.marches.values()].filter(({ isPlaced }) => isPlaced)]) {
-      if (isDead(entity) || (entity.kind && !entity.maxHealth && !entity.guild)) continue;
-      const { x, y } = onCanvas(entity);
-      context.fillStyle = entity.guild ? cssColor(guildColor(entity.guild)) : isFoe(client, entity) ? '#e33' : '#ddd';
-      context.fillRect(x - 2, y - 2, 4, 4);
+    for (const [color, crowd] of this.#crowdsByColor()) {
+      context.fillStyle = color;
+      for (const entity of crowd) {
+        const { x, y } = onCanvas(entity);
+        context.fillRect(x - 2, y - 2, 4, 4);
+      }
     }
     for (const { place } of objectives) dot(place, 7, cssColor(OBJECTIVE_COLOR));
     for (const holding of client.world.holdings.values()) dot(holding, 4, '#fff');
