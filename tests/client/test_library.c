@@ -81,6 +81,9 @@ TEST(a_painted_wall_is_seen_and_predicted) {
     assert_int_equal(map.cells.width, 64);
     assert_string_equal(tileward_canvas(client, WALL_LAYER), layer.name);
     assert_null(tileward_canvas(client, 99));
+    tileward_tileset tileset;
+    assert_true(tileward_get_tileset(client, 0, &tileset) && tileset.first_gid == 1);
+    assert_false(tileward_get_tileset(client, 1, &tileset));
 
     tileward_point cell = {5, 3}, centre = tileward_cell_centre(client, cell);
     assert_int_equal(tileward_cell_at(client, centre).x, cell.x);
@@ -135,6 +138,65 @@ TEST(a_heading_holds_through_a_teleport) {
     assert_true(stage_body(self->seat)->body.position.x > start.x);
 }
 
+static bool keep_message(void *kept, tw_bytes bytes) {
+    *(tw_bytes *)kept = bytes;
+    return true;
+}
+
+/* The last message in the output, all of which is then as if sent. */
+static const Tileward__ClientMessage *last_sent(tileward_client *client, tw_arena *arena) {
+    tw_bytes all, last = {0};
+    all.data = tileward_output(client, &all.size);
+    tw_splitter_feed(&(tw_splitter){0}, all, all.size, keep_message, &last);
+    const Tileward__ClientMessage *message =
+        tw_wire_unpack(&tileward__client_message__descriptor, last, arena, 4096);
+    require(last.size && message, "the client sent no message");
+    tileward_sent(client, all.size);
+    return message;
+}
+
+TEST(each_request_is_sent_as_it_was_given) {
+    tileward_client *client = ((session *)*state)->client;
+    tw_arena arena = {0};
+
+    uint32_t sequence = tileward_go(client, (tileward_point){700, 900}, 0);
+    const Tileward__Input *input = last_sent(client, &arena)->input;
+    assert_true(input->sequence == sequence && input->destination->x == 700 &&
+                input->destination->y == 900);
+
+    sequence = tileward_act(client, "slash", 0, (tileward_point){5, -6}, 7, 0);
+    const Tileward__Action *action = last_sent(client, &arena)->action;
+    assert_true(action->sequence == sequence && action->aim->x == 5 && action->aim->y == -6 &&
+                action->seen_tick == 7);
+    assert_string_equal(action->name, "slash");
+
+    sequence = tileward_say(client, TILEWARD_GUILD, "hello", 0);
+    const Tileward__Say *say = last_sent(client, &arena)->say;
+    assert_true(say->sequence == sequence && say->scope == TILEWARD__SCOPE__SCOPE_GUILD);
+    assert_string_equal(say->text, "hello");
+
+    sequence = tileward_command(client, &(tileward_order){8, TILEWARD_MARCH, {2, 3}, 0, "raid"}, 0);
+    const Tileward__Order *order = last_sent(client, &arena)->order;
+    assert_true(order->sequence == sequence && order->entity == 8 &&
+                order->command == TILEWARD__COMMAND__COMMAND_MARCH && order->cell->x == 2 &&
+                order->cell->y == 3);
+    assert_string_equal(order->purpose, "raid");
+
+    sequence = tileward_send(client, "buy", "[1]", 0);
+    const Tileward__Custom *custom = last_sent(client, &arena)->custom;
+    assert_int_equal(custom->sequence, sequence);
+    assert_string_equal(custom->name, "buy");
+    assert_string_equal(custom->json, "[1]");
+
+    tileward_request_check(client, 0);
+    assert_int_equal(last_sent(client, &arena)->request, TILEWARD__REQUEST__REQUEST_CHECKSUM);
+    tileward_request_figures(client, 0);
+    assert_int_equal(last_sent(client, &arena)->request, TILEWARD__REQUEST__REQUEST_FIGURES);
+    tileward_leave(client, 0);
+    assert_int_equal(last_sent(client, &arena)->request, TILEWARD__REQUEST__REQUEST_LEAVE);
+    tw_arena_clear(&arena);
+}
+
 TEST(a_failure_is_explained_and_final) {
     tileward_client *client = ((session *)*state)->client;
     assert_false(tileward_receive(client, "\1\377", 2, 0));
@@ -147,4 +209,5 @@ TEST(a_failure_is_explained_and_final) {
 RUN_TESTS(IN_SESSION(a_painted_wall_is_seen_and_predicted),
           IN_SESSION(the_mirror_stays_right_while_camera_and_body_go_their_own_ways),
           IN_SESSION(a_heading_holds_through_a_teleport),
+          IN_SESSION(each_request_is_sent_as_it_was_given),
           IN_SESSION(a_failure_is_explained_and_final))
