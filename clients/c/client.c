@@ -263,6 +263,8 @@ tw_status tw_client_receive(tw_client *client, tw_bytes bytes, uint64_t now_us, 
     if (tw_splitter_feed(&client->splitter, bytes, MAX_MESSAGE_BYTES, take_message, &r) ==
         TW_SPLIT_TOO_LARGE)
         return tw_fail(err, TW_ERR_FORMAT, "the server sent a length that no message has");
+    if (r.status == TW_ERR_FORMAT && bytes.size >= 5 && memcmp(bytes.data, "HTTP/", 5) == 0)
+        return tw_fail(err, TW_ERR_FORMAT, "this is the server's HTTP port, not its game port");
     return r.status;
 }
 

@@ -1,5 +1,6 @@
 #include "net/intake.h"
 
+#include "http/answer.h"
 #include "net/dialogue.h"
 
 enum {
@@ -56,6 +57,21 @@ static void mark_forwarded(tw_connection *connection, tw_host host) {
         connection->peer = real;
 }
 
+/* No Hello starts like this. A browser would make nothing of a Goodbye, so a page goes first. */
+static bool refuse_http(tw_connection *connection, tw_bytes first) {
+    if (first.size < 4 || memcmp(first.data, "GET ", 4) != 0) return false;
+    tw_http_answer answer = {0};
+    tw_http_answer_text(&answer, 400,
+                        "This is the game's TCP port. The viewer and WebSocket are on the server's "
+                        "--http port, by default 7401.");
+    tw_buffer *reply = &connection->hub->reply;
+    tw_http_answer_add_head(&answer, answer.body.count, true, reply);
+    tw_buffer_append(reply, answer.body.items, answer.body.count);
+    tw_http_answer_clear(&answer);
+    TW_DROP(connection, PROTOCOL, "HTTP and WebSocket belong on the --http port");
+    return true;
+}
+
 static void take_opening(tw_connection *connection, tw_bytes bytes) {
     tw_buffer *opening = &connection->opening;
     tw_buffer_append(opening, bytes.data, bytes.size);
@@ -66,9 +82,9 @@ static void take_opening(tw_connection *connection, tw_bytes bytes) {
     } else if (header.decided) {
         connection->opened = true;
         if (connection->peer.is_proxy) mark_forwarded(connection, header.peer.host);
-        if (connection->state == TW_GREETING)
-            take_stream(connection,
-                        (tw_bytes){opening->items + header.size, opening->count - header.size});
+        tw_bytes first = {opening->items + header.size, opening->count - header.size};
+        if (connection->state == TW_GREETING && !refuse_http(connection, first))
+            take_stream(connection, first);
         tw_vec_clear(opening);
     }
 }

@@ -56,6 +56,15 @@ class WebSocket(LoginCase):
         third = self.enter(resume_key=second.welcome.resume_key)
         self.assertEqual((second.me, third.me), (first.me, first.me))
 
+    def test_whoever_comes_to_the_wrong_port_is_told_of_the_other(self):
+        self.server = self.serve()
+        status, _, page = get(self.server.port, "/")
+        self.assertEqual(status, 400)
+        self.assertIn(b"are on the server's --http port", page)
+        self.assertIn("WebSocket belong on the --http port", self.server.log())
+        result, _ = bots(f"127.0.0.1:{http_port(self.server)}", 1, 0)
+        self.assertIn("HTTP port, not its game port", result.stderr)
+
     def test_fragments_may_follow_the_handshake_at_once(self):
         self.server = self.serve()
         request = (b"GET /any/path?x HTTP/1.1\r\nhost: x\r\nconnection: keep-alive, Upgrade\r\n"

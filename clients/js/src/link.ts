@@ -100,10 +100,11 @@ export class Link {
       for (const message of splitter.feed(bytes))
         if (isCurrent()) this.#take(fromBinary(ServerMessageSchema, message));
     } catch (error) {
-      this.#close({
-        reason: Reason.UNSPECIFIED,
-        text: `the server broke the protocol: ${describe(error)}`,
-      });
+      const text =
+        String.fromCharCode(...bytes.subarray(0, 5)) === 'HTTP/'
+          ? "this is the server's HTTP port, which takes ws:// and not tcp://"
+          : `the server broke the protocol: ${describe(error)}`;
+      this.#close({ reason: Reason.UNSPECIFIED, text });
     }
     this.#poll(); // A hidden tab's timers hardly run, but its sockets do.
   }

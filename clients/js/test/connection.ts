@@ -40,7 +40,8 @@ export function connection(): void {
         connect('127.0.0.1:7401'),
         /must start with ws:\/\/ or wss:\/\/ or tcp:\/\//,
       );
-      await assert.rejects(server.join({}, server.ws.replace('ws:', 'tcp:')), ConnectionError);
+      await assert.rejects(server.join({}, server.ws.replace('ws:', 'tcp:')), /HTTP port/);
+      await assert.rejects(server.join({}, server.tcp.replace('tcp:', 'ws:')), ConnectionError);
       for (const address of [server.ws, server.tcp]) {
         const relay = await server.relay(0, address);
         relay.refuses = true;
