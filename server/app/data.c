@@ -5,6 +5,8 @@
 #include "save/receipt_records.h"
 #include "save/save.h"
 
+#include <inttypes.h>
+
 /* What just misses a commit is on disk within a second, if commits take under half of one. */
 static const uint64_t COMMIT_EVERY_NS = 400 * TW_NS_PER_MS, COMPLAIN_EVERY_NS = 10 * TW_NS_PER_S;
 
@@ -54,6 +56,10 @@ void tw_data_abandon(tw_data *data, const char *why) {
     data->ledger.failure = why;
 }
 
+void tw_data_log_last_event(const tw_journal *journal) {
+    tw_log(TW_LOG_INFO, "the last saved event is %" PRIu64, journal->last_seq);
+}
+
 tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv_async_t *news,
                        tw_error *err) {
     tw_journal *journal = &game->realm.journal;
@@ -65,6 +71,7 @@ tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv
     tw_status status = tw_store_scan_events(data->store, restore_event, data, err);
     if (status == TW_OK) status = tw_save_read_receipts(&data->ledger.receipts, data->store, err);
     if (status != TW_OK) return tw_fail_at(err, status, (tw_place){place}, "%s", err->message);
+    tw_data_log_last_event(journal);
     data->saved = data->taken;
     journal->is_saved = true;
     journal->saved_seq = journal->last_seq;

@@ -68,6 +68,7 @@ static tw_status read_realm(tw_database *database, const void *context, tw_error
     TW_TRY(tw_save_read_facts(realm, server->data.store, err));
     TW_TRY(tw_store_scan_events(server->data.store, restore_event, &realm->journal, err));
     server->share->start.event = realm->journal.last_seq;
+    tw_data_log_last_event(&realm->journal);
     return TW_OK;
 }
 

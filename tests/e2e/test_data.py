@@ -181,6 +181,7 @@ class Data(Case):
         server = self.start()
         count = len(all_events(server))
         self.assertIn(count, range(1, 502))
+        self.assertIn(f"the last saved event is {count}\n", server.log())
         self.assertEqual(server.call("pay", amount=0), count)
 
     def test_a_stalled_subscriber_is_told_what_it_missed(self):
