@@ -86,6 +86,20 @@ static tw_status run_get(void *context, const json_t *params, json_t **result, t
     return TW_OK;
 }
 
+static tw_status run_count(void *context, const json_t *params, json_t **result, tw_error *err) {
+    tw_caller *caller = context;
+    const tw_realm *realm = caller->realm;
+    tw_guild_id guild;
+    TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
+    size_t members = tw_accounts_count_in(&realm->accounts, guild);
+    const tw_player *player;
+    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
+        members += !player->account && player->guild == guild;
+    caller->work += realm->players.count;
+    *result = json_integer((json_int_t)members);
+    return TW_OK;
+}
+
 static tw_status run_members(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_caller *caller = context;
     tw_guild_id guild;
@@ -164,6 +178,13 @@ const tw_method tw_guild_methods[] = {
      .effect = TW_READS,
      .params = {GUILD_PARAM},
      .run = run_get},
+    {.name = "guild.count",
+     .summary = "How many members a guild has, online or not.",
+     .example = "guild=wolves",
+     .returns = "integer",
+     .effect = TW_READS,
+     .params = {GUILD_PARAM},
+     .run = run_count},
     {.name = "guild.members",
      .summary =
          "A guild's members, online or not, by id, as `player.find` gives them. Up to 5,000.",

@@ -145,6 +145,7 @@ GAME_TEST(test_game_guild_reaches_all_that_a_player_owns_on_every_map) {
     join(f, "");
     assert_json(call(f, "guild.list", "{}"), "[{'name': 'Wolves', 'members': 1}]");
     assert_int_equal(json_array_size(call(f, "guild.members", "{'guild': 'Wolves'}")), 1);
+    assert_json(call(f, "guild.count", "{'guild': 'Wolves'}"), "1");
 
     call(f, "guild.leave", "{'player': 1}");
     assert_int_equal(tw_entity_get(f->crypt, pet)->guild, 0);

@@ -246,6 +246,7 @@ class TicketTest(LoginCase):
             {"id": 1, "name": "Ada", "account": "ada", "guild": "Bears", "muted": True,
              "offline": True}])
         self.assertEqual([guild["members"] for guild in call("guild.list")], [0, 1])
+        self.assertEqual([call("guild.count", guild=name) for name in ("Wolves", "Bears")], [0, 1])
         ada = self.join(ticket=ticket("ada"))
         self.assertEqual([ada.player.guild_name, ada.say("hello").reason], ["Bears", "muted"])
         ada.close()
