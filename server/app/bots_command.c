@@ -17,8 +17,6 @@ enum {
     OPTION_PORTAL,
     OPTION_MAP,
     OPTION_SEED,
-    OPTION_SECRET_FILE,
-    OPTION_AUDIENCE,
     OPTION_TICKETS,
     OPTION_VERIFY,
     OPTION_JSON
@@ -29,7 +27,8 @@ enum { OTHER_FILES = 32 };
 typedef struct {
     TW_VEC(char *) addresses;
     TW_VEC(tw_bot_portal) portals;
-    const char *map, *secret_file, *audience, *tickets;
+    const char *map, *tickets;
+    tw_config server; /* Where it listens, and what it wants of a ticket. */
     const tw_play *play;
     double count, seconds, turn_ms, seed;
     bool verify, json;
@@ -110,8 +109,6 @@ static tw_status take_option(void *context, int option, const char *value, tw_er
     case OPTION_CONNECT: add_addresses(chosen, value); break;
     case OPTION_PORTAL: return add_portal(chosen, value, err);
     case OPTION_MAP: chosen->map = value; break;
-    case OPTION_SECRET_FILE: chosen->secret_file = value; break;
-    case OPTION_AUDIENCE: chosen->audience = value; break;
     case OPTION_TICKETS: chosen->tickets = value; break;
     case OPTION_VERIFY: chosen->verify = true; break;
     case OPTION_JSON: chosen->json = true; break;
@@ -120,7 +117,8 @@ static tw_status take_option(void *context, int option, const char *value, tw_er
         return tw_command_number("--seconds", value, 0, 1e7, &chosen->seconds, err);
     case OPTION_TURN: return tw_command_number("--turn-ms", value, 1, 1e9, &chosen->turn_ms, err);
     case OPTION_SEED: return tw_command_number("--seed", value, 0, UINT32_MAX, &chosen->seed, err);
-    default: return find_play(value, &chosen->play, err);
+    case OPTION_PLAY: return find_play(value, &chosen->play, err);
+    default: break; /* A setting. */
     }
     return TW_OK;
 }
@@ -183,17 +181,20 @@ static tw_status read_options(int argc, char **argv, options *chosen, tw_error *
         {"portal", required_argument, NULL, OPTION_PORTAL},
         {"map", required_argument, NULL, OPTION_MAP},
         {"seed", required_argument, NULL, OPTION_SEED},
-        {"secret-file", required_argument, NULL, OPTION_SECRET_FILE},
-        {"audience", required_argument, NULL, OPTION_AUDIENCE},
+        {"secret-file", required_argument, NULL, TW_OPTION_KEY + TW_KEY_AUTH_SECRET_FILE},
+        {"audience", required_argument, NULL, TW_OPTION_KEY + TW_KEY_AUTH_AUDIENCE},
         {"tickets", required_argument, NULL, OPTION_TICKETS},
         {"verify", no_argument, NULL, OPTION_VERIFY},
         {"json", no_argument, NULL, OPTION_JSON},
+        TW_CONFIG_OPTIONS,
         {0}};
     TW_TRY(tw_command_options(argc, argv, known, take_option, chosen, err));
     if (optind < argc) return tw_fail(err, TW_ERR_ARGUMENT, "bots takes no \"%s\"", argv[optind]);
     if ((chosen->play == &tw_travel_play) != (chosen->portals.count > 0))
         return tw_fail(err, TW_ERR_ARGUMENT, "--play travel and --portal X,Y go together");
-    if (!chosen->addresses.count) add_addresses(chosen, "127.0.0.1:7400");
+    TW_TRY(tw_command_config(argc, argv, known, &chosen->server, err));
+    if (!chosen->addresses.count)
+        add_addresses(chosen, tw_config_text(&chosen->server, TW_KEY_LISTEN));
     return check_addresses(chosen, err);
 }
 
@@ -205,12 +206,13 @@ static tw_status run(const options *chosen, tw_error *err) {
                        " open files; raise `ulimit -n`",
                        chosen->count, files);
 
-    if (chosen->tickets && *chosen->secret_file)
-        return tw_fail(err, TW_ERR_ARGUMENT, "give --tickets or --secret-file, not both");
-    tw_bot_papers papers = {.audience = chosen->audience};
+    const char *secret_file = tw_config_text(&chosen->server, TW_KEY_AUTH_SECRET_FILE);
+    if (chosen->tickets && *secret_file)
+        return tw_fail(err, TW_ERR_ARGUMENT, "give --tickets or a secret file, not both");
+    tw_bot_papers papers = {.audience = tw_config_text(&chosen->server, TW_KEY_AUTH_AUDIENCE)};
     TW_TRY(chosen->tickets
                ? tw_bot_papers_read(&papers, chosen->tickets, (uint32_t)chosen->count, err)
-               : tw_keyring_load(chosen->secret_file, &papers.keyring, err));
+               : tw_keyring_load(secret_file, &papers.keyring, err));
     tw_swarm_config config = {.addresses = (const char *const *)chosen->addresses.items,
                               .address_count = chosen->addresses.count,
                               .websocket = is_url(chosen->addresses.items[0]),
@@ -231,23 +233,20 @@ static tw_status run(const options *chosen, tw_error *err) {
     tw_status status = tw_swarm_run(&config, &report, err);
     tw_bot_papers_clear(&papers);
     if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
-    show_report(&report, chosen->json);
+    if (report.joined || chosen->json) show_report(&report, chosen->json);
     if (status == TW_OK || chosen->addresses.count > 1) return status;
     return tw_fail(err, status, "%s: %s", chosen->addresses.items[0], err->message);
 }
 
 tw_status tw_command_bots(int argc, char **argv, tw_error *err) {
-    options chosen = {.secret_file = "",
-                      .audience = TW_TICKET_AUDIENCE,
-                      .play = &tw_walk_play,
-                      .count = 100,
-                      .seconds = 10,
-                      .turn_ms = 1000,
-                      .seed = 1};
+    options chosen = {
+        .play = &tw_walk_play, .count = 100, .seconds = 10, .turn_ms = 1000, .seed = 1};
+    tw_config_init(&chosen.server);
     tw_status status = read_options(argc, argv, &chosen, err);
     if (status == TW_OK) status = run(&chosen, err);
     TW_EACH (address, &chosen.addresses) free(*address);
     tw_vec_clear(&chosen.addresses);
     tw_vec_clear(&chosen.portals);
+    tw_config_clear(&chosen.server);
     return status;
 }

@@ -25,11 +25,11 @@ tw_status tw_command_options(int argc, char **argv, const struct option *options
         }
         if (strncmp(word, "--", 2) != 0)
             return tw_fail(err, TW_ERR_ARGUMENT, "unknown option -%c", optopt);
-        tw_suggestion suggestion = {.typed = word + 2};
+        tw_suggestion suggestion = {.typed = word + 2, .mark = "--"};
         for (const struct option *each = options; each->name; each++)
             tw_suggestion_offer(&suggestion, each->name);
-        return tw_fail(err, TW_ERR_ARGUMENT, "unknown option %s; did you mean --%s?", word,
-                       suggestion.best);
+        return tw_fail(err, TW_ERR_ARGUMENT, "unknown option %s%s", word,
+                       tw_suggestion_hint(&suggestion).text);
     }
     return TW_OK;
 }

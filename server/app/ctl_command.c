@@ -10,7 +10,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { OPTION_CONTROL = 1, OPTION_JSON };
+enum { OPTION_JSON = 1 };
 
 typedef struct {
     const char *path;
@@ -18,9 +18,8 @@ typedef struct {
 } options;
 
 static tw_status take_option(void *context, int option, const char *value, tw_error *err) {
-    (void)err;
+    (void)value, (void)err;
     options *chosen = context;
-    if (option == OPTION_CONTROL) chosen->path = value;
     if (option == OPTION_JSON) chosen->json = true;
     return TW_OK;
 }
@@ -40,11 +39,10 @@ static json_t *parse_value(tw_param_type type, const char *text) {
     return tw_text_to_number(text, &number) ? json_real(number) : json_string(text);
 }
 
-/* `help` is the server's answer about the method. */
-static tw_param_type type_of(const json_t *help, const char *name) {
+static tw_param_type type_of(const json_t *method, const char *name) {
     if (strcmp(name, TW_RPC_KEY) == 0) return TW_PARAM_TEXT;
     size_t i;
-    json_t *method = json_array_get(json_object_get(help, "result"), 0), *param;
+    json_t *param;
     json_array_foreach (json_object_get(method, "params"), i, param) {
         int type = tw_rpc_choice(TW_PARAM_TYPE_NAMES, tw_rpc_text(param, "type", ""));
         if (type >= 0 && strcmp(tw_rpc_text(param, "name", ""), name) == 0)
@@ -53,12 +51,16 @@ static tw_param_type type_of(const json_t *help, const char *name) {
     return TW_PARAM_ANY;
 }
 
-static tw_status add_param(const json_t *help, const char *word, json_t *params, tw_error *err) {
-    const char *equals = strchr(word, '=');
-    if (!equals) return tw_fail(err, TW_ERR_ARGUMENT, "a parameter is KEY=VALUE, not \"%s\"", word);
-    char name[128];
-    tw_text_format(name, sizeof name, "%.*s", (int)(equals - word), word);
-    json_t *value = parse_value(type_of(help, name), equals + 1);
+/* `method` is as the server describes it, or NULL if it has none such. */
+static tw_status add_param(const json_t *method, const char *word, json_t *params, tw_error *err) {
+    const char *equals = strchr(word, '='), *example = tw_rpc_text(method, "example", "");
+    char name[128] = "method"; /* `help tile.set` needs no key. */
+    if (equals)
+        tw_text_format(name, sizeof name, "%.*s", (int)(equals - word), word);
+    else if (strcmp(tw_rpc_text(method, "name", ""), "help") != 0)
+        return tw_fail(err, TW_ERR_ARGUMENT, "a parameter is KEY=VALUE, not \"%s\"%s%s", word,
+                       *example ? "; as in: " : "", example);
+    json_t *value = parse_value(type_of(method, name), equals ? equals + 1 : word);
     if (json_object_set_new(params, name, value) == 0) return TW_OK;
     return tw_fail(err, TW_ERR_ARGUMENT, "\"%s\" is not UTF-8", word);
 }
@@ -122,31 +124,45 @@ static tw_status follow(FILE *answers, const json_t *response, tw_error *err) {
     return tw_fail(err, TW_ERR_SYSTEM, "the server has gone; go on with after=%.0f", last);
 }
 
-tw_status tw_command_ctl(int argc, char **argv, tw_error *err) {
-    static const struct option known[] = {{"control", required_argument, NULL, OPTION_CONTROL},
-                                          {"json", no_argument, NULL, OPTION_JSON},
-                                          {0}};
-    options chosen = {.path = ""};
-    TW_TRY(tw_command_options(argc, argv, known, take_option, &chosen, err));
-    if (optind == argc || !tw_text_is_plain(argv[optind]))
-        return tw_fail(err, TW_ERR_ARGUMENT, "name a method; `tileward help control` lists them");
+/* `words` are the method and its parameters, and end with NULL. */
+static tw_status call(const options *chosen, char **words, tw_error *err) {
     /* Only the server knows the methods that its rules have added, so it is asked for the types. */
-    const char *name = argv[optind];
+    const char *name = words[0];
     json_t *question = json_pack("{s:s}", "method", name), *params = json_object();
     json_t *help = NULL, *response = NULL;
     FILE *answers = NULL;
     tw_status status = TW_OK;
-    if (optind + 1 < argc) status = exchange(chosen.path, "help", question, &answers, &help, err);
-    for (int i = optind + 1; i < argc && status == TW_OK; i++)
-        status = add_param(help, argv[i], params, err);
-    if (status == TW_OK) status = exchange(chosen.path, name, params, &answers, &response, err);
+    if (words[1]) status = exchange(chosen->path, "help", question, &answers, &help, err);
+    const json_t *method = json_array_get(json_object_get(help, "result"), 0);
+    for (char **word = words + 1; *word && status == TW_OK; word++)
+        status = add_param(method, *word, params, err);
+    if (status == TW_OK) status = exchange(chosen->path, name, params, &answers, &response, err);
     bool follows = strcmp(name, "event.subscribe") == 0 && json_object_get(response, "result");
     if (status == TW_OK)
-        status = follows ? follow(answers, response, err) : show(name, response, chosen.json, err);
+        status = follows ? follow(answers, response, err) : show(name, response, chosen->json, err);
     if (answers) fclose(answers);
     json_decref(question);
     json_decref(params);
     json_decref(help);
     json_decref(response);
+    return status;
+}
+
+tw_status tw_command_ctl(int argc, char **argv, tw_error *err) {
+    static const struct option known[] = {
+        {"control", required_argument, NULL, TW_OPTION_KEY + TW_KEY_CONTROL},
+        {"json", no_argument, NULL, OPTION_JSON},
+        TW_CONFIG_OPTIONS,
+        {0}};
+    options chosen = {0};
+    TW_TRY(tw_command_options(argc, argv, known, take_option, &chosen, err));
+    if (optind == argc || !tw_text_is_plain(argv[optind]))
+        return tw_fail(err, TW_ERR_ARGUMENT, "name a method; `tileward help control` lists them");
+    tw_config config;
+    tw_config_init(&config);
+    tw_status status = tw_command_config(argc, argv, known, &config, err);
+    chosen.path = tw_config_text(&config, TW_KEY_CONTROL);
+    if (status == TW_OK) status = call(&chosen, argv + optind, err);
+    tw_config_clear(&config);
     return status;
 }

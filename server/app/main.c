@@ -21,7 +21,7 @@ static const struct command {
      "               [--data DIR | postgresql://...] [--record FILE]\n"
      "    Run maps, on 127.0.0.1:7400 unless told otherwise.\n"},
     {"ctl", tw_command_ctl,
-     "tileward ctl [--control PATH] [--json] METHOD [KEY=VALUE]...\n"
+     "tileward ctl [--control PATH] [--config FILE] [--json] METHOD [KEY=VALUE]...\n"
      "    Call a running server, as in `tileward ctl status`.\n"},
     {"health", tw_command_health,
      "tileward health [--metrics HOST:PORT] [--ready] [--config FILE] [--set KEY=VALUE]...\n"
@@ -30,7 +30,7 @@ static const struct command {
      "tileward bots [--connect HOST:PORT,...] [--count 100] [--seconds 10] [--turn-ms 1000]\n"
      "              [--play walk|siege|conquest|travel] [--portal X,Y]... [--map NAME] [--seed 1]\n"
      "              [--secret-file FILE] [--audience tileward] [--tickets FILE]\n"
-     "              [--verify] [--json]\n"
+     "              [--config FILE] [--verify] [--json]\n"
      "    Load a server with players, and check what it tells them.\n"},
     {"replay", tw_command_replay,
      "tileward replay FILE [--maps DIR]... [--rules FILE [--map NAME]] [--until TICK] [--show]\n"
@@ -71,8 +71,8 @@ static tw_status find_command(const char *name, const struct command **out, tw_e
         *out = &commands[i];
         return TW_OK;
     }
-    return tw_fail(err, TW_ERR_ARGUMENT, "unknown command \"%s\"; did you mean %s?", name,
-                   suggestion.best);
+    return tw_fail(err, TW_ERR_ARGUMENT, "unknown command \"%s\"%s", name,
+                   tw_suggestion_hint(&suggestion).text);
 }
 
 static tw_status run_help(int argc, char **argv, tw_error *err) {

@@ -64,11 +64,36 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[b_length];
 }
 
+static const char *mark_of(const tw_suggestion *suggestion) {
+    return suggestion->mark ? suggestion->mark : "";
+}
+
+static void add_choice(tw_suggestion *suggestion, const char *candidate) {
+    size_t used = suggestion->choices_length;
+    if (used >= sizeof suggestion->choices) return;
+    suggestion->choices_length +=
+        (size_t)snprintf(suggestion->choices + used, sizeof suggestion->choices - used, "%s%s%s",
+                         used ? ", " : "", mark_of(suggestion), candidate);
+}
+
 void tw_suggestion_offer(tw_suggestion *suggestion, const char *candidate) {
+    add_choice(suggestion, candidate);
     /* A word that is part of a name ("rate" for "tick.rate") beats all but a one-letter slip. */
     bool part = strlen(suggestion->typed) > 2 && strstr(candidate, suggestion->typed);
     size_t distance = part ? 3 : 2 * edit_distance(suggestion->typed, candidate);
     if (suggestion->best && distance >= suggestion->distance) return;
     suggestion->best = candidate;
     suggestion->distance = distance;
+}
+
+tw_hint tw_suggestion_hint(const tw_suggestion *suggestion) {
+    tw_hint hint = {0};
+    if (!suggestion->best) return hint;
+    /* An edit counts as two, so this allows half of the letters to differ. */
+    if (suggestion->distance <= TW_MAX(strnlen(suggestion->typed, 63), strlen(suggestion->best)))
+        tw_text_format(hint.text, sizeof hint.text, "; did you mean %s%s?", mark_of(suggestion),
+                       suggestion->best);
+    else if (suggestion->choices_length < sizeof suggestion->choices)
+        tw_text_format(hint.text, sizeof hint.text, "; the choices are: %s", suggestion->choices);
+    return hint;
 }

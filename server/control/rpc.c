@@ -28,8 +28,8 @@ tw_status tw_rpc_find(const tw_rpc *rpc, const char *name, const tw_method **out
     } else {
         tw_suggestion suggestion = {.typed = name};
         TW_EACH (method, &list) tw_suggestion_offer(&suggestion, (*method)->name);
-        status = tw_fail(err, TW_ERR_ARGUMENT, "there is no method \"%.64s\"; did you mean %s?",
-                         name, suggestion.best ? suggestion.best : "help");
+        status = tw_fail(err, TW_ERR_ARGUMENT, "there is no method \"%.64s\"%s", name,
+                         tw_suggestion_hint(&suggestion).text);
     }
     tw_vec_clear(&list);
     return status;
@@ -147,10 +147,11 @@ tw_status tw_rpc_check(const tw_method *method, json_t *params, tw_error *err) {
         TW_EACH_PARAM (param, method) tw_suggestion_offer(&suggestion, param->name);
         if (!suggestion.best)
             return tw_fail(err, TW_ERR_ARGUMENT, "%s takes no parameters", method->name);
-        return tw_fail(err, TW_ERR_ARGUMENT, "%s has no parameter \"%.64s\"; did you mean %s?",
-                       method->name, name, suggestion.best);
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s has no parameter \"%.64s\"%s", method->name, name,
+                       tw_suggestion_hint(&suggestion).text);
     }
     TW_EACH_PARAM (param, method) {
+        if (param->nullable && json_object_get(params, param->name)) continue;
         if (param->required && !tw_rpc_has(params, param->name))
             return tw_fail(err, TW_ERR_ARGUMENT, "%s needs %s, as in: %s %s", method->name,
                            param->name, method->name, method->example);

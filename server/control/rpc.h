@@ -27,6 +27,7 @@ typedef struct {
     double low, high; /* Bounds on a number, or on the bytes of text, which is one plain line. */
     const char *summary;
     const char *choices; /* All that text may be, such as "ally|enemy". NULL for anything. */
+    bool nullable;       /* Though it is required, it may be given as null. */
 } tw_param;
 
 enum { TW_METHOD_MAX_PARAMS = 48 };

@@ -25,6 +25,10 @@ static tw_status refuse_other_kinds(const char *path, const char *head, tw_error
             return tw_fail_at(err, TW_ERR_UNSUPPORTED, ((tw_place){path, 0}),
                               "is %s, not a Tiled map, an LDtk project or a grid of text",
                               kinds[i][1]);
+    if (tw_path_ends_with(path, ".lua"))
+        return tw_fail_at(err, TW_ERR_UNSUPPORTED, ((tw_place){path, 0}),
+                          "is Lua, not a map; rules load with the map that has their name, or "
+                          "by the setting rules.file");
     return TW_OK;
 }
 

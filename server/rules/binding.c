@@ -23,7 +23,11 @@ static void check_phase(lua_State *lua, const tw_method *row) {
         tw_vm_raise(lua, "tw.%s cannot be called from a veto, which may only read", row->name);
 }
 
-static void put_param(lua_State *lua, int index, const tw_param *param, json_t *params) {
+static void put_param(lua_State *lua, int index, const tw_method *row, const tw_param *param,
+                      json_t *params) {
+    if (lua_isfunction(lua, index))
+        tw_vm_raise(lua, "tw.%s: %s cannot be a function; a handler is given by its name",
+                    row->name, param->name);
     tw_values_put(lua, index, TW_VALUES_EXACT, params, param->name);
     if (param->type != TW_PARAM_TEXTS) return;
     const json_t *value = json_object_get(params, param->name);
@@ -36,8 +40,8 @@ static _Noreturn void refuse_option(lua_State *lua, const tw_method *row, const 
     TW_EACH_PARAM (param, row)
         if (tw_binding_is_option(param)) tw_suggestion_offer(&suggestion, param->name);
     if (!suggestion.best) tw_vm_raise(lua, "tw.%s has no options", row->name);
-    tw_vm_raise(lua, "tw.%s has no option \"%.64s\"; did you mean %s?", row->name, name,
-                suggestion.best);
+    tw_vm_raise(lua, "tw.%s has no option \"%.64s\"%s", row->name, name,
+                tw_suggestion_hint(&suggestion).text);
 }
 
 static void put_options(lua_State *lua, int table, const tw_method *row, json_t *params) {
@@ -55,7 +59,7 @@ static void put_options(lua_State *lua, int table, const tw_method *row, json_t 
         if (!tw_binding_is_option(param))
             tw_vm_raise(lua, "tw.%s: rules act on their own map, and name none", row->name);
         lua_rawget(lua, entries);
-        put_param(lua, -1, param, params);
+        put_param(lua, -1, row, param, params);
         lua_pop(lua, 1);
     }
 }
@@ -64,9 +68,12 @@ static void put_arguments(lua_State *lua, const tw_method *row, json_t *params) 
     int given = lua_gettop(lua), taken = 0;
     TW_EACH_PARAM (param, row) {
         if (!param->required) continue;
-        if (++taken > given || lua_isnil(lua, taken))
+        if (++taken > given || (lua_isnil(lua, taken) && !param->nullable))
             tw_vm_raise(lua, "tw.%s needs %s as argument %d", row->name, param->name, taken);
-        put_param(lua, taken, param, params);
+        if (lua_isnil(lua, taken))
+            json_object_set_new(params, param->name, json_null());
+        else
+            put_param(lua, taken, row, param, params);
     }
     while (given > taken && lua_isnil(lua, given)) given--;
     if (given == taken) return;

@@ -67,9 +67,9 @@ static void check_hook_name(lua_State *lua, const char *name, int handler) {
         if (strcmp(name, tw_hook_rows[hook].name) == 0) return;
         tw_suggestion_offer(&suggestion, tw_hook_rows[hook].name);
     }
-    tw_vm_blame(
-        lua, handler,
-        lua_pushfstring(lua, "there is no hook tw.on.%s; did you mean %s?", name, suggestion.best));
+    tw_vm_blame(lua, handler,
+                lua_pushfstring(lua, "there is no hook tw.on.%s%s", name,
+                                tw_suggestion_hint(&suggestion).text));
 }
 
 /* Pushes one of tw's tables of handlers, and returns whether it has any. */

@@ -53,9 +53,8 @@ const void *tw_catalog_find(const tw_catalog *catalog, tw_shelf shelf, const cha
     tw_suggestion suggestion = {.typed = text};
     TW_EACH (each, &catalog->shelves[shelf].in_order)
         tw_suggestion_offer(&suggestion, (*each)->text);
-    tw_error_set(err, (tw_place){0}, "there is no %s \"%.64s\"", nouns[shelf], text);
-    if (suggestion.best)
-        tw_error_set(err, (tw_place){0}, "%s; did you mean %s?", err->message, suggestion.best);
+    tw_error_set(err, (tw_place){0}, "there is no %s \"%.64s\"%s", nouns[shelf], text,
+                 tw_suggestion_hint(&suggestion).text);
     return NULL;
 }
 

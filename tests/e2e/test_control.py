@@ -87,6 +87,31 @@ class Control(Case):
         self.assert_one_line(server.ctl("config.set", "key=seed", "value=2"), 1, "restart")
         self.assert_one_line(run("ctl", "--control", self.folder / "no", "status"), 1, "no server")
 
+    def test_a_wrong_word_gets_a_guess_only_if_one_is_near(self):
+        server = self.serve()
+        self.assert_one_line(server.ctl("object.find", "type=warp"), 2, "name, class, layer, skip")
+        self.assert_one_line(server.ctl("frobnicate"), 2, 'no method "frobnicate"\n')
+        self.assert_one_line(server.ctl("--verbose", "status"), 2, "are: --control, --json")
+        self.assert_one_line(server.ctl("tile.get", "3", "4"), 2, "as in: tile.get layer=")
+        self.assertEqual(server.ctl("help", "tile.get").stdout,
+                         server.ctl("help", "method=tile.get").stdout)
+
+    def test_the_servers_config_leads_ctl_and_bots_to_it(self):
+        (self.folder / "secret").write_text("s3cret-" * 5)
+        config = self.folder / "game.json"
+        settings = {"control": "control.sock", "auth.secret_file": "secret", "data": "none",
+                    "auth.audience": "eu", "maps": [write_map(self.folder / "a.tmx", 8).name]}
+        config.write_text(json.dumps(settings))
+        server = self.serve_files("--config", config)
+        config.write_text(json.dumps({**settings, "listen": server.address}))
+        turned_away = run("bots", "--connect", server.address, "--count", 1)
+        self.assertIn("a ticket is needed", turned_away.stderr)
+        self.assertEqual(turned_away.stdout, "")
+        played = run("bots", "--config", config, "--count", 1, "--seconds", 0)
+        self.assertEqual(played.returncode, 0, played.stderr)
+        found = run("ctl", "player.find", "--config", config, "account=bot-1", "--json")
+        self.assertEqual(json.loads(found.stdout)["name"], "bot-1")
+
     def test_json_rpc(self):
         server = self.serve()
         self.assertEqual(stat.S_IMODE(server.control.stat().st_mode), 0o600)
@@ -114,6 +139,8 @@ class Control(Case):
         server = self.serve()
         path, spare = self.folder / "test.tmx", ["--control", self.folder / "other.sock"]
         anywhere = ["--listen", "127.0.0.1:0"]
+        rules = self.folder / "rules.lua"
+        rules.write_text("-- Capture the flag.\n")
         for args, status, part in [
                 ([path, "--listen", server.address, *spare], 1, "address already in use"),
                 ([path, *anywhere, "--control", server.control], 1, "another server has"),
@@ -126,6 +153,8 @@ class Control(Case):
                 ([path, "--config", path], 1, "test.tmx:1: not valid JSON"),
                 ([path, path], 2, "the name test is taken"),
                 ([self.folder / "gone.tmx"], 1, "gone.tmx: No such file"),
+                (["maps/castle/tileward.json"], 1, "give it with --config"),
+                ([rules], 1, "rules.lua: is Lua, not a map"),
                 ([], 2, "name a map")]:
             self.assert_one_line(run("serve", *args), status, part)
         self.assertEqual(server.call("status")["maps"], ["test"])

@@ -131,7 +131,7 @@ TEST(test_generator_warns_of_rules_that_leave_gaps) {
 TEST(test_generator_wrong_rules_are_named) {
     static const char *const cases[][2] = {
         {"\"name\": \"b\", \"hieght\": [0, 1]",
-         "rule 2: unknown key \"hieght\"; did you mean \"height\""},
+         "rule 2: unknown key \"hieght\"; did you mean height?"},
         {"\"name\": \"b\", \"height\": [0.5, 0.2]", "\"height\" must be [low, high]"},
         {"\"name\": \"b\", \"moisture\": 0.5", "\"moisture\" must be [low, high]"},
         {"\"name\": \"b\", \"density\": 20", "from 0 to 1"},

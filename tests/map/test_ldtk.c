@@ -167,7 +167,7 @@ TEST(test_ldtk_worlds_and_level_files_are_found_by_name) {
     assert_refused_with(path, (tw_map_options){.level = "Cave"}, TW_ERR_ARGUMENT,
                         "as in \"Down/Cave\"");
     assert_refused_with(path, (tw_map_options){.level = "Dawn"}, TW_ERR_NOT_FOUND,
-                        "did you mean \"Down\"");
+                        "did you mean Down?");
 }
 
 TEST(test_ldtk_entities_keep_their_place_and_fields) {

@@ -136,7 +136,7 @@ TEST(test_json_errors_name_the_line_and_cause) {
         {"{'type':'map'}}", "expected the end of the file"},
         {"// A map\n{}", "starts with '<', or as JSON with '{'"},
         {"[1]", "not a Tiled map"},
-        {"{'map':'a.tmx'}", "looks like a Tileward config"}};
+        {"{'maps':['a.tmx']}", "if it is a config, give it with --config"}};
     for (size_t i = 0; i < TW_COUNT(cases); i++) {
         tw_document document = {0};
         tw_node *root;

@@ -26,6 +26,10 @@ TEST(test_binding_passes_arguments_results_and_failures) {
          "tw.field.set(id, 'bag', {3, 1.0, {b = false, a = 'x'}, {}, 1 << 60}) "
          "return tw.field.get(id, 'bag')",
          "[3,1.0,{\"a\":\"x\",\"b\":false},{},1152921504606846976]"},
+        {"local id = tw.entity.spawn('rat', 2, 2, {with = {fields = {a = 1, b = 2}}}) "
+         "tw.field.set(id, 'a', nil) return tw.entity.get(id).fields",
+         "{\"b\":2}"},
+        {"tw.field.set(1, 'a')", "tw.field.set needs value as argument 3"},
         {"return tw.region.create('yard', 3, 3, {mask = {}})", "1"},
         {"local e, why = tw.entity.get(9) return {e == nil, type(why)}", "[true,\"string\"]"},
         {"return {tw.entity.spawn('rat', -5, -5) == nil}", "[true]"},
@@ -35,6 +39,9 @@ TEST(test_binding_passes_arguments_results_and_failures) {
         {"tw.entity.spawn('rat', 2, 2, 'Bo')", "takes 3 arguments, and then a table of options"},
         {"tw.entity.spawn('rat', 2, 2, {'Bo'})", "options go by name"},
         {"tw.entity.spawn('rat', 2, 2, {nmae = 'Bo'})", "did you mean name?"},
+        {"tw.object.find({type = 'warp'})", "\"type\"; the choices are: name, class, layer, skip"},
+        {"tw.entity.spawn('dragon', 2, 2)", "no prefab \"dragon\"; the choices are: rat"},
+        {"tw.timer.after(1, print)", "tw.timer.after: name cannot be a function; a handler is"},
         {"tw.entity.spawn('rat', 2, 2, {x = 1})", "x is an argument"},
         {"tw.entity.spawn('rat', 2, 2, {map = 'other'})", "rules act on their own map"},
         {"tw.entity.spawn('r\\0t', 2, 2)", "kind is not text in UTF-8"},
@@ -75,6 +82,7 @@ TEST(test_rules_that_fail_to_load_leave_the_old_ones) {
         {"tw.state = {}", "rules.lua: tw.state cannot be used at the top"},
         {"\nfunction tw.on.deth() end",
          "rules.lua:2: there is no hook tw.on.deth; did you mean death"},
+        {"function tw.on.tick() end", "no hook tw.on.tick; the choices are: load, join, leave,"},
         {"tw.timers.x = 1", "tw.timers.x must be a function"},
         {"tw.method('entity.get', {}, print)", "there is a method entity.get already"},
         {"tw.method('a', {}, print) tw.method('a', {}, print)", "there is a method a already"},
@@ -100,7 +108,7 @@ TEST(test_rules_that_fail_to_load_leave_the_old_ones) {
     assert_ok(test_ruled_load(
         ruled, "tw.prefab.define('cat') function tw.on.load(e) tw.state.first = e.first end",
         &err));
-    assert_string_equal(test_state(ruled, ""), "{\"first\":false,\"n\":17}");
+    assert_string_equal(test_state(ruled, ""), "{\"first\":false,\"n\":18}");
     assert_non_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("cat")));
     assert_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("rat")));
     assert_null(tw_rules_added_methods(ruled->rules)->name);

@@ -83,8 +83,8 @@ static tw_status read_field(const char *key, const json_t *value, tw_biome *biom
         if (take_field(i, value, biome)) return TW_OK;
         return tw_fail(err, TW_ERR_FORMAT, "\"%s\" must be %s", key, fields[i].expected);
     }
-    return tw_fail(err, TW_ERR_FORMAT, "unknown key \"%s\"; did you mean \"%s\"?", key,
-                   suggestion.best);
+    return tw_fail(err, TW_ERR_FORMAT, "unknown key \"%s\"%s", key,
+                   tw_suggestion_hint(&suggestion).text);
 }
 
 static tw_status read_rule(json_t *rule, tw_arena *arena, tw_biome *biome, tw_error *err) {

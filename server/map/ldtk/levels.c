@@ -125,7 +125,7 @@ tw_ldtk_levels tw_ldtk_choose_levels(tw_ldtk *r, const json_t *project, const ch
     }
     if (found_world) return lay_out(r, found_world);
     if (!suggestion.best) return lay_out(r, project); /* Which says that there are none. */
-    tw_ldtk_fail(r, TW_ERR_NOT_FOUND, "has no level or world \"%s\"; did you mean \"%s\"?", wanted,
-                 suggestion.best);
+    tw_ldtk_fail(r, TW_ERR_NOT_FOUND, "has no level or world \"%s\"%s", wanted,
+                 tw_suggestion_hint(&suggestion).text);
     return (tw_ldtk_levels){0};
 }

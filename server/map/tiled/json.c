@@ -407,9 +407,10 @@ static tw_status convert(reader *r, FILE *file, const tw_json_value *value, tw_n
                          tw_error *err) {
     converter *add_root = converter_of(value);
     if (!add_root)
-        return tw_fail_at(err, TW_ERR_FORMAT, ((tw_place){r->path, 0}),
-                          "this is JSON, but not a Tiled map, tileset or template%s",
-                          tw_json_member(value, "map") ? "; it looks like a Tileward config" : "");
+        return tw_fail_at(
+            err, TW_ERR_FORMAT, ((tw_place){r->path, 0}),
+            "this is JSON, but not a Tiled map, tileset or template%s",
+            tw_json_member(value, "maps") ? "; if it is a config, give it with --config" : "");
     tw_node *top = tw_arena_alloc(&r->document->arena, 1, sizeof *top);
     TW_TRY(add_root(r, value, top, err));
     top->first_child->parent = NULL;
