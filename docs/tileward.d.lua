@@ -270,7 +270,7 @@ function tw.field.define(name, to) end
 ---Set a field of an entity.
 ---@param id integer # The entity.
 ---@param name string # The field.
----@param value any # Any plain data.
+---@param value any # Any plain data. Null, or `nil`, removes the field.
 ---@return true result
 ---@return string? failure
 function tw.field.set(id, name, value) end
@@ -1184,6 +1184,12 @@ function tw.guild.list() end
 ---@return {name: string, relations: table<string, "neutral"|"ally"|"enemy">} result
 ---@return string? failure
 function tw.guild.get(guild) end
+
+---How many members a guild has, online or not.
+---@param guild string # The guild's name, in any case.
+---@return integer result
+---@return string? failure
+function tw.guild.count(guild) end
 
 ---@class tw.options.guild.members
 ---@field after? integer # Only those with a higher id.
