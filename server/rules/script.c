@@ -5,6 +5,7 @@
 
 #include <lauxlib.h>
 #include <limits.h>
+#include <utf8proc.h>
 
 void tw_script_init(tw_script *script, const char *path) {
     const char *slash = strrchr(path, '/');
@@ -51,9 +52,24 @@ void tw_script_archive(tw_archive *archive, tw_script *script) {
     TW_ARCHIVE_EACH (part, archive, 2, file, &script->files) archive_file(part, file);
 }
 
+/* Lua takes any bytes, so text in another encoding would fail only once the game used it. */
+static tw_status check_encoding(const tw_buffer *text, tw_place place, tw_error *err) {
+    for (size_t at = 0; at < text->count;) {
+        utf8proc_int32_t point;
+        utf8proc_ssize_t size =
+            utf8proc_iterate(text->items + at, (ssize_t)(text->count - at), &point);
+        if (size < 0)
+            return tw_fail_at(err, TW_ERR_FORMAT, place, "is not UTF-8; save the file as that");
+        place.line += point == '\n';
+        at += (size_t)size;
+    }
+    return TW_OK;
+}
+
 /* Leaves the text terminated. */
 static tw_status read_text(const char *path, tw_buffer *text, tw_error *err) {
     TW_TRY(tw_text_file_read(path, TW_SCRIPT_MAX_FILE_BYTES, text, err));
+    TW_TRY(check_encoding(text, (tw_place){path, 1}, err));
     tw_vec_push(text, 0);
     if (strncmp((const char *)text->items, "#!", 2) == 0) memset(text->items, '-', 2);
     return TW_OK;

@@ -254,6 +254,7 @@ TEST(test_sandbox_reads_files_as_people_save_them) {
         {"require 'loop'", "/loop.lua:1: loop.lua requires itself"},
         {"require 'broken'", "broken.lua:3: unexpected symbol near '#'"},
         {"\x1bLuaT", "attempt to load a binary chunk"},
+        {"x = 'Zoë'\ny = 'Zo\xeb'", "/rules.lua:2: is not UTF-8"},
         {"x = 'open", "/rules.lua:1: unfinished string"}};
     for (size_t i = 0; i < TW_COUNT(failures); i++)
         assert_fails(test_ruled_load(ruled, failures[i].code, &err), TW_ERR_FORMAT,
