@@ -1,3 +1,4 @@
+#include "api/page.h"
 #include "api/prefab_methods.h"
 #include "world/land/building.h"
 #include "world/march/march.h"
@@ -240,8 +241,26 @@ static void search_marchers(query *wanted, tw_rect box, tw_found *found) {
     tw_space_sort(found);
 }
 
-/* Commanders are in no space, and have no place to be found by. */
-static void search(tw_world *world, query *wanted, tw_rect box, tw_found *found) {
+static void consider(tw_entity *entity, query *wanted, tw_found *found) {
+    if (entity && entity->alive && (entity->march ? wanted->marching : wanted->standing) &&
+        matches(entity, wanted))
+        tw_vec_push(found, entity);
+}
+
+/* The lowest ids are counted, so trying them in turn mostly fills a page long before a look at
+ * every entity would end. If it does not, this leaves `found` empty. */
+static bool count_up(const tw_world *world, query *wanted, size_t limit, tw_found *found) {
+    uint64_t tries = world->entities.count / 8, id = (uint64_t)wanted->after;
+    for (; found->count < limit && limit <= found->count + tries && id < world->born_public;
+         tries--)
+        consider(tw_entity_get(world, ++id), wanted, found);
+    if (found->count < limit) found->count = 0;
+    return found->count > 0;
+}
+
+/* Finds at least the first `limit`. Commanders are in no space, and have no place to be found by.
+ */
+static void search(tw_world *world, query *wanted, tw_rect box, size_t limit, tw_found *found) {
     if (wanted->round) {
         if (wanted->marching)
             search_marchers(wanted, box, found);
@@ -253,13 +272,9 @@ static void search(tw_world *world, query *wanted, tw_rect box, tw_found *found)
     const tw_entity_id *owned = wanted->owner > 0 && wanted->owner <= UINT32_MAX
                                     ? tw_entity_owned_by(world, (tw_player_id)wanted->owner, &count)
                                     : NULL;
-    for (size_t i = 0; i < count; i++) {
-        tw_entity *entity = owned ? tw_entity_get(world, owned[i]) : &world->entities.items[i];
-        if (entity->alive && (entity->march ? wanted->marching : wanted->standing) &&
-            matches(entity, wanted))
-            tw_vec_push(found, entity);
-    }
-    tw_space_sort(found);
+    if (!owned && count_up(world, wanted, limit, found)) return;
+    for (size_t i = 0; i < count; i++)
+        consider(owned ? tw_entity_get(world, owned[i]) : &world->entities.items[i], wanted, found);
 }
 
 static tw_status list(tw_caller *caller, const json_t *params, bool in_full, json_t **result,
@@ -269,11 +284,11 @@ static tw_status list(tw_caller *caller, const json_t *params, bool in_full, jso
     tw_rect box;
     TW_TRY(read_query(caller, params, &world, &wanted, &box, err));
     tw_found found = {0};
-    search(world, &wanted, box, &found);
     size_t limit =
         (size_t)tw_rpc_number(params, "limit", in_full ? DEFAULT_LIMIT : TW_ENTITY_MAX_COUNT);
-    caller->work += 2 * wanted.looked_at + 16 * found.count;
-    found.count = TW_MIN(found.count, limit);
+    search(world, &wanted, box, limit, &found);
+    caller->work += 2 * (wanted.looked_at + found.count) + 16 * TW_MIN(found.count, limit);
+    tw_api_keep_page(&found, limit);
     if (in_full) caller->work += WORK_PER_DESCRIPTION * found.count;
     *result = json_array();
     TW_EACH (each, &found)

@@ -1,4 +1,5 @@
 #include "api/api.h"
+#include "api/page.h"
 #include "world/march/march.h"
 
 #include <math.h>
@@ -147,9 +148,8 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
         tw_entity *entity = by_owner ? tw_entity_get(world, owned[i]) : &world->entities.items[i];
         if (matches(entity, &wanted)) tw_vec_push(&found, entity);
     }
-    tw_space_sort(&found);
     caller->work += 2 * count + 16 * found.count;
-    found.count = TW_MIN(found.count, (size_t)tw_rpc_number(params, "limit", DEFAULT_LIMIT));
+    tw_api_keep_page(&found, (size_t)tw_rpc_number(params, "limit", DEFAULT_LIMIT));
     caller->work += WORK_PER_DESCRIPTION * found.count;
     *result = json_array();
     TW_EACH (each, &found) json_array_append_new(*result, describe(world, *each));

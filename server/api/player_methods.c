@@ -59,9 +59,12 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
         TW_TRY(tw_api_world(caller, params, &only, err));
     caller->work += caller->realm->players.count * WORK_PER_SEAT;
     tw_players players = tw_realm_players(caller->realm, only);
+    double after = tw_rpc_number(params, "after", 0);
+    size_t limit = (size_t)tw_rpc_number(params, "limit", (double)players.count);
     *result = json_array();
     TW_EACH (player, &players)
-        json_array_append_new(*result, tw_api_describe_member(caller, (*player)->id));
+        if ((*player)->id > after && json_array_size(*result) < limit)
+            json_array_append_new(*result, tw_api_describe_member(caller, (*player)->id));
     tw_vec_clear(&players);
     return TW_OK;
 }
@@ -130,7 +133,9 @@ const tw_method tw_player_methods[] = {
      .example = "",
      .returns = TW_PLAYER_TYPE "[]",
      .effect = TW_READS,
-     .params = {{"map", TW_PARAM_TEXT, false, 0, 255, "Only those on this map."}},
+     .params = {{"map", TW_PARAM_TEXT, false, 0, 255, "Only those on this map."},
+                TW_ID_PARAM("after", false, "Only those with a greater id, for the next page."),
+                {"limit", TW_PARAM_INTEGER, false, 1, UINT32_MAX, "How many. By default, all."}},
      .run = run_list},
     {.name = "player.get",
      .summary = "One player, on whichever map it is.",

@@ -1,4 +1,5 @@
 #include "api/api.h"
+#include "base/shortlist.h"
 #include "world/timers.h"
 #include "world/units.h"
 
@@ -152,13 +153,13 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     const char *name = tw_rpc_text(params, "name", NULL);
     TW_VEC(listed) found = {0};
     const tw_timer *timer;
-    for (size_t cursor = 0; (timer = tw_timers_next(world, &cursor)); caller->work += 20)
+    for (size_t cursor = 0; (timer = tw_timers_next(world, &cursor)); caller->work += 8)
         if (!name || strcmp(name, timer->name) == 0)
             tw_vec_push(&found, (listed){seconds_left(world, &timer->timing), timer});
-    tw_vec_sort(&found, soonest_first);
+    tw_vec_shortlist(&found, LIST_MAX_TIMERS, soonest_first);
     *result = json_array();
-    for (size_t i = 0; i < TW_MIN(found.count, LIST_MAX_TIMERS); i++) {
-        tw_timer bare = *found.items[i].timer;
+    TW_EACH (each, &found) {
+        tw_timer bare = *each->timer;
         bare.data = NULL;
         json_array_append_new(*result, describe(caller, world, &bare));
     }
