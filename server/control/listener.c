@@ -12,7 +12,7 @@ enum {
     MAX_LINE_BYTES = 1 << 20,
     MAX_BACKLOG_BYTES = 1 << 20, /* Past this, a client's requests wait for it to read. */
     MAX_FEED_BYTES = 1 << 16,    /* And past this, so do the events that it follows. */
-    TURN_NS = 2 * 1000 * 1000,
+    ROUND_NS = 2 * 1000 * 1000,  /* For the turns of all clients, between which no tick comes. */
 };
 
 typedef struct {
@@ -88,8 +88,8 @@ static void send_answers(tw_control *control, client *to) {
 }
 
 /* Answers for a while. Returns true if the client has run out of lines. */
-static bool answer_lines(client *from) {
-    uint64_t end_ns = uv_hrtime() + TURN_NS;
+static bool answer_lines(client *from, uint64_t turn_ns) {
+    uint64_t end_ns = uv_hrtime() + turn_ns;
     bool more = true;
     for (tw_bytes line; more && uv_hrtime() < end_ns && backlog(from) <= MAX_BACKLOG_BYTES;) {
         if (tw_session_is_waiting(&from->session)) break;
@@ -106,12 +106,22 @@ static bool answer_lines(client *from) {
     return !more;
 }
 
+static size_t count_waiting(const tw_control *control) {
+    size_t count = 0;
+    TW_EACH (each, &control->clients)
+        count +=
+            (*each)->answered < (*each)->input.count || tw_session_is_midway(&(*each)->session);
+    return count;
+}
+
 static void on_turns(uv_idle_t *turns) {
     tw_control *control = turns->data;
     bool again = false;
+    size_t waiting = count_waiting(control);
+    uint64_t turn_ns = ROUND_NS / TW_MAX(waiting, 1);
     for (size_t i = control->clients.count; i--;) {
         client *each = control->clients.items[i];
-        bool done = answer_lines(each);
+        bool done = answer_lines(each, turn_ns);
         send_answers(control, each);
         if (tw_session_is_waiting(&each->session)) {
             /* What has been read can then share one wait. */

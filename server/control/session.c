@@ -1,6 +1,6 @@
 #include "control/session.h"
 
-enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600 };
+enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, ITEMS_AT_ONCE = 32 };
 
 #define JSON_FLAGS (JSON_COMPACT | TW_RPC_JSON_FLAGS)
 
@@ -21,6 +21,7 @@ void tw_session_clear(tw_session *session) {
     tw_vec_clear(&session->holds);
     tw_vec_clear(&session->text);
     json_decref(session->batch.requests);
+    json_decref(session->list.items);
     tw_call_release(session->taken);
 }
 
@@ -37,9 +38,40 @@ static void add_response(json_t *id, json_t *outcome, tw_buffer *out) {
     json_decref(response);
 }
 
+/* Writing a list costs more than making it, so a long one is written in parts, with ticks between.
+ * It stays as it was made, since the game changes no JSON in place. Takes over `outcome`. */
+static void start_list(tw_session *session, json_t *id, json_t *outcome) {
+    session->list.items = json_incref(json_object_get(outcome, "result"));
+    json_decref(outcome);
+    add_response(id, json_pack("{s:[]}", "result"), &session->text);
+    session->text.count -= strlen("]}");
+}
+
+static void continue_list(tw_session *session) {
+    __typeof__(session->list) *list = &session->list;
+    size_t count = json_array_size(list->items), end = TW_MIN(count, list->done + ITEMS_AT_ONCE);
+    for (; list->done < end; list->done++) {
+        if (list->done) tw_vec_push(&session->text, ',');
+        json_dump_callback(json_array_get(list->items, list->done), append_text, &session->text,
+                           JSON_FLAGS | JSON_ENCODE_ANY);
+        /* Freeing takes time too. */
+        if (list->items->refcount == 1) json_array_set_new(list->items, list->done, json_null());
+    }
+    if (end < count) return;
+    tw_buffer_append(&session->text, "]}", 2);
+    if (!session->batch.requests) tw_vec_push(&session->text, '\n');
+    json_decref(list->items);
+    memset(list, 0, sizeof *list);
+}
+
 /* Takes over the reply. */
 static void answer(tw_session *session, json_t *id, tw_reply reply) {
     if (session->batch.requests) tw_vec_push(&session->text, session->batch.answered++ ? ',' : '[');
+    if (!reply.commit &&
+        json_array_size(json_object_get(reply.outcome, "result")) > ITEMS_AT_ONCE) {
+        start_list(session, id, reply.outcome);
+        return;
+    }
     size_t start = session->text.count;
     json_t *promise = json_object_size(reply.outcome) ? NULL : json_incref(reply.outcome);
     add_response(id, reply.outcome, &session->text);
@@ -97,7 +129,9 @@ bool tw_session_may_go_on(const tw_session *session) {
 bool tw_session_continue(tw_session *session) {
     __typeof__(session->batch) *batch = &session->batch;
     tw_call *taken = session->taken;
-    if (taken) {
+    if (session->list.items) {
+        continue_list(session);
+    } else if (taken) {
         json_incref(taken->reply.outcome);
         conclude(session, taken->request, taken->reply);
         tw_call_release(taken);
@@ -107,7 +141,8 @@ bool tw_session_continue(tw_session *session) {
     } else {
         return false;
     }
-    if (session->taken || batch->done < json_array_size(batch->requests)) return true;
+    if (session->taken || session->list.items || batch->done < json_array_size(batch->requests))
+        return true;
     if (batch->answered) tw_buffer_append(&session->text, "]\n", 2);
     json_decref(batch->requests);
     memset(batch, 0, sizeof *batch);
@@ -135,10 +170,10 @@ void tw_session_hear(tw_session *session, tw_bytes line) {
     json_decref(request);
 }
 
-/* Nothing may come in the middle of a batch's line. */
+/* Nothing may come in the middle of a line. */
 bool tw_session_is_behind(const tw_session *session) {
     const tw_rpc_ledger *ledger = session->ledger;
-    return session->subscribed && !session->batch.requests && ledger->feed.last &&
+    return session->subscribed && !tw_session_is_midway(session) && ledger->feed.last &&
            session->last_event < ledger->feed.last(ledger->feed.context);
 }
 

@@ -15,6 +15,10 @@ typedef struct {
     } batch;
     uint64_t heard_ns; /* The caller sets this whenever it has read more. */
     tw_call *taken;
+    struct {
+        json_t *items;
+        size_t done;
+    } list; /* A result that is partly in `text`. */
     tw_buffer text;
     TW_VEC(struct tw_hold) holds; /* The answers in `text` that must wait. */
     bool subscribed;
@@ -26,9 +30,15 @@ void tw_session_clear(tw_session *session);
 /* Runs a request, or starts a batch. There must be nothing left to continue. */
 void tw_session_hear(tw_session *session, tw_bytes line);
 
-/* Runs one request of a batch, so that a long one holds nothing up; or answers one that the broker
- * is done with. False if there is neither. The session must not be waiting. */
+/* Runs one request of a batch, so that a long one holds nothing up; or likewise writes part of a
+ * long answer; or answers a request that the broker is done with. False if there is none of those.
+ * The session must not be waiting. */
 bool tw_session_continue(tw_session *session);
+
+/* Whether it is in the middle of a batch, or of a long answer. */
+static inline bool tw_session_is_midway(const tw_session *session) {
+    return session->batch.requests || session->list.items;
+}
 
 /* Whether the broker has a request, and whether it is done with one. */
 bool tw_session_is_waiting(const tw_session *session);

@@ -21,9 +21,25 @@ static tw_status run_add(void *context, const json_t *params, json_t **result, t
     return run_get(context, params, result, err);
 }
 
+static json_t *numbers_below(size_t count) {
+    json_t *numbers = json_array();
+    for (size_t i = 0; i < count; i++) json_array_append_new(numbers, json_integer((json_int_t)i));
+    return numbers;
+}
+
+static tw_status run_list(void *context, const json_t *params, json_t **result, tw_error *err) {
+    (void)context, (void)err;
+    *result = numbers_below((size_t)tw_rpc_number(params, "count", 1000));
+    return TW_OK;
+}
+
 static const tw_method methods[] = {
     {.name = "add", .params = {{"amount", TW_PARAM_INTEGER, false, 1, 9}}, .run = run_add},
     {.name = "get", .effect = TW_READS, .run = run_get},
+    {.name = "list",
+     .effect = TW_READS,
+     .params = {{"count", TW_PARAM_INTEGER, false, 0, 1000}},
+     .run = run_list},
     {.name = "poke", .effect = TW_OPERATES, .run = run_get},
     {0}};
 
@@ -188,11 +204,39 @@ TEST(test_session_never_takes_a_later_commit_for_one_that_was_lost) {
     assert_answer(f, "add", "{}", "\"result\":2");
 }
 
+TEST(test_session_writes_a_long_list_in_parts) {
+    fixture *f = *state;
+    const char *line = "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"list\"}";
+    tw_session_hear(&f->session, (tw_bytes){(const uint8_t *)line, strlen(line)});
+    do assert_in_range(strlen(take(f)), 1, 200);
+    while (tw_session_continue(&f->session));
+    assert_non_null(strstr((const char *)f->sent.items, ",999]}\n"));
+}
+
+TEST(test_session_keeps_lists_whole_among_other_answers) {
+    fixture *f = *state;
+    for (size_t count = 0; count < 100; count++) {
+        json_t *list = request(1, "list", "{}");
+        json_object_set_new(list, "params", json_pack("{s:I}", "count", (json_int_t)count));
+        send_message(f, json_pack("[O, o, o]", list, request(2, "add", "{}"), list));
+        commit(f);
+        const char *text = take(f);
+        assert_string_equal(strchr(text, '\n'), "\n");
+        json_t *answers = json_loads(text, 0, NULL), *expected = numbers_below(count);
+        for (size_t i = 0; i <= 2; i += 2)
+            assert_true(
+                json_equal(json_object_get(json_array_get(answers, i), "result"), expected));
+        json_decref(answers);
+        json_decref(expected);
+    }
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 RUN_TESTS(CASE(test_session_runs_nothing_past_a_call_that_the_broker_has),
           CASE(test_session_never_takes_a_later_commit_for_one_that_was_lost),
           CASE(test_session_answers_in_order_and_never_before_the_commit),
           CASE(test_session_fails_just_the_calls_that_a_failing_disk_affects),
-          CASE(test_session_runs_a_keyed_call_once),
+          CASE(test_session_runs_a_keyed_call_once), CASE(test_session_writes_a_long_list_in_parts),
+          CASE(test_session_keeps_lists_whole_among_other_answers),
           CASE(test_receipts_are_bounded_in_count_and_bytes))
