@@ -55,16 +55,28 @@ tw_prefab tw_prefab_of_players(const tw_world *world) {
     return prefab;
 }
 
+/* Whether each field that `a` defines is shown to the same people under `b`. */
+static bool keeps_visibilities(const tw_catalog *a, const tw_catalog *b) {
+    TW_EACH (each, &a->shelves[TW_FIELDS].in_order) {
+        const tw_field_rule *other = tw_catalog_get(b, TW_FIELDS, (*each)->name);
+        if (!other || other->visibility != ((const tw_field_rule *)*each)->visibility) return false;
+    }
+    return true;
+}
+
 void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
     bool has_operators = world->catalog.adopted != world->catalog.revision;
     if (!has_operators && tw_catalog_equal(&world->catalog, catalog)) {
         tw_catalog_clear(catalog);
         return;
     }
+    bool shows_alike = keeps_visibilities(&world->catalog, catalog) &&
+                       keeps_visibilities(catalog, &world->catalog);
     tw_catalog_clear(&world->catalog);
     catalog->adopted = catalog->revision = TW_MAX(catalog->revision, world->catalog.revision);
     world->catalog = *catalog;
     *catalog = (tw_catalog){0};
+    if (shows_alike) return;
     TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
 }
 

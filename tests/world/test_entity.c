@@ -115,6 +115,17 @@ TEST(test_fields_are_shown_only_as_defined) {
     define_field(&next, "secret", TW_SHOWN_TO_EVERYONE);
     tw_prefab_adopt_catalog(world, &next);
     assert_string_equal(shown[TW_SHOWN_TO_EVERYONE], "{\"secret\":5}");
+
+    define_field(&next, "secret", TW_SHOWN_TO_OWNER); /* Only a change, */
+    tw_prefab_adopt_catalog(world, &next);
+    assert_null(shown[TW_SHOWN_TO_EVERYONE]);
+    define_field(&next, "secret", TW_SHOWN_TO_OWNER); /* only an addition, */
+    define_field(&next, "level", TW_SHOWN_TO_EVERYONE);
+    tw_prefab_adopt_catalog(world, &next);
+    assert_string_equal(shown[TW_SHOWN_TO_EVERYONE], "{\"level\":1}");
+    define_field(&next, "secret", TW_SHOWN_TO_OWNER); /* and only a removal. */
+    tw_prefab_adopt_catalog(world, &next);
+    assert_null(shown[TW_SHOWN_TO_EVERYONE]);
     tw_world_destroy(world);
 }
 
