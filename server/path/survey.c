@@ -14,6 +14,8 @@ enum {
 /* Part of a sector, with the walls around them. */
 typedef struct {
     const tw_graph *graph;
+    const tw_sector *sector;
+    tw_rect nodes;
     tw_walls walls;
     bool fits[APRON_SIDE][APRON_SIDE];
 } band;
@@ -42,8 +44,11 @@ static uint32_t exits_with_room(const band *b, int32_t x, int32_t y) {
 }
 
 static bool step_is_clear(band *b, tw_point node, int direction) {
-    tw_rect here = body_at(b->graph, node);
-    tw_rect there = body_at(b->graph, tw_point_add(node, tw_direction_step(direction)));
+    tw_point next = tw_point_add(node, tw_direction_step(direction));
+    /* The later half of the directions lead to nodes that are done, and know the step back. */
+    if (direction >= TW_DIRECTIONS / 2 && tw_rect_contains(b->nodes, next))
+        return b->sector->exits[tw_sector_index(next)] >> (direction - TW_DIRECTIONS / 2) & 1;
+    tw_rect here = body_at(b->graph, node), there = body_at(b->graph, next);
     if (!tw_walls_overlap(&b->walls, tw_rect_union(here, there))) return true;
     return b->graph->lattice.grid.orientation == TW_HEXAGONAL &&
            tw_line_is_clear(&b->walls, here,
@@ -59,7 +64,7 @@ static uint32_t exits_with_no_wall(band *b, tw_point node, uint32_t exits) {
 
 static void find_exits(const tw_graph *graph, tw_sector *sector, tw_rect nodes) {
     tw_sheet sheet = graph->walls.sheet(graph->walls.context, blocks_around(graph, nodes));
-    band b = {graph, tw_walls_of_sheet(&sheet)};
+    band b = {graph, sector, nodes, tw_walls_of_sheet(&sheet)};
     /* Where every wall is a whole cell, none can hide between two nodes. */
     bool whole_cells = !sheet.palette_count &&
                        tw_point_equal(graph->lattice.across, (tw_point){TW_BLOCK_UNITS, 0}) &&
