@@ -54,12 +54,11 @@ static json_t *describe(const tw_ban *ban) {
 
 static tw_status run_list(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)err;
-    tw_ban_list bans = tw_bans_all(&realm_of(context)->bans);
+    const tw_bans *bans = &realm_of(context)->bans;
     size_t first = (size_t)tw_rpc_number(params, "skip", 0);
     *result = json_array();
-    for (size_t i = first; i < TW_MIN(bans.count, first + BANS_PER_PAGE); i++)
-        json_array_append_new(*result, describe(bans.items[i]));
-    tw_vec_clear(&bans);
+    for (size_t i = first; i < TW_MIN(bans->in_order.count, first + BANS_PER_PAGE); i++)
+        json_array_append_new(*result, describe(bans->in_order.items[i]));
     return TW_OK;
 }
 

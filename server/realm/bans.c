@@ -14,8 +14,8 @@ static void destroy(tw_ban *ban) {
 }
 
 void tw_bans_clear(tw_bans *bans) {
-    tw_ban *ban;
-    for (size_t at = 0; (ban = tw_table_next(&bans->by_id, &at));) destroy(ban);
+    TW_EACH (ban, &bans->in_order) destroy(*ban);
+    tw_vec_clear(&bans->in_order);
     tw_table_clear(&bans->by_id);
     tw_table_clear(&bans->changed);
     tw_agenda_clear(&bans->endings);
@@ -41,7 +41,25 @@ tw_ban *tw_bans_find(const tw_bans *bans, const tw_ban *like) {
     return ban && compare_subjects(ban, like) == 0 ? ban : NULL;
 }
 
+/* How many come before it. */
+static size_t rank_of(const tw_bans *bans, const tw_ban *ban) {
+    size_t low = 0;
+    for (size_t high = bans->in_order.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (compare_subjects(bans->in_order.items[middle], ban) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void keep(tw_bans *bans, tw_ban *ban) {
+    size_t rank = rank_of(bans, ban);
+    tw_vec_reserve(&bans->in_order, bans->in_order.count + 1);
+    tw_ban **place = bans->in_order.items + rank;
+    memmove(place + 1, place, (bans->in_order.count++ - rank) * sizeof(tw_ban *));
+    *place = ban;
     ban->id = id_of(ban);
     tw_table_put(&bans->by_id, ban->id, ban);
     if (!ban->account) bans->count_with_bits[ban->range.bits]++;
@@ -49,6 +67,9 @@ static void keep(tw_bans *bans, tw_ban *ban) {
 }
 
 void tw_bans_lift(tw_bans *bans, tw_ban *ban) {
+    size_t rank = rank_of(bans, ban);
+    tw_ban **place = bans->in_order.items + rank;
+    memmove(place, place + 1, (--bans->in_order.count - rank) * sizeof(tw_ban *));
     tw_table_remove(&bans->by_id, ban->id);
     if (!ban->account) bans->count_with_bits[ban->range.bits]--;
     tw_agenda_cancel(&bans->endings, ban->id);
@@ -116,18 +137,6 @@ void tw_ban_explain(const tw_ban *ban, tw_error *out) {
     tw_error_set(out, (tw_place){0}, "banned%s%s%s", until, *ban->reason ? ": " : "", ban->reason);
 }
 
-static int compare_bans(const void *a, const void *b) {
-    return compare_subjects(*(tw_ban *const *)a, *(tw_ban *const *)b);
-}
-
-tw_ban_list tw_bans_all(const tw_bans *bans) {
-    tw_ban_list list = {0};
-    tw_ban *ban;
-    for (size_t at = 0; (ban = tw_table_next(&bans->by_id, &at));) tw_vec_push(&list, ban);
-    tw_vec_sort(&list, compare_bans);
-    return list;
-}
-
 void tw_ban_archive(tw_archive *archive, tw_ban *ban) {
     tw_archive_text(archive, 1, &ban->account);
     if (!ban->account) tw_host_archive(archive, 2, &ban->range.first);
@@ -148,13 +157,11 @@ static void read_ban(tw_archive *archive, tw_bans *bans) {
 }
 
 void tw_bans_archive(tw_archive *archive, uint32_t tag, tw_bans *bans) {
-    tw_ban_list all = tw_bans_all(bans);
-    size_t done = 0;
-    TW_ARCHIVE_WHILE (part, archive, tag, done < all.count) {
-        if (done < all.count)
-            tw_ban_archive(part, all.items[done++]);
+    size_t count = bans->in_order.count, done = 0;
+    TW_ARCHIVE_WHILE (part, archive, tag, done < count) {
+        if (done < count)
+            tw_ban_archive(part, bans->in_order.items[done++]);
         else
             read_ban(part, bans);
     }
-    tw_vec_clear(&all);
 }

@@ -14,13 +14,12 @@ typedef struct {
     int64_t until_ms; /* Since 1970 in UTC, or 0 for ever. */
 } tw_ban;
 
-typedef TW_VEC(tw_ban *) tw_ban_list;
-
 enum { TW_BAN_DECIDED = 1, TW_BAN_RAN_OUT };
 
 /* Zeroed, there are none. */
 typedef struct {
     tw_table by_id;
+    TW_VEC(tw_ban *) in_order; /* Accounts and then ranges, each sorted. */
     uint32_t count_with_bits[TW_HOST_BITS + 1];
     tw_agenda endings;
     /* By id, why each of those was added or lifted. Whoever saves them clears it. */
@@ -50,9 +49,6 @@ const tw_ban *tw_bans_match(const tw_bans *bans, const char *account, tw_host ho
 
 /* What the banned are told. */
 void tw_ban_explain(const tw_ban *ban, tw_error *out);
-
-/* Accounts and then ranges, each sorted. The caller clears the list. */
-tw_ban_list tw_bans_all(const tw_bans *bans);
 
 /* All but its id. After reading, the caller owns its texts. */
 void tw_ban_archive(tw_archive *archive, tw_ban *ban);

@@ -264,11 +264,23 @@ void tw_presence_settle(tw_realm *realm) {
     tw_bans_expire(&realm->bans, realm->time_ms);
 }
 
+static bool covers_a_player(const tw_realm *realm, const tw_ban *ban) {
+    if (ban->account) {
+        const tw_account *account = tw_accounts_find(&realm->accounts, ban->account);
+        return account && tw_table_get(&realm->players, account->id);
+    }
+    const tw_player *player;
+    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
+        if (tw_ban_covers(ban, NULL, player->host)) return true;
+    return false;
+}
+
 tw_status tw_presence_ban(tw_realm *realm, const tw_ban *ban, size_t *kicked, tw_error *err) {
     TW_TRY(tw_bans_add(&realm->bans, ban, err));
     tw_error why;
     tw_ban_explain(ban, &why);
     *kicked = tw_watchers_ban(realm, ban, why.message);
+    if (!covers_a_player(realm, ban)) return TW_OK; /* As most do not, and sorting is slow. */
     tw_players players = tw_realm_players(realm, NULL);
     TW_EACH (player, &players) {
         if (!tw_ban_covers(ban, tw_player_account(*player), (*player)->host)) continue;
