@@ -161,16 +161,34 @@ static tw_status run_move(void *context, const json_t *params, json_t **result, 
 }
 
 typedef struct {
-    const tw_config *config;
-    const char *name;
+    tw_config config;
+    const char *name; /* The call's. */
     json_t *origin;
     tw_volume *volume;
 } reading;
 
 static tw_status read_volume(void *context, tw_error *err) {
     reading *job = context;
-    return tw_volume_read(job->config, json_string_value(json_object_get(job->origin, "path")),
-                          job->name, job->origin, &job->volume, err);
+    return tw_volume_read(&job->config, tw_rpc_text(job->origin, "path", ""), job->name,
+                          job->origin, &job->volume, err);
+}
+
+static void destroy_reading(void *context) {
+    reading *job = context;
+    tw_config_clear(&job->config);
+    json_decref(job->origin);
+    tw_volume_destroy(job->volume);
+    free(job);
+}
+
+static tw_status start_reading(tw_server *server, const json_t *params) {
+    reading *job = tw_alloc(1, sizeof *job);
+    tw_config_copy(&job->config, server->config);
+    job->name = tw_rpc_text(params, "name", NULL);
+    job->origin = json_pack("{s:s, s:O*}", "path", tw_rpc_text(params, "path", ""), "settings",
+                            json_object_get(params, "set"));
+    tw_chores_start(&server->chores, params, (tw_chore_kind){read_volume, destroy_reading}, job);
+    return TW_NOT_YET;
 }
 
 static tw_world *loaded_world(const tw_server *server) {
@@ -214,18 +232,17 @@ static tw_status add_map(tw_server *server, tw_volume *volume, tw_world **out, t
     return status;
 }
 
-tw_status tw_node_load_map(tw_server *server, const char *path, const char *name, json_t *settings,
-                           tw_world **out, tw_error *err) {
-    reading job = {server->config, name,
-                   json_pack("{s:s, s:O*}", "path", path, "settings", settings)};
+tw_status tw_node_load_map(tw_server *server, const json_t *params, tw_world **out, tw_error *err) {
+    void *read;
+    TW_TRY(tw_chores_collect(&server->chores, params, &read, err));
+    if (!read) return start_reading(server, params);
+    reading *job = read;
+    tw_volume *volume = job->volume;
     const tw_directory *directory;
-    tw_status status = tw_server_keep_ticking(server, read_volume, &job, err);
-    json_decref(job.origin);
-    if (status == TW_OK) status = find_directory(server, &directory, err);
-    if (status == TW_OK) status = tw_realm_check_name(&server->game.realm, job.volume->name, err);
-    if (status == TW_OK) return add_map(server, job.volume, out, err);
-    tw_volume_destroy(job.volume);
-    return status;
+    TW_TRY(find_directory(server, &directory, err));
+    TW_TRY(tw_realm_check_name(&server->game.realm, volume->name, err));
+    job->volume = NULL;
+    return add_map(server, volume, out, err);
 }
 
 static void on_dropped(void *context, tw_status status, int64_t dropped, const tw_error *err) {

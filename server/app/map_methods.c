@@ -34,7 +34,7 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     return TW_OK;
 }
 
-/* Only an operator ends such a world, so it lasts through tw_server_keep_ticking. */
+/* Only an operator ends such a world, so it lasts through tw_server_let_tick. */
 static tw_status find_loaded_world(const tw_game *game, const json_t *params, tw_world **out,
                                    tw_error *err) {
     TW_TRY(tw_api_world(&game->caller, params, out, err));
@@ -47,8 +47,8 @@ static tw_status find_loaded_world(const tw_game *game, const json_t *params, tw
 }
 
 typedef struct {
-    const tw_config *config;
-    const char *path, *name;
+    tw_config config;
+    char *path, *name;
     bool hashes;
     tw_world *world;
     uint64_t hash;
@@ -56,25 +56,53 @@ typedef struct {
 
 static tw_status read_map(void *context, tw_error *err) {
     reading *job = context;
-    TW_TRY(tw_stage_read(job->config, job->path, job->name, &job->world, err));
+    TW_TRY(tw_stage_read(&job->config, job->path, job->name, &job->world, err));
     if (job->hashes) job->hash = tw_map_fingerprint(job->world->map->original);
     return TW_OK;
 }
 
-static tw_status load_alone(tw_server *server, const char *path, const char *name, json_t *settings,
-                            tw_world **out, tw_error *err) {
+static void destroy_reading(void *context) {
+    reading *job = context;
+    tw_world_destroy(job->world);
+    tw_config_clear(&job->config);
+    free(job->path);
+    free(job->name);
+    free(job);
+}
+
+static tw_status start_reading(tw_server *server, const json_t *params, const tw_config *config,
+                               const char *path, const char *name) {
+    reading *job = tw_alloc(1, sizeof *job);
+    *job = (reading){.path = tw_strdup(path),
+                     .name = name ? tw_strdup(name) : NULL,
+                     .hashes = tw_node_directory(server)};
+    tw_config_copy(&job->config, config);
+    tw_chores_start(&server->chores, params, (tw_chore_kind){read_map, destroy_reading}, job);
+    return TW_NOT_YET;
+}
+
+static tw_world *take_world(reading *job) {
+    tw_world *world = job->world;
+    job->world = NULL;
+    return world;
+}
+
+static tw_status load_alone(tw_server *server, const json_t *params, tw_world **out,
+                            tw_error *err) {
+    void *job;
+    TW_TRY(tw_chores_collect(&server->chores, params, &job, err));
+    json_t *settings = json_object_get(params, "set");
     tw_config config;
     tw_config_copy(&config, server->config);
-    reading job = {&config, path, name};
     tw_status status = tw_config_override(&config, settings, err);
-    if (status == TW_OK) status = tw_server_keep_ticking(server, read_map, &job, err);
-    if (status == TW_OK)
-        status = tw_game_load_map(&server->game, &config, settings, job.world, err);
+    if (status == TW_OK && job)
+        status = tw_game_load_map(&server->game, &config, settings, *out = take_world(job), err);
+    else if (status == TW_OK)
+        status = start_reading(server, params, &config, tw_rpc_text(params, "path", ""),
+                               tw_rpc_text(params, "name", NULL));
     tw_config_clear(&config);
-    TW_TRY(status);
-    tw_stage_announce(tw_node_atlas(server), job.world);
-    *out = job.world;
-    return TW_OK;
+    if (status == TW_OK) tw_stage_announce(tw_node_atlas(server), *out);
+    return status;
 }
 
 static tw_status run_load(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -84,56 +112,48 @@ static tw_status run_load(void *context, const json_t *params, json_t **result, 
         return tw_fail(err, TW_ERR_LIMIT, "the server has its limit of %d maps", MAX_MAPS);
     const char *name = tw_rpc_text(params, "name", NULL);
     if (name && !*name) return tw_fail(err, TW_ERR_ARGUMENT, "name must not be empty");
-    tw_world *world;
-    TW_TRY((server->station ? tw_node_load_map
-                            : load_alone)(server, tw_rpc_text(params, "path", ""), name,
-                                          json_object_get(params, "set"), &world, err));
+    tw_world *world = NULL;
+    TW_TRY((server->station ? tw_node_load_map : load_alone)(server, params, &world, err));
     *result = describe(realm, world);
     return TW_OK;
 }
 
-static tw_status do_nothing(void *context, tw_error *err) {
-    (void)context, (void)err;
-    return TW_OK;
-}
-
-static tw_status let_it_tick(tw_server *server, tw_error *err) {
-    return tw_server_keep_ticking(server, do_nothing, NULL, err);
-}
-
 /* Rules that edit without pause could keep this going for ever, so after twice the rounds that it
  * should take, the rest is left for tw_reload_adopt. */
-static tw_status carry_edits(tw_server *server, tw_world *world, tw_world *fresh, tw_error *err) {
+static void carry_edits(tw_server *server, tw_world *world, tw_world *fresh) {
     struct tw_edits *edits = tw_edits_of(world);
     size_t rounds = 2 * (edits->pages.count / PAGES_AT_ONCE + 1);
-    tw_status status = TW_OK;
     edits->hold_count++;
-    while (status == TW_OK && !tw_reload_carry_edits(world, fresh, PAGES_AT_ONCE) && rounds--)
-        status = let_it_tick(server, err);
+    while (!tw_reload_carry_edits(world, fresh, PAGES_AT_ONCE) && rounds--)
+        tw_server_let_tick(server);
     edits->hold_count--;
-    return status;
+}
+
+/* While it was read, another map may have come to have that name. */
+static bool is_reading_of(const reading *job, const tw_stage *stage) {
+    for (tw_key key = 0; key < TW_KEY_COUNT; key++)
+        if (!json_equal(job->config.values[key], stage->config.values[key])) return false;
+    const tw_map *map = stage->world->map;
+    return strcmp(job->path, map->path) == 0 && strcmp(job->name, map->name) == 0;
 }
 
 static tw_status run_reload(void *context, const json_t *params, json_t **result, tw_error *err) {
-    tw_game *game = &((tw_server *)context)->game;
+    tw_server *server = context;
+    tw_game *game = &server->game;
     tw_world *world;
     TW_TRY(find_loaded_world(game, params, &world, err));
-    reading job = {.config = &tw_game_stage(game, world)->config,
-                   .path = world->map->path,
-                   .name = world->map->name,
-                   .hashes = tw_node_directory(context)};
-    TW_TRY(tw_server_keep_ticking(context, read_map, &job, err));
-    tw_status status = tw_rpc_flag(params, "discard_edits", false)
-                           ? TW_OK
-                           : carry_edits(context, world, job.world, err);
-    if (status != TW_OK) {
-        tw_world_destroy(job.world);
-        return status;
-    }
-    tw_reload_adopt(world, job.world);
+    const tw_stage *stage = tw_game_stage(game, world);
+    void *read;
+    do TW_TRY(tw_chores_collect(&server->chores, params, &read, err));
+    while (read && !is_reading_of(read, stage));
+    if (!read)
+        return start_reading(server, params, &stage->config, world->map->path, world->map->name);
+    reading *job = read;
+    if (!tw_rpc_flag(params, "discard_edits", false)) carry_edits(server, world, job->world);
+    tw_reload_adopt(world, take_world(job));
     bool fits = tw_api_populate(&game->realm, world, err) == TW_OK &&
                 tw_api_check_terrains(world, err) == TW_OK;
-    tw_node_note_reload(context, world, &job.hash);
+    tw_node_note_reload(context, world, &job->hash);
     tw_stage_announce(tw_node_atlas(context), world);
     *result = describe(&game->realm, world);
     json_t *edits = tw_unplaced_report(world, true);
@@ -169,13 +189,18 @@ static tw_status run_unload(void *context, const json_t *params, json_t **result
 }
 
 typedef struct {
-    tw_map *map; /* A copy, since the game goes on editing the world's. */
-    const char *path;
+    tw_map *map;      /* A copy, since the game goes on editing the world's. */
+    const char *path; /* The call's. */
 } writing;
 
 static tw_status write_map(void *context, tw_error *err) {
     const writing *job = context;
     return tw_export_json(job->map, job->path, err);
+}
+
+static void destroy_writing(void *job) {
+    tw_map_destroy(((writing *)job)->map);
+    free(job);
 }
 
 /* NULL if the world has ended, as an instance may on any tick. A namesake has no hold on it. */
@@ -196,7 +221,7 @@ static tw_status copy_whole_map(tw_server *server, tw_world *world, tw_map **out
     for (size_t i = 0; i < saved.count && status == TW_OK; i++) {
         status = tw_paging_require(world, tw_page_cells(saved.items[i]), err);
         if (status != TW_OK || (i + 1) % PAGES_AT_ONCE) continue;
-        status = let_it_tick(server, err);
+        tw_server_let_tick(server);
         world = find_held_world(server, name);
         if (!world) status = tw_fail(err, TW_ERR_NOT_FOUND, "map %s has ended", name);
     }
@@ -208,18 +233,25 @@ static tw_status copy_whole_map(tw_server *server, tw_world *world, tw_map **out
 }
 
 static tw_status run_export(void *context, const json_t *params, json_t **result, tw_error *err) {
-    tw_world *world;
-    TW_TRY(tw_api_world(&((tw_server *)context)->game.caller, params, &world, err));
+    tw_server *server = context;
     const char *path = tw_rpc_text(params, "path", "");
+    void *written;
+    TW_TRY(tw_chores_collect(&server->chores, params, &written, err));
+    if (written) {
+        *result = json_pack("{s:s, s:b}", "path", path, "whole",
+                            tw_export_is_whole(((writing *)written)->map));
+        return TW_OK;
+    }
+    tw_world *world;
+    TW_TRY(tw_api_world(&server->game.caller, params, &world, err));
     if (access(path, F_OK) == 0 && !tw_rpc_flag(params, "overwrite", false))
         return tw_fail(err, TW_ERR_BLOCKED, "%s exists; to replace it, add overwrite=true", path);
-    writing job = {.path = path};
-    TW_TRY(copy_whole_map(context, world, &job.map, err));
-    tw_status status = tw_server_keep_ticking(context, write_map, &job, err);
-    if (status == TW_OK)
-        *result = json_pack("{s:s, s:b}", "path", path, "whole", tw_export_is_whole(job.map));
-    tw_map_destroy(job.map);
-    return status;
+    tw_map *copy;
+    TW_TRY(copy_whole_map(server, world, &copy, err));
+    writing *job = tw_alloc(1, sizeof *job);
+    *job = (writing){copy, path};
+    tw_chores_start(&server->chores, params, (tw_chore_kind){write_map, destroy_writing}, job);
+    return TW_NOT_YET;
 }
 
 const tw_method tw_map_methods[] = {

@@ -3,7 +3,8 @@
 #include "app/added_methods.h"
 
 static void record(void *server, const tw_method *method, const json_t *params, tw_status status) {
-    tw_recorder_note_call(((tw_server *)server)->recorder, method, params, status);
+    if (status != TW_NOT_YET)
+        tw_recorder_note_call(((tw_server *)server)->recorder, method, params, status);
 }
 
 tw_rpc tw_methods(tw_server *server) {

@@ -12,8 +12,7 @@ json_t *tw_node_status(const tw_server *server);
 tw_status tw_node_drop_orphan(tw_server *server, const tw_lease *lease, bool forget, tw_error *err);
 
 /* What map.load does on a node: adds the map to the cluster's, and ticks until it is open here. */
-tw_status tw_node_load_map(tw_server *server, const char *path, const char *name, json_t *settings,
-                           tw_world **out, tw_error *err);
+tw_status tw_node_load_map(tw_server *server, const json_t *params, tw_world **out, tw_error *err);
 
 /* The part of `status` that is about saving. The caller owns it. */
 json_t *tw_data_status(const tw_data *data);

@@ -11,23 +11,34 @@ static tw_status run_start(void *context, const json_t *params, json_t **result,
     return TW_OK;
 }
 
-static tw_status stop(void *recorder, tw_error *err) {
-    return tw_recorder_stop(recorder, err);
+typedef struct {
+    tw_recorder *recorder;
+    json_t *description;
+} ending;
+
+static tw_status stop(void *job, tw_error *err) {
+    return tw_recorder_stop(((ending *)job)->recorder, err);
+}
+
+static void destroy_ending(void *job) {
+    json_decref(((ending *)job)->description);
+    free(job);
 }
 
 static tw_status run_stop(void *context, const json_t *params, json_t **result, tw_error *err) {
-    (void)params;
     tw_server *server = context;
-    tw_recorder *recorder = server->recorder;
-    if (!recorder) return tw_fail(err, TW_ERR_NOT_FOUND, "nothing is being recorded");
+    void *ended;
+    TW_TRY(tw_chores_collect(&server->chores, params, &ended, err));
+    if (ended) {
+        *result = json_incref(((ending *)ended)->description);
+        return TW_OK;
+    }
+    if (!server->recorder) return tw_fail(err, TW_ERR_NOT_FOUND, "nothing is being recorded");
+    ending *job = tw_alloc(1, sizeof *job);
+    *job = (ending){server->recorder, tw_recorder_describe(server->recorder)};
     server->recorder = NULL;
-    json_t *description = tw_recorder_describe(recorder);
-    tw_status status = tw_server_keep_ticking(server, stop, recorder, err);
-    if (status == TW_OK)
-        *result = description;
-    else
-        json_decref(description);
-    return status;
+    tw_chores_start(&server->chores, params, (tw_chore_kind){stop, destroy_ending}, job);
+    return TW_NOT_YET;
 }
 
 const tw_method tw_record_methods[] = {

@@ -224,6 +224,7 @@ static void run(tw_relay *relay, errand *it) {
 static bool advance(tw_relay *relay, errand *it) {
     tw_server *server = relay->server;
     if (it->call->reply.outcome || it->is_querying || it->is_put_off) return false;
+    if (it->call->reply.resumption > server->data.ledger.resumptions) return false;
     if (it->target && !has_lost_target(relay, it)) return false;
     it->target = 0;
     if (!it->asker && !is_informed(server, it->call->heard_ns)) return false;

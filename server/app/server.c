@@ -156,36 +156,15 @@ static void on_store_news(uv_async_t *handle) {
 }
 
 static void on_before_sleep(uv_prepare_t *handle) {
-    tend_data(handle->data);
+    tw_server *server = handle->data;
+    tw_chores_tidy(&server->chores);
+    tend_data(server);
 }
 
-typedef struct {
-    tw_status (*work)(void *context, tw_error *err);
-    void *context;
-    tw_error *err;
-    tw_status status;
-    atomic_bool done;
-} errand;
-
-static void run_errand(void *context) {
-    errand *job = context;
-    job->status = job->work(job->context, job->err);
-    job->done = true;
-}
-
-tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *context, tw_error *err),
-                                 void *context, tw_error *err) {
-    errand job = {.work = work, .context = context, .err = err};
-    uv_thread_t thread;
-    int failure = uv_thread_create(&thread, run_errand, &job);
-    if (failure)
-        return tw_fail(err, TW_ERR_SYSTEM, "cannot start a thread: %s", uv_strerror(failure));
+void tw_server_let_tick(tw_server *server) {
     server->slow_calls++;
-    for (; !job.done; uv_sleep(1)) tick_if_due(server);
+    tick_if_due(server);
     server->slow_calls--;
-    uv_thread_join(&thread);
-    uv_timer_start(&server->timer, on_timer, 0, 0);
-    return job.status;
 }
 
 void tw_server_tick_until(tw_server *server, bool (*is_done)(const tw_server *server),
@@ -234,6 +213,7 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
     tw_game_init(&server->game, config, tw_methods(NULL), tw_server_time_ms());
+    server->chores = (tw_chores){loop, &server->data.ledger};
     uv_timer_init(loop, &server->timer);
     uv_prepare_init(loop, &server->before_sleep);
     if (uv_async_init(loop, &server->store_news, on_store_news)) abort();
@@ -263,6 +243,7 @@ static void on_closed(uv_handle_t *handle) {
 void tw_server_destroy(tw_server *server) {
     if (!server) return;
     tw_dispatch_confirm(&server->dispatch, server->net, saved_tick(server));
+    tw_chores_clear(&server->chores);
     tw_node_stop(server);
     tw_web_destroy(server->web);
     tw_dispatch_clear(&server->dispatch);

@@ -2,6 +2,7 @@
  * methods run on the same loop, between ticks, and may use all that is here. */
 #pragma once
 #include "app/admission.h"
+#include "app/chores.h"
 #include "app/data.h"
 #include "app/dispatch.h"
 #include "app/drain.h"
@@ -22,6 +23,7 @@ struct tw_server {
     tw_data data;
     tw_admission admission;
     tw_dispatch dispatch;
+    tw_chores chores;
     tw_recorder *recorder; /* NULL unless it is recording. */
     tw_net *net;
     tw_net_config net_config;
@@ -66,10 +68,9 @@ void tw_server_drain(tw_server *server, uint32_t seconds, const char *text);
 /* Brings what the operator's port says up to date. Ticks do so a few times a second. */
 void tw_server_publish_sample(tw_server *server);
 
-/* Runs slow work on another thread, and goes on ticking until it is done. The loop does not run
- * meanwhile, so no other method is called; but the game goes on, and the work must not read it. */
-tw_status tw_server_keep_ticking(tw_server *server, tw_status (*work)(void *context, tw_error *err),
-                                 void *context, tw_error *err);
+/* Takes a tick if one is due, from within a method that works on the game in slices. The loop does
+ * not run, so no other method is called. */
+void tw_server_let_tick(tw_server *server);
 
 /* Likewise ticks until `is_done`, the time is up, or a node has lost its session. */
 void tw_server_tick_until(tw_server *server, bool (*is_done)(const tw_server *server),

@@ -95,7 +95,7 @@ static bool carry_out(tw_server *server, const tw_directory *directory, const tw
     bool is_done = true;
     TW_EACH (move, moves) {
         const tw_lease *lease = move->lease;
-        if (lease->holder == directory->self && server->slow_calls)
+        if (lease->holder == directory->self && (server->slow_calls || server->chores.running))
             is_done = false; /* The call may be using that map. */
         else if (lease->holder == directory->self)
             tw_tenure_hand_over(&station->tenure, lease->map, move->to->name);

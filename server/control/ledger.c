@@ -19,12 +19,17 @@ void tw_promise_settle(json_t *promise, tw_status status, json_t *result, const 
     json_decref(promise);
 }
 
+/* NULL after TW_NOT_YET. */
 static json_t *run(const tw_rpc *rpc, const tw_method *method, json_t *params) {
     tw_error err;
     json_t *result = NULL;
     bool promises = method->effect == TW_PROMISES;
+    json_t *key = json_incref(json_object_get(params, TW_RPC_KEY));
     json_object_del(params, TW_RPC_KEY);
     tw_status status = tw_rpc_run(rpc, method, params, &result, &err);
+    if (key && status == TW_NOT_YET) json_object_set(params, TW_RPC_KEY, key);
+    json_decref(key);
+    if (status == TW_NOT_YET) return NULL;
     return status == TW_OK && promises ? result : outcome_of(status, result, &err);
 }
 
@@ -39,6 +44,7 @@ static json_t *run_once(tw_receipts *receipts, const tw_rpc *rpc, const tw_metho
                                   " was used with another method or other parameters");
     if (first) return json_loads(first->answer, JSON_ALLOW_NUL, NULL);
     json_t *outcome = run(rpc, method, params);
+    if (!outcome) return NULL;
     receipt.answer = tw_allocated(json_dumps(outcome, JSON_COMPACT | TW_RPC_JSON_FLAGS));
     tw_receipts_add(receipts, receipt);
     return outcome;
@@ -73,8 +79,9 @@ static json_t *refusal(const tw_rpc_ledger *ledger, const tw_method *method, con
     return NULL;
 }
 
-tw_reply tw_ledger_run(tw_rpc_ledger *ledger, const tw_rpc *rpc, const json_t *request) {
+tw_reply tw_ledger_run(tw_rpc_ledger *ledger, const tw_rpc *rpc, json_t *request) {
     json_t *params = json_object_get(request, "params");
+    if (!params) json_object_set_new(request, "params", params = json_object());
     tw_error err;
     const tw_method *method;
     if (tw_rpc_find(rpc, tw_rpc_text(request, "method", ""), &method, &err) != TW_OK)
@@ -84,6 +91,7 @@ tw_reply tw_ledger_run(tw_rpc_ledger *ledger, const tw_rpc *rpc, const json_t *r
     bool changes = changes_game(method), subscribes = method->effect == TW_SUBSCRIBES;
     outcome = tw_ledger_is_keyed(method, params) ? run_once(&ledger->receipts, rpc, method, params)
                                                  : run(rpc, method, params);
+    if (!outcome) return (tw_reply){.resumption = ledger->resumptions + 1};
     /* Only now, since commits go on during a slow method. A repeat waits too: the first may be. */
     return (tw_reply){outcome, changes ? ledger->next_commit : 0,
                       subscribes && json_object_get(outcome, "result")};

@@ -5,11 +5,16 @@
 
 enum { TW_RPC_NOT_RUN = -32002, TW_RPC_NOT_SAVED = -32003 };
 
+/* What a method returns, having changed nothing, to be run again with the very same `params` once
+ * the ledger's `resumptions` has grown. */
+#define TW_NOT_YET ((tw_status)UINT8_MAX)
+
 typedef struct {
     /* The part of a response that has `result` or `error`; or a promise, which is still empty. */
     json_t *outcome;
     uint64_t commit; /* If not 0, it must not be told until that is saved. */
     bool subscribes;
+    uint64_t resumption; /* After TW_NOT_YET there is no outcome, and this is what it waits for. */
 } tw_reply;
 
 /* A call that a broker has taken over. */
@@ -28,6 +33,7 @@ typedef struct {
     uint64_t lost_commit; /* Whatever still waits for this one, or an earlier, may be lost. */
     const char *failure;  /* Why saving is failing, or NULL. */
     bool awaited;         /* Set by a session when an answer waits for the next commit. */
+    uint64_t resumptions;
     tw_receipts receipts;
     struct {
         void *context;
@@ -44,7 +50,7 @@ typedef struct {
 } tw_rpc_ledger;
 
 /* Runs a request that has a `method`, unless its key has a receipt. The caller owns the outcome. */
-tw_reply tw_ledger_run(tw_rpc_ledger *ledger, const tw_rpc *rpc, const json_t *request);
+tw_reply tw_ledger_run(tw_rpc_ledger *ledger, const tw_rpc *rpc, json_t *request);
 
 /* Whether running that would look for a receipt, and leave one. */
 bool tw_ledger_is_keyed(const tw_method *method, const json_t *params);

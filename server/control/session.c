@@ -22,6 +22,7 @@ void tw_session_clear(tw_session *session) {
     tw_vec_clear(&session->text);
     json_decref(session->batch.requests);
     json_decref(session->list.items);
+    json_decref(session->put_off.request);
     tw_call_release(session->taken);
 }
 
@@ -96,8 +97,21 @@ static void conclude(tw_session *session, const json_t *request, tw_reply reply)
         json_decref(reply.outcome);
 }
 
-static void respond(tw_session *session, json_t *request) {
+static void run(tw_session *session, json_t *request) {
     tw_rpc_ledger *ledger = session->ledger;
+    if (ledger->broker.take)
+        session->taken = ledger->broker.take(ledger->broker.context, request, session->heard_ns);
+    if (session->taken) return;
+    tw_reply reply = tw_ledger_run(ledger, session->rpc, request);
+    if (reply.outcome) {
+        conclude(session, request, reply);
+    } else {
+        session->put_off.request = json_incref(request);
+        session->put_off.resumption = reply.resumption;
+    }
+}
+
+static void respond(tw_session *session, json_t *request) {
     json_t *id = json_object_get(request, "id");
     if (id && !json_is_string(id) && !json_is_number(id) && !json_is_null(id)) {
         answer(
@@ -110,25 +124,27 @@ static void respond(tw_session *session, json_t *request) {
             (tw_reply){tw_outcome_failure(
                 NOT_A_REQUEST, "a request is an object with \"jsonrpc\": \"2.0\" and a method")});
     } else {
-        if (ledger->broker.take)
-            session->taken =
-                ledger->broker.take(ledger->broker.context, request, session->heard_ns);
-        if (!session->taken)
-            conclude(session, request, tw_ledger_run(ledger, session->rpc, request));
+        run(session, request);
     }
 }
 
+static bool has_unanswered(const tw_session *session) {
+    return session->taken || session->put_off.request;
+}
+
 bool tw_session_is_waiting(const tw_session *session) {
-    return session->taken && !session->taken->reply.outcome;
+    return has_unanswered(session) && !tw_session_may_go_on(session);
 }
 
 bool tw_session_may_go_on(const tw_session *session) {
-    return session->taken && session->taken->reply.outcome;
+    if (session->taken) return session->taken->reply.outcome;
+    return session->put_off.request && session->put_off.resumption <= session->ledger->resumptions;
 }
 
 bool tw_session_continue(tw_session *session) {
     __typeof__(session->batch) *batch = &session->batch;
     tw_call *taken = session->taken;
+    json_t *put_off = session->put_off.request;
     if (session->list.items) {
         continue_list(session);
     } else if (taken) {
@@ -136,12 +152,17 @@ bool tw_session_continue(tw_session *session) {
         conclude(session, taken->request, taken->reply);
         tw_call_release(taken);
         session->taken = NULL;
+    } else if (put_off) {
+        session->put_off.request = NULL;
+        run(session, put_off);
+        json_decref(put_off);
     } else if (batch->requests) {
         respond(session, json_array_get(batch->requests, batch->done++));
     } else {
         return false;
     }
-    if (session->taken || session->list.items || batch->done < json_array_size(batch->requests))
+    if (has_unanswered(session) || session->list.items ||
+        batch->done < json_array_size(batch->requests))
         return true;
     if (batch->answered) tw_buffer_append(&session->text, "]\n", 2);
     json_decref(batch->requests);

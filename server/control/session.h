@@ -16,6 +16,10 @@ typedef struct {
     uint64_t heard_ns; /* The caller sets this whenever it has read more. */
     tw_call *taken;
     struct {
+        json_t *request;
+        uint64_t resumption;
+    } put_off; /* By TW_NOT_YET. */
+    struct {
         json_t *items;
         size_t done;
     } list; /* A result that is partly in `text`. */
@@ -31,7 +35,7 @@ void tw_session_clear(tw_session *session);
 void tw_session_hear(tw_session *session, tw_bytes line);
 
 /* Runs one request of a batch, so that a long one holds nothing up; or likewise writes part of a
- * long answer; or answers a request that the broker is done with. False if there is none of those.
+ * long answer; or goes on with a request that has had to wait. False if there is none of those.
  * The session must not be waiting. */
 bool tw_session_continue(tw_session *session);
 
@@ -40,7 +44,7 @@ static inline bool tw_session_is_midway(const tw_session *session) {
     return session->batch.requests || session->list.items;
 }
 
-/* Whether the broker has a request, and whether it is done with one. */
+/* Whether a request waits, for the broker or after TW_NOT_YET; and whether such a wait is over. */
 bool tw_session_is_waiting(const tw_session *session);
 bool tw_session_may_go_on(const tw_session *session);
 

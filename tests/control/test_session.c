@@ -4,6 +4,7 @@
 
 typedef struct {
     json_int_t total;
+    int delays;
     tw_rpc rpc;
     tw_rpc_ledger ledger;
     tw_session session;
@@ -19,6 +20,13 @@ static tw_status run_get(void *context, const json_t *params, json_t **result, t
 static tw_status run_add(void *context, const json_t *params, json_t **result, tw_error *err) {
     ((fixture *)context)->total += (json_int_t)tw_rpc_number(params, "amount", 1);
     return run_get(context, params, result, err);
+}
+
+static tw_status run_slow(void *context, const json_t *params, json_t **result, tw_error *err) {
+    fixture *f = context;
+    if (!f->delays) return run_add(context, params, result, err);
+    f->delays--;
+    return TW_NOT_YET;
 }
 
 static json_t *numbers_below(size_t count) {
@@ -41,6 +49,7 @@ static const tw_method methods[] = {
      .params = {{"count", TW_PARAM_INTEGER, false, 0, 1000}},
      .run = run_list},
     {.name = "poke", .effect = TW_OPERATES, .run = run_get},
+    {.name = "slow", .run = run_slow},
     {0}};
 
 static int set_up(void **state) {
@@ -231,6 +240,26 @@ TEST(test_session_keeps_lists_whole_among_other_answers) {
     }
 }
 
+TEST(test_session_runs_a_call_that_was_put_off_once_and_in_its_place) {
+    fixture *f = *state;
+    const char *keyed = "{\"idempotency_key\": \"k\"}";
+    f->delays = 2;
+    send_message(f, json_pack("[o, o]", request(1, "slow", keyed), request(2, "add", "{}")));
+    for (int round = 0; round < 2; round++) {
+        commit(f);
+        assert_true(tw_session_is_waiting(&f->session));
+        assert_int_equal(f->total, 0);
+        f->ledger.resumptions++;
+        assert_true(tw_session_may_go_on(&f->session));
+        go_on(f);
+    }
+    assert_null(strstr(take(f), "result"));
+    commit(f);
+    assert_non_null(
+        strstr(take(f), "\"id\":1,\"result\":1},{\"jsonrpc\":\"2.0\",\"id\":2,\"result\":2}]\n"));
+    assert_answer(f, "slow", keyed, "\"result\":1");
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 RUN_TESTS(CASE(test_session_runs_nothing_past_a_call_that_the_broker_has),
@@ -239,4 +268,5 @@ RUN_TESTS(CASE(test_session_runs_nothing_past_a_call_that_the_broker_has),
           CASE(test_session_fails_just_the_calls_that_a_failing_disk_affects),
           CASE(test_session_runs_a_keyed_call_once), CASE(test_session_writes_a_long_list_in_parts),
           CASE(test_session_keeps_lists_whole_among_other_answers),
+          CASE(test_session_runs_a_call_that_was_put_off_once_and_in_its_place),
           CASE(test_receipts_are_bounded_in_count_and_bytes))

@@ -1,0 +1,75 @@
+#include "app/chores.h"
+
+#include <assert.h>
+
+typedef struct tw_chore {
+    uv_work_t request;
+    tw_chores *owner; /* NULL if that has been cleared. */
+    json_t *params;
+    tw_chore_kind kind;
+    void *job;
+    tw_status status;
+    tw_error failure;
+    bool collected;
+} chore;
+
+static void destroy(chore *it) {
+    it->kind.destroy(it->job);
+    json_decref(it->params);
+    free(it);
+}
+
+void tw_chores_clear(tw_chores *chores) {
+    if (chores->running) chores->running->owner = NULL;
+    TW_EACH (each, &chores->finished) destroy(*each);
+    tw_vec_clear(&chores->finished);
+}
+
+tw_status tw_chores_collect(tw_chores *chores, const json_t *params, void **job, tw_error *err) {
+    *job = NULL;
+    TW_EACH (each, &chores->finished) {
+        chore *it = *each;
+        if (it->params != params || it->collected) continue;
+        it->collected = true;
+        *job = it->job;
+        *err = it->failure;
+        return it->status;
+    }
+    return chores->running ? TW_NOT_YET : TW_OK;
+}
+
+static void work(uv_work_t *request) {
+    chore *it = request->data;
+    it->status = it->kind.work(it->job, &it->failure);
+}
+
+static void on_finished(uv_work_t *request, int cancelled) {
+    (void)cancelled;
+    chore *it = request->data;
+    tw_chores *chores = it->owner;
+    if (!chores) {
+        destroy(it);
+        return;
+    }
+    tw_vec_push(&chores->finished, it);
+    chores->running = NULL;
+    chores->ledger->resumptions++;
+}
+
+void tw_chores_start(tw_chores *chores, const json_t *params, tw_chore_kind kind, void *job) {
+    assert(!chores->running);
+    chore *it = chores->running = tw_alloc(1, sizeof *it);
+    *it = (chore){{.data = it}, chores, json_incref((json_t *)params), kind, job};
+    if (uv_queue_work(chores->loop, &it->request, work, on_finished)) abort();
+}
+
+void tw_chores_tidy(tw_chores *chores) {
+    size_t kept = 0;
+    TW_EACH (each, &chores->finished) {
+        if ((*each)->collected || (*each)->params->refcount == 1)
+            destroy(*each);
+        else
+            chores->finished.items[kept++] = *each;
+    }
+    chores->finished.count = kept;
+}
