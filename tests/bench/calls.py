@@ -1,0 +1,166 @@
+"""Every control method and Lua call, on a game of the usual size and on one ten times that.
+
+A method is timed with its own example, unless it has a heavy case and no usual one. The run fails
+if that example is always refused, or if Lua has a call that no method covers.
+"""
+import json
+import re
+import resource
+import statistics
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from calls_cases import LAST, UNTIMED, heavy_calls, usual_params
+from calls_game import OWN_METHODS, playing
+from common import TILEWARD, print_table
+
+SAMPLES, PIPELINED, SHOWN = 3, 10, 8
+HEAVY_ONLY = {"backup", "drain", "drain.cancel", "map.export", "map.load", "map.reload",
+              "map.unload", "record.start", "record.stop", "rules.reload", "rules.state"}
+
+
+def lua_calls():
+    """Those that rules may make as they run. Definitions are timed as control methods."""
+    reference = subprocess.check_output([TILEWARD, "help", "lua"], text=True)
+    return {name for name in re.findall(r"^### tw\.(\w+\.\w+)\(", reference, re.MULTILINE)
+            if not name.startswith("on.") and not name.endswith(".define")}
+
+
+def in_lua(method, params):
+    options = {name: value for name, value in params.items() if name != "map"}
+    args = [options.pop(each["name"]) for each in method["params"] if each["required"]]
+    return "lua", {"map": "bench", "name": method["name"], "args": [*args, options]}
+
+
+def cost_ms(game, calls):
+    """The server's processor time for each of these calls, and the errors that they met."""
+    before = game.cpu_ms()
+    responses = game.exchange(calls)
+    return ((game.cpu_ms() - before) / len(calls),
+            [each["error"]["message"] for each in responses if "error" in each])
+
+
+def median_ms(game, name, make_call):
+    """A random place or subject may be refused, which times nothing."""
+    samples = []
+    for _ in range(10 * SAMPLES):
+        ms, errors = cost_ms(game, [make_call()])
+        samples += [] if errors else [ms]
+        if len(samples) == SAMPLES:
+            return statistics.median(samples)
+    raise SystemExit(f"{name} needs a case in calls_cases.py: {errors[0]}")
+
+
+def run_ctl(game, name, params):
+    words = [f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+             for key, value in params.items()]
+    subprocess.run([TILEWARD, "ctl", "--control", game.control, name, *words], capture_output=True)
+
+
+def ctl_ms(game, name, params):
+    """The processor time of `ctl` itself."""
+    def spent():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return (usage.ru_utime + usage.ru_stime) * 1000
+    before = spent()
+    run_ctl(game, name, params)
+    return spent() - before
+
+
+def time_method(game, method, has_lua):
+    name = method["name"]
+
+    def call():
+        return name, usual_params(game, method)
+    alone = median_ms(game, name, call)
+    return {"alone": alone,
+            "pipelined": cost_ms(game, [call() for _ in range(PIPELINED if alone < 1 else 2)])[0],
+            "lua": has_lua and median_ms(game, f"tw.{name}", lambda: in_lua(method, call()[1])),
+            "ctl": name != "event.subscribe" and ctl_ms(game, *call())}
+
+
+def time_methods(game):
+    methods = {each["name"]: each for each in game.call("help")}
+    lua, heavy = lua_calls(), {name for name, _, _ in heavy_calls(game)} | {"backup"}
+    if missing := (lua - methods.keys()) | (HEAVY_ONLY - heavy):
+        raise SystemExit(f"{missing.pop()} needs a case in calls_cases.py")
+    names = sorted(methods.keys() - UNTIMED - HEAVY_ONLY - OWN_METHODS,
+                   key=lambda name: (name == "event.subscribe", name in LAST, name))
+    return {name: time_method(game, methods[name], name in lua) for name in names}
+
+
+def longest_hold_ms(game, other, name, params):
+    """The longest that another client waits, from this call to the end of the next tick."""
+    def call_and_tick():
+        game.call(name, **params)
+        game.await_tick()
+    longest = 0
+    with ThreadPoolExecutor(1) as pool:
+        before, started = game.cpu_ms(), time.monotonic()
+        done = pool.submit(call_and_tick)
+        while not done.done():
+            other.call("config.get", key="seed")
+            # Either clock may count too much: one when the machine is busy, and the other when
+            # the server goes on to more work. Neither counts too little.
+            after, ended = game.cpu_ms(exact=False), time.monotonic()
+            longest = max(longest, min(after - before, (ended - started) * 1000))
+            before, started = after, ended
+            time.sleep(0.001)
+        done.result()
+    return longest
+
+
+def time_heavy(game):
+    other = game.another_client()
+    game.await_tick()
+    return {f"`{name}`" + (note and f", {note}"): longest_hold_ms(game, other, name, params)
+            for name, note, params in heavy_calls(game)}
+
+
+def round_trips_us(game, name, params):
+    """Wall time for each call, through each interface."""
+    def each_us(count, job):
+        times = []
+        for _ in range(9):
+            started = time.perf_counter()
+            job()
+            times.append((time.perf_counter() - started) / count * 1e6)
+        return statistics.median(times)
+    return [each_us(1, lambda: game.call(name, **params)),
+            each_us(500, lambda: game.many(name, [params] * 500)),
+            each_us(1, lambda: run_ctl(game, name, params)),
+            each_us(2000, lambda: game.call("repeat", name=name, cell=params, count=2000))]
+
+
+def time_round_trips(game):
+    cell = {"layer": "ground", **game.place()}
+    return [[f"`{name}`", *(f"{us:,.1f}" for us in round_trips_us(game, name, params))]
+            for name, params in (("tile.get", cell), ("tile.set", {**cell, "gid": 1}))]
+
+
+def measure(folder, scale):
+    with playing(folder, scale) as game:
+        return time_round_trips(game), time_heavy(game), time_methods(game)
+
+
+def print_methods(usual, large):
+    worst = sorted(large, key=lambda name: -large[name]["alone"])
+    columns = [(usual, "alone"), *((large, way) for way in large[worst[0]])]
+    print_table(
+        ["Processor time, ms", "Usual game", "Large game", "Pipelined", "From Lua", "In `ctl`"],
+        [[f"`{name}`", *(f"{run[name][way]:.2f}" if run[name][way] else "" for run, way in columns)]
+         for name in worst[:SHOWN]]
+        + [[f"Median of all {len(large)}",
+            *(f"{statistics.median(each[way] for each in run.values() if each[way]):.2f}"
+              for run, way in columns)]])
+
+
+def run(folder, options):
+    runs = [measure(folder, scale) for scale in ((1,) if options.quick else (1, 10))]
+    (trips, usual_holds, usual), (_, holds, large) = runs[0], runs[-1]
+    print_table(["Round trip, µs", "Singly", "Pipelined", "Through `ctl`", "In Lua"], trips)
+    print_methods(usual, large)
+    print_table(["Longest hold, ms", "Usual game", "Large game"],
+                [[name, f"{usual_holds[name]:.0f}", f"{holds[name]:.0f}"]
+                 for name in sorted(holds, key=lambda name: -holds[name])])
