@@ -96,11 +96,13 @@ static tw_status run_query(void *context, const json_t *params, json_t **result,
     tw_collision_solid_cells(map, cells, solid);
 
     json_t *gid_rows = json_array(), *solid_rows = json_array();
+    json_t *gid = NULL; /* A run of one tile shares it. */
     for (size_t row = 0, i = 0; i < count; row++) {
         json_array_append_new(gid_rows, json_array());
         json_array_append_new(solid_rows, json_array());
         for (int32_t x = cells.left; x < cells.right; x++, i++) {
-            json_array_append_new(json_array_get(gid_rows, row), json_integer(gids[i]));
+            gid = i && gids[i] == gids[i - 1] ? json_incref(gid) : json_integer(gids[i]);
+            json_array_append_new(json_array_get(gid_rows, row), gid);
             json_array_append_new(json_array_get(solid_rows, row), json_boolean(solid[i]));
         }
     }

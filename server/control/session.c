@@ -1,8 +1,6 @@
 #include "control/session.h"
 
-enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600, ITEMS_AT_ONCE = 32 };
-
-#define JSON_FLAGS (JSON_COMPACT | TW_RPC_JSON_FLAGS)
+enum { NOT_JSON = -32700, NOT_A_REQUEST = -32600 };
 
 struct tw_hold {
     size_t start, end;
@@ -21,56 +19,30 @@ void tw_session_clear(tw_session *session) {
     tw_vec_clear(&session->holds);
     tw_vec_clear(&session->text);
     json_decref(session->batch.requests);
-    json_decref(session->list.items);
+    tw_writer_clear(&session->writer);
     json_decref(session->put_off.request);
     tw_call_release(session->taken);
 }
 
-static int append_text(const char *text, size_t size, void *out) {
-    tw_buffer_append(out, text, size);
-    return 0;
-}
-
 /* Takes over `outcome`. */
-static void add_response(json_t *id, json_t *outcome, tw_buffer *out) {
+static json_t *response_of(json_t *id, json_t *outcome) {
     json_t *response = json_pack("{s:s, s:O?}", "jsonrpc", "2.0", "id", id);
     json_object_update_new(response, outcome);
-    json_dump_callback(response, append_text, out, JSON_FLAGS);
+    return response;
+}
+
+/* Likewise. */
+static void add_response(json_t *id, json_t *outcome, tw_buffer *out) {
+    json_t *response = response_of(id, outcome);
+    tw_write_json(response, out);
     json_decref(response);
-}
-
-/* Writing a list costs more than making it, so a long one is written in parts, with ticks between.
- * It stays as it was made, since the game changes no JSON in place. Takes over `outcome`. */
-static void start_list(tw_session *session, json_t *id, json_t *outcome) {
-    session->list.items = json_incref(json_object_get(outcome, "result"));
-    json_decref(outcome);
-    add_response(id, json_pack("{s:[]}", "result"), &session->text);
-    session->text.count -= strlen("]}");
-}
-
-static void continue_list(tw_session *session) {
-    __typeof__(session->list) *list = &session->list;
-    size_t count = json_array_size(list->items), end = TW_MIN(count, list->done + ITEMS_AT_ONCE);
-    for (; list->done < end; list->done++) {
-        if (list->done) tw_vec_push(&session->text, ',');
-        json_dump_callback(json_array_get(list->items, list->done), append_text, &session->text,
-                           JSON_FLAGS | JSON_ENCODE_ANY);
-        /* Freeing takes time too. */
-        if (list->items->refcount == 1) json_array_set_new(list->items, list->done, json_null());
-    }
-    if (end < count) return;
-    tw_buffer_append(&session->text, "]}", 2);
-    if (!session->batch.requests) tw_vec_push(&session->text, '\n');
-    json_decref(list->items);
-    memset(list, 0, sizeof *list);
 }
 
 /* Takes over the reply. */
 static void answer(tw_session *session, json_t *id, tw_reply reply) {
     if (session->batch.requests) tw_vec_push(&session->text, session->batch.answered++ ? ',' : '[');
-    if (!reply.commit &&
-        json_array_size(json_object_get(reply.outcome, "result")) > ITEMS_AT_ONCE) {
-        start_list(session, id, reply.outcome);
+    if (!reply.commit && tw_writer_is_needed(reply.outcome)) {
+        tw_writer_start(&session->writer, response_of(id, reply.outcome), &session->text);
         return;
     }
     size_t start = session->text.count;
@@ -145,8 +117,9 @@ bool tw_session_continue(tw_session *session) {
     __typeof__(session->batch) *batch = &session->batch;
     tw_call *taken = session->taken;
     json_t *put_off = session->put_off.request;
-    if (session->list.items) {
-        continue_list(session);
+    if (tw_writer_is_busy(&session->writer)) {
+        tw_writer_continue(&session->writer, &session->text);
+        if (!tw_session_is_midway(session)) tw_vec_push(&session->text, '\n');
     } else if (taken) {
         json_incref(taken->reply.outcome);
         conclude(session, taken->request, taken->reply);
@@ -161,7 +134,7 @@ bool tw_session_continue(tw_session *session) {
     } else {
         return false;
     }
-    if (has_unanswered(session) || session->list.items ||
+    if (has_unanswered(session) || tw_writer_is_busy(&session->writer) ||
         batch->done < json_array_size(batch->requests))
         return true;
     if (batch->answered) tw_buffer_append(&session->text, "]\n", 2);

@@ -4,6 +4,7 @@
  * done with before the next runs. */
 #pragma once
 #include "control/ledger.h"
+#include "control/writer.h"
 
 /* Zeroed but for `rpc` and `ledger`, it is ready. */
 typedef struct {
@@ -18,11 +19,8 @@ typedef struct {
     struct {
         json_t *request;
         uint64_t resumption;
-    } put_off; /* By TW_NOT_YET. */
-    struct {
-        json_t *items;
-        size_t done;
-    } list; /* A result that is partly in `text`. */
+    } put_off;        /* By TW_NOT_YET. */
+    tw_writer writer; /* For a response that is partly in `text`. */
     tw_buffer text;
     TW_VEC(struct tw_hold) holds; /* The answers in `text` that must wait. */
     bool subscribed;
@@ -41,7 +39,7 @@ bool tw_session_continue(tw_session *session);
 
 /* Whether it is in the middle of a batch, or of a long answer. */
 static inline bool tw_session_is_midway(const tw_session *session) {
-    return session->batch.requests || session->list.items;
+    return session->batch.requests || tw_writer_is_busy(&session->writer);
 }
 
 /* Whether a request waits, for the broker or after TW_NOT_YET; and whether such a wait is over. */
