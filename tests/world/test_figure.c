@@ -29,6 +29,18 @@ static tw_figure random_polygon(tw_random *random, bool open) {
     return polygon(corners, count, open);
 }
 
+/* Like an ellipse, it has many short edges. */
+static tw_figure random_ring(tw_random *random, bool open) {
+    tw_pixels corners[100];
+    size_t count = 15 + tw_random_below(random, TW_COUNT(corners) - 14);
+    for (size_t i = 0; i < count; i++) {
+        double angle = 2 * M_PI * (double)i / (double)count,
+               reach = tw_random_between(random, 30, 40);
+        corners[i] = (tw_pixels){round(reach * cos(angle)), round(reach * sin(angle))};
+    }
+    return polygon(corners, count, open);
+}
+
 /* Clips the edge to the open box, in fractions that are exact at this size. */
 static bool slow_cuts(tw_pixels a, tw_pixels b, tw_rect box) {
     const double from[] = {a.x, a.y}, by[] = {b.x - a.x, b.y - a.y};
@@ -59,7 +71,8 @@ TEST(test_figure_polygons_agree_with_clipping) {
     tw_outline outline = {0};
     int seen[TW_WITHIN + 1] = {0};
     for (int i = 0; i < 1000; i++) {
-        tw_figure figure = random_polygon(&random, i % 4 == 0);
+        tw_figure figure = (i % 3 ? random_polygon : random_ring)(&random, i % 4 == 0);
+        if (i % 5 == 0) tw_figure_move(&figure, random_point(&random, 20));
         tw_figure_to_outline(&figure, &outline);
         for (int j = 0; j < 100; j++) {
             tw_rect box = random_box(&random, 45, 12);

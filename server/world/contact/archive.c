@@ -30,8 +30,9 @@ static void archive_figure(tw_archive *archive, tw_figure *figure) {
     TW_ARCHIVE(archive, 3, figure->open);
     TW_ARCHIVE_EACH (part, archive, 4, corner, &figure->corners)
         tw_keep_point(part, 1, corner, TW_WORLD_UNITS - 1);
-    if (tw_archive_reads(archive))
-        figure->slab.radius = tw_clamp(figure->slab.radius, 0, tw_slab_of(*box, true).radius);
+    if (!tw_archive_reads(archive)) return;
+    figure->slab.radius = tw_clamp(figure->slab.radius, 0, tw_slab_of(*box, true).radius);
+    tw_figure_index(figure);
 }
 
 static void archive_mask(tw_archive *archive, tw_layer_mask *mask) {

@@ -1,5 +1,11 @@
 #include "world/contact/figure.h"
 
+enum { RUN_EDGES = 16 };
+
+typedef struct tw_figure_run {
+    int32_t top, bottom;
+} run;
+
 tw_slab tw_slab_of(tw_rect box, bool round) {
     return (tw_slab){box, round ? tw_min(tw_rect_width(box), tw_rect_height(box)) / 2 : 0};
 }
@@ -17,6 +23,23 @@ static bool is_upright(const tw_figure *figure) {
            (c[0].x == c[1].x && c[1].y == c[2].y && c[2].x == c[3].x && c[3].y == c[0].y);
 }
 
+/* Where the edge that ends at a corner starts. */
+static tw_point corner_before(const tw_figure *figure, size_t index) {
+    return figure->corners.items[index ? index - 1 : figure->open ? 0 : figure->corners.count - 1];
+}
+
+void tw_figure_index(tw_figure *figure) {
+    size_t count = figure->corners.count;
+    if (count <= RUN_EDGES) return;
+    if (!figure->runs) figure->runs = tw_alloc(count / RUN_EDGES + 1, sizeof(run));
+    for (size_t i = 0; i < count; i++) {
+        run *it = &figure->runs[i / RUN_EDGES];
+        if (i % RUN_EDGES == 0) it->top = it->bottom = corner_before(figure, i).y;
+        it->top = tw_min(it->top, figure->corners.items[i].y);
+        it->bottom = tw_max(it->bottom, figure->corners.items[i].y);
+    }
+}
+
 tw_figure tw_figure_of_outline(const tw_outline *outline, bool round) {
     /* Held to this, no sum or difference of coordinates overflows. */
     const tw_rect plane = tw_rect_grow((tw_rect){0}, TW_WORLD_UNITS - TW_TILE_UNITS);
@@ -29,6 +52,7 @@ tw_figure tw_figure_of_outline(const tw_outline *outline, bool round) {
     box = (tw_rect){first.x, first.y, tw_max(end.x, first.x + 1), tw_max(end.y, first.y + 1)};
     if (is_upright(&figure)) tw_vec_clear(&figure.corners);
     figure.slab = tw_slab_of(box, round && !figure.corners.count);
+    tw_figure_index(&figure);
     return figure;
 }
 
@@ -60,10 +84,13 @@ void tw_figure_move(tw_figure *figure, tw_point by) {
              end = move_within_plane(box->right, box->bottom, by);
     *box = (tw_rect){first.x, first.y, end.x, end.y};
     TW_EACH (corner, &figure->corners) *corner = move_within_plane(corner->x, corner->y, by);
+    tw_figure_index(figure);
 }
 
 void tw_figure_clear(tw_figure *figure) {
     tw_vec_clear(&figure->corners);
+    free(figure->runs);
+    figure->runs = NULL;
 }
 
 /* The sign of the turn from the edge to the point. Each product fits, but not their difference. */
@@ -84,12 +111,17 @@ static bool cuts(tw_point a, tw_point b, tw_rect box) {
 /* A box that no edge cuts is inside if the point just within its first corner is. */
 static tw_meeting meet_polygon(const tw_figure *figure, tw_rect box) {
     bool inside = false;
-    tw_point a = figure->corners.items[figure->open ? 0 : figure->corners.count - 1];
-    TW_EACH (b, &figure->corners) {
-        if (cuts(a, *b, box)) return TW_ASTRIDE;
-        if ((a.y > box.top) != (b->y > box.top))
-            inside ^= side_of(a, *b, box.left, box.top) == (b->y > a.y ? 1 : -1);
-        a = *b;
+    for (size_t first = 0; first < figure->corners.count; first += RUN_EDGES) {
+        const run *rows = figure->runs ? &figure->runs[first / RUN_EDGES] : NULL;
+        if (rows && (rows->bottom <= box.top || rows->top > tw_max(box.top, box.bottom))) continue;
+        tw_point a = corner_before(figure, first);
+        for (size_t i = first; i < TW_MIN(first + RUN_EDGES, figure->corners.count); i++) {
+            tw_point b = figure->corners.items[i];
+            if (cuts(a, b, box)) return TW_ASTRIDE;
+            if ((a.y > box.top) != (b.y > box.top))
+                inside ^= side_of(a, b, box.left, box.top) == (b.y > a.y ? 1 : -1);
+            a = b;
+        }
     }
     return inside && !figure->open ? TW_WITHIN : TW_APART;
 }

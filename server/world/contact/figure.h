@@ -14,6 +14,9 @@ typedef struct {
     tw_slab slab;
     TW_VEC(tw_point) corners;
     bool open; /* A line, with no inside. */
+    /* If it has many corners, the rows that each run of edges spans. Most runs are then passed by.
+     */
+    struct tw_figure_run *runs;
 } tw_figure;
 
 /* If `round`, its radius is half its shorter side. */
@@ -29,6 +32,9 @@ tw_point tw_slab_gap(tw_slab a, tw_slab b);
 /* An upright rectangle becomes a slab, which is `round` or not. */
 tw_figure tw_figure_of_outline(const tw_outline *outline, bool round);
 void tw_figure_to_outline(const tw_figure *figure, tw_outline *outline);
+
+/* Call after setting its corners other than through this module. */
+void tw_figure_index(tw_figure *figure);
 
 void tw_figure_move(tw_figure *figure, tw_point by);
 void tw_figure_clear(tw_figure *figure);
