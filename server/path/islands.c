@@ -1,8 +1,10 @@
 #include "path/islands.h"
 
 void tw_islands_clear(tw_islands *islands) {
-    tw_vec_clear(&islands->fronts[0]);
-    tw_vec_clear(&islands->fronts[1]);
+    for (int side = 0; side < 2; side++) {
+        tw_vec_clear(&islands->fronts[side].reached);
+        tw_vec_clear(&islands->fronts[side].waiting);
+    }
 }
 
 void tw_islands_forget(tw_islands *islands) {
@@ -45,16 +47,23 @@ static tw_ground *leader_of(const tw_islands *islands, tw_ground *ground) {
     return ground;
 }
 
-/* Brings the neighbours of `ground` into its set, and adds those that are new to the front. */
-static void spread(tw_islands *islands, tw_graph *graph, tw_ground *ground, int side) {
+static void reach(const tw_islands *islands, struct tw_front *front, tw_ground *ground) {
+    ground->visit = islands->visit;
+    tw_heap_push(&front->waiting, tw_distance_squared(ground->sector->at, front->aim),
+                 (uint32_t)front->reached.count);
+    tw_vec_push(&front->reached, ground);
+}
+
+/* Brings the neighbours of the next ground into its set, and adds those that are new to the front.
+ */
+static void spread(tw_islands *islands, tw_graph *graph, struct tw_front *front) {
+    tw_ground *ground = front->reached.items[tw_heap_pop(&front->waiting)];
     if (!ground->sector->has_borders) find_borders(graph, ground->sector);
     tw_ground *leader = leader_of(islands, ground);
     TW_EACH (border, &ground->sector->borders) {
         if (border->from != ground) continue;
         leader_of(islands, border->to)->leader = leader;
-        if (border->to->visit == islands->visit) continue;
-        border->to->visit = islands->visit;
-        tw_vec_push(&islands->fronts[side], border->to);
+        if (border->to->visit != islands->visit) reach(islands, front, border->to);
     }
 }
 
@@ -63,18 +72,20 @@ bool tw_islands_are_apart(tw_islands *islands, tw_graph *graph, tw_ground *a, tw
     if (!islands->era || islands->edits != graph->edits) tw_islands_forget(islands);
     islands->edits = graph->edits;
     tw_ground *ends[] = {a, b};
-    a->visit = b->visit = ++islands->visit;
+    islands->visit++;
     for (int side = 0; side < 2; side++) {
-        islands->fronts[side].count = 0;
-        tw_vec_push(&islands->fronts[side], ends[side]);
+        struct tw_front *front = &islands->fronts[side];
+        front->reached.count = front->waiting.count = 0;
+        front->aim = ends[!side]->sector->at;
+        reach(islands, front, ends[side]);
     }
     for (size_t turn = 0; leader_of(islands, a) != leader_of(islands, b); turn++) {
         int side = turn % 2 == 0; /* It is the goal that tends to be walled in. */
-        if (turn / 2 == islands->fronts[side].count) leader_of(islands, ends[side])->whole = true;
+        if (!islands->fronts[side].waiting.count) leader_of(islands, ends[side])->whole = true;
         if (leader_of(islands, a)->whole || leader_of(islands, b)->whole) return true;
         if (!*allowance) return false;
         --*allowance;
-        spread(islands, graph, islands->fronts[side].items[turn / 2], side);
+        spread(islands, graph, &islands->fronts[side]);
     }
     return false;
 }

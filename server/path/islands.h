@@ -1,15 +1,21 @@
 /* Whether any way joins two places, found by walking over whole grounds instead of nodes. Both ends
  * take turns, so an enclosure is found out in time that follows its own size and not the map's.
+ * Each heads for the other, so in the open only the sectors between them are built.
  * What is learnt is kept, as disjoint sets, until the next edit. */
 #pragma once
 #include "path/graph.h"
+#include "path/ways/heap.h"
 
 /* A zeroed one is ready. It serves one graph. */
 typedef struct {
     uint64_t era;   /* A ground's set counts only if it is of this era. */
     uint64_t edits; /* The graph's, when the era began. */
     uint64_t visit;
-    TW_VEC(tw_ground *) fronts[2];
+    struct tw_front {
+        tw_point aim; /* The other end's sector. */
+        TW_VEC(tw_ground *) reached;
+        tw_heap waiting; /* Indexes in that. */
+    } fronts[2];
 } tw_islands;
 
 void tw_islands_clear(tw_islands *islands);
