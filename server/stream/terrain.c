@@ -187,13 +187,22 @@ static int compare_blocks(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+/* Those of a fill, which may be a million, mostly come in order. */
+static void sort_cell_edits(tw_chunk *chunk) {
+    TW_EACH (edit, &chunk->edited_cells) {
+        if (edit == chunk->edited_cells.items || compare_cell_edits(edit - 1, edit) <= 0) continue;
+        tw_vec_sort(&chunk->edited_cells, compare_cell_edits);
+        return;
+    }
+}
+
 Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch) {
     size_t count = chunk->edited_cells.count;
     if (!count && !chunk->edited_blocks.count) return NULL;
     Tileward__Patch *patch = start_patch(world->map, scratch);
     uint32_t *cells = tw_arena_alloc(scratch, count, sizeof *cells);
     uint32_t *gids = tw_arena_alloc(scratch, count, sizeof *gids);
-    tw_vec_sort(&chunk->edited_cells, compare_cell_edits);
+    sort_cell_edits(chunk);
     Tileward__LayerPatch *layer = NULL;
     TW_EACH (edit, &chunk->edited_cells) {
         if (layer && compare_cell_edits(edit, edit - 1) == 0) continue;

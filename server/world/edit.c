@@ -109,12 +109,6 @@ static tw_status check_fill(const tw_world *world, tw_rect cells, uint32_t gid, 
     return TW_OK;
 }
 
-static bool holds(const tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
-    uint32_t there[TW_PAGE_CELLS];
-    tw_tiles_read(tiles, cells, there);
-    return memcmp(there, gids, tw_rect_area(cells) * sizeof *gids) == 0;
-}
-
 /* Sets cells of the map to `*gid`, or to what the file has if that is NULL. */
 static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gid) {
     if (tw_rect_is_empty(cells)) return;
@@ -122,7 +116,7 @@ static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint
     const tw_layer *edited = &world->map->layers.items[layer];
     uint32_t gids[TW_PAGE_CELLS] = {0};
     for (size_t i = 0; gid && i < TW_MIN(tw_rect_area(cells), TW_PAGE_CELLS); i++) gids[i] = *gid;
-    bool changed = false;
+    bool changed = false, walls_changed = false;
     tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
     for (uint32_t i = 0; i < tw_rect_area(pages); i++) {
         tw_point at = tw_rect_cell(pages, i);
@@ -131,14 +125,20 @@ static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint
         if (!gid) tw_tiles_read(tw_tiles_original(edited->tiles), part, gids);
         /* To generate a whole page only to compare it would double the cost of a large fill. */
         bool surely = gid && tw_rect_area(part) == TW_PAGE_CELLS && world->map->generator_hash;
-        if (!surely && holds(edited->tiles, part, gids)) continue;
+        uint32_t old[TW_PAGE_CELLS];
+        size_t count = tw_rect_area(part);
+        if (!surely) tw_tiles_read(edited->tiles, part, old);
+        if (!surely && memcmp(old, gids, count * sizeof *gids) == 0) continue;
         changed = true;
+        walls_changed = walls_changed || surely ||
+                        tw_collision_may_matter(world->map, edited, old, count) ||
+                        tw_collision_may_matter(world->map, edited, gids, count);
         note_cells(world, layer, part, gids);
         tw_tiles_write(edited->tiles, part, gids);
         tw_edits_touch(world, at);
     }
     if (!changed) return;
-    tw_rect reach = tw_collision_reach(world->map, edited, cells);
+    tw_rect reach = walls_changed ? tw_collision_reach(world->map, edited, cells) : (tw_rect){0};
     note_walls(world, reach);
     tw_routes_note_change(world, tw_rect_union(reach, tw_grid_extent(&world->map->grid, cells)));
 }

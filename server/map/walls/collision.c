@@ -285,6 +285,16 @@ tw_sheet tw_collision_split_sheet(const tw_map *map, tw_rect blocks, const tw_pa
     return tw_canvas_finish(&p.canvas);
 }
 
+bool tw_collision_may_matter(const tw_map *map, const tw_layer *layer, const uint32_t *gids,
+                             size_t count) {
+    const tw_wall_plan *plan = map->solidity;
+    bool matters =
+        plan->empty_is_solid || plan->layers[layer - map->layers.items].rule.form == TW_FORM_WHOLE;
+    for (size_t i = 0; i < count && !matters; i++)
+        matters = plan->tile_filter[gids[i] % TW_PLAN_FILTER_SIZE];
+    return matters;
+}
+
 tw_rect tw_collision_reach(const tw_map *map, const tw_layer *layer, tw_rect cells) {
     const tw_wall_plan *plan = map->solidity;
     const tw_planned_layer *planned = &plan->layers[layer - map->layers.items];

@@ -16,6 +16,10 @@ tw_sheet tw_collision_patched_sheet(const tw_map *map, tw_rect blocks, const tw_
 tw_sheet tw_collision_split_sheet(const tw_map *map, tw_rect blocks, const tw_patches *patches,
                                   tw_rect cells, bool *filled);
 
+/* False only if no wall changes where one of these tiles takes the place of another such. */
+bool tw_collision_may_matter(const tw_map *map, const tw_layer *layer, const uint32_t *gids,
+                             size_t count);
+
 /* The box within which changing these cells of a layer may change the walls; empty if it cannot. */
 tw_rect tw_collision_reach(const tw_map *map, const tw_layer *layer, tw_rect cells);
 
