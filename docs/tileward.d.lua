@@ -1308,10 +1308,15 @@ function tw.event.list(options) end
 
 tw.player = {}
 
+---@class tw.options.player.list
+---@field after? integer # Only those with a greater id, for the next page.
+---@field limit? integer # How many. By default, all.
+
 ---The players in play, by id. Rules get those on their own map.
+---@param options? tw.options.player.list
 ---@return {id: integer, name: string, account: string?, role: string?, map: string, x: number, y: number, entity: integer, guild: string?, muted: boolean?, away: boolean?, address: string?}[] result
 ---@return string? failure
-function tw.player.list() end
+function tw.player.list(options) end
 
 ---One player, on whichever map it is.
 ---@param id integer # The player.
