@@ -105,6 +105,7 @@ class Scene(unittest.TestCase):
         maps["far"] = (SQUARE, layer("floor", lambda x, y: 12 * (x == y == 5), 'parallaxx="0.5"'))
         maps["bare"] = (SQUARE, layer("floor", lambda x, y: 14)
                         + layer("walls", lambda x, y: 14 * (x == 2)))
+        maps["roofed"] = (SQUARE, grass + layer("roof", lambda x, y: 14))
         maps.update({name: (SQUARE, grass) for name in ("lawn", "edited", "arena", "duel", "sky")})
         # Small chunks put many borders under the large tiles.
         cls.rig = Rig(cls.folder, [write_map(cls.folder, name, *maps[name]) for name in maps],
@@ -163,6 +164,14 @@ class Scene(unittest.TestCase):
         self.assertCountEqual(picture.getcolors(), [
             (2 * 16 * SIDE, rim), (14 * 16 * SIDE, wall), (256 * SIDE * (SIDE - 1), floor)])
         self.assertLess(2 * sum(wall), sum(floor))
+
+    def test_a_roof_without_its_image_hides_nobody(self):
+        self.watch("roofed")
+        empty = self.shoot()
+        hero = self.call("entity.spawn", kind="hero", x=5.5, y=5.5, **{"with": {"size": 1}})
+        wait_for(lambda: self.rig.evaluate(f"rig.client.world.entities.has({hero})"))
+        self.wait_for_picture(lambda picture: picture.getpixel((88, 90))[0] >
+                              empty.getpixel((88, 90))[0] + 30)
 
     def test_edits_hidden_layers_and_reloads_are_drawn(self):
         self.watch("edited")

@@ -14,6 +14,9 @@ import { Walls } from './walls.js';
 /** The words by which maps name what is to be drawn over the entities. */
 const OVERHEAD = /(?<![a-z])(above|over|overhead|foreground|roofs?|canopy)(?![a-z])/i;
 
+/** For such a layer while it lacks art. A plain tile fills its cell, and would hide whoever is there. */
+const PLAIN_OVERHEAD_ALPHA = 0.3;
+
 /** A layer's settings, combined with those of its groups. */
 interface Style {
   /** The layer, and then its groups. */
@@ -55,7 +58,7 @@ export class MapView {
   readonly #map: MapInfo;
   readonly #walls: Walls;
   /** By their numbers. Groups have none. */
-  readonly #layers = new Map<number, { view: LayerView; style: Style }>();
+  readonly #layers = new Map<number, { view: LayerView; style: Style; isOverhead: boolean }>();
 
   constructor(setting: Setting) {
     const { map } = setting;
@@ -74,9 +77,8 @@ export class MapView {
       else if (layer.kind === LayerKind.IMAGE) view = new ImageLayer(setting, layer);
       else view = new ObjectLayer(setting, layer, number, crowd);
       view.container.tint = style.tint;
-      view.container.alpha = style.alpha;
       this.container.addChild(view.container);
-      this.#layers.set(number, { view, style });
+      this.#layers.set(number, { view, style, isOverhead: i >= below });
     }
     this.container.addChildAt(new Container({ children: [this.#walls.container, this.ground, this.crowd] }), below);
   }
@@ -99,7 +101,7 @@ export class MapView {
   draw(camera: Camera, nowMs: number, allWalls: boolean): void {
     const seen = camera.view;
     const away = { x: camera.centre.x - this.#map.parallaxOriginX, y: camera.centre.y - this.#map.parallaxOriginY };
-    for (const { view, style: { line, offset, parallax } } of this.#layers.values()) {
+    for (const { view, isOverhead, style: { line, alpha, offset, parallax } } of this.#layers.values()) {
       const { x, y } = camera.snapPixels({
         x: offset.x + (1 - parallax.x) * away.x,
         y: offset.y + (1 - parallax.y) * away.y,
@@ -107,6 +109,8 @@ export class MapView {
       view.container.position.set(x, y);
       view.container.visible = !line.some(({ hidden }) => hidden);
       view.draw(view.container.visible ? move(seen, -x, -y) : undefined, nowMs);
+      const isFaint = isOverhead && view instanceof TileLayer && view.showsPlainTiles;
+      view.container.alpha = isFaint ? alpha * PLAIN_OVERHEAD_ALPHA : alpha;
     }
     this.#walls.draw(seen, (chunk) => allWalls || this.#lacksArt(chunk));
   }

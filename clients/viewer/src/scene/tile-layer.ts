@@ -131,6 +131,11 @@ export class TileLayer implements LayerView {
     return this.#parts.get(chunk)?.hasPlainTiles ?? false;
   }
 
+  /** As of the last `draw`. */
+  get showsPlainTiles(): boolean {
+    return this.#shown.some(({ hasPlainTiles }) => hasPlainTiles);
+  }
+
   draw(view: Box | undefined, nowMs: number): void {
     if (!view) return;
     const old = this.#window;
