@@ -24,6 +24,7 @@ static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
     if (tw_point_equal(before, body->position)) return;
     tw_body_put(body, body->position);
     entity->jumped = true;
+    tw_unsaved_note_motion(world, entity);
     if (entity->avatar) entity->avatar->news.ack = true;
 }
 
@@ -75,7 +76,9 @@ static bool step(tw_world *world, tw_entity *entity) {
         tw_space_place(world, entity);
         if (world->fog) tw_presence_note(world, entity);
     }
-    if (world->unsaved.tracked && !(entity->unsaved & TW_UNSAVED_MOTION))
+    /* Most that were only woken are as they were saved; as is a whole map that is restored. */
+    if (world->unsaved.tracked && !(entity->unsaved & TW_UNSAVED_MOTION) &&
+        (!unhindered || !tw_point_equal(before, body->position) || entity->contact))
         tw_unsaved_note_motion(world, entity);
     publish(world, entity, tw_point_subtract(body->position, before), next, unhindered);
     return entity->check_walls || !unhindered || !tw_body_is_at_rest(body, next) ||
