@@ -29,9 +29,9 @@ static const char *why_unhealthy(const tw_health *health, const report *seen) {
 
 static const char *why_unready(const tw_health *health, const report *seen) {
     if (seen->stopping) return "stopping";
-    if (!seen->tick_ns) return "loading";
     if (seen->sample.draining) return "draining";
     if (seen->sample.out_of_cluster) return "out of the cluster";
+    if (!seen->tick_ns) return "loading";
     if (seen->sample.saving_fails) return "saving is failing";
     return why_unhealthy(health, seen);
 }

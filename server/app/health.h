@@ -21,7 +21,7 @@ const tw_http_server *tw_health_server(const tw_health *health);
  * by itself. */
 void tw_health_publish(tw_health *health, const tw_sample *sample);
 
-/* `end_ns` is by uv_hrtime. */
+/* `end_ns` is by uv_hrtime; or 0, to say that the server is loading until the next. */
 void tw_health_note_tick(tw_health *health, uint64_t end_ns);
 
 /* Ticks have ended on purpose, and the last save may take a while. */

@@ -225,6 +225,7 @@ static void throw_game_away(tw_server *server) {
 static void rejoin(tw_server *server) {
     struct tw_station *station = server->station;
     tw_error err;
+    tw_health_note_tick(server->health, 0); /* It is loading, as at its start. */
     if (join(server, false, &err) == TW_OK) return;
     if (strcmp(err.message, station->trouble.message) != 0)
         tw_log(TW_LOG_ERROR, "this node cannot join the cluster, and will try until it can: %s",

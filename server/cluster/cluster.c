@@ -186,8 +186,9 @@ const char *tw_cluster_lapse(tw_cluster *cluster, uint64_t now_ns) {
     if (age_ns < cluster->lease_ns - cluster->lease_ns / 6) return NULL;
     const char *failure = cluster->view.failure;
     tw_error_set(&cluster->lapse, (tw_place){0},
-                 "its session was last renewed %" PRIu64 " ms ago%s%s", age_ns / NS_PER_MS,
-                 failure ? ": " : "", failure ? failure : "");
+                 "its session was last renewed %" PRIu64 " ms ago: %s", age_ns / NS_PER_MS,
+                 failure ? failure
+                         : "the database, or a tick, took longer than cluster.lease_ms allows");
     return cluster->lapse.message;
 }
 

@@ -1,6 +1,7 @@
 """How a cluster's nodes come by their maps and give them up."""
 import json
 import re
+import time
 import unittest
 import urllib.error
 import urllib.request
@@ -75,7 +76,7 @@ class Leases(ClusterCase):
         self.assertNotIn("error:", cluster.logs())
 
     def test_a_node_whose_session_has_ended_starts_afresh_and_its_recording_replays(self):
-        cluster = self.cluster(*self.maps("x"), nodes="a")
+        cluster = self.cluster(*self.maps("x"), nodes="a", settings=["health.stall_ms=500"])
         a = cluster.nodes["a"]
         metrics = a.call("status")["metrics"]
         path = a.call("record.start", path=str(self.folder / "a.rec"))["path"]
@@ -85,6 +86,9 @@ class Leases(ClusterCase):
             cluster.sql(END_SESSION % "a")
             wait_for(lambda: "stops its 2 maps" in a.log())
             wait_for(lambda: "out of the cluster" in get(metrics, "/readyz"))
+            wait_for(lambda: cluster.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
+            time.sleep(0.6)
+            self.assertEqual(get(metrics, "/healthz").strip(), "ok")
         wait_for(lambda: sorted(a.maps()) == ["copy", "x"])
         self.assertEqual(a.call("tile.get", map="x", **CELL)["gid"], 0)
         wait_for(lambda: "tileward_cluster_sessions_lost_total 1\n" in get(metrics, "/metrics"))
@@ -93,6 +97,20 @@ class Leases(ClusterCase):
         a.call("record.stop")
         result = run("replay", path)
         self.assertEqual(result.returncode, 0, result.stderr + result.stdout)
+
+    def test_entities_at_rest_are_not_written_again_by_a_node_that_takes_their_map(self):
+        [path] = self.maps("x")
+        path.with_suffix(".lua").write_text('tw.prefab.define("flag", {})')
+        cluster = self.cluster(path)
+        a, b = cluster.nodes.values()
+        a.call("entity.spawn", map="x", kind="flag", x=2.5, y=2.5)
+        versions = []
+        for node in (a, b, a, b):
+            node.call("map.move", map="x", node=node.name)
+            tick = node.call("status")["tick"]
+            wait_for(lambda: node.call("status")["tick"] > tick)
+            versions += cluster.sql("SELECT xmin FROM records WHERE kind = 'entity'")
+        self.assertEqual(versions[1:], [versions[1]] * 3)
 
     def test_a_commit_under_an_old_epoch_is_not_written(self):
         cluster = self.cluster(*self.maps("x"), nodes="a")
