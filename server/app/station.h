@@ -20,7 +20,8 @@ struct tw_station {
 
     bool joined;
     uint64_t joined_ns, sessions_lost;
-    tw_error trouble; /* Why it has no session, or must give it up; "" if neither is so. */
+    uint64_t sound_ns; /* When saving was last seen not to be failing. */
+    tw_error trouble;  /* Why it has no session, or must give it up; "" if neither is so. */
 
     /* steering.c */
     bool has_news;     /* Its part of the plan is to be worked out again. */
