@@ -80,10 +80,23 @@ static void orphan_shelves(const collection *c, json_t *shelves) {
     (void)path;
 }
 
-/* Pops the value at the walk's path, and brings the shelf's record of it up to date. */
-static void collect_record(collection *c, lua_State *lua, json_t *shelf) {
-    json_t *old = take(shelf, path_of(c)), *outer_old = c->old_shelves, *outer = c->shelves;
-    if (old) orphan(c, path_of(c), old);
+/* Takes over `shelves`, which may be NULL. Most records that are looked at have not changed, and
+ * then this gives `old` again. */
+static json_t *record_of(collection *c, json_t *old, tw_bytes dump, json_t *shelves) {
+    tw_bytes was = bytes_of(json_array_get(old, VALUE));
+    if (!shelves && json_array_size(old) == 1 && was.size == dump.size &&
+        memcmp(was.data, dump.data, dump.size) == 0)
+        return json_incref(old);
+    json_t *value = string_of(dump);
+    put(&c->dumped, path_of(c), json_incref(value));
+    return json_pack("[o, o*]", value, shelves);
+}
+
+/* Pops the value at the walk's path, and moves its record, brought up to date, between two shelves
+ * that may be the same. */
+static void collect_record(collection *c, lua_State *lua, json_t *from, json_t *to) {
+    json_t *old = take(from, path_of(c)), *outer_old = c->old_shelves, *outer = c->shelves;
+    json_t *record = NULL;
     c->old_shelves = json_array_get(old, SHELVES);
     c->shelves = NULL;
     if (lua_isnil(lua, -1)) {
@@ -91,11 +104,11 @@ static void collect_record(collection *c, lua_State *lua, json_t *shelf) {
     } else {
         tw_buffer dump = {0};
         tw_state_dump(lua, &c->walk, &dump);
-        json_t *value = string_of(tw_buffer_bytes(&dump));
+        record = record_of(c, old, tw_buffer_bytes(&dump), c->shelves);
         tw_vec_clear(&dump);
-        put(&c->dumped, path_of(c), json_incref(value));
-        put(&shelf, path_of(c), json_pack("[o, o*]", value, c->shelves));
+        put(&to, path_of(c), record);
     }
+    if (old && old != record) orphan(c, path_of(c), old);
     orphan_shelves(c, c->old_shelves);
     c->old_shelves = outer_old;
     c->shelves = outer;
@@ -103,7 +116,8 @@ static void collect_record(collection *c, lua_State *lua, json_t *shelf) {
 }
 
 /* Collects those entries of the table at `entries` whose keys are in the table at `keys`. */
-static void collect_entries(collection *c, lua_State *lua, int entries, int keys, json_t *shelf) {
+static void collect_entries(collection *c, lua_State *lua, int entries, int keys, json_t *from,
+                            json_t *to) {
     size_t path_size = c->walk.path.count;
     c->walk.depth++;
     for (lua_pushnil(lua); lua_next(lua, keys); c->walk.path.count = path_size) {
@@ -111,7 +125,7 @@ static void collect_entries(collection *c, lua_State *lua, int entries, int keys
         if (!tw_state_enter(lua, -1, &c->walk)) continue;
         lua_pushvalue(lua, -1);
         lua_rawget(lua, entries);
-        collect_record(c, lua, shelf);
+        collect_record(c, lua, from, to);
     }
     c->walk.depth--;
 }
@@ -121,14 +135,12 @@ static void collect_shelf(collection *c, lua_State *lua) {
     int table = lua_gettop(lua), entries = table + 1, touched = table + 2;
     tw_tables_push_entries(lua, table);
     bool was_here = tw_tables_push_touched(lua, table, path_of(c));
-    json_t *shelf = take(c->old_shelves, path_of(c));
-    bool is_known = shelf && was_here;
-    if (!is_known) {
-        orphan_shelf(c, shelf);
-        json_decref(shelf);
-        shelf = json_object();
-    }
-    collect_entries(c, lua, entries, is_known ? touched : entries, shelf);
+    json_t *old = take(c->old_shelves, path_of(c));
+    bool is_known = old && was_here;
+    json_t *shelf = is_known ? json_incref(old) : json_object();
+    collect_entries(c, lua, entries, is_known ? touched : entries, old, shelf);
+    if (!is_known) orphan_shelf(c, old);
+    json_decref(old);
     put(&c->shelves, path_of(c), shelf);
     lua_settop(lua, table);
 }
@@ -175,7 +187,7 @@ static void collect_root(collection *c, lua_State *lua) {
     c->walk.takes = c->ledger->whole ? take_none : take_if_large;
     c->walk.shared = false;
     lua_pushvalue(lua, -1);
-    collect_record(c, lua, c->ledger->root);
+    collect_record(c, lua, c->ledger->root, c->ledger->root);
 }
 
 static void send(const collection *c, tw_record_sink sink) {
