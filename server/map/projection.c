@@ -21,7 +21,7 @@ static tw_transform units_to_screen(const tw_map *map) {
     return transform;
 }
 
-static tw_transform screen_to_units(const tw_map *map) {
+tw_transform tw_map_screen_to_units(const tw_map *map) {
     return tw_transform_invert(units_to_screen(map));
 }
 
@@ -40,11 +40,11 @@ tw_pixels tw_map_to_screen(const tw_map *map, tw_point position) {
 }
 
 tw_point tw_map_from_screen(const tw_map *map, tw_pixels screen) {
-    return tw_nearest_position(tw_transform_apply(screen_to_units(map), screen));
+    return tw_nearest_position(tw_transform_apply(tw_map_screen_to_units(map), screen));
 }
 
 tw_point tw_map_shift(const tw_map *map, tw_pixels screen) {
-    tw_transform linear = screen_to_units(map);
+    tw_transform linear = tw_map_screen_to_units(map);
     linear.origin = (tw_pixels){0};
     return tw_nearest_position(tw_transform_apply(linear, screen));
 }
@@ -157,7 +157,7 @@ tw_placed_tile tw_map_place_tile(const tw_map *map, uint32_t gid) {
     tw_transform to_screen =
         tw_transform_move(centre.x - grid->box_px.x / 2.0, centre.y + grid->box_px.y / 2.0);
     place(map, &tile, gid, fits ? (tw_pixels){grid->tile_px.x, grid->tile_px.y} : tile.size,
-          tw_transform_then(to_screen, screen_to_units(map)));
+          tw_transform_then(to_screen, tw_map_screen_to_units(map)));
     return tile;
 }
 
@@ -173,7 +173,7 @@ static tw_placed_tile place_object(const tw_map *map, const tw_layer *layer,
     tw_transform to_screen = tw_transform_then(
         tw_transform_move(anchor.x - alignment.x * size.x, anchor.y + (1 - alignment.y) * size.y),
         tw_transform_turn(object->rotation, anchor));
-    place(map, &tile, gid, size, tw_transform_then(to_screen, screen_to_units(map)));
+    place(map, &tile, gid, size, tw_transform_then(to_screen, tw_map_screen_to_units(map)));
     return tile;
 }
 
@@ -218,8 +218,9 @@ void tw_map_object_outline(const tw_map *map, const tw_layer *layer, const tw_ob
     }
     tw_transform projection = tw_transform_then(
         pixels_to_screen(map), tw_transform_move(layer->offset.x, layer->offset.y));
-    tw_outline_trace(outline, object,
-                     tw_transform_then(shape_to_screen(object, projection), screen_to_units(map)));
+    tw_outline_trace(
+        outline, object,
+        tw_transform_then(shape_to_screen(object, projection), tw_map_screen_to_units(map)));
 }
 
 tw_rect tw_map_object_box(const tw_map *map, const tw_layer *layer, const tw_object *object) {

@@ -10,6 +10,9 @@
 tw_pixels tw_map_to_screen(const tw_map *map, tw_point position);
 tw_point tw_map_from_screen(const tw_map *map, tw_pixels screen);
 
+/* What that applies, for a caller with many points. */
+tw_transform tw_map_screen_to_units(const tw_map *map);
+
 /* How far a move on screen, such as a layer's offset, goes in the world. */
 tw_point tw_map_shift(const tw_map *map, tw_pixels screen);
 

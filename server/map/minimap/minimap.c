@@ -41,6 +41,7 @@ typedef struct {
     int32_t chunk_units;
     tw_pixels origin; /* The picture's corner, on screen. */
     double zoom;
+    tw_transform from_screen;
     tw_picture picture;
     uint8_t *marks;
     tw_swatches swatches;
@@ -57,9 +58,9 @@ static tw_pixels to_picture(const painter *p, tw_point position) {
 
 static tw_point position_of(const painter *p, uint32_t index, tw_pixels offset) {
     tw_point pixel = tw_rect_cell(p->picture.bounds, index);
-    return tw_map_from_screen(p->map,
-                              (tw_pixels){p->origin.x - offset.x + (pixel.x + 0.5) / p->zoom,
-                                          p->origin.y - offset.y + (pixel.y + 0.5) / p->zoom});
+    tw_pixels screen = {p->origin.x - offset.x + (pixel.x + 0.5) / p->zoom,
+                        p->origin.y - offset.y + (pixel.y + 0.5) / p->zoom};
+    return tw_nearest_position(tw_transform_apply(p->from_screen, screen));
 }
 
 /* Sets the samples' cells to those of a layer at `offset`, and returns the rectangle around them.
@@ -292,7 +293,10 @@ static double fitting_scale(tw_point tile_px, tw_pixels screen) {
 
 tw_status tw_minimap_draw(const tw_map *map, tw_minimap_options options, tw_picture *out,
                           tw_error *err) {
-    painter p = {.map = map, .chunk_units = options.chunk_size * TW_BLOCK_UNITS, .swatches = {map}};
+    painter p = {.map = map,
+                 .chunk_units = options.chunk_size * TW_BLOCK_UNITS,
+                 .from_screen = tw_map_screen_to_units(map),
+                 .swatches = {map}};
     p.cells = tw_rect_intersect(options.cells, map->cells);
     if (tw_rect_is_empty(p.cells))
         return tw_fail_at(err, TW_ERR_NOT_FOUND, ((tw_place){map->path, 0}),
