@@ -30,6 +30,11 @@ def pinned(core, *command, **options):
             process.kill()
 
 
+def figures_of(*command):
+    """Runs a program that prints JSON."""
+    return json.loads(subprocess.check_output(list(map(str, command))))
+
+
 class CpuMeter:
     """The share of a core that a process uses, and that all work on the server's core does."""
 
@@ -47,6 +52,11 @@ class CpuMeter:
     def read(self):
         wall, used, idle = (now - then for now, then in zip(self.sample(), self.start))
         return {"cpu": used / wall, "core": max(1 - idle / wall, used / wall)}
+
+
+def thread_cpu_ms(pid):
+    """Of a process's first thread, which in a server is the one that ticks."""
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
 
 
 def peak_memory_mb(pid):

@@ -1,11 +1,10 @@
 """Finding paths: uniform squares, weighted hexagons, wide bodies, edits and marches."""
 import gzip
-import json
 import random
 import subprocess
 import sys
 
-from common import ROOT, SERVER_CORE, interleaved, print_table
+from common import ROOT, SERVER_CORE, figures_of, interleaved, print_table
 
 MOVING_AI = ROOT.parent / "shared/paths"
 HEXAGONS = 'orientation="hexagonal" hexsidelength="16" staggeraxis="y" staggerindex="odd"'
@@ -81,8 +80,16 @@ def moving_ai_cases(folder):
 
 
 def measure(program, *args):
-    command = ["taskset", "-c", SERVER_CORE, ROOT / "build" / program, *args]
-    return json.loads(subprocess.check_output(list(map(str, command))))
+    return figures_of("taskset", "-c", SERVER_CORE, ROOT / "build" / program, *args)
+
+
+def time_armies(world):
+    cases = {"No cameras and no fog": (0, "false"), "5,000 cameras, and fog": (5000, "true")}
+    got = {title: measure("march_times", world, 50_000, *args) for title, args in cases.items()}
+    print_table(["50,000 marches", "Mean tick", "Worst tick", "Worst after passes are built"],
+                [[title, *(f"{us / 1000:.1f} ms" for us in (
+                    each["steady"]["tick_us"], each["steady"]["worst_tick_us"],
+                    each["after_closure"]["worst_tick_us"]))] for title, each in got.items()])
 
 
 def time_marches(folder, rounds):
@@ -99,7 +106,8 @@ def time_marches(folder, rounds):
          for name, title in cases.items()])
     print(f"Reading the map takes {got['prepare_us'] / 1000:.0f} ms. Ways are "
           f"{got['excess_percent']}% slower than the best, and {got['worst_excess_percent']}% "
-          "at worst.")
+          "at worst.\n")
+    time_armies(world)
 
 
 def run(folder, options):

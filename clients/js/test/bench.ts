@@ -1,12 +1,14 @@
-// The CPU time of a frame and of a message, with every entity walking and one in ten turning each tick.
+// The CPU time of joining, of a message and of a frame, with every entity walking and one in ten
+// turning each tick. Prints a Markdown table.
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 
 import { draw, fadeOver } from '../src/drawing.js';
 import { ServerMessageSchema } from '../src/generated/tileward_pb.js';
-import { apply, crowd } from './crowd.js';
+import type { Mirror } from '../src/mirror.js';
+import { arrival, crowd, type Message } from './crowd.js';
 import { seeded } from './harness.js';
 
-const TICKS = 1000;
+const TICKS = 400;
 const FRAMES_A_TICK = 3;
 
 function cpuMs(work: () => void): number {
@@ -16,22 +18,29 @@ function cpuMs(work: () => void): number {
   return (user + system) / 1000;
 }
 
-for (const count of [1000, 5000]) {
+/** The time to decode a message and apply it. */
+function receive(mirror: Mirror, message: Message): number {
+  const bytes = toBinary(ServerMessageSchema, create(ServerMessageSchema, message));
+  return cpuMs(() => mirror.apply(fromBinary(ServerMessageSchema, bytes)));
+}
+
+function printRow(title: string, ...milliseconds: number[]): void {
+  console.log(`| ${title} | ${milliseconds.map((ms) => ms.toFixed(2)).join(' | ')} |`);
+}
+
+console.log('| In view | TypeScript: joining, ms | A message | `frame()` |\n| --- | --- | --- | --- |');
+for (const count of [100, 1000, 10_000]) {
   const random = seeded(1);
-  const mirror = await crowd(
-    Array.from({ length: count }, () => [8000 + random(9000), 8000 + random(16_000)]),
-  );
+  const mirror = await crowd([]);
+  const places = Array.from({ length: count }, (): [number, number] => [8000 + random(9000), 8000 + random(16_000)]);
+  const joinMs = receive(mirror, arrival(places));
   let [messageMs, frameMs, shown] = [0, 0, mirror.tick];
   for (let tick = 0; tick < TICKS; tick++) {
     const moves = Array.from(
       { length: count / 10 },
       (_, n) => ((n ? 9 : tick % 10) << 4) | (1 + random(8)),
     );
-    const bytes = toBinary(
-      ServerMessageSchema,
-      create(ServerMessageSchema, { advance: 1, deltas: [{ moves }] }),
-    );
-    messageMs += cpuMs(() => mirror.apply(fromBinary(ServerMessageSchema, bytes)));
+    messageMs += receive(mirror, { advance: 1, deltas: [{ moves }] });
     // It draws ahead of the mirror, against the walls, which is the dearer case.
     for (let frame = 0; frame < FRAMES_A_TICK; frame++, shown += 1 / FRAMES_A_TICK) {
       frameMs += cpuMs(() => {
@@ -41,9 +50,7 @@ for (const count of [1000, 5000]) {
       });
     }
   }
-  console.log(
-    `${count} entities: ${(frameMs / TICKS / FRAMES_A_TICK).toFixed(2)} ms a frame, ${(messageMs / TICKS).toFixed(2)} ms a message`,
-  );
+  printRow(`${count.toLocaleString('en')} entities`, joinMs, messageMs / TICKS, frameMs / TICKS / FRAMES_A_TICK);
 }
 
 // Marches of 100 steps, of which ten are replaced on each tick.
@@ -55,15 +62,12 @@ const marchOf = (number: number) => {
   const steps = [32 + 5 * 256, ...new Array<number>(100).fill(EAST)];
   return { entity, look: { entity }, stretches: [{ start: BigInt(256 * mirror.tick), steps }] };
 };
-apply(mirror, { deltas: [{ marches: Array.from({ length: MARCHES }, (_, n) => marchOf(n)) }] });
+const joinMs = receive(mirror, { deltas: [{ marches: Array.from({ length: MARCHES }, (_, n) => marchOf(n)) }] });
 let [messageMs, frameMs] = [0, 0];
 for (let tick = 0; tick < TICKS; tick++) {
   const marches = Array.from({ length: 10 }, (_, n) => marchOf(10 * tick + n));
-  const message = create(ServerMessageSchema, { advance: 1, deltas: [{ marches }] });
-  const bytes = toBinary(ServerMessageSchema, message);
-  messageMs += cpuMs(() => mirror.apply(fromBinary(ServerMessageSchema, bytes)));
+  messageMs += receive(mirror, { advance: 1, deltas: [{ marches }] });
   frameMs += cpuMs(() => mirror.marches.forEach((march) => march.draw(mirror.tick - 0.5)));
 }
-console.log(
-  `${MARCHES} marches: ${(frameMs / TICKS).toFixed(2)} ms a frame, ${(messageMs / TICKS).toFixed(2)} ms a message`,
-);
+printRow(`${MARCHES.toLocaleString('en')} marches`, joinMs, messageMs / TICKS, frameMs / TICKS);
+console.log();

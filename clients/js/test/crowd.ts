@@ -21,19 +21,8 @@ export function apply(mirror: Mirror, message: Message): void {
 }
 
 /** At tick 100, entity n + 1 is in slot n, at the nth place, going east. */
-export async function crowd(places: [number, number][]): Promise<Mirror> {
-  const masks = Array.from({ length: SIDE * SIDE }, (_, block) =>
-    Number(block % SIDE === WALL / 256),
-  );
-  const terrain = create(TerrainDataSchema, {
-    cells: { width: SIDE, height: SIDE },
-    content: { masks },
-  });
-  const terrains = new TerrainCache(1);
-  terrains.add(1n, zlibSync(toBinary(TerrainDataSchema, terrain)));
-  const mirror = new Mirror(await compileMotion(), terrains, () => undefined);
-  mirror.historyTicks = 8;
-  apply(mirror, {
+export function arrival(places: [number, number][]): Message {
+  return {
     reset: { tick: 100n },
     map: { tileWidth: 16, tileHeight: 16, chunkSize: SIDE, physics: {}, layers: [{}] },
     snapshots: [
@@ -50,6 +39,22 @@ export async function crowd(places: [number, number][]): Promise<Mirror> {
           .map(BigInt),
       },
     ],
+  };
+}
+
+/** A mirror that has taken that message. */
+export async function crowd(places: [number, number][]): Promise<Mirror> {
+  const masks = Array.from({ length: SIDE * SIDE }, (_, block) =>
+    Number(block % SIDE === WALL / 256),
+  );
+  const terrain = create(TerrainDataSchema, {
+    cells: { width: SIDE, height: SIDE },
+    content: { masks },
   });
+  const terrains = new TerrainCache(1);
+  terrains.add(1n, zlibSync(toBinary(TerrainDataSchema, terrain)));
+  const mirror = new Mirror(await compileMotion(), terrains, () => undefined);
+  mirror.historyTicks = 8;
+  apply(mirror, arrival(places));
   return mirror;
 }

@@ -58,11 +58,15 @@ export async function startWire(roundTripMs) {
   };
 }
 
-export async function startBrowser() {
-  const browser = await chromium.launch({
+export function launch() {
+  return chromium.launch({
     executablePath: run('sh', '-c', 'command -v "$0"', CHROMIUM),
     args: ['--enable-unsafe-swiftshader'],
   });
+}
+
+export async function startBrowser() {
+  const browser = await launch();
   const errors = [];
   return {
     errors,
