@@ -28,11 +28,8 @@ class Failures(LoadedCluster):
         ada = self.add_ada()
         home = ada.plays()
 
-        sessions = self.cluster.sql("SELECT session FROM nodes ORDER BY 1")
         resets = ada.resets
         failures.restart_database(trial)
-        trial.thrive()
-        self.assertEqual(self.cluster.sql("SELECT session FROM nodes ORDER BY 1"), sessions)
         self.assertEqual(ada.resets, resets)
 
         failures.move(trial, home)

@@ -16,7 +16,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from ledger import require  # noqa: E402
 from trial import MAPS, NODES, Trial, ask  # noqa: E402
 
-FAILOVER_S = 10  # What docs/cluster.md promises, with the default lease.
+# What docs/cluster.md promises, with the default lease.
+FAILOVER_S, SHORT_OUTAGE_S = 10, 3.5
 
 
 def victim(trial):
@@ -77,9 +78,26 @@ def freeze_in_commit(trial):
     outlast(trial, *trial.wait_for(freeze_at_gate, "a commit"))
 
 
+@contextlib.contextmanager
+def sessions_kept(trial):
+    query = "SELECT session FROM nodes ORDER BY 1"
+    before = trial.cluster.sql(query)
+    yield
+    trial.thrive()
+    require(trial.cluster.sql(query) == before, "a short outage has cost a node its maps")
+
+
 def restart_database(trial):
-    trial.database.kill()
-    trial.database.start()
+    with sessions_kept(trial):
+        trial.database.kill()
+        trial.database.start()
+
+
+def pause_database(trial):
+    with sessions_kept(trial):
+        trial.database.freeze()
+        time.sleep(SHORT_OUTAGE_S)
+        trial.database.thaw()
 
 
 def stop_all_maps(trial):
@@ -122,8 +140,8 @@ def roll(trial):
 
 
 FAULTS = {each.__name__: each for each in (
-    kill, crash, freeze, freeze_in_commit, restart_database, lose_database, freeze_database, move,
-    drain, roll)}
+    kill, crash, freeze, freeze_in_commit, restart_database, pause_database, lose_database,
+    freeze_database, move, drain, roll)}
 
 
 def deal(rng, faults):
@@ -159,7 +177,7 @@ def run(rounds, seed, bots, faults):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=2 * len(FAULTS))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--bots", type=int, default=60)
     parser.add_argument("--faults", nargs="+", choices=FAULTS, default=list(FAULTS))
