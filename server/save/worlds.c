@@ -84,7 +84,7 @@ tw_status tw_save_read_world(tw_saver *saver, tw_saved_world *saved, tw_error *e
 
 static void write_entity(tw_saver *saver, tw_world *world, tw_entity *entity) {
     bool only_moved = !(entity->unsaved & TW_UNSAVED_CHANGE);
-    entity->unsaved = 0;
+    entity->unsaved &= (uint8_t)~TW_UNSAVED_CHANGE;
     if (entity->avatar) {
         tw_save_write_player(saver, tw_table_get(&saver->realm->players, entity->owner),
                              only_moved);
@@ -95,12 +95,17 @@ static void write_entity(tw_saver *saver, tw_world *world, tw_entity *entity) {
     tw_save_numbered(saver, world->map->name, "entity", entity->id, true);
 }
 
-/* Writes up to `most` of a queue, of which *done have been written already. */
+/* Writes up to `most` of a queue, of which *done have been written already. A walker that is
+ * written for a change keeps its bit for motion, and so its one place in that queue. Without the
+ * bit it would take another, and be written once more in each window for as long as it walked. */
 static void write_queued(tw_saver *saver, tw_world *world, tw_entity_ids *queue, size_t *done,
                          size_t most) {
+    uint8_t bit = queue == &world->unsaved.moved ? TW_UNSAVED_MOTION : TW_UNSAVED_CHANGE;
     for (size_t end = *done + TW_MIN(most, queue->count - *done); *done < end; ++*done) {
         tw_entity *entity = tw_entity_get(world, queue->items[*done]);
-        if (entity && entity->unsaved) write_entity(saver, world, entity);
+        if (!entity || !(entity->unsaved & bit)) continue;
+        write_entity(saver, world, entity);
+        entity->unsaved &= (uint8_t)~bit;
     }
     if (*done < queue->count - *done) return;
     tw_vec_shift(queue, *done);

@@ -13,9 +13,9 @@ enum {
 
 typedef TW_VEC(tw_entity_id) tw_entity_ids;
 
-/* Whoever saves an entity zeroes its bits, and takes ids off these lists as it likes. An entity is
- * added to a list when it gains the bit, so one that is listed may be gone, or saved already. Only
- * entities that last are listed; players' bodies are among those. */
+/* Whoever saves takes ids off these lists as it likes, and clears each one's bit for that list. An
+ * entity is added to a list when it gains the bit, so one that is listed may be gone, or saved
+ * already. Only entities that last are listed; players' bodies are among those. */
 typedef struct {
     bool tracked;
     tw_entity_ids moved, changed, removed; /* `removed` has no players' bodies. */

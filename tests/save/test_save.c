@@ -145,6 +145,29 @@ static void test_save_spreads_motion_evenly_and_loses_under_five_seconds(void **
     }
 }
 
+static size_t play(fixture *f, int ticks) {
+    size_t size = 0;
+    for (int tick = 1; tick <= ticks; tick++) {
+        step(f);
+        if (tick % TICKS_PER_COMMIT == 0) size += commit(f, false);
+    }
+    return size;
+}
+
+static void test_save_writes_a_walker_once_in_four_seconds_however_it_has_changed(void **state) {
+    enum { CARTS = 400, CHANGES = 5, WINDOW_TICKS = 4 * TICKS_PER_S };
+    fixture *f = *state;
+    for (int i = 0; i < CARTS; i++) spawn(f, 1);
+    for (int gold = 1; gold <= CHANGES; gold++) {
+        for (tw_entity_id id = 1; id <= CARTS; id++) set_gold(f, tw_entity_get(f->world, id), gold);
+        play(f, TICKS_PER_COMMIT);
+    }
+    size_t in_window = play(f, WINDOW_TICKS);
+    step(f);
+    size_t each_once = commit(f, true);
+    assert_in_range(in_window, each_once * 3 / 4, each_once * 5 / 4);
+}
+
 static void test_save_gives_back_the_last_commit_whatever_came_before_and_after(void **state) {
     enum { MOST = 4000 };
     fixture *f = *state;
@@ -252,6 +275,7 @@ static void test_save_refuses_a_damaged_body_and_keeps_it(void **state) {
 
 RUN_TESTS(WITH_GAME(test_save_of_a_still_world_is_empty_and_one_change_is_small),
           WITH_GAME(test_save_spreads_motion_evenly_and_loses_under_five_seconds),
+          WITH_GAME(test_save_writes_a_walker_once_in_four_seconds_however_it_has_changed),
           WITH_GAME(test_save_gives_back_the_last_commit_whatever_came_before_and_after),
           WITH_GAME(test_save_clock_skips_downtime_at_any_rate_and_never_goes_back),
           WITH_GAME(test_save_login_never_reads_an_older_body_than_the_last),
