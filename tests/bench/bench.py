@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import battle
+import cluster_load
 import conquest
 import engine
 import loading
@@ -17,7 +18,7 @@ import peers
 import players
 
 SUITES = {"peers": peers, "players": players, "battle": battle, "conquest": conquest,
-          "engine": engine, "paths": paths, "loading": loading}
+          "engine": engine, "paths": paths, "loading": loading, "cluster": cluster_load}
 
 
 def main():
