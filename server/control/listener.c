@@ -3,6 +3,7 @@
 #include "base/outbox.h"
 #include "control/path.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,6 +64,13 @@ static bool next_line(client *from, tw_bytes *line) {
     return true;
 }
 
+/* Some stream writers start with a byte order mark. Of a blank line, nothing is left. */
+static tw_bytes without_lead(tw_bytes line) {
+    size_t at = line.size >= 3 && memcmp(line.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0, end = at;
+    while (end < line.size && isspace(line.data[end])) end++;
+    return (tw_bytes){line.data + at, end == line.size ? 0 : line.size - at};
+}
+
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
     tw_control *control = ((client *)handle->data)->control;
@@ -95,8 +103,8 @@ static bool answer_lines(client *from, uint64_t turn_ns) {
         if (tw_session_is_waiting(&from->session)) break;
         if (tw_session_continue(&from->session)) continue;
         more = next_line(from, &line);
-        if (more && (line.size > 1 || (line.size == 1 && line.data[0] != '\r')))
-            tw_session_hear(&from->session, line);
+        if (more) line = without_lead(line);
+        if (more && line.size) tw_session_hear(&from->session, line);
     }
     if (!more && from->input.count - from->answered > MAX_LINE_BYTES) {
         tw_session_refuse(&from->session, "the line is longer than the limit of 1 MiB");

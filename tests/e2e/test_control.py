@@ -120,7 +120,7 @@ class Control(Case):
                            (b'{"jsonrpc":"2.0","id":1,"method":"status","params":[1]}', -32602)]:
             self.assertEqual(server.exchange(line)["error"]["code"], code, line)
         [answer] = server.exchange(
-            b'\r\n['
+            b'\r\n \t\n\xef\xbb\xbf['
             b'{"jsonrpc":"2.0","method":"config.set","params":{"key":"lod.delay_ms","value":7}},'
             b'{"jsonrpc":"2.0","id":"a","method":"config.get","params":{"key":"lod.delay_ms"}}]\r')
         self.assertEqual(answer, {"jsonrpc": "2.0", "id": "a", "result": 7})
