@@ -102,7 +102,8 @@ if(TILEWARD_TESTS)
     add_subdirectory(tests)
 endif()
 
-foreach(program baseline in_process march_times path_times saving store_times way_times)
+foreach(program baseline client_times in_process march_times path_times saving store_times
+                way_times)
     add_executable(${program} tests/bench/${program}.c)
     target_link_libraries(${program} PRIVATE tw_app)
     if(NOT TILEWARD_TESTS)

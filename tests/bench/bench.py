@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import battle
+import clients
 import cluster_load
 import conquest
 import engine
@@ -16,9 +17,13 @@ import loading
 import paths
 import peers
 import players
+import store
+import tools
+import upkeep
 
 SUITES = {"peers": peers, "players": players, "battle": battle, "conquest": conquest,
-          "engine": engine, "paths": paths, "loading": loading, "cluster": cluster_load}
+          "engine": engine, "paths": paths, "loading": loading, "cluster": cluster_load,
+          "tools": tools, "upkeep": upkeep, "store": store, "clients": clients}
 
 
 def main():
