@@ -70,6 +70,17 @@ static tw_status find_position(const tw_login *login, const tw_saved_body *saved
                    tw_trip_map(at->stay->trip));
 }
 
+/* One that is in the game already is let past the map's limit of entities, since it has nowhere to
+ * go back to. */
+static tw_player *join_at(tw_realm *realm, tw_seat seat, const tw_login *login,
+                          const tw_whereabouts *at) {
+    uint32_t *limit = &at->world->config.max_entities, usual = *limit;
+    if (at->stay) *limit = TW_ENTITY_MAX_COUNT - 1;
+    tw_player *player = tw_presence_join(realm, seat, login, at);
+    *limit = usual;
+    return player;
+}
+
 static void come_back(tw_realm *realm, tw_seat seat, const tw_login *login, tw_archive *archive,
                       const tw_saved_body *saved) {
     landing found = find_landing(realm, login, saved);
@@ -82,7 +93,7 @@ static void come_back(tw_realm *realm, tw_seat seat, const tw_login *login, tw_a
     bool is_same_map = strcmp(found.map, saved->map) == 0;
     if (at.stay && !is_same_map) at.from = saved->map;
     tw_status aimed = find_position(login, saved, found, &at, &err);
-    tw_player *player = tw_presence_join(realm, seat, login, &at);
+    tw_player *player = join_at(realm, seat, login, &at);
     if (!player) return;
     tw_saved_body_dress(archive, saved, player, at.placed && is_same_map);
     if (archive->problem) {

@@ -302,6 +302,14 @@ class Handoff(ClusterCase):
             wait_for(lambda: self.all.sql("SELECT last_value > 1 FROM claims") == [["t"]])
         self.assertEqual(verdict(client), pb.Goodbye())
 
+    def test_a_player_is_not_lost_for_arriving_at_a_full_map(self):
+        self.start("limits.entities=2")
+        client, _, _ = (follow(self, self.a, map=name) for name in ("town", "cave", "cave"))
+        self.assert_refused(self.b, pb.REASON_FULL, "limit", map="cave")
+        self.a.call("player.move", id=client.player.id, to="cave")
+        client.wait("reset")
+        self.assertEqual(len(self.players(self.b)), 3)
+
     def test_a_draining_node_admits_only_those_who_resume(self):
         node = self.cluster(self.draw("town"), nodes="a").nodes["a"]
         stays, key = join(self, node), join(self, node).welcome.resume_key
