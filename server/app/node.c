@@ -8,6 +8,7 @@
 #include "app/station.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "world/keeping.h"
 
 #include <assert.h>
@@ -15,7 +16,7 @@
 
 enum { MAX_NAME_BYTES = 255, NAMESAKE_PAUSE_MS = 200, FAILING_LEASES = 3 };
 
-static const uint64_t NS_PER_US = 1000, NS_PER_MS = 1000000, LONGEST_HANDOVER_NS = 60000000000,
+static const uint64_t NS_PER_US = 1000, LONGEST_HANDOVER_NS = 60000000000,
                       LONGEST_FIRST_WAIT_NS = 60000000000;
 
 const tw_directory *tw_node_directory(const tw_server *server) {
@@ -237,12 +238,14 @@ static void rejoin(tw_server *server) {
 /* A database may renew a session and yet take no commit, as when its disk is full. Meanwhile nobody
  * can change nodes, and what is unsaved piles up. */
 static const char *find_lapse(tw_server *server) {
+    struct tw_station *station = server->station;
     const tw_store_state *store = tw_store_status(server->data.store);
     uint64_t now_ns = uv_hrtime(),
-             lease_ns = tw_config_count(server->config, TW_KEY_CLUSTER_LEASE_MS) * NS_PER_MS;
-    bool is_hopeless = store->fenced || (store->failure && now_ns - server->data.taken_ns >
-                                                               FAILING_LEASES * lease_ns);
-    return is_hopeless ? store->failure : tw_cluster_lapse(server->station->cluster, now_ns);
+             lease_ms = tw_config_count(server->config, TW_KEY_CLUSTER_LEASE_MS);
+    if (!store->failure) station->sound_ns = now_ns;
+    if (store->fenced || now_ns - station->sound_ns > FAILING_LEASES * lease_ms * TW_NS_PER_MS)
+        return store->failure;
+    return tw_cluster_lapse(station->cluster, now_ns);
 }
 
 bool tw_node_may_go_on(tw_server *server) {
