@@ -3,12 +3,13 @@
 #include "app/methods.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "map/fingerprint.h"
 
 #include <stdatomic.h>
 #include <uv.h>
 
-static const uint64_t READ_AGAIN_NS = 30000000000;
+static const uint64_t READ_AGAIN_NS = 30 * TW_NS_PER_S;
 
 struct tw_reading {
     uv_thread_t thread;

@@ -2,14 +2,15 @@
 
 #include "app/server.h"
 #include "base/log.h"
+#include "base/time.h"
 #include "cluster/passages.h"
 #include "cluster/round.h"
 #include "cluster/route.h"
 #include "realm/watchers.h"
 #include "store/clerk.h"
 
-static const uint64_t NS_PER_MS = 1000000, PATIENCE_NS = 10000000000, SWEEP_EVERY_NS = 1000000000,
-                      RETRY_NS = 20000000, WAIT_NS = 200000000;
+static const uint64_t PATIENCE_NS = 10 * TW_NS_PER_S, SWEEP_EVERY_NS = TW_NS_PER_S,
+                      RETRY_NS = 20 * TW_NS_PER_MS, WAIT_NS = 200 * TW_NS_PER_MS;
 
 typedef struct {
     tw_petition petition; /* First, so that a round's can be cast. The clerk's while `busy`. */
@@ -132,7 +133,7 @@ static void redirect(tw_lobby *lobby, caller *who, const tw_node *node) {
     char *pass = tw_door_make_pass(lobby->server->admission.door, &login,
                                    login.stub.expires_ms && !who->has_won);
     tw_net_redirect(lobby->server->net, who->seat, node->address, node->websocket, pass,
-                    who->sent ? (uint32_t)((uv_hrtime() - who->came_ns) / NS_PER_MS) : 0);
+                    who->sent ? (uint32_t)((uv_hrtime() - who->came_ns) / TW_NS_PER_MS) : 0);
     free(pass);
     unseat(lobby, who);
 }
@@ -337,7 +338,7 @@ static void start_visit(tw_lobby *lobby, uint64_t now_ns) {
     if (!round.claims.count && !round.looks.count && !round.reserves && !round.sweeps) return;
     round.watch_ms = (int64_t)tw_config_count(config, TW_KEY_AUTH_GRACE_MS) +
                      tw_config_count(config, TW_KEY_CLUSTER_LEASE_MS) +
-                     (int64_t)(PATIENCE_NS / NS_PER_MS);
+                     (int64_t)(PATIENCE_NS / TW_NS_PER_MS);
     TW_EACH (watcher, &lobby->realm->watchers)
         if (round.sweeps && (*watcher)->login) tw_vec_push(&round.watchers, (*watcher)->login);
     lobby->visit = tw_alloc(1, sizeof *lobby->visit);

@@ -16,8 +16,8 @@
 
 enum { MAX_NAME_BYTES = 255, NAMESAKE_PAUSE_MS = 200, FAILING_LEASES = 3 };
 
-static const uint64_t NS_PER_US = 1000, LONGEST_HANDOVER_NS = 60000000000,
-                      LONGEST_FIRST_WAIT_NS = 60000000000;
+static const uint64_t LONGEST_HANDOVER_NS = 60 * TW_NS_PER_S,
+                      LONGEST_FIRST_WAIT_NS = 60 * TW_NS_PER_S;
 
 const tw_directory *tw_node_directory(const tw_server *server) {
     const struct tw_station *station = server->station;
@@ -85,12 +85,14 @@ static uint32_t tick_rate(const tw_server *server) {
 
 uint64_t tw_station_tick(const tw_server *server, uint64_t now_ns) {
     int64_t run_ns = (int64_t)now_ns - tw_cluster_state(server->station->cluster)->clock_zero_ns;
-    return tw_ticks_from_microseconds((uint64_t)TW_MAX(run_ns, 0) / NS_PER_US, tick_rate(server));
+    return tw_ticks_from_microseconds((uint64_t)TW_MAX(run_ns, 0) / TW_NS_PER_US,
+                                      tick_rate(server));
 }
 
 static uint64_t next_tick_due_ns(const tw_server *server) {
     uint64_t run_us = tw_ticks_to_microseconds(server->game.realm.tick + 1, tick_rate(server));
-    return (uint64_t)tw_cluster_state(server->station->cluster)->clock_zero_ns + run_us * NS_PER_US;
+    return (uint64_t)tw_cluster_state(server->station->cluster)->clock_zero_ns +
+           run_us * TW_NS_PER_US;
 }
 
 static void follow_survey(tw_server *server) {

@@ -4,6 +4,7 @@
 #include "app/share_inputs.h"
 #include "app/station.h"
 #include "base/log.h"
+#include "base/time.h"
 #include "cluster/echoes.h"
 #include "cluster/keys.h"
 #include "save/realm_records.h"
@@ -14,9 +15,9 @@ enum {
     PATIENCE_MS = 5000,
     MAX_WAITING_PAGES = 4,
     EVENTS_PER_INPUT = 64,
-    BUDGET_NS = 2 * 1000 * 1000,
+    BUDGET_NS = 2 * TW_NS_PER_MS,
     /* Guild chat asks for a commit, but no more often than this. */
-    POST_EVERY_NS = 50 * 1000 * 1000,
+    POST_EVERY_NS = 50 * TW_NS_PER_MS,
 };
 
 static const char LEASES_CHANGED[] = "{}"; /* A letter. */

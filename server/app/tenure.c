@@ -3,13 +3,14 @@
 #include "app/opening.h"
 #include "app/station.h"
 #include "base/log.h"
+#include "base/time.h"
 #include "save/pages.h"
 
 enum { OPENINGS_PER_TICK = TW_INSTANCE_OPENINGS_PER_TICK };
 
 /* How long answers wait for an instance to open, and how long a node keeps off a map that it could
  * not open. */
-static const uint64_t CLAIM_PATIENCE_NS = 30000000000, SHUN_NS = 30000000000;
+static const uint64_t CLAIM_PATIENCE_NS = 30 * TW_NS_PER_S, SHUN_NS = 30 * TW_NS_PER_S;
 
 typedef enum {
     CLAIMED, /* An instance that was planned here, whose name may turn out to be another's. */

@@ -1,5 +1,6 @@
 #include "cluster/cluster.h"
 
+#include "base/time.h"
 #include "store/clerk.h"
 
 #include <inttypes.h>
@@ -10,10 +11,8 @@ enum {
     LONGEST_PERIOD_MS = 500,
     LEAST_PATIENCE_MS = 1000,
     /* A slower answer than this says too little of when the database read its clock. */
-    PROMPT_NS = 20 * 1000 * 1000,
+    PROMPT_NS = 20 * TW_NS_PER_MS,
 };
-
-static const uint64_t NS_PER_MS = 1000000;
 
 /* One run of the standing job. */
 typedef struct {
@@ -108,7 +107,7 @@ static tw_status start_clerks(tw_cluster *cluster, uint32_t lease_ms, tw_error *
     TW_TRY(tw_clerk_create(cluster->store, patience_ms, &cluster->keeper, err));
     TW_TRY(tw_clerk_create(cluster->store, patience_ms, &cluster->runner, err));
     tw_clerk_repeat(cluster->keeper, (tw_job){run_heartbeat, end_heartbeat, .context = cluster},
-                    (int)(cluster->period_ns / NS_PER_MS), TW_LEASE_LISTEN);
+                    (int)(cluster->period_ns / TW_NS_PER_MS), TW_LEASE_LISTEN);
     return TW_OK;
 }
 
@@ -119,8 +118,8 @@ tw_status tw_cluster_open(const char *place, uint32_t lease_ms, void (*wake)(voi
     tw_store_set_waker(store, wake, context);
     tw_cluster *cluster = tw_alloc(1, sizeof *cluster);
     cluster->store = store;
-    cluster->lease_ns = lease_ms * NS_PER_MS;
-    cluster->period_ns = TW_MIN(lease_ms / 6, LONGEST_PERIOD_MS) * NS_PER_MS;
+    cluster->lease_ns = lease_ms * TW_NS_PER_MS;
+    cluster->period_ns = TW_MIN(lease_ms / 6, LONGEST_PERIOD_MS) * TW_NS_PER_MS;
     tw_status status = start_clerks(cluster, lease_ms, err);
     if (status == TW_OK)
         *out = cluster;
@@ -186,7 +185,7 @@ const char *tw_cluster_lapse(tw_cluster *cluster, uint64_t now_ns) {
     if (age_ns < cluster->lease_ns - cluster->lease_ns / 6) return NULL;
     const char *failure = cluster->view.failure;
     tw_error_set(&cluster->lapse, (tw_place){0},
-                 "its session was last renewed %" PRIu64 " ms ago: %s", age_ns / NS_PER_MS,
+                 "its session was last renewed %" PRIu64 " ms ago: %s", age_ns / TW_NS_PER_MS,
                  failure ? failure
                          : "the database, or a tick, took longer than cluster.lease_ms allows");
     return cluster->lapse.message;

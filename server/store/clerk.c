@@ -1,11 +1,10 @@
+#include "base/time.h"
 #include "store/inside.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
-
-enum { NS_PER_MS = 1000000 };
 
 typedef struct {
     tw_job job;
@@ -50,9 +49,10 @@ static void carry_out(tw_clerk *clerk, errand *next) {
 
 static void rest(tw_clerk *clerk) {
     uint64_t now_ns = uv_hrtime(), due_ns = TW_MAX(clerk->standing.due_ns, now_ns);
-    int timeout_ms = clerk->asked.count       ? 0
-                     : clerk->standing.errand ? (int)((due_ns - now_ns + NS_PER_MS - 1) / NS_PER_MS)
-                                              : -1;
+    int timeout_ms = clerk->asked.count ? 0
+                     : clerk->standing.errand
+                         ? (int)((due_ns - now_ns + TW_NS_PER_MS - 1) / TW_NS_PER_MS)
+                         : -1;
     uv_mutex_unlock(&clerk->lock);
     bool news = clerk->database->driver->await(clerk->database, clerk->nudge, timeout_ms);
     eventfd_read(clerk->nudge, &(eventfd_t){0});
@@ -152,7 +152,7 @@ void tw_clerk_repeat(tw_clerk *clerk, tw_job job, int period_ms, const char *lis
     uv_mutex_lock(&clerk->lock);
     assert(period_ms > 0 && !clerk->standing.period_ns);
     clerk->standing.errand = make_errand(job, true);
-    clerk->standing.period_ns = (uint64_t)period_ms * NS_PER_MS;
+    clerk->standing.period_ns = (uint64_t)period_ms * TW_NS_PER_MS;
     clerk->standing.listen = listen;
     nudge_and_unlock(clerk);
 }

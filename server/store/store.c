@@ -1,3 +1,4 @@
+#include "base/time.h"
 #include "store/bulk.h"
 #include "store/format.h"
 #include "store/inside.h"
@@ -6,7 +7,7 @@
 
 #include <assert.h>
 
-enum { RETRY_NS = 250 * 1000 * 1000 };
+enum { RETRY_NS = 250 * TW_NS_PER_MS };
 
 typedef struct tw_fetch {
     tw_fetched *done;
