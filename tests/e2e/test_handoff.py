@@ -177,8 +177,10 @@ class Handoff(ClusterCase):
 
         client.close()
         self.assert_story(self.a, me, "player.", "joined town", "moved cave town", "left cave")
-        self.assert_story(self.a, me, "hook.", "join town", "leave town cave", "join cave town",
-                          "leave cave")
+        # Each map's rules hear of it on that map's next tick, so either may be first.
+        wait_for(lambda: len(self.story(self.a, me, "hook.")) >= 4)
+        self.assertEqual(sorted(self.story(self.a, me, "hook."), key=lambda line: line.split()[1]),
+                         ["join cave town", "leave cave", "join town", "leave town cave"])
         self.assert_refused(self.a, pb.REASON_UNAUTHORIZED, "nothing left", resume_key=key)
         self.assertEqual(self.all.sql(
             f"SELECT 1 FROM players WHERE id = {me} UNION SELECT 2 FROM records WHERE key = "
