@@ -37,11 +37,8 @@ static void apply(void *context, const tw_event *event) {
     if (is_login(event) && tw_node_is_out(server)) {
         tw_net_dismiss(server->net, event->seat, TILEWARD__REASON__REASON_UNAVAILABLE,
                        "this node has lost touch with the cluster");
-    } else if (is_login(event) && !event->login.resumes && server->drain.active &&
-               !tw_node_is_handing_over(server)) {
-        tw_net_dismiss(server->net, event->seat,
-                       tw_node_has_peers(server) ? TILEWARD__REASON__REASON_UNAVAILABLE
-                                                 : TILEWARD__REASON__REASON_SHUTDOWN,
+    } else if (is_login(event) && !event->login.resumes && server->drain.active) {
+        tw_net_dismiss(server->net, event->seat, TILEWARD__REASON__REASON_SHUTDOWN,
                        "the server is about to stop");
     } else if (event->kind == TW_EVENT_ORDER) {
         tw_dispatch_add(&server->dispatch, server->net, event);

@@ -33,7 +33,7 @@ static void note_differences(struct tw_station *station, const tw_directory *dir
         if (!json_equal(how, json_object_get(station->differences, lease->map)))
             tw_log(TW_LOG_WARNING,
                    "this node differs from the cluster in the %s of map %s, and is given it only "
-                   "if no node that agrees can run it",
+                   "by an older node that drains, or if no node that agrees can run it",
                    json_string_value(how), lease->map);
         json_object_set_new(differences, lease->map, how);
     }
