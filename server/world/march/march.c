@@ -7,7 +7,7 @@ enum {
     /* A tick does no more, where an end or a check is 1 and a search is as its work says. What is
      * left is done later as of when it fell due, so that all stays in order. */
     EVENTS_PER_TICK = 1024,
-    WORK_PER_EVENT = 64,
+    WORK_PER_EVENT = 24,
     PREPARED_CELLS_PER_TICK = 4096,
 };
 
