@@ -1,4 +1,5 @@
 """A running game with much of everything in it, and a way to time calls to it."""
+import collections
 import contextlib
 import copy
 import json
@@ -175,7 +176,8 @@ def playing(folder, scale):
     settings = ("tick.rate=5", "limits.joins_per_tick=2000", "limits.shed_load=false", "http=none",
                 "metrics=none", "limits.handshake_ms=60000", f"auth.secret_file={secret}")
     with serving(folder, path, settings=settings) as (server, control):
-        threading.Thread(target=server.stderr.read, daemon=True).start()
+        log = collections.deque(maxlen=5)
+        threading.Thread(target=log.extend, args=[server.stderr], daemon=True).start()
         game = Game(scale, folder, side, walls, server.pid, control)
         with pinned(LOAD_CORE, TILEWARD, "bots", "--connect", game.call("status")["listen"],
                     "--count", 500 * scale, "--seconds", 900, "--turn-ms", 600_000,
@@ -186,4 +188,9 @@ def playing(folder, scale):
                     raise SystemExit("the bots did not join")
                 time.sleep(0.1)
             game.populate()
-            yield game
+            try:
+                yield game
+            finally:
+                if server.poll() is not None or bots.poll() is not None:
+                    raise SystemExit(f"the game ended early: the server's status is {server.poll()} "
+                                     f"and the bots' is {bots.poll()}\n{''.join(log)}")
