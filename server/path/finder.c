@@ -26,6 +26,7 @@ typedef struct {
     tw_islands islands;
     tw_jumps *jumps; /* NULL where they do not apply. */
     size_t size_bytes;
+    uint32_t prepared; /* How many of the map's sectors tw_finder_prepare has seen to. */
 } atlas;
 
 struct tw_finder {
@@ -128,6 +129,26 @@ static void weigh(tw_finder *finder, atlas *used) {
     used->size_bytes = sizeof *used + used->graph.sectors.count * sector_bytes +
                        (used->jumps ? tw_jumps_size_bytes(used->jumps) : 0);
     finder->size_bytes += used->size_bytes;
+}
+
+bool tw_finder_prepare(tw_finder *finder, tw_point size) {
+    if (finder->vast || finder->size_bytes > MAX_KEPT_BYTES / 2) return false;
+    atlas_for(finder, size);
+    tw_rect box = tw_grid_extent(&finder->map->grid, finder->map->cells);
+    size_t cursor = 0;
+    for (atlas *each; (each = tw_table_next(&finder->atlases, &cursor));) {
+        const tw_lattice *lattice = &each->graph.lattice;
+        tw_rect sectors = tw_rect_cover(tw_lattice_nodes_in(lattice, box), TW_SECTOR_SIDE);
+        while (each->prepared < tw_rect_area(sectors)) {
+            tw_point at = tw_rect_cell(sectors, each->prepared++);
+            tw_rect nodes = tw_rect_scale(tw_rect_at(at), TW_SECTOR_SIDE);
+            if (!tw_rect_overlaps(tw_lattice_extent(lattice, nodes), box)) continue;
+            tw_graph_fetch(&each->graph, at);
+            weigh(finder, each);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool tw_finder_is_cheapest(tw_finder *finder, tw_point size, tw_point from, tw_point to) {

@@ -46,6 +46,10 @@ tw_status tw_finder_check(const tw_physics *physics, tw_error *err);
  * no way round could be better. */
 bool tw_finder_is_cheapest(tw_finder *finder, tw_point size, tw_point from, tw_point to);
 
+/* Builds a little of what later searches may need, for bodies of this size and of those that it has
+ * met. It changes no answer. Returns false, having done nothing, if no more is worth building. */
+bool tw_finder_prepare(tw_finder *finder, tw_point size);
+
 /* Call it whenever walls or costs change, with a box around the change. */
 void tw_finder_forget(tw_finder *finder, tw_rect box);
 

@@ -4,6 +4,7 @@
 #include "world/fog/fog.h"
 #include "world/march/march.h"
 #include "world/post.h"
+#include "world/prefab.h"
 #include "world/route_state.h"
 
 enum {
@@ -314,7 +315,17 @@ static void follow(tw_world *world, tw_chart *chart, tw_entity *entity) {
     }
 }
 
+/* A sector of hexagons costs ten times what one of squares does, so a long search that had to build
+ * its own would hold up a tick. Commanders' armies march, and need none. */
+static void prepare(tw_world *world) {
+    if (world->map->grid.orientation != TW_HEXAGONAL || !world->avatars.count ||
+        world->config.commanders || world->physics.gait == TW_GAIT_SIDE)
+        return;
+    tw_finder_prepare(tw_routes_chart(world).finder, tw_prefab_of_players(world).size);
+}
+
 void tw_routes_step(tw_world *world) {
+    prepare(world);
     routes *all = world->routes;
     if (!all) return;
     tw_chart chart = tw_routes_chart(world);

@@ -183,6 +183,7 @@ TEST(test_finder_is_shortest_on_every_grid_through_edits_whatever_it_has_kept) {
         r.size.y = sides[tw_random_below(&random, TW_COUNT(sides))];
         tw_finder *finder = finder_on(map, r.physics);
         for (int round = 0; round < 3; round++) {
+            while (round == seed % 3 && tw_finder_prepare(finder, r.size)) continue;
             found += compare_with_reference(r, map, finder, &random);
             for (int i = 0; i < (round ? 30 : 2); i++) {
                 uint32_t gid = gids[tw_random_below(&random, TW_COUNT(gids))];
@@ -220,6 +221,35 @@ TEST(test_finder_answers_a_walled_in_goal_without_searching_until_a_wall_falls) 
     }
     edit(map, finder, WALL_LAYER, door, 0);
     assert_int_equal(find(finder, outside, inside).length, 348 * TW_LENGTH_TILE);
+    tw_finder_destroy(finder);
+    tw_map_destroy(map);
+}
+
+typedef struct {
+    const tw_map *map;
+    int *sheets;
+} counter;
+
+static tw_sheet count_sheet(const void *context, tw_rect blocks) {
+    const counter *it = context;
+    ++*it->sheets;
+    return tw_collision_sheet(it->map, blocks);
+}
+
+TEST(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared) {
+    int sheets = 0;
+    tw_map *map = test_random_map((tw_rect){0, 0, 512, 512}, 0, &(tw_random){1});
+    tw_finder *finder =
+        tw_finder_create(map, &(tw_physics){.grid = map->grid, .gait = TW_GAIT_CELLS},
+                         (tw_wall_source){count_sheet, &(counter){map, &sheets}});
+    tw_question question = {small, {5, 5}, {500, 500}, .work_limit = 1};
+    tw_finder_find(finder, &question);
+    assert_in_range(sheets, 16, 128);
+    while (tw_finder_prepare(finder, small)) continue;
+    sheets = 0;
+    question = (tw_question){small, {470, 40}, {40, 470}, .work_limit = 1};
+    tw_finder_find(finder, &question);
+    assert_int_equal(sheets, 0);
     tw_finder_destroy(finder);
     tw_map_destroy(map);
 }
@@ -295,6 +325,7 @@ TEST(test_finder_copes_with_the_longest_cells) {
 }
 
 RUN_TESTS(
+    cmocka_unit_test(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared),
     cmocka_unit_test(test_finder_is_shortest_on_every_grid_through_edits_whatever_it_has_kept),
     cmocka_unit_test(test_finder_answers_a_walled_in_goal_without_searching_until_a_wall_falls),
     cmocka_unit_test(test_finder_cuts_no_corner_and_crosses_no_thin_wall),
