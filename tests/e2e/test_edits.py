@@ -64,6 +64,19 @@ class Edits(Case):
         self.assertEqual([self.gid(2, 2, layer="floor"), self.gid(3, 2, layer="floor"),
                           self.gid(3, 3, layer="roofs")], [2, 1, 0])
 
+    def test_a_solid_tile_is_a_wall_on_any_layer_until_it_is_painted_over(self):
+        path = write_town(self.folder / "town.tmx", [(1, "ground")], ["grass"])
+        path.write_text(path.read_text().replace("</tileset>", (
+            '<tile id="2"><properties><property name="solid" value="true"/></properties></tile>'
+            '</tileset>')))
+        server = self.serve_files(path)
+        rock = server.call("entity.spawn", kind="rock", x=1.5, y=1.5, **{"with": {"speed": 1}})
+        server.call("tile.set", x=5, y=5, gid=3)
+        with self.assertRaisesRegex(RpcError, "wall"):
+            server.call("entity.teleport", id=rock, x=5.5, y=5.5)
+        server.call("tile.set", x=5, y=5, gid=2)
+        self.assertEqual(server.call("entity.teleport", id=rock, x=5.5, y=5.5)["x"], 5.5)
+
     def test_cold_pages_are_exported_and_a_new_seed_is_reported(self):
         server = self.restart("generated")
         area = {"x": 9000, "y": 9000, "width": 320, "height": 320}
