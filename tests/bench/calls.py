@@ -11,11 +11,11 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from calls_cases import LAST, UNTIMED, heavy_calls, usual_params
+from calls_cases import LAST, UNTIMED, heavy_calls, heavy_reads, usual_params
 from calls_game import OWN_METHODS, playing
 from common import TILEWARD, print_table
 
-SAMPLES, PIPELINED, SHOWN = 3, 10, 8
+SAMPLES, PIPELINED, SHOWN = 3, 10, 5
 HEAVY_ONLY = {"backup", "drain", "drain.cancel", "map.export", "map.load", "map.reload",
               "map.unload", "record.start", "record.stop", "rules.reload", "rules.state"}
 
@@ -82,7 +82,8 @@ def time_method(game, method, has_lua):
 
 def time_methods(game):
     methods = {each["name"]: each for each in game.call("help")}
-    lua, heavy = lua_calls(), {name for name, _, _ in heavy_calls(game)} | {"backup"}
+    lua = lua_calls()
+    heavy = {"backup", *(name for name, _, _ in heavy_reads(game) + heavy_calls(game))}
     if missing := (lua - methods.keys()) | (HEAVY_ONLY - heavy):
         raise SystemExit(f"{missing.pop()} needs a case in calls_cases.py")
     names = sorted(methods.keys() - UNTIMED - HEAVY_ONLY - OWN_METHODS,
@@ -114,8 +115,10 @@ def longest_hold_ms(game, other, name, params):
 def time_heavy(game):
     other = game.another_client()
     game.await_tick()
-    return {f"`{name}`" + (note and f", {note}"): longest_hold_ms(game, other, name, params)
-            for name, note, params in heavy_calls(game)}
+    return {f"`{name}`" + (note and f", {note}"):
+            min(longest_hold_ms(game, other, name, params) for _ in range(tries))
+            for cases, tries in ((heavy_reads(game), 2), (heavy_calls(game), 1))
+            for name, note, params in cases}
 
 
 def round_trips_us(game, name, params):

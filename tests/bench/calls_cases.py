@@ -50,13 +50,8 @@ def usual_params(game, method):
     return params
 
 
-def heavy_calls(game):
-    """The most that one call may ask for, and jobs that take in the whole game, in order."""
-    side, folder = game.side, game.folder
-    block = {"layer": "ground", "x": 0, "y": 0, "width": min(side, 1024), "height": min(side, 1024)}
-    across = {**game.middle({"x": 30, "y": 30}),
-              **{f"to_{axis}": value for axis, value
-                 in game.middle({"x": side - 30, "y": side - 30}).items()}}
+def heavy_reads(game):
+    """The most that one call may ask for."""
     return [
         ("time.now", "and so a tick alone", {}), ("player.list", "all", {}),
         ("timer.list", "1,000", {}), ("event.list", "1,000", {"after": 5000 * game.scale}),
@@ -66,9 +61,21 @@ def heavy_calls(game):
         ("region.occupants", "an ellipse as wide as the map", {"region": "realm"}),
         ("guild.members", "half of the players", {"guild": "g0"}),
         ("object.find", "2,000", {}), ("terrain.list", "4,096", {}), ("march.list", "1,000", {}),
-        ("tile.query", "65,536 cells", {**block, "width": 256, "height": 256}),
+        ("tile.query", "65,536 cells",
+         {"layer": "ground", "x": 0, "y": 0, "width": 256, "height": 256}),
+    ]
+
+
+def heavy_calls(game):
+    """Large jobs that cost what they do only once, in order."""
+    side, folder = game.side, game.folder
+    block = {"layer": "ground", "x": 0, "y": 0, "width": min(side, 1024), "height": min(side, 1024)}
+    across = {**game.middle({"x": 30, "y": 30}),
+              **{f"to_{axis}": value for axis, value
+                 in game.middle({"x": side - 30, "y": side - 30}).items()}}
+    return [
         ("path.find", "the first across the map", across), ("path.find", "the second", across),
-        ("march.plan", "across the map", across),
+        ("march.plan", "the first across the map", across),
         ("territory.claim", "radius 128", {"guild": "g0", "radius": 128, **game.place()}),
         ("rules.reload", "", {}), ("map.reload", "", {}),
         ("field.define", "showing a field that most have", {"name": "load", "to": "everyone"}),
@@ -83,6 +90,7 @@ def heavy_calls(game):
         ("drain", "", {"seconds": 600}), ("drain.cancel", "", {}),
         *([("backup", "", {"to": str(folder / f"backup{game.scale}")})] if game.saves else []),
         ("map.load", "with its objects as entities", {"path": str(folder / "hexagons.tmx")}),
-        ("path.find", "the first across hexagons", {**across, "map": "hexagons", "within": 4}),
+        ("path.find", "the first across hexagons, unprepared",
+         {**across, "map": "hexagons", "within": 4}),
         ("map.unload", "", {"map": "hexagons", "forget": True}),
     ]

@@ -192,5 +192,5 @@ def playing(folder, scale):
                 yield game
             finally:
                 if server.poll() is not None or bots.poll() is not None:
-                    raise SystemExit(f"the game ended early: the server's status is {server.poll()} "
+                    raise SystemExit(f"the game ended early: the server's code is {server.poll()} "
                                      f"and the bots' is {bots.poll()}\n{''.join(log)}")
