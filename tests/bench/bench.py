@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import battle
+import calls
 import clients
 import cluster_load
 import conquest
@@ -23,7 +24,7 @@ import upkeep
 
 SUITES = {"peers": peers, "players": players, "battle": battle, "conquest": conquest,
           "engine": engine, "paths": paths, "loading": loading, "cluster": cluster_load,
-          "tools": tools, "upkeep": upkeep, "store": store, "clients": clients}
+          "tools": tools, "upkeep": upkeep, "store": store, "clients": clients, "calls": calls}
 
 
 def main():
