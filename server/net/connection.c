@@ -221,14 +221,15 @@ void tw_connection_check_time(tw_connection *connection) {
         if (is_past(connection, since_ms + PARTING_MS)) tw_connection_close(connection);
     } else if (connection->state == TW_GREETING) {
         if (is_past(connection, since_ms + config->handshake_ms))
-            TW_DROP(connection, TIMEOUT, "no Hello within %u ms", config->handshake_ms);
+            TW_CONNECTION_DROP(connection, TIMEOUT, "no Hello within %u ms", config->handshake_ms);
     } else if (connection->stalls > MAX_STALLS) {
-        TW_DROP(connection, TOO_SLOW, "the client keeps falling behind");
+        TW_CONNECTION_DROP(connection, TOO_SLOW, "the client keeps falling behind");
     } else if (connection->state == TW_STALLED &&
                is_past(connection, since_ms + config->stall_ms)) {
-        TW_DROP(connection, TOO_SLOW, "the client has been behind for %u ms", config->stall_ms);
+        TW_CONNECTION_DROP(connection, TOO_SLOW, "the client has been behind for %u ms",
+                           config->stall_ms);
     } else if (is_past(connection, heard_ms + config->idle_ms)) {
-        TW_DROP(connection, TIMEOUT, "nothing heard for %u ms", config->idle_ms);
+        TW_CONNECTION_DROP(connection, TIMEOUT, "nothing heard for %u ms", config->idle_ms);
     } else if (connection->moving && is_past(connection, heard_ms + config->silence_ms)) {
         connection->moving = false;
         tw_connection_emit(connection, (tw_event){.kind = TW_EVENT_SILENCE});

@@ -121,7 +121,7 @@ void tw_connection_part(tw_connection *connection);
 __attribute__((format(printf, 3, 4))) void
 tw_connection_drop(tw_connection *connection, Tileward__Reason reason, const char *format, ...);
 
-#define TW_DROP(connection, reason, ...)                                                           \
+#define TW_CONNECTION_DROP(connection, reason, ...)                                                \
     tw_connection_drop(connection, TILEWARD__REASON__REASON_##reason, __VA_ARGS__)
 
 /* Ends the connection with no further word. */

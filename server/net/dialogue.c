@@ -66,7 +66,7 @@ static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
     tw_error err;
     if (tw_door_identify(config->door, hello, connection->peer, connection->feed.seat,
                          &connection->login, &terms, &err) != TW_OK) {
-        TW_DROP(connection, UNAUTHORIZED, "%s", err.message);
+        TW_CONNECTION_DROP(connection, UNAUTHORIZED, "%s", err.message);
         return;
     }
     connection->watches = connection->login.role == TW_ROLE_WATCHER;
@@ -89,20 +89,24 @@ static void welcome(tw_connection *connection, const Tileward__Hello *hello) {
 
 static void take_hello(tw_connection *connection, const Tileward__ClientMessage *message) {
     if (message->body_case != TILEWARD__CLIENT_MESSAGE__BODY_HELLO)
-        TW_DROP(connection, PROTOCOL, "the first message must be a Hello");
+        TW_CONNECTION_DROP(connection, PROTOCOL, "the first message must be a Hello");
     else if (message->hello->version != TILEWARD__VERSION__VERSION_CURRENT)
-        TW_DROP(connection, VERSION, "the client speaks version %u, and this server speaks %d",
-                message->hello->version, TILEWARD__VERSION__VERSION_CURRENT);
+        TW_CONNECTION_DROP(connection, VERSION,
+                           "the client speaks version %u, and this server speaks %d",
+                           message->hello->version, TILEWARD__VERSION__VERSION_CURRENT);
     else if (strlen(message->hello->name) > TW_NAME_MAX_BYTES ||
              !tw_text_is_plain(message->hello->name))
-        TW_DROP(connection, PROTOCOL,
-                "a name is up to %d bytes of UTF-8, with no control character", TW_NAME_MAX_BYTES);
+        TW_CONNECTION_DROP(connection, PROTOCOL,
+                           "a name is up to %d bytes of UTF-8, with no control character",
+                           TW_NAME_MAX_BYTES);
     else if (strlen(message->hello->map) > MAP_NAME_MAX_BYTES ||
              !tw_text_is_plain(message->hello->map))
-        TW_DROP(connection, REFUSED, "no map is named so: a name is up to %d bytes of plain UTF-8",
-                MAP_NAME_MAX_BYTES);
+        TW_CONNECTION_DROP(connection, REFUSED,
+                           "no map is named so: a name is up to %d bytes of plain UTF-8",
+                           MAP_NAME_MAX_BYTES);
     else if (message->hello->terrain_cache_size > TW_TERRAIN_CACHE_MAX)
-        TW_DROP(connection, PROTOCOL, "terrain_cache_size is at most %d", TW_TERRAIN_CACHE_MAX);
+        TW_CONNECTION_DROP(connection, PROTOCOL, "terrain_cache_size is at most %d",
+                           TW_TERRAIN_CACHE_MAX);
     else
         welcome(connection, message->hello);
 }
@@ -192,7 +196,7 @@ static void leave(tw_connection *connection) {
 static bool allow(tw_connection *connection, uint64_t *allowance_us, uint32_t per_s,
                   const char *what) {
     if (!tw_hub_afford(connection->hub, allowance_us, 1, per_s))
-        TW_DROP(connection, TOO_FAST, "more than %u %s a second", per_s, what);
+        TW_CONNECTION_DROP(connection, TOO_FAST, "more than %u %s a second", per_s, what);
     return connection->state == TW_PLAYING;
 }
 
@@ -225,7 +229,7 @@ static void take_request(tw_connection *connection, Tileward__Request request) {
             connection->gets_figures)
             send_figures(connection);
         break;
-    default: TW_DROP(connection, PROTOCOL, "there is no request %d", request);
+    default: TW_CONNECTION_DROP(connection, PROTOCOL, "there is no request %d", request);
     }
 }
 
@@ -233,7 +237,7 @@ bool tw_dialogue_pay(tw_connection *connection, uint64_t count) {
     uint32_t per_s = connection->hub->shared->config.messages_per_s;
     if (tw_hub_afford(connection->hub, &connection->message_allowance_us, count, per_s))
         return true;
-    TW_DROP(connection, TOO_FAST, "more than %u messages a second", per_s);
+    TW_CONNECTION_DROP(connection, TOO_FAST, "more than %u messages a second", per_s);
     return false;
 }
 
@@ -246,11 +250,11 @@ bool tw_dialogue_take(void *context, tw_bytes bytes) {
     const Tileward__ClientMessage *message = tw_wire_unpack(
         &tileward__client_message__descriptor, bytes, &hub->scratch, 4096 + 8 * bytes.size);
     if (!message)
-        TW_DROP(connection, PROTOCOL, "a message is not a valid ClientMessage");
+        TW_CONNECTION_DROP(connection, PROTOCOL, "a message is not a valid ClientMessage");
     else if (connection->state == TW_GREETING)
         take_hello(connection, message);
     else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_HELLO)
-        TW_DROP(connection, PROTOCOL, "a second Hello");
+        TW_CONNECTION_DROP(connection, PROTOCOL, "a second Hello");
     else if (tw_request_is_for_game(message))
         take_play(connection, message);
     else if (message->body_case == TILEWARD__CLIENT_MESSAGE__BODY_PING)

@@ -13,7 +13,8 @@ static void take_stream(tw_connection *connection, tw_bytes bytes) {
     uint32_t limit = connection->hub->shared->config.message_bytes;
     if (tw_splitter_feed(&connection->splitter, bytes, limit, tw_dialogue_take, connection) ==
         TW_SPLIT_TOO_LARGE)
-        TW_DROP(connection, TOO_LARGE, "a message is longer than the limit of %u bytes", limit);
+        TW_CONNECTION_DROP(connection, TOO_LARGE, "a message is longer than the limit of %u bytes",
+                           limit);
 }
 
 static bool take_piece(void *context, tw_bytes piece) {
@@ -33,14 +34,15 @@ static void take_frames(tw_connection *connection, tw_bytes bytes) {
     case TW_WEBSOCKET_CLOSED: tw_connection_part(connection); break;
     case TW_WEBSOCKET_STOPPED: break;
     case TW_WEBSOCKET_TEXT:
-        TW_DROP(connection, PROTOCOL, "WebSocket messages must be binary");
+        TW_CONNECTION_DROP(connection, PROTOCOL, "WebSocket messages must be binary");
         break;
     case TW_WEBSOCKET_MALFORMED:
-        TW_DROP(connection, PROTOCOL, "a WebSocket frame is malformed");
+        TW_CONNECTION_DROP(connection, PROTOCOL, "a WebSocket frame is malformed");
         break;
     case TW_WEBSOCKET_TOO_LARGE:
-        TW_DROP(connection, TOO_LARGE, "a WebSocket message is longer than the limit of %d bytes",
-                TW_WEBSOCKET_MESSAGE_MAX_BYTES);
+        TW_CONNECTION_DROP(connection, TOO_LARGE,
+                           "a WebSocket message is longer than the limit of %d bytes",
+                           TW_WEBSOCKET_MESSAGE_MAX_BYTES);
         break;
     }
 }
@@ -52,7 +54,7 @@ static void mark_forwarded(tw_connection *connection, tw_host host) {
         tw_door_enter(connection->hub->shared->config.door, real, connection->hub->now_ms);
     connection->peer.host = host;
     if (refusal)
-        TW_DROP(connection, FULL, "%s", refusal);
+        TW_CONNECTION_DROP(connection, FULL, "%s", refusal);
     else
         connection->peer = real;
 }
@@ -68,7 +70,7 @@ static bool refuse_http(tw_connection *connection, tw_bytes first) {
     tw_http_answer_add_head(&answer, answer.body.count, true, reply);
     tw_buffer_append(reply, answer.body.items, answer.body.count);
     tw_http_answer_clear(&answer);
-    TW_DROP(connection, PROTOCOL, "HTTP and WebSocket belong on the --http port");
+    TW_CONNECTION_DROP(connection, PROTOCOL, "HTTP and WebSocket belong on the --http port");
     return true;
 }
 
@@ -78,7 +80,7 @@ static void take_opening(tw_connection *connection, tw_bytes bytes) {
     tw_proxy_header header;
     tw_error err;
     if (tw_proxy_read(connection->peer, tw_buffer_bytes(opening), &header, &err) != TW_OK) {
-        TW_DROP(connection, PROTOCOL, "%s", err.message);
+        TW_CONNECTION_DROP(connection, PROTOCOL, "%s", err.message);
     } else if (header.decided) {
         connection->opened = true;
         if (connection->peer.is_proxy) mark_forwarded(connection, header.peer.host);
@@ -140,7 +142,7 @@ tw_seat tw_intake_open(tw_hub *hub, const tw_newcomer *newcomer) {
     if (connection->state == TW_CLOSED) return connection->feed.seat;
     uv_read_start(connection->outbox.stream, on_allocate, on_read);
     if (newcomer->refusal)
-        TW_DROP(connection, FULL, "%s", newcomer->refusal);
+        TW_CONNECTION_DROP(connection, FULL, "%s", newcomer->refusal);
     else if (newcomer->early.count)
         take_bytes(connection, tw_buffer_bytes(&newcomer->early));
     return connection->feed.seat;
