@@ -16,6 +16,7 @@ from calls_game import OWN_METHODS, playing
 from common import TILEWARD, print_table
 
 SAMPLES, PIPELINED, SHOWN = 3, 10, 5
+OTHER_WAYS = {"pipelined": "Pipelined", "lua": "From Lua", "ctl": "In `ctl`"}
 HEAVY_ONLY = {"backup", "drain", "drain.cancel", "map.export", "map.load", "map.reload",
               "map.unload", "record.start", "record.stop", "rules.reload", "rules.state"}
 
@@ -147,23 +148,25 @@ def measure(folder, scale):
         return time_round_trips(game), time_heavy(game), time_methods(game)
 
 
-def print_methods(usual, large):
-    worst = sorted(large, key=lambda name: -large[name]["alone"])
-    columns = [(usual, "alone"), *((large, way) for way in large[worst[0]])]
+def print_methods(games, runs):
+    """The ways other than singly are shown for the last game."""
+    last = runs[-1]
+    worst = sorted(last, key=lambda name: -last[name]["alone"])
+    columns = [*((run, "alone") for run in runs), *((last, way) for way in OTHER_WAYS)]
     print_table(
-        ["Processor time, ms", "Usual game", "Large game", "Pipelined", "From Lua", "In `ctl`"],
+        ["Processor time, ms", *games, *OTHER_WAYS.values()],
         [[f"`{name}`", *(f"{run[name][way]:.2f}" if run[name][way] else "" for run, way in columns)]
          for name in worst[:SHOWN]]
-        + [[f"Median of all {len(large)}",
+        + [[f"Median of all {len(last)}",
             *(f"{statistics.median(each[way] for each in run.values() if each[way]):.2f}"
               for run, way in columns)]])
 
 
 def run(folder, options):
-    runs = [measure(folder, scale) for scale in ((1,) if options.quick else (1, 10))]
-    (trips, usual_holds, usual), (_, holds, large) = runs[0], runs[-1]
-    print_table(["Round trip, µs", "Singly", "Pipelined", "Through `ctl`", "In Lua"], trips)
-    print_methods(usual, large)
-    print_table(["Longest hold, ms", "Usual game", "Large game"],
-                [[name, f"{usual_holds[name]:.0f}", f"{holds[name]:.0f}"]
-                 for name in sorted(holds, key=lambda name: -holds[name])])
+    games = {"Usual game": 1} | ({} if options.quick else {"Large game": 10})
+    trips, holds, methods = zip(*(measure(folder, scale) for scale in games.values()))
+    print_table(["Round trip, µs", "Singly", "Pipelined", "Through `ctl`", "In Lua"], trips[0])
+    print_methods(games, methods)
+    print_table(["Longest hold, ms", *games],
+                [[name, *(f"{each[name]:.0f}" for each in holds)]
+                 for name in sorted(holds[-1], key=holds[-1].get, reverse=True)])
