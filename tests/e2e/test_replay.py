@@ -119,6 +119,19 @@ class Replay(Case):
         self.assertEqual((found["first_tick"], found["last_tick"], found["cut_off"]),
                          (middle["first_tick"], last, False))
 
+    def test_a_large_state_is_checked_in_its_turn(self):
+        rules = RULES.replace("if e.first then", 'state.lore = ("x"):rep(200000) if e.first then')
+        self.rules.write_text(rules)
+        call = self.record()
+        before = self.pass_tick()
+        call("pay")
+        after = self.pass_tick()
+        wait_for(lambda: call("status")["tick"] > after + 12)
+        self.finish()
+        found = self.replay("--rules", self.other_rules(rules, "+ 1", "+ 2"), status=1)
+        self.assertIn(found["differing_tick"], range(before + 2, after + 10))
+        self.assertEqual(found["difference"], "the tw.state on map test")
+
     def test_other_rules_differ_on_the_first_tick_that_they_matter(self):
         call = self.record()
         spans = {}

@@ -11,7 +11,7 @@
 enum {
     ENTITIES_PER_TICK = 1024,  /* Of one world, that are hashed in full. */
     BYTES_PER_TICK = 64 << 10, /* On average, for each other aspect, shared among the worlds. */
-    MAX_BYTES = 1 << 20,       /* An aspect that is larger would hold up a tick, and is left out. */
+    MAX_BYTES = 256 << 10,     /* One that is larger would take over 5 ms, and is left out. */
 };
 
 static const char *const descriptions[TW_ASPECT_COUNT] = {
@@ -92,8 +92,10 @@ static void take(tw_checker *checker, tw_game *game, tw_aspect aspect, uint32_t 
     tw_vec_push(checks, measure(game, aspect, place, &checker->scratch));
     size_t size = checker->scratch.count;
     size_t sharers = aspect < TW_ASPECT_REALM ? game->realm.worlds.count : 1;
-    *due_tick =
-        size > MAX_BYTES ? UINT64_MAX : game->realm.tick + 1 + size * sharers / BYTES_PER_TICK;
+    *due_tick = game->realm.tick + 1 + size * sharers / BYTES_PER_TICK;
+    /* Each large one has its own tick in a round, so that their times do not add up. */
+    while (size > BYTES_PER_TICK && (*due_tick + place) % TW_ASPECT_COUNT != aspect) ++*due_tick;
+    if (size > MAX_BYTES) *due_tick = UINT64_MAX;
 }
 
 void tw_checker_take(tw_checker *checker, tw_game *game, tw_checks *checks) {
