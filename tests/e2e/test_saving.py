@@ -295,6 +295,7 @@ class SavingOnPostgres(Saving):
         self.call("player.kick", id=guest.player.id)
         self.commit()
         self.start()
+        wait_for(lambda: sum(line.startswith("leave") for line in self.state("town", "log")) >= 2)
         self.assertEqual([line for line in self.state("town", "log") if line.startswith("leave")],
                          [f"leave {back['name']} {body} 3" for body in (guest.me, back["entity"])])
         self.assertEqual(self.player_events(), ["player.joined", "player.away", "player.left"])
