@@ -102,7 +102,8 @@ def pause_database(trial):
 
 def stop_all_maps(trial):
     def has_stopped(node):
-        return (ask(node, "status") or {}).get("result", {}).get("maps") == []
+        status = (ask(node, "status") or {}).get("result")
+        return status and (status["cluster"]["state"], status["maps"]) == ("rejoining", [])
 
     trial.wait_for(lambda: all(map(has_stopped, trial.cluster.running())), "the maps to stop")
 
