@@ -10,7 +10,8 @@ typedef enum {
     TW_ERR_LIMIT,       /* Past a stated limit. */
     TW_ERR_ARGUMENT,    /* The caller asked wrongly. */
     TW_ERR_NOT_FOUND,   /* Nothing has that name or id, or has it any longer. */
-    TW_ERR_BLOCKED,     /* A wall is in the way. */
+    TW_ERR_BLOCKED,     /* A wall, or something else that may pass, is in the way. */
+    TW_NOT_YET,         /* No failure: nothing has changed, and the call is to be made again. */
 } tw_status;
 
 /* One line for a person: the place, then the cause. */

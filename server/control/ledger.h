@@ -5,10 +5,8 @@
 
 enum { TW_RPC_NOT_RUN = -32002, TW_RPC_NOT_SAVED = -32003 };
 
-/* What a method returns, having changed nothing, to be run again with the very same `params` once
- * the ledger's `resumptions` has grown. */
-#define TW_NOT_YET ((tw_status)UINT8_MAX)
-
+/* A method that returns TW_NOT_YET is run again, with the very same `params`, once the ledger's
+ * `resumptions` has grown. */
 typedef struct {
     /* The part of a response that has `result` or `error`; or a promise, which is still empty. */
     json_t *outcome;
