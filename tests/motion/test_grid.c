@@ -175,7 +175,7 @@ static void check_steps(const tw_grid *grid, tw_point centre, int32_t most) {
     int32_t steps[SIDE * SIDE];
     bool listed[SIDE * SIDE] = {0};
     count_steps(grid, centre, cells, most, steps);
-    TW_EACH_ROW_WITHIN(row, grid, centre, most) {
+    TW_EACH_ROW_WITHIN (row, grid, centre, most) {
         around = tw_rect_union(around, row);
         for (uint32_t i = 0; i < tw_rect_area(row); i++)
             listed[tw_rect_index(cells, tw_rect_cell(row, i))] = true;
