@@ -34,7 +34,7 @@ endfunction()
 
 tileward_fuzzer(maps 2000)
 tileward_fuzzer(frames 500 LINKER:--wrap=tw_ticket_now_ms)
-tileward_fuzzer(control 500 LINKER:--wrap=tw_server_keep_ticking)
+tileward_fuzzer(control 500 LINKER:--wrap=tw_server_let_tick)
 tileward_fuzzer(recordings 500)
 tileward_fuzzer(saves 200)
 

@@ -63,12 +63,9 @@ void fuzz_mutate(tw_buffer *input, tw_random *random) {
 }
 
 /* With no port, there is no tick to keep going. */
-FUZZ_WRAP(tw_server_keep_ticking);
-tw_status wrapped_tw_server_keep_ticking(tw_server *server,
-                                         tw_status (*work)(void *context, tw_error *err),
-                                         void *context, tw_error *err) {
+FUZZ_WRAP(tw_server_let_tick);
+void wrapped_tw_server_let_tick(tw_server *server) {
     (void)server;
-    return work(context, err);
 }
 
 /* All but those that need a port or a loop, which take no parameters, and those that record. */
@@ -109,8 +106,9 @@ static void converse(tw_server *server, fuzz_match *match, tw_bytes input) {
         tw_bytes line = fuzz_cut(&input, "\n");
         if (!line.size) continue;
         tw_session_hear(&session, line);
-        while (tw_session_continue(&session)) {
-        }
+        do uv_run(server->chores.loop, UV_RUN_DEFAULT); /* Until any chore is done. */
+        while (tw_session_continue(&session));
+        tw_chores_tidy(&server->chores);
         fuzz_match_step(match);
         check_answers(&session);
     }
@@ -125,11 +123,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_match_init(&match, &server->game, settings);
     server->config = &match.config;
     fuzz_require_ok(tw_data_open(&server->data, &server->game, server->config, NULL, &err));
+    uv_loop_t loop;
+    fuzz_require(uv_loop_init(&loop) == 0, "no loop");
+    server->chores = (tw_chores){&loop, &server->data.ledger};
     fuzz_match_join(&match);
 
     converse(server, &match, (tw_bytes){data, size});
     for (int i = 0; i < LAST_STEPS; i++) fuzz_match_step(&match);
 
+    tw_chores_clear(&server->chores);
+    uv_loop_close(&loop);
     fuzz_match_clear(&match);
     tw_data_close(&server->data);
     TW_EACH (notice, &server->notices) free(*notice);
