@@ -6,8 +6,6 @@
 
 #include <jansson.h>
 
-#define TW_TICKET_AUDIENCE "tileward" /* Unless the server is told otherwise. */
-
 /* Of the texts, all but the first may be NULL. */
 typedef struct {
     const char *account, *name, *guild, *map;

@@ -116,7 +116,6 @@ static tw_status take_glance(tw_client *client, const Tileward__Glance *message,
         state->clock.tick_rate = message->welcome->tick_rate;
         client->keep_alive_us = (uint64_t)message->welcome->silence_ms * 1000 * 2 / 3;
         state->role = message->welcome->role;
-        state->figures.offered = message->welcome->figures;
     }
     state->tick += message->advance;
     if (message->reset) {

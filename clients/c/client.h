@@ -46,7 +46,6 @@ typedef struct {
     uint32_t span;
     bool zoomed_out;
     struct {
-        bool offered;
         uint32_t tick_us, longest_tick_us, players;
     } figures;
     Tileward__Reason reason; /* Of the server's Goodbye, if it has said one. */

@@ -142,7 +142,7 @@ typedef struct {
 
 static int soonest_first(const void *a, const void *b) {
     const listed *x = a, *y = b;
-    if (x->left != y->left) return x->left < y->left ? -1 : 1;
+    if (x->left != y->left) return TW_ORDER(x->left, y->left);
     return x->timer->serial < y->timer->serial ? -1 : 1;
 }
 

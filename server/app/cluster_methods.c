@@ -3,9 +3,10 @@
 #include "app/station.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "cluster/balance.h"
 
-static const uint64_t PATIENCE_NS = 60000000000;
+static const uint64_t PATIENCE_NS = 60 * TW_NS_PER_S;
 
 struct tw_awaited_move {
     json_t *promise; /* NULL once it has been answered. */

@@ -3,7 +3,7 @@
 #pragma once
 #include "control/rpc.h"
 
-extern const tw_method tw_roster_inputs[];
+extern const tw_method tw_roster_inputs[], tw_handoff_inputs[];
 
 /* All of those, and then NULL. */
 extern const tw_method *const tw_input_groups[];

@@ -74,7 +74,7 @@ static tw_status start_reading(tw_server *server, const json_t *params, const tw
                                const char *path, const char *name) {
     reading *job = tw_alloc(1, sizeof *job);
     *job = (reading){.path = tw_strdup(path),
-                     .name = name ? tw_strdup(name) : NULL,
+                     .name = tw_strdup_or_null(name),
                      .hashes = tw_node_directory(server)};
     tw_config_copy(&job->config, config);
     tw_chores_start(&server->chores, params, (tw_chore_kind){read_map, destroy_reading}, job);

@@ -4,14 +4,15 @@
 #include "app/share.h"
 #include "app/subject.h"
 #include "base/log.h"
+#include "base/time.h"
 #include "cluster/keys.h"
 #include "cluster/news.h"
 #include "store/clerk.h"
 
-enum { TIDY_EVERY_MS = 60 * 1000, TURN_NS = 2 * 1000 * 1000 };
+enum { TIDY_EVERY_MS = 60 * 1000, TURN_NS = 2 * TW_NS_PER_MS };
 
 /* How long a call waits for a map that no node is running, and for a player to arrive. */
-static const uint64_t MAP_PATIENCE_NS = 20000000000, PLAYER_PATIENCE_NS = 2000000000;
+static const uint64_t MAP_PATIENCE_NS = 20 * TW_NS_PER_S, PLAYER_PATIENCE_NS = 2 * TW_NS_PER_S;
 
 typedef struct {
     tw_call *call;

@@ -3,22 +3,20 @@
 #include "app/methods.h"
 #include "app/settings.h"
 #include "base/log.h"
+#include "base/time.h"
 #include "store/place.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 enum {
-    NS_PER_MS = 1000000,
     /* With an I/O thread this many batches behind, ticks wait for it, so no queue can grow. */
     MAX_LAG_TICKS = 3,
-    SAMPLE_EVERY_NS = 200 * NS_PER_MS,
+    SAMPLE_EVERY_NS = 200 * TW_NS_PER_MS,
 };
 
 int64_t tw_server_time_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
+    return (int64_t)(tw_time_ns(CLOCK_REALTIME) / TW_NS_PER_MS);
 }
 
 static bool is_login(const tw_event *event) {
@@ -87,7 +85,7 @@ static tw_batch *step(tw_server *server) {
 static void govern(tw_server *server, uint64_t now_ns) {
     tw_governor *governor = &server->governor;
     tw_load before = governor->load;
-    uint64_t late_ms = (now_ns - tw_pace_due_ns(&server->pace)) / NS_PER_MS;
+    uint64_t late_ms = (now_ns - tw_pace_due_ns(&server->pace)) / TW_NS_PER_MS;
     bool behind = tw_net_lag(server->net) > 0 || late_ms * server->pace.rate > 1000;
     if (!tw_config_flag(server->config, TW_KEY_SHED_LOAD) ||
         !tw_governor_note(governor, now_ns, behind))
@@ -139,7 +137,7 @@ static uint64_t tick_if_due(tw_server *server) {
     tend_data(server);
     /* At least a millisecond, or a server that is behind would never get to its other work. */
     uint64_t now_ns = uv_hrtime(), due_ns = tw_pace_due_ns(&server->pace);
-    return (TW_MAX(due_ns, now_ns) - now_ns) / NS_PER_MS + 1;
+    return (TW_MAX(due_ns, now_ns) - now_ns) / TW_NS_PER_MS + 1;
 }
 
 static void on_timer(uv_timer_t *timer) {

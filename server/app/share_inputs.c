@@ -29,7 +29,7 @@ static tw_status run_fact(void *context, const json_t *params, json_t **result, 
     for (const char *text = tw_rpc_text(params, "fact", ""); text[0] && text[1]; text += 2)
         tw_vec_push(&bytes, (uint8_t)(digit_of(text[0]) << 4 | digit_of(text[1])));
     tw_fact fact = {0};
-    tw_archive archive = tw_archive_reader((tw_bytes){bytes.items, bytes.count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
     tw_fact_archive(&archive, &fact);
     tw_status status = archive.problem ? tw_fail(err, TW_ERR_FORMAT, "%s", archive.problem)
                                        : tw_facts_learn(&((tw_game *)context)->realm, &fact, err);

@@ -1,10 +1,11 @@
 /* A node's part in sharing out the maps. */
 #include "app/station.h"
 #include "base/log.h"
+#include "base/time.h"
 #include "cluster/balance.h"
 
 /* In a cluster where no map is held, nodes that are starting together have this long to join. */
-static const uint64_t GATHERING_NS = 500000000;
+static const uint64_t GATHERING_NS = 500 * TW_NS_PER_MS;
 
 json_t *tw_station_offers(struct tw_station *station) {
     json_t *offers = tw_library_offers(&station->library), *until_ns;

@@ -1,19 +1,16 @@
 #include "app/subject.h"
 
 #include "app/methods.h"
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
+#include "base/text.h"
 
 static bool is_of_process(const char *name) {
     return tw_rpc_row(tw_server_methods, name) || tw_rpc_row(tw_record_methods, name) ||
-           tw_rpc_row(tw_auth_methods, name) || starts_with(name, "cluster.");
+           tw_rpc_row(tw_auth_methods, name) || tw_text_starts_with(name, "cluster.");
 }
 
 /* The id that a built-in method's parameters name, or 0. */
 static tw_player_id player_named(const tw_realm *realm, const char *method, const json_t *params) {
-    bool is_of_player = starts_with(method, "player.");
+    bool is_of_player = tw_text_starts_with(method, "player.");
     const char *key = is_of_player ? tw_rpc_text(params, "account", NULL) : NULL;
     const tw_account *account = key ? tw_accounts_find(&realm->accounts, key) : NULL;
     double id = tw_rpc_number(params, is_of_player ? "id" : "player", 0);
@@ -22,7 +19,7 @@ static tw_player_id player_named(const tw_realm *realm, const char *method, cons
 
 /* Every node can change what it knows of an account, wherever that is playing. */
 static bool needs_only_account(const char *method) {
-    return starts_with(method, "guild.") || strcmp(method, "chat.mute") == 0;
+    return tw_text_starts_with(method, "guild.") || strcmp(method, "chat.mute") == 0;
 }
 
 /* NULL unless the cluster has just one map besides instances. */

@@ -254,8 +254,7 @@ static void try_to_open(tw_tenure *tenure, holding *it) {
     if (it->is_new)
         status = tw_open_planned(server, lease, volume, &err);
     else if (status == TW_OK)
-        status = tw_open_taken(server, lease, volume,
-                               (tw_bytes){it->record.items, it->record.count}, &err);
+        status = tw_open_taken(server, lease, volume, tw_buffer_bytes(&it->record), &err);
     if (status != TW_OK) {
         fail(tenure, it, status, &err);
         return;

@@ -14,12 +14,12 @@ tw_host tw_host_of_ipv4(const void *four_bytes) {
     return host;
 }
 
-bool tw_host_is_ipv4(tw_host host) {
+static bool is_ipv4(tw_host host) {
     return memcmp(host.bytes, first_ipv4.bytes, IPV4_AT) == 0;
 }
 
 bool tw_host_is_loopback(tw_host host) {
-    if (tw_host_is_ipv4(host)) return host.bytes[IPV4_AT] == 127;
+    if (is_ipv4(host)) return host.bytes[IPV4_AT] == 127;
     return memcmp(&host, &in6addr_loopback, sizeof host) == 0;
 }
 
@@ -30,12 +30,12 @@ tw_range tw_host_range(tw_host host, uint32_t bits) {
 }
 
 tw_range tw_host_household(tw_host host) {
-    return tw_host_range(host, tw_host_is_ipv4(host) ? TW_HOST_BITS : 64);
+    return tw_host_range(host, is_ipv4(host) ? TW_HOST_BITS : 64);
 }
 
 bool tw_range_contains(tw_range range, tw_host host) {
     tw_range around = tw_host_range(host, range.bits);
-    return tw_host_is_ipv4(host) == tw_host_is_ipv4(range.first) &&
+    return is_ipv4(host) == is_ipv4(range.first) &&
            memcmp(&around.first, &range.first, sizeof host) == 0;
 }
 
@@ -62,7 +62,7 @@ tw_status tw_range_parse(const char *text, tw_range *out, tw_error *err) {
 }
 
 void tw_range_format(tw_range range, char out[TW_RANGE_TEXT_BYTES]) {
-    bool dotted = tw_host_is_ipv4(range.first);
+    bool dotted = is_ipv4(range.first);
     char address[INET6_ADDRSTRLEN];
     inet_ntop(dotted ? AF_INET : AF_INET6, range.first.bytes + (dotted ? IPV4_AT : 0), address,
               sizeof address);

@@ -17,7 +17,6 @@ typedef struct {
 enum { TW_HOST_BITS = 128, TW_RANGE_TEXT_BYTES = 52 };
 
 tw_host tw_host_of_ipv4(const void *four_bytes);
-bool tw_host_is_ipv4(tw_host host);
 bool tw_host_is_loopback(tw_host host);
 
 tw_range tw_host_range(tw_host host, uint32_t bits);

@@ -38,8 +38,7 @@ tw_status tw_keys_reserve(tw_database *database, int64_t session, uint64_t key, 
     tw_buffer value = {0};
     tw_receipt receipt = {0};
     tw_status status = tw_tables_get(database, id, &value, err);
-    if (status == TW_OK)
-        status = tw_receipt_read(id, (tw_bytes){value.items, value.count}, &receipt, err);
+    if (status == TW_OK) status = tw_receipt_read(id, tw_buffer_bytes(&value), &receipt, err);
     tw_vec_clear(&value);
     if (status != TW_OK && status != TW_ERR_NOT_FOUND) return status;
     *out = (tw_reservation){is_ours && !receipt.answer, receipt};

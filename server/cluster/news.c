@@ -44,7 +44,7 @@ static tw_status send_rows(tw_database *database, const tw_news_entry *entry, tw
     tw_sql_array recipients = {TW_SQL_INTEGER}, facts = {TW_SQL_BYTES}, letters = {TW_SQL_TEXT};
     TW_EACH (row, &entry->news.rows) {
         tw_sql_array_add(&recipients, tw_sql_integer(row->recipient));
-        tw_sql_array_add(&facts, tw_sql_bytes((tw_bytes){row->facts.items, row->facts.count}));
+        tw_sql_array_add(&facts, tw_sql_bytes(tw_buffer_bytes(&row->facts)));
         tw_sql_array_add(&letters, tw_sql_text(row->letter));
     }
     tw_status status = tw_database_send(

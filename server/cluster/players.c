@@ -92,7 +92,7 @@ static tw_status read_record(tw_database *database, tw_standing *standing, const
 static tw_status read_stubs(tw_database *database, tw_standing *standing, tw_error *err) {
     tw_buffer record = {0};
     tw_status status = read_record(database, standing, "stubs", &record, err);
-    tw_archive archive = tw_archive_reader((tw_bytes){record.items, record.count});
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&record));
     if (record.count) tw_stubs_archive(&archive, &(tw_player_id){0}, &standing->stubs);
     standing->damaged |= archive.problem != NULL;
     tw_vec_clear(&record);
@@ -147,7 +147,7 @@ static tw_sql_value terms_value(tw_petition *petition, tw_buffer *room) {
     room->count = 0;
     tw_archive archive = tw_archive_writer(room);
     tw_login_archive(&archive, &petition->terms);
-    return tw_sql_bytes((tw_bytes){room->items, room->count});
+    return tw_sql_bytes(tw_buffer_bytes(room));
 }
 
 static tw_status take_winner(void *context, const tw_sql_value *row, tw_error *err) {
@@ -220,7 +220,7 @@ static tw_status complete_claim(tw_database *database, const claiming *job, tw_p
     tw_stubs_archive(&archive, &standing->id, &standing->stubs);
     uint8_t key[8];
     return tw_tables_put(database, (tw_record_id){"", "stubs", tw_key_of_number(standing->id, key)},
-                         (tw_bytes){room->items, room->count}, err);
+                         tw_buffer_bytes(room), err);
 }
 
 tw_status tw_players_claim(tw_database *database, int64_t session, int64_t watch_ms,

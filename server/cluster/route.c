@@ -88,8 +88,7 @@ static tw_route route_player(const tw_realm *realm, const tw_directory *director
     }
     const tw_player *present = tw_table_get(&realm->players, standing->id);
     if (present) return admit(realm, petition, login, present->world->map->name, vetted);
-    const char *map =
-        tw_save_bound_for(realm, login, (tw_bytes){standing->body.items, standing->body.count});
+    const char *map = tw_save_bound_for(realm, login, tw_buffer_bytes(&standing->body));
     /* Its login is in the row already. The game ends that, as it refuses the player. */
     if (!map && vetted) map = tw_realm_entrance_name(realm, "");
     if (!map) return refuse_map(realm, login->map);

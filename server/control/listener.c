@@ -1,6 +1,7 @@
 #include "control/listener.h"
 
 #include "base/outbox.h"
+#include "base/time.h"
 #include "control/path.h"
 
 #include <ctype.h>
@@ -13,7 +14,7 @@ enum {
     MAX_LINE_BYTES = 1 << 20,
     MAX_BACKLOG_BYTES = 1 << 20, /* Past this, a client's requests wait for it to read. */
     MAX_FEED_BYTES = 1 << 16,    /* And past this, so do the events that it follows. */
-    ROUND_NS = 2 * 1000 * 1000,  /* For the turns of all clients, between which no tick comes. */
+    ROUND_NS = 2 * TW_NS_PER_MS, /* For the turns of all clients, between which no tick comes. */
 };
 
 typedef struct {
@@ -92,7 +93,7 @@ static void send_answers(tw_control *control, client *to) {
     while (is_due_events(to)) tw_session_follow(&to->session);
     control->output.count = 0;
     tw_session_take(&to->session, &control->output);
-    tw_outbox_send(&to->outbox, (tw_bytes){control->output.items, control->output.count});
+    tw_outbox_send(&to->outbox, tw_buffer_bytes(&control->output));
 }
 
 /* Answers for a while. Returns true if the client has run out of lines. */

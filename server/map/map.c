@@ -7,7 +7,7 @@
 #include <strings.h>
 
 bool tw_map_is_generated(const char *path) {
-    return strcmp(path, "generated") == 0 || strncmp(path, "generated:", strlen("generated:")) == 0;
+    return strcmp(path, "generated") == 0 || tw_text_starts_with(path, "generated:");
 }
 
 tw_map *tw_map_create(const char *path) {
@@ -131,9 +131,13 @@ tw_status tw_map_find_any_layer(const tw_map *map, const char *name, size_t *ind
     return find_layer(map, name, false, index, err);
 }
 
+int tw_tile_compare(const void *a, const void *b) {
+    return TW_ORDER(((const tw_tile *)a)->id, ((const tw_tile *)b)->id);
+}
+
 static int compare_tile_id(const void *id, const void *tile) {
     uint32_t a = *(const uint32_t *)id, b = ((const tw_tile *)tile)->id;
-    return (a > b) - (a < b);
+    return TW_ORDER(a, b);
 }
 
 const tw_tile *tw_tileset_tile(const tw_tileset *tileset, uint32_t id) {
@@ -143,16 +147,9 @@ const tw_tile *tw_tileset_tile(const tw_tileset *tileset, uint32_t id) {
 
 const tw_tileset *tw_map_tileset_of(const tw_map *map, uint32_t gid) {
     gid &= TW_GID_TILE;
-    size_t low = 0, high = map->tilesets.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (map->tilesets.items[middle].first_gid <= gid)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0) return NULL;
-    const tw_tileset *tileset = &map->tilesets.items[low - 1];
+    size_t begun = tw_vec_bisect(each, &map->tilesets, each->first_gid <= gid);
+    if (begun == 0) return NULL;
+    const tw_tileset *tileset = &map->tilesets.items[begun - 1];
     uint32_t id = gid - tileset->first_gid;
     return id < tileset->id_limit || tw_tileset_tile(tileset, id) ? tileset : NULL;
 }

@@ -201,6 +201,9 @@ tw_status tw_map_find_any_layer(const tw_map *map, const char *name, size_t *ind
 /* The tileset that has this tile, whatever its flips; NULL if none does. */
 const tw_tileset *tw_map_tileset_of(const tw_map *map, uint32_t gid);
 
+/* By id, for qsort. A tileset keeps its tiles so. */
+int tw_tile_compare(const void *a, const void *b);
+
 /* NULL if the tileset says nothing of that tile. */
 const tw_tile *tw_tileset_tile(const tw_tileset *tileset, uint32_t id);
 

@@ -88,7 +88,7 @@ tw_status tw_bans_add(tw_bans *bans, const tw_ban *ban, tw_error *err) {
     if (tw_table_get(&bans->by_id, id_of(ban)))
         return tw_fail(err, TW_ERR_BLOCKED, "the ban cannot be told from another that exists");
     tw_ban *copy = tw_alloc(1, sizeof *copy);
-    *copy = (tw_ban){.account = ban->account ? tw_strdup(ban->account) : NULL,
+    *copy = (tw_ban){.account = tw_strdup_or_null(ban->account),
                      .range = ban->range,
                      .reason = tw_strdup(ban->reason),
                      .until_ms = ban->until_ms};

@@ -33,7 +33,7 @@ void tw_script_clear(tw_script *script) {
 
 static void archive_file(tw_archive *archive, tw_script_file *file) {
     tw_archive_text(archive, 1, &file->name);
-    tw_bytes text = tw_archive_bytes(archive, 2, (tw_bytes){file->text.items, file->text.count});
+    tw_bytes text = tw_archive_bytes(archive, 2, tw_buffer_bytes(&file->text));
     if (tw_archive_reads(archive)) tw_buffer_append(&file->text, text.data, text.size);
     tw_archive_require(archive, file->name && text.size && !text.data[text.size - 1],
                        "a file of the rules is cut short");

@@ -39,7 +39,7 @@ static bool has_item(lua_State *lua, lua_Integer place) {
     return has;
 }
 
-lua_Integer tw_tables_border(lua_State *lua, int index) {
+static lua_Integer border_of(lua_State *lua, int index) {
     tw_tables_push_entries(lua, index);
     lua_Integer full = 0, empty = 1;
     uint64_t probes = 1;
@@ -56,7 +56,7 @@ lua_Integer tw_tables_border(lua_State *lua, int index) {
 
 lua_Integer tw_tables_length(lua_State *lua, int index) {
     if (!lua_istable(lua, index)) return luaL_len(lua, index);
-    if (luaL_getmetafield(lua, index, "__len") == LUA_TNIL) return tw_tables_border(lua, index);
+    if (luaL_getmetafield(lua, index, "__len") == LUA_TNIL) return border_of(lua, index);
     lua_pop(lua, 1);
     return luaL_len(lua, index);
 }
@@ -363,7 +363,7 @@ static int ordered_next(lua_State *lua) {
 static int raw_length(lua_State *lua) {
     luaL_argexpected(lua, lua_istable(lua, 1) || lua_type(lua, 1) == LUA_TSTRING, 1,
                      "table or string");
-    lua_pushinteger(lua, lua_istable(lua, 1) ? tw_tables_border(lua, 1) : luaL_len(lua, 1));
+    lua_pushinteger(lua, lua_istable(lua, 1) ? border_of(lua, 1) : luaL_len(lua, 1));
     return 1;
 }
 

@@ -6,9 +6,6 @@
 /* Like `#`: it obeys __len, and otherwise finds a border that depends only on the keys. */
 lua_Integer tw_tables_length(lua_State *lua, int index);
 
-/* The same for a table, with no metamethod. */
-lua_Integer tw_tables_border(lua_State *lua, int index);
-
 /* Where a key stands: booleans come first, then numbers, then strings by their bytes. */
 typedef struct {
     int type;

@@ -14,7 +14,7 @@ bool tw_key_to_number(tw_bytes key, uint64_t *out) {
 
 int tw_key_compare(tw_bytes a, tw_bytes b) {
     int order = a.size && b.size ? memcmp(a.data, b.data, TW_MIN(a.size, b.size)) : 0;
-    return order ? order : (a.size > b.size) - (a.size < b.size);
+    return order ? order : TW_ORDER(a.size, b.size);
 }
 
 static void clear_index(tw_change_index *index) {
@@ -139,16 +139,9 @@ const tw_change *tw_commit_find(tw_commit *commit, tw_record_id id) {
     if (!commit->indexed) commit->index = build_index(commit);
     commit->indexed = true;
     const tw_change_list *by_id = &commit->index.by_id;
-    size_t low = 0;
-    for (size_t high = by_id->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_ids(&by_id->items[middle]->id, &id) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    bool named = low < by_id->count && compare_ids(&by_id->items[low]->id, &id) == 0;
-    return after_drops(&commit->index, id, named ? by_id->items[low] : NULL);
+    size_t at = tw_vec_bisect(change, by_id, compare_ids(&(*change)->id, &id) < 0);
+    bool named = at < by_id->count && compare_ids(&by_id->items[at]->id, &id) == 0;
+    return after_drops(&commit->index, id, named ? by_id->items[at] : NULL);
 }
 
 tw_change_list tw_commit_outcome(const tw_commit *commit) {

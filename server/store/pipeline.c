@@ -82,7 +82,7 @@ static void add_parameter(parameters *list, const tw_sql_value *value) {
     } else if (value->type == TW_SQL_INTEGER) {
         tw_buffer_append(encoded, &(uint64_t){htobe64((uint64_t)value->integer)}, sizeof(uint64_t));
     }
-    if (encoded->count) bytes = (tw_bytes){encoded->items, encoded->count};
+    if (encoded->count) bytes = tw_buffer_bytes(encoded);
     list->types[at] = value->array ? types[value->type].many : types[value->type].one;
     list->values[at] = bytes.size ? (const char *)bytes.data : ""; /* A null pointer is NULL. */
     list->sizes[at] = (int)bytes.size;

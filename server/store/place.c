@@ -1,10 +1,10 @@
 #include "store/place.h"
 
+#include "base/text.h"
 #include "store/driver.h"
 
 bool tw_place_is_shared(const char *place) {
-    return !strncmp(place, "postgresql://", strlen("postgresql://")) ||
-           !strncmp(place, "postgres://", strlen("postgres://"));
+    return tw_text_starts_with(place, "postgresql://") || tw_text_starts_with(place, "postgres://");
 }
 
 /* Where an @ or ? is out of place there is no telling which part is secret, so none is shown. */

@@ -58,7 +58,7 @@ tw_status tw_rows_read_record(const tw_sql_value *row, tw_place place, tw_record
     if (id.key.size > TW_KEY_START_BYTES) {
         tw_buffer_append(&whole, id.key.data, TW_KEY_START_BYTES);
         tw_buffer_append(&whole, row[KEY_END].bytes.data, row[KEY_END].bytes.size);
-        id.key = (tw_bytes){whole.items, whole.count};
+        id.key = tw_buffer_bytes(&whole);
     }
     tw_status status = visit(context, id, row[VALUE].bytes, err);
     tw_vec_clear(&whole);

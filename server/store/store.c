@@ -228,8 +228,7 @@ void tw_store_poll(tw_store *store) {
     if (written) note_written(store, duration_ns);
     TW_EACH (each, &jobs) {
         const fetch *job = *each;
-        job->done(job->context, job->status, (tw_bytes){job->value.items, job->value.count},
-                  &job->err);
+        job->done(job->context, job->status, tw_buffer_bytes(&job->value), &job->err);
     }
     clear_fetches(&jobs);
     for (size_t i = 0; i < store->clerks.count; i++) tw_clerk_deliver(store->clerks.items[i]);

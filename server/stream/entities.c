@@ -52,20 +52,12 @@ static void add_spot(const tw_world *world, tw_batch *batch, tw_point position, 
         tw_vec_push(&batch->spots, position);
 }
 
-static int compare(uint64_t left, uint64_t right) {
-    return (left > right) - (left < right);
-}
-
 /* For any records that start with a slot. */
-static int compare_slots(const void *a, const void *b) {
-    return compare(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 /* Not by index, which depends on what has happened out of sight. */
 static int compare_origins(const void *a, const void *b) {
     const tw_arrival *left = a, *right = b;
-    int order = compare(left->from_number, right->from_number);
-    return order ? order : compare(left->slot, right->slot);
+    int order = TW_ORDER(left->from_number, right->from_number);
+    return order ? order : TW_ORDER(left->slot, right->slot);
 }
 
 static void add_traits(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
@@ -80,7 +72,7 @@ static void add_traits(const tw_world *world, tw_channel *channel, Tileward__Del
     };
     size_t most = channel->altered.count * TW_COUNT(bit_of);
     if (!most) return;
-    tw_vec_sort(&channel->altered, compare_slots);
+    tw_vec_sort(&channel->altered, tw_compare_u32);
     delta->traits = tw_arena_alloc(scratch, 2 * most, sizeof *delta->traits);
     delta->texts = tw_arena_alloc(scratch, most, sizeof *delta->texts);
     uint32_t last_slot = 0;
@@ -101,7 +93,7 @@ static void add_traits(const tw_world *world, tw_channel *channel, Tileward__Del
 
 static void add_moves(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
                       tw_batch *batch, tw_arena *scratch) {
-    tw_vec_sort(&channel->moves, compare_slots);
+    tw_vec_sort(&channel->moves, tw_compare_u32);
     delta->moves = tw_arena_alloc(scratch, channel->moves.count, sizeof(tw_move));
     uint32_t next_slot = 0;
     TW_EACH (moved, &channel->moves) {
@@ -140,7 +132,7 @@ static void add_arrivals(const tw_world *world, tw_channel *channel, Tileward__D
 void tw_entities_delta(const tw_world *world, tw_channel *channel, Tileward__Delta *delta,
                        tw_batch *batch, tw_arena *scratch) {
     /* Under fog their order would tell of what is not seen. */
-    if (channel->view) tw_vec_sort(&channel->departures, compare_slots);
+    if (channel->view) tw_vec_sort(&channel->departures, tw_compare_u32);
     delta->departures = tw_arena_alloc(scratch, channel->departures.count, sizeof(uint32_t));
     TW_EACH (departure, &channel->departures) {
         delta->departures[delta->n_departures++] = departure->slot;

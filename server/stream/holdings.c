@@ -28,11 +28,6 @@ static void add(const tw_world *world, tw_entity_id id, tw_arena *scratch, tw_bu
     tw_wire_add_field(out, TW_FIELD_HOLDING, &holding.base);
 }
 
-static int compare_ids(const void *a, const void *b) {
-    tw_entity_id left = *(const tw_entity_id *)a, right = *(const tw_entity_id *)b;
-    return (left > right) - (left < right);
-}
-
 void tw_holdings_add(const tw_world *world, const tw_avatar *avatar, tw_arena *scratch,
                      tw_buffer *out) {
     size_t count = 0;
@@ -42,7 +37,7 @@ void tw_holdings_add(const tw_world *world, const tw_avatar *avatar, tw_arena *s
     } else if (avatar->news.holdings) {
         ids = avatar->reheld.items;
         count = avatar->reheld.count;
-        qsort(avatar->reheld.items, count, sizeof *ids, compare_ids);
+        qsort(avatar->reheld.items, count, sizeof *ids, tw_compare_u64);
     }
     for (size_t i = 0; i < count; i++)
         if (i == 0 || ids[i] != ids[i - 1]) add(world, ids[i], scratch, out);

@@ -20,15 +20,10 @@ static Tileward__Note note_of(tw_entity_id id, char *fields) {
     return note;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    tw_entity_id left = *(const tw_entity_id *)a, right = *(const tw_entity_id *)b;
-    return (left > right) - (left < right);
-}
-
 /* In the order of their ids, since that of their changes may tell of an owner's. */
 static Tileward__Note **notes_on(const tw_world *world, const tw_channel *channel,
                                  tw_entity_id *ids, size_t count, tw_arena *scratch) {
-    qsort(ids, count, sizeof *ids, compare_ids);
+    qsort(ids, count, sizeof *ids, tw_compare_u64);
     Tileward__Note *notes = tw_arena_alloc(scratch, count, sizeof *notes);
     Tileward__Note **list = tw_arena_alloc(scratch, count, sizeof *list);
     for (size_t i = 0; i < count; i++) {

@@ -80,7 +80,7 @@ static void add_area(tw_rect chunks, tw_buffer *out) {
 
 static int compare_leaves(const void *a, const void *b) {
     const leaf *left = a, *right = b;
-    if (left->distance != right->distance) return left->distance < right->distance ? -1 : 1;
+    if (left->distance != right->distance) return TW_ORDER(left->distance, right->distance);
     return left->at.y != right->at.y ? left->at.y - right->at.y : left->at.x - right->at.x;
 }
 
@@ -175,5 +175,5 @@ tw_bytes tw_summarist_write(tw_summarist *summarist, const tw_world *world,
     }
     if (out->count == bare) return (tw_bytes){0};
     tw_varint_end(out, begun);
-    return (tw_bytes){out->items, out->count};
+    return tw_buffer_bytes(out);
 }

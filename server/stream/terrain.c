@@ -178,13 +178,8 @@ void tw_terrain_add_overview(tw_terrain_packer *packer, const tw_world *world, t
 
 static int compare_cell_edits(const void *a, const void *b) {
     const tw_cell_edit *left = a, *right = b;
-    if (left->layer != right->layer) return left->layer < right->layer ? -1 : 1;
-    return (left->cell > right->cell) - (left->cell < right->cell);
-}
-
-static int compare_blocks(const void *a, const void *b) {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
+    if (left->layer != right->layer) return TW_ORDER(left->layer, right->layer);
+    return TW_ORDER(left->cell, right->cell);
 }
 
 /* Those of a fill, which may be a million, mostly come in order. */
@@ -216,7 +211,7 @@ Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_are
                                tw_rect_cell(chunk->cells, edit->cell));
         layer->n_gids = ++layer->n_cells;
     }
-    tw_vec_sort(&chunk->edited_blocks, compare_blocks);
+    tw_vec_sort(&chunk->edited_blocks, tw_compare_u32);
     patch->blocks = tw_arena_alloc(scratch, chunk->edited_blocks.count, sizeof *patch->blocks);
     TW_EACH (block, &chunk->edited_blocks)
         if (!patch->n_blocks || *block != block[-1]) patch->blocks[patch->n_blocks++] = *block;

@@ -62,7 +62,7 @@ int64_t wrapped_tw_ticket_now_ms(void) {
 
 static tw_door *make_door(void) {
     tw_door_config terms = {.guests = TW_GUESTS_ALWAYS,
-                            .audience = TW_TICKET_AUDIENCE,
+                            .audience = "tileward",
                             .longest_ticket_s = 3600,
                             .grace_ms = GRACE_MS,
                             .connections_per_address = MAX_MOVES,

@@ -208,7 +208,7 @@ static void act_openly(run *self) {
         toggle_the_spy(self);
     } else if (choice < 7) {
         if (steps_out(self, cell) <= IN_SIGHT)
-            tw_territory_set(world, cell, ours ? RAVENS : tw_random_below(random, 2));
+            test_set_owner(world, cell, ours ? RAVENS : tw_random_below(random, 2));
     } else if (choice < 17) {
         use_a_client(self);
     } else if (entity) {
@@ -248,8 +248,8 @@ static void act_secretly(run *self) {
     } else if (choice < 4) {
         pan(self, seat, churn_cell(world, random), random);
     } else if (choice < 7) {
-        tw_territory_set(world, secret_cell(self),
-                         (tw_guild_id[]){0, WOLVES, UNSEEN_GUILD}[choice % 3]);
+        test_set_owner(world, secret_cell(self),
+                       (tw_guild_id[]){0, WOLVES, UNSEEN_GUILD}[choice % 3]);
     } else if (choice == 7) {
         tw_entity *spy = tw_entity_get(world, self->spy);
         if (self->spy_is_away) tw_entity_steer(world, spy, test_random_heading(random));

@@ -105,10 +105,10 @@ TEST(test_land_that_is_unseen_sends_nothing) {
     assert_ok(tw_entity_teleport(world, stage_body(seat), test_centre(1, 1), &err));
     for (int tick = 0; tick < 3; tick++) stage_step(stage);
     const tw_point unseen = {2 + TW_FOG_BODY_SIGHT_STEPS, 1}, seen = {unseen.x - 1, 1};
-    tw_territory_set(world, unseen, 2);
+    test_set_owner(world, unseen, 2);
     stage_step(stage);
     assert_int_equal(seat->frame.count, 0);
-    tw_territory_set(world, seen, 3);
+    test_set_owner(world, seen, 3);
     stage_step(stage);
     assert_true(stage_mentions(seat, "Guild c"));
     assert_false(stage_mentions(seat, "Guild b"));

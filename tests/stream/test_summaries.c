@@ -76,7 +76,7 @@ static void change_at_random(tw_world *world, tw_random *random) {
     if (kind == 0) {
         tw_rect patch = tw_rect_intersect(tw_rect_grow(tw_rect_at(cell), 2), cells);
         for (uint32_t i = 0; i < tw_rect_area(patch); i++)
-            tw_territory_set(world, tw_rect_cell(patch, i), guild);
+            test_set_owner(world, tw_rect_cell(patch, i), guild);
         assert_ok(tw_edit_fill(world, GROUND_LAYER, patch, guild, &err));
     } else if (kind == 1) {
         tw_entity *entity =
@@ -231,7 +231,7 @@ TEST(test_summaries_keep_to_their_allowance_and_put_land_before_crowds) {
     assert_int_equal(summaries_of(seat)->pages.count, SIDE * SIDE);
     for (int32_t i = 0; i < SIDE * SIDE; i++)
         spawn(world, (tw_point){i % SIDE * CHUNK_SIZE, i / SIDE * CHUNK_SIZE}, (tw_entity_def){0});
-    tw_territory_set(world, (tw_point){SIDE * CHUNK_SIZE - 1, 0}, 3);
+    test_set_owner(world, (tw_point){SIDE * CHUNK_SIZE - 1, 0}, 3);
 
     size_t bytes = run(stage, seat, 2 * RATE);
     assert_int_equal(summary_at(seat, (tw_point){SIDE - 1, 0})->owners[3], 3);

@@ -2,6 +2,7 @@
 
 #include "map/walls/solidity.h"
 #include "support/test.h"
+#include "world/land/territory.h"
 
 static const tw_grid square_grid = {.tile_px = {16, 16}};
 
@@ -99,4 +100,13 @@ tw_point test_random_heading(tw_random *random) {
                           tw_random_between(random, -200, 200)};
     return (tw_point){tw_random_between(random, -1, 2) * TW_HEADING_FULL,
                       tw_random_between(random, -1, 2) * TW_HEADING_FULL};
+}
+
+uint64_t test_set_owner(tw_world *world, tw_point cell, tw_guild_id guild) {
+    tw_cellset one = {0};
+    tw_cellset_add(&one, tw_rect_at(cell));
+    uint64_t count =
+        guild ? tw_territory_claim(world, guild, &one, true) : tw_territory_release(world, 0, &one);
+    tw_cellset_clear(&one);
+    return count;
 }

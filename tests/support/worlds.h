@@ -24,6 +24,9 @@ void test_steps(tw_world *world, int count);
 tw_avatar *test_avatar(tw_world *world, uint32_t seat_index, uint32_t serial);
 tw_point test_random_heading(tw_random *random);
 
+/* The cell becomes the guild's, or free if that is 0. Returns how many cells that changed. */
+uint64_t test_set_owner(tw_world *world, tw_point cell, tw_guild_id guild);
+
 static inline tw_point test_centre(int32_t x, int32_t y) {
     return (tw_point){x * TW_TILE_UNITS + TW_TILE_UNITS / 2, y * TW_TILE_UNITS + TW_TILE_UNITS / 2};
 }

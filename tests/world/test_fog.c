@@ -132,7 +132,7 @@ static void disturb(tw_world *world, tw_random *random) {
                               .owner = tw_random_below(random, SEATS + 1),
                               .sight_steps = (int16_t)tw_random_below(random, 6)});
     } else if (choice < 5) {
-        tw_territory_set(world, cell, guild);
+        test_set_owner(world, cell, guild);
     } else if (choice == 5 && guild && tw_random_below(random, 4) == 0) {
         tw_territory_release(world, guild, NULL);
     } else if (entity->alive) {

@@ -164,24 +164,24 @@ TEST(test_territory_has_a_new_revision_only_near_a_change) {
     model *it = model_create(1);
     const tw_rect here = {0, 0, 5, 5}, there = {-35, 33, -33, 40};
     assert_int_equal(tw_territory_revision(it->world, here), 0);
-    tw_territory_set(it->world, (tw_point){1, 1}, 1);
-    tw_territory_set(it->world, (tw_point){-34, 34}, 1);
+    test_set_owner(it->world, (tw_point){1, 1}, 1);
+    test_set_owner(it->world, (tw_point){-34, 34}, 1);
     uint64_t near = tw_territory_revision(it->world, here),
              far = tw_territory_revision(it->world, there);
-    tw_territory_set(it->world, (tw_point){1, 1}, 2);
+    test_set_owner(it->world, (tw_point){1, 1}, 2);
     assert_int_not_equal(tw_territory_revision(it->world, here), near);
     assert_int_equal(tw_territory_revision(it->world, there), far);
-    tw_territory_set(it->world, (tw_point){1, 1}, 0);
+    test_set_owner(it->world, (tw_point){1, 1}, 0);
     assert_int_equal(tw_territory_revision(it->world, here), 0);
     model_destroy(it);
 }
 
 TEST(test_territory_lists_each_changed_page_once_for_saving) {
     model *it = model_create(1);
-    tw_territory_set(it->world, (tw_point){-33, 33}, 1);
+    test_set_owner(it->world, (tw_point){-33, 33}, 1);
     it->world->unsaved.tracked = true;
-    for (int32_t x = -3; x < 0; x++) tw_territory_set(it->world, (tw_point){x, 0}, 1);
-    tw_territory_set(it->world, (tw_point){-33, 33}, 1);
+    for (int32_t x = -3; x < 0; x++) test_set_owner(it->world, (tw_point){x, 0}, 1);
+    test_set_owner(it->world, (tw_point){-33, 33}, 1);
     tw_point page;
     assert_true(tw_territory_take_unsaved(it->world, &page));
     assert_point(page, -1, 0);

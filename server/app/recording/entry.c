@@ -145,7 +145,7 @@ bool tw_entry_next(tw_archive *entry, tw_taken *out) {
     return false;
 }
 
-void tw_map_files_clear(tw_map_files *maps) {
+static void clear_maps(tw_map_files *maps) {
     TW_EACH (map, maps) {
         free(map->name);
         free(map->path);
@@ -154,7 +154,7 @@ void tw_map_files_clear(tw_map_files *maps) {
 }
 
 void tw_taken_clear(tw_taken *taken) {
-    tw_map_files_clear(&taken->maps);
+    clear_maps(&taken->maps);
     tw_event_clear(&taken->event);
     free(taken->method);
     json_decref(taken->params);

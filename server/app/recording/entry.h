@@ -33,7 +33,6 @@ void tw_entry_add(tw_buffer *entry, tw_taken *taken);
 bool tw_entry_next(tw_archive *entry, tw_taken *out);
 
 void tw_taken_clear(tw_taken *taken);
-void tw_map_files_clear(tw_map_files *maps);
 
 /* The methods whose calls are recorded: those that need nothing but the game. */
 tw_rpc tw_entry_methods(tw_game *game);

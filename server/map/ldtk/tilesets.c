@@ -35,15 +35,10 @@ static tw_tile *tile_of(draft *d, uint32_t id) {
     return tile;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    uint32_t first = ((const tw_tile *)a)->id, second = ((const tw_tile *)b)->id;
-    return TW_ORDER(first, second);
-}
-
 static size_t finish(draft *d) {
     tw_map *map = d->r->map;
     tw_tileset *tileset = &d->tileset;
-    tw_vec_sort(&d->tiles, compare_ids);
+    tw_vec_sort(&d->tiles, tw_tile_compare);
     tileset->tiles = tw_arena_alloc(&map->arena, d->tiles.count, sizeof(tw_tile));
     TW_EACH (tile, &d->tiles) tileset->tiles[tileset->tile_count++] = *tile;
     tw_vec_clear(&d->tiles);

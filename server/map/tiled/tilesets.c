@@ -14,11 +14,6 @@ typedef struct {
     size_t order;
 } reference;
 
-static int compare_tiles(const void *a, const void *b) {
-    uint32_t left = ((const tw_tile *)a)->id, right = ((const tw_tile *)b)->id;
-    return TW_ORDER(left, right);
-}
-
 /* An empty tileset shares its first gid with the next, which must stay after it. */
 static int compare_references(const void *left, const void *right) {
     const reference *a = left, *b = right;
@@ -125,7 +120,7 @@ static tw_status read_tileset(tw_tiled_reader *reader, const tw_node *node, uint
         tw_arena_alloc(&reader->map->arena, tw_node_count(node, "tile"), sizeof(tw_tile));
     TW_EACH_CHILD (child, node, "tile")
         TW_TRY(read_tile(reader, child, &tileset.tiles[tileset.tile_count++], err));
-    qsort(tileset.tiles, tileset.tile_count, sizeof(tw_tile), compare_tiles);
+    qsort(tileset.tiles, tileset.tile_count, sizeof(tw_tile), tw_tile_compare);
     TW_TRY(count_tiles(node, &tileset, err));
     if (!tw_node_text(node, "tilecount", NULL))
         tw_table_put_number(&reader->uncounted_tilesets, reader->map->tilesets.count, 1);

@@ -112,7 +112,7 @@ static tw_rect reach_of_tiles(const tw_map *map, const tw_wall_plan *plan) {
 
 static int compare_gids(const void *first, const void *second) {
     uint32_t a = ((const tw_planned_tile *)first)->gid, b = ((const tw_planned_tile *)second)->gid;
-    return (a > b) - (a < b);
+    return TW_ORDER(a, b);
 }
 
 /* Of two entries for one tile, the setting's comes last. */

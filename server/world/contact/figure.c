@@ -97,7 +97,7 @@ void tw_figure_clear(tw_figure *figure) {
 static int side_of(tw_point a, tw_point b, int32_t x, int32_t y) {
     int64_t left = ((int64_t)b.x - a.x) * ((int64_t)y - a.y),
             right = ((int64_t)b.y - a.y) * ((int64_t)x - a.x);
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 static bool cuts(tw_point a, tw_point b, tw_rect box) {

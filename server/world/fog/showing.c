@@ -23,7 +23,7 @@ static uint32_t place_on(const tw_channel *channel, const tw_presence *presence)
 static int compare_newcomers(const void *a, const void *b) {
     tw_entity_id left = ((const tw_newcomer *)a)->entity->id,
                  right = ((const tw_newcomer *)b)->entity->id;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 static void record_traits(tw_world *world, tw_channel *channel, uint32_t slot,

@@ -75,7 +75,7 @@ static void refresh(tw_world *world, tw_view *view) {
 
 static int compare_chunks(const void *a, const void *b) {
     uint64_t left = ((const tw_due_view *)a)->chunk, right = ((const tw_due_view *)b)->chunk;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 static void list_due(tw_fog *fog, tw_view *view) {

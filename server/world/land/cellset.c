@@ -124,7 +124,7 @@ void tw_cellset_keep(tw_cellset *set, const tw_cellset *other) {
     TW_EACH_CELL_PAGE (page, set) tw_cell_page_keep(page, tw_cellset_find(other, page->at));
 }
 
-void tw_cellset_drop(tw_cellset *set, const tw_cellset *other) {
+static void drop(tw_cellset *set, const tw_cellset *other) {
     TW_EACH_CELL_PAGE (page, set) tw_cell_page_drop(page, tw_cellset_find(other, page->at));
 }
 
@@ -212,7 +212,7 @@ tw_cellset tw_cellset_neighbours(const tw_cellset *set, const tw_grid *grid) {
 
 tw_cellset tw_cellset_border(const tw_cellset *set, const tw_grid *grid) {
     tw_cellset outside = tw_cellset_neighbours(set, grid);
-    tw_cellset_drop(&outside, set);
+    drop(&outside, set);
     tw_cellset border = tw_cellset_neighbours(&outside, grid);
     tw_cellset_keep(&border, set);
     tw_cellset_clear(&outside);

@@ -76,7 +76,6 @@ void tw_cellset_add(tw_cellset *set, tw_rect cells);
 void tw_cellset_add_around(tw_cellset *set, const tw_grid *grid, tw_point cell, int32_t steps);
 
 void tw_cellset_keep(tw_cellset *set, const tw_cellset *other);
-void tw_cellset_drop(tw_cellset *set, const tw_cellset *other);
 
 /* Each makes a new set. The second has the cells that share an edge with any of `set`. */
 tw_cellset tw_cellset_copy(const tw_cellset *set);

@@ -284,15 +284,6 @@ uint64_t tw_territory_release(tw_world *world, tw_guild_id guild, const tw_cells
     return count;
 }
 
-uint64_t tw_territory_set(tw_world *world, tw_point cell, tw_guild_id guild) {
-    tw_cellset one = {0};
-    tw_cellset_add(&one, tw_rect_at(cell));
-    uint64_t count =
-        guild ? tw_territory_claim(world, guild, &one, true) : tw_territory_release(world, 0, &one);
-    tw_cellset_clear(&one);
-    return count;
-}
-
 bool tw_territory_take_unsaved(tw_world *world, tw_point *at) {
     tw_territory *territory = world->territory;
     if (!territory || !territory->unsaved.count) return false;

@@ -47,9 +47,6 @@ uint64_t tw_territory_claim(tw_world *world, tw_guild_id guild, const tw_cellset
  * frees all that the guild has. */
 uint64_t tw_territory_release(tw_world *world, tw_guild_id guild, const tw_cellset *cells);
 
-/* The same as those two for one cell: it becomes the guild's, or free if that is 0. */
-uint64_t tw_territory_set(tw_world *world, tw_point cell, tw_guild_id guild);
-
 /* All that has passed from one owner to another. Either may be 0. */
 typedef struct {
     tw_guild_id from, to;

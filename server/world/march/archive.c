@@ -27,7 +27,7 @@ static void archive_errand(tw_archive *archive, tw_march_errand *errand) {
 static void archive_codes(tw_archive *archive, uint32_t tag, tw_stretch *way) {
     tw_buffer written = {0};
     for (uint32_t i = 0; i < way->code_count; i++) tw_varint_add(&written, way->codes[i]);
-    tw_bytes bytes = tw_archive_bytes(archive, tag, (tw_bytes){written.items, written.count});
+    tw_bytes bytes = tw_archive_bytes(archive, tag, tw_buffer_bytes(&written));
     tw_vec_clear(&written);
     if (!tw_archive_reads(archive)) return;
     uint32_t *codes = tw_alloc(TW_MIN(bytes.size, MAX_CODES) + 1, sizeof *codes);

@@ -140,7 +140,7 @@ static void compare_sights(const review *job, const tw_traffic *traffic) {
 
 static int compare_ids(const void *a, const void *b) {
     tw_entity_id left = ((const tw_shown_march *)a)->id, right = ((const tw_shown_march *)b)->id;
-    return (left > right) - (left < right);
+    return TW_ORDER(left, right);
 }
 
 /* `before` is NULL if the channel's sight is as it was. */

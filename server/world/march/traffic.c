@@ -15,15 +15,7 @@ const tw_traffic *tw_traffic_at(const tw_world *world, tw_point chunk) {
 
 /* Where a march's crossing is, or belongs. */
 static size_t place_of(const tw_traffic *traffic, tw_entity_id id) {
-    size_t low = 0;
-    for (size_t high = traffic->crossings.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (traffic->crossings.items[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return tw_vec_bisect(crossing, &traffic->crossings, crossing->id < id);
 }
 
 tw_crossing *tw_traffic_find(const tw_traffic *traffic, tw_entity_id id) {
@@ -118,7 +110,7 @@ void tw_traffic_remove(tw_world *world, tw_march *march) {
         tw_crossing *crossing = crossings->items + place;
         crossing->march = NULL;
         if (!note_change(world, leg->traffic, crossing, *crossing)) free(crossing->stretches.items);
-        memmove(crossing, crossing + 1, (--crossings->count - place) * sizeof *crossing);
+        tw_vec_remove(crossings, place);
         leg->traffic->public_count -= march->cover.audience == TW_EVERYONE;
         drop_if_empty(world, leg->traffic);
     }
@@ -136,7 +128,7 @@ void tw_traffic_note_look(tw_world *world, const tw_march *march) {
 /* Of one march's, only the first can have had steps. */
 static int compare_changes(const void *a, const void *b) {
     const tw_crossing *left = a, *right = b;
-    if (left->id != right->id) return left->id < right->id ? -1 : 1;
+    if (left->id != right->id) return TW_ORDER(left->id, right->id);
     return !left->stretches.count - !right->stretches.count;
 }
 
