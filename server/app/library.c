@@ -11,7 +11,7 @@
 
 static const uint64_t READ_AGAIN_NS = 30 * TW_NS_PER_S;
 
-struct tw_reading {
+struct tw_volume_reading {
     uv_thread_t thread;
     tw_config config;
     char *path, *name;
@@ -100,14 +100,14 @@ tw_status tw_library_load(tw_library *library, tw_error *err) {
 }
 
 static void read_volume(void *context) {
-    struct tw_reading *job = context;
+    struct tw_volume_reading *job = context;
     tw_volume_read(&job->config, job->path, job->name, job->origin, &job->volume, &(tw_error){0});
     job->volume->sought = job->sought;
     job->done = true;
 }
 
 static tw_volume *finish_reading(tw_library *library) {
-    struct tw_reading *job = library->reading;
+    struct tw_volume_reading *job = library->reading;
     uv_thread_join(&job->thread);
     tw_volume *volume = job->volume;
     tw_config_clear(&job->config);
@@ -155,7 +155,7 @@ static void start_reading(tw_library *library, const tw_directory *directory) {
         if (lease->instance || !path ||
             !is_worth_reading(tw_library_find(library, directory, lease), lease))
             continue;
-        struct tw_reading *job = library->reading = tw_alloc(1, sizeof *job);
+        struct tw_volume_reading *job = library->reading = tw_alloc(1, sizeof *job);
         tw_config_copy(&job->config, library->config);
         job->path = tw_strdup(path);
         job->name = tw_strdup(lease->map);

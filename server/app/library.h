@@ -22,9 +22,9 @@ typedef struct {
     const tw_config *config;
     json_t *paths; /* Of the config's maps, by name, in order. */
     TW_VEC(tw_volume *) volumes;
-    tw_table places;            /* In that, from 1, by tw_name. */
-    struct tw_reading *reading; /* That under way, or NULL. */
-    TW_VEC(tw_world *) worlds;  /* For tw_library_atlas. */
+    tw_table places;                   /* In that, from 1, by tw_name. */
+    struct tw_volume_reading *reading; /* That under way, or NULL. */
+    TW_VEC(tw_world *) worlds;         /* For tw_library_atlas. */
 } tw_library;
 
 /* Reads a map and its rules, on any thread. `name` may be NULL for the file's own, and `origin` for

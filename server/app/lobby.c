@@ -138,7 +138,7 @@ static void redirect(tw_lobby *lobby, caller *who, const tw_node *node) {
     unseat(lobby, who);
 }
 
-static void plan_claim(tw_lobby *lobby, caller *who, const tw_route *route) {
+static void plan_claim(tw_lobby *lobby, caller *who, const tw_login_route *route) {
     tw_petition *petition = &who->petition;
     tw_standing *standing = &petition->standing;
     if (!standing->id && lobby->next_id == lobby->end_id) {
@@ -188,8 +188,8 @@ static bool is_too_late(const tw_lobby *lobby, const caller *who) {
 
 static void decide(tw_lobby *lobby, caller *who) {
     if (!is_up_to_date(lobby, who)) return;
-    tw_route route = tw_route_decide(lobby->realm, tw_node_directory(lobby->server), &who->petition,
-                                     who->is_stray || who->has_won);
+    tw_login_route route = tw_route_decide(lobby->realm, tw_node_directory(lobby->server),
+                                           &who->petition, who->is_stray || who->has_won);
     if ((route.kind == TW_ROUTE_REFUSE || route.kind == TW_ROUTE_ADMIT) &&
         !knows_the_cluster(lobby, who->looked_ns))
         return;
@@ -238,7 +238,7 @@ static void let_in(tw_lobby *lobby, caller *who) {
 /* The game has gone on since the claim was planned, and must still put the player on that map. */
 static bool claim_holds(tw_lobby *lobby, caller *who) {
     if (!is_up_to_date(lobby, who) || who->outdated) return false;
-    tw_route route =
+    tw_login_route route =
         tw_route_decide(lobby->realm, tw_node_directory(lobby->server), &who->petition, true);
     return route.kind == TW_ROUTE_ADMIT && strcmp(route.map, who->petition.map) == 0;
 }

@@ -206,10 +206,10 @@ void tw_cluster_survey(tw_cluster *cluster) {
 
 typedef struct {
     tw_cluster *cluster;
-    tw_errand errand;
+    tw_lease_errand errand;
     int64_t session, yield;
     char *arguments;
-    tw_errand_done *done;
+    tw_lease_errand_done *done;
     void *context;
 } errand_job;
 
@@ -229,8 +229,8 @@ static void release_errand(void *context) {
     free(context);
 }
 
-void tw_cluster_run(tw_cluster *cluster, tw_errand errand, json_t *arguments, tw_errand_done *done,
-                    void *context) {
+void tw_cluster_run(tw_cluster *cluster, tw_lease_errand errand, json_t *arguments,
+                    tw_lease_errand_done *done, void *context) {
     errand_job *job = tw_alloc(1, sizeof *job);
     *job = (errand_job){
         cluster,          errand,

@@ -51,6 +51,7 @@ void tw_cluster_report(tw_cluster *cluster, bool draining, uint32_t players);
 void tw_cluster_survey(tw_cluster *cluster);
 
 /* Takes over `arguments`. A later poll calls `done`, unless that is NULL. */
-typedef void tw_errand_done(void *context, tw_status status, int64_t yield, const tw_error *err);
-void tw_cluster_run(tw_cluster *cluster, tw_errand errand, json_t *arguments, tw_errand_done *done,
-                    void *context);
+typedef void tw_lease_errand_done(void *context, tw_status status, int64_t yield,
+                                  const tw_error *err);
+void tw_cluster_run(tw_cluster *cluster, tw_lease_errand errand, json_t *arguments,
+                    tw_lease_errand_done *done, void *context);

@@ -112,7 +112,7 @@ tw_status tw_lease_reap(tw_database *database, int64_t session, tw_error *err) {
                            {tw_sql_integer(session)});
 }
 
-tw_status tw_lease_run(tw_database *database, tw_errand errand, int64_t session,
+tw_status tw_lease_run(tw_database *database, tw_lease_errand errand, int64_t session,
                        const char *arguments, int64_t *out, tw_error *err) {
     if (errand == TW_ERRAND_REAP) return tw_lease_reap(database, 0, err);
     return tw_database_run(database, err, errands[errand],

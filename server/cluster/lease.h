@@ -60,9 +60,9 @@ typedef enum {
     TW_ERRAND_ADD,     /* A `map` and its `origin`. Yields whether it has been taken. */
     TW_ERRAND_DROP, /* A `map` and whether to `forget` it. Yields whether it was free, and is gone.
                      */
-} tw_errand;
+} tw_lease_errand;
 
-tw_status tw_lease_run(tw_database *database, tw_errand errand, int64_t session,
+tw_status tw_lease_run(tw_database *database, tw_lease_errand errand, int64_t session,
                        const char *arguments, int64_t *out, tw_error *err);
 
 /* What a commit does to leases, in this order. Each is a list, or NULL. */

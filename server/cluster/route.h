@@ -19,7 +19,7 @@ typedef struct {
     const char *map;
     enum tw_dismissal_cause cause;
     tw_error why; /* For the client, if it is turned away. */
-} tw_route;
+} tw_login_route;
 
 /* The login as the game is to have it, which for one that resumes is the one that it goes on with.
  * It borrows from the petition. */
@@ -27,5 +27,5 @@ tw_login tw_route_login(const tw_petition *petition);
 
 /* The standing must be from after the player's last passage was saved. A login that is `vetted` is
  * not refused for its key, its ticket or a ban: it has no client, or has won a claim already. */
-tw_route tw_route_decide(const tw_realm *realm, const tw_directory *directory,
-                         const tw_petition *petition, bool vetted);
+tw_login_route tw_route_decide(const tw_realm *realm, const tw_directory *directory,
+                               const tw_petition *petition, bool vetted);

@@ -5,7 +5,7 @@
 enum { USUAL_REQUEST_MS = 5000, CHECK_TIMES_MS = 200 };
 
 struct tw_http_server {
-    tw_lobby lobby;
+    tw_visits lobby;
     uv_thread_t thread;
     uv_tcp_t listener;
     struct sockaddr_storage address;

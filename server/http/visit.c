@@ -11,7 +11,7 @@ enum {
 };
 
 struct tw_visit {
-    tw_lobby *lobby;
+    tw_visits *lobby;
     uv_tcp_t tcp;
     tw_outbox outbox;
     tw_peer peer;
@@ -55,7 +55,7 @@ static void forget_request(tw_visit *visit) {
 }
 
 static void free_visit(tw_visit *visit) {
-    tw_lobby *lobby = visit->lobby;
+    tw_visits *lobby = visit->lobby;
     tw_visit **place = lobby->visits.items;
     while (*place != visit) place++;
     *place = tw_vec_pop(&lobby->visits);
@@ -82,7 +82,7 @@ void tw_visit_close(tw_visit *visit) {
 
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
-    tw_lobby *lobby = ((tw_visit *)handle->data)->lobby;
+    tw_visits *lobby = ((tw_visit *)handle->data)->lobby;
     *buffer = uv_buf_init(lobby->read_buffer, sizeof lobby->read_buffer);
 }
 
@@ -279,7 +279,7 @@ static void take_requests(tw_visit *visit) {
     }
 }
 
-void tw_visit_open(tw_lobby *lobby, uv_stream_t *listener) {
+void tw_visit_open(tw_visits *lobby, uv_stream_t *listener) {
     tw_visit *visit = tw_alloc(1, sizeof *visit);
     visit->lobby = lobby;
     visit->outbox = (tw_outbox){.stream = (uv_stream_t *)&visit->tcp, .on_progress = on_progress};

@@ -14,10 +14,10 @@ typedef struct {
     TW_VEC(tw_visit *) visits;
     void (*on_vacancy)(uv_loop_t *loop);
     char read_buffer[TW_HTTP_HEAD_MAX_BYTES];
-} tw_lobby;
+} tw_visits;
 
 /* Accepts a connection. The visit takes itself out of the lobby some time after it has ended. */
-void tw_visit_open(tw_lobby *lobby, uv_stream_t *listener);
+void tw_visit_open(tw_visits *lobby, uv_stream_t *listener);
 
 /* Ends it if it has had its time, which is less when others are waiting to come in. */
 void tw_visit_check_time(tw_visit *visit, bool crowded);

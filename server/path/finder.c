@@ -199,13 +199,14 @@ static tw_search pose(tw_finder *finder, tw_graph *graph, const tw_question *que
 /* Whether it is certain that no way leads to any goal. */
 static bool is_cut_off(const tw_finder *finder, atlas *used, tw_search *search) {
     tw_graph *graph = &used->graph;
-    tw_ground *home = tw_graph_ground(graph, search->start), *tried = NULL;
+    tw_sector_ground *home = tw_graph_ground(graph, search->start), *tried = NULL;
     uint32_t allowance = finder->vast ? VAST_GROUNDS : UINT32_MAX;
     if (finder->vast) tw_islands_forget(&used->islands);
     bool apart = true;
     for (uint32_t i = 0; apart && i < tw_rect_area(search->goal.nodes); i++) {
         tw_point node = tw_rect_cell(search->goal.nodes, i);
-        tw_ground *there = tw_search_is_goal(search, node) ? tw_graph_ground(graph, node) : NULL;
+        tw_sector_ground *there =
+            tw_search_is_goal(search, node) ? tw_graph_ground(graph, node) : NULL;
         if (there && there != tried)
             apart = tw_islands_are_apart(&used->islands, graph, home, tried = there, &allowance);
     }

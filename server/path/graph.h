@@ -11,16 +11,16 @@
 enum { TW_SECTOR_SIDE = 32, TW_SECTOR_NODES = TW_SECTOR_SIDE * TW_SECTOR_SIDE };
 
 /* The nodes of a sector that steps within it join. All its fields belong to islands.c. */
-typedef struct tw_ground {
+typedef struct tw_sector_ground {
     struct tw_sector *sector;
-    struct tw_ground *leader;
+    struct tw_sector_ground *leader;
     uint64_t era, visit;
     bool whole;
-} tw_ground;
+} tw_sector_ground;
 
 typedef struct {
-    const tw_ground *from;
-    tw_ground *to;
+    const tw_sector_ground *from;
+    tw_sector_ground *to;
 } tw_border;
 
 /* A square of nodes. Its arrays run row by row. */
@@ -31,7 +31,7 @@ typedef struct tw_sector {
     uint64_t search; /* The last that came here, */
     uint32_t notes;  /* and where that keeps its notes. */
     uint16_t *costs; /* NULL unless they vary. */
-    TW_VEC(tw_ground) grounds;
+    TW_VEC(tw_sector_ground) grounds;
     TW_VEC(tw_border) borders; /* Where its grounds meet those of other sectors. */
     /* For each straight direction and each line along it, the nodes at which a run must stop. The
      * first node that a run meets is bit 0. */
@@ -93,7 +93,7 @@ static inline uint32_t tw_graph_exits(tw_graph *graph, tw_point node) {
 }
 
 /* NULL if the body does not fit there. Lasts until the next edit. */
-static inline tw_ground *tw_graph_ground(tw_graph *graph, tw_point node) {
+static inline tw_sector_ground *tw_graph_ground(tw_graph *graph, tw_point node) {
     tw_sector *sector = tw_graph_sector(graph, node);
     uint32_t number = sector->ground_of[tw_sector_index(node)];
     return number ? &sector->grounds.items[number - 1] : NULL;

@@ -40,14 +40,15 @@ static void find_borders(tw_graph *graph, tw_sector *sector) {
     sector->has_borders = true;
 }
 
-static tw_ground *leader_of(const tw_islands *islands, tw_ground *ground) {
+static tw_sector_ground *leader_of(const tw_islands *islands, tw_sector_ground *ground) {
     if (ground->era != islands->era)
-        *ground = (tw_ground){ground->sector, ground, islands->era, ground->visit};
+        *ground = (tw_sector_ground){ground->sector, ground, islands->era, ground->visit};
     while (ground->leader != ground) ground = ground->leader = ground->leader->leader;
     return ground;
 }
 
-static void reach(const tw_islands *islands, struct tw_front *front, tw_ground *ground) {
+static void reach(const tw_islands *islands, struct tw_island_front *front,
+                  tw_sector_ground *ground) {
     ground->visit = islands->visit;
     tw_heap_push(&front->waiting, tw_distance_squared(ground->sector->at, front->aim),
                  (uint32_t)front->reached.count);
@@ -56,10 +57,10 @@ static void reach(const tw_islands *islands, struct tw_front *front, tw_ground *
 
 /* Brings the neighbours of the next ground into its set, and adds those that are new to the front.
  */
-static void spread(tw_islands *islands, tw_graph *graph, struct tw_front *front) {
-    tw_ground *ground = front->reached.items[tw_heap_pop(&front->waiting)];
+static void spread(tw_islands *islands, tw_graph *graph, struct tw_island_front *front) {
+    tw_sector_ground *ground = front->reached.items[tw_heap_pop(&front->waiting)];
     if (!ground->sector->has_borders) find_borders(graph, ground->sector);
-    tw_ground *leader = leader_of(islands, ground);
+    tw_sector_ground *leader = leader_of(islands, ground);
     TW_EACH (border, &ground->sector->borders) {
         if (border->from != ground) continue;
         leader_of(islands, border->to)->leader = leader;
@@ -67,14 +68,14 @@ static void spread(tw_islands *islands, tw_graph *graph, struct tw_front *front)
     }
 }
 
-bool tw_islands_are_apart(tw_islands *islands, tw_graph *graph, tw_ground *a, tw_ground *b,
-                          uint32_t *allowance) {
+bool tw_islands_are_apart(tw_islands *islands, tw_graph *graph, tw_sector_ground *a,
+                          tw_sector_ground *b, uint32_t *allowance) {
     if (!islands->era || islands->edits != graph->edits) tw_islands_forget(islands);
     islands->edits = graph->edits;
-    tw_ground *ends[] = {a, b};
+    tw_sector_ground *ends[] = {a, b};
     islands->visit++;
     for (int side = 0; side < 2; side++) {
-        struct tw_front *front = &islands->fronts[side];
+        struct tw_island_front *front = &islands->fronts[side];
         front->reached.count = front->waiting.count = 0;
         front->aim = ends[!side]->sector->at;
         reach(islands, front, ends[side]);

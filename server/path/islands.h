@@ -11,9 +11,9 @@ typedef struct {
     uint64_t era;   /* A ground's set counts only if it is of this era. */
     uint64_t edits; /* The graph's, when the era began. */
     uint64_t visit;
-    struct tw_front {
+    struct tw_island_front {
         tw_point aim; /* The other end's sector. */
-        TW_VEC(tw_ground *) reached;
+        TW_VEC(tw_sector_ground *) reached;
         tw_heap waiting; /* Indexes in that. */
     } fronts[2];
 } tw_islands;
@@ -25,5 +25,5 @@ void tw_islands_forget(tw_islands *islands);
 
 /* Whether it is certain that no way joins the two. Takes from *allowance for each ground that it
  * walks over, and says no when that runs out. */
-bool tw_islands_are_apart(tw_islands *islands, tw_graph *graph, tw_ground *a, tw_ground *b,
-                          uint32_t *allowance);
+bool tw_islands_are_apart(tw_islands *islands, tw_graph *graph, tw_sector_ground *a,
+                          tw_sector_ground *b, uint32_t *allowance);

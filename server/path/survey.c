@@ -151,7 +151,7 @@ static void find_grounds(const tw_graph *graph, tw_sector *sector) {
         sector->ground_of[i] = sector->ground_of[i] ? UNNUMBERED : 0;
     for (uint32_t i = 0; i < TW_SECTOR_NODES; i++) {
         if (sector->ground_of[i] != UNNUMBERED) continue;
-        tw_vec_push(&sector->grounds, (tw_ground){sector});
+        tw_vec_push(&sector->grounds, (tw_sector_ground){sector});
         flood(sector, (uint16_t)i, hexagons ? UINT8_MAX : TW_STRAIGHT_DIRECTIONS);
     }
 }

@@ -54,7 +54,7 @@ static tw_status write_all(tw_database *database, const tw_change_list *changes,
 }
 
 typedef struct {
-    const tw_writer *writer;
+    const tw_bulk_writer *writer;
     const tw_commit *commit;
     tw_change_list outcome;
 } writing;
@@ -111,7 +111,7 @@ static tw_status write_once(tw_database *database, const void *context, tw_error
     return tw_commit_run_steps(job->commit, TW_STEP_LAST, database, err);
 }
 
-tw_status tw_bulk_write(tw_database *database, tw_writer *writer, const tw_commit *commit,
+tw_status tw_bulk_write(tw_database *database, tw_bulk_writer *writer, const tw_commit *commit,
                         tw_error *err) {
     writing job = {writer, commit, tw_commit_outcome(commit)};
     tw_status status = tw_transact(database, write_once, &job, err);

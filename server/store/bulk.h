@@ -6,11 +6,11 @@ typedef struct {
     const char *identity;
     int64_t number;  /* Of the commit in hand. It must rise with each. */
     int64_t written; /* Of the last that succeeded. */
-} tw_writer;
+} tw_bulk_writer;
 
 /* A commit that is found to have been written already succeeds, and none of it is run again. Fails
  * with TW_ERR_BLOCKED if the database lacks an earlier one, on which this one builds. */
-tw_status tw_bulk_write(tw_database *database, tw_writer *writer, const tw_commit *commit,
+tw_status tw_bulk_write(tw_database *database, tw_bulk_writer *writer, const tw_commit *commit,
                         tw_error *err);
 
 /* Only a commit's changes, within a transaction. */

@@ -14,8 +14,8 @@ struct tw_store {
     tw_claim *claim;
     tw_database *writer; /* The store's thread has this one, and its owner the other. */
     tw_database *reader;
-    int64_t commits;    /* Ever, unless it is shared. The store's thread counts. */
-    tw_writer progress; /* What that thread counts if it is. */
+    int64_t commits;         /* Ever, unless it is shared. The store's thread counts. */
+    tw_bulk_writer progress; /* What that thread counts if it is. */
     void (*wake)(void *context);
     void *wake_context;
 

@@ -268,7 +268,7 @@ static tw_span add_subscriptions(tw_encoder *encoder, const tw_avatar *avatar, t
 
 /* Returns the letter's number in the batch, or 0 if there is nothing to say. */
 static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *batch) {
-    const struct tw_news *news = &avatar->news;
+    const struct tw_avatar_news *news = &avatar->news;
     tw_bytes summaries = tw_summarist_write(&encoder->summarist, encoder->world, avatar);
     if (!summaries.size && !news->reset && !news->ack && !news->check && !news->swap_count &&
         !news->post && !news->view && !news->holdings && !news->overview &&

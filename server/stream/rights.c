@@ -43,7 +43,7 @@ static void add_view(const tw_world *world, const tw_avatar *avatar, tw_buffer *
 }
 
 void tw_rights_add(const tw_world *world, const tw_avatar *avatar, tw_buffer *out) {
-    const struct tw_news *news = &avatar->news;
+    const struct tw_avatar_news *news = &avatar->news;
     if (news->reset ? tw_camera_may_roam(avatar) || avatar->rights.paint : news->rights)
         add_rights(world, avatar, out);
     if (news->reset ? avatar->camera.free : news->view) add_view(world, avatar, out);

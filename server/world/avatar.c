@@ -197,7 +197,7 @@ void tw_avatar_apply_inputs(tw_world *world) {
 /* A client knows where it has sent its camera, so hearing of that is worth a frame only once a
  * second. Any other letter takes it along. */
 static void echo_view(const tw_world *world, tw_avatar *avatar) {
-    struct tw_news *news = &avatar->news;
+    struct tw_avatar_news *news = &avatar->news;
     news->view |= news->reset || news->swap_count || news->post || news->check || news->ack ||
                   news->holdings || world->tick >= avatar->next_view_tick;
     if (!news->view) return;

@@ -23,7 +23,7 @@ struct tw_avatar {
     uint32_t entity_index; /* A watcher's is 0, that of an entity which is all zeros. */
 
     /* What the client is to be told of this tick, until the changes are forgotten. */
-    struct tw_news {
+    struct tw_avatar_news {
         bool reset, ack, check, view, overview;
         bool rights, put;                /* Only with `view`. The rules have moved the camera. */
         bool holdings;                   /* Those in `reheld` have changed. */

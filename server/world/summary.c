@@ -14,7 +14,7 @@ struct tw_resident {
 };
 
 /* How many cells of each part a guild is seen to own. */
-struct tw_estate {
+struct tw_roll_estate {
     tw_guild_id guild;
     uint32_t cells[TW_SUMMARY_PARTS];
 };
@@ -107,10 +107,10 @@ static bool read_land(tw_roll *roll, const tw_world *world) {
     return true;
 }
 
-static struct tw_estate *estate_of(tw_roll *roll, tw_guild_id guild) {
+static struct tw_roll_estate *estate_of(tw_roll *roll, tw_guild_id guild) {
     TW_EACH (estate, &roll->estates)
         if (estate->guild == guild) return estate;
-    tw_vec_push(&roll->estates, (struct tw_estate){guild});
+    tw_vec_push(&roll->estates, (struct tw_roll_estate){guild});
     return &roll->estates.items[roll->estates.count - 1];
 }
 
@@ -118,7 +118,7 @@ static struct tw_estate *estate_of(tw_roll *roll, tw_guild_id guild) {
 static uint32_t count_land(tw_roll *roll, const tw_vision *vision) {
     const tw_parting *parting = roll->parting;
     tw_rect cells = vision ? tw_rect_intersect(vision->seen, parting->cells) : parting->cells;
-    struct tw_estate *estate = NULL;
+    struct tw_roll_estate *estate = NULL;
     uint32_t seen = 0;
     for (tw_point cell = {0, cells.top}; cell.y < cells.bottom; cell.y++) {
         cell.x = cells.left;

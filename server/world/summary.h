@@ -42,7 +42,7 @@ typedef struct {
     TW_VEC(tw_guild_id) owners; /* Of the parting's cells. */
 
     tw_vision vision;
-    TW_VEC(struct tw_estate) estates;
+    TW_VEC(struct tw_roll_estate) estates;
     TW_VEC(tw_crowd) crowds;
 } tw_roll;
 

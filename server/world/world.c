@@ -139,8 +139,8 @@ void tw_world_forget_changes(tw_world *world) {
         tw_vec_clear(&channel->chunk->edited_cells);
         tw_vec_clear(&channel->chunk->edited_blocks);
     }
-    TW_EACH (avatar, &world->avatars) (*avatar)->news = (struct tw_news){0};
-    TW_EACH (watcher, &world->watchers) (*watcher)->news = (struct tw_news){0};
+    TW_EACH (avatar, &world->avatars) (*avatar)->news = (struct tw_avatar_news){0};
+    TW_EACH (watcher, &world->watchers) (*watcher)->news = (struct tw_avatar_news){0};
     TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
     world->changes.layers.count = world->changes.entities.count = 0;

@@ -23,7 +23,7 @@ static const char *repeating(const char *head, const char *part, int count, cons
 
 static void assert_unread(const char *path, tw_status status, const char *part) {
     tw_document document = {0};
-    tw_node *root;
+    tw_tiled_node *root;
     assert_fails(tw_document_read(path, &document, &root, &err), status, part);
     tw_document_clear(&document);
 }
@@ -74,7 +74,7 @@ TEST(test_document_places_the_cells_of_old_and_odd_layers) {
          {-5, 1}}};
     for (size_t i = 0; i < TW_COUNT(cases); i++) {
         tw_document document = {0};
-        tw_node *root;
+        tw_tiled_node *root;
         const char *path = test_file("m", "<map width='2' height='1'>%s</map>", cases[i].layer);
         assert_ok(tw_document_read(path, &document, &root, &err));
         assert_int_equal(tw_tiles_get(root->first_child->tiles, cases[i].cell), 7);

@@ -21,14 +21,14 @@ static void assert_same_tiles(const tw_tiles *got, const tw_tiles *expected) {
     assert_memory_equal(gids[0], gids[1], sizeof gids[0]);
 }
 
-static void assert_same_nodes(const tw_node *got, const tw_node *expected) {
+static void assert_same_nodes(const tw_tiled_node *got, const tw_tiled_node *expected) {
     for (; expected; got = got->next, expected = expected->next) {
         require(got, "no %s", expected->name);
         assert_string_equal(got->name, expected->name);
         assert_string_equal(got->text ? got->text : "", expected->text ? expected->text : "");
         require(got->attribute_count == expected->attribute_count, "attributes of %s", got->name);
         for (size_t i = 0; i < expected->attribute_count; i++)
-            assert_string_equal(tw_node_text(got, expected->attributes[i].name, "(absent)"),
+            assert_string_equal(tw_tiled_node_text(got, expected->attributes[i].name, "(absent)"),
                                 expected->attributes[i].value);
         if (expected->tiles) assert_same_tiles(got->tiles, expected->tiles);
         assert_same_nodes(got->first_child, expected->first_child);
@@ -38,7 +38,7 @@ static void assert_same_nodes(const tw_node *got, const tw_node *expected) {
 
 static void assert_reads_as(const char *json, const char *xml) {
     tw_document document = {0};
-    tw_node *got, *expected;
+    tw_tiled_node *got, *expected;
     assert_ok(tw_document_read(json_file(json), &document, &got, &err));
     assert_ok(tw_document_read(test_file("m.tmx", "%s", xml), &document, &expected, &err));
     assert_true(document.is_json);
@@ -139,7 +139,7 @@ TEST(test_json_errors_name_the_line_and_cause) {
         {"{'maps':['a.tmx']}", "if it is a config, give it with --config"}};
     for (size_t i = 0; i < TW_COUNT(cases); i++) {
         tw_document document = {0};
-        tw_node *root;
+        tw_tiled_node *root;
         assert_fails(tw_document_read(json_file(cases[i][0]), &document, &root, &err),
                      TW_ERR_FORMAT, cases[i][1]);
         tw_document_clear(&document);
@@ -158,7 +158,7 @@ TEST(test_json_escapes_survive_the_joins_of_a_long_string) {
                   "\"height\":%d,\"data\":\"%s\"}]}",
                   GROUPS, (const char *)text.items);
     tw_document document = {0};
-    tw_node *root;
+    tw_tiled_node *root;
     assert_ok(tw_document_read(path, &document, &root, &err));
     size_t count;
     assert_int_equal(tw_tiles_uses(root->first_child->tiles, &count)->gid, 65531);

@@ -112,7 +112,7 @@ TEST(test_figure_as_large_as_the_plane_does_not_overflow) {
 
 TEST(test_figure_trace_agrees_with_taking_every_step) {
     tw_random random = {2};
-    tw_steps steps = {0};
+    tw_step_numbers steps = {0};
     size_t most = 0;
     for (int i = 0; i < 6000; i++) {
         tw_figure figure = i % 3 ? random_polygon(&random, i % 3 == 1)

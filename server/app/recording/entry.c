@@ -145,7 +145,7 @@ bool tw_entry_next(tw_archive *entry, tw_taken *out) {
     return false;
 }
 
-static void clear_maps(tw_map_files *maps) {
+static void clear_maps(tw_needed_maps *maps) {
     TW_EACH (map, maps) {
         free(map->name);
         free(map->path);

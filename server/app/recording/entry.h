@@ -9,15 +9,15 @@ typedef enum { TW_TAKEN_CHECKPOINT, TW_TAKEN_EVENT, TW_TAKEN_CALL, TW_TAKEN_STEP
 typedef struct {
     char *name, *path;
     uint64_t fingerprint;
-} tw_map_file;
+} tw_needed_map;
 
-typedef TW_VEC(tw_map_file) tw_map_files;
+typedef TW_VEC(tw_needed_map) tw_needed_maps;
 
 /* One input. Only the members of its kind are used. */
 typedef struct {
     tw_taken_kind kind;
     tw_bytes checkpoint; /* Borrowed. */
-    tw_map_files maps;
+    tw_needed_maps maps;
     tw_event event;
     char *method;
     json_t *params;

@@ -32,8 +32,8 @@ static void end_entry(tw_recorder *recorder) {
 }
 
 /* Instances share a map, which is hashed only once. */
-static tw_map_files list_maps(const tw_realm *realm) {
-    tw_map_files maps = {0};
+static tw_needed_maps list_maps(const tw_realm *realm) {
+    tw_needed_maps maps = {0};
     tw_table place_of = {0};
     TW_EACH (world, &realm->worlds) {
         const tw_map *map = (*world)->map;
@@ -41,8 +41,8 @@ static tw_map_files list_maps(const tw_realm *realm) {
         uint64_t fingerprint =
             twin ? maps.items[twin - 1].fingerprint : tw_map_fingerprint(map->original);
         char *path = tw_map_is_generated(map->path) ? NULL : realpath(map->path, NULL);
-        tw_vec_push(&maps, (tw_map_file){tw_strdup(map->name), path ? path : tw_strdup(map->path),
-                                         fingerprint});
+        tw_vec_push(&maps, (tw_needed_map){tw_strdup(map->name), path ? path : tw_strdup(map->path),
+                                           fingerprint});
         tw_table_put_number(&place_of, (uintptr_t)map->original, (uint32_t)maps.count);
     }
     tw_table_clear(&place_of);

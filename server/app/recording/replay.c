@@ -20,8 +20,8 @@ void tw_replay_clear(tw_replay *replay) {
     tw_checker_clear(&replay->checker);
 }
 
-static tw_status read_if_same(const tw_config *config, const char *path, const tw_map_file *source,
-                              tw_world **out, tw_error *err) {
+static tw_status read_if_same(const tw_config *config, const char *path,
+                              const tw_needed_map *source, tw_world **out, tw_error *err) {
     tw_world *world;
     TW_TRY(tw_stage_read(config, path, source->name, &world, err));
     if (tw_map_fingerprint(world->map->original) == source->fingerprint) {
@@ -36,12 +36,12 @@ static tw_status read_if_same(const tw_config *config, const char *path, const t
 
 typedef struct {
     const tw_replay_options *options;
-    const tw_map_files *sources;
+    const tw_needed_maps *sources;
 } search;
 
 /* In each folder, tries ever shorter endings of the path that it had. */
 static tw_status find_map(const tw_replay_options *options, const tw_config *config,
-                          const tw_map_file *source, tw_world **out, tw_error *err) {
+                          const tw_needed_map *source, tw_world **out, tw_error *err) {
     bool tried = false;
     TW_EACH (folder, &options->map_folders) {
         for (const char *end = source->path; end; end = *end ? strchr(end + 1, '/') : NULL) {

@@ -10,20 +10,20 @@ enum {
 
 /* Layers have had no position of their own since Tiled 0.9, but it still honours one. Their size
  * defaults to the map's. */
-static tw_status read_cells(const tw_node *layer, const tw_node *chunk, tw_rect *cells,
+static tw_status read_cells(const tw_tiled_node *layer, const tw_tiled_node *chunk, tw_rect *cells,
                             tw_error *err) {
     tw_point origin = {0}, at = {0}, size = {0};
-    TW_TRY(tw_node_int(layer, "x", -REACH, REACH, &origin.x, err));
-    TW_TRY(tw_node_int(layer, "y", -REACH, REACH, &origin.y, err));
-    const tw_node *sized = chunk ? chunk : layer;
+    TW_TRY(tw_tiled_node_int(layer, "x", -REACH, REACH, &origin.x, err));
+    TW_TRY(tw_tiled_node_int(layer, "y", -REACH, REACH, &origin.y, err));
+    const tw_tiled_node *sized = chunk ? chunk : layer;
     if (chunk) {
-        TW_TRY(tw_node_int(chunk, "x", -REACH, REACH, &at.x, err));
-        TW_TRY(tw_node_int(chunk, "y", -REACH, REACH, &at.y, err));
-    } else if (!tw_node_text(layer, "width", NULL)) {
+        TW_TRY(tw_tiled_node_int(chunk, "x", -REACH, REACH, &at.x, err));
+        TW_TRY(tw_tiled_node_int(chunk, "y", -REACH, REACH, &at.y, err));
+    } else if (!tw_tiled_node_text(layer, "width", NULL)) {
         while (sized->parent && strcmp(sized->name, "map") != 0) sized = sized->parent;
     }
-    TW_TRY(tw_node_int(sized, "width", 0, TW_MAP_MAX_WIDTH, &size.x, err));
-    TW_TRY(tw_node_int(sized, "height", 0, REACH, &size.y, err));
+    TW_TRY(tw_tiled_node_int(sized, "width", 0, TW_MAP_MAX_WIDTH, &size.x, err));
+    TW_TRY(tw_tiled_node_int(sized, "height", 0, REACH, &size.y, err));
     at = (tw_point){origin.x + at.x, origin.y + at.y};
     *cells = (tw_rect){at.x, at.y, at.x + size.x, at.y + size.y};
     return TW_OK;
@@ -42,11 +42,11 @@ static tw_status count_cells(tw_document *document, const tw_tile_source *block,
                       "the map's layers have more than the limit of %d cells", MAX_DOCUMENT_CELLS);
 }
 
-tw_status tw_block_declare(tw_document *document, const tw_node *holder, tw_tile_source *out,
+tw_status tw_block_declare(tw_document *document, const tw_tiled_node *holder, tw_tile_source *out,
                            tw_error *err) {
-    const tw_node *chunk = strcmp(holder->name, "chunk") == 0 ? holder : NULL;
-    const tw_node *data = chunk ? chunk->parent : holder;
-    tw_node *layer = data->parent;
+    const tw_tiled_node *chunk = strcmp(holder->name, "chunk") == 0 ? holder : NULL;
+    const tw_tiled_node *data = chunk ? chunk->parent : holder;
+    tw_tiled_node *layer = data->parent;
     if (!layer->tiles) {
         if (document->tile_layers.count == TW_MAP_MAX_LAYERS)
             return tw_fail_at(err, TW_ERR_LIMIT, layer->place,
@@ -55,9 +55,9 @@ tw_status tw_block_declare(tw_document *document, const tw_node *holder, tw_tile
         tw_vec_push(&document->tile_layers, layer);
     }
     tw_tile_source block = {.place = holder->place,
-                            .layer_name = tw_node_text(layer, "name", ""),
-                            .encoding = tw_node_text(data, "encoding", ""),
-                            .compression = tw_node_text(data, "compression", ""),
+                            .layer_name = tw_tiled_node_text(layer, "name", ""),
+                            .encoding = tw_tiled_node_text(data, "encoding", ""),
+                            .compression = tw_tiled_node_text(data, "compression", ""),
                             .tiles = layer->tiles};
     TW_TRY(read_cells(layer, chunk, &block.cells, err));
     TW_TRY(count_cells(document, &block, err));

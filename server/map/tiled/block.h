@@ -5,5 +5,5 @@
 
 /* Describes the block that `holder`, a layer's data or a chunk of that, stands for, and gives the
  * layer its tiles. Counts the block against the document's limits, so call it once for each. */
-tw_status tw_block_declare(tw_document *document, const tw_node *holder, tw_tile_source *out,
+tw_status tw_block_declare(tw_document *document, const tw_tiled_node *holder, tw_tile_source *out,
                            tw_error *err);

@@ -13,7 +13,8 @@ static bool holds_json(FILE *file) {
     return letter == '{' || letter == '[';
 }
 
-tw_status tw_document_read(const char *path, tw_document *document, tw_node **root, tw_error *err) {
+tw_status tw_document_read(const char *path, tw_document *document, tw_tiled_node **root,
+                           tw_error *err) {
     FILE *file;
     TW_TRY(tw_file_open(path, &file, err));
     bool is_json = holds_json(file);

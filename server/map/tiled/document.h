@@ -3,4 +3,5 @@
 #include "map/tiled/node.h"
 
 /* The tree belongs to `document`, which must be cleared whether or not this succeeds. */
-tw_status tw_document_read(const char *path, tw_document *document, tw_node **root, tw_error *err);
+tw_status tw_document_read(const char *path, tw_document *document, tw_tiled_node **root,
+                           tw_error *err);

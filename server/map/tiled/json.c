@@ -18,7 +18,8 @@ typedef struct {
     TW_VEC(block) blocks; /* Decoded last, so that no work is spent on a map over the limits. */
 } reader;
 
-typedef tw_status converter(reader *r, const tw_json_value *value, tw_node *parent, tw_error *err);
+typedef tw_status converter(reader *r, const tw_json_value *value, tw_tiled_node *parent,
+                            tw_error *err);
 
 static tw_place place_of(const reader *r, const tw_json_value *value) {
     return (tw_place){r->path, value->line};
@@ -72,22 +73,23 @@ static void put_transparent_color(reader *r, const tw_json_value *owner) {
     put(r, "trans", color && *color == '#' ? color + 1 : color);
 }
 
-static tw_node *add(reader *r, tw_node *parent, const char *name, const tw_json_value *from) {
+static tw_tiled_node *add(reader *r, tw_tiled_node *parent, const char *name,
+                          const tw_json_value *from) {
     tw_arena *arena = &r->document->arena;
-    tw_node *node = tw_arena_alloc(arena, 1, sizeof *node);
+    tw_tiled_node *node = tw_arena_alloc(arena, 1, sizeof *node);
     size_t count = r->attributes.count;
-    *node = (tw_node){.name = name,
-                      .place = place_of(r, from),
-                      .attributes = tw_arena_alloc(arena, count, sizeof(tw_attribute)),
-                      .attribute_count = count};
+    *node = (tw_tiled_node){.name = name,
+                            .place = place_of(r, from),
+                            .attributes = tw_arena_alloc(arena, count, sizeof(tw_attribute)),
+                            .attribute_count = count};
     /* Backwards, so that the last of a repeated key is the one found, as in Tiled. */
     for (size_t i = 0; i < count; i++) node->attributes[i] = tw_vec_pop(&r->attributes);
-    tw_node_append(parent, node);
+    tw_tiled_node_append(parent, node);
     return node;
 }
 
 static tw_status add_each(reader *r, const tw_json_value *owner, const char *key,
-                          converter *convert, tw_node *parent, tw_error *err) {
+                          converter *convert, tw_tiled_node *parent, tw_error *err) {
     const tw_json_value *list = tw_json_member(owner, key);
     TW_TRY(expect(r, list, TW_JSON_ARRAY, key, err));
     TW_EACH_VALUE (item, list) {
@@ -107,16 +109,17 @@ static const char *suggested_type(const tw_json_value *value) {
     return value->kind == TW_JSON_OBJECT ? "class" : value->kind == TW_JSON_ARRAY ? "list" : NULL;
 }
 
-static void add_typed(reader *r, const tw_json_value *entry, const char *name, tw_node *parent);
+static void add_typed(reader *r, const tw_json_value *entry, const char *name,
+                      tw_tiled_node *parent);
 
 /* A property, or with no name an item of a list. `type` is NULL if the file does not say. */
 static void add_value(reader *r, const tw_json_value *at, const char *name, const char *type,
-                      const tw_json_value *value, tw_node *parent) {
+                      const tw_json_value *value, tw_tiled_node *parent) {
     if (!type) type = suggested_type(value);
     put(r, "name", name);
     put(r, "type", type && !is(type, "string") ? type : NULL);
     put(r, "value", value ? value->text : NULL);
-    tw_node *node = add(r, parent, name ? "property" : "item", at);
+    tw_tiled_node *node = add(r, parent, name ? "property" : "item", at);
     if (!value || !value->first) return;
     if (value->kind == TW_JSON_OBJECT) node = add(r, node, "properties", value);
     TW_EACH_VALUE (part, value) {
@@ -129,12 +132,14 @@ static void add_value(reader *r, const tw_json_value *at, const char *name, cons
     }
 }
 
-static void add_typed(reader *r, const tw_json_value *entry, const char *name, tw_node *parent) {
+static void add_typed(reader *r, const tw_json_value *entry, const char *name,
+                      tw_tiled_node *parent) {
     put(r, "propertytype", text_of(entry, "propertytype", NULL));
     add_value(r, entry, name, text_of(entry, "type", NULL), tw_json_member(entry, "value"), parent);
 }
 
-static tw_status add_property(reader *r, const tw_json_value *entry, tw_node *list, tw_error *err) {
+static tw_status add_property(reader *r, const tw_json_value *entry, tw_tiled_node *list,
+                              tw_error *err) {
     (void)err;
     add_typed(r, entry, text_of(entry, "name", ""), list);
     return TW_OK;
@@ -164,9 +169,9 @@ static const tw_json_value *twin_find(twin *t, const char *key) {
 
 /* Before 1.2, properties were an object of values and another of their types. */
 static void add_old_properties(reader *r, const tw_json_value *values, const tw_json_value *types,
-                               tw_node *parent) {
+                               tw_tiled_node *parent) {
     if (!values->first) return;
-    tw_node *list = add(r, parent, "properties", values);
+    tw_tiled_node *list = add(r, parent, "properties", values);
     twin typed = twin_of(types);
     TW_EACH_VALUE (value, values) {
         const tw_json_value *type = twin_find(&typed, value->key);
@@ -174,7 +179,7 @@ static void add_old_properties(reader *r, const tw_json_value *values, const tw_
     }
 }
 
-static tw_status add_properties(reader *r, const tw_json_value *owner, tw_node *parent,
+static tw_status add_properties(reader *r, const tw_json_value *owner, tw_tiled_node *parent,
                                 tw_error *err) {
     const tw_json_value *list = tw_json_member(owner, "properties");
     if (!list || (!list->text && !list->first)) return TW_OK;
@@ -185,8 +190,8 @@ static tw_status add_properties(reader *r, const tw_json_value *owner, tw_node *
     return TW_OK;
 }
 
-static tw_status add_points(reader *r, const tw_json_value *object, const char *name, tw_node *node,
-                            tw_error *err) {
+static tw_status add_points(reader *r, const tw_json_value *object, const char *name,
+                            tw_tiled_node *node, tw_error *err) {
     const tw_json_value *list = tw_json_member(object, name);
     if (!list) return TW_OK;
     TW_TRY(expect(r, list, TW_JSON_ARRAY, name, err));
@@ -206,11 +211,11 @@ static tw_status add_points(reader *r, const tw_json_value *object, const char *
     return TW_OK;
 }
 
-static tw_status add_object(reader *r, const tw_json_value *object, tw_node *parent,
+static tw_status add_object(reader *r, const tw_json_value *object, tw_tiled_node *parent,
                             tw_error *err) {
 
     put_members(r, object, " ellipse capsule point text ");
-    tw_node *node = add(r, parent, "object", object);
+    tw_tiled_node *node = add(r, parent, "object", object);
     TW_TRY(add_properties(r, object, node, err));
     /* A shape is a key that is true. One that is not known is refused later, by name. */
     TW_EACH_VALUE (mark, object) {
@@ -231,7 +236,7 @@ static tw_status add_object(reader *r, const tw_json_value *object, tw_node *par
     return TW_OK;
 }
 
-static void add_image(reader *r, const tw_json_value *owner, tw_node *parent) {
+static void add_image(reader *r, const tw_json_value *owner, tw_tiled_node *parent) {
     const char *source = text_of(owner, "image", "");
     if (!*source) return;
     put(r, "source", source);
@@ -243,7 +248,7 @@ static void add_image(reader *r, const tw_json_value *owner, tw_node *parent) {
 
 #define IMAGE_KEYS " image imagewidth imageheight transparentcolor "
 
-static tw_status add_block(reader *r, const tw_json_value *owner, const tw_node *holder,
+static tw_status add_block(reader *r, const tw_json_value *owner, const tw_tiled_node *holder,
                            tw_error *err) {
     block made = {.data = tw_json_member(owner, "data")};
     if (!made.data || !made.data->span)
@@ -254,12 +259,14 @@ static tw_status add_block(reader *r, const tw_json_value *owner, const tw_node 
     return TW_OK;
 }
 
-static tw_status add_chunk(reader *r, const tw_json_value *chunk, tw_node *data, tw_error *err) {
+static tw_status add_chunk(reader *r, const tw_json_value *chunk, tw_tiled_node *data,
+                           tw_error *err) {
     put_members(r, chunk, " ");
     return add_block(r, chunk, add(r, data, "chunk", chunk), err);
 }
 
-static tw_status add_data(reader *r, const tw_json_value *layer, tw_node *node, tw_error *err) {
+static tw_status add_data(reader *r, const tw_json_value *layer, tw_tiled_node *node,
+                          tw_error *err) {
     const tw_json_value *data = tw_json_member(layer, "data");
     const tw_json_value *chunks = tw_json_member(layer, "chunks");
     if (!data && !chunks) return TW_OK;
@@ -280,15 +287,16 @@ static tw_status add_data(reader *r, const tw_json_value *layer, tw_node *node, 
     return add_block(r, layer, node, err);
 }
 
-static tw_status add_object_group(reader *r, const tw_json_value *group, tw_node *parent,
+static tw_status add_object_group(reader *r, const tw_json_value *group, tw_tiled_node *parent,
                                   tw_error *err) {
     put_members(r, group, " type ");
-    tw_node *node = add(r, parent, "objectgroup", group);
+    tw_tiled_node *node = add(r, parent, "objectgroup", group);
     TW_TRY(add_properties(r, group, node, err));
     return add_each(r, group, "objects", add_object, node, err);
 }
 
-static tw_status add_layer(reader *r, const tw_json_value *layer, tw_node *parent, tw_error *err) {
+static tw_status add_layer(reader *r, const tw_json_value *layer, tw_tiled_node *parent,
+                           tw_error *err) {
     const char *type = text_of(layer, "type", "");
     if (is(type, "objectgroup")) return add_object_group(r, layer, parent, err);
     const char *name = is(type, "tilelayer")    ? "layer"
@@ -301,23 +309,25 @@ static tw_status add_layer(reader *r, const tw_json_value *layer, tw_node *paren
                           "imagelayer or group",
                           text_of(layer, "name", ""), type);
     put_members(r, layer, " type encoding compression startx starty" IMAGE_KEYS);
-    tw_node *node = add(r, parent, name, layer);
+    tw_tiled_node *node = add(r, parent, name, layer);
     TW_TRY(add_properties(r, layer, node, err));
     add_image(r, layer, node);
     if (is(name, "layer")) return add_data(r, layer, node, err);
     return add_each(r, layer, "layers", add_layer, node, err);
 }
 
-static tw_status add_frame(reader *r, const tw_json_value *frame, tw_node *parent, tw_error *err) {
+static tw_status add_frame(reader *r, const tw_json_value *frame, tw_tiled_node *parent,
+                           tw_error *err) {
     (void)err;
     put_members(r, frame, " ");
     add(r, parent, "frame", frame);
     return TW_OK;
 }
 
-static tw_status add_tile(reader *r, const tw_json_value *tile, tw_node *parent, tw_error *err) {
+static tw_status add_tile(reader *r, const tw_json_value *tile, tw_tiled_node *parent,
+                          tw_error *err) {
     put_members(r, tile, IMAGE_KEYS);
-    tw_node *node = add(r, parent, "tile", tile);
+    tw_tiled_node *node = add(r, parent, "tile", tile);
     TW_TRY(add_properties(r, tile, node, err));
     add_image(r, tile, node);
     const tw_json_value *shapes = tw_json_member(tile, "objectgroup");
@@ -329,21 +339,21 @@ static tw_status add_tile(reader *r, const tw_json_value *tile, tw_node *parent,
 }
 
 /* Before 1.2, tiles were keyed by id, and their properties were kept apart, likewise keyed. */
-static tw_status add_tiles(reader *r, const tw_json_value *tileset, tw_node *node, tw_table *by_id,
-                           tw_error *err) {
+static tw_status add_tiles(reader *r, const tw_json_value *tileset, tw_tiled_node *node,
+                           tw_table *by_id, tw_error *err) {
     const tw_json_value *tiles = tw_json_member(tileset, "tiles");
     TW_EACH_VALUE (tile, tiles) {
         if (tiles->kind == TW_JSON_OBJECT) put(r, "id", tile->key);
         TW_TRY(expect(r, tile, TW_JSON_OBJECT, "tile", err));
         TW_TRY(add_tile(r, tile, node, err));
-        tw_table_put(by_id, strtoull(tw_node_text(node->last_child, "id", ""), NULL, 10),
+        tw_table_put(by_id, strtoull(tw_tiled_node_text(node->last_child, "id", ""), NULL, 10),
                      node->last_child);
     }
     const tw_json_value *properties = tw_json_member(tileset, "tileproperties");
     TW_TRY(expect(r, properties, TW_JSON_OBJECT, "tileproperties", err));
     twin types = twin_of(tw_json_member(tileset, "tilepropertytypes"));
     TW_EACH_VALUE (values, properties) {
-        tw_node *tile = tw_table_get(by_id, strtoull(values->key, NULL, 10));
+        tw_tiled_node *tile = tw_table_get(by_id, strtoull(values->key, NULL, 10));
         if (!tile) {
             put(r, "id", values->key);
             tile = add(r, node, "tile", values);
@@ -353,11 +363,11 @@ static tw_status add_tiles(reader *r, const tw_json_value *tileset, tw_node *nod
     return TW_OK;
 }
 
-static tw_status add_tileset(reader *r, const tw_json_value *tileset, tw_node *parent,
+static tw_status add_tileset(reader *r, const tw_json_value *tileset, tw_tiled_node *parent,
                              tw_error *err) {
     static const char *const parts[] = {"tileoffset", "grid", "transformations"};
     put_members(r, tileset, " type" IMAGE_KEYS);
-    tw_node *node = add(r, parent, "tileset", tileset);
+    tw_tiled_node *node = add(r, parent, "tileset", tileset);
     for (size_t i = 0; i < TW_COUNT(parts); i++) {
         const tw_json_value *part = tw_json_member(tileset, parts[i]);
         TW_TRY(expect(r, part, TW_JSON_OBJECT, parts[i], err));
@@ -375,17 +385,18 @@ static tw_status add_tileset(reader *r, const tw_json_value *tileset, tw_node *p
     return status;
 }
 
-static tw_status add_map(reader *r, const tw_json_value *map, tw_node *parent, tw_error *err) {
+static tw_status add_map(reader *r, const tw_json_value *map, tw_tiled_node *parent,
+                         tw_error *err) {
     put_members(r, map, " type ");
-    tw_node *node = add(r, parent, "map", map);
+    tw_tiled_node *node = add(r, parent, "map", map);
     TW_TRY(add_properties(r, map, node, err));
     TW_TRY(add_each(r, map, "tilesets", add_tileset, node, err));
     return add_each(r, map, "layers", add_layer, node, err);
 }
 
-static tw_status add_template(reader *r, const tw_json_value *template, tw_node *parent,
+static tw_status add_template(reader *r, const tw_json_value *template, tw_tiled_node *parent,
                               tw_error *err) {
-    tw_node *node = add(r, parent, "template", template);
+    tw_tiled_node *node = add(r, parent, "template", template);
     const tw_json_value *tileset = tw_json_member(template, "tileset");
     const tw_json_value *object = tw_json_member(template, "object");
     TW_TRY(expect(r, tileset, TW_JSON_OBJECT, "tileset", err));
@@ -403,7 +414,7 @@ static converter *converter_of(const tw_json_value *root) {
     return is(type, "tileset") ? add_tileset : is(type, "template") ? add_template : NULL;
 }
 
-static tw_status convert(reader *r, FILE *file, const tw_json_value *value, tw_node **root,
+static tw_status convert(reader *r, FILE *file, const tw_json_value *value, tw_tiled_node **root,
                          tw_error *err) {
     converter *add_root = converter_of(value);
     if (!add_root)
@@ -411,7 +422,7 @@ static tw_status convert(reader *r, FILE *file, const tw_json_value *value, tw_n
             err, TW_ERR_FORMAT, ((tw_place){r->path, 0}),
             "this is JSON, but not a Tiled map, tileset or template%s",
             tw_json_member(value, "maps") ? "; if it is a config, give it with --config" : "");
-    tw_node *top = tw_arena_alloc(&r->document->arena, 1, sizeof *top);
+    tw_tiled_node *top = tw_arena_alloc(&r->document->arena, 1, sizeof *top);
     TW_TRY(add_root(r, value, top, err));
     top->first_child->parent = NULL;
     TW_EACH (each, &r->blocks) TW_TRY(tw_json_data_read(file, each->data, &each->source, err));
@@ -419,8 +430,8 @@ static tw_status convert(reader *r, FILE *file, const tw_json_value *value, tw_n
     return TW_OK;
 }
 
-tw_status tw_tiled_json_read(FILE *file, const char *path, tw_document *document, tw_node **root,
-                             tw_error *err) {
+tw_status tw_tiled_json_read(FILE *file, const char *path, tw_document *document,
+                             tw_tiled_node **root, tw_error *err) {
     reader r = {.document = document, .path = path};
     tw_arena values = {0};
     const tw_json_value *value;

@@ -6,5 +6,5 @@
 #include <stdio.h>
 
 /* `file` is at its start. The tree belongs to `document`, and `path` must last as long. */
-tw_status tw_tiled_json_read(FILE *file, const char *path, tw_document *document, tw_node **root,
-                             tw_error *err);
+tw_status tw_tiled_json_read(FILE *file, const char *path, tw_document *document,
+                             tw_tiled_node **root, tw_error *err);

@@ -9,9 +9,9 @@
 
 #include <inttypes.h>
 
-static tw_status take_tiles(tw_tiled_reader *reader, tw_gid_scheme scheme, tw_node *node,
+static tw_status take_tiles(tw_tiled_reader *reader, tw_gid_scheme scheme, tw_tiled_node *node,
                             tw_layer *layer, tw_error *err) {
-    const tw_node *data = tw_node_child(node, "data");
+    const tw_tiled_node *data = tw_tiled_node_child(node, "data");
     if (!data)
         return tw_fail_at(err, TW_ERR_FORMAT, node->place, "layer \"%s\" has no data", layer->name);
     if (!node->tiles) return TW_OK;
@@ -30,7 +30,7 @@ static tw_status take_tiles(tw_tiled_reader *reader, tw_gid_scheme scheme, tw_no
     return TW_OK;
 }
 
-static tw_status read_looks(tw_tiled_reader *reader, const tw_node *node, tw_layer *layer,
+static tw_status read_looks(tw_tiled_reader *reader, const tw_tiled_node *node, tw_layer *layer,
                             tw_error *err) {
     tw_pixels offset = {0};
     bool visible = true;
@@ -39,7 +39,7 @@ static tw_status read_looks(tw_tiled_reader *reader, const tw_node *node, tw_lay
     TW_TRY(tw_tiled_pixels(node, "offsetx", "offsety", &offset, err));
     TW_TRY(tw_tiled_pixels(node, "parallaxx", "parallaxy", &layer->parallax, err));
     TW_TRY(tw_tiled_flag(node, "visible", &visible, err));
-    TW_TRY(tw_node_number(node, "opacity", &layer->opacity, err));
+    TW_TRY(tw_tiled_node_number(node, "opacity", &layer->opacity, err));
     layer->offset = (tw_pixels){layer->offset.x + offset.x, layer->offset.y + offset.y};
     layer->hidden = !visible;
     layer->opacity = TW_CLAMP(layer->opacity, 0, 1);
@@ -47,19 +47,19 @@ static tw_status read_looks(tw_tiled_reader *reader, const tw_node *node, tw_lay
     return TW_OK;
 }
 
-static tw_status read_layers(tw_tiled_reader *reader, tw_map_file *file, const tw_node *holder,
-                             int32_t parent, tw_error *err);
+static tw_status read_layers(tw_tiled_reader *reader, tw_map_file *file,
+                             const tw_tiled_node *holder, int32_t parent, tw_error *err);
 
-static tw_status read_layer(tw_tiled_reader *reader, tw_map_file *file, tw_node *node,
+static tw_status read_layer(tw_tiled_reader *reader, tw_map_file *file, tw_tiled_node *node,
                             tw_layer *layer, tw_error *err) {
-    layer->id = strtoull(tw_node_text(node, "id", "0"), NULL, 10); /* A bad one is as none. */
+    layer->id = strtoull(tw_tiled_node_text(node, "id", "0"), NULL, 10); /* A bad one is as none. */
     TW_TRY(read_looks(reader, node, layer, err));
     TW_TRY(tw_tiled_classed(reader, node, "layer", &layer->class_name, &layer->properties, err));
     if (layer->kind == TW_LAYER_TILES) return take_tiles(reader, file->scheme, node, layer, err);
     if (layer->kind == TW_LAYER_GROUP)
         return read_layers(reader, file, node, (int32_t)(layer - file->map->layers.items), err);
     if (layer->kind == TW_LAYER_OBJECTS) {
-        layer->objects_in_order = strcmp(tw_node_text(node, "draworder", ""), "index") == 0;
+        layer->objects_in_order = strcmp(tw_tiled_node_text(node, "draworder", ""), "index") == 0;
         return tw_tiled_objects(reader, node, &file->scheme, &layer->objects, &layer->object_count,
                                 err);
     }
@@ -68,52 +68,52 @@ static tw_status read_layer(tw_tiled_reader *reader, tw_map_file *file, tw_node 
     return tw_tiled_image(reader, node, &layer->image, err);
 }
 
-static tw_status read_layers(tw_tiled_reader *reader, tw_map_file *file, const tw_node *holder,
-                             int32_t parent, tw_error *err) {
+static tw_status read_layers(tw_tiled_reader *reader, tw_map_file *file,
+                             const tw_tiled_node *holder, int32_t parent, tw_error *err) {
     static const char *const names[] = {[TW_LAYER_TILES] = "layer",
                                         [TW_LAYER_OBJECTS] = "objectgroup",
                                         [TW_LAYER_GROUP] = "group",
                                         [TW_LAYER_IMAGE] = "imagelayer"};
-    for (tw_node *node = holder->first_child; node; node = node->next) {
+    for (tw_tiled_node *node = holder->first_child; node; node = node->next) {
         size_t kind = tw_tiled_name_index(names, TW_COUNT(names), node->name);
         if (kind == TW_COUNT(names)) continue;
         if (file->map->layers.count == TW_MAP_MAX_LAYERS)
             return tw_fail_at(err, TW_ERR_LIMIT, node->place,
                               "the map has more than the limit of %d layers", TW_MAP_MAX_LAYERS);
         tw_layer *layer = tw_map_add_layer(file->map, (tw_layer_kind)kind,
-                                           tw_node_text(node, "name", ""), parent);
+                                           tw_tiled_node_text(node, "name", ""), parent);
         TW_TRY(read_layer(reader, file, node, layer, err));
     }
     return TW_OK;
 }
 
-static tw_status read_choice(const tw_node *root, const char *name, const char *usual,
+static tw_status read_choice(const tw_tiled_node *root, const char *name, const char *usual,
                              const char *other, bool *is_other, tw_error *err) {
-    const char *text = tw_node_text(root, name, usual);
+    const char *text = tw_tiled_node_text(root, name, usual);
     *is_other = strcmp(text, other) == 0;
     if (*is_other || strcmp(text, usual) == 0) return TW_OK;
     return tw_fail_at(err, TW_ERR_FORMAT, root->place, "map has %s \"%.40s\"; expected %s or %s",
                       name, text, usual, other);
 }
 
-static tw_status read_grid(const tw_node *root, tw_map *map, tw_error *err) {
+static tw_status read_grid(const tw_tiled_node *root, tw_map *map, tw_error *err) {
     tw_grid *grid = &map->grid;
-    const char *name = tw_node_text(root, "orientation", "orthogonal");
+    const char *name = tw_tiled_node_text(root, "orientation", "orthogonal");
     size_t index =
         tw_tiled_name_index(tw_tiled_orientations, TW_COUNT(tw_tiled_orientations), name);
     if (index == TW_COUNT(tw_tiled_orientations))
         return tw_fail_at(err, TW_ERR_UNSUPPORTED, root->place,
                           "the map has the unknown orientation \"%.40s\"", name);
     grid->orientation = (tw_orientation)index;
-    TW_TRY(tw_node_require(root, "tilewidth", err));
-    TW_TRY(tw_node_require(root, "tileheight", err));
+    TW_TRY(tw_tiled_node_require(root, "tilewidth", err));
+    TW_TRY(tw_tiled_node_require(root, "tileheight", err));
     TW_TRY(tw_tiled_point(root, "tilewidth", "tileheight", 1, INT16_MAX, &grid->tile_px, err));
     if (index == TW_STAGGERED || index == TW_HEXAGONAL) {
         TW_TRY(read_choice(root, "staggeraxis", "y", "x", &grid->stagger_x, err));
         TW_TRY(read_choice(root, "staggerindex", "odd", "even", &grid->stagger_even, err));
     }
     if (index == TW_HEXAGONAL)
-        TW_TRY(tw_node_int(root, "hexsidelength", 0, INT16_MAX, &grid->hex_side_px, err));
+        TW_TRY(tw_tiled_node_int(root, "hexsidelength", 0, INT16_MAX, &grid->hex_side_px, err));
     if (index == TW_OBLIQUE)
         TW_TRY(tw_tiled_point(root, "skewx", "skewy", INT16_MIN, INT16_MAX, &map->skew_px, err));
     if (tw_grid_init(grid)) return TW_OK;
@@ -123,21 +123,21 @@ static tw_status read_grid(const tw_node *root, tw_map *map, tw_error *err) {
                       grid->tile_px.x, grid->tile_px.y, name, TW_GRID_MAX_ASPECT);
 }
 
-static tw_status read_bounds(const tw_node *root, tw_map_file *file, tw_error *err) {
+static tw_status read_bounds(const tw_tiled_node *root, tw_map_file *file, tw_error *err) {
     tw_map *map = file->map;
     tw_rect limit = tw_grid_limit(&map->grid);
     TW_TRY(tw_tiled_flag(root, "infinite", &map->infinite, err));
     if (!map->infinite) {
-        TW_TRY(tw_node_require(root, "width", err));
-        TW_TRY(tw_node_require(root, "height", err));
-        TW_TRY(tw_node_int(root, "width", 1, limit.right, &map->cells.right, err));
-        TW_TRY(tw_node_int(root, "height", 1, limit.bottom, &map->cells.bottom, err));
+        TW_TRY(tw_tiled_node_require(root, "width", err));
+        TW_TRY(tw_tiled_node_require(root, "height", err));
+        TW_TRY(tw_tiled_node_int(root, "width", 1, limit.right, &map->cells.right, err));
+        TW_TRY(tw_tiled_node_int(root, "height", 1, limit.bottom, &map->cells.bottom, err));
     } else {
         map->cells = tw_map_drawn_cells(map, (tw_rect){0});
         TW_TRY(tw_rooms_read(map, root->place, err));
     }
     if (tw_rect_area(tw_rect_intersect(map->cells, limit)) == tw_rect_area(map->cells))
-        return tw_node_int(root, "height", 0, INT32_MAX, &file->height, err);
+        return tw_tiled_node_int(root, "height", 0, INT32_MAX, &file->height, err);
     return tw_fail_at(err, TW_ERR_LIMIT, root->place,
                       "the map has tiles beyond the limit of %d,%d cells from the origin",
                       limit.right, limit.bottom);
@@ -146,7 +146,7 @@ static tw_status read_bounds(const tw_node *root, tw_map_file *file, tw_error *e
 static tw_status read_map(tw_tiled_reader *reader, tw_map_file *file, tw_document *document,
                           tw_error *err) {
     tw_map *map = file->map;
-    tw_node *root;
+    tw_tiled_node *root;
     TW_TRY(tw_document_read(map->path, document, &root, err));
     if (strcmp(root->name, "map") != 0)
         return tw_fail_at(err, TW_ERR_FORMAT, root->place, "expected a map, found a %s",

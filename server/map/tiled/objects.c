@@ -17,7 +17,7 @@ struct draft {
 
 typedef struct template_file {
     draft draft;
-    const tw_node *root;
+    const tw_tiled_node *root;
     bool complete;        /* False while it is read, which shows a cycle. */
     tw_gid_scheme scheme; /* Read on first use, so that the map gets no idle tileset. */
 } template_file;
@@ -32,10 +32,10 @@ static bool read_pair(char *text, tw_pixels *point) {
            TW_MIN(point->x, point->y) >= -TW_TILED_MAX_PIXELS;
 }
 
-static tw_status read_points(tw_tiled_reader *reader, const tw_node *node, tw_object *object,
+static tw_status read_points(tw_tiled_reader *reader, const tw_tiled_node *node, tw_object *object,
                              tw_error *err) {
     static const char spaces[] = " \t\r\n";
-    char *text = tw_strdup(tw_node_text(node, "points", "")), *rest;
+    char *text = tw_strdup(tw_tiled_node_text(node, "points", "")), *rest;
     size_t commas = 0;
     for (const char *at = text; *at; at++) commas += *at == ',';
     object->points = tw_arena_alloc(&reader->map->arena, commas, sizeof(tw_pixels));
@@ -57,7 +57,7 @@ static const char *style_type(const char *name) {
     return strcmp(name, "pixelsize") == 0 ? "int" : "string";
 }
 
-static void read_text(tw_arena *arena, const tw_node *node, tw_object *object) {
+static void read_text(tw_arena *arena, const tw_tiled_node *node, tw_object *object) {
     size_t count = node->attribute_count;
     object->text = tw_arena_strdup(arena, node->text ? node->text : "");
     object->text_style = (tw_properties){tw_arena_alloc(arena, count, sizeof(tw_property)), count};
@@ -70,10 +70,10 @@ static void read_text(tw_arena *arena, const tw_node *node, tw_object *object) {
 }
 
 /* Keeps the template's shape if `node` names none. */
-static tw_status read_shape(tw_tiled_reader *reader, const tw_node *node, tw_object *object,
+static tw_status read_shape(tw_tiled_reader *reader, const tw_tiled_node *node, tw_object *object,
                             tw_error *err) {
-    const tw_node *unknown = NULL;
-    for (const tw_node *child = node->first_child; child; child = child->next) {
+    const tw_tiled_node *unknown = NULL;
+    for (const tw_tiled_node *child = node->first_child; child; child = child->next) {
         size_t shape = tw_tiled_name_index(tw_tiled_shapes, TW_COUNT(tw_tiled_shapes), child->name);
         if (shape == TW_COUNT(tw_tiled_shapes)) {
             if (strcmp(child->name, "properties") != 0) unknown = child;
@@ -91,17 +91,17 @@ static tw_status read_shape(tw_tiled_reader *reader, const tw_node *node, tw_obj
                       "object has the unknown shape \"%.40s\"", unknown->name);
 }
 
-static tw_status read_draft(tw_tiled_reader *reader, const tw_node *node, template_file *file,
+static tw_status read_draft(tw_tiled_reader *reader, const tw_tiled_node *node, template_file *file,
                             draft *out, tw_error *err);
 
-static tw_status read_template(tw_tiled_reader *reader, const tw_node *user, template_file *file,
-                               tw_error *err) {
+static tw_status read_template(tw_tiled_reader *reader, const tw_tiled_node *user,
+                               template_file *file, tw_error *err) {
     if (reader->depth == TW_MAP_MAX_DEPTH)
         return tw_fail_at(err, TW_ERR_LIMIT, user->place,
                           "templates nest deeper than the limit of %d", TW_MAP_MAX_DEPTH);
-    tw_node *root;
+    tw_tiled_node *root;
     TW_TRY(tw_tiled_follow(user, "template", "template", &reader->templates, &root, err));
-    const tw_node *node = tw_node_child(root, "object");
+    const tw_tiled_node *node = tw_tiled_node_child(root, "object");
     if (!node) return tw_fail_at(err, TW_ERR_FORMAT, root->place, "template has no object");
     file->root = root;
     reader->depth++;
@@ -111,7 +111,7 @@ static tw_status read_template(tw_tiled_reader *reader, const tw_node *user, tem
     return status;
 }
 
-static tw_status start_from_template(tw_tiled_reader *reader, const tw_node *user, draft *out,
+static tw_status start_from_template(tw_tiled_reader *reader, const tw_tiled_node *user, draft *out,
                                      tw_error *err) {
     uint64_t key = tw_tiled_file_key(reader, user, "template");
     template_file *file = tw_table_get(&reader->template_files, key);
@@ -126,7 +126,7 @@ static tw_status start_from_template(tw_tiled_reader *reader, const tw_node *use
     }
     if (!file->complete)
         return tw_fail_at(err, TW_ERR_FORMAT, user->place, "template %s is in a cycle",
-                          tw_node_text(user, "template", ""));
+                          tw_tiled_node_text(user, "template", ""));
     *out = file->draft;
     out->template = &file->draft;
     out->object.id = 0;
@@ -136,21 +136,22 @@ static tw_status start_from_template(tw_tiled_reader *reader, const tw_node *use
 
 /* `file` is the template that holds `node`, or NULL. As in Tiled, an empty name or class, or a
  * size of 0, overrides nothing. */
-static tw_status read_draft(tw_tiled_reader *reader, const tw_node *node, template_file *file,
+static tw_status read_draft(tw_tiled_reader *reader, const tw_tiled_node *node, template_file *file,
                             draft *out, tw_error *err) {
     *out = (draft){.object = TW_OBJECT_BLANK};
-    if (*tw_node_text(node, "template", "")) TW_TRY(start_from_template(reader, node, out, err));
+    if (*tw_tiled_node_text(node, "template", ""))
+        TW_TRY(start_from_template(reader, node, out, err));
     tw_object *object = &out->object;
     const char *name = tw_tiled_text(reader, node, "name");
     const char *class_name = tw_tiled_class(reader, node);
     tw_pixels size = {0};
     uint32_t gid = 0;
     bool visible = !object->hidden;
-    TW_TRY(tw_node_gid(node, "id", &object->id, err));
-    TW_TRY(tw_node_gid(node, "gid", &gid, err));
+    TW_TRY(tw_tiled_node_gid(node, "id", &object->id, err));
+    TW_TRY(tw_tiled_node_gid(node, "gid", &gid, err));
     TW_TRY(tw_tiled_pixels(node, "x", "y", &object->position, err));
     TW_TRY(tw_tiled_pixels(node, "width", "height", &size, err));
-    TW_TRY(tw_node_number(node, "rotation", &object->rotation, err));
+    TW_TRY(tw_tiled_node_number(node, "rotation", &object->rotation, err));
     TW_TRY(tw_tiled_flag(node, "visible", &visible, err));
     if (*name) object->name = name;
     if (*class_name) object->class_name = class_name;
@@ -221,7 +222,7 @@ static tw_status find_heritage(tw_tiled_reader *reader, tw_place place, const dr
     return TW_OK;
 }
 
-static tw_status read_object(tw_tiled_reader *reader, const tw_node *node,
+static tw_status read_object(tw_tiled_reader *reader, const tw_tiled_node *node,
                              const tw_gid_scheme *scheme, tw_object *object, tw_error *err) {
     draft d;
     const tw_tile *tile = NULL;
@@ -241,12 +242,12 @@ static tw_status read_object(tw_tiled_reader *reader, const tw_node *node,
                              err);
 }
 
-tw_status tw_tiled_objects(tw_tiled_reader *reader, const tw_node *group,
+tw_status tw_tiled_objects(tw_tiled_reader *reader, const tw_tiled_node *group,
                            const tw_gid_scheme *scheme, tw_object **objects, size_t *count,
                            tw_error *err) {
     if (!group) return TW_OK;
     *objects =
-        tw_arena_alloc(&reader->map->arena, tw_node_count(group, "object"), sizeof **objects);
+        tw_arena_alloc(&reader->map->arena, tw_tiled_node_count(group, "object"), sizeof **objects);
     TW_EACH_CHILD (node, group, "object") {
         tw_status status = read_object(reader, node, scheme, &(*objects)[*count], err);
         /* A tileset is often passed on without the templates of its shapes, and Tiled opens it. */

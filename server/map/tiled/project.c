@@ -58,17 +58,17 @@ static tw_status read_object_types(const char *path, json_t *classes, tw_error *
         return TW_OK;
     }
     tw_document document = {0};
-    tw_node *root = NULL;
+    tw_tiled_node *root = NULL;
     tw_status status = tw_document_read(path, &document, &root, err);
     TW_EACH_CHILD (type, status == TW_OK ? root : NULL, "objecttype") {
         json_t *members = json_array();
         TW_EACH_CHILD (node, type, "property")
-            json_array_append_new(members,
-                                  json_pack("{ss ss ss ss}", "name", tw_node_text(node, "name", ""),
-                                            "type", tw_node_text(node, "type", "string"),
-                                            "propertyType", tw_node_text(node, "propertytype", ""),
-                                            "value", tw_node_text(node, "default", "")));
-        define(classes, path, tw_node_text(type, "name", ""), members, NULL);
+            json_array_append_new(
+                members, json_pack("{ss ss ss ss}", "name", tw_tiled_node_text(node, "name", ""),
+                                   "type", tw_tiled_node_text(node, "type", "string"),
+                                   "propertyType", tw_tiled_node_text(node, "propertytype", ""),
+                                   "value", tw_tiled_node_text(node, "default", "")));
+        define(classes, path, tw_tiled_node_text(type, "name", ""), members, NULL);
     }
     tw_document_clear(&document);
     return status;

@@ -14,9 +14,10 @@ static bool has_type(const tw_property *property, const char *type) {
     return strcmp(property->type, type) == 0;
 }
 
-static tw_properties read_list(tw_tiled_reader *reader, const tw_node *holder, const char *name) {
+static tw_properties read_list(tw_tiled_reader *reader, const tw_tiled_node *holder,
+                               const char *name) {
     tw_arena *arena = &reader->map->arena;
-    size_t count = tw_node_count(holder, name);
+    size_t count = tw_tiled_node_count(holder, name);
     if (count == 0) return (tw_properties){0};
     tw_properties list = {tw_arena_alloc(arena, count, sizeof(tw_property)), 0};
     TW_EACH_CHILD (node, holder, name) {
@@ -30,15 +31,15 @@ static tw_properties read_list(tw_tiled_reader *reader, const tw_node *holder, c
         else if (has_type(&property, "class"))
             property.members = tw_tiled_own_properties(reader, node);
         else /* Text of several lines is not in an attribute. */
-            property.value =
-                tw_arena_strdup(arena, tw_node_text(node, "value", node->text ? node->text : ""));
+            property.value = tw_arena_strdup(
+                arena, tw_tiled_node_text(node, "value", node->text ? node->text : ""));
         list.items[list.count++] = property;
     }
     return list;
 }
 
-tw_properties tw_tiled_own_properties(tw_tiled_reader *reader, const tw_node *owner) {
-    return read_list(reader, tw_node_child(owner, "properties"), "property");
+tw_properties tw_tiled_own_properties(tw_tiled_reader *reader, const tw_tiled_node *owner) {
+    return read_list(reader, tw_tiled_node_child(owner, "properties"), "property");
 }
 
 /* JSON gives the members of a class no types, so they come with a guess that `model` can better. */
@@ -245,7 +246,7 @@ tw_status tw_tiled_class_defaults(tw_tiled_reader *reader, const char *class_nam
     return TW_OK;
 }
 
-tw_status tw_tiled_classed(tw_tiled_reader *reader, const tw_node *owner, const char *use,
+tw_status tw_tiled_classed(tw_tiled_reader *reader, const tw_tiled_node *owner, const char *use,
                            const char **class_name, tw_properties *out, tw_error *err) {
     *class_name = tw_tiled_text(reader, owner, "class");
     tw_properties defaults;

@@ -9,7 +9,7 @@ enum {
 };
 
 /* What the file says of `owner`, and no more. */
-tw_properties tw_tiled_own_properties(tw_tiled_reader *reader, const tw_node *owner);
+tw_properties tw_tiled_own_properties(tw_tiled_reader *reader, const tw_tiled_node *owner);
 
 /* `own`, then those of `inherited` that it does not name. `place` is for messages. */
 tw_status tw_tiled_override(tw_tiled_reader *reader, tw_place place, tw_properties own,
@@ -21,5 +21,5 @@ tw_status tw_tiled_class_defaults(tw_tiled_reader *reader, const char *class_nam
                                   tw_properties *out, tw_error *err);
 
 /* Reads the class and the properties of an owner that inherits from its class alone. */
-tw_status tw_tiled_classed(tw_tiled_reader *reader, const tw_node *owner, const char *use,
+tw_status tw_tiled_classed(tw_tiled_reader *reader, const tw_tiled_node *owner, const char *use,
                            const char **class_name, tw_properties *out, tw_error *err);

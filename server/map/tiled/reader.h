@@ -31,26 +31,26 @@ void tw_tiled_reader_clear(tw_tiled_reader *reader);
 void *tw_tiled_scratch(tw_tiled_reader *reader, size_t size);
 
 /* The key of the file that the attribute `name` refers to, however that is spelt. */
-uint64_t tw_tiled_file_key(tw_tiled_reader *reader, const tw_node *node, const char *name);
+uint64_t tw_tiled_file_key(tw_tiled_reader *reader, const tw_tiled_node *node, const char *name);
 
 /* Reads the file that the attribute `name` refers to, which must hold a `kind`. */
-tw_status tw_tiled_follow(const tw_node *node, const char *name, const char *kind,
-                          tw_document *document, tw_node **root, tw_error *err);
+tw_status tw_tiled_follow(const tw_tiled_node *node, const char *name, const char *kind,
+                          tw_document *document, tw_tiled_node **root, tw_error *err);
 
 /* These copy into the map's arena, and give "" for what is absent. */
-const char *tw_tiled_text(tw_tiled_reader *reader, const tw_node *node, const char *name);
-const char *tw_tiled_color(tw_tiled_reader *reader, const tw_node *node, const char *name);
-const char *tw_tiled_class(tw_tiled_reader *reader, const tw_node *node);
+const char *tw_tiled_text(tw_tiled_reader *reader, const tw_tiled_node *node, const char *name);
+const char *tw_tiled_color(tw_tiled_reader *reader, const tw_tiled_node *node, const char *name);
+const char *tw_tiled_class(tw_tiled_reader *reader, const tw_tiled_node *node);
 
 /* These leave their output alone where an attribute is absent. */
-tw_status tw_tiled_flag(const tw_node *node, const char *name, bool *out, tw_error *err);
-tw_status tw_tiled_pixels(const tw_node *node, const char *x, const char *y, tw_pixels *out,
+tw_status tw_tiled_flag(const tw_tiled_node *node, const char *name, bool *out, tw_error *err);
+tw_status tw_tiled_pixels(const tw_tiled_node *node, const char *x, const char *y, tw_pixels *out,
                           tw_error *err);
-tw_status tw_tiled_point(const tw_node *node, const char *x, const char *y, int32_t low,
+tw_status tw_tiled_point(const tw_tiled_node *node, const char *x, const char *y, int32_t low,
                          int32_t high, tw_point *out, tw_error *err);
 
 /* Reads the <image> in `owner`, if it has one. */
-tw_status tw_tiled_image(tw_tiled_reader *reader, const tw_node *owner, tw_image *out,
+tw_status tw_tiled_image(tw_tiled_reader *reader, const tw_tiled_node *owner, tw_image *out,
                          tw_error *err);
 
 /* So that sums and products of coordinates stay finite. */

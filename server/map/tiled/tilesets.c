@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    const tw_node *node;
+    const tw_tiled_node *node;
     int32_t first_gid;
     size_t order;
 } reference;
@@ -21,25 +21,25 @@ static int compare_references(const void *left, const void *right) {
     return TW_ORDER(a->order, b->order);
 }
 
-static tw_status read_frames(tw_tiled_reader *reader, const tw_node *animation, tw_tile *tile,
+static tw_status read_frames(tw_tiled_reader *reader, const tw_tiled_node *animation, tw_tile *tile,
                              tw_error *err) {
     if (!animation) return TW_OK;
-    tile->frames =
-        tw_arena_alloc(&reader->map->arena, tw_node_count(animation, "frame"), sizeof(tw_frame));
+    tile->frames = tw_arena_alloc(&reader->map->arena, tw_tiled_node_count(animation, "frame"),
+                                  sizeof(tw_frame));
     TW_EACH_CHILD (node, animation, "frame") {
         int32_t id = 0, duration = 0;
-        TW_TRY(tw_node_int(node, "tileid", 0, TW_GID_TILE, &id, err));
-        TW_TRY(tw_node_int(node, "duration", 0, INT32_MAX, &duration, err));
+        TW_TRY(tw_tiled_node_int(node, "tileid", 0, TW_GID_TILE, &id, err));
+        TW_TRY(tw_tiled_node_int(node, "duration", 0, INT32_MAX, &duration, err));
         tile->frames[tile->frame_count++] = (tw_frame){(uint32_t)id, (uint32_t)duration};
     }
     return TW_OK;
 }
 
-static tw_status read_tile(tw_tiled_reader *reader, const tw_node *node, tw_tile *tile,
+static tw_status read_tile(tw_tiled_reader *reader, const tw_tiled_node *node, tw_tile *tile,
                            tw_error *err) {
     *tile = TW_TILE_BLANK;
     int32_t id = 0;
-    TW_TRY(tw_node_int(node, "id", 0, TW_GID_TILE, &id, err));
+    TW_TRY(tw_tiled_node_int(node, "id", 0, TW_GID_TILE, &id, err));
     tile->id = (uint32_t)id;
 
     tile->class_name = tw_tiled_class(reader, node);
@@ -55,16 +55,16 @@ static tw_status read_tile(tw_tiled_reader *reader, const tw_node *node, tw_tile
     TW_TRY(tw_tiled_point(node, "width", "height", 0, TW_TILED_MAX_IMAGE_PX, &size, err));
     tile->image_part = tw_rect_move((tw_rect){0, 0, size.x, size.y}, at);
 
-    TW_TRY(read_frames(reader, tw_node_child(node, "animation"), tile, err));
-    return tw_tiled_objects(reader, tw_node_child(node, "objectgroup"), NULL, &tile->shapes,
+    TW_TRY(read_frames(reader, tw_tiled_node_child(node, "animation"), tile, err));
+    return tw_tiled_objects(reader, tw_tiled_node_child(node, "objectgroup"), NULL, &tile->shapes,
                             &tile->shape_count, err);
 }
 
 /* Old files give no count, which then follows from the image, if they give its size. */
-static tw_status count_tiles(const tw_node *node, tw_tileset *tileset, tw_error *err) {
+static tw_status count_tiles(const tw_tiled_node *node, tw_tileset *tileset, tw_error *err) {
     int32_t count = 0;
-    TW_TRY(tw_node_int(node, "tilecount", 0, TW_GID_TILE, &count, err));
-    if (!tw_node_child(node, "image")) {
+    TW_TRY(tw_tiled_node_int(node, "tilecount", 0, TW_GID_TILE, &count, err));
+    if (!tw_tiled_node_child(node, "image")) {
         /* A collection of images has just the tiles that it lists. */
         tileset->id_limit = (uint32_t)count;
         for (size_t i = 0; i < tileset->tile_count; i++)
@@ -81,24 +81,25 @@ static tw_status count_tiles(const tw_node *node, tw_tileset *tileset, tw_error 
     return TW_OK;
 }
 
-static bool says(const tw_node *node, const char *name, const char *value) {
-    return node && strcmp(tw_node_text(node, name, ""), value) == 0;
+static bool says(const tw_tiled_node *node, const char *name, const char *value) {
+    return node && strcmp(tw_tiled_node_text(node, name, ""), value) == 0;
 }
 
-static tw_status read_layout(tw_tiled_reader *reader, const tw_node *node, tw_tileset *tileset,
-                             tw_error *err) {
+static tw_status read_layout(tw_tiled_reader *reader, const tw_tiled_node *node,
+                             tw_tileset *tileset, tw_error *err) {
     /* A collection whose images were all missing is saved with a size of 0. */
     tw_point size = {0}, cell = reader->cell_px;
     TW_TRY(tw_tiled_point(node, "tilewidth", "tileheight", 0, INT16_MAX, &size, err));
     tileset->tile_px = (tw_point){size.x ? size.x : cell.x, size.y ? size.y : cell.y};
-    TW_TRY(tw_node_int(node, "columns", 0, TW_GID_TILE, &tileset->columns, err));
-    TW_TRY(tw_node_int(node, "margin", 0, INT16_MAX, &tileset->margin_px, err));
-    TW_TRY(tw_node_int(node, "spacing", 0, INT16_MAX, &tileset->spacing_px, err));
+    TW_TRY(tw_tiled_node_int(node, "columns", 0, TW_GID_TILE, &tileset->columns, err));
+    TW_TRY(tw_tiled_node_int(node, "margin", 0, INT16_MAX, &tileset->margin_px, err));
+    TW_TRY(tw_tiled_node_int(node, "spacing", 0, INT16_MAX, &tileset->spacing_px, err));
     tileset->object_alignment = tw_tiled_text(reader, node, "objectalignment");
     tileset->fits_grid = says(node, "tilerendersize", "grid");
     tileset->keeps_aspect = says(node, "fillmode", "preserve-aspect-fit");
 
-    const tw_node *offset = tw_node_child(node, "tileoffset"), *grid = tw_node_child(node, "grid");
+    const tw_tiled_node *offset = tw_tiled_node_child(node, "tileoffset"),
+                        *grid = tw_tiled_node_child(node, "grid");
     if (offset)
         TW_TRY(tw_tiled_point(offset, "x", "y", INT16_MIN, INT16_MAX, &tileset->offset_px, err));
     tileset->isometric_shapes = says(grid, "orientation", "isometric");
@@ -107,8 +108,8 @@ static tw_status read_layout(tw_tiled_reader *reader, const tw_node *node, tw_ti
     return tw_tiled_point(grid, "width", "height", 1, INT16_MAX, &tileset->shape_grid_px, err);
 }
 
-static tw_status read_tileset(tw_tiled_reader *reader, const tw_node *node, uint32_t first_gid,
-                              tw_error *err) {
+static tw_status read_tileset(tw_tiled_reader *reader, const tw_tiled_node *node,
+                              uint32_t first_gid, tw_error *err) {
     tw_tileset tileset = TW_TILESET_BLANK;
     tileset.name = tw_tiled_text(reader, node, "name");
     tileset.first_gid = first_gid;
@@ -117,12 +118,12 @@ static tw_status read_tileset(tw_tiled_reader *reader, const tw_node *node, uint
     TW_TRY(
         tw_tiled_classed(reader, node, "tileset", &tileset.class_name, &tileset.properties, err));
     tileset.tiles =
-        tw_arena_alloc(&reader->map->arena, tw_node_count(node, "tile"), sizeof(tw_tile));
+        tw_arena_alloc(&reader->map->arena, tw_tiled_node_count(node, "tile"), sizeof(tw_tile));
     TW_EACH_CHILD (child, node, "tile")
         TW_TRY(read_tile(reader, child, &tileset.tiles[tileset.tile_count++], err));
     qsort(tileset.tiles, tileset.tile_count, sizeof(tw_tile), tw_tile_compare);
     TW_TRY(count_tiles(node, &tileset, err));
-    if (!tw_node_text(node, "tilecount", NULL))
+    if (!tw_tiled_node_text(node, "tilecount", NULL))
         tw_table_put_number(&reader->uncounted_tilesets, reader->map->tilesets.count, 1);
     tw_vec_push(&reader->map->tilesets, tileset);
     return TW_OK;
@@ -142,8 +143,8 @@ static uint32_t next_first_gid(const tw_map *map) {
 
 static tw_status add_tileset(tw_tiled_reader *reader, const reference *from, bool keep_gids,
                              size_t *index, tw_error *err) {
-    const tw_node *node = from->node;
-    bool external = tw_node_text(node, "source", NULL);
+    const tw_tiled_node *node = from->node;
+    bool external = tw_tiled_node_text(node, "source", NULL);
     uint64_t key = external ? tw_tiled_file_key(reader, node, "source") : 0;
     uint32_t known = external ? tw_table_get_number(&reader->tileset_files, key) : 0;
     *index = known && !keep_gids ? known - 1 : reader->map->tilesets.count;
@@ -163,21 +164,22 @@ static tw_status add_tileset(tw_tiled_reader *reader, const reference *from, boo
     }
     tw_table_put_number(&reader->tileset_files, key, (uint32_t)*index + 1);
     tw_document document = {0};
-    tw_node *root;
+    tw_tiled_node *root;
     tw_status status = tw_tiled_follow(node, "source", "tileset", &document, &root, err);
     if (status == TW_OK) status = read_tileset(reader, root, first_gid, err);
     tw_document_clear(&document);
     return status;
 }
 
-tw_status tw_tiled_tilesets(tw_tiled_reader *reader, const tw_node *holder, bool keep_gids,
+tw_status tw_tiled_tilesets(tw_tiled_reader *reader, const tw_tiled_node *holder, bool keep_gids,
                             tw_gid_scheme *out, tw_error *err) {
-    size_t count = tw_node_count(holder, "tileset"), order = 0;
+    size_t count = tw_tiled_node_count(holder, "tileset"), order = 0;
     reference *references = tw_tiled_scratch(reader, count * sizeof *references);
     TW_EACH_CHILD (node, holder, "tileset") {
         references[order] = (reference){.node = node, .order = order};
-        TW_TRY(tw_node_require(node, "firstgid", err));
-        TW_TRY(tw_node_int(node, "firstgid", 1, TW_GID_TILE, &references[order++].first_gid, err));
+        TW_TRY(tw_tiled_node_require(node, "firstgid", err));
+        TW_TRY(tw_tiled_node_int(node, "firstgid", 1, TW_GID_TILE, &references[order++].first_gid,
+                                 err));
     }
     qsort(references, count, sizeof *references, compare_references);
     tw_gid_range *ranges = tw_tiled_scratch(reader, count * sizeof *ranges);

@@ -18,7 +18,7 @@ typedef struct {
 
 /* Reads the tilesets that `holder` lists into the map. With `keep_gids`, which only the first call
  * may have, they keep their numbers. Otherwise those that the map lacks go after its last. */
-tw_status tw_tiled_tilesets(tw_tiled_reader *reader, const tw_node *holder, bool keep_gids,
+tw_status tw_tiled_tilesets(tw_tiled_reader *reader, const tw_tiled_node *holder, bool keep_gids,
                             tw_gid_scheme *out, tw_error *err);
 
 /* The map's gid for one in a file, with the same flips; 0 if it is in no tileset. */

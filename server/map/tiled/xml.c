@@ -26,7 +26,7 @@ typedef struct {
     FILE *file;
     const char *path;
     survey_state survey;
-    tw_node *root, *open;
+    tw_tiled_node *root, *open;
     int depth;
     tw_buffer text; /* Of the open element. */
 
@@ -40,7 +40,7 @@ typedef struct {
     tw_error *err;
 } reader;
 
-static bool is(const tw_node *node, const char *name) {
+static bool is(const tw_tiled_node *node, const char *name) {
     return node && strcmp(node->name, name) == 0;
 }
 
@@ -64,13 +64,13 @@ static char *attribute_value(tw_arena *arena, const xmlChar *start, const xmlCha
     return value;
 }
 
-static tw_node *make_node(const reader *r, tw_arena *arena, const xmlChar *name, size_t count,
-                          const xmlChar **attributes) {
-    tw_node *node = tw_arena_alloc(arena, 1, sizeof *node);
-    *node = (tw_node){.name = tw_arena_strdup(arena, (const char *)name),
-                      .place = here(r),
-                      .attributes = tw_arena_alloc(arena, count, sizeof(tw_attribute)),
-                      .attribute_count = count};
+static tw_tiled_node *make_node(const reader *r, tw_arena *arena, const xmlChar *name, size_t count,
+                                const xmlChar **attributes) {
+    tw_tiled_node *node = tw_arena_alloc(arena, 1, sizeof *node);
+    *node = (tw_tiled_node){.name = tw_arena_strdup(arena, (const char *)name),
+                            .place = here(r),
+                            .attributes = tw_arena_alloc(arena, count, sizeof(tw_attribute)),
+                            .attribute_count = count};
     /* Each is five pointers: name, prefix, namespace, and the two ends of the value. */
     for (size_t i = 0; i < count; i++, attributes += 5)
         node->attributes[i] = (tw_attribute){tw_arena_strdup(arena, (const char *)attributes[0]),
@@ -102,7 +102,7 @@ static tw_status begin_block(reader *r, tw_error *err) {
 
 static tw_status end_block(reader *r, tw_error *err) {
     /* An infinite layer with nothing on it has no chunks. */
-    if (is(r->open, "chunk") || strcmp(tw_node_text(r->root, "infinite", "0"), "1") != 0)
+    if (is(r->open, "chunk") || strcmp(tw_tiled_node_text(r->root, "infinite", "0"), "1") != 0)
         TW_TRY(begin_block(r, err));
     if (r->decoder) TW_TRY(tw_tile_decoder_finish(r->decoder, err));
     tw_tile_decoder_destroy(r->decoder);
@@ -111,12 +111,12 @@ static tw_status end_block(reader *r, tw_error *err) {
     return TW_OK;
 }
 
-static tw_status read_element_in_block(reader *r, const tw_node *node, tw_error *err) {
+static tw_status read_element_in_block(reader *r, const tw_tiled_node *node, tw_error *err) {
     if (is(node, "chunk"))
         return tw_fail_at(err, TW_ERR_FORMAT, node->place, "chunk in the middle of tile data");
     if (!is(node, "tile")) return TW_OK;
     uint32_t gid = 0;
-    TW_TRY(tw_node_gid(node, "gid", &gid, err));
+    TW_TRY(tw_tiled_node_gid(node, "gid", &gid, err));
     TW_TRY(begin_block(r, err));
     return r->decoder ? tw_tile_decoder_gid(r->decoder, gid, err) : TW_OK;
 }
@@ -145,14 +145,14 @@ static tw_status open_element(reader *r, const xmlChar *name, size_t count,
         tw_arena_reset(&r->scratch);
         return read_element_in_block(r, make_node(r, &r->scratch, name, count, attributes), err);
     }
-    tw_node *node = make_node(r, &r->document->arena, name, count, attributes);
+    tw_tiled_node *node = make_node(r, &r->document->arena, name, count, attributes);
     if (r->open)
-        tw_node_append(r->open, node);
+        tw_tiled_node_append(r->open, node);
     else
         r->root = node;
     r->open = node;
     r->text.count = 0;
-    const tw_node *data = is(node, "chunk") ? node->parent : node;
+    const tw_tiled_node *data = is(node, "chunk") ? node->parent : node;
     r->block_is_due = is(data, "data") && is(data->parent, "layer");
     r->block_depth = r->block_is_due ? r->depth : 0;
     r->text_line = node->place.line;
@@ -302,7 +302,7 @@ static tw_status read_file(reader *r) {
     return status;
 }
 
-tw_status tw_xml_read(FILE *file, const char *path, tw_document *document, tw_node **root,
+tw_status tw_xml_read(FILE *file, const char *path, tw_document *document, tw_tiled_node **root,
                       tw_error *err) {
     reader r = {.document = document, .file = file, .path = path, .err = err};
     TW_TRY(read_file(&r));

@@ -8,7 +8,7 @@ typedef struct {
     void *context;
 } listener;
 
-static const char *const reasons[TW_REASON_COUNT] = {
+static const char *const reasons[TW_WALL_REASON_COUNT] = {
     [TW_BY_SOLID] = "the property \"solid\" is true",
     [TW_BY_COLLIDES] = "the property \"collides\" is true",
     [TW_BY_ONE_WAY] = "the property \"one_way\" is true",
@@ -35,9 +35,9 @@ static void explain_layer(listener to, const tw_layer *layer, tw_reason reason) 
     to.say(to.context, what, rule);
 }
 
-static void explain_counts(listener to, const size_t counts[TW_REASON_COUNT], const char *noun,
+static void explain_counts(listener to, const size_t counts[TW_WALL_REASON_COUNT], const char *noun,
                            const char *owner, const char *name) {
-    for (tw_reason reason = 0; reason < TW_REASON_COUNT; reason++) {
+    for (tw_reason reason = 0; reason < TW_WALL_REASON_COUNT; reason++) {
         if (!counts[reason] || reason == TW_BY_LAYER) continue;
         char what[512];
         tw_text_format(what, sizeof what, "%zu %s%s of %s \"%s\"", counts[reason], noun,
@@ -51,7 +51,7 @@ static void explain_tiles(listener to, const tw_map *map) {
     const tw_wall_plan *plan = map->solidity;
     for (size_t i = 0; i < plan->tile_count;) {
         const tw_tileset *tileset = tw_map_tileset_of(map, plan->tiles[i].gid);
-        size_t counts[TW_REASON_COUNT] = {0};
+        size_t counts[TW_WALL_REASON_COUNT] = {0};
         for (; i < plan->tile_count && tw_map_tileset_of(map, plan->tiles[i].gid) == tileset; i++)
             counts[plan->tiles[i].rule.reason] += tw_wall_rule_planes(plan->tiles[i].rule) != 0;
         if (tileset) explain_counts(to, counts, "tile", "tileset", tileset->name);
@@ -61,7 +61,7 @@ static void explain_tiles(listener to, const tw_map *map) {
 static void explain_objects(listener to, const tw_map *map) {
     const tw_wall_plan *plan = map->solidity;
     for (size_t i = 0; i < plan->object_boxes.count;) {
-        size_t layer = plan->objects[i].layer, counts[TW_REASON_COUNT] = {0};
+        size_t layer = plan->objects[i].layer, counts[TW_WALL_REASON_COUNT] = {0};
         for (; i < plan->object_boxes.count && plan->objects[i].layer == layer; i++)
             counts[plan->objects[i].rule.reason]++;
         explain_counts(to, counts, "object", "layer", map->layers.items[layer].path);

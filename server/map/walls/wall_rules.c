@@ -20,7 +20,7 @@ static const struct {
     {"slope_l_high", TW_FORM_SLOPE_L_HIGH},
 };
 
-static tw_answer flag_of(tw_properties properties, const char *name) {
+static tw_wall_answer flag_of(tw_properties properties, const char *name) {
     const tw_property *property = tw_properties_find(properties, name);
     if (!property) return TW_UNSAID;
     /* Before properties had types, people wrote these as text or numbers. */
@@ -39,7 +39,7 @@ static void say(tw_wall_rule *rule, tw_form form, tw_reason reason) {
 static tw_wall_rule properties_say(tw_properties properties) {
     tw_wall_rule rule = {.one_way = flag_of(properties, "one_way"),
                          .transparent = flag_of(properties, "transparent")};
-    tw_answer solid = flag_of(properties, "solid"), collides = flag_of(properties, "collides");
+    tw_wall_answer solid = flag_of(properties, "solid"), collides = flag_of(properties, "collides");
     if (solid)
         say(&rule, solid == TW_YES ? TW_FORM_WHOLE : TW_FORM_NONE, TW_BY_SOLID);
     else if (collides)

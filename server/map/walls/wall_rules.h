@@ -3,7 +3,7 @@
 #include "map/map.h"
 #include "map/walls/canvas.h"
 
-typedef enum { TW_UNSAID, TW_YES, TW_NO } tw_answer;
+typedef enum { TW_UNSAID, TW_YES, TW_NO } tw_wall_answer;
 
 typedef enum {
     TW_FORM_UNSAID,
@@ -32,14 +32,14 @@ typedef enum {
     TW_BY_GROUP,
     TW_BY_LAYER,
     TW_BY_TILE,
-    TW_REASON_COUNT
+    TW_WALL_REASON_COUNT
 } tw_reason;
 
 /* A zeroed one says nothing. */
 typedef struct {
     tw_form form;
     tw_reason reason; /* For the form. */
-    tw_answer one_way, transparent;
+    tw_wall_answer one_way, transparent;
 } tw_wall_rule;
 
 tw_wall_rule tw_wall_rule_of_layer(const tw_layer *layer);

@@ -4,10 +4,10 @@
 
 enum { SIDE = TW_TRACT_SIDE };
 
-void tw_atlas_init(tw_atlas *atlas, const tw_map *map, tw_way_source source) {
+void tw_way_atlas_init(tw_way_atlas *atlas, const tw_map *map, tw_way_source source) {
     tw_physics physics = {.grid = map->grid, .gait = TW_GAIT_CELLS, .diagonals = true};
     tw_lattice lattice = tw_lattice_of(&physics, (tw_point){0});
-    *atlas = (tw_atlas){map, source, tw_costs_of(map), lattice.directions};
+    *atlas = (tw_way_atlas){map, source, tw_costs_of(map), lattice.directions};
     for (int d = 0; d < TW_DIRECTIONS; d++)
         atlas->lengths[d] =
             (lattice.lengths[d] * (TW_EFFORT_TILE / TW_COST_PLAIN / 2) + TW_LENGTH_TILE / 2) /
@@ -19,7 +19,7 @@ static void drop_regions(tw_tract *tract) {
     tw_vec_clear(&tract->regions);
 }
 
-void tw_atlas_drop_tracts(tw_atlas *atlas) {
+void tw_way_atlas_drop_tracts(tw_way_atlas *atlas) {
     size_t cursor = 0;
     for (tw_tract *tract; (tract = tw_table_next(&atlas->tracts, &cursor));) {
         drop_regions(tract);
@@ -29,14 +29,14 @@ void tw_atlas_drop_tracts(tw_atlas *atlas) {
     atlas->recent = NULL;
 }
 
-void tw_atlas_clear(tw_atlas *atlas) {
-    tw_atlas_drop_tracts(atlas);
+void tw_way_atlas_clear(tw_way_atlas *atlas) {
+    tw_way_atlas_drop_tracts(atlas);
     tw_costs_clear(&atlas->costs);
     tw_vec_clear(&atlas->heap);
 }
 
-tw_rect tw_atlas_convert(const tw_atlas *atlas, tw_rect rect,
-                         tw_point (*convert)(const tw_grid *, tw_point)) {
+tw_rect tw_way_atlas_convert(const tw_way_atlas *atlas, tw_rect rect,
+                             tw_point (*convert)(const tw_grid *, tw_point)) {
     tw_rect around = {0};
     for (int i = 0; i < 4; i++) {
         tw_point corner = {i % 2 ? rect.right - 1 : rect.left, i / 2 ? rect.bottom - 1 : rect.top};
@@ -45,7 +45,7 @@ tw_rect tw_atlas_convert(const tw_atlas *atlas, tw_rect rect,
     return around;
 }
 
-static tw_tract *find(const tw_atlas *atlas, tw_point at) {
+static tw_tract *find(const tw_way_atlas *atlas, tw_point at) {
     return tw_table_get(&atlas->tracts, tw_table_key(at.x, at.y));
 }
 
@@ -56,8 +56,8 @@ static void forget_tract(tw_tract *tract, tw_rect tracts) {
         if (tract->around[i / 3][i % 3]) tract->around[i / 3][i % 3]->linked = false;
 }
 
-void tw_atlas_forget(tw_atlas *atlas, tw_rect cells) {
-    tw_rect nodes = tw_rect_grow(tw_atlas_convert(atlas, cells, tw_grid_unstagger), 1);
+void tw_way_atlas_forget(tw_way_atlas *atlas, tw_rect cells) {
+    tw_rect nodes = tw_rect_grow(tw_way_atlas_convert(atlas, cells, tw_grid_unstagger), 1);
     tw_rect tracts = tw_rect_cover(nodes, SIDE);
     if (tw_rect_area(tracts) > atlas->tracts.count) {
         size_t cursor = 0;
@@ -69,7 +69,7 @@ void tw_atlas_forget(tw_atlas *atlas, tw_rect cells) {
         forget_tract(find(atlas, tw_rect_cell(tracts, i)), tracts);
 }
 
-static tw_tract *create(tw_atlas *atlas, tw_point at) {
+static tw_tract *create(tw_way_atlas *atlas, tw_point at) {
     tw_tract *tract = tw_alloc(1, sizeof *tract);
     tract->corner = tw_point_scale(at, SIDE);
     tw_table_put(&atlas->tracts, tw_table_key(at.x, at.y), tract);
@@ -83,7 +83,7 @@ static tw_tract *create(tw_atlas *atlas, tw_point at) {
     return tract;
 }
 
-tw_tract *tw_atlas_tract(tw_atlas *atlas, tw_point node) {
+tw_tract *tw_way_atlas_tract(tw_way_atlas *atlas, tw_point node) {
     tw_point at = tw_point_floor_div(node, SIDE);
     tw_tract *tract = atlas->recent;
     if (!tract || !tw_point_equal(tract->corner, tw_point_scale(at, SIDE))) tract = find(atlas, at);
@@ -96,7 +96,7 @@ tw_tract *tw_atlas_tract(tw_atlas *atlas, tw_point node) {
     return atlas->recent = tract;
 }
 
-static void add_link(tw_region *from, tw_link link) {
+static void add_link(tw_region *from, tw_region_link link) {
     TW_EACH (known, &from->links) {
         if (known->to != link.to) continue;
         known->effort = TW_MIN(known->effort, link.effort);
@@ -105,24 +105,24 @@ static void add_link(tw_region *from, tw_link link) {
     tw_vec_push(&from->links, link);
 }
 
-static void link_node(tw_atlas *atlas, tw_tract *tract, uint32_t index) {
+static void link_node(tw_way_atlas *atlas, tw_tract *tract, uint32_t index) {
     tw_spot spot = tract->spots[index];
     if (!tract->regions.items) return; /* It is all wall. */
     for (uint32_t exits = spot.exits; exits; exits &= exits - 1) {
         int direction = __builtin_ctz(exits);
         tw_point next = tw_point_add(tw_tract_node(tract, index), tw_direction_step(direction));
         tw_tract *other = tw_tract_around(tract, next);
-        if (!other || !other->read) other = tw_atlas_tract(atlas, next);
+        if (!other || !other->read) other = tw_way_atlas_tract(atlas, next);
         uint32_t there = tw_tract_index(next);
         if (other == tract && other->spots[there].region == spot.region) continue;
         uint64_t effort = (uint64_t)tract->from_anchor[index] + other->from_anchor[there] +
-                          tw_atlas_effort(atlas, direction, spot, other->spots[there]);
+                          tw_way_atlas_effort(atlas, direction, spot, other->spots[there]);
         add_link(&tract->regions.items[spot.region],
-                 (tw_link){tw_tract_region(other, next), effort});
+                 (tw_region_link){tw_tract_region(other, next), effort});
     }
 }
 
-void tw_atlas_link(tw_atlas *atlas, tw_tract *tract) {
+void tw_way_atlas_link(tw_way_atlas *atlas, tw_tract *tract) {
     if (tract->linked) return;
     TW_EACH (region, &tract->regions) region->links.count = 0;
     /* Regions meet within a tract only at a pass. */
@@ -131,17 +131,18 @@ void tw_atlas_link(tw_atlas *atlas, tw_tract *tract) {
     tract->linked = true;
 }
 
-int tw_atlas_direction(const tw_atlas *atlas, tw_point by) {
+int tw_way_atlas_direction(const tw_way_atlas *atlas, tw_point by) {
     int d = 0;
     while (d < TW_DIRECTIONS && !tw_point_equal(tw_direction_step(d), by)) d++;
     return atlas->directions >> d & 1 ? d : TW_DIRECTIONS;
 }
 
-uint32_t tw_atlas_step(tw_atlas *atlas, tw_point node, int direction, tw_way_permit permit) {
-    tw_spot from = tw_atlas_tract(atlas, node)->spots[tw_tract_index(node)];
+uint32_t tw_way_atlas_step(tw_way_atlas *atlas, tw_point node, int direction,
+                           tw_way_permit permit) {
+    tw_spot from = tw_way_atlas_tract(atlas, node)->spots[tw_tract_index(node)];
     if (!(from.exits >> direction & 1)) return 0;
     node = tw_point_add(node, tw_direction_step(direction));
-    const tw_tract *tract = tw_atlas_tract(atlas, node);
-    if (!tw_atlas_admits(atlas, tw_tract_region(tract, node), permit)) return 0;
-    return tw_atlas_effort(atlas, direction, from, tract->spots[tw_tract_index(node)]);
+    const tw_tract *tract = tw_way_atlas_tract(atlas, node);
+    if (!tw_way_atlas_admits(atlas, tw_tract_region(tract, node), permit)) return 0;
+    return tw_way_atlas_effort(atlas, direction, from, tract->spots[tw_tract_index(node)]);
 }

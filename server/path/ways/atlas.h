@@ -12,14 +12,14 @@ typedef struct tw_region tw_region;
 typedef struct {
     tw_region *to;
     uint64_t effort; /* Of the best way between the anchors that stays in the two regions. */
-} tw_link;
+} tw_region_link;
 
 /* The nodes of a tract that steps within it join. Each cell of a pass is a region by itself. */
 struct tw_region {
     tw_tract *tract;
     tw_point anchor; /* A node that is cheap, and near the middle. */
     bool is_pass;
-    TW_VEC(tw_link) links; /* Up to date only if its tract is linked. */
+    TW_VEC(tw_region_link) links; /* Up to date only if its tract is linked. */
 
     /* Each search that comes here leaves its serial number. */
     uint64_t sketched, flooded;
@@ -54,32 +54,32 @@ typedef struct {
     tw_tract *recent; /* Tried before the table. */
     uint64_t serial;  /* Of the latest search. */
     tw_heap heap;     /* For any one search at a time. */
-} tw_atlas;
+} tw_way_atlas;
 
-void tw_atlas_init(tw_atlas *atlas, const tw_map *map, tw_way_source source);
-void tw_atlas_clear(tw_atlas *atlas);
+void tw_way_atlas_init(tw_way_atlas *atlas, const tw_map *map, tw_way_source source);
+void tw_way_atlas_clear(tw_way_atlas *atlas);
 
 /* Frees every tract. Until then they stay in place. */
-void tw_atlas_drop_tracts(tw_atlas *atlas);
+void tw_way_atlas_drop_tracts(tw_way_atlas *atlas);
 
-void tw_atlas_forget(tw_atlas *atlas, tw_rect cells);
+void tw_way_atlas_forget(tw_way_atlas *atlas, tw_rect cells);
 
 /* The tract that holds `node`, read. Its regions last until it is forgotten. */
-tw_tract *tw_atlas_tract(tw_atlas *atlas, tw_point node);
+tw_tract *tw_way_atlas_tract(tw_way_atlas *atlas, tw_point node);
 
 /* Brings the links of its regions up to date, which reads the tracts that they lead to. */
-void tw_atlas_link(tw_atlas *atlas, tw_tract *tract);
+void tw_way_atlas_link(tw_way_atlas *atlas, tw_tract *tract);
 
 /* The direction of a step that adds `by` to a node; TW_DIRECTIONS if there is none. */
-int tw_atlas_direction(const tw_atlas *atlas, tw_point by);
+int tw_way_atlas_direction(const tw_way_atlas *atlas, tw_point by);
 
 /* The effort of a step, or 0 if it is closed. */
-uint32_t tw_atlas_step(tw_atlas *atlas, tw_point node, int direction, tw_way_permit permit);
+uint32_t tw_way_atlas_step(tw_way_atlas *atlas, tw_point node, int direction, tw_way_permit permit);
 
 /* The smallest rectangle around what tw_grid_stagger, or its inverse, makes of `rect`, or a little
  * more. */
-tw_rect tw_atlas_convert(const tw_atlas *atlas, tw_rect rect,
-                         tw_point (*convert)(const tw_grid *, tw_point));
+tw_rect tw_way_atlas_convert(const tw_way_atlas *atlas, tw_rect rect,
+                             tw_point (*convert)(const tw_grid *, tw_point));
 
 static inline uint32_t tw_tract_index(tw_point node) {
     return (uint32_t)((node.y & (TW_TRACT_SIDE - 1)) * TW_TRACT_SIDE +
@@ -109,18 +109,18 @@ static inline tw_region *tw_tract_region(const tw_tract *tract, tw_point node) {
     return spot.cost ? &tract->regions.items[spot.region] : NULL;
 }
 
-static inline uint32_t tw_atlas_effort(const tw_atlas *atlas, int direction, tw_spot from,
-                                       tw_spot to) {
+static inline uint32_t tw_way_atlas_effort(const tw_way_atlas *atlas, int direction, tw_spot from,
+                                           tw_spot to) {
     return (uint32_t)atlas->lengths[direction] * (from.cost + to.cost);
 }
 
 /* The effort of going between two nodes with nothing in the way, if each cell costs 0.01. */
-static inline uint64_t tw_atlas_distance(const tw_atlas *atlas, tw_point a, tw_point b) {
+static inline uint64_t tw_way_atlas_distance(const tw_way_atlas *atlas, tw_point a, tw_point b) {
     return 2 * tw_lattice_distance(atlas->lengths, a, b);
 }
 
-static inline bool tw_atlas_admits(const tw_atlas *atlas, const tw_region *region,
-                                   tw_way_permit permit) {
+static inline bool tw_way_atlas_admits(const tw_way_atlas *atlas, const tw_region *region,
+                                       tw_way_permit permit) {
     return !region->is_pass || !permit.allows ||
            permit.allows(permit.context, tw_grid_stagger(&atlas->map->grid, region->anchor));
 }

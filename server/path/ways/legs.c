@@ -18,7 +18,7 @@ struct tw_plot {
 
 typedef struct {
     tw_legs *legs;
-    tw_atlas *atlas;
+    tw_way_atlas *atlas;
     tw_way_permit permit;
     uint64_t serial;
     const tw_sketch_note *stages;
@@ -46,7 +46,7 @@ static void open_stages(leg *l) {
     l->legs->plots.count = 0;
     for (size_t i = l->first; i <= l->last; i++) {
         tw_tract *tract = l->stages[i].region->tract;
-        tw_atlas_link(l->atlas, tract);
+        tw_way_atlas_link(l->atlas, tract);
         open_tract(l, tract);
         TW_EACH (region, &tract->regions)
             TW_EACH (link, &region->links) open_tract(l, link->to->tract);
@@ -61,8 +61,8 @@ static void plan(leg *l, size_t stage_count, tw_point end) {
     l->stop = l->first + 1;
     for (l->last = l->first; l->last + 1 < stage_count && distance < AIM_STEPS * step; l->last++) {
         if (distance < LEG_STEPS * step) l->stop = l->last + 1;
-        distance += tw_atlas_distance(l->atlas, l->stages[l->last].region->anchor,
-                                      l->stages[l->last + 1].region->anchor);
+        distance += tw_way_atlas_distance(l->atlas, l->stages[l->last].region->anchor,
+                                          l->stages[l->last + 1].region->anchor);
     }
     l->aim = l->stages[l->last].region->anchor;
     uint64_t effort = l->stages[l->last].effort - l->stages[l->first].effort;
@@ -82,7 +82,7 @@ static inline __attribute__((always_inline)) void reach(leg *l, struct tw_plot *
     uint64_t *note = &plot->notes[tw_tract_index(node)];
     if (effort >= *note >> EFFORT_SHIFT || *note & EXPANDED) return;
     *note = effort << EFFORT_SHIFT | (uint64_t)direction;
-    tw_heap_push(&l->atlas->heap, effort + tw_atlas_distance(l->atlas, node, l->aim) * l->cost,
+    tw_heap_push(&l->atlas->heap, effort + tw_way_atlas_distance(l->atlas, node, l->aim) * l->cost,
                  plot->tract->plot * TW_TRACT_NODES + tw_tract_index(node));
 }
 
@@ -90,7 +90,7 @@ static inline __attribute__((always_inline)) void reach(leg *l, struct tw_plot *
 static struct tw_plot *plot_beyond(const leg *l, const struct tw_plot *plot, tw_point node) {
     const tw_tract *tract = tw_tract_around(plot->tract, node);
     if (!tract || tract->opened != l->serial) return NULL;
-    if (tract->has_pass && !tw_atlas_admits(l->atlas, tw_tract_region(tract, node), l->permit))
+    if (tract->has_pass && !tw_way_atlas_admits(l->atlas, tw_tract_region(tract, node), l->permit))
         return NULL;
     return &l->legs->plots.items[tract->plot];
 }
@@ -108,23 +108,23 @@ static void expand(leg *l, struct tw_plot *plot, tw_point node) {
         struct tw_plot *other = inner ? plot : plot_beyond(l, plot, next);
         if (!other) continue;
         tw_spot there = other->tract->spots[tw_tract_index(next)];
-        reach(l, other, next, effort + tw_atlas_effort(l->atlas, d, spot, there), d);
+        reach(l, other, next, effort + tw_way_atlas_effort(l->atlas, d, spot, there), d);
     }
 }
 
 /* Appends the strides that led from the end of `way` to `node`. */
-static void trace(const leg *l, const tw_tract *tract, tw_point node, tw_strides *way) {
+static void trace(const leg *l, const tw_tract *tract, tw_point node, tw_way_strides *way) {
     size_t first = way->count;
     for (uint64_t note = *note_of(l, tract, node), before; note >> EFFORT_SHIFT; note = before) {
         tw_point back = tw_point_subtract(node, tw_direction_step(note & DIRECTION_MASK));
         tract = tw_tract_around(tract, back);
         before = *note_of(l, tract, back);
-        tw_vec_push(
-            way, (tw_stride){node, (uint32_t)((note >> EFFORT_SHIFT) - (before >> EFFORT_SHIFT))});
+        tw_vec_push(way, (tw_way_stride){
+                             node, (uint32_t)((note >> EFFORT_SHIFT) - (before >> EFFORT_SHIFT))});
         node = back;
     }
     for (size_t last = way->count - 1; first < last; first++, last--) {
-        tw_stride swapped = way->items[first];
+        tw_way_stride swapped = way->items[first];
         way->items[first] = way->items[last];
         way->items[last] = swapped;
     }
@@ -138,7 +138,7 @@ static size_t stop_at(const leg *l, const tw_region *region) {
 }
 
 /* Returns the stage at which the next leg begins. The stages are joined, so the heap lasts. */
-static size_t walk(leg *l, tw_strides *way) {
+static size_t walk(leg *l, tw_way_strides *way) {
     tw_point from = way->items[way->count - 1].node;
     l->atlas->heap.count = 0;
     reach(l, &l->legs->plots.items[l->stages[l->first].region->tract->plot], from, 0, 0);
@@ -157,8 +157,8 @@ static size_t walk(leg *l, tw_strides *way) {
     }
 }
 
-bool tw_legs_walk(tw_legs *legs, tw_atlas *atlas, const tw_sketch *sketch, tw_point end,
-                  tw_way_permit permit, uint32_t limit, tw_strides *way) {
+bool tw_legs_walk(tw_legs *legs, tw_way_atlas *atlas, const tw_sketch *sketch, tw_point end,
+                  tw_way_permit permit, uint32_t limit, tw_way_strides *way) {
     leg l = {legs, atlas, permit, .stages = sketch->stages.items};
     legs->expanded = 0;
     do {

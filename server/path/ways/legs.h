@@ -7,9 +7,9 @@
 typedef struct {
     tw_point node;
     uint32_t effort;
-} tw_stride;
+} tw_way_stride;
 
-typedef TW_VEC(tw_stride) tw_strides;
+typedef TW_VEC(tw_way_stride) tw_way_strides;
 
 /* A zeroed one is ready, and serves any number of searches. */
 typedef struct {
@@ -21,5 +21,5 @@ void tw_legs_clear(tw_legs *legs);
 
 /* Extends `way`, which ends in the sketch's first region, to `end`, which is in its last. False if
  * it stopped between legs, because more than `limit` cells had been expanded. */
-bool tw_legs_walk(tw_legs *legs, tw_atlas *atlas, const tw_sketch *sketch, tw_point end,
-                  tw_way_permit permit, uint32_t limit, tw_strides *way);
+bool tw_legs_walk(tw_legs *legs, tw_way_atlas *atlas, const tw_sketch *sketch, tw_point end,
+                  tw_way_permit permit, uint32_t limit, tw_way_strides *way);

@@ -9,7 +9,7 @@ enum {
 
 typedef struct {
     tw_sketch *sketch;
-    tw_atlas *atlas;
+    tw_way_atlas *atlas;
     const tw_region *start, *goal;
     tw_way_permit permit;
     uint64_t serial;
@@ -25,7 +25,7 @@ void tw_sketch_clear(tw_sketch *sketch) {
 }
 
 static uint64_t distance_left(const search *s, const tw_region *region) {
-    return tw_atlas_distance(s->atlas, region->anchor, s->goal->anchor);
+    return tw_way_atlas_distance(s->atlas, region->anchor, s->goal->anchor);
 }
 
 static void reach(search *s, tw_region *region, uint64_t effort, uint32_t from) {
@@ -53,10 +53,10 @@ static bool flood(search *s) {
     if (s->flooded == regions->count) return false;
     tw_region *region = regions->items[s->flooded++];
     s->sketch->expanded++;
-    tw_atlas_link(s->atlas, region->tract);
+    tw_way_atlas_link(s->atlas, region->tract);
     TW_EACH (link, &region->links) {
         s->joined |= link->to->sketched == s->serial;
-        if (link->to->flooded == s->serial || !tw_atlas_admits(s->atlas, link->to, s->permit))
+        if (link->to->flooded == s->serial || !tw_way_atlas_admits(s->atlas, link->to, s->permit))
             continue;
         link->to->flooded = s->serial;
         tw_vec_push(regions, link->to);
@@ -72,7 +72,7 @@ static void trace(tw_sketch *sketch, uint32_t last) {
         sketch->stages.items[count] = sketch->notes.items[at];
 }
 
-tw_path_outcome tw_sketch_find(tw_sketch *sketch, tw_atlas *atlas, tw_region *start,
+tw_path_outcome tw_sketch_find(tw_sketch *sketch, tw_way_atlas *atlas, tw_region *start,
                                tw_region *goal, tw_way_permit permit, uint32_t limit) {
     tw_point apart = tw_point_subtract(goal->anchor, start->anchor);
     search s = {sketch,
@@ -96,9 +96,9 @@ tw_path_outcome tw_sketch_find(tw_sketch *sketch, tw_atlas *atlas, tw_region *st
         sketch->notes.items[index].expanded = true;
         sketch->expanded++;
         if (distance_left(&s, note.region) < distance_left(&s, nearest)) nearest = note.region;
-        tw_atlas_link(atlas, note.region->tract);
+        tw_way_atlas_link(atlas, note.region->tract);
         TW_EACH (link, &note.region->links)
-            if (tw_atlas_admits(atlas, link->to, permit))
+            if (tw_way_atlas_admits(atlas, link->to, permit))
                 reach(&s, link->to, note.effort + link->effort, index);
         bool floods = ++turn > FLOOD_DELAY && turn % FLOOD_SLOWNESS == 0;
         if (floods && !s.joined && goal->sketched != s.serial && !flood(&s)) return TW_PATH_NONE;

@@ -22,5 +22,5 @@ void tw_sketch_clear(tw_sketch *sketch);
 
 /* Meanwhile it floods from the goal, so that an enclosure at either end is found in time that
  * follows its own size. After `limit` regions, it settles for the one that is nearest the goal. */
-tw_path_outcome tw_sketch_find(tw_sketch *sketch, tw_atlas *atlas, tw_region *start,
+tw_path_outcome tw_sketch_find(tw_sketch *sketch, tw_way_atlas *atlas, tw_region *start,
                                tw_region *goal, tw_way_permit permit, uint32_t limit);

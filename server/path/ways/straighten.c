@@ -3,10 +3,10 @@
 enum { LEAST_STEPS = 4 }; /* A shorter piece is left as it is. */
 
 typedef struct {
-    tw_atlas *atlas;
-    const tw_stride *way;
+    tw_way_atlas *atlas;
+    const tw_way_stride *way;
     tw_way_permit permit;
-    tw_strides *out;
+    tw_way_strides *out;
     uint32_t tried;
 } ruler;
 
@@ -16,9 +16,9 @@ typedef struct {
     int32_t counts[2];
 } mix;
 
-static mix mix_of(const tw_atlas *atlas, tw_point by) {
+static mix mix_of(const tw_way_atlas *atlas, tw_point by) {
     int across = by.x < 0 ? 4 : 0, down = by.y < 0 ? 6 : 2;
-    int slant = tw_atlas_direction(atlas, (tw_point){by.x < 0 ? -1 : 1, by.y < 0 ? -1 : 1});
+    int slant = tw_way_atlas_direction(atlas, (tw_point){by.x < 0 ? -1 : 1, by.y < 0 ? -1 : 1});
     int32_t x = tw_abs(by.x), y = tw_abs(by.y);
     if (slant == TW_DIRECTIONS) return (mix){{across, down}, {x, y}};
     return (mix){{slant, x > y ? across : down}, {tw_min(x, y), tw_abs(x - y)}};
@@ -33,16 +33,16 @@ static bool draw(ruler *r, tw_point node, tw_point to, uint64_t allowed) {
         owed += line.counts[1];
         bool second = owed >= steps;
         if (second) owed -= steps;
-        uint32_t effort = tw_atlas_step(r->atlas, node, line.directions[second], r->permit);
+        uint32_t effort = tw_way_atlas_step(r->atlas, node, line.directions[second], r->permit);
         node = tw_point_add(node, tw_direction_step(line.directions[second]));
         r->tried++;
         if (!effort ||
-            effort + tw_atlas_distance(r->atlas, node, to) * r->atlas->costs.least > allowed) {
+            effort + tw_way_atlas_distance(r->atlas, node, to) * r->atlas->costs.least > allowed) {
             r->out->count = before;
             return false;
         }
         allowed -= effort;
-        tw_vec_push(r->out, (tw_stride){node, effort});
+        tw_vec_push(r->out, (tw_way_stride){node, effort});
     }
     return true;
 }
@@ -74,8 +74,8 @@ static void straighten(ruler *r, size_t first, size_t last) {
     straighten(r, bend, last);
 }
 
-uint32_t tw_straighten(tw_atlas *atlas, const tw_strides *way, tw_way_permit permit,
-                       tw_strides *out) {
+uint32_t tw_straighten(tw_way_atlas *atlas, const tw_way_strides *way, tw_way_permit permit,
+                       tw_way_strides *out) {
     ruler r = {atlas, way->items, permit, out};
     out->count = 0;
     tw_vec_push(out, way->items[0]);

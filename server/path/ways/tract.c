@@ -14,7 +14,7 @@ typedef enum { OPEN, PASS, WALL } ground;
 
 /* A tract and the nodes around it, as the map has them. */
 typedef struct {
-    const tw_atlas *atlas;
+    const tw_way_atlas *atlas;
     tw_rect nodes, cells;
     tw_point cell_of[APRON_SIDE * APRON_SIDE];
     uint8_t grounds[APRON_SIDE * APRON_SIDE];
@@ -97,10 +97,10 @@ static uint8_t exits_of(apron *a, uint32_t index) {
 }
 
 /* Sets the costs and exits of the tract's spots, and says which are passes. */
-static void read_spots(const tw_atlas *atlas, tw_tract *tract, bool is_pass[TW_TRACT_NODES]) {
+static void read_spots(const tw_way_atlas *atlas, tw_tract *tract, bool is_pass[TW_TRACT_NODES]) {
     tw_rect nodes = tw_rect_move((tw_rect){0, 0, SIDE, SIDE}, tract->corner);
     apron a = {atlas, tw_rect_grow(nodes, 1)};
-    a.cells = tw_atlas_convert(atlas, a.nodes, tw_grid_stagger);
+    a.cells = tw_way_atlas_convert(atlas, a.nodes, tw_grid_stagger);
     for (int32_t i = 0; i < APRON_SIDE * APRON_SIDE; i++)
         a.cell_of[i] = tw_grid_stagger(&atlas->map->grid, (tw_point){a.nodes.left + i % APRON_SIDE,
                                                                      a.nodes.top + i / APRON_SIDE});
@@ -125,7 +125,7 @@ static void read_spots(const tw_atlas *atlas, tw_tract *tract, bool is_pass[TW_T
 
 /* Sorting a tract's nodes into regions. */
 typedef struct {
-    const tw_atlas *atlas;
+    const tw_way_atlas *atlas;
     tw_tract *tract;
     bool is_pass[TW_TRACT_NODES], placed[TW_TRACT_NODES];
     tw_heap heap;
@@ -162,7 +162,7 @@ static void spread(division *d, uint32_t anchor) {
             uint32_t there = tw_tract_index(next);
             if ((uint32_t)(next.x | next.y) >= SIDE || d->is_pass[there]) continue;
             uint64_t effort = (uint64_t)tract->from_anchor[index] +
-                              tw_atlas_effort(d->atlas, direction, *spot, tract->spots[there]);
+                              tw_way_atlas_effort(d->atlas, direction, *spot, tract->spots[there]);
             effort = TW_MIN(effort, UINT32_MAX - 1);
             if (effort >= tract->from_anchor[there]) continue;
             tract->from_anchor[there] = (uint32_t)effort;
@@ -171,7 +171,7 @@ static void spread(division *d, uint32_t anchor) {
     }
 }
 
-void tw_tract_read(const tw_atlas *atlas, tw_tract *tract) {
+void tw_tract_read(const tw_way_atlas *atlas, tw_tract *tract) {
     division d = {atlas, tract};
     read_spots(atlas, tract, d.is_pass);
     memset(tract->from_anchor, UINT8_MAX, sizeof tract->from_anchor);

@@ -3,4 +3,4 @@
 #include "path/ways/atlas.h"
 
 /* Works out the spots and regions of a tract that has no regions. */
-void tw_tract_read(const tw_atlas *atlas, tw_tract *tract);
+void tw_tract_read(const tw_way_atlas *atlas, tw_tract *tract);

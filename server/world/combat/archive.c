@@ -17,7 +17,7 @@ static void archive_traits(tw_archive *archive, const tw_keeping *keeping,
         TW_ARCHIVE_PART (part, archive, 9, true) TW_ARCHIVE(part, 1, traits->abilities[i]);
 }
 
-static void archive_shares(tw_archive *archive, uint32_t tag, tw_shares *shares) {
+static void archive_shares(tw_archive *archive, uint32_t tag, tw_credit_shares *shares) {
     uint32_t last = 0;
     TW_ARCHIVE_EACH (part, archive, tag, share, shares) {
         TW_ARCHIVE(part, 1, share->id);

@@ -10,13 +10,13 @@ enum { TW_CREDIT_MAX_SHARES = 4096 };
 typedef struct {
     uint32_t id; /* Of a player, or of a guild. */
     int64_t damage;
-} tw_share;
+} tw_credit_share;
 
-typedef TW_VEC(tw_share) tw_shares; /* By id. */
+typedef TW_VEC(tw_credit_share) tw_credit_shares; /* By id. */
 
 /* A zeroed one is empty. */
 typedef struct {
-    tw_shares players, guilds;
+    tw_credit_shares players, guilds;
 } tw_credit;
 
 /* Either id may be 0. Once a list is full, a newcomer gets in only by outdoing the least share. */

@@ -5,7 +5,7 @@
 tw_combat *tw_combat_of(tw_world *world) {
     if (world->combat) return world->combat;
     uint32_t ticks = world->config.rewind_ticks + 2; /* Projectiles look back too. */
-    world->combat = tw_alloc(1, sizeof(tw_combat) + ticks * sizeof(struct tw_stride));
+    world->combat = tw_alloc(1, sizeof(tw_combat) + ticks * sizeof(struct tw_trail_stride));
     world->combat->trail_ticks = ticks;
     return world->combat;
 }

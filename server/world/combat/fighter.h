@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     uint64_t rank;
     tw_entity *entity;
-} tw_candidate;
+} tw_ranked_entity;
 
 typedef struct tw_combat {
     tw_agenda agenda; /* By entity id: when each next needs tending. The idle are not in it. */
@@ -55,13 +55,13 @@ typedef struct tw_combat {
     TW_VEC(tw_fallen) fallen;
 
     /* These last only for one action. */
-    TW_VEC(tw_candidate) candidates;
+    TW_VEC(tw_ranked_entity) candidates;
     tw_verdict verdict;
     uint64_t work; /* In looks at a body. Hidden ones are not counted. */
 
     /* See trail.h. */
     uint32_t trail_ticks;
-    struct tw_stride {
+    struct tw_trail_stride {
         uint64_t tick;
         int32_t longest;
     } strides[];

@@ -51,12 +51,12 @@ static void charge(const tw_strike *strike, const tw_entity *entity, uint32_t wo
 
 /* The candidates are a heap: of the hundreds in a crowd, only the first few are ever wanted. */
 
-static bool precedes(tw_candidate a, tw_candidate b) {
+static bool precedes(tw_ranked_entity a, tw_ranked_entity b) {
     return a.rank != b.rank ? a.rank < b.rank : a.entity->id < b.entity->id;
 }
 
-static void sink(tw_candidate *heap, size_t count, size_t place) {
-    tw_candidate sinking = heap[place];
+static void sink(tw_ranked_entity *heap, size_t count, size_t place) {
+    tw_ranked_entity sinking = heap[place];
     for (size_t child; (child = 2 * place + 1) < count; place = child) {
         child += child + 1 < count && precedes(heap[child + 1], heap[child]);
         if (!precedes(heap[child], sinking)) break;
@@ -77,7 +77,7 @@ static bool consider(const tw_entity *entity, void *context) {
     charge(by->strike, entity, 1);
     if (tw_fighter_is_standing(entity) && by->ranking(by->strike, entity, by->context, &rank))
         tw_vec_push(&by->strike->world->combat->candidates,
-                    (tw_candidate){rank, (tw_entity *)entity});
+                    (tw_ranked_entity){rank, (tw_entity *)entity});
     return false;
 }
 
@@ -93,7 +93,7 @@ static void list_candidates(const tw_strike *strike, tw_rect box, tw_ranking *ra
 
 static tw_entity *take_candidate(tw_combat *combat) {
     if (!combat->candidates.count) return NULL;
-    tw_candidate *heap = combat->candidates.items;
+    tw_ranked_entity *heap = combat->candidates.items;
     tw_entity *first = heap[0].entity;
     heap[0] = tw_vec_pop(&combat->candidates);
     sink(heap, combat->candidates.count, 0);

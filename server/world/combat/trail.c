@@ -12,8 +12,8 @@ void tw_combat_follow(tw_world *world, tw_entity *entity, tw_point from) {
         fighter->trail[tick % length] = from;
     fighter->moved_tick = now;
 
-    struct tw_stride *stride = &world->combat->strides[now % length];
-    if (stride->tick != now) *stride = (struct tw_stride){now, 0};
+    struct tw_trail_stride *stride = &world->combat->strides[now % length];
+    if (stride->tick != now) *stride = (struct tw_trail_stride){now, 0};
     tw_point step = tw_point_subtract(entity->body.position, from);
     stride->longest = tw_max(stride->longest, tw_max(tw_abs(step.x), tw_abs(step.y)));
 }

@@ -55,7 +55,7 @@ static hit first_hit(const mover *m, tw_segment segment) {
 }
 
 /* Goes along one axis, as far as walls and blockers allow. Returns what is left of `by`. */
-static tw_point advance(mover *m, tw_way *way, tw_point by) {
+static tw_point advance(mover *m, tw_waypoints *way, tw_point by) {
     tw_point from = way->items[way->count - 1];
     tw_point clear = tw_walls_sweep(&m->walls, tw_rect_move(m->slab.box, from), by);
     if (tw_point_is_zero(clear)) return by;
@@ -75,7 +75,7 @@ static tw_point tangent(const mover *m, hit h, tw_point rest) {
     return (tw_point){(int32_t)(rest.x - into * normal.x), (int32_t)(rest.y - into * normal.y)};
 }
 
-static void slide(mover *m, tw_way *way, hit h, tw_point goal) {
+static void slide(mover *m, tw_waypoints *way, hit h, tw_point goal) {
     tw_point rest = tangent(m, h, tw_point_subtract(goal, h.stop));
     tw_point across = advance(m, way, (tw_point){rest.x, 0});
     advance(m, way, (tw_point){0, rest.y});
@@ -91,7 +91,7 @@ static void land(tw_body *body, const tw_physics *physics, int32_t lost_y) {
 }
 
 /* Cell by cell, a body does not set out for a cell that it could not reach. */
-static bool restrain_leg(const mover *m, tw_way *way) {
+static bool restrain_leg(const mover *m, tw_waypoints *way) {
     tw_body *body = &m->entity->body;
     const tw_grid *grid = &m->world->physics.grid;
     tw_point from = way->items[0], goal = tw_point_add(body->position, body->leg);
@@ -104,7 +104,7 @@ static bool restrain_leg(const mover *m, tw_way *way) {
     return true;
 }
 
-static bool restrain_walk(mover *m, tw_way *way) {
+static bool restrain_walk(mover *m, tw_waypoints *way) {
     tw_body *body = &m->entity->body;
     for (size_t i = 1; i < way->count; i++) {
         hit h = first_hit(m, (tw_segment){way->items[i - 1], way->items[i]});
@@ -122,7 +122,7 @@ static bool restrain_walk(mover *m, tw_way *way) {
     return false;
 }
 
-void tw_blocker_restrain(tw_world *world, tw_entity *body, tw_way *way) {
+void tw_blocker_restrain(tw_world *world, tw_entity *body, tw_waypoints *way) {
     mover m = {world, body, tw_contact_slab(body), tw_chunk_walls(world, body->chunk)};
     if (!(world->physics.gait == TW_GAIT_CELLS ? restrain_leg(&m, way) : restrain_walk(&m, way)))
         return;

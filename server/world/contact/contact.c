@@ -251,7 +251,7 @@ void tw_contact_detach(tw_world *world, tw_entity *entity) {
 
 /* A fast body that met a wall did not go straight. Walking again a piece at a time, as its gait
  * did, finds the bends. */
-static void retrace(tw_world *world, const tw_entity *entity, tw_point from, tw_way *way) {
+static void retrace(tw_world *world, const tw_entity *entity, tw_point from, tw_waypoints *way) {
     tw_body body = entity->body;
     tw_point end = body.position, velocity = body.velocity;
     int32_t pieces = tw_piece_count(velocity, TW_PIECE_UNITS);

@@ -161,7 +161,7 @@ typedef struct {
     const tw_figure *figure;
     tw_slab body;
     tw_segment segment;
-    tw_steps *steps;
+    tw_step_numbers *steps;
 } tracer;
 
 typedef struct {
@@ -197,7 +197,8 @@ static void trace_between(const tracer *t, sample a, sample b) {
     }
 }
 
-bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_segment segment, tw_steps *steps) {
+bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_segment segment,
+                     tw_step_numbers *steps) {
     tracer t = {figure, body, segment, steps};
     sample start = sample_at(&t, 0);
     steps->count = 0;

@@ -58,8 +58,9 @@ static inline tw_rect tw_segment_cover(tw_segment segment, tw_rect box) {
     return tw_rect_union(tw_rect_move(box, segment.from), tw_rect_move(box, segment.to));
 }
 
-typedef TW_VEC(int32_t) tw_steps;
+typedef TW_VEC(int32_t) tw_step_numbers;
 
 /* Replaces `steps` with those at which `body`, which is around the origin, comes to overlap the
  * figure or ceases to, in order. Returns whether it overlaps at the start. */
-bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_segment segment, tw_steps *steps);
+bool tw_figure_trace(const tw_figure *figure, tw_slab body, tw_segment segment,
+                     tw_step_numbers *steps);

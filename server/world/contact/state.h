@@ -46,7 +46,7 @@ typedef struct {
     bool has_collider;
 } tw_stride;
 
-typedef TW_VEC(tw_point) tw_way;
+typedef TW_VEC(tw_point) tw_waypoints;
 typedef TW_VEC(tw_entity_id) tw_ids;
 
 typedef struct {
@@ -82,14 +82,14 @@ typedef struct tw_contacts {
 
     /* Within one step. */
     TW_VEC(struct tw_walk) walks;
-    tw_way waypoints; /* Of all the walks. */
-    TW_VEC(struct tw_crossing) crossings;
+    tw_waypoints waypoints; /* Of all the walks. */
+    TW_VEC(struct tw_trigger_crossing) crossings;
 
     /* Within one call. */
     tw_box_hits hits;
-    tw_steps steps;
+    tw_step_numbers steps;
     tw_found found;
-    tw_way way;
+    tw_waypoints way;
 } tw_contacts;
 
 static inline tw_stride *tw_stride_of(const tw_world *world, const tw_entity *entity) {

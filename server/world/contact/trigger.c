@@ -3,7 +3,7 @@
 #include "motion/gaits.h"
 
 typedef struct tw_walk walk;
-typedef struct tw_crossing crossing;
+typedef struct tw_trigger_crossing crossing;
 
 enum {
     CALM_UNITS = 8 * TW_TILE_UNITS,    /* The most that a body's calm box reaches beyond it. */

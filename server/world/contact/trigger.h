@@ -9,7 +9,7 @@ struct tw_walk {
     uint32_t first, count;
 };
 
-struct tw_crossing {
+struct tw_trigger_crossing {
     tw_entity_id body;
     uint64_t time; /* Orders a body's crossings along its way. 0 if it was put there. */
     tw_collider *trigger;

@@ -98,12 +98,12 @@ uint64_t tw_lookout_last_beat(const tw_world *world, tw_point chunk) {
     return tw_beat_of(world->tick - TW_MIN(since, world->tick));
 }
 
-static bool is_under_way(const tw_passage *passage, uint64_t beat) {
+static bool is_under_way(const tw_lookout_passage *passage, uint64_t beat) {
     return passage->first_beat <= beat && beat < passage->end_beat;
 }
 
 /* The last whose centre it had reached; or before it set out, its first. */
-static tw_point cell_at(tw_passage *passage, uint64_t beat) {
+static tw_point cell_at(tw_lookout_passage *passage, uint64_t beat) {
     const tw_stretch way = {.codes = passage->codes, .code_count = passage->code_count};
     while (passage->step.end <= beat)
         if (!tw_stretch_next(&way, &passage->step)) return passage->step.to;
@@ -111,16 +111,16 @@ static tw_point cell_at(tw_passage *passage, uint64_t beat) {
 }
 
 /* A marcher's own passage is the last on a list while it is being posted. */
-static tw_passage *last_passage(const tw_lookout *lookout) {
+static tw_lookout_passage *last_passage(const tw_lookout *lookout) {
     return lookout->passing.count ? &lookout->passing.items[lookout->passing.count - 1] : NULL;
 }
 
 /* The marcher is within sight of `chunks` from `step` on, for the beats given. */
-static void post_passage(tw_fog *fog, tw_passage passage, tw_rect chunks) {
+static void post_passage(tw_fog *fog, tw_lookout_passage passage, tw_rect chunks) {
     tw_presence *marcher = passage.marcher;
     for (uint32_t i = 0; i < tw_rect_area(chunks); i++) {
         tw_lookout *lookout = tw_lookout_get(fog, marcher->side, tw_rect_cell(chunks, i));
-        tw_passage *last = last_passage(lookout);
+        tw_lookout_passage *last = last_passage(lookout);
         if (last && last->marcher == marcher) {
             last->end_beat = passage.end_beat;
         } else {
@@ -132,7 +132,7 @@ static void post_passage(tw_fog *fog, tw_passage passage, tw_rect chunks) {
 
 static void post_march(tw_world *world, tw_presence *marcher) {
     tw_march_step step = tw_stretch_begin(&marcher->way);
-    tw_passage passage = {
+    tw_lookout_passage passage = {
         marcher, 0, 0, marcher->way.codes, marcher->way.code_count, marcher->sight_steps, step};
     tw_rect chunks = tw_lookout_reach(world, step.to, marcher->sight_steps);
     while (tw_stretch_next(&marcher->way, &step)) {
@@ -164,7 +164,7 @@ void tw_lookouts_post(tw_world *world, tw_presence *presence) {
 }
 
 static void recall_marcher(tw_world *world, tw_lookout *lookout, const tw_presence *marcher) {
-    tw_passage *passage = lookout->passing.items;
+    tw_lookout_passage *passage = lookout->passing.items;
     while (passage->marcher != marcher) passage++;
     /* Its view may still be as it was on the beat before, if this tick has one. */
     uint64_t beat = tw_lookout_last_beat(world, lookout->chunk),

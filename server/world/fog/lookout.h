@@ -12,14 +12,14 @@ typedef struct {
     uint32_t code_count;
     int32_t sight_steps;
     tw_march_step step; /* No later than the one that it was on at the chunk's last beat. */
-} tw_passage;
+} tw_lookout_passage;
 
 struct tw_lookout {
     tw_audience side;
     tw_point chunk;
     tw_view *view; /* Or NULL. */
     TW_VEC(tw_presence *) standing;
-    TW_VEC(tw_passage) passing;
+    TW_VEC(tw_lookout_passage) passing;
     bool land_is_stale;
     tw_vision land; /* What its land sees, over more than the chunk's cells. */
 };

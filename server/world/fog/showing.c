@@ -21,8 +21,8 @@ static uint32_t place_on(const tw_channel *channel, const tw_presence *presence)
 }
 
 static int compare_newcomers(const void *a, const void *b) {
-    tw_entity_id left = ((const tw_newcomer *)a)->entity->id,
-                 right = ((const tw_newcomer *)b)->entity->id;
+    tw_entity_id left = ((const tw_view_newcomer *)a)->entity->id,
+                 right = ((const tw_view_newcomer *)b)->entity->id;
     return TW_ORDER(left, right);
 }
 
@@ -35,7 +35,7 @@ static void record_traits(tw_world *world, tw_channel *channel, uint32_t slot,
 }
 
 static void record_arrival(tw_world *world, tw_channel *channel, uint32_t slot,
-                           const tw_newcomer *newcomer) {
+                           const tw_view_newcomer *newcomer) {
     const tw_channel *from = newcomer->from;
     tw_arrival arrival = {slot};
     if (from) {
@@ -67,7 +67,7 @@ void tw_showing_fill(tw_world *world, tw_view *view) {
     if (!veiled) return;
     TW_EACH (index, &veiled->slots) {
         const tw_entity *entity = &world->entities.items[*index];
-        if (*index && sees(view, entity)) tw_vec_push(&view->newcomers, (tw_newcomer){entity});
+        if (*index && sees(view, entity)) tw_vec_push(&view->newcomers, (tw_view_newcomer){entity});
     }
     seat_newcomers(world, view, false);
 }
@@ -104,7 +104,7 @@ void tw_showing_remove(tw_world *world, tw_presence *presence) {
     presence->shown_in = NULL;
 }
 
-static void welcome(tw_fog *fog, tw_view *view, tw_newcomer newcomer) {
+static void welcome(tw_fog *fog, tw_view *view, tw_view_newcomer newcomer) {
     if (!view->newcomers.count) tw_vec_push(&fog->receiving, view);
     tw_vec_push(&view->newcomers, newcomer);
 }
@@ -118,7 +118,7 @@ static void show_transfer(tw_world *world, const tw_entity *entity, tw_chunk *ch
             presence->shown_in ? tw_chunk_find_channel(presence->shown_in, each->audience) : NULL;
         if (!place_on(from, presence)) from = NULL;
         if (from) depart(world, from, presence, presence->foreseen);
-        welcome(world->fog, each->view, (tw_newcomer){entity, from});
+        welcome(world->fog, each->view, (tw_view_newcomer){entity, from});
     }
     tw_showing_remove(world, presence);
     presence->shown_in = chunk;
@@ -130,7 +130,7 @@ static void show_in_place(tw_world *world, const tw_entity *entity, tw_channel *
     if (!sees(channel->view, entity)) {
         if (place) depart(world, channel, presence, false);
     } else if (!place) {
-        welcome(world->fog, channel->view, (tw_newcomer){entity});
+        welcome(world->fog, channel->view, (tw_view_newcomer){entity});
     } else {
         record_traits(world, channel, place - 1, entity);
         if (!presence->moved) return;

@@ -89,7 +89,7 @@ static void prefetch(const tw_view *view) {
     tw_vision_prefetch(&view->vision);
     tw_vision_prefetch(&view->steady);
     if (lookout->passing.count && !view->sees_all)
-        tw_prefetch(lookout->passing.items, lookout->passing.count * sizeof(tw_passage));
+        tw_prefetch(lookout->passing.items, lookout->passing.count * sizeof(tw_lookout_passage));
 }
 
 /* Most of the cost is in missing the cache. So a chunk's views, which read the same entities and

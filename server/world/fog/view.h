@@ -6,7 +6,7 @@
 typedef struct {
     const tw_entity *entity;
     const tw_channel *from; /* Where the same audience was shown it until now, or NULL. */
-} tw_newcomer;
+} tw_view_newcomer;
 
 struct tw_view {
     tw_channel *channel;
@@ -14,7 +14,7 @@ struct tw_view {
     tw_vision vision, steady; /* The second is without what marchers see. */
     uint64_t horizon;         /* As in a tw_sight. */
     tw_table slot_of;         /* By entity index, one more than its slot. */
-    TW_VEC(tw_newcomer) newcomers;
+    TW_VEC(tw_view_newcomer) newcomers;
     uint32_t place;     /* In the fog's list for its phase. */
     bool sees_all;      /* Without marchers, so that it needs no beat. */
     bool stale, let_go; /* It is in the fog's list of that name. */

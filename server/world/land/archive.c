@@ -16,7 +16,7 @@ static void archive_cells(tw_archive *archive, uint32_t tag, tw_cell_page *cells
 }
 
 /* Those that are read own their cells. */
-static void archive_shares(tw_archive *archive, uint32_t tag, tw_point at, tw_shares *shares) {
+static void archive_shares(tw_archive *archive, uint32_t tag, tw_point at, tw_land_shares *shares) {
     tw_guild_id last = 0;
     tw_cell_page owned = {at};
     TW_ARCHIVE_EACH (part, archive, tag, share, shares) {
@@ -36,7 +36,7 @@ static void archive_shares(tw_archive *archive, uint32_t tag, tw_point at, tw_sh
 
 static void read_shares(tw_archive *archive, const tw_keeping *keeping, tw_land_page *page) {
     tw_world *world = keeping->world;
-    tw_shares read = {0};
+    tw_land_shares read = {0};
     archive_shares(archive, 2, page->owned.at, &read);
     TW_EACH (share, &read) {
         bool exists = tw_guilds_get(world->guilds, share->guild);

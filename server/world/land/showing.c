@@ -102,7 +102,7 @@ static void write_owners(writer *out, uint32_t first_index, const tw_land_page *
     while (differing) {
         uint32_t lowest = differing & -differing, alike = ~(page->owned.rows[y] & seen);
         tw_guild_id owner = 0;
-        for (const tw_share *share = page->shares.items; !(alike & lowest); share++) {
+        for (const tw_land_share *share = page->shares.items; !(alike & lowest); share++) {
             alike = share->cells->rows[y] & seen;
             owner = share->guild;
         }

@@ -8,18 +8,19 @@
 typedef struct {
     tw_guild_id guild;
     tw_cell_page *cells;
-} tw_share;
+} tw_land_share;
 
-typedef TW_VEC(tw_share) tw_shares; /* By guild. None is empty, and no two have a cell in common. */
+typedef TW_VEC(tw_land_share)
+    tw_land_shares; /* By guild. None is empty, and no two have a cell in common. */
 
 typedef struct {
-    tw_cell_page owned; /* By anyone. */
-    tw_shares shares;   /* Their cells are pages of the guilds' estates. */
+    tw_cell_page owned;    /* By anyone. */
+    tw_land_shares shares; /* Their cells are pages of the guilds' estates. */
     uint64_t revision;
 
     /* Each of these goes with a list of the territory's. The page stays while it is in either. */
     bool ceded, unshown;
-    tw_shares before;                 /* If ceded: copies, from when cessions were last taken. */
+    tw_land_shares before;            /* If ceded: copies, from when cessions were last taken. */
     tw_cell_page shown_owned, passed; /* If unshown: what was owned, and has since changed hands. */
 } tw_land_page;
 

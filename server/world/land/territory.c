@@ -125,7 +125,7 @@ static void tally_within(const tw_world *world, const tw_cellset *cells, tw_tall
     TW_EACH_CELL_PAGE (wanted, cells) {
         const tw_land_page *page = tw_land_page_find(world, wanted->at);
         for (size_t i = 0; page && i < page->shares.count; i++) {
-            tw_share share = page->shares.items[i];
+            tw_land_share share = page->shares.items[i];
             tw_cell_page part = *wanted;
             tw_cell_page_keep(&part, share.cells);
             uint32_t count = tw_cell_page_count(&part);
@@ -179,7 +179,7 @@ static void note_change(tw_world *world, tw_land_page *page, const tw_cell_page 
         TW_EACH (share, &page->shares) {
             tw_cell_page *copy = tw_alloc(1, sizeof *copy);
             *copy = *share->cells;
-            tw_vec_push(&page->before, (tw_share){share->guild, copy});
+            tw_vec_push(&page->before, (tw_land_share){share->guild, copy});
         }
         tw_vec_push(&territory->ceded, page);
     }
@@ -205,10 +205,10 @@ void tw_land_page_grant(tw_world *world, tw_land_page *page, tw_guild_id guild,
     tw_cell_page *own = tw_cellset_find(&estate->cells, cells->at);
     if (!own) {
         own = tw_cellset_page(&estate->cells, cells->at);
-        tw_vec_push(&page->shares, (tw_share){0});
-        tw_share *place = &page->shares.items[page->shares.count - 1];
+        tw_vec_push(&page->shares, (tw_land_share){0});
+        tw_land_share *place = &page->shares.items[page->shares.count - 1];
         for (; place != page->shares.items && place[-1].guild > guild; place--) *place = place[-1];
-        *place = (tw_share){guild, own};
+        *place = (tw_land_share){guild, own};
     }
     tw_cell_page_add(own, cells);
     tw_cell_page_add(&page->owned, cells);
@@ -218,7 +218,7 @@ void tw_land_page_grant(tw_world *world, tw_land_page *page, tw_guild_id guild,
 }
 
 /* Takes `cells` out of a share. Returns false if nothing is left of that, and has then freed it. */
-static bool shrink(tw_world *world, tw_share share, tw_cell_page cells) {
+static bool shrink(tw_world *world, tw_land_share share, tw_cell_page cells) {
     tw_cell_page_keep(&cells, share.cells);
     uint32_t count = tw_cell_page_count(&cells);
     if (!count) return true;
