@@ -3,7 +3,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(tw_test_support STATIC ${support})
 target_include_directories(tw_test_support PUBLIC .)
-target_link_libraries(tw_test_support PUBLIC tw_app PkgConfig::cmocka)
+target_link_libraries(tw_test_support PUBLIC tw_cli PkgConfig::cmocka)
 
 # Debian's Python is the one that has Debian's protobuf.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
@@ -42,7 +42,7 @@ foreach(script ${scripts})
 endforeach()
 
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(app.checkpoint e2e.castle e2e.conquest e2e.hostile e2e.install e2e.js
+set_tests_properties(game.checkpoint e2e.castle e2e.conquest e2e.hostile e2e.install e2e.js
                      e2e.kills e2e.limits e2e.soak e2e.viewer PROPERTIES COST 30)
 
 # These need the viewer's tools. One writes again the generated TypeScript that another reads.
@@ -52,7 +52,7 @@ endif()
 set_tests_properties(e2e.js e2e.viewer PROPERTIES RESOURCE_LOCK typescript)
 
 # The tests in which threads meet, for ThreadSanitizer, and a target that builds only what they need.
-set(threaded_programs app.tape store.shared store.store)
+set(threaded_programs recording.tape store.shared store.store)
 set_tests_properties(${threaded_programs} e2e.bots e2e.data e2e.http e2e.limits e2e.maps_live
                      e2e.operations e2e.protocol e2e.replay e2e.websocket
                      PROPERTIES LABELS threaded)

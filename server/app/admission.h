@@ -1,7 +1,7 @@
 /* Between the game port and the game. It passes on what clients do, but holds a login that has a
  * ticket until the spending of that is on disk, so that no crash lets the ticket be used again. */
 #pragma once
-#include "app/game.h"
+#include "game/game.h"
 #include "net/net.h"
 
 /* In a cluster, this is offered each event first. It takes all joins, and whatever else comes from

@@ -1,6 +1,6 @@
 /* The images that the maps in play name, which are all of the disk that a browser may ask for. */
 #pragma once
-#include "app/game.h"
+#include "game/game.h"
 #include "http/answer.h"
 
 #include <uv.h>

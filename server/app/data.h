@@ -2,8 +2,8 @@
  * saver has gathered, and tells the control socket, by its ledger, what is on disk. */
 #pragma once
 #include "app/backup.h"
-#include "app/game.h"
 #include "control/session.h"
+#include "game/game.h"
 #include "store/store.h"
 
 #include <uv.h>

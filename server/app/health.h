@@ -2,8 +2,8 @@
  * it was last told, so it answers while maps load and when ticks have stopped. Call from the thread
  * that ticks. */
 #pragma once
-#include "app/config.h"
 #include "app/metrics.h"
+#include "config/config.h"
 #include "http/server.h"
 
 #define TW_HEALTH_USUAL_ADDRESS "127.0.0.1:7402"

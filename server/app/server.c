@@ -1,9 +1,9 @@
 #include "app/server.h"
 
-#include "app/methods.h"
-#include "app/settings.h"
+#include "app/methods/methods.h"
 #include "base/log.h"
 #include "base/time.h"
+#include "config/settings.h"
 #include "store/place.h"
 
 #include <inttypes.h>

@@ -6,16 +6,16 @@
 #include "app/data.h"
 #include "app/dispatch.h"
 #include "app/drain.h"
-#include "app/game.h"
 #include "app/governor.h"
 #include "app/health.h"
 #include "app/meter.h"
-#include "app/node.h"
+#include "app/node/node.h"
 #include "app/pace.h"
-#include "app/recording/recorder.h"
 #include "app/supervisor.h"
 #include "app/web.h"
+#include "game/game.h"
 #include "net/net.h"
+#include "recording/recorder.h"
 
 struct tw_server {
     tw_config *config;
@@ -30,7 +30,7 @@ struct tw_server {
     tw_web *web;
     TW_VEC(char *) notices; /* For the next tick. */
 
-    /* Each is NULL unless the server is a node of a cluster. See app/node.h. */
+    /* Each is NULL unless the server is a node of a cluster. See app/node/node.h. */
     struct tw_station *station;
     struct tw_lobby *handoff;
     struct tw_share *share;

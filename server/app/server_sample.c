@@ -1,6 +1,6 @@
 #include "app/server.h"
 
-#include "app/station.h"
+#include "app/node/station.h"
 #include "realm/instance.h"
 
 static void add_stage(tw_sample *sample, const tw_realm *realm, const tw_stage *stage) {

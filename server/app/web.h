@@ -1,7 +1,7 @@
 /* The port for browsers: the viewer's files, the maps' images, and WebSocket on any path. */
 #pragma once
-#include "app/game.h"
 #include "cluster/directory.h"
+#include "game/game.h"
 #include "http/server.h"
 #include "net/net.h"
 

@@ -4,9 +4,9 @@
  *
  * Everyone is scattered over the whole map, and turns once a second on average. After each tick has
  * been stepped and encoded, THREADS threads splice the players' frames and throw them away. */
-#include "app/settings.h"
-#include "app/stage.h"
 #include "base/histogram.h"
+#include "config/settings.h"
+#include "game/stage.h"
 #include "stream/feed.h"
 
 enum { MAX_THREADS = 64, JOINS_PER_TICK = 50, TICKS_PER_S = 20 };

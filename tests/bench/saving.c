@@ -5,10 +5,10 @@
  * The players have tickets and fields. Everyone is scattered over the whole map, and turns once a
  * second on average. Ticks follow one another at once, and every tenth waits for its commit. Times
  * are those of the CPU on the tick thread, but for the store's and the restart's. */
-#include "app/game.h"
-#include "app/methods.h"
+#include "app/methods/methods.h"
 #include "base/histogram.h"
 #include "base/text.h"
+#include "game/game.h"
 
 #include <time.h>
 #include <uv.h>

@@ -1,5 +1,5 @@
 add_library(tw_fuzz_support OBJECT match.c mutations.c records.c scratch.c)
-target_link_libraries(tw_fuzz_support PUBLIC tw_app)
+target_link_libraries(tw_fuzz_support PUBLIC tw_cli)
 target_link_options(tw_fuzz_support PUBLIC
     LINKER:--wrap=tw_file_open,--wrap=tw_file_read,--wrap=tw_output_write,--wrap=tw_log)
 

@@ -1,6 +1,6 @@
 /* Control lines. Each line of an input goes through a session into the methods of a server that has
  * no port and saves nothing, and is followed by a tick. Every answer must be a line of JSON. */
-#include "app/methods.h"
+#include "app/methods/methods.h"
 #include "fuzz.h"
 #include "match.h"
 #include "mutations.h"

@@ -13,7 +13,7 @@
  *   w  lets a second pass for the connections, as does any other letter
  *
  * On a WebSocket, `m` sends a well-formed frame. */
-#include "app/settings.h"
+#include "config/settings.h"
 #include "fuzz.h"
 #include "http/handshake.h"
 #include "jws.h"

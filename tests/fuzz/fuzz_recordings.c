@@ -1,11 +1,11 @@
 /* Recordings. An input is read as a file; and if it is none, as the entries that one holds, with no
  * compression or checksum in the way. They are replayed to the end, whatever differs. */
-#include "app/methods.h"
-#include "app/recording/replay.h"
-#include "app/recording/tape.h"
+#include "app/methods/methods.h"
 #include "fuzz.h"
 #include "match.h"
 #include "mutations.h"
+#include "recording/replay.h"
+#include "recording/tape.h"
 
 void fuzz_mutate(tw_buffer *input, tw_random *random) {
     fuzz_change_field(input, random);

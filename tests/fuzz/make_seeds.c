@@ -2,12 +2,12 @@
  * file of control lines is played in a saved game, whose second half is recorded.
  *
  *   fuzz_make_seeds FOLDER LINES...     with absolute paths, from the top of the checkout */
-#include "app/recording/entry.h"
-#include "app/recording/recorder.h"
-#include "app/recording/tape.h"
 #include "base/file.h"
 #include "fuzz.h"
 #include "match.h"
+#include "recording/entry.h"
+#include "recording/recorder.h"
+#include "recording/tape.h"
 #include "records.h"
 
 #include <limits.h>

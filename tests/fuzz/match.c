@@ -1,6 +1,6 @@
 #include "match.h"
 
-#include "app/methods.h"
+#include "app/methods/methods.h"
 #include "base/file.h"
 #include "fuzz.h"
 #include "scratch.h"

@@ -1,8 +1,8 @@
 /* A game with small limits, and an honest player in it. Whatever a target does to the game, that
  * player's client must understand all that it is sent, and its mirror must match the server's. */
 #pragma once
-#include "app/game.h"
 #include "c/client.h"
+#include "game/game.h"
 #include "stream/feed.h"
 
 #define FUZZ_TIME_MS INT64_C(1800000000000) /* When every match begins. */

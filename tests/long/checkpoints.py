@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Checkpoints and restores games at random ticks, beside games that run straight on.
 
-It is tests/app/test_checkpoint.c at length, and prints its figures as JSON.
+It is tests/game/test_checkpoint.c at length, and prints its figures as JSON.
 """
 import argparse
 import json
@@ -13,7 +13,7 @@ import sys
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default="build-asan/tests/app.checkpoint")
+    parser.add_argument("--program", default="build-asan/tests/game.checkpoint")
     parser.add_argument("--seeds", type=int, default=8, help="for each of the two scenes")
     parser.add_argument("--ticks", type=int, default=3000, help="in each game")
     parser.add_argument("--damages", type=int, default=2000, help="checkpoints with a bit flipped")

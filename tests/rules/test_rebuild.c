@@ -1,6 +1,6 @@
 /* Two games get the same inputs, and one has its interpreter rebuilt before every tick. */
-#include "app/game.h"
-#include "app/methods.h"
+#include "app/methods/methods.h"
+#include "game/game.h"
 #include "support/files.h"
 #include "support/ruled.h"
 #include "support/test.h"

@@ -1,7 +1,7 @@
 /* A saved game with no sockets: ticks, commits and crashes are all taken by hand. */
-#include "app/game.h"
-#include "app/methods.h"
+#include "app/methods/methods.h"
 #include "base/text.h"
+#include "game/game.h"
 #include "support/files.h"
 #include "support/test.h"
 

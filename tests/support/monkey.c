@@ -1,6 +1,6 @@
 #include "support/monkey.h"
 
-#include "app/methods.h"
+#include "app/methods/methods.h"
 #include "base/text.h"
 #include "base/varint.h"
 #include "realm/travel.h"

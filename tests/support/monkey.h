@@ -1,7 +1,7 @@
 /* A game that plays itself from a seed: clients come, fight and go, and an operator meddles. What
  * happens on a tick depends only on the seed and on the game, so equal games stay equal. */
 #pragma once
-#include "app/game.h"
+#include "game/game.h"
 
 typedef enum {
     TEST_CASTLE,   /* The castle, in a war. */

@@ -1,6 +1,0 @@
-#include "app/inputs.h"
-
-#include "app/share_inputs.h"
-
-const tw_method *const tw_input_groups[] = {tw_roster_inputs, tw_handoff_inputs, tw_share_inputs,
-                                            NULL};
