@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <uv.h>
 
 enum {
     MAX_KEY_BYTES = 255,
@@ -16,12 +15,6 @@ enum {
 };
 
 static const char *const roles[] = {"player", "watcher", "admin"};
-
-int64_t tw_ticket_now_ms(void) {
-    uv_timeval64_t now;
-    uv_gettimeofday(&now);
-    return now.tv_sec * 1000 + now.tv_usec / 1000;
-}
 
 tw_status tw_ticket_find_role(const char *name, Tileward__Role *out, tw_error *err) {
     for (size_t i = 0; i < TW_COUNT(roles); i++) {

@@ -34,6 +34,3 @@ tw_status tw_ticket_read(const char *text, const tw_keyring *keyring, const tw_t
 
 /* NULL is a player. */
 tw_status tw_ticket_find_role(const char *name, Tileward__Role *out, tw_error *err);
-
-/* The time, as tickets count it. */
-int64_t tw_ticket_now_ms(void);

@@ -1,6 +1,7 @@
 #include "bots/papers.h"
 
 #include "base/text_file.h"
+#include "base/time.h"
 
 #include <inttypes.h>
 
@@ -39,6 +40,6 @@ tw_status tw_bot_papers_issue(const tw_bot_papers *papers, uint32_t number, cons
         return TW_OK;
     }
     tw_ticket ticket = {
-        .account = name, .name = name, .map = map, .expires_ms = tw_ticket_now_ms() + TICKET_MS};
+        .account = name, .name = name, .map = map, .expires_ms = tw_time_now_ms() + TICKET_MS};
     return tw_ticket_sign(&ticket, papers->audience, &papers->keyring, out, err);
 }

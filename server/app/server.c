@@ -15,10 +15,6 @@ enum {
     SAMPLE_EVERY_NS = 200 * TW_NS_PER_MS,
 };
 
-int64_t tw_server_time_ms(void) {
-    return (int64_t)(tw_time_ns(CLOCK_REALTIME) / TW_NS_PER_MS);
-}
-
 static bool is_login(const tw_event *event) {
     return event->kind == TW_EVENT_JOIN || event->kind == TW_EVENT_TICKET;
 }
@@ -70,7 +66,7 @@ static tw_batch *step(tw_server *server) {
         server->game.realm.tick + 1, tw_units_of_size(tw_config_number(config, TW_KEY_LOD_NEAR)),
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
-    tw_game_step(&server->game, tw_server_time_ms(), batch);
+    tw_game_step(&server->game, tw_time_now_ms(), batch);
     tw_web_update(server->web, &server->game);
     tw_recorder_note_step(server->recorder);
     tw_data_tick(&server->data);
@@ -207,7 +203,7 @@ static tw_status open_up(tw_server *server, tw_error *err) {
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
-    tw_game_init(&server->game, config, tw_methods(NULL), tw_server_time_ms());
+    tw_game_init(&server->game, config, tw_methods(NULL), tw_time_now_ms());
     server->chores = (tw_chores){loop, &server->data.ledger};
     uv_timer_init(loop, &server->timer);
     uv_prepare_init(loop, &server->before_sleep);

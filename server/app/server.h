@@ -75,6 +75,3 @@ void tw_server_let_tick(tw_server *server);
 /* Likewise ticks until `is_done`, the time is up, or a node has lost its session. */
 void tw_server_tick_until(tw_server *server, bool (*is_done)(const tw_server *server),
                           uint64_t patience_ns);
-
-/* Since 1970 in UTC. */
-int64_t tw_server_time_ms(void);

@@ -1,5 +1,6 @@
 #include "base/archive.h"
 
+#include "base/json.h"
 #include "base/varint.h"
 
 #include <assert.h>
@@ -99,17 +100,11 @@ void tw_archive_text(tw_archive *archive, uint32_t tag, char **text) {
     *text = good ? tw_allocated(strndup((const char *)bytes.data, bytes.size)) : NULL;
 }
 
-static int append_text(const char *text, size_t size, void *out) {
-    tw_buffer_append(out, text, size);
-    return 0;
-}
-
 void tw_archive_json(tw_archive *archive, uint32_t tag, json_t **value) {
     if (tw_archive_reads(archive)) *value = NULL;
     TW_ARCHIVE_PART (part, archive, tag, *value != NULL) {
         if (!tw_archive_reads(part)) {
-            json_dump_callback(*value, append_text, part->out,
-                               JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
+            tw_json_append(part->out, *value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
             continue;
         }
         *value = json_loadb((const char *)part->in.data, part->in.size,

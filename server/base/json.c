@@ -27,3 +27,12 @@ json_t *tw_json_plain(const char *text) {
     free(copy);
     return string;
 }
+
+static int append_text(const char *text, size_t size, void *out) {
+    tw_buffer_append(out, text, size);
+    return 0;
+}
+
+void tw_json_append(tw_buffer *out, const json_t *value, size_t flags) {
+    json_dump_callback(value, append_text, out, flags);
+}

@@ -1,5 +1,6 @@
-/* JSON files. */
+/* JSON, from files and into buffers. */
 #pragma once
+#include "base/buffer.h"
 #include "base/error.h"
 
 #include <jansson.h>
@@ -11,3 +12,6 @@ tw_status tw_json_read(const char *path, size_t limit_bytes, size_t flags, json_
 
 /* A JSON string of `text`, made plain as tw_text_make_plain does. */
 json_t *tw_json_plain(const char *text);
+
+/* With jansson's encoding `flags`. */
+void tw_json_append(tw_buffer *out, const json_t *value, size_t flags);

@@ -14,3 +14,6 @@ static inline uint64_t tw_time_ns(clockid_t clock) {
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * TW_NS_PER_S + (uint64_t)now.tv_nsec;
 }
+
+/* Since 1970 in UTC. */
+int64_t tw_time_now_ms(void);

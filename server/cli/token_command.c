@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/time.h"
 #include "ticket.h"
 
 enum { OPTION_NAME = 1, OPTION_GUILD, OPTION_ROLE, OPTION_MAP, OPTION_SECONDS };
@@ -29,7 +30,7 @@ static tw_status print_tickets(const tw_config *config, options *chosen, char **
     TW_TRY(tw_keyring_load(tw_config_text(config, TW_KEY_AUTH_SECRET_FILE), &keyring, err));
     if (!keyring.count)
         return tw_fail(err, TW_ERR_ARGUMENT, "give --secret-file, or set " TW_SECRET_VARIABLE);
-    chosen->ticket.expires_ms = tw_ticket_now_ms() + (int64_t)(chosen->seconds * 1000);
+    chosen->ticket.expires_ms = tw_time_now_ms() + (int64_t)(chosen->seconds * 1000);
     tw_status status = TW_OK;
     for (; *accounts && status == TW_OK; accounts++) {
         char *text = NULL;

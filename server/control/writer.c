@@ -1,5 +1,6 @@
 #include "control/writer.h"
 
+#include "base/json.h"
 #include "control/rpc.h"
 
 enum { MEMBERS_AT_ONCE = 32 };
@@ -15,13 +16,8 @@ void tw_writer_clear(tw_writer *writer) {
     tw_vec_clear(writer);
 }
 
-static int append_text(const char *text, size_t size, void *out) {
-    tw_buffer_append(out, text, size);
-    return 0;
-}
-
 void tw_write_json(const json_t *value, tw_buffer *out) {
-    json_dump_callback(value, append_text, out, JSON_COMPACT | TW_RPC_JSON_FLAGS);
+    tw_json_append(out, value, JSON_COMPACT | TW_RPC_JSON_FLAGS);
 }
 
 bool tw_writer_is_needed(const json_t *value) {

@@ -2,38 +2,32 @@
 
 #include "game/game.h"
 
-/* JSON has no bytes, so a fact's archive is written in hexadecimal. */
-static const char DIGITS[] = "0123456789abcdef";
+#include <openssl/crypto.h>
 
+/* JSON has no bytes, so a fact's archive is written in hexadecimal. */
 json_t *tw_share_fact_params(const tw_fact *fact) {
     tw_fact copy = *fact;
-    tw_buffer bytes = {0}, text = {0};
+    tw_buffer bytes = {0};
     tw_archive archive = tw_archive_writer(&bytes);
     tw_fact_archive(&archive, &copy);
-    TW_EACH (byte, &bytes)
-        tw_buffer_append(&text, (char[]){DIGITS[*byte >> 4], DIGITS[*byte & 15]}, 2);
-    tw_vec_push(&text, 0);
-    json_t *params = json_pack("{s:s}", "fact", (const char *)text.items);
+    char *text = tw_allocated(OPENSSL_buf2hexstr(bytes.items, (long)bytes.count));
+    json_t *params = json_pack("{s:s}", "fact", text);
     tw_vec_clear(&bytes);
-    tw_vec_clear(&text);
+    OPENSSL_free(text);
     return params;
-}
-
-static int digit_of(char letter) {
-    return (letter <= '9' ? letter - '0' : letter - 'a' + 10) & 15;
 }
 
 static tw_status run_fact(void *context, const json_t *params, json_t **result, tw_error *err) {
     (void)result;
-    tw_buffer bytes = {0};
-    for (const char *text = tw_rpc_text(params, "fact", ""); text[0] && text[1]; text += 2)
-        tw_vec_push(&bytes, (uint8_t)(digit_of(text[0]) << 4 | digit_of(text[1])));
+    long size = 0;
+    uint8_t *bytes = OPENSSL_hexstr2buf(tw_rpc_text(params, "fact", ""), &size);
+    if (!bytes) return tw_fail(err, TW_ERR_FORMAT, "the fact is not in hexadecimal");
     tw_fact fact = {0};
-    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
+    tw_archive archive = tw_archive_reader((tw_bytes){bytes, (size_t)size});
     tw_fact_archive(&archive, &fact);
     tw_status status = archive.problem ? tw_fail(err, TW_ERR_FORMAT, "%s", archive.problem)
                                        : tw_facts_learn(&((tw_game *)context)->realm, &fact, err);
-    tw_vec_clear(&bytes);
+    OPENSSL_free(bytes);
     return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/table.h"
+#include "base/time.h"
 #include "net/allowance.h"
 
 #include <uv.h>
@@ -80,7 +81,7 @@ char *tw_door_make_pass(tw_door *door, const tw_login *login, bool unspent) {
     tw_pass_secret secret = door->random.secret;
     uint64_t digest = tw_mix(++door->random.last_pass);
     uv_rwlock_wrunlock(&door->keyring_lock);
-    int64_t now_ms = tw_ticket_now_ms();
+    int64_t now_ms = tw_time_now_ms();
     tw_login bearer = {login->name, login->map,  login->account, login->guild,
                        login->role, login->stub, login->resumes};
     if (!unspent) bearer.stub = (tw_stub){digest, now_ms + TW_PASS_LIFE_MS};
@@ -125,7 +126,7 @@ void tw_door_exit(tw_door *door, tw_peer peer) {
 }
 
 static tw_status read_ticket(tw_door *door, const char *text, tw_login *login, tw_error *err) {
-    tw_ticket_terms terms = {door->config.audience, tw_ticket_now_ms(),
+    tw_ticket_terms terms = {door->config.audience, tw_time_now_ms(),
                              (int64_t)door->config.longest_ticket_s * 1000};
     tw_ticket ticket;
     uv_rwlock_rdlock(&door->keyring_lock);
@@ -153,7 +154,7 @@ static tw_status check_guest(const tw_door *door, tw_peer peer, tw_error *err) {
 /* A new guest's pass gives no right that its Hello would not. */
 static tw_status read_pass(const tw_door *door, const tw_pass_secret *secret, const char *pass,
                            tw_peer peer, tw_login *login, tw_error *err) {
-    TW_TRY(tw_pass_read(secret, pass, tw_ticket_now_ms(), login, err));
+    TW_TRY(tw_pass_read(secret, pass, tw_time_now_ms(), login, err));
     tw_status status = login->account || login->resumes ? TW_OK : check_guest(door, peer, err);
     if (status != TW_OK) tw_login_clear(login);
     return status;

@@ -33,7 +33,7 @@ function(tileward_fuzzer name mutations)
 endfunction()
 
 tileward_fuzzer(maps 2000)
-tileward_fuzzer(frames 500 LINKER:--wrap=tw_ticket_now_ms)
+tileward_fuzzer(frames 500 LINKER:--wrap=tw_time_now_ms)
 tileward_fuzzer(control 500 LINKER:--wrap=tw_server_let_tick)
 tileward_fuzzer(recordings 500)
 tileward_fuzzer(saves 200)

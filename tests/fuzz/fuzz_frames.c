@@ -13,6 +13,7 @@
  *   w  lets a second pass for the connections, as does any other letter
  *
  * On a WebSocket, `m` sends a well-formed frame. */
+#include "base/time.h"
 #include "config/settings.h"
 #include "fuzz.h"
 #include "http/handshake.h"
@@ -55,8 +56,8 @@ void fuzz_mutate(tw_buffer *input, tw_random *random) {
 }
 
 /* So that a ticket which was good when it was found stays good. */
-FUZZ_WRAP(tw_ticket_now_ms);
-int64_t wrapped_tw_ticket_now_ms(void) {
+FUZZ_WRAP(tw_time_now_ms);
+int64_t wrapped_tw_time_now_ms(void) {
     return FUZZ_TIME_MS;
 }
 

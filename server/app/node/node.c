@@ -215,7 +215,7 @@ static void throw_game_away(tw_server *server) {
 
     uint64_t tick = game->realm.tick;
     tw_game_clear(game);
-    tw_game_init(game, server->config, tw_methods(NULL), tw_server_time_ms());
+    tw_game_init(game, server->config, tw_methods(NULL), tw_time_now_ms());
     game->realm.tick = tick;
     tw_web_update(server->web, game);
     tw_data_abandon(&server->data, station->trouble.message);
