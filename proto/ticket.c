@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <uv.h>
 
 enum {
     MAX_KEY_BYTES = 255,
