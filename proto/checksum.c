@@ -18,8 +18,30 @@ static uint32_t add(uint32_t sum, const void *data, size_t size) {
     return (uint32_t)CRC32(sum, data, size);
 }
 
-static uint32_t add_text(uint32_t sum, const char *text) {
-    return add(sum, text, strlen(text) + 1);
+/* Gathers small pieces, since the CRC is several times faster on long input. */
+typedef struct {
+    uint32_t sum;
+    size_t size;
+    uint8_t bytes[1024];
+} batch;
+
+static void begin(batch *it, uint32_t sum) {
+    it->sum = sum;
+    it->size = 0;
+}
+
+static uint32_t settle(batch *it) {
+    begin(it, add(it->sum, it->bytes, it->size));
+    return it->sum;
+}
+
+static void put(batch *it, const void *data, size_t size) {
+    if (size > sizeof it->bytes - it->size) {
+        it->sum = add(settle(it), data, size);
+        return;
+    }
+    memcpy(it->bytes + it->size, data, size);
+    it->size += size;
 }
 
 uint32_t tw_checksum_entity(uint32_t sum, uint32_t slot, tw_point position,
@@ -32,28 +54,27 @@ uint32_t tw_checksum_entity(uint32_t sum, uint32_t slot, tw_point position,
     } row = {look->entity, slot,         position,         look->width,  look->height,
              look->speed,  look->health, look->max_health, look->status, look->guild};
     _Static_assert(sizeof row == 48, "the row has no padding");
-    sum = add_text(add_text(add(sum, &row, sizeof row), look->name), look->kind);
-    return add_text(add_text(sum, look->guild_name), look->fields);
+    const char *texts[] = {look->name, look->kind, look->guild_name, look->fields};
+    batch all;
+    begin(&all, sum);
+    put(&all, &row, sizeof row);
+    for (size_t i = 0; i < TW_COUNT(texts); i++) put(&all, texts[i], strlen(texts[i]) + 1);
+    return settle(&all);
 }
 
 uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields) {
-    return sum + add_text(add(0, &entity, sizeof entity), fields);
+    return sum + add(add(0, &entity, sizeof entity), fields, strlen(fields) + 1);
 }
 
 /* Adds the steps that are not past, and returns whether there are any. */
 static bool add_steps(uint32_t *sum, const tw_stretch *stretch, uint64_t tick) {
     _Static_assert(offsetof(tw_march_step, codes_read) == 32, "a step has no padding");
-    /* Many at a time, since the CRC is several times faster on long input. */
-    uint8_t rows[32][offsetof(tw_march_step, codes_read)];
-    size_t count = 0;
+    batch all;
+    begin(&all, *sum);
     tw_march_step step = tw_stretch_begin(stretch);
-    while (tw_stretch_next(stretch, &step)) {
-        if (step.end > tw_beat_of(tick)) memcpy(rows[count++], &step, sizeof *rows);
-        if (count < TW_COUNT(rows)) continue;
-        *sum = add(*sum, rows, sizeof rows);
-        count = 0;
-    }
-    *sum = add(*sum, rows, count * sizeof *rows);
+    while (tw_stretch_next(stretch, &step))
+        if (step.end > tw_beat_of(tick)) put(&all, &step, offsetof(tw_march_step, codes_read));
+    *sum = settle(&all);
     return step.end > tw_beat_of(tick);
 }
 
@@ -89,14 +110,9 @@ uint32_t tw_checksum_layer(uint32_t sum, const uint32_t *gids, size_t count) {
 }
 
 uint32_t tw_checksum_walls(uint32_t sum, const tw_sheet *sheet) {
-    /* A row at a time, since the CRC is several times faster on long input. */
-    tw_mask row[32];
+    batch all;
+    begin(&all, sum);
     uint32_t count = (uint32_t)tw_rect_area(sheet->blocks);
-    for (uint32_t done = 0; done < count;) {
-        size_t filled = 0;
-        while (filled < TW_COUNT(row) && done < count)
-            row[filled++] = *tw_sheet_mask(sheet, done++);
-        sum = add(sum, row, filled * sizeof *row);
-    }
-    return sum;
+    for (uint32_t i = 0; i < count; i++) put(&all, tw_sheet_mask(sheet, i), sizeof(tw_mask));
+    return settle(&all);
 }

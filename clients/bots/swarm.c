@@ -8,6 +8,7 @@
 enum {
     ROUND_US = 50 * 1000, /* Each bot acts once a round, and they are spread evenly over it. */
     PULSE_MS = 5,
+    NAP_MS = 1,
     JOINING_AT_ONCE = 400,
     PATIENCE_US = 15 * TW_US_PER_S,   /* For the next bot to join. */
     LAST_CHECK_US = 15 * TW_US_PER_S, /* For the last checksums to be answered. */
@@ -216,8 +217,12 @@ static tw_status run(swarm *s, tw_error *err) {
     s->phase_us = s->shown_us = s->acts_us = s->settled_us = uv_hrtime() / TW_NS_PER_US;
     uv_timer_start(&s->pulse, on_pulse, 0, PULSE_MS);
     /* Waiting on the sockets would have a server on this machine pay for waking us at every frame,
-     * which no real client costs it. So we look, nap, and look again. */
-    for (; !s->done; uv_sleep(1)) uv_run(loop, UV_RUN_NOWAIT);
+     * which no real client costs it. So we look, and nap unless that took as long as a nap. */
+    while (!s->done) {
+        uint64_t began_ns = uv_hrtime();
+        uv_run(loop, UV_RUN_NOWAIT);
+        if (uv_hrtime() - began_ns < NAP_MS * TW_NS_PER_MS) uv_sleep(NAP_MS);
+    }
 
     measure(s, uv_hrtime() / TW_NS_PER_US);
     for (uint32_t i = 0; i < s->started; i++) tw_bot_conclude(&s->bots[i]);
