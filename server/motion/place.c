@@ -17,7 +17,7 @@ static int32_t next_candidate(int32_t at, int32_t from, int32_t size) {
 static void search_block(search *s, tw_point block) {
     tw_rect area = tw_rect_scale(tw_rect_at(block), TW_BLOCK_UNITS);
     if (tw_distance_squared(tw_rect_nearest(area, s->from), s->from) >= s->best_distance) return;
-    if (tw_walls_block(s->walls, block) == TW_MASK_FULL) return;
+    if (tw_walls_fill(s->walls, block)) return;
     for (int32_t y = next_candidate(area.top, s->from.y, s->size.y); y < area.bottom;
          y = next_candidate(y + 1, s->from.y, s->size.y)) {
         for (int32_t x = next_candidate(area.left, s->from.x, s->size.x); x < area.right;

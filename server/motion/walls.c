@@ -34,8 +34,14 @@ static inline uint32_t mask_number(tw_walls *walls, tw_point block) {
     return walls->recent->masks[tw_rect_index(walls->recent->blocks, block)];
 }
 
-uint32_t tw_walls_block(tw_walls *walls, tw_point block) {
-    return mask_number(walls, block);
+bool tw_walls_fill(tw_walls *walls, tw_point block) {
+    uint32_t number = mask_number(walls, block);
+    if (number < TW_MASK_FIRST_PARTIAL)
+        return number == TW_MASK_FULL && walls->plane != TW_PLANE_ONE_WAY;
+    const tw_mask *mask = &walls->recent->palette[number - TW_MASK_FIRST_PARTIAL];
+    uint16_t in_all = UINT16_MAX;
+    for (int y = 0; y < TW_BLOCK_BITS; y++) in_all &= mask->rows[walls->plane][y];
+    return in_all == UINT16_MAX;
 }
 
 /* The smallest rectangle around the set bits of `mask` that lie within `bits`. */

@@ -49,8 +49,8 @@ const tw_mask *tw_sheet_mask(const tw_sheet *sheet, uint32_t block_index);
 /* Walls that are just `sheet`, and solid all around it. */
 tw_walls tw_walls_of_sheet(const tw_sheet *sheet);
 
-/* TW_MASK_EMPTY, TW_MASK_FULL, or more for a block that may be anything between. */
-uint32_t tw_walls_block(tw_walls *walls, tw_point block);
+/* Whether every bit of `block` is solid. That is so of water too, which is not opaque. */
+bool tw_walls_fill(tw_walls *walls, tw_point block);
 
 /* The smallest box around the solid bits that `box` overlaps; empty if there are none. */
 tw_rect tw_walls_within(tw_walls *walls, tw_rect box);

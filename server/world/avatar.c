@@ -6,8 +6,8 @@
 
 #include <assert.h>
 
-/* At the default chunk size, the terrain of this many chunks takes a few milliseconds to encode. */
-enum { FIRST_LOAD_BLOCKS = 256 * 32 * 32 };
+/* At the default chunk size, this many chunks take under 10 ms to generate and encode. */
+enum { FIRST_LOAD_BLOCKS = 128 * 32 * 32 };
 
 static tw_status spawn_body(tw_world *world, tw_placement *placement, bool placed, tw_entity **out,
                             tw_error *err) {

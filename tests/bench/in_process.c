@@ -101,7 +101,7 @@ static uint64_t us_since(uint64_t start_ns) {
 static void run(bench *b, tw_stage *stage, uint32_t players, uint32_t ticks) {
     tw_world *world = b->world;
     tw_histogram stepping = {0}, joining = {0}, splicing = {0};
-    uint32_t warm_up = players / JOINS_PER_TICK + (world->entity_count ? 1U : 15U) * TICKS_PER_S;
+    uint32_t warm_up = players / JOINS_PER_TICK + (world->entity_count ? 1U : 30U) * TICKS_PER_S;
     for (uint32_t tick = 0; tick < warm_up + ticks; tick++) {
         uint64_t start_ns = uv_hrtime();
         for (int i = 0; i < JOINS_PER_TICK && world->avatars.count < players; i++) add_player(b);
