@@ -171,6 +171,19 @@ TEST(test_place_finds_the_nearest_room) {
     assert_true(moved > 10);
 }
 
+TEST(test_water_fills_its_block_though_it_is_not_opaque) {
+    tw_mask palette[2] = {0}; /* Water, and the same with one bit dry. */
+    for (size_t i = 0; i < TW_COUNT(palette); i++)
+        memset(palette[i].rows[TW_PLANE_SOLID], 0xff, sizeof palette[i].rows[TW_PLANE_SOLID]);
+    palette[1].rows[TW_PLANE_SOLID][TW_BLOCK_BITS - 1] >>= 1;
+    uint16_t masks[] = {TW_MASK_FULL, TW_MASK_FIRST_PARTIAL, TW_MASK_FIRST_PARTIAL + 1,
+                        TW_MASK_EMPTY};
+    tw_sheet sheet = {{0, 0, TW_COUNT(masks), 1}, masks, palette, TW_COUNT(palette)};
+    tw_walls walls = tw_walls_of_sheet(&sheet);
+    for (int32_t x = 0; x < sheet.blocks.right; x++)
+        assert_int_equal(tw_walls_fill(&walls, (tw_point){x, 0}), x < 2);
+}
+
 static tw_point walk(yard *in, tw_point from, int32_t side, int32_t speed, tw_point heading,
                      int ticks) {
     tw_body body = {.position = from, .size = {side, side}, .speed = speed};
@@ -226,6 +239,7 @@ TEST(test_body_is_no_faster_on_any_heading) {
 
 RUN_TESTS(cmocka_unit_test(test_body_moves_as_the_slow_reference_does_and_its_track_follows),
           cmocka_unit_test(test_place_finds_the_nearest_room),
+          cmocka_unit_test(test_water_fills_its_block_though_it_is_not_opaque),
           cmocka_unit_test(test_body_touches_a_thin_wall_but_never_crosses_it),
           cmocka_unit_test(test_body_fits_a_gap_of_its_own_size_but_not_between_diagonal_walls),
           cmocka_unit_test(test_body_slides_along_a_slant_at_any_speed),
