@@ -6,7 +6,6 @@
 #include "rules/reference.h"
 
 #include <errno.h>
-#include <openssl/crypto.h>
 
 static tw_status run_help(int argc, char **argv, tw_error *err);
 
@@ -121,8 +120,6 @@ static tw_status run(int argc, char **argv, tw_error *err) {
 
 int main(int argc, char **argv) {
     enum { WRONG_CALL = 2 };
-    /* An abandoned attempt to connect may still be using OpenSSL as the program exits. */
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
     if (argc < 2) {
         print_usage(stderr);
         return WRONG_CALL;

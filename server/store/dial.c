@@ -3,9 +3,11 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <openssl/crypto.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -49,17 +51,38 @@ static void *connect_aside(void *context) {
     return NULL;
 }
 
+static void exit_at_once(int status, void *unused) {
+    (void)unused;
+    fflush(NULL);
+    _exit(status);
+}
+
+/* A thread that is left to itself may be in libpq, OpenSSL or Kerberos when the program exits, and
+ * would crash if they were torn down around it. Exit handlers run latest first, and libraries'
+ * destructors after them; OpenSSL is kept from adding a later one. */
+static void forgo_teardown(void) {
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+    if (on_exit(exit_at_once, NULL) != 0) abort();
+}
+
+static tw_status abandon(tw_pipeline *line, pthread_t thread, tw_error *err) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, forgo_teardown);
+    pthread_detach(thread);
+    return tw_pipeline_fail(line, "the work was abandoned", err);
+}
+
 static tw_status see_through(tw_pipeline *line, attempt *it, tw_error *err) {
     pthread_t thread;
     if (it->finished < 0 || pthread_create(&thread, NULL, connect_aside, it) != 0) {
         it->owners = 1;
         return tw_pipeline_fail(line, "cannot connect: out of files or threads", err);
     }
-    pthread_detach(thread);
     struct pollfd watched[] = {{it->finished, POLLIN}, {line->interruption, POLLIN}};
     while (poll(watched, TW_COUNT(watched), -1) < 0 && errno == EINTR) continue;
     PGconn *handle = atomic_exchange(&it->handle, NULL);
-    if (!handle) return tw_pipeline_fail(line, "the work was abandoned", err);
+    if (!handle) return abandon(line, thread, err);
+    pthread_join(thread, NULL);
     tw_pipeline_begin(line, handle);
     if (PQstatus(handle) == CONNECTION_OK) return TW_OK;
     return tw_pipeline_break_off(line, NULL, err);

@@ -3,5 +3,6 @@
 #pragma once
 #include "store/pipeline.h"
 
-/* Gives `line` a connection to `url`, unless it is interrupted first. */
+/* Gives `line` a connection to `url`, unless it is interrupted first. After an interruption, the
+ * program's exit skips its handlers and destructors. */
 tw_status tw_dial(tw_pipeline *line, const char *url, tw_error *err);
