@@ -190,18 +190,18 @@ static void collect_root(collection *c, lua_State *lua) {
     collect_record(c, lua, c->ledger->root, c->ledger->root);
 }
 
-static void send(const collection *c, tw_record_sink sink) {
+static void note_changes(const collection *c) {
+    tw_ledger *ledger = c->ledger;
     tw_bytes key;
     json_t *value;
-    EACH_MEMBER(key, value, c->ledger->orphans)
-    if (!get(c->dumped, key)) sink.put(sink.context, key, (tw_bytes){0});
+    EACH_MEMBER(key, value, ledger->orphans)
+    if (!get(c->dumped, key)) put(&ledger->unsent, key, json_null());
     EACH_MEMBER(key, value, c->dumped)
-    if (!json_equal(value, get(c->ledger->orphans, key)))
-        sink.put(sink.context, key, bytes_of(value));
+    if (!json_equal(value, get(ledger->orphans, key)))
+        put(&ledger->unsent, key, json_incref(value));
 }
 
-void tw_ledger_collect(tw_ledger *ledger, lua_State *lua, tw_record_sink sink,
-                       tw_ledger_notes *notes) {
+void tw_ledger_collect(tw_ledger *ledger, lua_State *lua, tw_ledger_notes *notes) {
     collection c = {.ledger = ledger, .notes = notes};
     if (!ledger->root) ledger->root = json_object();
     bool was_whole = ledger->whole;
@@ -214,13 +214,22 @@ void tw_ledger_collect(tw_ledger *ledger, lua_State *lua, tw_record_sink sink,
     }
     ledger->whole &= c.walk.shared;
     lua_pop(lua, 1);
-    send(&c, sink);
+    ledger->irregular |= c.walk.constant || *c.walk.fault.message;
+    note_changes(&c);
     notes->fault = c.walk.fault;
     json_decref(ledger->orphans);
     ledger->orphans = NULL;
     json_decref(c.dumped);
     tw_table_clear(&c.met);
     tw_vec_clear(&c.walk.path);
+}
+
+void tw_ledger_send(tw_ledger *ledger, tw_record_sink sink) {
+    tw_bytes key;
+    json_t *value;
+    EACH_MEMBER(key, value, ledger->unsent) sink.put(sink.context, key, bytes_of(value));
+    json_decref(ledger->unsent);
+    ledger->unsent = NULL;
 }
 
 void tw_ledger_recall(tw_ledger *ledger, tw_bytes key, tw_bytes value) {
@@ -231,13 +240,26 @@ typedef struct {
     tw_bytes key, value;
 } part;
 
+typedef TW_VEC(part) part_list;
+
+static void list_shelf(json_t *shelf, part_list *parts) {
+    tw_bytes key, path;
+    json_t *record, *inner;
+    EACH_MEMBER(key, record, shelf) {
+        tw_vec_push(parts, (part){key, bytes_of(json_array_get(record, VALUE))});
+        EACH_MEMBER(path, inner, json_array_get(record, SHELVES)) list_shelf(inner, parts);
+    }
+    (void)path;
+}
+
 static int compare_depths(const void *a, const void *b) {
     size_t left = ((const part *)a)->key.size, right = ((const part *)b)->key.size;
     return TW_ORDER(left, right);
 }
 
 void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump) {
-    TW_VEC(part) parts = {0};
+    part_list parts = {0};
+    list_shelf(ledger->root, &parts);
     tw_bytes key;
     json_t *value;
     EACH_MEMBER(key, value, ledger->orphans) tw_vec_push(&parts, (part){key, bytes_of(value)});
@@ -254,5 +276,6 @@ void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump) {
 void tw_ledger_clear(tw_ledger *ledger) {
     json_decref(ledger->root);
     json_decref(ledger->orphans);
+    json_decref(ledger->unsent);
     *ledger = (tw_ledger){0};
 }

@@ -15,11 +15,14 @@
 
 enum { TW_LEDGER_LARGE_ENTRIES = 64 };
 
-/* What has been saved. Zeroed, nothing has. */
+/* The state as it was last looked at. Zeroed, it has not been. */
 typedef struct {
     json_t *root;    /* A tree of records; see ledger.c. */
     json_t *orphans; /* Those that are not in the tree, by key. */
+    json_t *unsent;  /* By key, the values of those that have changed; null for one that is gone. */
     bool whole;      /* The state is one record. */
+    /* It has met a constant, or what cannot last. Only a look at the whole state can clear this. */
+    bool irregular;
 } tw_ledger;
 
 typedef struct {
@@ -33,12 +36,16 @@ typedef struct {
     tw_error sharing; /* Unless "", the state has just become one record, and this says why. */
 } tw_ledger_notes;
 
-/* Pops the state, and gives the sink each record that is not as it was. */
-void tw_ledger_collect(tw_ledger *ledger, lua_State *lua, tw_record_sink sink,
-                       tw_ledger_notes *notes);
+/* Pops the state, and brings the records up to date. */
+void tw_ledger_collect(tw_ledger *ledger, lua_State *lua, tw_ledger_notes *notes);
 
-/* Notes a record that was saved before. All of them together make a dump for tw_state_restore. */
+/* Gives the sink each record that has changed since the last call. */
+void tw_ledger_send(tw_ledger *ledger, tw_record_sink sink);
+
+/* Notes a record that was saved before. Call it before the first collection. */
 void tw_ledger_recall(tw_ledger *ledger, tw_bytes key, tw_bytes value);
+
+/* Appends all the records, as a dump for tw_state_restore. */
 void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump);
 
 void tw_ledger_clear(tw_ledger *ledger);

@@ -8,6 +8,7 @@
 #include "rules/tables.h"
 #include "rules/values.h"
 
+#include <assert.h>
 #include <math.h>
 
 static int refuse_state(lua_State *lua) {
@@ -26,6 +27,9 @@ static void open_globals(lua_State *lua, void *context) {
     static const luaL_Reg guard[] = {{"__index", refuse_state}, {"__newindex", refuse_state}, {0}};
     tw_program *program = context;
     tw_sandbox_open(lua, &program->script);
+    lua_pushliteral(lua, "");
+    lua_getmetatable(lua, -1);
+    program->string_metatable = luaL_ref(lua, LUA_REGISTRYINDEX);
     lua_newtable(lua);
     int tw = lua_gettop(lua);
     tw_binding_open(lua);
@@ -100,7 +104,8 @@ static void find_handlers(lua_State *lua, tw_program *program, int tw) {
 
 typedef struct {
     tw_program *program;
-    const tw_bytes *state;
+    const tw_bytes *state; /* What the state is to be, if either is given. */
+    const tw_program *predecessor;
 } finishing;
 
 static void finish(lua_State *lua, void *context) {
@@ -117,7 +122,11 @@ static void finish(lua_State *lua, void *context) {
     lua_setmetatable(lua, STATE);
     find_handlers(lua, job->program, TW);
     tw_seal(lua, METHODS, STATE);
+    job->program->variables = luaL_ref(lua, LUA_REGISTRYINDEX);
     if (job->state) tw_state_restore(lua, STATE, *job->state);
+    if (!job->predecessor) return;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->predecessor->state);
+    tw_tables_take_over(lua, STATE, lua_gettop(lua));
 }
 
 /* Lua knows its files by their paths from the script's folder. */
@@ -130,37 +139,80 @@ static void name_the_file(const tw_script *script, tw_error *err) {
         tw_error_set(err, (tw_place){script->path}, "%s", err->message);
 }
 
-tw_status tw_program_create(const tw_script *script, const tw_rules_config *config,
-                            tw_caller caller, const tw_bytes *state, tw_program **out,
-                            tw_error *err) {
-    tw_program *program = tw_alloc(1, sizeof *program);
-    tw_vm *vm = &program->vm;
-    caller.catalog = &program->catalog;
-    tw_vm_init(vm, caller, config->memory_bytes);
+/* Takes over a reference to `vm`. */
+static tw_status load(tw_vm *vm, const tw_script *script, const tw_rules_config *config,
+                      finishing job, tw_program **out, tw_error *err) {
+    tw_program *program = job.program = tw_alloc(1, sizeof *program);
+    program->vm = vm;
     tw_script_copy(&program->script, script);
     tw_added_init(&program->added, config->taken);
+    vm->caller.catalog = &program->catalog;
+    tw_vm_allow_growth(vm, vm->memory_bytes); /* A predecessor takes no room from the top level. */
     int64_t budget = (int64_t)config->instructions * TW_PROGRAM_LOAD_BUDGETS;
     tw_status status = tw_vm_run(vm, TW_VM_KEEPING, 0, open_globals, program, NULL, err);
     if (status == TW_OK)
         status = tw_vm_run(vm, TW_VM_LOADING, budget, run_top_level, program, NULL, err);
-    if (status == TW_OK)
-        status = tw_vm_run(vm, TW_VM_KEEPING, 0, finish, &(finishing){program, state}, NULL, err);
+    if (status == TW_OK) status = tw_vm_run(vm, TW_VM_KEEPING, 0, finish, &job, NULL, err);
     if (status == TW_OK) status = tw_api_check_catalog(&program->catalog, err);
+    vm->caller.catalog = NULL;
+    tw_vm_allow_growth(vm, 0); /* So that a load hook can trim a state that is too large. */
     if (status != TW_OK) {
         name_the_file(&program->script, err);
         tw_program_destroy(program);
         return status;
     }
-    vm->caller.catalog = NULL;
     program->script.complete = true;
-    tw_vm_allow_growth(vm); /* So that a load hook can trim a state that is too large. */
     *out = program;
     return TW_OK;
 }
 
+tw_status tw_program_create(const tw_script *script, const tw_rules_config *config,
+                            tw_caller caller, const tw_bytes *state, tw_program **out,
+                            tw_error *err) {
+    return load(tw_vm_create(caller, config->memory_bytes), script, config,
+                (finishing){.state = state}, out, err);
+}
+
+tw_status tw_program_succeed(tw_program *old, const tw_script *script,
+                             const tw_rules_config *config, tw_program **out, tw_error *err) {
+    tw_status status =
+        load(tw_vm_retain(old->vm), script, config, (finishing){.predecessor = old}, out, err);
+    if (status != TW_OK) tw_program_reinstate(old, NULL);
+    return status;
+}
+
+static void reinstate(lua_State *lua, void *context) {
+    const finishing *job = context;
+    lua_newtable(lua); /* Functions hold their own globals, so this only kept the successor's. */
+    lua_rawseti(lua, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);
+    lua_pushliteral(lua, "");
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->string_metatable);
+    lua_setmetatable(lua, -2);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
+    if (job->state) tw_state_restore(lua, -1, *job->state);
+}
+
+void tw_program_reinstate(tw_program *old, const tw_bytes *state) {
+    tw_error err;
+    tw_status status =
+        tw_vm_run(old->vm, TW_VM_KEEPING, 0, reinstate, &(finishing){old, state}, NULL, &err);
+    assert(status == TW_OK); /* The dump is our own. */
+    (void)status;
+    old->vm->exhausted = false; /* Whatever the successor took is garbage. */
+}
+
+static void let_go(const tw_program *program, const int *references, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (references[i]) luaL_unref(program->vm->lua, LUA_REGISTRYINDEX, references[i]);
+}
+
 void tw_program_destroy(tw_program *program) {
     if (!program) return;
-    tw_vm_clear(&program->vm);
+    const int references[] = {program->state,   program->timers,    program->messages,
+                              program->methods, program->variables, program->string_metatable};
+    let_go(program, references, TW_COUNT(references));
+    let_go(program, program->hooks, TW_HOOK_COUNT);
+    tw_vm_drop(program->vm);
     tw_script_clear(&program->script);
     tw_added_clear(&program->added);
     tw_catalog_clear(&program->catalog);

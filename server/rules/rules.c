@@ -44,6 +44,8 @@ typedef struct {
     tw_verdict *verdict;
     tw_buffer *dump;
     tw_state_walk *walk;
+    tw_ledger *ledger;
+    tw_ledger_notes *notes;
     const char *name;
     const json_t *params;
     json_t *result;
@@ -55,7 +57,7 @@ typedef struct {
 static tw_status play(tw_rules *rules, tw_vm_phase phase, int64_t budget,
                       void (*body)(lua_State *, void *), errand *job, int64_t *spent,
                       tw_error *err) {
-    tw_vm *vm = &rules->program->vm;
+    tw_vm *vm = rules->program->vm;
     int64_t used = 0;
     job->program = rules->program;
     /* Else each call would collect the whole heap, only to fail. */
@@ -78,11 +80,12 @@ static tw_status play(tw_rules *rules, tw_vm_phase phase, int64_t budget,
 static tw_status keep(tw_rules *rules, void (*body)(lua_State *, void *), errand *job,
                       tw_error *err) {
     job->program = rules->program;
-    return tw_vm_run(&rules->program->vm, TW_VM_KEEPING, 0, body, job, NULL, err);
+    return tw_vm_run(rules->program->vm, TW_VM_KEEPING, 0, body, job, NULL, err);
 }
 
 static void check_variables(lua_State *lua, void *context) {
-    (void)context;
+    const errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->variables);
     tw_seal_check(lua);
 }
 
@@ -215,19 +218,72 @@ static tw_status build_again(tw_rules *rules, const tw_script *script, const tw_
     return status;
 }
 
-static tw_status build_successor(tw_rules *rules, const char *path, bool reset, tw_program **out,
-                                 tw_error *err) {
-    tw_buffer dump = {0};
+static void dump_state(lua_State *lua, void *context) {
+    const errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
+    tw_state_dump(lua, job->walk, job->dump);
+}
+
+/* Appends all that can last, even on failure. */
+static tw_status dump_leniently(tw_rules *rules, tw_buffer *out, tw_error *err) {
+    tw_state_walk walk = {0};
+    tw_status status = keep(rules, dump_state, &(errand){.dump = out, .walk = &walk}, err);
+    tw_vec_clear(&walk.path);
+    rules->ledger.irregular = walk.constant || *walk.fault.message;
+    if (!*walk.fault.message) return status;
+    *err = walk.fault;
+    return TW_ERR_FORMAT;
+}
+
+tw_status tw_rules_dump(tw_rules *rules, tw_buffer *out, tw_error *err) {
+    size_t start = out->count;
+    tw_status status = dump_leniently(rules, out, err);
+    if (status != TW_OK) out->count = start;
+    return status;
+}
+
+static void collect_state(lua_State *lua, void *context) {
+    const errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
+    tw_ledger_collect(job->ledger, lua, job->notes);
+}
+
+static void update_ledger(tw_rules *rules) {
+    if (!rules->unsaved) return;
+    rules->unsaved = false;
+    tw_ledger_notes notes = {0};
+    keep(rules, collect_state, &(errand){.ledger = &rules->ledger, .notes = &notes}, &notes.fault);
+    if (*notes.fault.message && strcmp(notes.fault.message, rules->last_error.message) != 0)
+        report(rules, "left out of the save", &notes.fault);
+    const tw_world *world = rules->caller.world;
+    if (*notes.sharing.message && tw_vm_may_log(&rules->logged, world))
+        tw_log(TW_LOG_WARNING, "map %s: %s", world->map->name, notes.sharing.message);
+}
+
+/* Checks that the state can last, and sees that there is a copy of it to go back to. Rules that are
+ * saved have one in their ledger, which knows what is in it; then `dump` stays empty. */
+static tw_status secure_state(tw_rules *rules, tw_buffer *dump, tw_error *err) {
+    if (rules->ledger.root) update_ledger(rules);
+    if (rules->ledger.root && !rules->ledger.irregular && !rules->program->vm->exhausted)
+        return TW_OK;
+    tw_status status = tw_rules_dump(rules, dump, err);
+    if (status != TW_OK)
+        tw_error_set(err, (tw_place){0}, "%s; reset=true would drop the state", err->message);
+    return status;
+}
+
+/* It takes over the state where that lies, unless constants in it must be left behind, or the
+ * interpreter is full. */
+static tw_status build_successor(tw_rules *rules, const char *path, bool reset, tw_buffer *dump,
+                                 tw_program **out, tw_error *err) {
+    if (!reset) TW_TRY(secure_state(rules, dump, err));
     tw_script script;
     tw_script_init(&script, path);
-    tw_status status = reset ? TW_OK : tw_rules_dump(rules, &dump, err);
-    if (status == TW_OK)
-        status =
-            build(rules, &script, reset ? NULL : &(tw_bytes){dump.items, dump.count}, out, err);
-    else
-        tw_error_set(err, (tw_place){0}, "%s; reset=true would drop the state", err->message);
+    tw_bytes state = tw_buffer_bytes(dump);
+    tw_status status = reset || rules->ledger.irregular || rules->program->vm->exhausted
+                           ? build(rules, &script, reset ? NULL : &state, out, err)
+                           : tw_program_succeed(rules->program, &script, &rules->config, out, err);
     tw_script_clear(&script);
-    tw_vec_clear(&dump);
     return status;
 }
 
@@ -245,7 +301,11 @@ static void archive_operators_definitions(const tw_rules *rules, tw_archive arch
 
 /* The world has let go of the old definitions, so the old text makes them again, and those of
  * operators go on top. */
-static void go_back(tw_rules *rules, tw_program *old, tw_bytes operators) {
+static void go_back(tw_rules *rules, tw_program *old, tw_buffer *dump, tw_bytes operators) {
+    if (old->vm == rules->program->vm) {
+        if (!dump->count) tw_ledger_join(&rules->ledger, dump);
+        tw_program_reinstate(old, &(tw_bytes){dump->items, dump->count});
+    }
     tw_program_destroy(install(rules, old));
     tw_program *twin;
     tw_error ignored; /* It loaded once, and any object that does not fit was reported then. */
@@ -256,43 +316,28 @@ static void go_back(tw_rules *rules, tw_program *old, tw_bytes operators) {
     tw_program_destroy(twin);
 }
 
-tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t *data,
-                          tw_error *err) {
-    tw_program *program;
-    TW_TRY(build_successor(rules, path, reset, &program, err));
+static tw_status try_successor(tw_rules *rules, tw_program *program, bool first, json_t *data,
+                               tw_buffer *dump, tw_error *err) {
     tw_buffer operators = {0};
     archive_operators_definitions(rules, tw_archive_writer(&operators));
     tw_program *old = install(rules, program);
     tw_status status = adopt(rules, program, err);
-    if (status == TW_OK) status = tw_rules_begin(rules, reset, data, err);
+    if (status == TW_OK) status = tw_rules_begin(rules, first, data, err);
     if (status == TW_OK)
         tw_program_destroy(old);
     else
-        go_back(rules, old, tw_buffer_bytes(&operators));
+        go_back(rules, old, dump, tw_buffer_bytes(&operators));
     tw_vec_clear(&operators);
     return status;
 }
 
-static void dump_state(lua_State *lua, void *context) {
-    const errand *job = context;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
-    tw_state_dump(lua, job->walk, job->dump);
-}
-
-/* Appends all that can last, even on failure. */
-static tw_status dump_leniently(tw_rules *rules, tw_buffer *out, tw_error *err) {
-    tw_state_walk walk = {0};
-    tw_status status = keep(rules, dump_state, &(errand){.dump = out, .walk = &walk}, err);
-    tw_vec_clear(&walk.path);
-    if (!*walk.fault.message) return status;
-    *err = walk.fault;
-    return TW_ERR_FORMAT;
-}
-
-tw_status tw_rules_dump(tw_rules *rules, tw_buffer *out, tw_error *err) {
-    size_t start = out->count;
-    tw_status status = dump_leniently(rules, out, err);
-    if (status != TW_OK) out->count = start;
+tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t *data,
+                          tw_error *err) {
+    tw_program *program;
+    tw_buffer dump = {0};
+    tw_status status = build_successor(rules, path, reset, &dump, &program, err);
+    if (status == TW_OK) status = try_successor(rules, program, reset, data, &dump, err);
+    tw_vec_clear(&dump);
     return status;
 }
 
@@ -304,29 +349,9 @@ tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err) {
     return TW_OK;
 }
 
-typedef struct {
-    tw_rules *rules;
-    tw_record_sink sink;
-    tw_ledger_notes notes;
-} collecting;
-
-static void collect_state(lua_State *lua, void *context) {
-    collecting *job = context;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->rules->program->state);
-    tw_ledger_collect(&job->rules->ledger, lua, job->sink, &job->notes);
-}
-
 void tw_rules_collect(tw_rules *rules, tw_record_sink sink) {
-    if (!rules->unsaved) return;
-    rules->unsaved = false;
-    collecting job = {rules, sink};
-    tw_error *fault = &job.notes.fault;
-    tw_vm_run(&rules->program->vm, TW_VM_KEEPING, 0, collect_state, &job, NULL, fault);
-    if (*fault->message && strcmp(fault->message, rules->last_error.message) != 0)
-        report(rules, "left out of the save", fault);
-    const tw_world *world = rules->caller.world;
-    if (*job.notes.sharing.message && tw_vm_may_log(&rules->logged, world))
-        tw_log(TW_LOG_WARNING, "map %s: %s", world->map->name, job.notes.sharing.message);
+    update_ledger(rules);
+    tw_ledger_send(&rules->ledger, sink);
 }
 
 void tw_rules_recall(tw_rules *rules, tw_bytes key, tw_bytes value) {
@@ -344,7 +369,7 @@ tw_status tw_rules_resume(tw_rules *rules, tw_error *err) {
 /* Vetoes that are asked between steps count towards the tick before. */
 static void archive_budgets(tw_archive *archive, tw_rules *rules) {
     TW_ARCHIVE_WITHIN(archive, 3, rules->asked, 0, INT64_MAX / 2);
-    TW_ARCHIVE(archive, 4, rules->program->vm.exhausted);
+    TW_ARCHIVE(archive, 4, rules->program->vm->exhausted);
 }
 
 void tw_rules_write(tw_rules *rules, tw_archive *archive) {
@@ -370,7 +395,10 @@ tw_status tw_rules_read(tw_archive *archive, const tw_rules_config *config, tw_r
 
 tw_status tw_rules_swap(tw_rules *rules, const char *path, tw_error *err) {
     tw_program *program;
-    TW_TRY(build_successor(rules, path, false, &program, err));
+    tw_buffer dump = {0};
+    tw_status status = build_successor(rules, path, false, &dump, &program, err);
+    tw_vec_clear(&dump);
+    TW_TRY(status);
     tw_program_destroy(install(rules, program));
     tw_prefab_adopt_catalog(rules->caller.world, &program->catalog);
     return TW_OK;
@@ -410,7 +438,7 @@ static void show_state(lua_State *lua, void *context) {
 tw_status tw_rules_show(tw_rules *rules, const char *path, json_t **out, tw_error *err) {
     /* It has a budget, since a table that is in many places is written out in each. */
     errand job = {rules->program, .name = path};
-    tw_status status = tw_vm_run(&rules->program->vm, TW_VM_ASKED, rules->config.instructions,
+    tw_status status = tw_vm_run(rules->program->vm, TW_VM_ASKED, rules->config.instructions,
                                  show_state, &job, NULL, err);
     if (status == TW_ERR_LIMIT)
         return tw_fail(err, status, "that is too much to show at once; name a part with `path`");
@@ -433,7 +461,7 @@ tw_rules_stats tw_rules_statistics(const tw_rules *rules) {
     stats.waiting = rules->caller.world->hooks.waiting.count;
     stats.dropped = rules->caller.world->hooks.dropped;
     stats.last_error = rules->last_error.message;
-    stats.memory_bytes = rules->program->vm.memory_bytes;
+    stats.memory_bytes = rules->program->vm->memory_bytes;
     return stats;
 }
 

@@ -56,7 +56,7 @@ tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err);
 
 /* For saving: gives the sink those records of the state that have changed since the last call, at a
  * cost that ledger.h explains. What cannot last is left out, and logged and counted as an error.
- * The first call after a start or a reload looks at everything. */
+ * The first call after a start or a restore looks at everything. */
 void tw_rules_collect(tw_rules *rules, tw_record_sink sink);
 
 /* For loading: give new rules each such record, in any order, and then resume. That runs no hook,

@@ -246,6 +246,8 @@ void tw_sandbox_open(lua_State *lua, tw_script *script) {
     static const luaL_Reg own[] = {
         {"getmetatable", safe_getmetatable}, {"pcall", safe_pcall},   {"print", print_to_log},
         {"tostring", safe_tostring},         {"xpcall", safe_xpcall}, {0}};
+    lua_newtable(lua); /* luaopen_base writes all that it has into the globals. */
+    lua_rawseti(lua, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);
     push_offers(lua, luaopen_base, base_offers);
     luaL_setfuncs(lua, own, 0);
     lua_pushvalue(lua, -1);

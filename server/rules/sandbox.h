@@ -3,5 +3,6 @@
 #pragma once
 #include "rules/script.h"
 
-/* Sets the globals. `script`, which `require` reads from, must outlive the interpreter. */
+/* Gives the interpreter new globals, and strings a new metatable, which functions that it has
+ * already then share. `script`, which `require` reads from, must last while any of these run. */
 void tw_sandbox_open(lua_State *lua, tw_script *script);

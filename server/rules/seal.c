@@ -2,9 +2,7 @@
 
 #include "rules/tables.h"
 
-/* In the registry: for each variable in turn a function, which of its upvalues, and the value. */
-static const char variables_key;
-
+/* `variables` has for each in turn a function, which of its upvalues, and the value. */
 typedef struct {
     lua_State *lua;
     int seen, waiting, variables; /* Where these tables are on the stack. */
@@ -83,9 +81,8 @@ void tw_seal(lua_State *lua, int index, int spared) {
         else
             visit_function(&w, lua_gettop(lua));
     }
-    lua_settop(lua, w.variables);
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, &variables_key);
-    lua_settop(lua, top);
+    lua_copy(lua, w.variables, top + 1);
+    lua_settop(lua, top + 1);
 }
 
 static bool are_same(lua_State *lua, int a, int b) {
@@ -95,7 +92,7 @@ static bool are_same(lua_State *lua, int a, int b) {
 
 void tw_seal_check(lua_State *lua) {
     lua_pushnil(lua);
-    lua_rawgetp(lua, LUA_REGISTRYINDEX, &variables_key);
+    lua_insert(lua, -2);
     int variables = lua_gettop(lua), culprit = variables - 1, function = variables + 1;
     const char *changed = NULL;
     for (lua_Integer at = 1; lua_rawgeti(lua, variables, at) != LUA_TNIL; at += 3) {

@@ -2,10 +2,10 @@
 #pragma once
 #include <lua.h>
 
-/* Freezes each table that the value at `index` leads to, and notes what each function's variables
- * hold. The table at `spared` is left alone. Call it once. */
+/* Freezes each table that the globals or the value at `index` lead to, and pushes a note of what
+ * each function's variables hold. The table at `spared` is left alone. Call it once. */
 void tw_seal(lua_State *lua, int index, int spared);
 
-/* Lua cannot refuse a write to a function's variable. This gives each that has changed its value
- * back, as a new interpreter would, and then raises an error that names the first. */
+/* Lua cannot refuse a write to a function's variable. This pops that note, gives each variable that
+ * has changed its value back, as a new interpreter would, and raises an error naming the first. */
 void tw_seal_check(lua_State *lua);

@@ -105,9 +105,10 @@ static void read_part(reader *r) {
 }
 
 void tw_state_restore(lua_State *lua, int index, tw_bytes dump) {
-    lua_pushvalue(lua, index);
+    index = lua_absindex(lua, index);
     lua_newtable(lua);
-    lua_insert(lua, -2);
+    tw_tables_take_over(lua, index, lua_gettop(lua));
+    lua_pushvalue(lua, index);
     reader r = {lua, dump, lua_gettop(lua) - 1};
     expect(&r, *take(&r, 1) == TABLE_TAG);
     read_entries(&r, read_number(&r));
@@ -258,7 +259,7 @@ static void write_new_table(writer *w, uint64_t address) {
         return;
     }
     tw_table_put_number(&w->numbers, address, UNFINISHED);
-    tw_tables_push_entries(w->lua, -1);
+    w->walk->constant |= tw_tables_push_entries(w->lua, -1);
     write_entries(w);
     lua_pop(w->lua, 1);
     tw_table_put_number(&w->numbers, address, number);

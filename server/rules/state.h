@@ -15,6 +15,7 @@ typedef struct tw_state_walk {
     tw_buffer path; /* The keys that lead here, each as dumped. Clear it afterwards. */
     int depth;      /* How many those are. */
     bool shared;    /* A table was in two places. */
+    bool constant;  /* A table was a constant of the rules. */
     tw_error fault; /* Unless "", names the first thing that cannot last. Such are left out. */
 } tw_state_walk;
 
@@ -31,5 +32,5 @@ const char *tw_state_push_path(lua_State *lua, const tw_state_walk *walk);
  * that must be in the dump already. */
 void tw_state_append_part(tw_buffer *dump, tw_bytes path, tw_bytes value);
 
-/* Fills the empty table at `index`. Raises an error if the bytes are no dump. */
+/* Replaces all that the table at `index` holds. Raises an error if the bytes are no dump. */
 void tw_state_restore(lua_State *lua, int index, tw_bytes dump);

@@ -33,6 +33,10 @@ static bool is_bounded(const tw_vm *vm) {
     return vm->turn && vm->turn->phase != TW_VM_KEEPING;
 }
 
+static size_t allowed_bytes(const tw_vm *vm) {
+    return vm->memory_limit_bytes + vm->spared_bytes;
+}
+
 /* Going over a limit is noted for the next charge, which knows the line and can first collect
  * garbage. Only what would go far over is refused here. */
 static void *allocate(void *context, void *block, size_t old_size, size_t size) {
@@ -41,7 +45,7 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     if (!block) old_size = 0;
     size_t total = vm->memory_bytes - old_size + size;
     if (size > old_size && is_bounded(vm)) {
-        if (total > 2 * vm->memory_limit_bytes) return NULL;
+        if (total > allowed_bytes(vm) + vm->memory_limit_bytes) return NULL;
         vm->over_memory |= total > vm->collect_at_bytes;
         if (is_string && size > LONG_STRING_BYTES)
             vm->turn->spent += (int64_t)(size / TW_VM_BYTES_PER_INSTRUCTION);
@@ -56,22 +60,31 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     return NULL;
 }
 
-void tw_vm_allow_growth(tw_vm *vm) {
-    size_t limit = vm->memory_limit_bytes;
-    vm->collect_at_bytes = TW_MAX(limit, vm->memory_bytes + limit / 8);
+void tw_vm_allow_growth(tw_vm *vm, size_t spared_bytes) {
+    vm->spared_bytes = spared_bytes;
+    vm->collect_at_bytes = TW_MAX(allowed_bytes(vm), vm->memory_bytes + vm->memory_limit_bytes / 8);
 }
 
-void tw_vm_init(tw_vm *vm, tw_caller caller, size_t memory_limit_bytes) {
-    *vm = (tw_vm){.caller = caller, .memory_limit_bytes = memory_limit_bytes};
-    tw_vm_allow_growth(vm);
+tw_vm *tw_vm_create(tw_caller caller, size_t memory_limit_bytes) {
+    tw_vm *vm = tw_alloc(1, sizeof *vm);
+    *vm = (tw_vm){.caller = caller, .memory_limit_bytes = memory_limit_bytes, .references = 1};
+    tw_vm_allow_growth(vm, 0);
     vm->lua = tw_allocated(lua_newstate(allocate, vm));
     *(tw_vm **)lua_getextraspace(vm->lua) = vm;
     lua_gc(vm->lua, LUA_GCINC, GC_PAUSE_PERCENT, 0, 0);
+    return vm;
 }
 
-void tw_vm_clear(tw_vm *vm) {
+tw_vm *tw_vm_retain(tw_vm *vm) {
+    vm->references++;
+    return vm;
+}
+
+void tw_vm_drop(tw_vm *vm) {
+    if (--vm->references) return;
     lua_close(vm->lua);
     tw_vec_clear(&vm->held);
+    free(vm);
 }
 
 static void format_here(lua_State *lua, char *out, size_t room, const char *message) {
@@ -131,8 +144,8 @@ static bool is_stalled(tw_vm_turn *turn) {
 static bool is_out_of_memory(tw_vm *vm) {
     lua_gc(vm->lua, LUA_GCCOLLECT);
     vm->over_memory = false;
-    tw_vm_allow_growth(vm);
-    return vm->memory_bytes > vm->memory_limit_bytes;
+    tw_vm_allow_growth(vm, vm->spared_bytes);
+    return vm->memory_bytes > allowed_bytes(vm);
 }
 
 static void starve(tw_vm *vm, char *out, size_t room) {

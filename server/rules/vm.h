@@ -37,17 +37,20 @@ typedef struct {
     tw_caller caller;
     tw_vm_turn *turn;
     size_t memory_bytes, memory_limit_bytes;
+    size_t spared_bytes;     /* Allowed on top of the limit, for the time being. */
     size_t collect_at_bytes; /* Past the limit, if need be, so that collections stay far apart. */
     bool starved;            /* A turn under way has run out of memory. */
     bool exhausted;          /* It is over the limit even between turns. */
     bool over_memory, over_length; /* The allocator may not raise, so it leaves these. */
     TW_VEC(json_t *) held;
     tw_vm_quota printed;
+    uint32_t references;
 } tw_vm;
 
-/* The interpreter has no globals yet. `vm` must not move until it is cleared. */
-void tw_vm_init(tw_vm *vm, tw_caller caller, size_t memory_limit_bytes);
-void tw_vm_clear(tw_vm *vm);
+/* The interpreter has no globals yet, and one reference. */
+tw_vm *tw_vm_create(tw_caller caller, size_t memory_limit_bytes);
+tw_vm *tw_vm_retain(tw_vm *vm);
+void tw_vm_drop(tw_vm *vm);
 
 static inline tw_vm *tw_vm_of(lua_State *lua) {
     return *(tw_vm **)lua_getextraspace(lua);
@@ -59,8 +62,9 @@ tw_status tw_vm_run(tw_vm *vm, tw_vm_phase phase, int64_t budget,
                     void (*body)(lua_State *lua, void *context), void *context, int64_t *spent,
                     tw_error *err);
 
-/* Lets what is in memory now grow a little before it is held against the limit. */
-void tw_vm_allow_growth(tw_vm *vm);
+/* Lets what is in memory now grow a little before it is held against the limit, and adds
+ * `spared_bytes` to the limit until the next call. */
+void tw_vm_allow_growth(tw_vm *vm, size_t spared_bytes);
 
 /* Counts work done in C as instructions, of about 10 ns each. Raises if the turn must end. */
 void tw_vm_charge(lua_State *lua, uint64_t instructions);

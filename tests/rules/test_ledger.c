@@ -110,12 +110,79 @@ TEST(test_ledger_misses_no_change_and_lua_cannot_tell) {
     json_decref(it.records);
 }
 
+/* Loads the rules with more text at their end. */
+static tw_status reload(test_ruled *ruled, const char *more, tw_error *err) {
+    char text[sizeof rules + 200];
+    tw_text_format(text, sizeof text, "%s%s", rules, more);
+    return test_ruled_load(ruled, text, err);
+}
+
+static void reload_at_random(test_ruled *ruled, uint32_t n) {
+    char more[200];
+    tw_text_format(more, sizeof more,
+                   "function tw.on.load() for i = 1, 9 do ways[(i * %u) %% #ways + 1](i) end\n"
+                   "s.a[1], s.spoilt = print, 1 error('late') end",
+                   n);
+    if (n % 3 == 0) assert_ok(reload(ruled, "", &err));
+    if (n % 3 == 1) assert_fails(reload(ruled, "error('early')", &err), TW_ERR_FORMAT, "early");
+    if (n % 3 == 2) assert_fails(reload(ruled, more, &err), TW_ERR_FORMAT, "late");
+}
+
+TEST(test_reloads_that_work_or_fail_leave_the_state_and_its_records_exact) {
+    test_ruled *saved = test_rules(rules), *unsaved = test_rules(rules), *plain = test_rules(rules);
+    store it = {json_object()};
+    tw_random random = {2};
+    for (int round = 0; round < 200; round++) {
+        uint32_t n = tw_random_below(&random, 1 << 20);
+        uint64_t instructions = change(plain, n);
+        assert_int_equal(change(saved, n), instructions);
+        assert_int_equal(change(unsaved, n), instructions);
+        n = tw_random_below(&random, 1 << 20);
+        reload_at_random(saved, n);
+        reload_at_random(unsaved, n);
+        require_same_state(unsaved, plain, round);
+        require_same_state(saved, plain, round);
+        if (tw_random_below(&random, 2)) continue;
+        collect(saved, &it);
+        test_ruled *restarted = restart(&it);
+        require_same_state(restarted, plain, round);
+        test_ruled_destroy(restarted);
+    }
+    test_ruled_destroy(saved);
+    test_ruled_destroy(unsaved);
+    test_ruled_destroy(plain);
+    json_decref(it.records);
+}
+
+TEST(test_reload_finds_what_is_not_plain_in_an_entry_that_was_saved_earlier) {
+    static const char constant[] = "local rich = {gold = 1}\n"
+                                   "tw.method('enrich', {}, function() s.a[7] = rich end)";
+    test_ruled *ruled = test_rules(rules);
+    store it = {json_object()};
+    assert_ok(reload(ruled, constant, &err));
+    collect(ruled, &it);
+    assert_string_equal(test_call(ruled, "enrich", "{}"), "");
+    collect(ruled, &it);
+    assert_has(test_call(ruled, "pay", "{}"), "rich.gold cannot change");
+    assert_ok(reload(ruled, "", &err));
+    assert_string_equal(test_call(ruled, "pay", "{}"), "");
+
+    assert_string_equal(test_call(ruled, "spoil", "{}"), "");
+    collect(ruled, &it);
+    assert_fails(reload(ruled, "", &err), TW_ERR_FORMAT, "tw.state.a[1].f is a function");
+    assert_string_equal(test_state(ruled, "a.7.gold"), "209");
+    test_ruled_destroy(ruled);
+    json_decref(it.records);
+}
+
 TEST(test_ledger_writes_only_what_changed_and_all_that_can_last) {
     test_ruled *ruled = test_rules(rules);
     store it = {json_object()};
     assert_int_equal(collect(ruled, &it), 1 + 200 + 70);
     assert_string_equal(test_call(ruled, "pay", "{}"), "");
     assert_int_equal(collect(ruled, &it), 1);
+    assert_ok(reload(ruled, "", &err));
+    assert_int_equal(collect(ruled, &it), 0);
     test_ruled_destroy(ruled);
     ruled = restart(&it);
     assert_int_equal(collect(ruled, &it), 0);
@@ -132,4 +199,6 @@ TEST(test_ledger_writes_only_what_changed_and_all_that_can_last) {
 }
 
 RUN_TESTS(cmocka_unit_test(test_ledger_misses_no_change_and_lua_cannot_tell),
+          cmocka_unit_test(test_reloads_that_work_or_fail_leave_the_state_and_its_records_exact),
+          cmocka_unit_test(test_reload_finds_what_is_not_plain_in_an_entry_that_was_saved_earlier),
           cmocka_unit_test(test_ledger_writes_only_what_changed_and_all_that_can_last))

@@ -247,6 +247,28 @@ TEST(test_rules_variables_of_the_top_level_are_put_back) {
     test_ruled_destroy(ruled);
 }
 
+TEST(test_rules_share_nothing_but_the_state_with_those_they_replace) {
+    /* Each takes more than half of the memory, so the two together pass the limit. */
+    static const char code[] = "own = {} for i = 1, 25 do own[i] = ('x'):rep(100000) end\n"
+                               "assert(not string.mine) function string.mine() return 1 end\n"
+                               "tw.method('run', {}, function()\n"
+                               "return {('').mine(), #own, load == nil, theirs == nil} end)";
+    static const char *const failures[] = {
+        "theirs = 1 string.mine = print error()",
+        "theirs = 1 string.mine = print function tw.on.load() error() end",
+        "theirs = {} while true do theirs[#theirs + 1] = ('y'):rep(100000) end",
+        "function tw.on.load() while true do table.insert(tw.state, ('y'):rep(100000)) end end"};
+    test_ruled *ruled = test_rules(code);
+    for (size_t round = 0; round < 3 * TW_COUNT(failures); round++) {
+        assert_ok(test_ruled_load(ruled, code, &err));
+        assert_int_not_equal(
+            test_ruled_load(ruled, failures[round % TW_COUNT(failures)], &(tw_error){0}), TW_OK);
+        assert_string_equal(test_call(ruled, "run", "{}"), "[1,25,true,true]");
+        assert_string_equal(test_state(ruled, ""), "{}");
+    }
+    test_ruled_destroy(ruled);
+}
+
 static tw_buffer dump_of(const test_ruled *ruled) {
     tw_buffer dump = {0};
     assert_ok(tw_rules_dump(ruled->rules, &dump, &err));
@@ -351,6 +373,7 @@ RUN_TESTS(cmocka_unit_test(test_binding_passes_arguments_results_and_failures),
           cmocka_unit_test(test_rules_methods_are_checked_like_any_other),
           cmocka_unit_test(test_rules_cannot_keep_state_outside_tw_state),
           cmocka_unit_test(test_rules_variables_of_the_top_level_are_put_back),
+          cmocka_unit_test(test_rules_share_nothing_but_the_state_with_those_they_replace),
           cmocka_unit_test(test_state_comes_back_exactly),
           cmocka_unit_test(test_state_has_one_spelling_and_refuses_damage),
           cmocka_unit_test(test_state_that_is_not_plain_is_named))
