@@ -13,9 +13,8 @@ static tw_rect chunks_touching(const tw_world *world, tw_rect box) {
                              world->chunk_bounds);
 }
 
-/* Tells the built chunks which of a page's `cells` are about to differ. A cell's tile belongs to
- * the chunk that holds its centre. */
-static void note_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gids) {
+/* A cell's tile belongs to the chunk that holds its centre. */
+void tw_edit_note_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gids) {
     if (world->layers.items[layer].number < 0) return;
     const tw_grid *grid = &world->map->grid;
     tw_rect chunks = chunks_touching(world, tw_grid_extent(grid, cells));
@@ -133,7 +132,7 @@ static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint
         walls_changed = walls_changed || surely ||
                         tw_collision_may_matter(world->map, edited, old, count) ||
                         tw_collision_may_matter(world->map, edited, gids, count);
-        note_cells(world, layer, part, gids);
+        tw_edit_note_cells(world, layer, part, gids);
         tw_tiles_write(edited->tiles, part, gids);
         tw_edits_touch(world, at);
     }

@@ -24,6 +24,9 @@ tw_status tw_edit_paint(tw_world *world, size_t layer, tw_rect cells, uint32_t g
  */
 tw_status tw_edit_revert(tw_world *world, ptrdiff_t layer, tw_rect cells, tw_error *err);
 
+/* Tells the built chunks which of `cells`, all in one page, will differ once they are `gids`. */
+void tw_edit_note_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gids);
+
 /* Call when walls have changed within `box`, other than by an edit. */
 void tw_edit_note_walls(tw_world *world, tw_rect box);
 
