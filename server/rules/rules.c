@@ -7,6 +7,7 @@
 #include "rules/state.h"
 #include "rules/tables.h"
 #include "rules/values.h"
+#include "rules/weight.h"
 
 #include <xxhash.h>
 
@@ -372,6 +373,10 @@ static void archive_budgets(tw_archive *archive, tw_rules *rules) {
     TW_ARCHIVE(archive, 4, rules->program->vm->exhausted);
 }
 
+void tw_rules_settle(tw_rules *rules) {
+    put_variables_back(rules);
+}
+
 void tw_rules_write(tw_rules *rules, tw_archive *archive) {
     put_variables_back(rules);
     TW_ARCHIVE_PART (part, archive, 1, true) tw_script_archive(part, &rules->program->script);
@@ -402,6 +407,24 @@ tw_status tw_rules_swap(tw_rules *rules, const char *path, tw_error *err) {
     tw_program_destroy(install(rules, program));
     tw_prefab_adopt_catalog(rules->caller.world, &program->catalog);
     return TW_OK;
+}
+
+typedef struct {
+    int state;
+    size_t most, bytes;
+} weighing;
+
+static void weigh_state(lua_State *lua, void *context) {
+    weighing *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->state);
+    job->bytes = tw_weight_of(lua, job->most);
+}
+
+size_t tw_rules_weigh(tw_rules *rules, size_t most) {
+    weighing job = {rules->program->state, most};
+    tw_error never;
+    tw_vm_run(&rules->program->vm, TW_VM_KEEPING, 0, weigh_state, &job, NULL, &never);
+    return job.bytes;
 }
 
 /* Makes the value on top of the stack the errand's result. */

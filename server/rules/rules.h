@@ -64,6 +64,10 @@ void tw_rules_collect(tw_rules *rules, tw_record_sink sink);
 void tw_rules_recall(tw_rules *rules, tw_bytes key, tw_bytes value);
 tw_status tw_rules_resume(tw_rules *rules, tw_error *err);
 
+/* Puts back, and reports, any variable that Lua has changed; as the next step or checkpoint would.
+ */
+void tw_rules_settle(tw_rules *rules);
+
 /* A checkpoint of the rules, text and all. It leaves out what cannot last. */
 void tw_rules_write(tw_rules *rules, tw_archive *archive);
 
@@ -77,6 +81,9 @@ tw_status tw_rules_swap(tw_rules *rules, const char *path, tw_error *err);
 /* The state for people to read, or the part of it at a path such as "scores.7". The caller owns
  * it. JSON loses the types of keys, and bytes that are not text. */
 tw_status tw_rules_show(tw_rules *rules, const char *path, json_t **out, tw_error *err);
+
+/* Roughly the bytes of a dump, as weight.h has it. */
+size_t tw_rules_weigh(tw_rules *rules, size_t most);
 
 /* A hash of the text of all their files. */
 uint64_t tw_rules_fingerprint(const tw_rules *rules);
