@@ -1300,9 +1300,9 @@ function tw.event.emit(type, options) end
 ---@field after? integer # The last `seq` that was read; 0 for the start.
 ---@field limit? integer # At most this many.
 
----The next [events](events.md), oldest first. Call again until none come. If some have been dropped, the first is of type `events.lost`.
+---The next [events](events.md), oldest first. Call again until none come. If some have been dropped, the first is of type `events.lost`; and one of type `events.restored` says that the game has gone back to a backup.
 ---@param options? tw.options.event.list
----@return {seq: integer, type: string, tick: integer, time_ms: integer, map: string?, data: any}[] result
+---@return {seq: integer, type: string, tick: integer?, time_ms: integer, map: string?, data: any}[] result
 ---@return string? failure
 function tw.event.list(options) end
 

@@ -6,8 +6,8 @@ static tw_status run_emit(void *context, const json_t *params, json_t **result, 
     tw_caller *caller = context;
     const tw_journal *journal = &caller->realm->journal;
     const char *type = tw_rpc_text(params, "type", "");
-    if (strcmp(type, TW_JOURNAL_LOST) == 0)
-        return tw_fail(err, TW_ERR_ARGUMENT, "%s is the type that marks a gap in the log", type);
+    if (strcmp(type, TW_JOURNAL_LOST) == 0 || strcmp(type, TW_JOURNAL_RESTORED) == 0)
+        return tw_fail(err, TW_ERR_ARGUMENT, "%s is a type that marks a gap in the log", type);
     tw_world *world = NULL;
     if (caller->world || tw_rpc_has(params, "map"))
         TW_TRY(tw_api_world(caller, params, &world, err));
@@ -46,9 +46,10 @@ const tw_method tw_event_methods[] = {
      .run = run_emit},
     {.name = "event.list",
      .summary = "The next [events](events.md), oldest first. Call again until none come. If some "
-                "have been dropped, the first is of type `events.lost`.",
+                "have been dropped, the first is of type `events.lost`; and one of type "
+                "`events.restored` says that the game has gone back to a backup.",
      .example = "after=0",
-     .returns = "{seq: integer, type: string, tick: integer, time_ms: integer, map: string?, "
+     .returns = "{seq: integer, type: string, tick: integer?, time_ms: integer, map: string?, "
                 "data: any}[]",
      .effect = TW_READS,
      .params = {TW_ID_PARAM("after", false, "The last `seq` that was read; 0 for the start."),

@@ -5,7 +5,8 @@
 
 static void copy(void *context) {
     tw_backup *backup = context;
-    backup->status = tw_store_backup(backup->store, backup->folder, &backup->err);
+    backup->status =
+        tw_store_backup(backup->store, backup->folder, &backup->last_event, &backup->err);
     backup->done = true;
 }
 
@@ -32,7 +33,8 @@ void tw_backup_finish(tw_backup *backup, bool wait) {
     json_t *result = NULL;
     if (backup->status == TW_OK) {
         tw_log(TW_LOG_INFO, "backed up to %s", backup->folder);
-        result = json_pack("{s:s}", "to", backup->folder);
+        result = json_pack("{s:s, s:I}", "to", backup->folder, "last_event",
+                           (json_int_t)backup->last_event);
     } else {
         tw_log(TW_LOG_ERROR, "the backup failed: %s", backup->err.message);
     }

@@ -12,6 +12,7 @@ typedef struct {
     json_t *promise; /* NULL if none is under way. */
     uv_thread_t thread;
     atomic_bool done;
+    uint64_t last_event;
     tw_status status;
     tw_error err;
 } tw_backup;

@@ -5,8 +5,6 @@
 #include "save/receipt_records.h"
 #include "save/save.h"
 
-#include <inttypes.h>
-
 /* What just misses a commit is on disk within a second, if commits take under half of one. */
 static const uint64_t COMMIT_EVERY_NS = 400 * TW_NS_PER_MS, COMPLAIN_EVERY_NS = 10 * TW_NS_PER_S;
 
@@ -29,9 +27,11 @@ static void send_news(void *news) {
 
 static tw_status restore_event(void *context, uint64_t seq, const char *text, tw_error *err) {
     tw_data *data = context;
-    if (!data->taken.last_event) data->taken.dropped_events = seq - 1;
+    tw_journal *journal = &data->game->realm.journal;
+    TW_TRY(tw_journal_restore(journal, seq, text, err));
+    if (!data->taken.last_event) data->taken.dropped_events = journal->dropped_seq;
     data->taken.last_event = seq;
-    return tw_journal_restore(&data->game->realm.journal, seq, text, err);
+    return TW_OK;
 }
 
 void tw_data_init(tw_data *data, tw_game *game) {
@@ -56,10 +56,6 @@ void tw_data_abandon(tw_data *data, const char *why) {
     data->ledger.failure = why;
 }
 
-void tw_data_log_last_event(const tw_journal *journal) {
-    tw_log(TW_LOG_INFO, "the last saved event is %" PRIu64, journal->last_seq);
-}
-
 tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv_async_t *news,
                        tw_error *err) {
     tw_journal *journal = &game->realm.journal;
@@ -71,7 +67,6 @@ tw_status tw_data_open(tw_data *data, tw_game *game, const tw_config *config, uv
     tw_status status = tw_store_scan_events(data->store, restore_event, data, err);
     if (status == TW_OK) status = tw_save_read_receipts(&data->ledger.receipts, data->store, err);
     if (status != TW_OK) return tw_fail_at(err, status, (tw_place){place}, "%s", err->message);
-    tw_data_log_last_event(journal);
     data->saved = data->taken;
     journal->is_saved = true;
     journal->saved_seq = journal->last_seq;
@@ -90,11 +85,11 @@ void tw_data_tick(tw_data *data) {
 /* The store keeps just the events that the journal does. */
 static void add_events(tw_data *data, tw_commit *commit) {
     const tw_journal *journal = &data->game->realm.journal;
-    uint64_t dropped = tw_journal_dropped(journal);
+    uint64_t dropped = journal->dropped_seq;
     if (dropped > data->taken.dropped_events) tw_commit_drop_events(commit, dropped);
-    for (uint64_t seq = TW_MAX(dropped, data->taken.last_event) + 1; seq <= journal->last_seq;
-         seq++)
-        tw_commit_add_event(commit, seq, tw_journal_text(journal, seq));
+    for (const tw_kept_event *event = tw_journal_after(journal, data->taken.last_event); event;
+         event = tw_journal_after(journal, event->seq))
+        tw_commit_add_event(commit, event->seq, event->text);
     data->taken.dropped_events = dropped;
     data->taken.last_event = journal->last_seq;
 }

@@ -50,10 +50,6 @@ void tw_data_init(tw_data *data, tw_game *game);
 tw_status tw_data_connect(tw_data *data, const tw_config *config, uv_async_t *news, tw_error *err);
 void tw_data_abandon(tw_data *data, const char *why);
 
-/* Call once the saved events have been read, and before the game adds any. After a restore, nothing
- * else tells a backend where its numbers start to be used again. */
-void tw_data_log_last_event(const tw_journal *journal);
-
 /* Saves nothing. Clear the game first. */
 void tw_data_close(tw_data *data);
 

@@ -7,6 +7,7 @@
 enum { ROW_BYTES = 1 << 15, ROWS_PER_PAGE = 256, EVENTS_PER_PAGE = 2048 };
 
 #define LONG_AGO "(now() - interval '5 minutes')"
+#define WRITTEN_US "(extract(epoch FROM written) * 1e6)::bigint"
 
 static const char *const schema[] = {
     "CREATE TABLE feed (seq BIGINT PRIMARY KEY, sender BIGINT NOT NULL, recipient BIGINT NOT NULL, "
@@ -35,9 +36,18 @@ tw_status tw_news_prepare(tw_database *database, tw_error *err) {
     return tw_format_extend(database, "feed", schema, TW_COUNT(schema), err);
 }
 
-tw_status tw_news_find_end(tw_database *database, int64_t *out, tw_error *err) {
-    return tw_database_run(database, err, "SELECT coalesce(max(seq), 0) FROM feed",
-                           .visit = tw_sql_take_integer, .context = out);
+static tw_status take_place(void *context, const tw_sql_value *columns, tw_error *err) {
+    (void)err;
+    tw_news_place *place = context;
+    place->row = columns[0].integer;
+    place->written_us = columns[1].integer;
+    return TW_OK;
+}
+
+tw_status tw_news_find_end(tw_database *database, tw_news_place *out, tw_error *err) {
+    return tw_database_run(database, err,
+                           "SELECT seq, " WRITTEN_US " FROM feed ORDER BY seq DESC LIMIT 1",
+                           .visit = take_place, .context = out);
 }
 
 static tw_status send_rows(tw_database *database, const tw_news_entry *entry, tw_error *err) {
@@ -93,19 +103,28 @@ void tw_news_write(tw_commit *commit, tw_news_entry entry) {
 
 static tw_status read_row(void *context, const tw_sql_value *columns, tw_error *err) {
     tw_news_page *page = context;
-    if (columns[0].integer != ++page->end.row)
+    if (!columns[0].type)
+        return tw_fail(err, TW_ERR_BLOCKED,
+                       "the database has lost news that it had given, as after a failover to a "
+                       "replica that was behind");
+    if (columns[0].integer != page->end.row + 1)
         return tw_fail(err, TW_ERR_BLOCKED, "it has fallen too far behind the other nodes' news");
-    const char *letter = tw_sql_text_of(columns[3]);
-    tw_news_row row = {columns[1].integer, .letter = *letter ? tw_strdup(letter) : NULL};
-    tw_buffer_append(&row.facts, columns[2].bytes.data, columns[2].bytes.size);
+    TW_TRY(take_place(&page->end, columns, err));
+    const char *letter = tw_sql_text_of(columns[4]);
+    tw_news_row row = {columns[2].integer, .letter = *letter ? tw_strdup(letter) : NULL};
+    tw_buffer_append(&row.facts, columns[3].bytes.data, columns[3].bytes.size);
     if (row.facts.count || row.letter) tw_vec_push(&page->news.rows, row);
     return TW_OK;
 }
 
-/* Only the oldest are ever deleted, so what one statement reads has no gap within it. */
+/* A page's events have no gap between them, so one ends where the numbers skip. */
 static tw_status read_event(void *context, uint64_t seq, const char *text, tw_error *err) {
     (void)err;
     tw_news_page *page = context;
+    if (page->news.events.count && seq != page->end.event + 1) {
+        page->is_last = false;
+        return TW_OK;
+    }
     tw_vec_push(&page->news.events, tw_strdup(text));
     page->end.event = seq;
     return TW_OK;
@@ -113,17 +132,22 @@ static tw_status read_event(void *context, uint64_t seq, const char *text, tw_er
 
 tw_status tw_news_read(tw_database *database, int64_t session, tw_news_place after,
                        tw_news_page *out, tw_error *err) {
-    tw_news_page page = {.end = after};
+    tw_news_page page = {.end = after, .is_last = true};
+    /* A row with no number says that the last to be read has been taken back. */
     tw_status status = tw_database_run(
         database, err,
-        "SELECT seq, sender, facts, CASE WHEN recipient = $1 OR recipient = 0 AND sender <> $1 "
-        "THEN letter END FROM feed WHERE seq > $2 ORDER BY seq LIMIT $3",
-        {tw_sql_integer(session), tw_sql_integer(after.row), tw_sql_integer(ROWS_PER_PAGE)},
+        "(SELECT seq, " WRITTEN_US ", sender, facts, CASE WHEN recipient = $1 OR recipient = 0 AND "
+        "sender <> $1 THEN letter END FROM feed WHERE seq > $2 ORDER BY seq LIMIT $3) "
+        "UNION ALL SELECT NULL, 0, 0, NULL, NULL WHERE coalesce((SELECT max(seq) FROM feed), 0) < "
+        "$2 "
+        "OR EXISTS (SELECT FROM feed WHERE seq = $2 AND " WRITTEN_US " <> $4) ORDER BY 1",
+        {tw_sql_integer(session), tw_sql_integer(after.row), tw_sql_integer(ROWS_PER_PAGE),
+         tw_sql_integer(after.written_us)},
         read_row, &page);
     if (status == TW_OK)
         status =
             tw_tables_scan_events(database, after.event, EVENTS_PER_PAGE, read_event, &page, err);
-    page.is_last =
+    page.is_last &=
         page.end.row - after.row < ROWS_PER_PAGE && page.news.events.count < EVENTS_PER_PAGE;
     if (status == TW_OK)
         *out = page;

@@ -28,9 +28,6 @@ void tw_news_add_fact(tw_news *news, const tw_fact *fact);
 /* Makes the feed's table, if need be. */
 tw_status tw_news_prepare(tw_database *database, tw_error *err);
 
-/* The number of the last row, or 0. */
-tw_status tw_news_find_end(tw_database *database, int64_t *out, tw_error *err);
-
 typedef struct {
     int64_t sender;
     tw_news news;
@@ -45,9 +42,12 @@ typedef struct {
 void tw_news_write(tw_commit *commit, tw_news_entry entry);
 
 typedef struct {
-    int64_t row;
+    int64_t row, written_us; /* The second tells it from another that takes its number. */
     uint64_t event;
 } tw_news_place;
+
+/* Sets all but the `event` of a zeroed place to that of the last row, if there is one. */
+tw_status tw_news_find_end(tw_database *database, tw_news_place *out, tw_error *err);
 
 typedef struct {
     tw_news news;      /* Without the rows that are for others. */
@@ -55,7 +55,8 @@ typedef struct {
     bool is_last;      /* It has all that had been written when reading began. */
 } tw_news_page;
 
-/* Reads on for a session. Fails with TW_ERR_BLOCKED if rows that it needs have been deleted. */
+/* Reads on for a session. Fails with TW_ERR_BLOCKED if rows that it needs have been deleted, or
+ * the database has lost rows that it has read. */
 tw_status tw_news_read(tw_database *database, int64_t session, tw_news_place after,
                        tw_news_page *out, tw_error *err);
 

@@ -7,34 +7,35 @@
 #include <inttypes.h>
 
 static size_t kept(const tw_journal *journal) {
-    return journal->texts.count - journal->first;
+    return journal->events.count - journal->first;
 }
 
 static void drop_oldest(tw_journal *journal) {
-    char *oldest = journal->texts.items[journal->first++];
-    journal->size_bytes -= strlen(oldest);
-    free(oldest);
+    tw_kept_event oldest = journal->events.items[journal->first++];
+    journal->dropped_seq = oldest.seq;
+    journal->size_bytes -= strlen(oldest.text);
+    free(oldest.text);
     if (journal->first < kept(journal)) return; /* So that each is moved only once. */
-    tw_vec_shift(&journal->texts, journal->first);
+    tw_vec_shift(&journal->events, journal->first);
     journal->first = 0;
 }
 
 void tw_journal_clear(tw_journal *journal) {
     while (kept(journal)) drop_oldest(journal);
-    tw_vec_clear(&journal->texts);
+    tw_vec_clear(&journal->events);
     TW_EACH (text, &journal->unnumbered) free(*text);
     tw_vec_clear(&journal->unnumbered);
 }
 
 /* Takes over `text`. */
-static void append(tw_journal *journal, char *text, size_t size) {
+static void append(tw_journal *journal, uint64_t seq, char *text, size_t size) {
     size_t max_bytes = journal->max_events * TW_JOURNAL_MEAN_EVENT_BYTES;
     while (kept(journal) &&
            (kept(journal) >= journal->max_events || journal->size_bytes + size > max_bytes))
         drop_oldest(journal);
-    tw_vec_push(&journal->texts, text);
+    tw_vec_push(&journal->events, (tw_kept_event){seq, text});
     journal->size_bytes += size;
-    journal->last_seq++;
+    journal->last_seq = seq;
 }
 
 tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *err) {
@@ -53,7 +54,7 @@ tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *e
     if (journal->is_shared)
         journal->added_digest = tw_mix(journal->added_digest) ^ tw_name_of(text);
     if (!journal->is_shared)
-        append(journal, text, size);
+        append(journal, journal->last_seq + 1, text, size);
     else if (journal->is_saved)
         tw_vec_push(&journal->unnumbered, text);
     else
@@ -61,46 +62,53 @@ tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *e
     return TW_OK;
 }
 
-static bool is_event(const char *text, uint64_t seq) {
+/* Gives the number of the event that came before. False if the text is no event's. */
+static bool find_previous(const char *text, uint64_t seq, uint64_t *out) {
     json_t *event = json_loads(text, JSON_ALLOW_NUL, NULL);
-    bool sound = seq && seq < INT64_MAX / 2 && *text == '{' && !strchr(text, '\n') &&
-                 json_object_get(event, "type") && !json_object_get(event, "seq");
+    const char *type = json_string_value(json_object_get(event, "type"));
+    *out = seq - 1;
+    if (type && strcmp(type, TW_JOURNAL_RESTORED) == 0)
+        *out =
+            (uint64_t)json_integer_value(json_object_get(json_object_get(event, "data"), "last"));
+    bool sound = *out < seq && seq < INT64_MAX / 2 && *text == '{' && !strchr(text, '\n') && type &&
+                 !json_object_get(event, "seq");
     json_decref(event);
     return sound;
 }
 
 tw_status tw_journal_restore(tw_journal *journal, uint64_t seq, const char *text, tw_error *err) {
-    while (journal->is_shared && kept(journal) && seq > journal->last_seq + 1) drop_oldest(journal);
-    if (kept(journal) && seq != journal->last_seq + 1)
+    uint64_t previous;
+    if (!find_previous(text, seq, &previous))
+        return tw_fail(err, TW_ERR_FORMAT, "damaged: event %" PRIu64 " cannot be read", seq);
+    if (previous < journal->last_seq)
+        return tw_fail(err, TW_ERR_FORMAT, "the events after %" PRIu64 " have been taken back",
+                       previous);
+    while (journal->is_shared && kept(journal) && previous > journal->last_seq)
+        drop_oldest(journal);
+    if (kept(journal) && previous > journal->last_seq)
         return tw_fail(err, TW_ERR_FORMAT, "damaged: event %" PRIu64 " is missing",
                        journal->last_seq + 1);
-    if (!is_event(text, seq))
-        return tw_fail(err, TW_ERR_FORMAT, "damaged: event %" PRIu64 " cannot be read", seq);
-    journal->last_seq = seq - 1;
-    append(journal, tw_strdup(text), strlen(text));
+    if (!kept(journal)) journal->dropped_seq = previous;
+    append(journal, seq, tw_strdup(text), strlen(text));
     return TW_OK;
 }
 
 void tw_journal_archive(tw_archive *archive, tw_journal *journal, bool whole) {
     bool reads = tw_archive_reads(archive);
-    uint64_t seq = journal->last_seq - (whole ? kept(journal) : TW_MIN(kept(journal), 1));
-    TW_ARCHIVE(archive, 1, seq);
-    TW_ARCHIVE_WHILE (part, archive, 2, seq < journal->last_seq) {
-        seq++;
-        char *text = reads ? NULL : (char *)tw_journal_text(journal, seq);
-        tw_archive_text(part, 1, &text);
+    size_t at = journal->events.count - (whole ? kept(journal) : TW_MIN(kept(journal), 1));
+    TW_ARCHIVE_WHILE (part, archive, 2, at < journal->events.count) {
+        tw_kept_event event = reads ? (tw_kept_event){0} : journal->events.items[at++];
+        tw_archive_text(part, 1, &event.text);
+        TW_ARCHIVE(part, 2, event.seq);
         if (!reads) continue;
         tw_error err;
-        tw_archive_require(part, text && tw_journal_restore(journal, seq, text, &err) == TW_OK,
-                           "an event cannot be read");
-        free(text);
+        tw_archive_require(
+            part, event.text && tw_journal_restore(journal, event.seq, event.text, &err) == TW_OK,
+            "an event cannot be read");
+        free(event.text);
     }
     TW_ARCHIVE(archive, 3, journal->is_shared);
     TW_ARCHIVE(archive, 4, journal->added_digest);
-}
-
-uint64_t tw_journal_dropped(const tw_journal *journal) {
-    return journal->last_seq - kept(journal);
 }
 
 tw_status tw_journal_check_after(const tw_journal *journal, uint64_t after, tw_error *err) {
@@ -110,13 +118,15 @@ tw_status tw_journal_check_after(const tw_journal *journal, uint64_t after, tw_e
                    after, journal->last_seq);
 }
 
-const char *tw_journal_text(const tw_journal *journal, uint64_t seq) {
-    return journal->texts.items[journal->first + (seq - 1 - tw_journal_dropped(journal))];
+const tw_kept_event *tw_journal_after(const tw_journal *journal, uint64_t after) {
+    after = TW_MAX(after, journal->dropped_seq);
+    size_t at = tw_vec_bisect(event, &journal->events, event->seq <= after);
+    return at < journal->events.count ? &journal->events.items[at] : NULL;
 }
 
 bool tw_journal_next(const tw_journal *journal, uint64_t *after, uint64_t until, tw_buffer *out) {
     if (*after >= until) return false;
-    uint64_t lost = TW_MIN(tw_journal_dropped(journal), until);
+    uint64_t lost = TW_MIN(journal->dropped_seq, until);
     char start[32], notice[96];
     const char *text = notice;
     if (*after < lost) {
@@ -124,7 +134,9 @@ bool tw_journal_next(const tw_journal *journal, uint64_t *after, uint64_t until,
                        TW_JOURNAL_LOST, lost - *after);
         *after = lost;
     } else {
-        text = tw_journal_text(journal, ++*after);
+        const tw_kept_event *event = tw_journal_after(journal, *after);
+        *after = event->seq;
+        text = event->text;
     }
     tw_text_format(start, sizeof start, "{\"seq\":%" PRIu64 ",", *after);
     tw_buffer_append(out, start, strlen(start));

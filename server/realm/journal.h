@@ -1,5 +1,6 @@
-/* Events for a game's backend: numbered from 1, and kept until newer ones need the room. A zeroed
- * journal is empty, and keeps only the latest. */
+/* Events for a game's backend: numbered from 1, and kept until newer ones need the room. Numbers
+ * skip only to an event of TW_JOURNAL_RESTORED. A zeroed journal is empty, and keeps only the
+ * latest. */
 #pragma once
 #include "base/archive.h"
 #include "base/error.h"
@@ -13,13 +14,21 @@ enum {
 /* The type of the event that stands for those which a reader came too late for. */
 #define TW_JOURNAL_LOST "events.lost"
 
+/* That of the one which the store adds to a copy. Its `data.last` numbers the event before it. */
+#define TW_JOURNAL_RESTORED "events.restored"
+
 typedef TW_VEC(char *) tw_event_texts;
 
 typedef struct {
+    uint64_t seq;
+    char *text; /* Its JSON, but for `seq`. */
+} tw_kept_event;
+
+typedef struct {
     size_t max_events;
-    tw_event_texts texts; /* As tw_journal_text gives them. Those before `first` are dropped. */
+    TW_VEC(tw_kept_event) events; /* Those before `first` are dropped. */
     size_t first, size_bytes;
-    uint64_t last_seq;
+    uint64_t dropped_seq, last_seq; /* Of the last that has been dropped, and of all; or 0. */
     uint64_t added_bytes;
 
     /* A node's journal is the whole cluster's. What is added to it has no number until the database
@@ -46,16 +55,13 @@ void tw_journal_clear(tw_journal *journal);
 /* Copies the event, as number ++last_seq unless the journal is shared. Fails if it is too large. */
 tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *err);
 
-/* Appends a copy of a saved event. Fails unless it is as tw_journal_text gives them, and follows
+/* Appends a copy of a saved event. Fails unless it is as a tw_kept_event has it, and follows
  * the last. A shared journal may skip those that other nodes have dropped already. */
 tw_status tw_journal_restore(tw_journal *journal, uint64_t seq, const char *text, tw_error *err);
 
 /* Unless `whole`, only the last event is taken, which is enough for a hash. Reading leaves
  * `max_events` alone. */
 void tw_journal_archive(tw_archive *archive, tw_journal *journal, bool whole);
-
-/* The number of the last event that has been dropped, or 0. */
-uint64_t tw_journal_dropped(const tw_journal *journal);
 
 /* The last event that may be shown outside the game: one that no crash can take back. */
 static inline uint64_t tw_journal_settled(const tw_journal *journal) {
@@ -65,8 +71,9 @@ static inline uint64_t tw_journal_settled(const tw_journal *journal) {
 /* Fails if a reader claims to have read an event that there has not been. */
 tw_status tw_journal_check_after(const tw_journal *journal, uint64_t after, tw_error *err);
 
-/* The JSON of an event that is still kept, but for its `seq`. */
-const char *tw_journal_text(const tw_journal *journal, uint64_t seq);
+/* The first that is kept of the events after number `after`, or NULL. It lasts until one is added.
+ */
+const tw_kept_event *tw_journal_after(const tw_journal *journal, uint64_t after);
 
 /* Appends the JSON of the event after number *after, and moves that on; or returns false if it has
  * reached `until`. In place of any that have been dropped, it gives one of TW_JOURNAL_LOST that is

@@ -31,13 +31,17 @@ struct tw_clerk {
     } standing;
 };
 
+static tw_status run_statement(tw_database *database, void *sql, tw_error *err) {
+    return tw_database_run(database, err, sql);
+}
+
 /* These two are called with the lock held, and let go of it meanwhile. */
 static void carry_out(tw_clerk *clerk, errand *next) {
     const char *listen = next->stands ? clerk->standing.listen : NULL;
     uv_mutex_unlock(&clerk->lock);
     next->status = TW_OK;
-    if (listen && !clerk->database->greeting) { /* It may be connected already. */
-        clerk->database->greeting = listen;
+    if (listen && !clerk->database->greeting.run) { /* It may be connected already. */
+        clerk->database->greeting = (struct tw_greeting){run_statement, (void *)listen};
         next->status = tw_database_run(clerk->database, &next->err, listen);
     }
     if (next->status == TW_OK)

@@ -2,6 +2,7 @@
  * source into one transaction of the target, and each is checked on the way. */
 #include "store/bulk.h"
 #include "store/format.h"
+#include "store/home.h"
 #include "store/inside.h"
 #include "store/rows.h"
 #include "store/tables.h"
@@ -88,16 +89,21 @@ static tw_status fill_if_empty(tw_database *to, const void *context, tw_error *e
     if (has_rows)
         return tw_fail_at(err, TW_ERR_ARGUMENT, (tw_place){to->name},
                           "a game has been saved here, and a copy replaces nothing");
+    TW_TRY(tw_home_leave(to, err));
     return tw_transact(((const copying *)context)->from, copy_tables, context, err);
 }
 
 static tw_status fill(tw_database *to, void *context, tw_error *err) {
     copying *job = context;
     job->to = to;
-    if (job->is_backup && job->from->driver->clone)
-        return job->from->driver->clone(job->from, to, err);
-    TW_TRY(tw_format_migrate(to, &tw_current_format, 0, err));
-    return tw_transact(to, fill_if_empty, context, err);
+    if (job->is_backup && job->from->driver->clone) {
+        TW_TRY(job->from->driver->clone(job->from, to, err));
+        TW_TRY(tw_home_leave(to, err));
+    } else {
+        TW_TRY(tw_format_migrate(to, &tw_current_format, 0, err));
+        TW_TRY(tw_transact(to, fill_if_empty, context, err));
+    }
+    return tw_tables_last_event(to, &job->count.last_event, err);
 }
 
 static tw_status check_source(const tw_claim *claim, tw_database *from, tw_error *err) {
@@ -124,10 +130,14 @@ static tw_status copy_from(const tw_claim *claim, bool is_backup, const char *pl
     return status;
 }
 
-tw_status tw_store_backup(const tw_store *store, const char *folder, tw_error *err) {
+tw_status tw_store_backup(const tw_store *store, const char *folder, uint64_t *last_event,
+                          tw_error *err) {
     if (strstr(folder, "://"))
         return tw_fail(err, TW_ERR_ARGUMENT, "a backup goes to a folder, not to a URL");
-    return copy_from(store->claim, true, folder, &(tw_copied){0}, err);
+    tw_copied copied;
+    TW_TRY(copy_from(store->claim, true, folder, &copied, err));
+    *last_event = copied.last_event;
+    return TW_OK;
 }
 
 tw_status tw_store_copy(const char *from, const char *to, tw_copied *out, tw_error *err) {

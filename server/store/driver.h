@@ -10,6 +10,11 @@ typedef struct {
 
 typedef tw_status tw_filler(tw_database *database, void *context, tw_error *err);
 
+/* Names of a place that differ from those of any copy, for home.h. Neither is empty. */
+typedef struct {
+    char present[96], next[96];
+} tw_home;
+
 typedef struct tw_driver {
     bool is_shared; /* Whether several servers may write to one place. */
 
@@ -33,6 +38,10 @@ typedef struct tw_driver {
     /* Returns once the transaction would survive a power cut. */
     tw_status (*commit)(tw_database *database, tw_error *err);
     void (*roll_back)(tw_database *database);
+
+    /* Where the next name is not the present one, `move_in` makes it so. Otherwise that is NULL. */
+    tw_status (*locate)(const tw_claim *claim, tw_database *database, tw_home *out, tw_error *err);
+    tw_status (*move_in)(const tw_claim *claim, tw_error *err);
 
     /* Only a shared driver has these two. The second waits until a notification has come, the
      * connection breaks, `wake` can be read or the time is up; and is true for the first two. */

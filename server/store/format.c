@@ -5,8 +5,9 @@
 /* A row here never changes once it is released, and each has a sample in tests/store/samples. A
  * change to what records hold needs one too, if an older server would misread it. */
 static const tw_migration migrations[] = {
-    {{"CREATE TABLE tileward_format (version BIGINT NOT NULL, commits BIGINT NOT NULL)",
-      "INSERT INTO tileward_format VALUES (0, 0)",
+    {{"CREATE TABLE tileward_format (version BIGINT NOT NULL, commits BIGINT NOT NULL, "
+      "home TEXT NOT NULL, old_home TEXT NOT NULL)",
+      "INSERT INTO tileward_format VALUES (0, 0, '', '')",
       "CREATE TABLE records (scope TEXT NOT NULL, kind TEXT NOT NULL, key BYTEA NOT NULL, "
       "value BYTEA NOT NULL, checksum BIGINT NOT NULL, key_end BYTEA NOT NULL, "
       "PRIMARY KEY (scope, kind, key))",

@@ -59,8 +59,9 @@ static tw_status set_up_session(connection *link, tw_error *err) {
 static tw_status dial(connection *link, tw_error *err) {
     TW_TRY(tw_dial(&link->line, link->claim->url, err));
     tw_status status = set_up_session(link, err);
-    if (status == TW_OK && link->line.base.greeting)
-        status = tw_database_run(&link->line.base, err, link->line.base.greeting);
+    struct tw_greeting greeting = link->line.base.greeting;
+    if (status == TW_OK && greeting.run)
+        status = greeting.run(&link->line.base, greeting.context, err);
     if (status != TW_OK) tw_pipeline_hang_up(&link->line);
     return status;
 }
@@ -221,6 +222,26 @@ static tw_status create(const char *place, tw_filler *fill, void *context, tw_er
     return status;
 }
 
+static tw_status take_home(void *context, const tw_sql_value *row, tw_error *err) {
+    (void)err;
+    tw_home *home = context;
+    tw_text_format(home->present, sizeof home->present, "%s", tw_sql_text_of(row[0]));
+    memcpy(home->next, home->present, sizeof home->next);
+    return TW_OK;
+}
+
+/* A dump is restored into new tables, of this or another installation. A replica that is promoted,
+ * or an archive that is recovered, starts a new timeline, which the log's file names begin with. */
+static tw_status locate(const tw_claim *claim, tw_database *database, tw_home *out, tw_error *err) {
+    (void)claim;
+    return tw_database_run(
+        database, err,
+        "SELECT concat_ws(' ', system_identifier, oid, 'events'::regclass::oid, "
+        "left(pg_walfile_name(pg_current_wal_insert_lsn()), 8)) "
+        "FROM pg_control_system(), pg_database WHERE datname = current_database()",
+        .visit = take_home, .context = out);
+}
+
 const tw_driver tw_postgres_driver = {
     .is_shared = true,
     .claim = claim_database,
@@ -232,6 +253,7 @@ const tw_driver tw_postgres_driver = {
     .send = send_query,
     .commit = commit,
     .roll_back = roll_back,
+    .locate = locate,
     .interrupt = interrupt,
     .await = await,
 };

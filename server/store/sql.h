@@ -53,11 +53,15 @@ typedef struct {
 tw_status tw_sql_take_integer(void *out, const tw_sql_value *row, tw_error *err);
 
 /* A connection, for one thread at a time. Each driver's own struct starts with this. */
-typedef struct {
+typedef struct tw_database {
     const struct tw_driver *driver;
     const char *name; /* For messages. It holds no password. */
     int patience_ms;  /* How long PostgreSQL may be silent before it is hung up on. May be set. */
-    const char *greeting; /* Optional: a statement that PostgreSQL runs on each new connection. */
+    /* Optional: what each new connection to PostgreSQL does first. */
+    struct tw_greeting {
+        tw_status (*run)(struct tw_database *database, void *context, tw_error *err);
+        void *context;
+    } greeting;
     bool transacting;
 } tw_database;
 

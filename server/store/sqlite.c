@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -14,6 +15,8 @@
 #define DRAFT_NAME FILE_NAME ".new"
 #define LOG_NAME FILE_NAME "-wal"
 #define TALLY_NAME FILE_NAME "-tally"
+#define HOME_NAME FILE_NAME "-home"
+#define NEXT_HOME_NAME HOME_NAME ".new"
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
@@ -314,6 +317,36 @@ static tw_status clone_into(tw_database *from, tw_database *to, tw_error *err) {
     return status;
 }
 
+/* Makes an empty file if there is none, and names it by what no copy can be given. */
+static bool identify(const folder_claim *claim, const char *name, char *out, size_t size) {
+    int file = openat(claim->folder, name, O_RDONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0) return false;
+    struct statx info = {0};
+    bool known = statx(file, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &info) == 0;
+    close(file);
+    tw_text_format(out, size, "%" PRIu64 " %" PRId64 ".%09" PRIu32, (uint64_t)info.stx_ino,
+                   (int64_t)info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
+    return known;
+}
+
+/* The home is a file that is replaced at every start. The database's own would not do: an older
+ * copy may be written over that. */
+static tw_status locate(const tw_claim *base, tw_database *database, tw_home *out, tw_error *err) {
+    const folder_claim *claim = (const folder_claim *)base;
+    if (identify(claim, HOME_NAME, out->present, sizeof out->present) &&
+        identify(claim, NEXT_HOME_NAME, out->next, sizeof out->next) && fsync(claim->folder) == 0)
+        return TW_OK;
+    return refused("make " HOME_NAME " beside", database->name, err);
+}
+
+static tw_status move_in(const tw_claim *base, tw_error *err) {
+    const folder_claim *claim = (const folder_claim *)base;
+    if (renameat(claim->folder, NEXT_HOME_NAME, claim->folder, HOME_NAME) == 0 &&
+        fsync(claim->folder) == 0)
+        return TW_OK;
+    return refused("replace " HOME_NAME " beside", claim->file, err);
+}
+
 const tw_driver tw_sqlite_driver = {
     .claim = claim_folder,
     .release = release,
@@ -324,6 +357,8 @@ const tw_driver tw_sqlite_driver = {
     .send = run,
     .commit = commit,
     .roll_back = roll_back,
+    .locate = locate,
+    .move_in = move_in,
     .vouch = vouch,
     .check = check,
     .clone = clone_into,

@@ -1,6 +1,7 @@
 #include "base/time.h"
 #include "store/bulk.h"
 #include "store/format.h"
+#include "store/home.h"
 #include "store/inside.h"
 #include "store/rows.h"
 #include "store/tables.h"
@@ -122,6 +123,9 @@ static tw_status open_data(tw_store *store, const char *place, tw_error *err) {
     if (!driver->is_shared) TW_TRY(check_data(store, err));
     TW_TRY(driver->connect(store->claim, true, &store->writer, err));
     TW_TRY(tw_format_migrate(store->writer, &tw_current_format, version, err));
+    TW_TRY(tw_home_settle(store->writer, store->claim, err));
+    /* After a failover, it may be to another server that the connection is made again. */
+    store->writer->greeting = (struct tw_greeting){tw_home_settle, store->claim};
     store->progress.identity = store->claim->identity;
     if (driver->is_shared) TW_TRY(tw_bulk_tidy(store->writer, err));
     TW_TRY(tw_store_start_thread(&store->thread, work, store, err));

@@ -14,7 +14,8 @@ typedef struct tw_store tw_store;
 
 /* Opens the data in a folder, or makes it, and locks it. Checks all of it first: what is damaged,
  * foreign or of a newer format is refused and left as it is. What is older is migrated.
- * At a PostgreSQL URL it locks nothing, and rows are checked only as they are read. */
+ * At a PostgreSQL URL it locks nothing, and rows are checked only as they are read.
+ * Data that is a copy gains an event, whose number is beyond any that its original has used. */
 tw_status tw_store_open(const char *place, tw_store **out, tw_error *err);
 
 /* Abandons a commit that is failing, and calls no fetch's callback. A shared store abandons any
@@ -94,12 +95,14 @@ tw_status tw_store_hold(tw_store *store, const char *scope, tw_when_held *done, 
 void tw_store_release(tw_store *store, const char *scope, const char *kept_kind);
 
 /* Copies the data, as its latest written commit left it, to a new folder that can be opened as a
- * store. Slow; but any thread may call it, and commits go on meanwhile. */
-tw_status tw_store_backup(const tw_store *store, const char *folder, tw_error *err);
+ * store, and gives the number of the last event in that. Slow; but any thread may call it, and
+ * commits go on meanwhile. */
+tw_status tw_store_backup(const tw_store *store, const char *folder, uint64_t *last_event,
+                          tw_error *err);
 
 /* Copies the data in one place to another, all or nothing. Either may be a folder or a URL. Fails
  * if a server is using either, or if a game has been saved in `to`. */
 typedef struct {
-    uint64_t records, events;
+    uint64_t records, events, last_event;
 } tw_copied;
 tw_status tw_store_copy(const char *from, const char *to, tw_copied *out, tw_error *err);

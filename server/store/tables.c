@@ -111,3 +111,11 @@ tw_status tw_tables_scan_events(tw_database *database, uint64_t after, int64_t l
         {tw_sql_integer((int64_t)after), tw_sql_integer(limit)}, read_event,
         &(reading){{database->name}, NULL, visit, context});
 }
+
+tw_status tw_tables_last_event(tw_database *database, uint64_t *out, tw_error *err) {
+    int64_t seq = 0;
+    TW_TRY(tw_database_run(database, err, "SELECT max(seq) FROM events",
+                           .visit = tw_sql_take_integer, .context = &seq));
+    *out = (uint64_t)seq;
+    return TW_OK;
+}

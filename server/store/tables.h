@@ -13,6 +13,9 @@ tw_status tw_tables_scan(tw_database *database, const char *scope, const char *k
 tw_status tw_tables_scan_events(tw_database *database, uint64_t after, int64_t limit,
                                 tw_event_visitor *visit, void *context, tw_error *err);
 
+/* The number of the last event, or 0. */
+tw_status tw_tables_last_event(tw_database *database, uint64_t *out, tw_error *err);
+
 /* Visits up to `limit` records from the one after `after`, or from the first if that is NULL. */
 tw_status tw_tables_scan_on(tw_database *database, const tw_record_id *after, int64_t limit,
                             tw_record_visitor *visit, void *context, tw_error *err);

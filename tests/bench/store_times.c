@@ -61,7 +61,7 @@ static tw_status time_all(tw_store *store, const char *folder, tw_error *err) {
     TW_TRY(time_commits(store, "rewrite 200,000", false, RECORDS, 1, err));
     if (tw_store_is_shared(store)) TW_TRY(time_hold(store, err));
     uint64_t start_ns = uv_hrtime();
-    TW_TRY(tw_store_backup(store, folder, err));
+    TW_TRY(tw_store_backup(store, folder, &(uint64_t){0}, err));
     report("back up 200,000", start_ns, 1);
     TW_TRY(time_commits(store, "delete 10", true, 10, 100, err));
     return time_commits(store, "delete 200,000", true, RECORDS, 1, err);

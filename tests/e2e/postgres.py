@@ -76,7 +76,8 @@ class Postgres:
                                 "--log_checkpoints=off", "postgres"),
                        input=f"ALTER ROLE tileward PASSWORD '{self.password}'", text=True,
                        cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
-        (self.folder / "data/pg_hba.conf").write_text("host all all 127.0.0.1/32 scram-sha-256\n")
+        (self.folder / "data/pg_hba.conf").write_text(
+            "host all,replication all 127.0.0.1/32 scram-sha-256\n")
         # This keeps the port from others while the server is down. Both sockets allow sharing.
         self.reservation = socket.socket()
         self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -115,6 +116,23 @@ class Postgres:
 
     def restart(self):
         self.stop()
+        self.start()
+
+    def make_replica(self):
+        """Copies the data as it is now. The copy learns of nothing later."""
+        replica = self.folder / "replica"
+        shutil.rmtree(replica, ignore_errors=True)
+        command = (["cp", "-a", "data", replica] if self.process.poll() is not None else
+                   as_owner("pg_basebackup", "-N", "-c", "fast", "-D", replica, "-d", self.url()))
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def fail_over(self):
+        """Crashes, and promotes that replica at the same address."""
+        self.kill()
+        shutil.rmtree(self.folder / "data")
+        (self.folder / "replica").rename(self.folder / "data")
+        (self.folder / "data/recovery.signal").touch()
+        self.settings |= {"restore_command": "false", "hot_standby": "off"}
         self.start()
 
     def pids(self):

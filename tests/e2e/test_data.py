@@ -123,7 +123,8 @@ class Data(Case):
         self.assertEqual([answer["result"] for answer in receive(server.rpc)], [2, {}])
         self.assertEqual(server.process.wait(PATIENCE_S), 0)
         server.rpc.close()
-        self.assertEqual([path.name for path in self.data.iterdir()], ["tileward.db"])
+        self.assertEqual(sorted(path.name for path in self.data.iterdir()),
+                         ["tileward.db", "tileward.db-home"])
         self.assertEqual(self.start().call("pay", amount=1), 3)
 
     def test_a_full_disk_is_loud_and_saving_resumes(self):
@@ -172,16 +173,18 @@ class Data(Case):
         self.assert_one_line(server.ctl("backup", f"to={self.data}"), 1, "using the data")
         send(payer, [request(n, "backup", to=str(self.folder / "last")) for n in range(2)],
              request(2, "shutdown"))
-        self.assertEqual(receive(payer)[0]["result"], {"to": str(self.folder / "last")})
+        self.assertEqual(receive(payer)[0]["result"],
+                         {"to": str(self.folder / "last"), "last_event": 502})
         self.assertEqual(server.process.wait(PATIENCE_S), 0)
         server.rpc.close()
 
         self.data.rename(self.folder / "old")
         shutil.copytree(self.folder / "backups" / "monday", self.data)
         server = self.start()
-        count = len(all_events(server))
+        *events, restored = all_events(server)
+        count = len(events)
         self.assertIn(count, range(1, 502))
-        self.assertIn(f"the last saved event is {count}\n", server.log())
+        self.assertEqual(restored["data"], {"last": count})
         self.assertEqual(server.call("pay", amount=0), count)
 
     def test_a_stalled_subscriber_is_told_what_it_missed(self):

@@ -61,7 +61,9 @@ class Postgres(SavedGame):
         self.call("ban.add", account=f"cheat{number}")
         self.call("event.emit", type="round", data=number)
         events = self.call("event.list", after=0)
-        self.assertEqual([event["seq"] for event in events], list(range(1, len(events) + 1)))
+        self.assertEqual([event["data"]["last"] if event["type"] == "events.restored"
+                          else event["seq"] - 1 for event in events],
+                         [0, *(event["seq"] for event in events[:-1])])
         self.assertEqual([event["data"] for event in events if event["type"] == "round"],
                          list(range(number + 1)))
         self.assertEqual(len(self.call("ban.list")), number + 1)

@@ -105,7 +105,8 @@ class Sharing(ClusterCase):
             return ([guild["name"] for guild in server.call("guild.list")],
                     server.call("guild.get", guild="Wolves")["relations"], server.call("ban.list"),
                     server.call("event.emit", type="paid", idempotency_key="k"),
-                    [(event["seq"], event["type"]) for event in server.call("event.list")])
+                    [(event["seq"], event["type"]) for event in server.call("event.list")
+                     if event["type"] != "events.restored"])
 
         expected = view(town)
         self.assertEqual(expected[:3], (["Wolves", "Ravens", "Bears"], {"Ravens": "ally"},

@@ -68,8 +68,9 @@ class Ledger:
             self.tiles[params["map"], params["x"], params["y"]] = params["gid"]
 
     def read(self, event):
-        require(event["seq"] == self.seq + 1, "event", event, "follows number", self.seq)
-        self.seq += 1
+        last = event["data"]["last"] if event["type"] == "events.restored" else event["seq"] - 1
+        require(last == self.seq, "event", event, "follows number", self.seq)
+        self.seq = event["seq"]
         self.counts[event["type"]] += 1
         if event["type"] == "gold":
             self.read_gold(event, event["data"])

@@ -73,6 +73,39 @@ TEST(test_journal_gives_data_back_exactly) {
     tw_journal_clear(&journal);
 }
 
+static void assert_next(const tw_journal *journal, uint64_t after, const char *expected) {
+    tw_buffer text = {0};
+    assert_true(tw_journal_next(journal, &after, journal->last_seq, &text));
+    tw_vec_push(&text, 0);
+    assert_string_equal(text.items, expected);
+    tw_vec_clear(&text);
+}
+
+TEST(test_journal_numbers_skip_only_at_a_restore) {
+    const char *plain = "{\"type\":\"a\"}",
+               *restored = "{\"type\":\"events.restored\",\"data\":{\"last\":2}}",
+               *notice = "{\"seq\":900,\"type\":\"events.restored\",\"data\":{\"last\":2}}";
+    tw_journal journal = {.max_events = 2};
+    assert_ok(tw_journal_restore(&journal, 1, plain, &err));
+    assert_fails(tw_journal_restore(&journal, 900, restored, &err), TW_ERR_FORMAT, "2 is missing");
+    assert_ok(tw_journal_restore(&journal, 2, plain, &err));
+    assert_fails(tw_journal_restore(&journal, 900, plain, &err), TW_ERR_FORMAT, "3 is missing");
+    assert_ok(tw_journal_restore(&journal, 900, restored, &err));
+    assert_next(&journal, 1, "{\"seq\":2,\"type\":\"a\"}");
+    assert_next(&journal, 2, notice);
+    assert_next(&journal, 899, notice);
+    assert_fails(tw_journal_restore(&journal, 950, restored, &err), TW_ERR_FORMAT, "taken back");
+
+    assert_ok(add_text(&journal, 1, &err));
+    assert_int_equal(journal.last_seq, 901);
+    assert_next(&journal, 0, "{\"seq\":2,\"type\":\"events.lost\",\"data\":{\"count\":2}}");
+    assert_next(&journal, 5, notice);
+    assert_ok(add_text(&journal, 1, &err));
+    assert_next(&journal, 5, "{\"seq\":900,\"type\":\"events.lost\",\"data\":{\"count\":895}}");
+    tw_journal_clear(&journal);
+}
+
 RUN_TESTS(cmocka_unit_test(test_journal_reader_gets_each_event_once_or_is_told_of_the_gap),
           cmocka_unit_test(test_journal_is_bounded_in_bytes),
+          cmocka_unit_test(test_journal_numbers_skip_only_at_a_restore),
           cmocka_unit_test(test_journal_gives_data_back_exactly))

@@ -294,8 +294,10 @@ TEST(test_store_is_private_and_locked) {
     assert_fails(tw_store_open("mysql://x", &second, &err), TW_ERR_UNSUPPORTED, "a folder");
 }
 
+/* All but that which a copy gains as it is opened. */
 static tw_status count_event(void *count, uint64_t seq, const char *text, tw_error *err) {
     (void)err;
+    if (strstr(text, "events.restored")) return TW_OK;
     assert_int_equal(seq, 3 + (*(size_t *)count)++);
     assert_string_equal(text, "{}");
     return TW_OK;
@@ -351,7 +353,9 @@ TEST(test_store_is_copied_whole_and_only_to_an_empty_place) {
     assert_ok(tw_store_flush(f->store, &err));
     shut(spare);
     empty_folder(spare);
-    assert_ok(tw_store_backup(f->store, spare->folder, &err));
+    uint64_t last_event;
+    assert_ok(tw_store_backup(f->store, spare->folder, &last_event, &err));
+    assert_int_equal(last_event, MANY);
     assert_copy(spare->folder, model);
 
     char *from = tw_strdup(f->place);

@@ -32,7 +32,8 @@ static tw_status run_subscribe(void *context, const json_t *params, json_t **res
 
 const tw_method tw_data_methods[] = {
     {.name = "backup",
-     .summary = "[Copy the saved game](backup.md) to a folder that `--data` can open.",
+     .summary = "[Copy the saved game](backup.md) to a folder that `--data` can open. The "
+                "answer has `last_event`, the last `seq` in it.",
      .example = "to=backups/monday",
      .effect = TW_PROMISES,
      .params = {{"to", TW_PARAM_PATH, true, 1, PATH_MAX, "A folder with no saved game in it."}},

@@ -65,11 +65,10 @@ static tw_status read_realm(tw_database *database, const void *context, tw_error
     TW_TRY(tw_database_run(database, err,
                            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"));
     TW_TRY(tw_database_run(database, err, "SET LOCAL idle_in_transaction_session_timeout = 0"));
-    TW_TRY(tw_news_find_end(database, &server->share->start.row, err));
+    TW_TRY(tw_news_find_end(database, &server->share->start, err));
     TW_TRY(tw_save_read_facts(realm, server->data.store, err));
     TW_TRY(tw_store_scan_events(server->data.store, restore_event, &realm->journal, err));
     server->share->start.event = realm->journal.last_seq;
-    tw_data_log_last_event(&realm->journal);
     return TW_OK;
 }
 
@@ -175,9 +174,9 @@ void tw_share_note_leases(tw_server *server) {
     tw_vec_push(&server->share->letters.rows, (tw_news_row){.letter = tw_strdup(LEASES_CHANGED)});
 }
 
-static void give(tw_server *server, const char *input, json_t *params) {
+static void learn_fact(tw_server *server, const tw_fact *fact) {
     tw_error err;
-    if (tw_node_input(server, input, params, &err) != TW_OK)
+    if (tw_node_input(server, "share.fact", tw_share_fact_params(fact), &err) != TW_OK)
         tw_log(TW_LOG_ERROR, "news from another node is damaged, and is ignored: %s", err.message);
 }
 
@@ -213,7 +212,7 @@ static bool learn_some(tw_server *server, const tw_news_row *row) {
     }
     share->done.fact_bytes = row->facts.count - archive.in.size;
     if (tw_echoes_hear(&share->echoes, &server->game.realm, &fact, row->sender == share->session))
-        give(server, "share.fact", tw_share_fact_params(&fact));
+        learn_fact(server, &fact);
     return true;
 }
 
@@ -224,8 +223,10 @@ static void learn_events(tw_server *server, const tw_news_page *page) {
     json_t *texts = json_array();
     for (; *done < events->count && json_array_size(texts) < EVENTS_PER_INPUT; ++*done)
         json_array_append_new(texts, json_string_nocheck(events->items[*done]));
-    give(server, "share.events",
-         json_pack("{s:I, s:o}", "first", (json_int_t)first, "texts", texts));
+    json_t *params = json_pack("{s:I, s:o}", "first", (json_int_t)first, "texts", texts);
+    tw_error err; /* After a failover, the database may lack events that this node has read. */
+    if (tw_node_input(server, "share.events", params, &err) != TW_OK)
+        tw_node_resign(server, err.message);
 }
 
 /* Does a little of the first page in the inbox. */
@@ -253,7 +254,7 @@ static void learn(tw_server *server) {
 
 static bool may_learn(const tw_server *server) {
     const struct tw_share *share = server->share;
-    return share->inbox.count &&
+    return share->inbox.count && !tw_node_is_out(server) &&
            share->inbox.items->survey_ns <= tw_cluster_state(server->station->cluster)->surveyed_ns;
 }
 
@@ -275,7 +276,7 @@ static void take(tw_server *server, tw_commit *commit) {
     share->letters.rows.count = 0;
     if (entry.news.events.count) {
         entry.dropped_events = share->dropped_events;
-        entry.drop_events = share->dropped_events = tw_journal_dropped(&realm->journal);
+        entry.drop_events = share->dropped_events = realm->journal.dropped_seq;
     }
     tw_keys_write(commit, share->session, &server->data.ledger.receipts);
     tw_news_write(commit, entry);
