@@ -423,7 +423,7 @@ static void weigh_state(lua_State *lua, void *context) {
 size_t tw_rules_weigh(tw_rules *rules, size_t most) {
     weighing job = {rules->program->state, most};
     tw_error never;
-    tw_vm_run(&rules->program->vm, TW_VM_KEEPING, 0, weigh_state, &job, NULL, &never);
+    tw_vm_run(rules->program->vm, TW_VM_KEEPING, 0, weigh_state, &job, NULL, &never);
     return job.bytes;
 }
 
