@@ -1,6 +1,7 @@
 #include "api/objects.h"
 #include "api/prefab_methods.h"
 #include "base/text.h"
+#include "map/projection.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -12,20 +13,47 @@
 typedef struct {
     const tw_layer *layer;
     const tw_object *object;
-    uint64_t key;
+    uint64_t key, variant;
 } candidate;
 
-static uint64_t key_of(const tw_map *map, const tw_layer *layer, const tw_object *object) {
-    json_t *description = tw_objects_describe(map, layer, object);
-    char *text = tw_allocated(json_dumps(description, JSON_COMPACT | JSON_SORT_KEYS));
-    uint64_t key = tw_name_of(text) + object->shape;
+static uint64_t add_number(uint64_t hash, double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return tw_mix(hash + bits);
+}
+
+/* Only the items of a list, which have no names, have an order. */
+static uint64_t hash_properties(tw_properties properties) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < properties.count; i++) {
+        const tw_property *it = &properties.items[i];
+        uint64_t hash = tw_mix(tw_mix(*it->name ? tw_name_of(it->name) : i) + tw_name_of(it->type));
+        double number;
+        bool is_number = strcmp(it->type, "float") == 0 && tw_text_to_number(it->value, &number);
+        hash = is_number ? add_number(hash, number) : tw_mix(hash + tw_name_of(it->value));
+        sum += tw_mix(hash + hash_properties(it->members));
+    }
+    return sum;
+}
+
+/* Objects that have the same vary their prefab alike. */
+static uint64_t variant_of(const tw_object *object, tw_rect box) {
+    uint64_t hash = tw_mix(tw_name_of(object->class_name) + hash_properties(object->properties));
+    return add_number(add_number(hash, (double)box.right - box.left), (double)box.bottom - box.top);
+}
+
+static candidate candidate_of(const tw_map *map, const tw_layer *layer, const tw_object *object) {
+    uint64_t variant = variant_of(object, tw_map_object_box(map, layer, object));
+    tw_pixels at = tw_map_to_tiles(map, tw_objects_centre(map, layer, object));
+    uint64_t key = add_number(add_number(variant, at.x), at.y);
+    const uint64_t parts[] = {object->id, object->shape, tw_name_of(object->name),
+                              tw_name_of(layer->path)};
+    for (size_t i = 0; i < TW_COUNT(parts); i++) key = tw_mix(key + parts[i]);
     for (size_t i = 0; i < object->point_count; i++) {
         tw_point corner = tw_nearest_position(object->points[i]);
         key = tw_mix(key) ^ tw_table_key(corner.x, corner.y);
     }
-    free(text);
-    json_decref(description);
-    return key;
+    return (candidate){layer, object, key, variant};
 }
 
 /* Letter case is ignored, as in every property that the server reads. */
@@ -79,8 +107,31 @@ static json_t *overrides_of(const tw_map *map, const candidate *each) {
     return overrides;
 }
 
-static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, tw_entity **out,
-                       tw_error *err) {
+/* A prefab as objects vary it. That takes far longer than spawning one, and most are alike. */
+typedef struct {
+    uint64_t variant;
+    tw_prefab prefab; /* Its source is NULL until it is made. */
+} varied;
+
+enum { VARIED_KEPT = 64 };
+
+static tw_status vary(const tw_world *world, const candidate *each, varied *kept, tw_error *err) {
+    if (kept->prefab.head.source && kept->variant == each->variant) return TW_OK;
+    json_t *overrides = overrides_of(world->map, each);
+    tw_prefab prefab;
+    tw_status status = tw_api_vary_prefab(world, tw_prefab_kind_of(world, each->object->class_name),
+                                          overrides, &prefab, err);
+    json_decref(overrides);
+    if (status != TW_OK) return status;
+    const tw_property *footprint = tw_properties_find(each->object->properties, "footprint");
+    prefab.building.ignores_object = footprint && *footprint->value;
+    json_decref(kept->prefab.head.source);
+    *kept = (varied){each->variant, prefab};
+    return TW_OK;
+}
+
+static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, varied *kept,
+                       tw_entity **out, tw_error *err) {
     const tw_object *object = each->object;
     char name[256];
     tw_text_format(name, sizeof name, "%s", object->name);
@@ -92,19 +143,9 @@ static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, 
     const tw_property *guild = tw_properties_find(object->properties, "guild");
     if (guild && *guild->value)
         TW_TRY(tw_realm_found_guild(realm, guild->value, &placement.guild, err));
-
-    json_t *overrides = overrides_of(world->map, each);
-    tw_prefab prefab;
-    tw_status status = tw_api_vary_prefab(world, tw_prefab_kind_of(world, object->class_name),
-                                          overrides, &prefab, err);
-    json_decref(overrides);
-    if (status != TW_OK) return status;
-    const tw_property *footprint = tw_properties_find(object->properties, "footprint");
-    prefab.building.ignores_object = footprint && *footprint->value;
-    if (!prefab.fixed) tw_entity_find_room(world, prefab.size, &placement.position);
-    status = tw_prefab_spawn(world, &prefab, &placement, out, err);
-    json_decref(prefab.head.source);
-    return status;
+    TW_TRY(vary(world, each, kept, err));
+    if (!kept->prefab.fixed) tw_entity_find_room(world, kept->prefab.size, &placement.position);
+    return tw_prefab_spawn(world, &kept->prefab, &placement, out, err);
 }
 
 static void *as_value(tw_entity_id id) {
@@ -134,21 +175,21 @@ tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err) {
         for (size_t i = 0; i < layer->object_count; i++) {
             const tw_object *object = &layer->objects[i];
             if (!tw_prefab_kind_of(world, object->class_name)) continue;
-            uint64_t key = key_of(world->map, layer, object);
-            uint32_t twins = tw_table_get_number(&present, key);
-            tw_table_put_number(&present, key, twins + 1);
-            if (twins) tw_table_put_number(&present, key += twins, 1);
-            if (!tw_table_get(&world->placed, key))
-                tw_vec_push(&fresh, (candidate){layer, object, key});
+            candidate each = candidate_of(world->map, layer, object);
+            uint32_t twins = tw_table_get_number(&present, each.key);
+            tw_table_put_number(&present, each.key, twins + 1);
+            if (twins) tw_table_put_number(&present, each.key += twins, 1);
+            if (!tw_table_get(&world->placed, each.key)) tw_vec_push(&fresh, each);
         }
     }
     size_t count = world->placed.count;
     remove_absent(world, &present);
     world->unsaved.placed |= fresh.count || world->placed.count != count;
     tw_status status = TW_OK;
+    varied *kept = tw_alloc(VARIED_KEPT, sizeof *kept);
     TW_EACH (each, &fresh) {
         tw_entity *entity;
-        if (place(realm, world, each, &entity, err) == TW_OK) {
+        if (place(realm, world, each, &kept[each->variant % VARIED_KEPT], &entity, err) == TW_OK) {
             tw_table_put(&world->placed, each->key,
                          as_value(entity->id | (entity->lasting ? 0 : TW_PLACED_FLEETING)));
             continue;
@@ -159,6 +200,8 @@ tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err) {
                             each->layer->path, err->message);
         break;
     }
+    for (size_t i = 0; i < VARIED_KEPT; i++) json_decref(kept[i].prefab.head.source);
+    free(kept);
     tw_vec_clear(&fresh);
     tw_table_clear(&present);
     return status;

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/vec.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef TW_VEC(uint8_t) tw_buffer;
@@ -15,6 +16,10 @@ typedef struct {
 /* They last until the buffer next grows. */
 static inline tw_bytes tw_buffer_bytes(const tw_buffer *buffer) {
     return (tw_bytes){buffer->items, buffer->count};
+}
+
+static inline bool tw_bytes_equal(tw_bytes a, tw_bytes b) {
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
 
 /* Adds `size` bytes for the caller to fill. The pointer lasts until the buffer next grows. */

@@ -7,6 +7,7 @@
 #include "realm/presence.h"
 #include "realm/travel.h"
 #include "realm/watchers.h"
+#include "world/reload.h"
 
 static tw_stage **place_of(const tw_game *game, const tw_world *world) {
     tw_stage **stage = game->stages.items;
@@ -46,6 +47,7 @@ tw_status tw_game_open_world(tw_game *game, const tw_config *config, tw_world *w
     tw_stage *stage = game->stages.items[section] = tw_stage_create(config, world);
     stage->saver = game->saver;
     stage->built_in = game->built_in;
+    stage->edition = ++game->last_edition;
     tw_status status = tw_stage_start(stage, &game->realm, original, data, err);
     if (status != TW_OK) tw_game_close_world(game, world, TW_SAVE_ABANDON);
     return status;
@@ -130,6 +132,16 @@ tw_status tw_game_load_map(tw_game *game, const tw_config *config, json_t *setti
     TW_TRY(tw_game_add_world(game, config, world, err));
     if (game->saver) tw_save_note_origin(game->saver, world->map->name, world->map->path, settings);
     return TW_OK;
+}
+
+void tw_game_reload(tw_game *game, tw_stage *stage, tw_world *fresh, const tw_revision *revision) {
+    stage->edition = ++game->last_edition;
+    if (!revision) {
+        tw_reload_adopt(stage->world, fresh);
+        return;
+    }
+    tw_reload_revise(stage->world, fresh, revision);
+    tw_encoder_note_revision(stage->encoder);
 }
 
 void tw_game_remove_world(tw_game *game, tw_world *world, bool forget) {

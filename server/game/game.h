@@ -4,6 +4,7 @@
 #pragma once
 #include "api/api.h"
 #include "game/stage.h"
+#include "map/revision.h"
 #include "net/event.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
     tw_saver *saver;           /* NULL if it is not saved. */
     tw_rpc built_in;           /* The server's own methods, whose names no rules may take. */
+    uint64_t last_edition;     /* Of any stage. */
     tw_error last_complaint;
 } tw_game;
 
@@ -34,6 +36,9 @@ tw_status tw_game_add_world(tw_game *game, const tw_config *config, tw_world *wo
  * not the server's. */
 tw_status tw_game_load_map(tw_game *game, const tw_config *config, json_t *settings,
                            tw_world *world, tw_error *err);
+
+/* Gives a stage the map of `fresh`, as world/reload.h does. `revision` is NULL if there is none. */
+void tw_game_reload(tw_game *game, tw_stage *stage, tw_world *fresh, const tw_revision *revision);
 
 /* Kicks its players and destroys it; with `forget`, what is saved of it too. It must not be an
  * instance's. */

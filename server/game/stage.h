@@ -10,9 +10,10 @@ typedef struct {
     tw_config config;
     tw_world *world; /* The realm's, once it has been added there. */
     tw_encoder *encoder;
-    tw_rules *rules; /* NULL if it has none. */
-    tw_saver *saver; /* The game's; NULL if that is not saved. */
-    tw_rpc built_in; /* The game's. */
+    tw_rules *rules;  /* NULL if it has none. */
+    tw_saver *saver;  /* The game's; NULL if that is not saved. */
+    tw_rpc built_in;  /* The game's. */
+    uint64_t edition; /* Unlike that of any other stage, and new after each reload. */
 } tw_stage;
 
 /* Reads a map into a world that has never stepped. It may take seconds, and may run on any thread.

@@ -62,11 +62,9 @@ static void add_layer(uint64_t *hash, const tw_layer *layer) {
     ADD(hash, layer->hidden);
     ADD(hash, layer->solid);
     add_properties(hash, layer->properties);
-    add_objects(hash, layer->objects, layer->object_count);
-    if (layer->tiles) *hash ^= tw_tiles_hash(layer->tiles);
 }
 
-uint64_t tw_map_fingerprint(const tw_map *map) {
+static uint64_t hash_all_but_layers(const tw_map *map) {
     uint64_t hash = map->grid.orientation;
     ADD(&hash, map->grid.tile_px);
     ADD(&hash, map->grid.hex_side_px);
@@ -77,6 +75,49 @@ uint64_t tw_map_fingerprint(const tw_map *map) {
     TW_EACH (room, &map->rooms) ADD(&hash, *room);
     add_properties(&hash, map->properties);
     TW_EACH (tileset, &map->tilesets) add_tileset(&hash, tileset);
-    TW_EACH (layer, &map->layers) add_layer(&hash, layer);
+    return hash;
+}
+
+uint64_t tw_map_fingerprint(const tw_map *map) {
+    uint64_t hash = hash_all_but_layers(map);
+    TW_EACH (layer, &map->layers) {
+        add_layer(&hash, layer);
+        add_objects(&hash, layer->objects, layer->object_count);
+        if (layer->tiles) hash ^= tw_tiles_hash(layer->tiles);
+    }
+    return hash;
+}
+
+/* What places a tile's shapes in its cell, and colours it in a summary. */
+static void add_tile_images(uint64_t *hash, const tw_tileset *tileset) {
+    ADD(hash, tileset->id_limit);
+    ADD(hash, tileset->fits_grid);
+    ADD(hash, tileset->keeps_aspect);
+    ADD(hash, tileset->isometric_shapes);
+    ADD(hash, tileset->shape_grid_px);
+    for (size_t i = 0; i < tileset->tile_count; i++) {
+        ADD(hash, tileset->tiles[i].image.size_px);
+        ADD(hash, tileset->tiles[i].image_part);
+        ADD(hash, tileset->tiles[i].color);
+    }
+}
+
+uint64_t tw_map_layout_hash(const tw_map *map) {
+    uint64_t hash = hash_all_but_layers(map);
+    ADD(&hash, map->skew_px);
+    ADD(&hash, map->infinite);
+    TW_EACH (tileset, &map->tilesets) add_tile_images(&hash, tileset);
+    TW_EACH (layer, &map->layers) {
+        add_layer(&hash, layer);
+        ADD(&hash, layer->kind);
+        ADD(&hash, layer->id);
+        ADD(&hash, layer->parent);
+    }
+    return hash;
+}
+
+uint64_t tw_object_fingerprint(const tw_object *object) {
+    uint64_t hash = 0;
+    add_objects(&hash, object, 1);
     return hash;
 }

@@ -4,7 +4,12 @@
 #include "base/text.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <strings.h>
+
+struct tw_map_holders {
+    atomic_uint count;
+};
 
 bool tw_map_is_generated(const char *path) {
     return strcmp(path, "generated") == 0 || tw_text_starts_with(path, "generated:");
@@ -12,6 +17,8 @@ bool tw_map_is_generated(const char *path) {
 
 tw_map *tw_map_create(const char *path) {
     tw_map *map = tw_alloc(1, sizeof *map);
+    map->holders = tw_arena_alloc(&map->arena, 1, sizeof *map->holders);
+    atomic_init(&map->holders->count, 1);
     map->path = tw_arena_strdup(&map->arena, path);
     const char *given = tw_map_is_generated(path) ? strchr(path, ':') : NULL;
     char *name = given && given[1] ? tw_arena_strdup(&map->arena, given + 1)
@@ -22,21 +29,22 @@ tw_map *tw_map_create(const char *path) {
     return map;
 }
 
-void tw_map_destroy(tw_map *map) {
-    if (!map) return;
-    map->abandoned = true;
-    if (map->copy_count) return;
+static void free_map(tw_map *map) {
     TW_EACH (layer, &map->layers) tw_tiles_destroy(layer->tiles);
     tw_vec_clear(&map->layers);
     tw_vec_clear(&map->warnings);
     tw_arena_clear(&map->arena);
-    if (!map->original) {
-        tw_vec_clear(&map->rooms);
-        tw_vec_clear(&map->tilesets);
-    } else if (--map->original->copy_count == 0 && map->original->abandoned) {
-        tw_map_destroy(map->original);
-    }
     free(map);
+}
+
+void tw_map_destroy(tw_map *map) {
+    if (!map) return;
+    tw_map *original = map->original ? map->original : map;
+    if (map != original) free_map(map);
+    if (atomic_fetch_sub(&original->holders->count, 1) > 1) return;
+    tw_vec_clear(&original->rooms);
+    tw_vec_clear(&original->tilesets);
+    free_map(original);
 }
 
 tw_map *tw_map_copy(tw_map *map, const char *name) {
@@ -45,9 +53,7 @@ tw_map *tw_map_copy(tw_map *map, const char *name) {
     copy->arena = (tw_arena){0};
     copy->name = tw_arena_strdup(&copy->arena, name);
     copy->original = map->original ? map->original : map;
-    copy->original->copy_count++;
-    copy->copy_count = 0;
-    copy->abandoned = false;
+    atomic_fetch_add(&map->holders->count, 1);
     memset(&copy->warnings, 0, sizeof copy->warnings);
     memset(&copy->layers, 0, sizeof copy->layers);
     TW_EACH (shared, &map->layers) {

@@ -151,9 +151,8 @@ typedef struct tw_map {
     const struct tw_solidity *solidity;   /* Set by tw_solidity_decide, in the arena. */
     const struct tw_kept_area *kept_area; /* NULL, or set by tw_spawns_prepare, in the arena. */
 
-    struct tw_map *original; /* Of a copy: the map as its file had it. Otherwise NULL. */
-    uint32_t copy_count;     /* Of an original. */
-    bool abandoned;          /* It has been destroyed, and is kept only for those copies. */
+    struct tw_map *original;        /* Of a copy: the map as its file had it. Otherwise NULL. */
+    struct tw_map_holders *holders; /* An original is kept until it and its copies are destroyed. */
 } tw_map;
 
 /* What the config says of how to read a map. Zeroed, it has the defaults. Readers borrow it. */
@@ -185,7 +184,7 @@ void tw_map_destroy(tw_map *map);
 
 /* A copy with a name, layers and tiles that can change, which shares all else with the original.
  * That must never change again, but may be destroyed first. A copy of a copy has the same original.
- * Any thread may read each of them, but only one at a time may copy or destroy any. */
+ * Each of them may be on a thread of its own. */
 tw_map *tw_map_copy(tw_map *map, const char *name);
 
 /* Adds an empty layer on top, in the group `parent` or -1. The result lasts until the next call. */

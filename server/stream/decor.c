@@ -70,3 +70,10 @@ void tw_decor_append(const tw_decor *decor, tw_point chunk, tw_buffer *out) {
     const tw_buffer *bytes = tw_table_get(&decor->by_chunk, tw_table_key(chunk.x, chunk.y));
     if (bytes) tw_buffer_append(out, bytes->items, bytes->count);
 }
+
+bool tw_decor_is_alike(const tw_decor *a, const tw_decor *b, tw_point chunk) {
+    const tw_buffer *one = tw_table_get(&a->by_chunk, tw_table_key(chunk.x, chunk.y)),
+                    *other = tw_table_get(&b->by_chunk, tw_table_key(chunk.x, chunk.y));
+    return one && other ? tw_bytes_equal(tw_buffer_bytes(one), tw_buffer_bytes(other))
+                        : one == other;
+}

@@ -12,3 +12,6 @@ void tw_decor_clear(tw_decor *decor);
 
 /* Appends the chunk's objects, if it has any, as fields of a TerrainData. */
 void tw_decor_append(const tw_decor *decor, tw_point chunk, tw_buffer *out);
+
+/* Whether two of them have the same for a chunk. */
+bool tw_decor_is_alike(const tw_decor *a, const tw_decor *b, tw_point chunk);

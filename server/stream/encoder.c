@@ -292,6 +292,7 @@ static uint32_t add_letter(tw_encoder *encoder, const tw_avatar *avatar, tw_batc
 static tw_span add_map_changes(tw_encoder *encoder, tw_batch *batch) {
     const tw_world *world = encoder->world;
     if (world->changes.map) {
+        TW_EACH (known, &encoder->memos) forget(known);
         tw_vec_clear(&encoder->overview);
         tw_decor_clear(&encoder->decor);
         tw_decor_init(&encoder->decor, world, &encoder->properties);
@@ -322,6 +323,63 @@ static void add_seat(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *bat
                        .letter = add_letter(encoder, avatar, batch),
                        .section = section,
                        .position = tw_camera_focus(encoder->world, avatar)};
+}
+
+/* What clients may hold that a revision has outdated. */
+typedef struct {
+    bool map_info, overview;
+    tw_table channels; /* By index. */
+} outdated;
+
+static bool renew_map_info(tw_encoder *encoder) {
+    tw_blob *old = encoder->map_info,
+            *renewed = encoder->map_info = tw_map_info_pack(encoder->world, &encoder->properties);
+    bool differs =
+        !tw_bytes_equal((tw_bytes){old->data, old->size}, (tw_bytes){renewed->data, renewed->size});
+    tw_blob_release(old);
+    return differs;
+}
+
+static bool renew_overview(tw_encoder *encoder) {
+    tw_buffer old = encoder->overview, *renewed = &encoder->overview;
+    if (!old.count) return false;
+    *renewed = (tw_buffer){0};
+    tw_terrain_add_overview(encoder->packer, encoder->world, &encoder->scratch, renewed);
+    bool differs = !tw_bytes_equal(tw_buffer_bytes(&old), tw_buffer_bytes(renewed));
+    tw_vec_clear(&old);
+    return differs;
+}
+
+static tw_table renew_decor(tw_encoder *encoder) {
+    tw_decor old = encoder->decor;
+    tw_decor_init(&encoder->decor, encoder->world, &encoder->properties);
+    tw_table channels = {0};
+    TW_EACH (chunk, &encoder->world->chunks) {
+        if (tw_decor_is_alike(&old, &encoder->decor, (*chunk)->at)) continue;
+        uint32_t index = (*chunk)->common.index;
+        if (index < encoder->memos.count) forget(&encoder->memos.items[index]);
+        tw_table_put_number(&channels, index, 1);
+    }
+    tw_decor_clear(&old);
+    return channels;
+}
+
+static void resync_if_outdated(tw_world *world, tw_avatar *avatar, const outdated *parts) {
+    bool holds_any = parts->map_info || (parts->overview && avatar->has_overview);
+    for (uint32_t i = 0; parts->channels.count && i < tw_channel_number_count(world); i++) {
+        const tw_channel *held = avatar->interest.held[i];
+        holds_any |= held && tw_table_get(&parts->channels, held->index);
+    }
+    if (holds_any) tw_avatar_resync(world, avatar);
+}
+
+void tw_encoder_note_revision(tw_encoder *encoder) {
+    tw_world *world = encoder->world;
+    if (world->changes.map) return; /* Nothing of the last map has been sent. */
+    outdated parts = {renew_map_info(encoder), renew_overview(encoder), renew_decor(encoder)};
+    TW_EACH (avatar, &world->avatars) resync_if_outdated(world, *avatar, &parts);
+    TW_EACH (watcher, &world->watchers) resync_if_outdated(world, *watcher, &parts);
+    tw_table_clear(&parts.channels);
 }
 
 void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {

@@ -11,6 +11,10 @@ void tw_encoder_destroy(tw_encoder *encoder);
 /* Lets clients be sent the custom properties with this name. Call before the first run. */
 void tw_encoder_allow_property(tw_encoder *encoder, const char *name);
 
+/* Call after tw_reload_revise. What a delta cannot tell, such as a new decoration, is told by
+ * having the clients that it concerns start afresh. */
+void tw_encoder_note_revision(tw_encoder *encoder);
+
 /* Encodes the step just taken, then has the world forget its changes. A world keeps the same
  * `section`, a small number, for as long as it has players. */
 void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section);

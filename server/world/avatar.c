@@ -154,6 +154,7 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar) {
 
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar) {
     tw_interest_reset(world, &avatar->interest);
+    avatar->has_overview = avatar->news.overview;
     avatar->news.reset = true;
     avatar->news.ack = tw_avatar_has_body(avatar);
 }
@@ -163,7 +164,7 @@ void tw_avatar_request_check(tw_avatar *avatar) {
 }
 
 void tw_avatar_request_overview(tw_avatar *avatar) {
-    avatar->news.overview = true;
+    avatar->has_overview = avatar->news.overview = true;
 }
 
 static void apply(tw_world *world, tw_avatar *avatar, const tw_input *input) {

@@ -35,6 +35,7 @@ struct tw_avatar {
     bool commander;
     bool may_roam;      /* The rules have given it a free camera. */
     bool view_is_stale; /* The camera has moved since the client was last told where it is. */
+    bool has_overview;  /* It has asked for that since it last started afresh. */
     tw_camera camera;
     tw_interest interest;
     tw_rights rights;            /* The caller's to set. A client learns of them with a reset. */

@@ -44,8 +44,7 @@ const char *tw_edits_place(tw_world *world, tw_point at, tw_bytes record) {
     tw_page *page = tw_edits_page(world, at);
     const char *problem = tw_page_place(world, page, record);
     if (problem) return problem;
-    if (page->record.count != record.size ||
-        (record.size && memcmp(page->record.items, record.data, record.size) != 0)) {
+    if (!tw_bytes_equal(tw_buffer_bytes(&page->record), record)) {
         tw_edits_touch(world, at);
         page->stale = false;
     }

@@ -1,10 +1,50 @@
 #include "world/reload.h"
 
 #include "map/projection.h"
+#include "map/walls/collision.h"
+#include "world/edit.h"
 #include "world/edits.h"
 #include "world/land/building.h"
 #include "world/march/march.h"
 #include "world/route.h"
+
+/* The page must have been captured. */
+static void carry(tw_world *fresh, const tw_page *page) {
+    tw_edits_place(fresh, page->at, tw_buffer_bytes(&page->record));
+    tw_page *copy = tw_edits_find(fresh, page->at);
+    /* Saving it may also change what the index says of it. */
+    if (page->unsaved || page->has_unplaced != copy->has_unplaced) tw_edits_touch(fresh, page->at);
+    copy->stale = false;
+    copy->unreadable = page->unreadable;
+    copy->version = page->version;
+}
+
+tw_page_copies tw_reload_copy_edits(const tw_world *world) {
+    tw_page_copies copies = {0};
+    /* A generated world's page may change and leave memory before its copy is looked at again. */
+    if (!world->edits || world->map->generator_hash) return copies;
+    const tw_page *page;
+    for (size_t cursor = 0; (page = tw_table_next(&world->edits->pages, &cursor));) {
+        if (page->stale) continue;
+        tw_page copy = {.at = page->at,
+                        .has_unplaced = page->has_unplaced,
+                        .unsaved = page->unsaved,
+                        .unreadable = page->unreadable,
+                        .version = page->version};
+        tw_buffer_append(&copy.record, page->record.items, page->record.count);
+        tw_vec_push(&copies, copy);
+    }
+    return copies;
+}
+
+void tw_reload_place_edits(tw_world *fresh, const tw_page_copies *copies) {
+    TW_EACH (page, copies) carry(fresh, page);
+}
+
+void tw_page_copies_clear(tw_page_copies *copies) {
+    TW_EACH (page, copies) tw_vec_clear(&page->record);
+    tw_vec_clear(copies);
+}
 
 bool tw_reload_carry_edits(tw_world *world, tw_world *fresh, size_t most) {
     const tw_table *pages = &tw_edits_of(world)->pages;
@@ -12,24 +52,26 @@ bool tw_reload_carry_edits(tw_world *world, tw_world *fresh, size_t most) {
     fresh->tick = world->tick;
     tw_page *page;
     for (size_t cursor = 0; (page = tw_table_next(pages, &cursor));) {
-        tw_page *copy = tw_edits_find(fresh, page->at);
+        const tw_page *copy = tw_edits_find(fresh, page->at);
         if (copy && copy->version == page->version) continue;
         if (most-- == 0) return false;
         tw_page_capture(world, page);
-        tw_edits_place(fresh, page->at, tw_buffer_bytes(&page->record));
-        copy = tw_edits_find(fresh, page->at);
-        /* Saving it may also change what the index says of it. */
-        if (page->unsaved || page->has_unplaced != copy->has_unplaced)
-            tw_edits_touch(fresh, page->at);
-        copy->stale = false;
-        copy->unreadable = page->unreadable;
-        copy->version = page->version;
+        carry(fresh, page);
     }
     return true;
 }
 
+/* Saving lets go of a page that is no longer edited, and may have since it was copied. */
+static void revert_dropped_pages(const tw_world *world, tw_world *fresh) {
+    const tw_page *page;
+    for (size_t cursor = 0; (page = tw_table_next(&fresh->edits->pages, &cursor));)
+        if (!tw_edits_find(world, page->at))
+            carry(fresh, &(tw_page){.at = page->at, .unsaved = true});
+}
+
 static void carry_the_rest(tw_world *world, tw_world *fresh) {
     tw_reload_carry_edits(world, fresh, SIZE_MAX);
+    if (!world->map->generator_hash) revert_dropped_pages(world, fresh);
     tw_buffer bytes = {0};
     tw_archive archive = tw_archive_writer(&bytes);
     tw_edits_archive_visibilities(&archive, 1, world);
@@ -64,11 +106,74 @@ static void swap_edits(tw_world *world, tw_world *fresh) {
     if (edits->paging.index) tw_paging_start(world, pager, edits->paging.index);
 }
 
-void tw_reload_adopt(tw_world *world, tw_world *fresh) {
-    tw_edits_of(world);
-    if (tw_edits_of(fresh)->carried) carry_the_rest(world, fresh);
-    TW_EACH (avatar, &world->avatars) tw_avatar_resync(world, *avatar);
-    TW_EACH (watcher, &world->watchers) tw_avatar_resync(world, *watcher);
+/* The map keeps its address, so whatever has been worked out from it may be kept too. */
+static void take_map(tw_world *world, tw_world *fresh) {
+    SWAP(*world->map, *fresh->map);
+    SWAP(world->layers, fresh->layers);
+    SWAP(world->spawns, fresh->spawns);
+    SWAP(world->terrain, fresh->terrain);
+    swap_edits(world, fresh);
+    world->physics = fresh->physics;
+    world->spawn_is_walled_in = false;
+    tw_contact_note_new_map(world);
+}
+
+static void revise_cells(tw_world *world, const tw_world *fresh, tw_revised_cells revised) {
+    const tw_layer *layer = &fresh->map->layers.items[revised.layer];
+    uint32_t gids[TW_PAGE_CELLS];
+    tw_tiles_read(layer->tiles, revised.cells, gids);
+    tw_edit_note_cells(world, revised.layer, revised.cells, gids);
+    tw_edit_note_walls(world, tw_collision_reach(fresh->map, layer, revised.cells));
+    tw_routes_note_change(world, tw_grid_extent(&fresh->map->grid, revised.cells));
+    tw_edits_remember(world, revised.layer, revised.cells, 0);
+}
+
+/* Chunks read their cells and walls again only once they are asked, and so from the new map. */
+void tw_reload_revise(tw_world *world, tw_world *fresh, const tw_revision *revision) {
+    carry_the_rest(world, fresh);
+    TW_EACH (revised, &revision->cells) revise_cells(world, fresh, *revised);
+    TW_EACH (box, &revision->walls) tw_edit_note_walls(world, *box);
+    take_map(world, fresh);
+    tw_world_destroy(fresh);
+}
+
+/* Whether every position and chunk means the same in both, and bodies move alike. */
+static bool is_same_plane(const tw_world *a, const tw_world *b) {
+    const tw_grid *one = &a->map->grid, *other = &b->map->grid;
+    return one->orientation == other->orientation && tw_point_equal(one->tile_px, other->tile_px) &&
+           one->hex_side_px == other->hex_side_px && one->stagger_x == other->stagger_x &&
+           one->stagger_even == other->stagger_even &&
+           memcmp(&a->map->cells, &b->map->cells, sizeof(tw_rect)) == 0 &&
+           a->physics.gait == b->physics.gait &&
+           memcmp(&a->physics.gravity, &b->physics.gravity, sizeof(tw_gravity)) == 0;
+}
+
+static void renew(const tw_world *world, tw_chunk *chunk) {
+    tw_rect blocks = chunk->sheet.blocks;
+    tw_sheet_clear(&chunk->sheet);
+    chunk->sheet = tw_chunk_sheet(world, blocks);
+    chunk->stale_walls = false;
+    tw_vec_clear(&chunk->edited_cells);
+    tw_vec_clear(&chunk->edited_blocks);
+}
+
+/* Entities keep their channels, and only those that the new walls may affect are woken. */
+static void replace_terrain(tw_world *world, tw_world *fresh) {
+    /* Unless they are waiting to be placed already, on a map that has not yet stepped. */
+    world->changes.restored |= !world->changes.map;
+    take_map(world, fresh);
+    TW_EACH (chunk, &world->chunks) renew(world, *chunk);
+    TW_EACH (entity, &world->entities) {
+        if (!entity->alive || entity->status & TW_STATUS_FIXED) continue;
+        tw_walls walls = tw_chunk_walls(world, entity->chunk);
+        if (entity->buried || world->physics.gait == TW_GAIT_SIDE ||
+            tw_walls_overlap(&walls, tw_body_box(&entity->body)))
+            tw_entity_recheck(world, entity);
+        entity->buried = false;
+    }
+}
+
+static void replace_plane(tw_world *world, tw_world *fresh) {
     tw_rect extent = tw_grid_extent(&fresh->map->grid, fresh->map->cells);
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
@@ -80,22 +185,26 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
         tw_entity_recheck(world, entity);
     }
     tw_chunk_drop_all(world);
-    world->buried.count = world->stale_chunks.count = 0;
-    world->changes.channels.count = world->changes.layers.count = 0;
-    world->changes.map = true;
-    world->spawn_is_walled_in = false;
-    SWAP(world->map, fresh->map);
-    SWAP(world->layers, fresh->layers);
-    SWAP(world->spawns, fresh->spawns);
-    SWAP(world->terrain, fresh->terrain);
-    swap_edits(world, fresh);
-    world->physics = fresh->physics;
+    world->changes.channels.count = 0;
+    world->changes.restored = false;
+    take_map(world, fresh);
     /* The fresh world has another size of chunk if its grid differs. */
     world->chunk_bounds = tw_rect_cover(extent, world->config.chunk_size * TW_BLOCK_UNITS);
     tw_buildings_note_new_map(world);
     tw_territory_note_new_map(world);
+    tw_contact_note_all_moved(world);
+}
+
+void tw_reload_adopt(tw_world *world, tw_world *fresh) {
+    tw_edits_of(world);
+    if (tw_edits_of(fresh)->carried) carry_the_rest(world, fresh);
+    TW_EACH (avatar, &world->avatars) tw_avatar_resync(world, *avatar);
+    TW_EACH (watcher, &world->watchers) tw_avatar_resync(world, *watcher);
+    world->stale_chunks.count = 0;
+    (is_same_plane(world, fresh) ? replace_terrain : replace_plane)(world, fresh);
+    world->buried.count = world->changes.layers.count = 0;
+    world->changes.map = true;
     tw_marches_note_new_map(world);
     tw_routes_note_new_map(world);
-    tw_contact_note_new_map(world);
     tw_world_destroy(fresh);
 }

@@ -56,6 +56,8 @@ class Fog(SavedGame):
 
         check(ada)
         self.call("map.reload")
+        check(ada)
+        self.call("map.reload", discard_edits=True)
         ada.wait("reset")
         check(ada)
         self.start()

@@ -86,6 +86,34 @@ class LiveMaps(Case):
         self.assertEqual((client.ack.x, client.ack.y), (20 * 256 - 96, 2.5 * 512))
         self.assertEqual(*client.check())
 
+    def test_a_small_change_reaches_clients_and_paths_as_an_edit_does(self):
+        path = write_map(self.folder / "test.tmx", 8, spawn=(1.5, 1.5))
+        server = self.serve_files(path)
+        client = join(self, server)
+        ends = {"x": 1.5, "y": 4.5, "to_x": 6.5, "to_y": 4.5}
+
+        def reload(old, new):
+            path.write_text(path.read_text().replace(old, new))
+            server.call("map.reload")
+            self.assertEqual(*client.check())
+            return client.resets, [bool(server.call(method, **ends))
+                                   for method in ("path.find", "march.plan")]
+        server.call("tile.set", layer="walls", x=4, y=0, gid=2)
+        self.assertEqual(reload("", ""), (1, [True, True]))
+        empty, wall = ["0"] * 64, ["2" if i % 8 == 4 and i > 8 else "0" for i in range(64)]
+        self.assertEqual(reload(",".join(empty), ",".join(wall)), (1, [False, False]))
+        self.assertEqual(reload(",".join(wall), ",".join(empty)), (1, [True, True]))
+        fence = ('<object x="64" y="16" width="16" height="112"><properties>'
+                 '<property name="solid" value="true"/></properties></object></objectgroup>')
+        self.assertEqual(reload("</objectgroup>", fence), (1, [False, False]))
+
+        self.assertEqual(reload("t.png", "u.png")[0], 2)
+        self.assertEqual(client.map.tilesets[0].image.path, "u.png")
+        client.send(request=pb.REQUEST_OVERVIEW)
+        client.wait("overview")
+        self.assertEqual(reload("", "")[0], 2)
+        self.assertEqual(reload(",".join(empty), ",".join(wall))[0], 3)
+
     def test_maps_load_with_their_own_settings_and_unload(self):
         server = self.serve()
         stayer = join(self, server)

@@ -245,7 +245,7 @@ class Realm(Case):
         self.start()
         client = join(self, self.server, map="crypt")
         self.crypt.with_suffix(".lua").write_text("not Lua")
-        self.call("map.reload", map="crypt")
+        self.call("map.reload", map="crypt", discard_edits=True)
         self.arrive(client, "crypt")
         self.assertEqual(sum(each.look.kind == "chest" for each in client.entities.values()), 1)
         join(self, self.server, map="crypt")

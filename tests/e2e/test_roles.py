@@ -103,7 +103,7 @@ class CameraTest(RoleCase):
         first.unplug()
         second = self.join(resume_key=first.welcome.resume_key)
         self.assertEqual(second.camera, [2000, 900])
-        call("map.reload")
+        call("map.reload", discard_edits=True)
         second.wait("reset")
         self.assert_sound(second)
         third, other = self.enter("watcher"), self.enter("watcher", account="other")

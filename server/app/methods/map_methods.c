@@ -52,31 +52,49 @@ typedef struct {
     bool hashes;
     tw_world *world;
     uint64_t hash;
+
+    /* Of a reload: the stage's edition; and, unless the edits are to go, its file's map and those.
+     */
+    uint64_t edition;
+    tw_map *before;
+    tw_page_copies edits;
+    tw_revision *revision;
 } reading;
 
 static tw_status read_map(void *context, tw_error *err) {
     reading *job = context;
     TW_TRY(tw_stage_read(&job->config, job->path, job->name, &job->world, err));
-    if (job->hashes) job->hash = tw_map_fingerprint(job->world->map->original);
+    const tw_map *map = job->world->map->original;
+    if (job->hashes) job->hash = tw_map_fingerprint(map);
+    if (job->before) job->revision = tw_revision_between(job->before->original, map);
+    tw_reload_place_edits(job->world, &job->edits);
+    tw_page_copies_clear(&job->edits);
     return TW_OK;
 }
 
 static void destroy_reading(void *context) {
     reading *job = context;
     tw_world_destroy(job->world);
+    tw_map_destroy(job->before);
+    tw_page_copies_clear(&job->edits);
+    tw_revision_destroy(job->revision);
     tw_config_clear(&job->config);
     free(job->path);
     free(job->name);
     free(job);
 }
 
-static tw_status start_reading(tw_server *server, const json_t *params, const tw_config *config,
-                               const char *path, const char *name) {
+static reading *create_reading(tw_server *server, const tw_config *config, const char *path,
+                               const char *name) {
     reading *job = tw_alloc(1, sizeof *job);
     *job = (reading){.path = tw_strdup(path),
                      .name = tw_strdup_or_null(name),
                      .hashes = tw_node_directory(server)};
     tw_config_copy(&job->config, config);
+    return job;
+}
+
+static tw_status start_reading(tw_server *server, const json_t *params, reading *job) {
     tw_chores_start(&server->chores, params, (tw_chore_kind){read_map, destroy_reading}, job);
     return TW_NOT_YET;
 }
@@ -98,8 +116,9 @@ static tw_status load_alone(tw_server *server, const json_t *params, tw_world **
     if (status == TW_OK && job)
         status = tw_game_load_map(&server->game, &config, settings, *out = take_world(job), err);
     else if (status == TW_OK)
-        status = start_reading(server, params, &config, tw_rpc_text(params, "path", ""),
-                               tw_rpc_text(params, "name", NULL));
+        status = start_reading(server, params,
+                               create_reading(server, &config, tw_rpc_text(params, "path", ""),
+                                              tw_rpc_text(params, "name", NULL)));
     tw_config_clear(&config);
     if (status == TW_OK) tw_stage_announce(tw_node_atlas(server), *out);
     return status;
@@ -129,12 +148,14 @@ static void carry_edits(tw_server *server, tw_world *world, tw_world *fresh) {
     edits->hold_count--;
 }
 
-/* While it was read, another map may have come to have that name. */
-static bool is_reading_of(const reading *job, const tw_stage *stage) {
-    for (tw_key key = 0; key < TW_KEY_COUNT; key++)
-        if (!json_equal(job->config.values[key], stage->config.values[key])) return false;
+static reading *create_rereading(tw_server *server, const tw_stage *stage, bool keeps_edits) {
     const tw_map *map = stage->world->map;
-    return strcmp(job->path, map->path) == 0 && strcmp(job->name, map->name) == 0;
+    reading *job = create_reading(server, &stage->config, map->path, map->name);
+    job->edition = stage->edition;
+    if (!keeps_edits) return job;
+    job->before = tw_map_copy(map->original, map->name);
+    job->edits = tw_reload_copy_edits(stage->world);
+    return job;
 }
 
 static tw_status run_reload(void *context, const json_t *params, json_t **result, tw_error *err) {
@@ -142,15 +163,16 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     tw_game *game = &server->game;
     tw_world *world;
     TW_TRY(find_loaded_world(game, params, &world, err));
-    const tw_stage *stage = tw_game_stage(game, world);
+    tw_stage *stage = tw_game_stage(game, world);
+    bool keeps_edits = !tw_rpc_flag(params, "discard_edits", false);
+    /* While the file was read, the map may have been reloaded, or another have taken its name. */
     void *read;
     do TW_TRY(tw_chores_collect(&server->chores, params, &read, err));
-    while (read && !is_reading_of(read, stage));
-    if (!read)
-        return start_reading(server, params, &stage->config, world->map->path, world->map->name);
+    while (read && ((reading *)read)->edition != stage->edition);
+    if (!read) return start_reading(server, params, create_rereading(server, stage, keeps_edits));
     reading *job = read;
-    if (!tw_rpc_flag(params, "discard_edits", false)) carry_edits(server, world, job->world);
-    tw_reload_adopt(world, take_world(job));
+    if (keeps_edits) carry_edits(server, world, job->world);
+    tw_game_reload(game, stage, take_world(job), job->revision);
     bool fits = tw_api_populate(&game->realm, world, err) == TW_OK &&
                 tw_api_check_terrains(world, err) == TW_OK;
     tw_node_note_reload(context, world, &job->hash);

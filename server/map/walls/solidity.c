@@ -198,13 +198,13 @@ static void plan_objects(tw_map *map, tw_wall_plan *plan) {
         for (size_t i = 0; i < layer->object_count; i++) {
             tw_planned_object planned = plan_object(plan, index, &layer->objects[i], spawn_rule);
             if (!tw_wall_rule_planes(planned.rule)) continue;
-            tw_vec_push(&objects, planned);
-            tw_rect box =
+            planned.box =
                 planned.tile
                     ? place_bounds(planned.tile->bounds_px,
                                    tw_map_place_tile_object(map, layer, planned.object), &outline)
                     : tw_rect_grow(tw_map_object_box(map, layer, planned.object), TW_BIT_UNITS);
-            tw_vec_push(&boxes, box);
+            tw_vec_push(&objects, planned);
+            tw_vec_push(&boxes, planned.box);
         }
     }
     plan->objects = keep(map, objects.items, objects.count, sizeof *objects.items);

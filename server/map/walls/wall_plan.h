@@ -27,6 +27,7 @@ typedef struct {
     const tw_object *object;
     const tw_planned_tile *tile; /* NULL unless the object has its tile's shapes. */
     tw_wall_rule rule;
+    tw_rect box; /* Around its walls. */
 } tw_planned_object;
 
 typedef struct {

@@ -361,8 +361,11 @@ static void forget_landmarks(tw_contacts *contacts) {
 void tw_contact_note_new_map(tw_world *world) {
     tw_portal_read_edges(world);
     tw_weather_read_map(world);
+    if (world->contacts) forget_landmarks(world->contacts);
+}
+
+void tw_contact_note_all_moved(tw_world *world) {
     if (!world->contacts) return;
-    forget_landmarks(world->contacts);
     TW_EACH (stride, &world->contacts->strides) stride->calm = (tw_rect){0};
     world->contacts->has_calm = false;
     TW_EACH (entity, &world->entities) {

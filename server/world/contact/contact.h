@@ -67,5 +67,8 @@ void tw_contact_settle(tw_world *world);
 /* Called for the first map too. */
 void tw_contact_note_new_map(tw_world *world);
 
+/* Called when a new map has put every body somewhere afresh. */
+void tw_contact_note_all_moved(tw_world *world);
+
 /* Called once every entity has been removed. */
 void tw_contact_clear(tw_world *world);
