@@ -25,6 +25,8 @@ elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
     # The tick's inner loops span several folders.
     include(CheckIPOSupported)
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+    # GCC would reload a tw_rect that came in two registers as one vector, which stalls.
+    add_compile_options(-fno-tree-slp-vectorize)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -49,7 +49,8 @@ void tw_body_put(tw_body *body, tw_point position) {
     body->hindrance.push_ticks = 0;
 }
 
-static tw_drift walk(tw_body *body, const tw_physics *physics, tw_walls *walls) {
+static inline __attribute__((always_inline)) tw_drift walk(tw_body *body, const tw_physics *physics,
+                                                           tw_walls *walls) {
     if (physics->gait == TW_GAIT_CELLS) return tw_gait_cells(body, physics, walls);
     if (physics->gait == TW_GAIT_SIDE) return tw_gait_side(body, physics, walls);
     return tw_gait_free(body, walls);

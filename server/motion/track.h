@@ -8,9 +8,9 @@ typedef struct {
     int32_t terminal; /* up to this. */
 } tw_gravity;
 
-/* What a body is expected to do next. */
+/* What a body is expected to do next. Aligned, it is returned without a trip through memory. */
 typedef struct {
-    tw_point step;
+    _Alignas(8) tw_point step;
     bool falling;
 } tw_drift;
 

@@ -57,7 +57,7 @@ static tw_rect set_bits_within(const uint16_t *mask, tw_rect bits) {
                      32 - __builtin_clz(rows)};
 }
 
-tw_rect tw_walls_within(tw_walls *walls, tw_rect box) {
+static __attribute__((noinline)) tw_rect within_any_blocks(tw_walls *walls, tw_rect box) {
     tw_rect bits = tw_rect_cover(box, TW_BIT_UNITS), blocks = tw_rect_cover(box, TW_BLOCK_UNITS);
     tw_rect solid = {0};
     for (int32_t y = blocks.top; y < blocks.bottom; y++) {
@@ -80,20 +80,34 @@ tw_rect tw_walls_within(tw_walls *walls, tw_rect box) {
     return tw_rect_scale(solid, TW_BIT_UNITS);
 }
 
-bool tw_walls_overlap(tw_walls *walls, tw_rect box) {
-    /* The usual case by far: a box on at most two by two blocks of one sheet, all of them empty. */
+/* The usual case by far is a box on at most two by two blocks of one sheet, each empty or full. */
+static inline __attribute__((always_inline)) tw_rect within(tw_walls *walls, tw_rect box) {
     const tw_sheet *sheet = walls->recent;
     tw_rect blocks = tw_rect_cover(box, TW_BLOCK_UNITS);
     tw_point first = {blocks.left, blocks.top}, last = {blocks.right - 1, blocks.bottom - 1};
-    if (sheet && last.x - first.x <= 1 && last.y - first.y <= 1 &&
-        tw_rect_contains(sheet->blocks, first) && tw_rect_contains(sheet->blocks, last)) {
-        const uint16_t *top = &sheet->masks[tw_rect_index(sheet->blocks, first)],
-                       *bottom = &sheet->masks[tw_rect_index(sheet->blocks, last)];
-        if ((top[0] | top[last.x - first.x] | bottom[first.x - last.x] | bottom[0]) ==
-            TW_MASK_EMPTY)
-            return false;
-    }
-    return !tw_rect_is_empty(tw_walls_within(walls, box));
+    int32_t east = last.x - first.x, south = last.y - first.y;
+    if (!sheet || (uint32_t)(east | south) > 1 || !tw_rect_contains(sheet->blocks, first) ||
+        !tw_rect_contains(sheet->blocks, last))
+        return within_any_blocks(walls, box);
+    const uint16_t *upper = &sheet->masks[tw_rect_index(sheet->blocks, first)],
+                   *lower = &sheet->masks[tw_rect_index(sheet->blocks, last)] - east;
+    int32_t top = upper[0] | upper[east], bottom = lower[0] | lower[east];
+    if ((top | bottom) == TW_MASK_EMPTY) return (tw_rect){0};
+    if ((top | bottom) != TW_MASK_FULL || walls->plane == TW_PLANE_ONE_WAY)
+        return within_any_blocks(walls, box);
+    /* Each side is now 1 if it has a full block, and else 0. */
+    int32_t left = upper[0] | lower[0], right = upper[east] | lower[east];
+    tw_rect full = {last.x - left, last.y - top, last.x + right, last.y + bottom};
+    return tw_rect_intersect(tw_rect_scale(full, TW_BLOCK_UNITS),
+                             tw_rect_scale(tw_rect_cover(box, TW_BIT_UNITS), TW_BIT_UNITS));
+}
+
+tw_rect tw_walls_within(tw_walls *walls, tw_rect box) {
+    return within(walls, box);
+}
+
+bool tw_walls_overlap(tw_walls *walls, tw_rect box) {
+    return !tw_rect_is_empty(within(walls, box));
 }
 
 tw_point tw_walls_sweep(tw_walls *walls, tw_rect box, tw_point by) {
@@ -104,7 +118,7 @@ tw_point tw_walls_sweep(tw_walls *walls, tw_rect box, tw_point by) {
     if (by.y < 0) ahead = (tw_rect){box.left, box.top + by.y, box.right, box.top};
     if (tw_point_is_zero(by)) return by;
 
-    tw_rect solid = tw_walls_within(walls, ahead);
+    tw_rect solid = within(walls, ahead);
     if (tw_rect_is_empty(solid)) return by;
     if (by.x > 0) return (tw_point){tw_max(solid.left - box.right, 0), 0};
     if (by.x < 0) return (tw_point){tw_min(solid.right - box.left, 0), 0};

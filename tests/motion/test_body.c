@@ -57,6 +57,43 @@ static bool slow_is_free(const yard *in, tw_point at, tw_point size) {
     return true;
 }
 
+static yard *yard_of_whole_blocks(tw_random *random) {
+    tw_rect boxes[20];
+    for (size_t i = 0; i < TW_COUNT(boxes); i++) {
+        tw_point block = {tw_random_between(random, -HALF_BLOCKS, HALF_BLOCKS),
+                          tw_random_between(random, -HALF_BLOCKS, HALF_BLOCKS)};
+        boxes[i] = tw_rect_scale(tw_rect_at(block), TW_BLOCK_BITS);
+    }
+    return make_yard(boxes, TW_COUNT(boxes));
+}
+
+static tw_rect slow_walls_within(const yard *in, tw_rect box) {
+    tw_rect bits = tw_rect_cover(box, TW_BIT_UNITS), solid = {0};
+    for (uint32_t i = 0; i < tw_rect_area(bits); i++) {
+        tw_point bit = tw_rect_cell(bits, i);
+        if (in->bits[bit.y + HALF_BITS][bit.x + HALF_BITS])
+            solid = tw_rect_union(solid, tw_rect_at(bit));
+    }
+    return tw_rect_scale(solid, TW_BIT_UNITS);
+}
+
+TEST(test_walls_within_a_box_are_bounded_by_their_bits) {
+    tw_random random = {5};
+    for (int round = 0; round < 20; round++) {
+        yard *in = round % 2 ? random_yard(&random) : yard_of_whole_blocks(&random);
+        for (int i = 0; i < 200; i++) {
+            tw_rect box = tw_rect_around(
+                (tw_point){tw_random_between(&random, -700, 700),
+                           tw_random_between(&random, -700, 700)},
+                (tw_point){tw_random_between(&random, 1, 600), tw_random_between(&random, 1, 600)});
+            tw_rect found = tw_walls_within(&in->walls, box), expected = slow_walls_within(in, box);
+            if (tw_rect_is_empty(found)) found = (tw_rect){0};
+            assert_memory_equal(&found, &expected, sizeof found);
+        }
+        free_yard(in);
+    }
+}
+
 /* Goes a unit at a time, and returns how many were left. */
 static int32_t slow_walk(const yard *in, tw_body *body, tw_point unit, int32_t count) {
     for (; count && slow_is_free(in, tw_point_add(body->position, unit), body->size); count--)
@@ -237,7 +274,8 @@ TEST(test_body_is_no_faster_on_any_heading) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(test_body_moves_as_the_slow_reference_does_and_its_track_follows),
+RUN_TESTS(cmocka_unit_test(test_walls_within_a_box_are_bounded_by_their_bits),
+          cmocka_unit_test(test_body_moves_as_the_slow_reference_does_and_its_track_follows),
           cmocka_unit_test(test_place_finds_the_nearest_room),
           cmocka_unit_test(test_water_fills_its_block_though_it_is_not_opaque),
           cmocka_unit_test(test_body_touches_a_thin_wall_but_never_crosses_it),
