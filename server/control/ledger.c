@@ -33,6 +33,10 @@ static json_t *run(const tw_rpc *rpc, const tw_method *method, json_t *params) {
     return status == TW_OK && promises ? result : outcome_of(status, result, &err);
 }
 
+static char *text_of(const json_t *outcome) {
+    return tw_allocated(json_dumps(outcome, JSON_COMPACT | TW_RPC_JSON_FLAGS));
+}
+
 /* A call that fails may have changed something first, so its answer is kept like any other. */
 static json_t *run_once(tw_receipts *receipts, const tw_rpc *rpc, const tw_method *method,
                         json_t *params) {
@@ -45,7 +49,7 @@ static json_t *run_once(tw_receipts *receipts, const tw_rpc *rpc, const tw_metho
     if (first) return json_loads(first->answer, JSON_ALLOW_NUL, NULL);
     json_t *outcome = run(rpc, method, params);
     if (!outcome) return NULL;
-    receipt.answer = tw_allocated(json_dumps(outcome, JSON_COMPACT | TW_RPC_JSON_FLAGS));
+    receipt.answer = text_of(outcome);
     tw_receipts_add(receipts, receipt);
     return outcome;
 }
@@ -95,6 +99,13 @@ tw_reply tw_ledger_run(tw_rpc_ledger *ledger, const tw_rpc *rpc, json_t *request
     /* Only now, since commits go on during a slow method. A repeat waits too: the first may be. */
     return (tw_reply){outcome, changes ? ledger->next_commit : 0,
                       subscribes && json_object_get(outcome, "result")};
+}
+
+tw_reply tw_ledger_retract(tw_rpc_ledger *ledger, uint64_t key, tw_status status,
+                           const tw_error *why) {
+    json_t *outcome = outcome_of(status, NULL, why);
+    tw_receipts_amend(&ledger->receipts, key, text_of(outcome));
+    return (tw_reply){outcome, ledger->next_commit};
 }
 
 tw_call *tw_call_create(json_t *request, uint64_t heard_ns) {

@@ -50,7 +50,12 @@ typedef struct {
 /* Runs a request that has a `method`, unless its key has a receipt. The caller owns the outcome. */
 tw_reply tw_ledger_run(tw_rpc_ledger *ledger, const tw_rpc *rpc, json_t *request);
 
-/* Whether running that would look for a receipt, and leave one. */
+/* The reply for a request that was run, but has since come to nothing. The receipt of `key`,
+ * if there is one, gets the same answer. */
+tw_reply tw_ledger_retract(tw_rpc_ledger *ledger, uint64_t key, tw_status status,
+                           const tw_error *why);
+
+/* Whether running a request would look for a receipt, and leave one. */
 bool tw_ledger_is_keyed(const tw_method *method, const json_t *params);
 
 /* An outcome with an error. */

@@ -58,6 +58,18 @@ void tw_receipts_add(tw_receipts *receipts, tw_receipt receipt) {
     if (receipts->notes_added) tw_vec_push(&receipts->unsaved, receipt.key);
 }
 
+void tw_receipts_amend(tw_receipts *receipts, uint64_t key, char *answer) {
+    tw_receipt *receipt = tw_table_get(&receipts->by_key, key);
+    if (!receipt) {
+        free(answer);
+        return;
+    }
+    receipts->size_bytes += strlen(answer) - strlen(receipt->answer);
+    free(receipt->answer);
+    receipt->answer = answer;
+    if (receipts->notes_added) tw_vec_push(&receipts->unsaved, key);
+}
+
 void tw_receipt_archive(tw_archive *archive, tw_receipt *receipt) {
     TW_ARCHIVE(archive, 1, receipt->key);
     TW_ARCHIVE(archive, 2, receipt->call);

@@ -36,5 +36,8 @@ void tw_receipts_add(tw_receipts *receipts, tw_receipt receipt);
 /* The same for one that is saved already, with its serial. */
 void tw_receipts_restore(tw_receipts *receipts, tw_receipt receipt);
 
+/* Takes over another answer for the receipt of that key, if there is one. */
+void tw_receipts_amend(tw_receipts *receipts, uint64_t key, char *answer);
+
 /* After reading, the caller owns any answer. */
 void tw_receipt_archive(tw_archive *archive, tw_receipt *receipt);

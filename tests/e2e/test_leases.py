@@ -1,5 +1,4 @@
 """How a cluster's nodes come by their maps and give them up."""
-import json
 import re
 import time
 import unittest
@@ -9,6 +8,7 @@ import urllib.request
 import postgres
 from cluster import ClusterCase
 from harness import RpcError, run, wait_for, write_map
+from test_data import receive, request, send
 from test_following import write_room
 
 RULES = """\
@@ -154,18 +154,21 @@ class Leases(ClusterCase):
         b.call("tile.set", map=names[1], gid=0, **CELL)
 
         # Both claim one name before either can see the other's claim.
-        request = {"jsonrpc": "2.0", "id": 1, "method": "instance.create",
-                   "params": {"of": "x", "name": "party"}}
+        params = {node: {"of": "x", "name": "party", "idempotency_key": node.name}
+                  for node in (a, b)}
         with postgres.transaction(cluster.url, "LOCK leases IN SHARE MODE"):
             for node in (a, b):
-                node.rpc.write(json.dumps(request).encode() + b"\n")
-                node.rpc.flush()
+                send(node.rpc, request(1, "instance.create", **params[node]))
             wait_for(lambda: cluster.sql("SELECT count(*) FROM pg_locks WHERE NOT granted")
                      == [["2"]])
+        answers = {node: receive(node.rpc) for node in (a, b)}
+        winner, other = (a, b) if "party" in a.maps() else (b, a)
+        self.assertEqual(answers[winner]["result"], "party")
+        self.assertEqual(answers[other]["error"]["message"], "the name party is taken")
         for node in (a, b):
-            self.assertEqual(json.loads(node.rpc.readline())["result"], "party")
-        wait_for(lambda: "the name party is taken" in cluster.logs())
-        other = b if cluster.holder("party") is a else a
+            self.assertEqual(node.call("instance.create", **params[winner]), "party")
+            with self.assertRaisesRegex(RpcError, "the name party is taken"):
+                node.call("instance.create", **params[other])
         self.assertNotIn("party", other.maps())
         self.assertIn("elsewhere", [each["state"] for each in other.call("instance.list")])
         other.call("instance.destroy", name="party")
@@ -178,6 +181,13 @@ class Leases(ClusterCase):
         self.assertEqual(a.call("rules.state", map=names[1], path="data"), 7)
         self.assertEqual(cluster.sql("SELECT count(*) FROM records WHERE kind = 'instance'"),
                          [["2"]])
+
+    def test_an_instance_is_refused_the_name_of_a_map_that_is_only_saved(self):
+        a = self.cluster(*self.maps("x", "y"), nodes="a").nodes["a"]
+        a.call("map.unload", map="y")
+        with self.assertRaisesRegex(RpcError, "the name y is taken"):
+            a.call("instance.create", of="x", name="y")
+        self.assertEqual(a.call("instance.list"), [])
 
     def test_a_loaded_map_is_the_whole_clusters_until_it_is_unloaded(self):
         first, extra = self.maps("x", "extra")

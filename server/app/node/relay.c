@@ -7,6 +7,7 @@
 #include "base/time.h"
 #include "cluster/keys.h"
 #include "cluster/news.h"
+#include "realm/instance.h"
 #include "store/clerk.h"
 
 enum { TIDY_EVERY_MS = 60 * 1000, TURN_NS = 2 * TW_NS_PER_MS };
@@ -27,6 +28,12 @@ typedef struct {
     enum { SOUGHT, LOGGED_OUT, NOT_FOUND } player;
     uint64_t held_key;       /* Its key, if that has just been reserved. */
     uint64_t awaited_survey; /* If its map is unknown, the first that is sure to be new enough. */
+
+    /* If it has been run, and has planned an instance that has yet to open. */
+    struct plan {
+        uint64_t instance, key;
+        tw_reply reply;
+    } plan;
 } errand;
 
 struct tw_relay {
@@ -208,6 +215,41 @@ static uint64_t key_to_reserve(const tw_server *server, const tw_method *method,
     return tw_receipts_find(&ledger->receipts, key) ? 0 : key;
 }
 
+static bool creates_instance(const json_t *request) {
+    return strcmp(tw_rpc_text(request, "method", ""), "instance.create") == 0;
+}
+
+/* NULL unless the outcome names an instance that is planned here. */
+static const tw_instance *planned_by(const tw_relay *relay, const json_t *outcome) {
+    const tw_instance *instance =
+        tw_instance_named(&relay->server->game.realm, tw_rpc_text(outcome, "result", ""));
+    return instance && !instance->world ? instance : NULL;
+}
+
+/* A repeat gets the name from the receipt, and so waits as the first does. */
+static void hold_for_instance(tw_relay *relay, errand *it, uint64_t key) {
+    const tw_instance *instance = planned_by(relay, it->call->reply.outcome);
+    if (!instance) return;
+    it->plan = (struct plan){instance->number, key, it->call->reply};
+    it->call->reply = (tw_reply){0};
+}
+
+static void end_plan(errand *it, tw_reply reply) {
+    it->call->reply = reply;
+    it->plan = (struct plan){0};
+}
+
+void tw_relay_note_failure(tw_relay *relay, uint64_t instance, tw_status status,
+                           const tw_error *why) {
+    TW_EACH (each, &relay->errands) {
+        errand *it = *each;
+        if (it->plan.instance != instance) continue;
+        json_decref(it->plan.reply.outcome);
+        end_plan(it, tw_ledger_retract(&relay->server->data.ledger, it->plan.key, status, why));
+    }
+    tw_relay_wake(relay);
+}
+
 static void run(tw_relay *relay, errand *it) {
     tw_server *server = relay->server;
     tw_rpc rpc = tw_methods(server);
@@ -216,6 +258,7 @@ static void run(tw_relay *relay, errand *it) {
     receipts->last_serial =
         TW_MAX(receipts->last_serial, (uint64_t)server->game.realm.time_ms * 1000);
     it->call->reply = tw_ledger_run(&server->data.ledger, &rpc, it->call->request);
+    if (creates_instance(it->call->request)) hold_for_instance(relay, it, it->held_key);
     json_t *result = json_object_get(it->call->reply.outcome, "result");
     if (it->player == LOGGED_OUT && json_object_del(result, "absent") == 0)
         json_object_set_new(result, "offline", json_true());
@@ -224,7 +267,11 @@ static void run(tw_relay *relay, errand *it) {
 /* Takes the call one step on. Returns false if it must wait. */
 static bool advance(tw_relay *relay, errand *it) {
     tw_server *server = relay->server;
-    if (it->call->reply.outcome || it->is_querying || it->is_put_off) return false;
+    if (it->plan.instance &&
+        (server->data.ledger.failure || !planned_by(relay, it->plan.reply.outcome)))
+        end_plan(it, it->plan.reply);
+    if (it->call->reply.outcome || it->plan.instance || it->is_querying || it->is_put_off)
+        return false;
     if (it->call->reply.resumption > server->data.ledger.resumptions) return false;
     if (it->target && !has_lost_target(relay, it)) return false;
     it->target = 0;
@@ -338,7 +385,7 @@ static tw_call *take(void *context, json_t *request, uint64_t heard_ns) {
     tw_subject subject = tw_subject_of(server, request);
     if (!subject.is_of_game) return NULL;
     bool is_here = !subject.map && !subject.player && !subject.lacks_map && !subject.map_is_unknown;
-    if (is_here && is_informed(server, heard_ns) &&
+    if (is_here && !creates_instance(request) && is_informed(server, heard_ns) &&
         !key_to_reserve(server, subject.method, request))
         return NULL;
     tw_call *call = add_errand(relay, request, heard_ns)->call;
@@ -392,7 +439,9 @@ void tw_relay_destroy(tw_relay *relay) {
     if (!relay) return;
     TW_EACH (each, &relay->errands) {
         errand *it = *each;
-        if (it->target)
+        if (it->plan.instance)
+            end_plan(it, it->plan.reply);
+        else if (it->target)
             it->call->reply.outcome = tw_outcome_failure(
                 TW_RPC_NOT_SAVED, "the call was passed to another node, and may have been run; but "
                                   "this one then lost its place in the cluster");

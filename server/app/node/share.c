@@ -174,6 +174,11 @@ void tw_share_note_leases(tw_server *server) {
     tw_vec_push(&server->share->letters.rows, (tw_news_row){.letter = tw_strdup(LEASES_CHANGED)});
 }
 
+void tw_share_note_failure(tw_server *server, uint64_t instance, tw_status status,
+                           const tw_error *why) {
+    tw_relay_note_failure(server->share->relay, instance, status, why);
+}
+
 static void learn_fact(tw_server *server, const tw_fact *fact) {
     tw_error err;
     if (tw_node_input(server, "share.fact", tw_share_fact_params(fact), &err) != TW_OK)

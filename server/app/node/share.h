@@ -16,6 +16,10 @@ void tw_share_broadcast(tw_server *server, const char *text);
  * learn of that commit or any later, so none is told of a map that it does not know. */
 void tw_share_note_leases(tw_server *server);
 
+/* The instance of that number, which was planned here, will not open. Whoever asked is told why. */
+void tw_share_note_failure(tw_server *server, uint64_t instance, tw_status status,
+                           const tw_error *why);
+
 /* For app/node/relay.h. */
 
 /* Whether the last attempt to read the feed failed. */

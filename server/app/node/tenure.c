@@ -1,6 +1,7 @@
 #include "app/node/tenure.h"
 
 #include "app/node/opening.h"
+#include "app/node/share.h"
 #include "app/node/station.h"
 #include "base/log.h"
 #include "base/time.h"
@@ -122,10 +123,12 @@ static void settle_claim(tw_tenure *tenure, holding *it, const tw_directory *dir
         return;
     }
     it->state = GONE;
+    tw_error why;
+    tw_error_set(&why, (tw_place){0}, "the name %s is taken", it->map);
+    tw_share_note_failure(tenure->server, it->instance, TW_ERR_BLOCKED, &why);
     if (instance_of(tenure, it))
         tw_node_tell(tenure->server, "instance.refuse",
-                     json_pack("{s:s, s:o}", "name", it->map, "reason",
-                               json_sprintf("the name %s is taken", it->map)));
+                     json_pack("{s:s, s:s}", "name", it->map, "reason", why.message));
 }
 
 static void note_endings(tw_tenure *tenure) {
@@ -224,6 +227,7 @@ static void fail(tw_tenure *tenure, holding *it, tw_status status, const tw_erro
     bool is_void = it->is_new || it->read_status == TW_ERR_NOT_FOUND;
     give_up(tenure, it, is_void || is_loading ? ENDED : CLOSED);
     if (is_loading) loading->status = tw_fail(&loading->failure, status, "%s", err->message);
+    if (it->is_new) tw_share_note_failure(tenure->server, it->instance, status, err);
     if (is_void || is_loading) return;
     if (json_object_get(station->library.paths, it->map)) tenure->failure = *err;
     tw_log(TW_LOG_ERROR, "this node cannot open map %s, and leaves it to others: %s", it->map,
