@@ -76,9 +76,14 @@ void tw_door_join_cluster(tw_door *door, const tw_pass_secret *secret) {
     uv_rwlock_wrunlock(&door->keyring_lock);
 }
 
+/* The key of passes that goes with one of the tickets' secrets. Call with the lock held. */
+static tw_pass_secret pass_secret(const tw_door *door, size_t index) {
+    return tw_pass_derive(&door->random.secret, door->keyring.secrets[index]);
+}
+
 char *tw_door_make_pass(tw_door *door, const tw_login *login, bool unspent) {
     uv_rwlock_wrlock(&door->keyring_lock);
-    tw_pass_secret secret = door->random.secret;
+    tw_pass_secret secret = pass_secret(door, 0);
     uint64_t digest = tw_mix(++door->random.last_pass);
     uv_rwlock_wrunlock(&door->keyring_lock);
     int64_t now_ms = tw_time_now_ms();
@@ -151,11 +156,21 @@ static tw_status check_guest(const tw_door *door, tw_peer peer, tw_error *err) {
     return TW_OK;
 }
 
-/* A new guest's pass gives no right that its Hello would not. */
-static tw_status read_pass(const tw_door *door, const tw_pass_secret *secret, const char *pass,
-                           tw_peer peer, tw_login *login, tw_error *err) {
-    TW_TRY(tw_pass_read(secret, pass, tw_time_now_ms(), login, err));
-    tw_status status = login->account || login->resumes ? TW_OK : check_guest(door, peer, err);
+/* A pass gives no right that a Hello could not: to a new guest, or where there are no tickets. */
+static tw_status read_pass(tw_door *door, const char *pass, tw_peer peer, tw_login *login,
+                           tw_error *err) {
+    tw_pass_secret secrets[TW_KEYRING_MAX_SECRETS];
+    uv_rwlock_rdlock(&door->keyring_lock);
+    bool has_tickets = door->keyring.count > 0;
+    size_t count = TW_MAX(door->keyring.count, 1);
+    for (size_t i = 0; i < count; i++) secrets[i] = pass_secret(door, i);
+    uv_rwlock_rdunlock(&door->keyring_lock);
+    TW_TRY(tw_pass_read(secrets, count, pass, tw_time_now_ms(), login, err));
+    tw_status status = TW_OK;
+    if (!has_tickets && !login->resumes && (login->account || login->role != TW_ROLE_PLAYER))
+        status = tw_fail(err, TW_ERR_BLOCKED, "this node has no secret, and takes only guests");
+    else if (!login->account && !login->resumes)
+        status = check_guest(door, peer, err);
     if (status != TW_OK) tw_login_clear(login);
     return status;
 }
@@ -177,7 +192,7 @@ tw_status tw_door_identify(tw_door *door, const Tileward__Hello *hello, tw_peer 
     uv_rwlock_rdunlock(&door->keyring_lock);
     const char *ticket = hello->ticket;
     TW_TRY(*hello->resume_key         ? tw_pass_read_key(&secret, hello->resume_key, login, err)
-           : tw_pass_is_meant(ticket) ? read_pass(door, &secret, ticket, peer, login, err)
+           : tw_pass_is_meant(ticket) ? read_pass(door, ticket, peer, login, err)
            : *ticket                  ? read_ticket(door, ticket, login, err)
                                       : read_guest(door, hello, peer, login, err));
     login->host = peer.host;

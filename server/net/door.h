@@ -23,8 +23,8 @@ void tw_door_destroy(tw_door *door);
 void tw_door_set_keyring(tw_door *door, tw_keyring keyring);
 size_t tw_door_secret_count(tw_door *door);
 
-/* Makes it a door of the cluster that has this secret, whose resume keys and passes it then takes.
- */
+/* Makes it a door of the cluster that has this secret, whose resume keys it then takes; and
+ * the passes of those of its doors that sign tickets with a secret of this one's keyring. */
 void tw_door_join_cluster(tw_door *door, const tw_pass_secret *secret);
 
 /* A pass to any of the cluster's doors, for one use. It stands for the login's ticket if that is

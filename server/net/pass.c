@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "jws.h"
 
+#include <openssl/hmac.h>
+
 /* No JWT starts so, since that has only base64url before its first dot. */
 static const char prefix[] = "pass:";
 
@@ -35,6 +37,13 @@ static bool unseal(const tw_pass_secret *secret, const char *text, int64_t *expi
     return ours && !archive.problem;
 }
 
+tw_pass_secret tw_pass_derive(const tw_pass_secret *secret, tw_bytes other) {
+    tw_pass_secret derived;
+    tw_allocated(HMAC(EVP_sha256(), secret->bytes, sizeof secret->bytes, other.data, other.size,
+                      derived.bytes, NULL));
+    return derived;
+}
+
 char *tw_pass_make_key(const tw_pass_secret *secret, tw_login_id login, tw_role role) {
     return sign(secret, 0, (tw_login){.resumes = login, .role = role});
 }
@@ -64,17 +73,20 @@ tw_status tw_pass_read_key(const tw_pass_secret *secret, const char *key, tw_log
     return tw_fail(err, TW_ERR_BLOCKED, "the resume key is not from this run of the server");
 }
 
-tw_status tw_pass_read(const tw_pass_secret *secret, const char *pass, int64_t now_ms,
-                       tw_login *out, tw_error *err) {
+tw_status tw_pass_read(const tw_pass_secret *secrets, size_t count, const char *pass,
+                       int64_t now_ms, tw_login *out, tw_error *err) {
     tw_login login = {0};
     int64_t expires_ms = 0;
-    bool ours =
-        tw_pass_is_meant(pass) && unseal(secret, pass + strlen(prefix), &expires_ms, &login);
+    bool ours = false;
+    for (size_t i = 0; i < count && !ours && tw_pass_is_meant(pass); i++) {
+        tw_login_clear(&login);
+        ours = unseal(&secrets[i], pass + strlen(prefix), &expires_ms, &login);
+    }
     if (ours && now_ms < expires_ms) {
         *out = login;
         return TW_OK;
     }
     tw_login_clear(&login);
     return tw_fail(err, TW_ERR_BLOCKED, "the ticket %s",
-                   ours ? "has expired" : "is not from this cluster");
+                   ours ? "has expired" : "is not from this cluster, or its nodes' secrets differ");
 }

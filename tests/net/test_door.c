@@ -115,7 +115,7 @@ TEST(test_door_a_cluster_shares_keys_and_passes_but_neither_stands_for_the_other
     assert_false(lets_in(stranger, resuming, from("::1"), NULL));
     free(key);
 
-    char *pass = hello.ticket = tw_door_make_pass(here, &(tw_login){.account = "ada"}, false);
+    char *pass = hello.ticket = tw_door_make_pass(here, &(tw_login){.resumes = 7}, false);
     assert_true(lets_in(there, hello, from("192.0.2.1"), NULL));
     assert_false(lets_in(stranger, hello, from("::1"), NULL));
     resuming.resume_key = strchr(pass, ':') + 1;
@@ -135,14 +135,48 @@ TEST(test_door_a_cluster_shares_keys_and_passes_but_neither_stands_for_the_other
     tw_door_destroy(stranger);
 }
 
+static tw_door *make_node(const char *secrets) {
+    tw_door *door = make_door(TW_GUESTS_ALWAYS);
+    tw_door_join_cluster(door, &(tw_pass_secret){{1}});
+    tw_keyring keyring = {0};
+    for (; *secrets; secrets++)
+        keyring.secrets[keyring.count++] = (tw_bytes){(const uint8_t *)secrets, 1};
+    tw_door_set_keyring(door, keyring);
+    return door;
+}
+
+/* Each letter is one of a door's secrets for tickets. */
+static bool passes(const char *from_secrets, const char *to_secrets, tw_login login) {
+    tw_door *here = make_node(from_secrets), *there = make_node(to_secrets);
+    Tileward__Hello hello = TILEWARD__HELLO__INIT;
+    hello.ticket = tw_door_make_pass(here, &login, false);
+    bool admitted = lets_in(there, hello, from("::1"), NULL);
+    free(hello.ticket);
+    tw_door_destroy(here);
+    tw_door_destroy(there);
+    return admitted;
+}
+
+TEST(test_door_passes_need_the_tickets_secret_and_follow_its_rotation) {
+    const tw_login ada = {.account = "ada"};
+    assert_true(passes("o", "o", ada));
+    assert_true(passes("o", "on", ada) && passes("on", "o", ada));
+    assert_true(passes("n", "on", ada));
+    assert_false(passes("o", "n", ada));
+    assert_false(passes("", "o", ada)); /* As from one who has only read the database. */
+    assert_false(passes("", "", ada));
+    assert_false(passes("", "", (tw_login){.role = TW_ROLE_ADMIN}));
+    assert_true(passes("", "", (tw_login){0}));
+}
+
 TEST(test_door_a_pass_gives_back_its_login_until_it_expires) {
     const tw_pass_secret secret = {{7}};
     char *pass =
         tw_pass_make(&secret, &(tw_login){"Ada", "cave", "ada", "", TW_ROLE_ADMIN, {5, 6}}, 1000);
     tw_login login;
-    assert_fails(tw_pass_read(&secret, pass, 1000 + TW_PASS_LIFE_MS, &login, &err), TW_ERR_BLOCKED,
-                 "expired");
-    assert_ok(tw_pass_read(&secret, pass, 999 + TW_PASS_LIFE_MS, &login, &err));
+    assert_fails(tw_pass_read(&secret, 1, pass, 1000 + TW_PASS_LIFE_MS, &login, &err),
+                 TW_ERR_BLOCKED, "expired");
+    assert_ok(tw_pass_read(&secret, 1, pass, 999 + TW_PASS_LIFE_MS, &login, &err));
     assert_string_equal(login.map, "cave");
     assert_string_equal(login.guild, "");
     assert_int_equal(login.role, TW_ROLE_ADMIN);
@@ -153,6 +187,7 @@ TEST(test_door_a_pass_gives_back_its_login_until_it_expires) {
 
 RUN_TESTS(
     cmocka_unit_test(test_door_a_cluster_shares_keys_and_passes_but_neither_stands_for_the_other),
+    cmocka_unit_test(test_door_passes_need_the_tickets_secret_and_follow_its_rotation),
     cmocka_unit_test(test_door_a_pass_gives_back_its_login_until_it_expires),
     cmocka_unit_test(test_door_guests_come_only_straight_from_loopback_but_resume_from_anywhere),
     cmocka_unit_test(test_door_limits_each_household_and_spares_loopback),
