@@ -1,4 +1,5 @@
 #include "api/player_methods.h"
+#include "api/watcher_methods.h"
 #include "realm/presence.h"
 
 enum { BANS_PER_PAGE = 1000 };
@@ -88,4 +89,4 @@ static const tw_method ban_methods[] = {
     {0},
 };
 
-const tw_method *const tw_api_operator_groups[] = {ban_methods, NULL};
+const tw_method *const tw_api_operator_groups[] = {ban_methods, tw_watcher_methods, NULL};

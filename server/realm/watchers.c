@@ -95,6 +95,17 @@ size_t tw_watchers_ban(tw_realm *realm, const tw_ban *ban, const char *text) {
     return before - realm->watchers.count;
 }
 
+bool tw_watchers_kick(tw_realm *realm, const tw_world *world, const char *account,
+                      const char *text) {
+    for (size_t i = 0; i < realm->watchers.count; i++) {
+        const tw_watcher *watcher = realm->watchers.items[i];
+        if (watcher->world != world || strcmp(watcher->account->key, account) != 0) continue;
+        dismiss(realm, i, TW_DISMISSED_KICKED, text);
+        return true;
+    }
+    return false;
+}
+
 void tw_watchers_replace(tw_realm *realm, tw_login_id login) {
     for (size_t i = realm->watchers.count; i--;)
         if (realm->watchers.items[i]->login == login)

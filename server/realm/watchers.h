@@ -33,6 +33,10 @@ void tw_watchers_settle(tw_realm *realm);
 /* Dismisses those whom a ban covers, and returns how many. */
 size_t tw_watchers_ban(tw_realm *realm, const tw_ban *ban, const char *text);
 
+/* Dismisses the account's, if it is on that world, and returns whether it was. */
+bool tw_watchers_kick(tw_realm *realm, const tw_world *world, const char *account,
+                      const char *text);
+
 /* Dismisses the one of that login, if it is here, since its account has another elsewhere. */
 void tw_watchers_replace(tw_realm *realm, tw_login_id login);
 
