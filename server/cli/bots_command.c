@@ -31,6 +31,7 @@ typedef struct {
     tw_config server; /* Where it listens, and what it wants of a ticket. */
     const tw_play *play;
     double count, seconds, turn_ms, seed;
+    bool names_secret; /* On the command line. One in the config gives way to `tickets`. */
     bool verify, json;
 } options;
 
@@ -118,6 +119,7 @@ static tw_status take_option(void *context, int option, const char *value, tw_er
     case OPTION_TURN: return tw_command_number("--turn-ms", value, 1, 1e9, &chosen->turn_ms, err);
     case OPTION_SEED: return tw_command_number("--seed", value, 0, UINT32_MAX, &chosen->seed, err);
     case OPTION_PLAY: return find_play(value, &chosen->play, err);
+    case TW_OPTION_KEY + TW_KEY_AUTH_SECRET_FILE: chosen->names_secret = true; break;
     default: break; /* A setting. */
     }
     return TW_OK;
@@ -192,6 +194,8 @@ static tw_status read_options(int argc, char **argv, options *chosen, tw_error *
     if (optind < argc) return tw_fail(err, TW_ERR_ARGUMENT, "bots takes no \"%s\"", argv[optind]);
     if ((chosen->play == &tw_travel_play) != (chosen->portals.count > 0))
         return tw_fail(err, TW_ERR_ARGUMENT, "--play travel and --portal X,Y go together");
+    if (chosen->tickets && chosen->names_secret)
+        return tw_fail(err, TW_ERR_ARGUMENT, "give --tickets or --secret-file, not both");
     TW_TRY(tw_command_config(argc, argv, known, &chosen->server, err));
     if (!chosen->addresses.count)
         add_addresses(chosen, tw_config_text(&chosen->server, TW_KEY_LISTEN));
@@ -207,8 +211,6 @@ static tw_status run(const options *chosen, tw_error *err) {
                        chosen->count, files);
 
     const char *secret_file = tw_config_text(&chosen->server, TW_KEY_AUTH_SECRET_FILE);
-    if (chosen->tickets && *secret_file)
-        return tw_fail(err, TW_ERR_ARGUMENT, "give --tickets or a secret file, not both");
     tw_bot_papers papers = {.audience = tw_config_text(&chosen->server, TW_KEY_AUTH_AUDIENCE)};
     TW_TRY(chosen->tickets
                ? tw_bot_papers_read(&papers, chosen->tickets, (uint32_t)chosen->count, err)

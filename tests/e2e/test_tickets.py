@@ -193,7 +193,11 @@ class TicketTest(LoginCase):
             signed, _, tail = text.rpartition(".")
             self.assertEqual(tail, signature(signed))
         (self.folder / "tickets").write_text(made.stdout)
-        result, _ = bots(self.server.address, 2, 0, "--tickets", self.folder / "tickets")
+        config = self.folder / "bots.json"
+        config.write_text(json.dumps({"auth": {"secret_file": str(self.secrets)}}))
+        self.assert_one_line(run("bots", "--tickets", "a", "--secret-file", "b"), 2, "not both")
+        result, _ = bots(self.server.address, 2, 0, "--tickets", self.folder / "tickets",
+                         "--config", config)
         self.assertEqual(result.returncode, 0, result.stderr)
         for _ in range(2):
             result, _ = bots(self.server.address, 3, 0, "--secret-file", self.secrets)
