@@ -7,6 +7,7 @@
 
 /* What just misses a commit is on disk within a second, if commits take under half of one. */
 static const uint64_t COMMIT_EVERY_NS = 400 * TW_NS_PER_MS, COMPLAIN_EVERY_NS = 10 * TW_NS_PER_S;
+static const uint64_t STUCK_NS = TW_NS_PER_S;
 
 const char *tw_data_place(const tw_config *config) {
     const char *place = tw_config_text(config, TW_KEY_DATA);
@@ -41,6 +42,7 @@ void tw_data_init(tw_data *data, tw_game *game) {
 tw_status tw_data_connect(tw_data *data, const tw_config *config, uv_async_t *news, tw_error *err) {
     TW_TRY(tw_store_open(tw_data_place(config), &data->store, err));
     tw_store_set_waker(data->store, send_news, news);
+    data->max_backlog_bytes = tw_config_count(config, TW_KEY_UNSAVED_BYTES);
     data->saved_ns = uv_hrtime();
     data->written_commit = data->ledger.next_commit++;
     return TW_OK;
@@ -53,6 +55,7 @@ void tw_data_abandon(tw_data *data, const char *why) {
     data->node = (tw_data_node){0};
     data->taken = data->saved = (struct tw_data_mark){0};
     data->withheld_commit = data->complained_ns = 0;
+    data->is_full = false;
     data->ledger.failure = why;
 }
 
@@ -120,6 +123,23 @@ static void report(tw_data *data, const char *failure) {
     }
 }
 
+size_t tw_data_backlog_bytes(const tw_data *data) {
+    return tw_save_backlog_bytes(data->game->saver) +
+           data->ledger.receipts.unsaved.count * sizeof(uint64_t);
+}
+
+/* A disk that hangs reports no failure, so this goes by the age of the commit. */
+static void weigh_backlog(tw_data *data) {
+    bool was_full = data->is_full;
+    data->is_full = tw_store_is_busy(data->store) && uv_hrtime() - data->taken_ns > STUCK_NS &&
+                    tw_data_backlog_bytes(data) > data->max_backlog_bytes;
+    if (data->is_full && !data->ledger.failure) data->ledger.failure = "a commit has not finished";
+    if (data->is_full && !was_full)
+        tw_log(TW_LOG_ERROR, "the game is paused until it can be saved, since what is unsaved has "
+                             "passed limits.unsaved_bytes");
+    if (was_full && !data->is_full) tw_log(TW_LOG_INFO, "the game goes on");
+}
+
 /* The store may also have been polled by others, so this goes by its state alone. */
 static void catch_up(tw_data *data) {
     tw_store_poll(data->store);
@@ -134,7 +154,8 @@ static void catch_up(tw_data *data) {
             data->game->realm.journal.saved_seq = data->saved.last_event;
     }
     data->ledger.failure = state->failure;
-    if (!state->fenced) report(data, state->failure);
+    weigh_backlog(data);
+    if (!state->fenced) report(data, data->ledger.failure);
 }
 
 static void tell_ledger(tw_data *data) {

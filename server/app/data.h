@@ -32,6 +32,9 @@ typedef struct {
     } taken, saved;
     uint64_t taken_ns, saved_ns; /* When each was taken. */
     uint64_t complained_ns;      /* 0 unless saving is failing. */
+
+    size_t max_backlog_bytes;
+    bool is_full; /* So much waits for a commit that the game must not step. */
 } tw_data;
 
 /* The folder or URL that the config saves to, or NULL. Show it only by tw_place_shown. */
@@ -59,6 +62,9 @@ void tw_data_tick(tw_data *data);
 /* Call often, between ticks. It learns what has been written, and starts a commit if one is due or
  * is awaited. It never waits. */
 void tw_data_tend(tw_data *data);
+
+/* What limits.unsaved_bytes limits. There must be a store. */
+size_t tw_data_backlog_bytes(const tw_data *data);
 
 /* Saves everything, and waits until that and any backup are on disk. */
 tw_status tw_data_save(tw_data *data, tw_error *err);

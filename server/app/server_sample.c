@@ -32,7 +32,7 @@ static void add_net(tw_sample *sample, const tw_net_stats *stats) {
 
 static void add_data(tw_sample *sample, const tw_data *data) {
     const tw_store_state *state = tw_store_status(data->store);
-    sample->saving_fails = state->failure != NULL;
+    sample->saving_fails = data->ledger.failure != NULL;
     sample->save_failures = state->failures;
     sample->bytes_saved = state->written_bytes;
     sample->unsaved_ns = uv_hrtime() - data->saved_ns;

@@ -240,6 +240,10 @@ static const row rows[TW_KEY_COUNT] = {
     [TW_KEY_BACKLOG_BYTES] =
         {"limits.backlog_bytes", INTEGER, "1048576", 4096, 1 << 30,
          "Unsent bytes past which a client is sent no more until it has caught up."},
+    [TW_KEY_UNSAVED_BYTES] = {"limits.unsaved_bytes", INTEGER, "268435456", 65536, 1 << 30,
+                              "Bytes of changes that may wait for a [failing "
+                              "disk](backup.md#when-the-disk-is-full-or-failing). Past this, the "
+                              "game pauses."},
     [TW_KEY_HANDSHAKE_MS] = {"limits.handshake_ms", INTEGER, "5000", 100, 600000,
                              "How long a client has to say Hello."},
     [TW_KEY_SILENCE_MS] = {"limits.silence_ms", INTEGER, "3000", 100, 600000,

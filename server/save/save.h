@@ -21,6 +21,10 @@ void tw_saver_destroy(tw_saver *saver);
 /* Call after each step. It writes this tick's share of the bodies that have only moved. */
 void tw_save_tick(tw_saver *saver);
 
+/* About how much memory is taken by changes that await the next commit, of the kinds that pile up
+ * with time. The rest are marks on things that are in the game anyway. */
+size_t tw_save_backlog_bytes(const tw_saver *saver);
+
 /* Between ticks, yields all that has changed since the last commit, as of now. The caller adds the
  * journal's new events and any receipts, and must submit it at once. With `everything`, as before
  * a shutdown or a backup, no body's movement is left for later. */

@@ -15,6 +15,14 @@ tw.method("pay", {params = {{name = "amount", type = "integer", required = true}
   return tw.state.gold
 end)
 """
+CHURN = """
+tw.prefab.define("spark", {})
+function tw.on.load() tw.timer.every(0.05, "churn", {id = "churn"}) end
+function tw.timers.churn()
+  tw.state.rounds = (tw.state.rounds or 0) + 1
+  for _ = 1, 200 do tw.entity.remove(tw.entity.spawn("spark", 3.5, 3.5)) end
+end
+"""
 
 
 def request(number, method, **params):
@@ -43,8 +51,8 @@ def kill(server):
     server.rpc.close()
 
 
-def limit_files(server, size):
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+def limit_files(process, size):
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
 class Data(Case):
@@ -132,7 +140,7 @@ class Data(Case):
         follower = self.subscribe(server, after=0)
         server.call("pay", amount=1)
         self.assertEqual(receive(follower)["params"]["seq"], 1)
-        limit_files(server, 4096)
+        limit_files(server.process, 4096)
         # It is run or not, depending on whether a routine commit has failed first.
         with self.assertRaisesRegex(RpcError, "saving.*tileward.db"):
             server.call("pay", amount=10, idempotency_key="k")
@@ -146,13 +154,13 @@ class Data(Case):
         self.assertEqual(receive(follower)["id"], 2)
         wait_for(lambda: server.call("status")["tick"] > status["tick"] + 2)
 
-        limit_files(server, resource.RLIM_INFINITY)
+        limit_files(server.process, resource.RLIM_INFINITY)
         wait_for(lambda: server.call("status")["saving"] == "on")
         self.assertIn("saving has resumed", server.log())
         self.assertEqual(server.call("pay", amount=10, idempotency_key="k"), 11)
         self.assertEqual(receive(follower)["params"]["data"], 11)
 
-        limit_files(server, 4096)
+        limit_files(server.process, 4096)
         with self.assertRaises(RpcError):
             server.call("pay", amount=1000)
         server.rpc.close()
@@ -160,6 +168,36 @@ class Data(Case):
         self.assertEqual(server.process.wait(PATIENCE_S), 1)
         self.assertIn("the latest changes are lost", server.log())
         self.assertEqual(self.start().call("pay", amount=1), 12)
+
+    def test_the_game_pauses_before_what_is_unsaved_can_fill_memory(self):
+        limit = 1 << 16
+        (self.folder / "test.lua").write_text(RULES + CHURN)
+        server = self.start("--set", f"limits.unsaved_bytes={limit}")
+        server.call("pay", amount=1)
+
+        def pause():
+            limit_files(server.process, 4096)
+            return wait_for(lambda: (status := server.call("status"))["paused"] and status)
+
+        paused = pause()
+        self.assertGreater(paused["unsaved_bytes"], limit)
+        self.assertIn("the game is paused", server.log())
+        later = wait_for(lambda: (status := server.call("status"))["save_failures"]
+                         > paused["save_failures"] + 2 and status)
+        for key in ("tick", "unsaved_bytes"):
+            self.assertEqual(later[key], paused[key])
+        rounds = server.call("rules.state", path="rounds")
+
+        limit_files(server.process, resource.RLIM_INFINITY)
+        wait_for(lambda: server.call("status")["tick"] > paused["tick"])
+        self.assertEqual(server.call("pay", amount=1), 2)
+        pause()
+        server.rpc.close()
+        server.process.terminate()
+        self.assertEqual(server.process.wait(PATIENCE_S), 1)
+        server = self.start()
+        self.assertEqual(server.call("pay", amount=1), 3)
+        self.assertGreaterEqual(server.call("rules.state", path="rounds"), rounds)
 
     def test_a_backup_is_one_moment_and_can_be_restored(self):
         server = self.start()

@@ -6,9 +6,11 @@
 json_t *tw_data_status(const tw_data *data) {
     if (!data->store) return json_pack("{s:s}", "saving", "off");
     const tw_store_state *state = tw_store_status(data->store);
-    return json_pack("{s:s, s:s*, s:I, s:f, s:I, s:I, s:{s:f, s:f, s:f}}", "saving",
-                     state->failure ? "failing" : "on", "save_error", state->failure,
-                     "save_failures", (json_int_t)state->failures, "unsaved_s",
+    const char *failure = data->ledger.failure;
+    return json_pack("{s:s, s:s*, s:b, s:I, s:I, s:f, s:I, s:I, s:{s:f, s:f, s:f}}", "saving",
+                     failure ? "failing" : "on", "save_error", failure, "paused", data->is_full,
+                     "unsaved_bytes", (json_int_t)tw_data_backlog_bytes(data), "save_failures",
+                     (json_int_t)state->failures, "unsaved_s",
                      tw_print_rounded((double)(uv_hrtime() - data->saved_ns) / 1e9), "commits",
                      (json_int_t)state->written, "bytes_saved", (json_int_t)state->written_bytes,
                      "commit_ms", "p50", state->p50_ms, "p99", state->p99_ms, "max", state->max_ms);
