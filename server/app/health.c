@@ -1,6 +1,7 @@
 #include "app/health.h"
 
 #include "app/web.h"
+#include "base/log.h"
 #include "base/time.h"
 
 #include <time.h>
@@ -46,6 +47,7 @@ static void give_metrics(const tw_health *health, report *seen, tw_http_answer *
     sample->ready = !why_unready(health, seen);
     sample->tick_age_ns = tick_age_ns(seen);
     sample->start_s = health->start_s;
+    sample->dropped_log_lines = tw_log_dropped_lines();
     sample->cpu_ns = tw_time_ns(CLOCK_PROCESS_CPUTIME_ID);
     size_t memory_bytes = 0;
     uv_resident_set_memory(&memory_bytes);

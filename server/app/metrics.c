@@ -64,6 +64,8 @@ static const metric metrics[] = {
     {"tileward_saved_bytes_total", COUNTER, "Bytes of records committed.", AT(bytes_saved)},
     {"tileward_unsaved_seconds", GAUGE, "The age of what is on disk; 0 if nothing is saved.",
      AT(unsaved_ns), .in_ns = true},
+    {"tileward_log_dropped_lines_total", COUNTER,
+     "Lines dropped while the log's reader was behind.", AT(dropped_log_lines)},
     {"tileward_cluster_nodes", GAUGE, "Nodes in its cluster; 0 if it is in none.", AT(nodes)},
     {"tileward_cluster_rejoining", GAUGE, "1 while a node has no session, and so no maps.",
      AT(out_of_cluster)},

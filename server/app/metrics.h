@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     uint64_t healthy, ready, draining, tick_age_ns;
-    uint64_t start_s, cpu_ns, memory_bytes;
+    uint64_t start_s, cpu_ns, memory_bytes, dropped_log_lines;
 
     tw_durations ticks;
     uint64_t tick_rate, ticks_missed, load;

@@ -12,6 +12,7 @@
 enum {
     /* With an I/O thread this many batches behind, ticks wait for it, so no queue can grow. */
     MAX_LAG_TICKS = 3,
+    PAUSED_MS = 50,
     SAMPLE_EVERY_NS = 200 * TW_NS_PER_MS,
 };
 
@@ -92,14 +93,24 @@ static void govern(tw_server *server, uint64_t now_ns) {
            worse ? "not keeping up" : "recovering", tw_load_name(governor->load));
 }
 
+/* What follows each tick, and goes on while the game is paused. A restart would be no cure for
+ * that, and would lose what is unsaved. */
+static void keep_house(tw_server *server, uint64_t now_ns) {
+    if (now_ns - server->sampled_ns >= SAMPLE_EVERY_NS) tw_server_publish_sample(server);
+    tw_health_note_tick(server->health, now_ns);
+    tw_watchdog_feed(&server->watchdog, now_ns);
+    tw_log_tend();
+    if (!tw_node_is_handing_over(server) &&
+        tw_drain_is_over(&server->drain, now_ns, server->game.realm.players.count))
+        uv_stop(server->timer.loop);
+}
+
 static void note_tick(tw_server *server, uint64_t start_ns, uint64_t end_ns) {
     tw_meter_add_tick(&server->meter, start_ns, end_ns, tw_net_statistics(server->net)->bytes_sent);
     tw_durations_add(&server->tick_times, end_ns - start_ns);
     tw_net_note_tick(server->net, (end_ns - start_ns) / 1000,
                      (uint32_t)server->game.realm.players.count);
-    if (end_ns - server->sampled_ns >= SAMPLE_EVERY_NS) tw_server_publish_sample(server);
-    tw_health_note_tick(server->health, end_ns);
-    tw_watchdog_feed(&server->watchdog, end_ns);
+    keep_house(server, end_ns);
 }
 
 static void tend_data(tw_server *server) {
@@ -118,6 +129,11 @@ static void tend_data(tw_server *server) {
 static uint64_t tick_if_due(tw_server *server) {
     bool may_tick = tw_node_may_go_on(server);
     uint64_t start_ns = uv_hrtime();
+    if (server->data.is_full) {
+        keep_house(server, start_ns);
+        tend_data(server);
+        return PAUSED_MS;
+    }
     if (may_tick && start_ns >= tw_pace_due_ns(&server->pace) &&
         tw_net_lag(server->net) < MAX_LAG_TICKS) {
         govern(server, start_ns);
@@ -126,9 +142,6 @@ static uint64_t tick_if_due(tw_server *server) {
         note_tick(server, start_ns, uv_hrtime());
         tw_net_publish(server->net, batch, tw_pace_due_ns(&server->pace));
         tw_batch_release(batch);
-        if (!tw_node_is_handing_over(server) &&
-            tw_drain_is_over(&server->drain, start_ns, server->game.realm.players.count))
-            uv_stop(server->timer.loop);
     }
     tend_data(server);
     /* At least a millisecond, or a server that is behind would never get to its other work. */

@@ -128,7 +128,10 @@ int main(int argc, char **argv) {
     tw_status status = run(argc - 1, argv + 1, &err);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == TW_OK)
         status = tw_fail(&err, TW_ERR_SYSTEM, "cannot write the output: %s", strerror(errno));
-    if (status == TW_OK) return EXIT_SUCCESS;
+    if (status == TW_OK) {
+        tw_log_finish();
+        return EXIT_SUCCESS;
+    }
     tw_log_last_words(err.message);
     return status == TW_ERR_ARGUMENT ? WRONG_CALL : EXIT_FAILURE;
 }

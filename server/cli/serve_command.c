@@ -19,10 +19,9 @@ static void on_signal(uv_signal_t *handle, int number) {
 static void show_figures(uv_timer_t *timer) {
     const tw_server *server = timer->data;
     tw_reading reading = tw_meter_read(&server->meter);
-    fprintf(stderr,
-            "\r\033[K%zu players | %.1f ticks/s | tick p50 %.2f ms, p99 %.2f ms | %.1f kB/s out",
-            server->game.realm.players.count, reading.ticks_per_s, reading.p50_ms, reading.p99_ms,
-            reading.bytes_per_s / 1000);
+    tw_log_show_live("%zu players | %.1f ticks/s | tick p50 %.2f ms, p99 %.2f ms | %.1f kB/s out",
+                     server->game.realm.players.count, reading.ticks_per_s, reading.p50_ms,
+                     reading.p99_ms, reading.bytes_per_s / 1000);
 }
 
 static void announce(tw_server *server, const tw_control *control) {
@@ -60,6 +59,7 @@ static tw_status serve(tw_config *config, tw_error *err) {
     TW_TRY(draw_id_key(config, err));
     bool logs_json = strcmp(tw_config_text(config, TW_KEY_LOG_FORMAT), "json") == 0;
     tw_log_use_json(logs_json);
+    tw_log_never_wait();
     uv_loop_t loop;
     int failure = uv_loop_init(&loop);
     if (failure) return tw_fail(err, TW_ERR_SYSTEM, "cannot start: %s", uv_strerror(failure));

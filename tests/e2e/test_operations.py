@@ -1,6 +1,5 @@
 """What an operator sees of the real server: metrics, health, logs, drains and systemd."""
 import contextlib
-import fcntl
 import http.client
 import json
 import os
@@ -115,45 +114,43 @@ class Operations(Case):
         self.assertIn(run("help", "metrics", check=True).stdout,
                       Path("docs/operations.md").read_text())
 
-    def test_health_is_answered_while_loading_and_while_the_tick_is_stuck(self):
-        """Rules that print to a pipe which nobody reads hold the tick's thread for real."""
-        (self.folder / "test.lua").write_text("""
-            local function flood() for _ = 1, 20 do print(("x"):rep(1000)) end end
-            tw.on.load = flood
-            tw.on.join = flood""")
+    def spin_in(self, hook):
+        """Starts a server whose rules hold the tick's thread there, for as long as any may."""
+        (self.folder / "test.lua").write_text(
+            f"function tw.on.{hook}() print('spinning') while true do end end")
         reserved = self.enterContext(socket.socket())
         reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         reserved.bind(("127.0.0.1", 0))
         self.address = "127.0.0.1:%d" % reserved.getsockname()[1]
-        reader, writer = os.pipe()
-        fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
-        process = subprocess.Popen(
+        process = self.enterContext(subprocess.Popen(
             [TILEWARD, "serve", self.map, "--listen", "127.0.0.1:0", "--http", "none", "--metrics",
              self.address, "--control", self.folder / "control.sock", "--set",
-             "health.stall_ms=300", "--set", "limits.shed_load=false"], stderr=writer)
-        os.close(writer)
-        self.addCleanup(process.wait)
+             "health.stall_ms=300", "--set", "limits.shed_load=false", "--set",
+             "rules.instructions=1000000000"], stderr=subprocess.PIPE))
         self.addCleanup(process.kill)
-        log = self.enterContext(open(reader, "rb", buffering=0))
-        log.readline()
+        return process
+
+    def test_health_is_answered_while_loading(self):
+        process = self.spin_in("load")
+        next(line for line in process.stderr if b"spinning" in line)
         self.assertEqual(get(self.address, "/readyz"), (503, "loading"))
         self.assertEqual(run("health", "--metrics", self.address).stdout, "ok\n")
         self.assert_one_line(run("health", "--ready", "--metrics", self.address), 1, "loading")
 
-        line = next(line for line in log if b"listening on" in line)
+    def test_health_is_answered_while_the_tick_is_stuck(self):
+        process = self.spin_in("join")
+        line = next(line for line in process.stderr if b"listening on" in line)
         self.await_answer("/readyz", 200, "ok")
         connect(self, mock.Mock(port=int(re.search(rb":(\d+) for", line)[1])))
-        next(line for line in log if b"xxx" in line)
+        next(line for line in process.stderr if b"spinning" in line)
         self.await_answer("/healthz", 503, "ticks have stopped")
         self.assertEqual(get(self.address, "/readyz")[0], 503)
         self.assertEqual(scrape(self.address)["tileward_healthy"], 0)
         self.assert_one_line(run("health", "--metrics", self.address), 1, "ticks have stopped")
 
-        for _ in range(19):
-            log.readline()
         self.await_answer("/healthz", 200, "ok")
         process.terminate()
-        rest = log.read()
+        rest = process.stderr.read()
         self.assertEqual(process.wait(PATIENCE_S), 0, rest)
         self.assert_one_line(run("health", "--metrics", self.address), 1, "no answer")
 
