@@ -27,15 +27,15 @@ void tw_journal_clear(tw_journal *journal) {
     tw_vec_clear(&journal->unnumbered);
 }
 
-/* Takes over `text`. */
-static void append(tw_journal *journal, uint64_t seq, char *text, size_t size) {
+/* Takes over the text, which is of that size. */
+static void append(tw_journal *journal, tw_kept_event event, size_t size) {
     size_t max_bytes = journal->max_events * TW_JOURNAL_MEAN_EVENT_BYTES;
     while (kept(journal) &&
            (kept(journal) >= journal->max_events || journal->size_bytes + size > max_bytes))
         drop_oldest(journal);
-    tw_vec_push(&journal->events, (tw_kept_event){seq, text});
+    tw_vec_push(&journal->events, event);
     journal->size_bytes += size;
-    journal->last_seq = seq;
+    journal->last_seq = event.seq;
 }
 
 tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *err) {
@@ -54,7 +54,7 @@ tw_status tw_journal_add(tw_journal *journal, const tw_entry *entry, tw_error *e
     if (journal->is_shared)
         journal->added_digest = tw_mix(journal->added_digest) ^ tw_name_of(text);
     if (!journal->is_shared)
-        append(journal, journal->last_seq + 1, text, size);
+        append(journal, (tw_kept_event){journal->last_seq + 1, text}, size);
     else if (journal->is_saved)
         tw_vec_push(&journal->unnumbered, text);
     else
@@ -89,7 +89,7 @@ tw_status tw_journal_restore(tw_journal *journal, uint64_t seq, const char *text
         return tw_fail(err, TW_ERR_FORMAT, "damaged: event %" PRIu64 " is missing",
                        journal->last_seq + 1);
     if (!kept(journal)) journal->dropped_seq = previous;
-    append(journal, seq, tw_strdup(text), strlen(text));
+    append(journal, (tw_kept_event){seq, tw_strdup(text)}, strlen(text));
     return TW_OK;
 }
 
