@@ -34,14 +34,16 @@ static bool decompress(const tw_buffer *compressed, tw_buffer *plain) {
 static bool patch_layer(tw_ground *ground, const Tileward__LayerPatch *patch) {
     size_t count = tw_rect_area(ground->cells);
     if (patch->layer >= ground->layers.count ||
-        patch->n_gids != (patch->n_cells ? patch->n_cells : count))
+        patch->n_gids != (patch->n_cells ? patch->n_cells : count) ||
+        (patch->n_lengths && patch->n_lengths != patch->n_cells))
         return false;
     uint32_t **gids = &ground->layers.items[patch->layer];
     if (!*gids) *gids = tw_alloc(count, sizeof **gids);
     for (size_t i = 0; i < patch->n_gids; i++) {
         size_t cell = patch->n_cells ? patch->cells[i] : i;
-        if (cell >= count) return false;
-        (*gids)[cell] = patch->gids[i];
+        size_t length = patch->n_lengths ? patch->lengths[i] : 1;
+        if (cell >= count || length > count - cell) return false;
+        while (length--) (*gids)[cell++] = patch->gids[i];
     }
     return true;
 }

@@ -308,6 +308,10 @@ static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_
     tw_rect whole = tw_page_cells(at), part = tw_rect_intersect(whole, cells);
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++) {
         uint32_t *out = gids + tw_rect_index(cells, first), indexes[TW_PAGE_SIDE];
+        if (!from->bits && first.y > part.top) {
+            memcpy(out, out - tw_rect_width(cells), (size_t)tw_rect_width(part) * sizeof *out);
+            continue;
+        }
         unpack_row(from, first.y - whole.top, indexes);
         for (int32_t x = part.left - whole.left; x < part.right - whole.left; x++)
             *out++ = palette[indexes[x]].gid;

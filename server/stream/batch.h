@@ -30,7 +30,7 @@ typedef struct {
     tw_span bytes;
     tw_span introductions;
     tw_span spots;  /* Where each change happened. */
-    tw_rect bounds; /* Around the spots. */
+    tw_rect bounds; /* Around the spots. With none, all of it has changed. */
 } tw_delta;
 
 /* A channel number starts to mean the channel with this index, or nothing if that is 0. */

@@ -88,17 +88,6 @@ static void remember_patch(memo *known, Tileward__Patch *patch, uint64_t tick) {
     if (known->patches.count > MAX_PATCH_BYTES || tick > known->patches_until) forget(known);
 }
 
-static void add_edit_spots(const tw_world *world, const tw_chunk *chunk, tw_batch *batch) {
-    TW_EACH (edit, &chunk->edited_cells)
-        tw_vec_push(&batch->spots,
-                    tw_grid_centre(&world->map->grid, tw_rect_cell(chunk->cells, edit->cell)));
-    TW_EACH (index, &chunk->edited_blocks) {
-        tw_point block = tw_rect_cell(chunk->sheet.blocks, *index);
-        tw_vec_push(&batch->spots, (tw_point){block.x * TW_BLOCK_UNITS + TW_BLOCK_UNITS / 2,
-                                              block.y * TW_BLOCK_UNITS + TW_BLOCK_UNITS / 2});
-    }
-}
-
 /* Returns the delta's number in the batch, or 0 if there is nobody to tell. */
 static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *batch) {
     const tw_world *world = encoder->world;
@@ -112,7 +101,7 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
     if (!channel->watched) return 0;
 
     size_t first_spot = batch->spots.count, first_introduction = batch->introductions.count;
-    if (message.patch) add_edit_spots(world, channel->chunk, batch);
+    bool all_over = message.patch && !tw_terrain_add_spots(world, channel->chunk, batch);
     tw_entities_delta(world, channel, &message, batch, &encoder->scratch);
     tw_secrets_delta(world, channel, &message, batch, &encoder->scratch);
     tw_land_delta(world, channel, &message, batch, &encoder->scratch);
@@ -129,6 +118,10 @@ static uint32_t add_delta(tw_encoder *encoder, tw_channel *channel, tw_batch *ba
                       .spots = tw_span_between(first_spot, batch->spots.count)};
     for (size_t i = first_spot; i < batch->spots.count; i++)
         delta.bounds = tw_rect_union(delta.bounds, tw_rect_at(batch->spots.items[i]));
+    if (all_over) {
+        delta.bounds = tw_rect_union(delta.bounds, channel->chunk->box);
+        delta.spots.count = 0;
+    }
     tw_vec_push(&batch->deltas, delta);
     return (uint32_t)batch->deltas.count - 1;
 }

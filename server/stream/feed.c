@@ -56,7 +56,7 @@ static bool is_near(const tw_batch *batch, const tw_delta *delta, const tw_seat_
     const tw_point *spots = batch->spots.items + delta->spots.start;
     for (uint32_t i = 0; i < delta->spots.count; i++)
         if (tw_distance_squared(spots[i], position) <= reach) return true;
-    return false;
+    return !delta->spots.count && !tw_rect_is_empty(delta->bounds);
 }
 
 tw_feed_need tw_feed_poll(tw_feed *feed, const tw_batch *batch, uint32_t heartbeat_ticks) {

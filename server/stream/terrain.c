@@ -12,6 +12,8 @@ enum { COMPRESSION_LEVEL = 4 };
 /* Over all layers, an overview has few enough samples to be made within a tick. */
 enum { OVERVIEW_SIDE = 128, OVERVIEW_SAMPLES = 1 << 16 };
 
+enum { MAX_SPOTS = 32 }; /* Each is looked at for each client that holds the chunk. */
+
 struct tw_terrain_packer {
     z_stream zlib;
     tw_buffer plain, field;
@@ -176,47 +178,101 @@ void tw_terrain_add_overview(tw_terrain_packer *packer, const tw_world *world, t
     tw_wire_add_field(out, TW_FIELD_OVERVIEW, &overview.base);
 }
 
-static int compare_cell_edits(const void *a, const void *b) {
-    const tw_cell_edit *left = a, *right = b;
+static int compare_runs(const void *a, const void *b) {
+    const tw_cell_run *left = a, *right = b;
     if (left->layer != right->layer) return TW_ORDER(left->layer, right->layer);
-    return TW_ORDER(left->cell, right->cell);
+    return TW_ORDER(left->start, right->start);
 }
 
-/* Those of a fill, which may be a million, mostly come in order. */
-static void sort_cell_edits(tw_chunk *chunk) {
-    TW_EACH (edit, &chunk->edited_cells) {
-        if (edit == chunk->edited_cells.items || compare_cell_edits(edit - 1, edit) <= 0) continue;
-        tw_vec_sort(&chunk->edited_cells, compare_cell_edits);
-        return;
+/* Leaves them in order, with each cell once. */
+static void merge_runs(tw_chunk *chunk) {
+    tw_vec_sort(&chunk->edited_cells, compare_runs);
+    tw_cell_run *runs = chunk->edited_cells.items;
+    size_t kept = 0;
+    TW_EACH (run, &chunk->edited_cells) {
+        if (kept && runs[kept - 1].layer == run->layer && runs[kept - 1].end >= run->start)
+            runs[kept - 1].end = TW_MAX(runs[kept - 1].end, run->end);
+        else
+            runs[kept++] = *run;
+    }
+    chunk->edited_cells.count = kept;
+}
+
+/* Lists the cells of one layer's runs, as stretches of one gid. False, leaving `patch` as it was,
+ * if those are so many that the whole layer is shorter. */
+static bool list_stretches(Tileward__LayerPatch *patch, const tw_map *map, const tw_chunk *chunk,
+                           const tw_cell_run *first, const tw_cell_run *last, tw_arena *scratch) {
+    tw_rect rows = chunk->cells;
+    rows.top = tw_rect_cell(chunk->cells, first->start).y;
+    rows.bottom = tw_rect_cell(chunk->cells, last->end - 1).y + 1;
+    uint32_t skipped = tw_rect_index(chunk->cells, (tw_point){rows.left, rows.top});
+    uint32_t *now = tw_arena_alloc(scratch, tw_rect_area(rows), sizeof *now);
+    tw_tiles_read(map->layers.items[first->layer].tiles, rows, now);
+
+    size_t most = TW_MIN(tw_rect_area(chunk->cells) / 3, last->end - first->start), count = 0;
+    uint32_t *cells = tw_arena_alloc(scratch, 3 * most, sizeof *cells), *gids = cells + most,
+             *lengths = gids + most;
+    bool all_single = true;
+    for (const tw_cell_run *run = first; run <= last; run++) {
+        for (uint32_t start = run->start, end = start; start < run->end; start = end) {
+            if (count == most) return false;
+            uint32_t gid = gids[count] = now[start - skipped];
+            while (end < run->end && now[end - skipped] == gid) end++;
+            cells[count] = start;
+            lengths[count++] = end - start;
+            all_single &= end - start == 1;
+        }
+    }
+    patch->cells = cells;
+    patch->gids = gids;
+    patch->lengths = lengths;
+    patch->n_cells = patch->n_gids = count;
+    patch->n_lengths = all_single ? 0 : count;
+    return true;
+}
+
+static void add_edited_layers(Tileward__Patch *patch, const tw_world *world, tw_chunk *chunk,
+                              tw_arena *scratch) {
+    merge_runs(chunk);
+    const tw_cell_run *runs = chunk->edited_cells.items;
+    for (size_t first = 0, end = 0; first < chunk->edited_cells.count; first = end) {
+        uint32_t index = runs[first].layer;
+        while (end < chunk->edited_cells.count && runs[end].layer == index) end++;
+        Tileward__LayerPatch *layer = add_layer(patch, world->layers.items[index].number, scratch);
+        if (list_stretches(layer, world->map, chunk, &runs[first], &runs[end - 1], scratch))
+            continue;
+        layer->n_gids = tw_rect_area(chunk->cells);
+        layer->gids = read_layer(world->map, chunk, index, scratch);
+        if (!layer->gids) layer->gids = tw_arena_alloc(scratch, layer->n_gids, sizeof *layer->gids);
     }
 }
 
 Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch) {
-    size_t count = chunk->edited_cells.count;
-    if (!count && !chunk->edited_blocks.count) return NULL;
+    if (!chunk->edited_cells.count && !chunk->edited_blocks.count) return NULL;
     Tileward__Patch *patch = start_patch(world->map, scratch);
-    uint32_t *cells = tw_arena_alloc(scratch, count, sizeof *cells);
-    uint32_t *gids = tw_arena_alloc(scratch, count, sizeof *gids);
-    sort_cell_edits(chunk);
-    Tileward__LayerPatch *layer = NULL;
-    TW_EACH (edit, &chunk->edited_cells) {
-        if (layer && compare_cell_edits(edit, edit - 1) == 0) continue;
-        if (!layer || edit[-1].layer != edit->layer) {
-            layer = add_layer(patch, world->layers.items[edit->layer].number, scratch);
-            layer->cells = cells;
-            layer->gids = gids;
-        }
-        *cells++ = edit->cell;
-        *gids++ = tw_tiles_get(world->map->layers.items[edit->layer].tiles,
-                               tw_rect_cell(chunk->cells, edit->cell));
-        layer->n_gids = ++layer->n_cells;
-    }
+    add_edited_layers(patch, world, chunk, scratch);
     tw_vec_sort(&chunk->edited_blocks, tw_compare_u32);
     patch->blocks = tw_arena_alloc(scratch, chunk->edited_blocks.count, sizeof *patch->blocks);
     TW_EACH (block, &chunk->edited_blocks)
         if (!patch->n_blocks || *block != block[-1]) patch->blocks[patch->n_blocks++] = *block;
     add_walls(patch, &chunk->sheet, patch->blocks, patch->n_blocks, scratch);
     return patch;
+}
+
+bool tw_terrain_add_spots(const tw_world *world, const tw_chunk *chunk, tw_batch *batch) {
+    size_t count = chunk->edited_blocks.count;
+    TW_EACH (run, &chunk->edited_cells) count += run->end - run->start;
+    if (count > MAX_SPOTS) return false;
+    TW_EACH (run, &chunk->edited_cells)
+        for (uint32_t cell = run->start; cell < run->end; cell++)
+            tw_vec_push(&batch->spots,
+                        tw_grid_centre(&world->map->grid, tw_rect_cell(chunk->cells, cell)));
+    TW_EACH (index, &chunk->edited_blocks) {
+        tw_point block = tw_rect_cell(chunk->sheet.blocks, *index);
+        tw_vec_push(&batch->spots, (tw_point){block.x * TW_BLOCK_UNITS + TW_BLOCK_UNITS / 2,
+                                              block.y * TW_BLOCK_UNITS + TW_BLOCK_UNITS / 2});
+    }
+    return true;
 }
 
 uint32_t tw_terrain_checksum(const tw_world *world, const tw_chunk *chunk, tw_arena *scratch) {

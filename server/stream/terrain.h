@@ -1,5 +1,6 @@
 /* Encodes a chunk's tiles and walls. Results in `scratch` last until that is reset. */
 #pragma once
+#include "stream/batch.h"
 #include "stream/decor.h"
 
 /* A compressor, which is costly to set up, and room to work in. */
@@ -18,5 +19,9 @@ void tw_terrain_add_overview(tw_terrain_packer *packer, const tw_world *world, t
 
 /* The chunk's recorded edits, which this sorts. NULL if there are none. */
 Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch);
+
+/* Adds a spot for each of those edits. False, adding none, if they are so many that the whole chunk
+ * should count as changed. */
+bool tw_terrain_add_spots(const tw_world *world, const tw_chunk *chunk, tw_batch *batch);
 
 uint32_t tw_terrain_checksum(const tw_world *world, const tw_chunk *chunk, tw_arena *scratch);

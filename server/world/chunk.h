@@ -5,9 +5,9 @@
 #include "world/channel.h"
 
 typedef struct {
-    uint32_t layer; /* Its index in the map. */
-    uint32_t cell;  /* Counted through the chunk's `cells`. */
-} tw_cell_edit;
+    uint32_t layer;      /* Its index in the map. */
+    uint32_t start, end; /* Counted through the chunk's `cells`. */
+} tw_cell_run;
 
 struct tw_chunk {
     tw_sheet sheet;
@@ -21,7 +21,7 @@ struct tw_chunk {
     TW_VEC(tw_channel *) idle; /* Those of the rest that may be out of use. */
 
     /* Since the changes were last forgotten, in no order and perhaps more than once. */
-    TW_VEC(tw_cell_edit) edited_cells;
+    TW_VEC(tw_cell_run) edited_cells;
     TW_VEC(uint32_t) edited_blocks;
 };
 

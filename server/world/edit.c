@@ -13,6 +13,51 @@ static tw_rect chunks_touching(const tw_world *world, tw_rect box) {
                              world->chunk_bounds);
 }
 
+/* Cells that are surely the chunk's: on a square grid, all of its `cells`. */
+static tw_rect core_of(const tw_grid *grid, const tw_chunk *chunk) {
+    tw_rect core = chunk->cells;
+    while (tw_rect_area(tw_rect_union(tw_grid_extent(grid, core), chunk->box)) >
+           tw_rect_area(chunk->box))
+        core = tw_rect_grow(core, -1);
+    return core;
+}
+
+static void note_run(tw_world *world, tw_chunk *chunk, tw_cell_run run) {
+    size_t count = chunk->edited_cells.count;
+    tw_cell_run *last = count ? &chunk->edited_cells.items[count - 1] : NULL;
+    if (last && last->layer == run.layer && last->end == run.start)
+        last->end = run.end;
+    else
+        tw_vec_push(&chunk->edited_cells, run);
+    tw_channel_touch(world, &chunk->common);
+}
+
+/* `gids` has all of `cells`, which are within a page. */
+static void note_in_chunk(tw_world *world, tw_chunk *chunk, uint32_t layer, tw_rect cells,
+                          const uint32_t *gids) {
+    const tw_grid *grid = &world->map->grid;
+    tw_rect part = tw_rect_intersect(chunk->cells, cells);
+    if (tw_rect_is_empty(part)) return;
+    tw_rect core = core_of(grid, chunk);
+    uint32_t old[TW_PAGE_CELLS], width = (uint32_t)tw_rect_width(part);
+    tw_tiles_read(world->map->layers.items[layer].tiles, part, old);
+    for (tw_point row = {part.left, part.top}; row.y < part.bottom; row.y++) {
+        const uint32_t *was = old + tw_rect_index(part, row),
+                       *now = gids + tw_rect_index(cells, row);
+        uint32_t first = tw_rect_index(chunk->cells, row);
+        for (uint32_t start = 0, end = 0; start < width; start = ++end) {
+            for (; end < width && was[end] != now[end]; end++) {
+                tw_point cell = {row.x + (int32_t)end, row.y};
+                if (!tw_rect_contains(core, cell) &&
+                    !tw_rect_contains(chunk->box, tw_grid_centre(grid, cell)))
+                    break;
+            }
+            if (end > start)
+                note_run(world, chunk, (tw_cell_run){layer, first + start, first + end});
+        }
+    }
+}
+
 /* A cell's tile belongs to the chunk that holds its centre. */
 void tw_edit_note_cells(tw_world *world, size_t layer, tw_rect cells, const uint32_t *gids) {
     if (world->layers.items[layer].number < 0) return;
@@ -20,19 +65,7 @@ void tw_edit_note_cells(tw_world *world, size_t layer, tw_rect cells, const uint
     tw_rect chunks = chunks_touching(world, tw_grid_extent(grid, cells));
     for (uint32_t i = 0; i < tw_rect_area(chunks); i++) {
         tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
-        if (!chunk) continue;
-        tw_rect part = tw_rect_intersect(chunk->cells, cells);
-        uint32_t old[TW_PAGE_CELLS];
-        tw_tiles_read(world->map->layers.items[layer].tiles, part, old);
-        for (uint32_t j = 0; j < tw_rect_area(part); j++) {
-            tw_point cell = tw_rect_cell(part, j);
-            if (old[j] == gids[tw_rect_index(cells, cell)] ||
-                !tw_rect_contains(chunk->box, tw_grid_centre(grid, cell)))
-                continue;
-            tw_vec_push(&chunk->edited_cells,
-                        (tw_cell_edit){(uint32_t)layer, tw_rect_index(chunk->cells, cell)});
-            tw_channel_touch(world, &chunk->common);
-        }
+        if (chunk) note_in_chunk(world, chunk, (uint32_t)layer, cells, gids);
     }
 }
 
@@ -191,11 +224,17 @@ void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden) {
     tw_edits_note_visibility(world, layer);
 }
 
+/* Only the numbers of partial masks differ from sheet to sheet. */
+static bool is_alike(const tw_sheet *a, const tw_sheet *b, uint32_t block) {
+    if (TW_MAX(a->masks[block], b->masks[block]) < TW_MASK_FIRST_PARTIAL)
+        return a->masks[block] == b->masks[block];
+    return memcmp(tw_sheet_mask(a, block), tw_sheet_mask(b, block), sizeof(tw_mask)) == 0;
+}
+
 static void rebuild_walls(tw_world *world, tw_chunk *chunk) {
     tw_sheet fresh = tw_chunk_sheet(world, chunk->sheet.blocks);
     for (uint32_t i = 0; i < tw_rect_area(fresh.blocks); i++) {
-        if (!memcmp(tw_sheet_mask(&fresh, i), tw_sheet_mask(&chunk->sheet, i), sizeof(tw_mask)))
-            continue;
+        if (is_alike(&fresh, &chunk->sheet, i)) continue;
         tw_vec_push(&chunk->edited_blocks, i);
         tw_channel_touch(world, &chunk->common);
     }

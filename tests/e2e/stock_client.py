@@ -399,8 +399,10 @@ class Client:
     @staticmethod
     def patch(channel, patch):
         for layer in patch.layers:
-            for cell, gid in zip(layer.cells or range(len(layer.gids)), layer.gids):
-                channel.layers[layer.layer][cell] = gid
+            for start, gid, length in zip(layer.cells or range(len(layer.gids)), layer.gids,
+                                          layer.lengths or [1] * len(layer.gids)):
+                for cell in range(start, start + length):
+                    channel.layers[layer.layer][cell] = gid
         palette = [EMPTY, FULL, *patch.palette]
         for block, mask in zip(patch.blocks or range(len(patch.masks)), patch.masks):
             channel.masks[block] = palette[mask]

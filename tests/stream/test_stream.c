@@ -1,3 +1,5 @@
+#include "support/churn.h"
+#include "support/grids.h"
 #include "support/stage.h"
 #include "support/test.h"
 #include "world/edit.h"
@@ -148,6 +150,44 @@ TEST(test_stream_does_not_resend_cached_terrain_even_if_edited) {
     stage_destroy(stage);
 }
 
+TEST(test_stream_sends_a_large_edit_in_runs_and_at_once_to_all_near_it) {
+    test_stage *stage = stage_open();
+    stage->near_units = TW_TILE_UNITS;
+    stage->delay_ticks = 4;
+    const test_seat *seat = join_at(stage, 0, test_centre(12, 12));
+    stage_step(stage);
+    assert_ok(
+        tw_edit_fill(stage->world, GROUND_LAYER, (tw_rect){8, 8, 16, 16}, 3 | TW_GID_FLIP_X, &err));
+    stage_step(stage);
+    assert_in_range(seat->frame.count, 1, 32); /* For 64 cells. */
+    stage_require_mirrored(stage, seat);
+    stage_destroy(stage);
+}
+
+TEST(test_stream_mirrors_overlapping_fills_and_reverts_on_every_grid) {
+    tw_random random = {1};
+    for (int grid = 0; grid < TEST_GRID_COUNT; grid++) {
+        tw_map *map = test_random_map_on(test_grid(grid), (tw_rect){-12, -12, 12, 12}, 30, &random);
+        test_stage *stage = stage_create(test_world(map, test_world_config()));
+        const test_seat *seat = stage_join(stage, 0, 0);
+        stage_step(stage);
+        for (int round = 0; round < 60; round++) {
+            tw_rect cells = tw_rect_grow(tw_rect_at(churn_cell(stage->world, &random)),
+                                         tw_random_between(&random, 0, 12));
+            uint32_t gid = tw_random_below(&random, 3) * 3;
+            if (tw_random_below(&random, 3))
+                assert_ok(tw_edit_fill(stage->world, tw_random_below(&random, 2),
+                                       tw_rect_intersect(cells, map->cells), gid, &err));
+            else
+                assert_ok(tw_edit_revert(stage->world, -1, cells, &err));
+            if (tw_random_below(&random, 2)) continue;
+            stage_step(stage);
+            stage_require_mirrored(stage, seat);
+        }
+        stage_destroy(stage);
+    }
+}
+
 TEST(test_stream_paces_a_crowded_view_nearest_first) {
     test_stage *stage = stage_open();
     for (int32_t i = 0; i < 24 * 24 * 12; i++)
@@ -171,4 +211,6 @@ RUN_TESTS(cmocka_unit_test(test_stream_walking_straight_is_free_and_a_turn_is_on
               test_stream_holds_back_a_foreseen_crossing_only_if_near_players_see_both_sides),
           cmocka_unit_test(test_stream_keeps_extrapolation_exact_for_all_that_is_near),
           cmocka_unit_test(test_stream_does_not_resend_cached_terrain_even_if_edited),
+          cmocka_unit_test(test_stream_sends_a_large_edit_in_runs_and_at_once_to_all_near_it),
+          cmocka_unit_test(test_stream_mirrors_overlapping_fills_and_reverts_on_every_grid),
           cmocka_unit_test(test_stream_paces_a_crowded_view_nearest_first))

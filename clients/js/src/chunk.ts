@@ -25,17 +25,20 @@ export function readMask(bytes: Uint8Array): Uint16Array {
   return new Uint16Array(Uint8Array.from(bytes).buffer);
 }
 
-/** Sets the places that are listed, or all of them if none is. */
+/** Sets the places that are listed, or all of them if none is. Each may start a run. */
 function assign<T>(
   target: { length: number; [place: number]: T },
   places: number[],
   values: T[],
+  lengths: number[] = [],
 ): void {
+  expect(!lengths.length || lengths.length === places.length, 'a patch has the wrong length');
   expect(values.length === (places.length || target.length), 'a patch has the wrong length');
   values.forEach((value, index) => {
     const place = places[index] ?? index;
-    expect(place < target.length, 'a patch reaches past its chunk');
-    target[place] = value;
+    const end = place + (lengths[index] ?? 1);
+    expect(end <= target.length, 'a patch reaches past its chunk');
+    for (let at = place; at < end; at++) target[at] = value;
   });
 }
 
@@ -87,12 +90,13 @@ export class HeldChunk implements Chunk {
     );
   }
 
-  #patchLayer({ layer, cells, gids }: LayerPatch): void {
+  #patchLayer({ layer, cells, gids, lengths }: LayerPatch): void {
     expect(layer < this.layers.length, 'a patch names a layer that the map does not have');
     assign(
       (this.layers[layer] ??= new Uint32Array(this.cells.width * this.cells.height)),
       cells,
       gids,
+      lengths,
     );
   }
 }

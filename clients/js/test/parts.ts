@@ -43,6 +43,10 @@ const MISFITS: [Message, RegExp][] = [
   [{ deltas: [{ traits: [7, 0] }] }, /trait is unknown/],
   [{ deltas: [{ traits: [5, 0] }] }, /has no text/],
   [{ deltas: [{ patch: { layers: [{ gids: [1] }] } }] }, /wrong length/],
+  [
+    { deltas: [{ patch: { layers: [{ cells: [0], gids: [1], lengths: [1 << 20] }] } }] },
+    /past its chunk/,
+  ],
   [{ deltas: [{ patch: { blocks: [1 << 20], masks: [1] } }] }, /past its chunk/],
   [{ deltas: [{ patch: { blocks: [0], masks: [2] } }] }, /names a mask/],
 ];
