@@ -10,14 +10,10 @@ static tw_status run_define(void *context, const json_t *params, json_t **result
     TW_TRY(tw_api_world(caller, params, &world, err));
     tw_field_rule field = {
         .visibility = (tw_visibility)tw_rpc_choice(VISIBILITIES, tw_rpc_text(params, "to", ""))};
-    const char *name = tw_rpc_text(params, "name", "");
-    const tw_field_rule *old = tw_catalog_get(&world->catalog, TW_FIELDS, tw_name_of(name));
-    bool shows_alike = field.visibility == (old ? old->visibility : TW_SHOWN_TO_NOBODY);
+    tw_visibility before =
+        tw_fields_visibility(&world->catalog, tw_name_of(tw_rpc_text(params, "name", "")));
     TW_TRY(tw_api_define(caller, world, TW_FIELDS, params, &field, sizeof field, err));
-    if (caller->catalog || shows_alike) return TW_OK;
-    caller->work += 4 * world->entities.count;
-    TW_EACH (entity, &world->entities)
-        if (json_object_get(entity->fields.values, name)) tw_fields_review(world, entity);
+    if (!caller->catalog) tw_fields_note_change(world, tw_fields_compare(before, field.visibility));
     return TW_OK;
 }
 

@@ -4,9 +4,12 @@
 
 #define TEXT_FLAGS (JSON_COMPACT | JSON_SORT_KEYS | (size_t)JSON_REAL_PRECISION(15))
 
-static tw_visibility visibility_of(const tw_world *world, const char *name) {
-    const tw_field_rule *field = tw_catalog_get(&world->catalog, TW_FIELDS, tw_name_of(name));
-    return field ? field->visibility : TW_SHOWN_TO_NOBODY;
+/* In about 10 ns each, as is a byte of an entity's fields. */
+enum { SWEEP_WORK_PER_STEP = 200000, WORK_PER_ENTITY = 2, WORK_PER_REVIEW = 64 };
+
+tw_visibility tw_fields_visibility(const tw_catalog *catalog, tw_name field) {
+    const tw_field_rule *rule = tw_catalog_get(catalog, TW_FIELDS, field);
+    return rule ? rule->visibility : TW_SHOWN_TO_NOBODY;
 }
 
 /* Sorts `values` by who sees them. The caller frees the texts. */
@@ -15,7 +18,7 @@ static void write_shown(const tw_world *world, const tw_entity *entity, json_t *
     json_t *parts[TW_SHOWN_TO_NOBODY] = {0}, *value;
     const char *name;
     json_object_foreach (values, name, value) {
-        tw_visibility visibility = visibility_of(world, name);
+        tw_visibility visibility = tw_fields_visibility(&world->catalog, tw_name_of(name));
         if (visibility == TW_SHOWN_TO_GUILD && !entity->guild) visibility = TW_SHOWN_TO_OWNER;
         if (visibility == TW_SHOWN_TO_NOBODY) continue;
         if (!parts[visibility]) parts[visibility] = json_object();
@@ -87,6 +90,38 @@ void tw_fields_review(tw_world *world, tw_entity *entity) {
     char *shown[TW_SHOWN_TO_NOBODY];
     write_shown(world, entity, entity->fields.values, shown);
     show(world, entity, shown);
+}
+
+tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after) {
+    if (before == after) return TW_FIELDS_ALIKE;
+    return before == TW_SHOWN_TO_NOBODY || after == TW_SHOWN_TO_EVERYONE ? TW_FIELDS_REVEALED
+                                                                         : TW_FIELDS_WITHDRAWN;
+}
+
+void tw_fields_note_change(tw_world *world, tw_fields_change change) {
+    tw_field_sweep *sweep = &world->field_sweep;
+    if (change == TW_FIELDS_WITHDRAWN) {
+        TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
+        *sweep = (tw_field_sweep){0};
+    } else if (change == TW_FIELDS_REVEALED && sweep->next) {
+        sweep->again = true;
+    } else if (change == TW_FIELDS_REVEALED) {
+        sweep->next = 1;
+        tw_fields_step(world);
+    }
+}
+
+void tw_fields_step(tw_world *world) {
+    tw_field_sweep *sweep = &world->field_sweep;
+    for (uint32_t work = 0; sweep->next && work < SWEEP_WORK_PER_STEP; work += WORK_PER_ENTITY) {
+        if (sweep->next >= world->entities.count) {
+            *sweep = (tw_field_sweep){.next = sweep->again};
+            continue;
+        }
+        tw_entity *entity = &world->entities.items[sweep->next++];
+        if (entity->fields.values) work += WORK_PER_REVIEW + entity->fields.bytes;
+        tw_fields_review(world, entity);
+    }
 }
 
 void tw_fields_clear(tw_fields *fields) {

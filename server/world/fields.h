@@ -23,6 +23,13 @@ typedef struct {
     uint32_t bytes;                  /* Of all the values, as JSON. */
 } tw_fields;
 
+/* How far entities have been reviewed since a field was shown to more people. It is never saved,
+ * since an entity that is read back is reviewed then. */
+typedef struct {
+    uint32_t next; /* An entity's index; 0 if there is nothing to do. */
+    bool again;    /* Definitions have changed since this round began. */
+} tw_field_sweep;
+
 /* Sets the fields that the object `changes` has; null removes one. Fails past the limits above. */
 tw_status tw_fields_update(tw_world *world, tw_entity *entity, const json_t *changes,
                            tw_error *err);
@@ -33,5 +40,17 @@ void tw_fields_restore(tw_world *world, tw_entity *entity, const json_t *values)
 
 /* Works out again who is shown what, after a change of definitions or of guild. */
 void tw_fields_review(tw_world *world, tw_entity *entity);
+
+tw_visibility tw_fields_visibility(const tw_catalog *catalog, tw_name field);
+
+/* What a change of definitions does to those who were sent fields, from least to most pressing. */
+typedef enum { TW_FIELDS_ALIKE, TW_FIELDS_REVEALED, TW_FIELDS_WITHDRAWN } tw_fields_change;
+
+tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after);
+
+/* Call once the world has the new definitions. What is withdrawn goes at once, so that no newcomer
+ * is sent it. What is only revealed reaches a few thousand entities now, and as many each step. */
+void tw_fields_note_change(tw_world *world, tw_fields_change change);
+void tw_fields_step(tw_world *world);
 
 void tw_fields_clear(tw_fields *fields);

@@ -55,13 +55,18 @@ tw_prefab tw_prefab_of_players(const tw_world *world) {
     return prefab;
 }
 
-/* Whether each field that `a` defines is shown to the same people under `b`. */
-static bool keeps_visibilities(const tw_catalog *a, const tw_catalog *b) {
-    TW_EACH (each, &a->shelves[TW_FIELDS].in_order) {
-        const tw_field_rule *other = tw_catalog_get(b, TW_FIELDS, (*each)->name);
-        if (!other || other->visibility != ((const tw_field_rule *)*each)->visibility) return false;
+static tw_fields_change compare_fields(const tw_catalog *before, const tw_catalog *after) {
+    const tw_catalog *both[] = {before, after};
+    tw_fields_change most = TW_FIELDS_ALIKE;
+    for (size_t i = 0; i < TW_COUNT(both); i++) {
+        TW_EACH (field, &both[i]->shelves[TW_FIELDS].in_order) {
+            tw_fields_change change =
+                tw_fields_compare(tw_fields_visibility(before, (*field)->name),
+                                  tw_fields_visibility(after, (*field)->name));
+            most = TW_MAX(most, change);
+        }
     }
-    return true;
+    return most;
 }
 
 void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
@@ -70,14 +75,12 @@ void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
         tw_catalog_clear(catalog);
         return;
     }
-    bool shows_alike = keeps_visibilities(&world->catalog, catalog) &&
-                       keeps_visibilities(catalog, &world->catalog);
+    tw_fields_change change = compare_fields(&world->catalog, catalog);
     tw_catalog_clear(&world->catalog);
     catalog->adopted = catalog->revision = TW_MAX(catalog->revision, world->catalog.revision);
     world->catalog = *catalog;
     *catalog = (tw_catalog){0};
-    if (shows_alike) return;
-    TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
+    tw_fields_note_change(world, change);
 }
 
 const char *tw_prefab_kind_of(const tw_world *world, const char *class_name) {

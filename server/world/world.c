@@ -117,6 +117,7 @@ void tw_world_step(tw_world *world) {
     tw_routes_step(world);
     tw_stepping_run(world);
     tw_contact_settle(world);
+    tw_fields_step(world);
     tw_post_gather(world);
     tw_marches_gather(world);
     tw_fog_step(world);

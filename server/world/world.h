@@ -61,6 +61,7 @@ struct tw_world {
     /* Definitions that were in force are being made again, and need not fit the map: a reload may
      * have changed it under them. */
     bool redefining;
+    tw_field_sweep field_sweep;
     tw_hooks hooks;
     const tw_guilds *guilds; /* May be NULL. */
     tw_relation strangers;   /* How guilds that have not been related, and loners, stand here. */

@@ -87,6 +87,41 @@ static tw_status update(tw_world *world, tw_entity *entity, const char *text, tw
     return status;
 }
 
+static size_t count_showing(const tw_world *world, const char *text) {
+    size_t count = 0;
+    TW_EACH (entity, &world->entities) {
+        const char *shown = entity->fields.shown[TW_SHOWN_TO_EVERYONE];
+        count += shown && strstr(shown, text);
+    }
+    return count;
+}
+
+/* Shows each field whose one-letter name is in `names` to everyone, and no other. */
+static void show_only(tw_world *world, const char *names) {
+    tw_catalog next = {0};
+    for (; *names; names++) define_field(&next, (char[]){*names, 0}, TW_SHOWN_TO_EVERYONE);
+    tw_prefab_adopt_catalog(world, &next);
+}
+
+TEST(test_fields_of_a_crowd_are_revealed_over_steps_and_withdrawn_at_once) {
+    enum { CROWD = 6000 };
+    tw_world_config config = test_world_config();
+    config.max_entities = CROWD;
+    tw_world *world =
+        test_world(test_random_map((tw_rect){0, 0, 8, 8}, 0, &(tw_random){1}), config);
+    for (int i = 0; i < CROWD; i++)
+        assert_ok(update(world, spawn(world, (tw_entity_def){0}), "{\"a\":1,\"b\":2}", &err));
+    show_only(world, "a");
+    assert_in_range(count_showing(world, "a"), 1, CROWD / 2);
+    show_only(world, "ab"); /* Those that the sweep has passed must be met again. */
+    test_steps(world, 5);
+    assert_int_equal(count_showing(world, "{\"a\":1,\"b\":2}"), CROWD);
+    assert_int_equal(world->field_sweep.next, 0);
+    show_only(world, "bc");
+    assert_int_equal(count_showing(world, "{\"b\":2}"), CROWD);
+    tw_world_destroy(world);
+}
+
 TEST(test_fields_are_shown_only_as_defined) {
     tw_world *world = open_world((tw_rect){0, 0, 8, 8});
     define_field(&world->catalog, "level", TW_SHOWN_TO_EVERYONE);
@@ -216,6 +251,7 @@ RUN_TESTS(cmocka_unit_test(test_entity_ids_do_not_count_what_others_spawned_unse
           cmocka_unit_test(test_entity_hidden_is_seen_by_its_guild_else_its_owner_else_nobody),
           cmocka_unit_test(test_entity_possessions_keep_their_order),
           cmocka_unit_test(test_entity_wakes_to_an_edit_in_order_of_id_whatever_its_slot),
+          cmocka_unit_test(test_fields_of_a_crowd_are_revealed_over_steps_and_withdrawn_at_once),
           cmocka_unit_test(test_fields_are_shown_only_as_defined),
           cmocka_unit_test(test_space_agrees_with_looking_at_everyone),
           cmocka_unit_test(test_hooks_keep_their_order_when_the_rules_run_out_of_time))
