@@ -29,8 +29,7 @@ static tw_status run_disband(void *context, const json_t *params, json_t **resul
     tw_guild_id guild;
     TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
     caller->work += WORK_PER_CHANGE + realm->guilds.in_order.count;
-    caller->work +=
-        realm->players.count + tw_accounts_count_in(&realm->accounts, guild) * WORK_PER_TIE;
+    caller->work += tw_membership_count(realm, guild) * WORK_PER_TIE;
     TW_EACH (world, &realm->worlds) caller->work += (*world)->entities.count;
     tw_membership_disband(realm, guild);
     return TW_OK;
@@ -53,21 +52,12 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     (void)params, (void)err;
     tw_caller *caller = context;
     const tw_realm *realm = caller->realm;
-    tw_table guests = {0};
-    const tw_player *player;
-    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
-        if (!player->account)
-            tw_table_put_number(&guests, player->guild,
-                                tw_table_get_number(&guests, player->guild) + 1);
     *result = json_array();
-    TW_EACH (guild, &realm->guilds.in_order) {
-        size_t members = tw_table_get_number(&guests, (*guild)->id) +
-                         tw_accounts_count_in(&realm->accounts, (*guild)->id);
-        json_array_append_new(*result, json_pack("{s:s, s:I}", "name", (*guild)->name, "members",
-                                                 (json_int_t)members));
-    }
-    tw_table_clear(&guests);
-    caller->work += realm->players.count + realm->guilds.in_order.count * WORK_PER_GUILD;
+    TW_EACH (guild, &realm->guilds.in_order)
+        json_array_append_new(*result,
+                              json_pack("{s:s, s:I}", "name", (*guild)->name, "members",
+                                        (json_int_t)tw_membership_count(realm, (*guild)->id)));
+    caller->work += realm->guilds.in_order.count * WORK_PER_GUILD;
     return TW_OK;
 }
 
@@ -87,16 +77,10 @@ static tw_status run_get(void *context, const json_t *params, json_t **result, t
 }
 
 static tw_status run_count(void *context, const json_t *params, json_t **result, tw_error *err) {
-    tw_caller *caller = context;
-    const tw_realm *realm = caller->realm;
+    const tw_caller *caller = context;
     tw_guild_id guild;
     TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
-    size_t members = tw_accounts_count_in(&realm->accounts, guild);
-    const tw_player *player;
-    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
-        members += !player->account && player->guild == guild;
-    caller->work += realm->players.count;
-    *result = json_integer((json_int_t)members);
+    *result = json_integer((json_int_t)tw_membership_count(caller->realm, guild));
     return TW_OK;
 }
 
@@ -105,7 +89,7 @@ static tw_status run_members(void *context, const json_t *params, json_t **resul
     tw_guild_id guild;
     TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
     tw_members members = tw_membership_list(caller->realm, guild);
-    caller->work += caller->realm->players.count + members.count * WORK_PER_TIE;
+    caller->work += members.count * WORK_PER_TIE;
     double after = tw_rpc_number(params, "after", 0);
     *result = json_array();
     TW_EACH (id, &members)

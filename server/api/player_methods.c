@@ -58,13 +58,12 @@ static tw_status run_list(void *context, const json_t *params, json_t **result, 
     if (caller->world || tw_rpc_has(params, "map"))
         TW_TRY(tw_api_world(caller, params, &only, err));
     caller->work += caller->realm->players.count * WORK_PER_SEAT;
-    tw_players players = tw_realm_players(caller->realm, only);
-    double after = tw_rpc_number(params, "after", 0);
-    size_t limit = (size_t)tw_rpc_number(params, "limit", (double)players.count);
+    tw_players players =
+        tw_realm_page_players(caller->realm, only, (uint64_t)tw_rpc_number(params, "after", 0),
+                              (size_t)tw_rpc_number(params, "limit", UINT32_MAX));
     *result = json_array();
     TW_EACH (player, &players)
-        if ((*player)->id > after && json_array_size(*result) < limit)
-            json_array_append_new(*result, tw_api_describe_member(caller, (*player)->id));
+        json_array_append_new(*result, tw_api_describe_member(caller, (*player)->id));
     tw_vec_clear(&players);
     return TW_OK;
 }

@@ -9,18 +9,12 @@ static void destroy(tw_account *account) {
     free(account);
 }
 
-static void destroy_roll(tw_table *roll) {
-    tw_table_clear(roll);
-    free(roll);
-}
-
 void tw_accounts_clear(tw_accounts *accounts) {
     void *each;
     for (size_t at = 0; (each = tw_table_next(&accounts->by_id, &at));) destroy(each);
-    for (size_t at = 0; (each = tw_table_next(&accounts->rolls, &at));) destroy_roll(each);
     tw_table_clear(&accounts->by_id);
     tw_table_clear(&accounts->by_key);
-    tw_table_clear(&accounts->rolls);
+    tw_rolls_clear(&accounts->rolls);
     tw_vec_clear(&accounts->changed);
     tw_vec_clear(&accounts->spenders);
 }
@@ -41,17 +35,10 @@ tw_account *tw_accounts_find(const tw_accounts *accounts, const char *key) {
     return tw_table_get(&accounts->by_key, row_of(accounts, key));
 }
 
-static void enrol(tw_accounts *accounts, tw_account *account) {
-    if (!account->guild) return;
-    tw_table *roll = tw_table_get(&accounts->rolls, account->guild);
-    if (!roll) tw_table_put(&accounts->rolls, account->guild, roll = tw_alloc(1, sizeof *roll));
-    tw_table_put(roll, account->id, account);
-}
-
 static void keep(tw_accounts *accounts, tw_account *account) {
     tw_table_put(&accounts->by_id, account->id, account);
     tw_table_put(&accounts->by_key, row_of(accounts, account->key), account);
-    enrol(accounts, account);
+    tw_rolls_add(&accounts->rolls, account->guild, account->id);
 }
 
 tw_account *tw_accounts_learn(tw_accounts *accounts, tw_player_id id, const char *key) {
@@ -86,19 +73,9 @@ tw_status tw_accounts_spend(tw_accounts *accounts, tw_account *account, tw_stub 
 }
 
 void tw_accounts_set_guild(tw_accounts *accounts, tw_account *account, tw_guild_id guild) {
-    tw_table *roll = tw_table_get(&accounts->rolls, account->guild);
-    if (roll) tw_table_remove(roll, account->id);
-    if (roll && !roll->count) {
-        tw_table_remove(&accounts->rolls, account->guild);
-        destroy_roll(roll);
-    }
+    tw_rolls_remove(&accounts->rolls, account->guild, account->id);
     account->guild = guild;
-    enrol(accounts, account);
-}
-
-size_t tw_accounts_count_in(const tw_accounts *accounts, tw_guild_id guild) {
-    const tw_table *roll = tw_table_get(&accounts->rolls, guild);
-    return roll ? roll->count : 0;
+    tw_rolls_add(&accounts->rolls, guild, account->id);
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -109,14 +86,9 @@ static int compare_ids(const void *a, const void *b) {
 static tw_account_list in_order(const tw_table *table) {
     tw_account_list list = {0};
     tw_account *account;
-    for (size_t at = 0; table && (account = tw_table_next(table, &at));)
-        tw_vec_push(&list, account);
+    for (size_t at = 0; (account = tw_table_next(table, &at));) tw_vec_push(&list, account);
     tw_vec_sort(&list, compare_ids);
     return list;
-}
-
-tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild) {
-    return in_order(tw_table_get(&accounts->rolls, guild));
 }
 
 static void archive_members(tw_archive *archive, tw_account *account, tw_player_id last_id) {

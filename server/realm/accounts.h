@@ -1,6 +1,6 @@
 /* Everyone who has ever logged in with a ticket, playing or not. Their bodies are not here. */
 #pragma once
-#include "base/table.h"
+#include "realm/rolls.h"
 #include "realm/stubs.h"
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef TW_VEC(tw_account *) tw_account_list;
 /* Zeroed, there are none. An account stays in place for as long as the rest. */
 typedef struct {
     tw_table by_id, by_key;
-    tw_table rolls;           /* By guild id: a tw_table of its accounts, by their ids. */
+    tw_rolls rolls;
     tw_account_list changed;  /* Whoever saves them calls tw_accounts_forget_changes. */
     tw_account_list spenders; /* Those that have `has_spent`. Whoever saves them resets both. */
 } tw_accounts;
@@ -44,10 +44,6 @@ tw_status tw_accounts_spend(tw_accounts *accounts, tw_account *account, tw_stub 
                             int64_t now_ms, tw_error *err);
 
 void tw_accounts_set_guild(tw_accounts *accounts, tw_account *account, tw_guild_id guild);
-size_t tw_accounts_count_in(const tw_accounts *accounts, tw_guild_id guild);
-
-/* By id. The caller clears the list. */
-tw_account_list tw_accounts_in(const tw_accounts *accounts, tw_guild_id guild);
 
 /* Writes the stubs of `account`; or, if that is NULL, gives those that it reads to theirs. */
 void tw_accounts_archive_stubs(tw_archive *archive, tw_accounts *accounts, tw_account *account);

@@ -15,15 +15,23 @@ tw_status tw_membership_found(tw_realm *realm, const char *name, tw_guild_id *ou
     return TW_OK;
 }
 
+/* Leaves what it owns as it is. */
+static void move_member(tw_realm *realm, tw_player_id id, tw_guild_id guild) {
+    tw_player *player = tw_table_get(&realm->players, id);
+    tw_account *account = tw_accounts_get(&realm->accounts, id);
+    if (account) tw_accounts_set_guild(&realm->accounts, account, guild);
+    if (!player) return;
+    tw_rolls_remove(&realm->guests, player->guild, id);
+    player->guild = guild;
+    if (!player->account) tw_rolls_add(&realm->guests, guild, id);
+}
+
 /* Its members' facts are left to name it, since to change them might undo a move to another guild
  * that has been made on another node. */
 static void empty(tw_realm *realm, tw_guild_id guild) {
-    tw_player *player;
-    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
-        if (player->guild == guild) player->guild = 0;
-    tw_account_list accounts = tw_accounts_in(&realm->accounts, guild);
-    TW_EACH (account, &accounts) tw_accounts_set_guild(&realm->accounts, *account, 0);
-    tw_vec_clear(&accounts);
+    tw_members members = tw_membership_list(realm, guild);
+    TW_EACH (id, &members) move_member(realm, *id, 0);
+    tw_vec_clear(&members);
     TW_EACH (world, &realm->worlds)
         TW_EACH (entity, &(*world)->entities)
             if (entity->alive && entity->guild == guild) tw_entity_set_guild(*world, entity, 0);
@@ -79,10 +87,7 @@ static void note_member(tw_realm *realm, const tw_player *player, const tw_accou
 }
 
 void tw_membership_put(tw_realm *realm, tw_player_id id, tw_guild_id guild) {
-    tw_player *player = tw_table_get(&realm->players, id);
-    tw_account *account = tw_accounts_get(&realm->accounts, id);
-    if (player) player->guild = guild;
-    if (account) tw_accounts_set_guild(&realm->accounts, account, guild);
+    move_member(realm, id, guild);
     TW_EACH (world, &realm->worlds) {
         size_t count;
         const tw_entity_id *owned = tw_entity_owned_by(*world, id, &count);
@@ -113,12 +118,12 @@ void tw_membership_align(const tw_realm *realm, tw_world *world) {
 
 tw_members tw_membership_list(const tw_realm *realm, tw_guild_id guild) {
     tw_members members = {0};
-    const tw_player *player;
-    for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
-        if (player->guild == guild && !player->account) tw_vec_push(&members, player->id);
-    tw_account_list accounts = tw_accounts_in(&realm->accounts, guild);
-    TW_EACH (account, &accounts) tw_vec_push(&members, (*account)->id);
-    tw_vec_clear(&accounts);
+    tw_rolls_list(&realm->guests, guild, &members);
+    tw_rolls_list(&realm->accounts.rolls, guild, &members);
     tw_vec_sort(&members, tw_compare_u32);
     return members;
+}
+
+size_t tw_membership_count(const tw_realm *realm, tw_guild_id guild) {
+    return tw_rolls_count(&realm->guests, guild) + tw_rolls_count(&realm->accounts.rolls, guild);
 }

@@ -25,7 +25,6 @@ void tw_membership_put(tw_realm *realm, tw_player_id id, tw_guild_id guild);
 /* For a world that has been out of play: puts what accounts own there in their guilds. */
 void tw_membership_align(const tw_realm *realm, tw_world *world);
 
-typedef TW_VEC(tw_player_id) tw_members;
-
 /* Its players and its accounts that are offline, in order. The caller clears the list. */
 tw_members tw_membership_list(const tw_realm *realm, tw_guild_id guild);
+size_t tw_membership_count(const tw_realm *realm, tw_guild_id guild);

@@ -1,5 +1,6 @@
 #include "realm/realm.h"
 
+#include "base/shortlist.h"
 #include "base/text.h"
 #include "map/projection.h"
 #include "realm/instance.h"
@@ -25,6 +26,7 @@ void tw_realm_clear(tw_realm *realm) {
     tw_table_clear(&realm->players);
     tw_table_clear(&realm->logins);
     tw_table_clear(&realm->guest_names);
+    tw_rolls_clear(&realm->guests);
     tw_agenda_clear(&realm->absences);
     tw_accounts_clear(&realm->accounts);
     tw_bans_clear(&realm->bans);
@@ -198,6 +200,7 @@ static void grant_rights(const tw_player *player) {
 void tw_realm_enrol(tw_realm *realm, tw_player *player) {
     grant_rights(player);
     tw_table_put(&realm->players, player->id, player);
+    if (!player->account) tw_rolls_add(&realm->guests, player->guild, player->id);
     if (player->login) tw_table_put(&realm->logins, player->login, player);
     if (!player->account)
         tw_table_put(&realm->guest_names, tw_login_name_key(tw_player_body(player)->name), player);
@@ -234,6 +237,7 @@ tw_player *tw_realm_add_player(tw_realm *realm, const tw_player *player, bool re
 static void remove_player(tw_realm *realm, tw_player *player, tw_going going, const char *to) {
     if (!tw_player_is_away(player)) realm->seats.items[player->avatar->seat.index] = NULL;
     tw_table_remove(&realm->players, player->id);
+    tw_rolls_remove(&realm->guests, player->guild, player->id);
     tw_table_remove(&realm->logins, player->login);
     if (!player->account)
         tw_table_remove(&realm->guest_names, tw_login_name_key(tw_player_body(player)->name));
@@ -299,13 +303,18 @@ static int compare_ids(const void *a, const void *b) {
     return TW_ORDER(left, right);
 }
 
-tw_players tw_realm_players(const tw_realm *realm, const tw_world *world) {
+tw_players tw_realm_page_players(const tw_realm *realm, const tw_world *world, uint64_t after,
+                                 size_t most) {
     tw_players players = {0};
     tw_player *player;
     for (size_t at = 0; (player = tw_table_next(&realm->players, &at));)
-        if (!world || player->world == world) tw_vec_push(&players, player);
-    tw_vec_sort(&players, compare_ids);
+        if (player->id > after && (!world || player->world == world)) tw_vec_push(&players, player);
+    tw_vec_shortlist(&players, most, compare_ids);
     return players;
+}
+
+tw_players tw_realm_players(const tw_realm *realm, const tw_world *world) {
+    return tw_realm_page_players(realm, world, 0, SIZE_MAX);
 }
 
 tw_status tw_realm_emit(tw_realm *realm, const tw_world *world, const char *type,

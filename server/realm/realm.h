@@ -94,6 +94,7 @@ typedef struct {
     TW_VEC(tw_player *) seats;    /* By seat index; NULL where nobody sits. */
     tw_table players;             /* By id, with those who are away. */
     tw_table logins, guest_names; /* Players, by tw_login_id and by tw_login_name_key. */
+    tw_rolls guests;              /* The players that have no account. */
     tw_agenda absences;           /* By player id. */
     tw_player_id last_player_id;
     TW_VEC(tw_player_id) travellers; /* Those with a trip, in order of asking. Some may be gone. */
@@ -183,6 +184,10 @@ tw_player *tw_realm_player_of(const tw_realm *realm, const char *account);
 tw_status tw_realm_find_player(const tw_realm *realm, uint64_t id, tw_player **out, tw_error *err);
 
 typedef TW_VEC(tw_player *) tw_players;
+
+/* The first `most` of the list below whose ids are above `after`. */
+tw_players tw_realm_page_players(const tw_realm *realm, const tw_world *world, uint64_t after,
+                                 size_t most);
 
 /* The players of a world, or all of them if that is NULL, by id. The caller clears the list. */
 tw_players tw_realm_players(const tw_realm *realm, const tw_world *world);

@@ -194,11 +194,6 @@ const char *tw_guilds_name(const tw_guilds *guilds, tw_guild_id guild) {
     return found ? found->name : NULL;
 }
 
-tw_guild *const *tw_guilds_all(const tw_guilds *guilds, size_t *count) {
-    *count = guilds ? guilds->in_order.count : 0;
-    return guilds ? guilds->in_order.items : NULL;
-}
-
 uint64_t tw_guilds_revision(const tw_guilds *guilds) {
     return guilds ? guilds->revision : 0;
 }

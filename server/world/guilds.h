@@ -68,9 +68,6 @@ tw_status tw_guilds_find(const tw_guilds *guilds, const char *name, tw_guild_id 
 const tw_guild *tw_guilds_get(const tw_guilds *guilds, tw_guild_id guild);
 const char *tw_guilds_name(const tw_guilds *guilds, tw_guild_id guild);
 
-/* Oldest first. Valid until the next change. */
-tw_guild *const *tw_guilds_all(const tw_guilds *guilds, size_t *count);
-
 /* Grows with each change of names or ties. */
 uint64_t tw_guilds_revision(const tw_guilds *guilds);
 

@@ -147,7 +147,11 @@ GAME_TEST(test_game_guild_reaches_all_that_a_player_owns_on_every_map) {
     assert_int_equal(json_array_size(call(f, "guild.members", "{'guild': 'Wolves'}")), 1);
     assert_json(call(f, "guild.count", "{'guild': 'Wolves'}"), "1");
 
+    call(f, "guild.join", "{'player': 2, 'guild': 'Wolves'}");
+    assert_json(call(f, "guild.count", "{'guild': 'Wolves'}"), "2");
+    tw_realm_leave(&f->game.realm, tw_table_get(&f->game.realm.players, 2));
     call(f, "guild.leave", "{'player': 1}");
+    assert_json(call(f, "guild.count", "{'guild': 'Wolves'}"), "0");
     assert_int_equal(tw_entity_get(f->crypt, pet)->guild, 0);
     call(f, "guild.join", "{'player': 1, 'guild': 'Wolves'}");
     call(f, "guild.disband", "{'guild': 'Wolves'}");

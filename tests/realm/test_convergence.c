@@ -65,9 +65,8 @@ static void hear(cluster *all, node *it, size_t most) {
 }
 
 static tw_guild_id any_guild(const tw_realm *realm, tw_random *random) {
-    size_t count;
-    tw_guild *const *guilds = tw_guilds_all(&realm->guilds, &count);
-    return count ? guilds[tw_random_below(random, (uint32_t)count)]->id : 0;
+    uint32_t count = (uint32_t)realm->guilds.in_order.count;
+    return count ? realm->guilds.in_order.items[tw_random_below(random, count)]->id : 0;
 }
 
 static void change(tw_realm *realm, tw_random *random) {

@@ -237,12 +237,11 @@ static void require_briefing(const tw_world *world, const tw_entity *body,
         assert_int_equal(
             tw_name_of(tw_briefing_ability(briefing, briefing->player->abilities[i])->name),
             names[i]);
-    size_t count;
-    tw_guild *const *guilds = tw_guilds_all(world->guilds, &count);
-    for (size_t i = 0; i < count; i++)
+    if (!world->guilds) return;
+    TW_EACH (guild, &world->guilds->in_order)
         assert_int_equal(
-            tw_briefing_relation(briefing, guilds[i]->id),
-            tw_guilds_relation(world->guilds, body->guild, guilds[i]->id, world->strangers));
+            tw_briefing_relation(briefing, (*guild)->id),
+            tw_guilds_relation(world->guilds, body->guild, (*guild)->id, world->strangers));
 }
 
 static void require_entities(tw_world *world, const test_seat *seat, const tw_mirror *mirror) {
