@@ -131,11 +131,10 @@ static tw_status run_occupants(void *context, const json_t *params, json_t **res
     TW_TRY(tw_api_region(world, params, &region, err));
     bool only_players = tw_rpc_flag(params, "players", false);
     tw_found found = {0};
-    caller->work += 5 * tw_region_occupants(world, region, &found) + 20 * found.count;
+    caller->work += 5 * tw_region_occupants(world, region, only_players, &found);
+    caller->work += 20 * found.count;
     *result = json_array();
-    TW_EACH (body, &found)
-        if ((*body)->avatar || !only_players)
-            json_array_append_new(*result, json_integer((json_int_t)(*body)->id));
+    TW_EACH (body, &found) json_array_append_new(*result, json_integer((json_int_t)(*body)->id));
     tw_vec_clear(&found);
     return TW_OK;
 }

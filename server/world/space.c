@@ -117,8 +117,38 @@ static int compare_ids(const void *a, const void *b) {
     return TW_ORDER(left, right);
 }
 
+/* A crowd is sorted a byte of its ids at a time, so that each entity is read only once. */
+static void sort_crowd(tw_found *found) {
+    typedef struct {
+        tw_entity_id id;
+        tw_entity *entity;
+    } keyed;
+    size_t count = found->count;
+    keyed *both = tw_alloc(2 * count, sizeof *both), *from = both, *to = both + count;
+    uint64_t varied = 0;
+    for (size_t i = 0; i < count; i++) {
+        from[i] = (keyed){found->items[i]->id, found->items[i]};
+        varied |= from[i].id ^ from[0].id;
+    }
+    for (uint32_t shift = 0; shift < 64 && varied >> shift; shift += 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++) starts[1 + (uint8_t)(from[i].id >> shift)]++;
+        for (size_t byte = 1; byte <= UINT8_MAX; byte++) starts[byte] += starts[byte - 1];
+        for (size_t i = 0; i < count; i++) to[starts[(uint8_t)(from[i].id >> shift)]++] = from[i];
+        keyed *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    for (size_t i = 0; i < count; i++) found->items[i] = from[i].entity;
+    free(both);
+}
+
 void tw_space_sort(tw_found *found) {
-    tw_vec_sort(found, compare_ids);
+    enum { CROWD = 256 };
+    if (found->count < CROWD)
+        tw_vec_sort(found, compare_ids);
+    else
+        sort_crowd(found);
 }
 
 static int compare_ages(const void *a, const void *b) {

@@ -37,6 +37,45 @@ TEST(test_trigger_tells_a_fast_body_of_all_on_its_way_in_order) {
     tw_world_destroy(world);
 }
 
+TEST(test_occupants_of_a_crowded_polygon_are_those_that_it_contains_in_order) {
+    test_listener heard = {0};
+    tw_world *world = test_open_world(64, TW_GAIT_FREE, &heard);
+    tw_random random = {1};
+    tw_entity *last = NULL;
+    for (int i = 0; i < 2000; i++) {
+        if (i % 3 == 2) tw_entity_remove(world, last);
+        int32_t size = tw_random_between(&random, 16, 4 * TW_TILE_UNITS);
+        tw_point at = {tw_random_between(&random, 600, 15000), 0};
+        at.y = tw_random_between(&random, 600, 15000);
+        /* The ids of the hidden are scrambled. */
+        tw_prefab prefab = {.size = {size, size}, .speed = TEST_SPEED, .hidden = i % 2};
+        last = tw_entity_get(world, test_add(world, "", at, prefab));
+    }
+    tw_found found = {0};
+    for (int round = 0; round < 10; round++) {
+        tw_pixels corners[7];
+        for (size_t i = 0; i < TW_COUNT(corners); i++)
+            corners[i] =
+                (tw_pixels){tw_random_below(&random, 1000), tw_random_below(&random, 1000)};
+        tw_object shape = {.name = "",
+                           .shape = round % 4 ? TW_SHAPE_POLYGON : TW_SHAPE_POLYLINE,
+                           .points = corners,
+                           .point_count = TW_COUNT(corners)};
+        const tw_entity *region = tw_entity_get(
+            world, test_add_object(world, shape, (tw_contact_traits){TW_COLLIDER_TRIGGER}));
+        assert_true(tw_region_occupants(world, region, false, &found) > 400);
+        size_t contained = 0;
+        TW_EACH (body, &world->entities)
+            contained += body->alive && tw_region_contains(region, body);
+        assert_int_equal(found.count, contained);
+        TW_EACH (body, &found)
+            assert_true(tw_region_contains(region, *body) &&
+                        (body == found.items || body[-1]->id < (*body)->id));
+    }
+    tw_vec_clear(&found);
+    tw_world_destroy(world);
+}
+
 TEST(test_trigger_follows_a_fast_body_along_a_wall) {
     test_listener heard = {0};
     tw_world *world = test_open_world(32, TW_GAIT_FREE, &heard);
@@ -421,6 +460,7 @@ TEST(test_weather_of_the_smaller_region_prevails) {
 }
 
 RUN_TESTS(cmocka_unit_test(test_trigger_tells_a_fast_body_of_all_on_its_way_in_order),
+          cmocka_unit_test(test_occupants_of_a_crowded_polygon_are_those_that_it_contains_in_order),
           cmocka_unit_test(test_trigger_follows_a_fast_body_along_a_wall),
           cmocka_unit_test(test_trigger_tells_of_whatever_comes_or_goes),
           cmocka_unit_test(test_trigger_that_moves_goes_by_relative_motion),

@@ -7,7 +7,8 @@
 bool tw_region_contains(const tw_entity *region, const tw_entity *body);
 
 /* Replaces `found` with those that it contains. Returns how many it had to look at. */
-size_t tw_region_occupants(tw_world *world, const tw_entity *region, tw_found *found);
+size_t tw_region_occupants(tw_world *world, const tw_entity *region, bool only_players,
+                           tw_found *found);
 
 /* Replaces `found` with the triggers that cover `point`. */
 void tw_region_search(tw_world *world, tw_point point, tw_found *found);
