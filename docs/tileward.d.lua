@@ -532,8 +532,8 @@ tw.tile = {}
 ---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
 
 ---A cell's `gid` on one layer, and whether any layer makes any of it `solid`. Null off the map.
----@param x integer # The cell's column, as Tiled shows it.
----@param y integer # Its row.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@param y number # Its row.
 ---@param options? tw.options.tile.get
 ---@return {gid: integer, solid: boolean}? result
 ---@return string? failure
@@ -543,8 +543,8 @@ function tw.tile.get(x, y, options) end
 ---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
 
 ---Change one cell. Bodies meet it on the next tick, and any that it covers are moved out.
----@param x integer # The cell's column, as Tiled shows it.
----@param y integer # Its row.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@param y number # Its row.
 ---@param gid integer # The tile's global id, with any flip bits. 0 erases.
 ---@param options? tw.options.tile.set
 ---@return true result
@@ -555,8 +555,8 @@ function tw.tile.set(x, y, gid, options) end
 ---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
 
 ---Change a rectangle of up to 1,048,576 cells and 65,536 on a side, all on the map.
----@param x integer # The cell's column, as Tiled shows it.
----@param y integer # Its row.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@param y number # Its row.
 ---@param width integer # Columns, from x.
 ---@param height integer # Rows, from y.
 ---@param gid integer # The tile's global id, with any flip bits. 0 erases.
@@ -569,8 +569,8 @@ function tw.tile.fill(x, y, width, height, gid, options) end
 ---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
 
 ---Put a rectangle, as large as a fill, back as the map's file has it, and forget its damage and its edits that have no place. With no `layer`, on every layer.
----@param x integer # The cell's column, as Tiled shows it.
----@param y integer # Its row.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@param y number # Its row.
 ---@param width integer # Columns, from x.
 ---@param height integer # Rows, from y.
 ---@param options? tw.options.tile.revert
@@ -582,8 +582,8 @@ function tw.tile.revert(x, y, width, height, options) end
 ---@field layer? string # A tile layer's name, `group/name` or `#number`, if there are several.
 
 ---Rows of `gids` and `solid` for the part of a rectangle that is on the map, up to 65,536 cells. Null if none is.
----@param x integer # The cell's column, as Tiled shows it.
----@param y integer # Its row.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@param y number # Its row.
 ---@param width integer # Columns, from x.
 ---@param height integer # Rows, from y.
 ---@param options? tw.options.tile.query
@@ -1015,8 +1015,8 @@ function tw.terrain.define(name, options) end
 ---@field attacker? integer # The entity to name in the `broken` hook.
 
 ---Damage the top breakable tile in each of up to 4,096 cells. Gives how many were.
----@param x integer # The cell's column, as Tiled shows it.
----@param y integer # Its row.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@param y number # Its row.
 ---@param amount integer # To each.
 ---@param options? tw.options.terrain.damage
 ---@return integer result
@@ -1027,16 +1027,16 @@ function tw.terrain.damage(x, y, amount, options) end
 ---@field layer? string # Look only at this layer.
 
 ---The top terrain that a cell has or has lost. Null if there is none.
----@param x integer # The cell's column, as Tiled shows it.
----@param y integer # Its row.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@param y number # Its row.
 ---@param options? tw.options.terrain.get
 ---@return {terrain: string, layer: string, x: integer, y: integer, health: integer, max_health: integer, broken: boolean, regrows_in: number?}? result
 ---@return string? failure
 function tw.terrain.get(x, y, options) end
 
 ---@class tw.options.terrain.list
----@field x? integer # The first column. By default, the whole map is meant.
----@field y? integer # The first row.
+---@field x? number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@field y? number # Its row.
 ---@field width? integer # Columns, from x; 1 by default.
 ---@field height? integer # Rows, from y; likewise.
 ---@field terrain? string # Only cells that are of this terrain when whole.
@@ -1048,8 +1048,8 @@ function tw.terrain.get(x, y, options) end
 function tw.terrain.list(options) end
 
 ---@class tw.options.terrain.repair
----@field x? integer # The first column. By default, the whole map is meant.
----@field y? integer # The first row.
+---@field x? number # The cell's column, as Tiled shows it. A position gives the cell it is in.
+---@field y? number # Its row.
 ---@field width? integer # Columns, from x; 1 by default.
 ---@field height? integer # Rows, from y; likewise.
 ---@field terrain? string # Only cells that are of this terrain when whole.
@@ -1493,7 +1493,7 @@ function tw.march.plan(x, y, to_x, to_y, options) end
 tw.territory = {}
 
 ---@class tw.options.territory.claim
----@field x? number # The cell's column. A position gives the cell it is in.
+---@field x? number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@field y? number # Its row.
 ---@field id? integer # In place of those: an entity's cell, or all of a building's.
 ---@field radius? integer # With all cells within so many steps.
@@ -1508,7 +1508,7 @@ tw.territory = {}
 function tw.territory.claim(guild, options) end
 
 ---The guild that owns a cell.
----@param x number # The cell's column. A position gives the cell it is in.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@param y number # Its row.
 ---@return string? result
 ---@return string? failure
@@ -1521,7 +1521,7 @@ function tw.territory.get(x, y) end
 function tw.territory.count(guild) end
 
 ---@class tw.options.territory.list
----@field x? number # The cell's column. A position gives the cell it is in.
+---@field x? number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@field y? number # Its row.
 ---@field id? integer # In place of those: an entity's cell, or all of a building's.
 ---@field radius? integer # With all cells within so many steps.
@@ -1534,7 +1534,7 @@ function tw.territory.count(guild) end
 function tw.territory.list(options) end
 
 ---@class tw.options.territory.touches
----@field x? number # The cell's column. A position gives the cell it is in.
+---@field x? number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@field y? number # Its row.
 ---@field id? integer # In place of those: an entity's cell, or all of a building's.
 ---@field radius? integer # With all cells within so many steps.
@@ -1560,7 +1560,7 @@ function tw.territory.border(guild, options) end
 
 ---Whether two cells are a guild's, and are joined edge to edge through its land.
 ---@param guild string # The guild's name.
----@param x number # The cell's column. A position gives the cell it is in.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@param y number # Its row.
 ---@param to_x number # The other cell's column.
 ---@param to_y number # Its row.
@@ -1573,7 +1573,7 @@ function tw.territory.connected(guild, x, y, to_x, to_y) end
 
 ---A guild's land that is not connected to a cell: how much, its first 4,096 cells, and the guild's buildings whose own cells are among it, oldest first. If the cell is not the guild's, that is all of its land.
 ---@param guild string # The guild's name.
----@param x number # The cell's column. A position gives the cell it is in.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@param y number # Its row.
 ---@param options? tw.options.territory.cut_off
 ---@return {count: integer, cells: {x: integer, y: integer}[], buildings: integer[]} result
@@ -1582,7 +1582,7 @@ function tw.territory.cut_off(guild, x, y, options) end
 
 ---@class tw.options.territory.release
 ---@field guild? string # Only those that are this guild's.
----@field x? number # The cell's column. A position gives the cell it is in.
+---@field x? number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@field y? number # Its row.
 ---@field id? integer # In place of those: an entity's cell, or all of a building's.
 ---@field radius? integer # With all cells within so many steps.
@@ -1597,7 +1597,7 @@ function tw.territory.release(options) end
 tw.building = {}
 
 ---The id of the building that occupies a cell.
----@param x number # The cell's column. A position gives the cell it is in.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@param y number # Its row.
 ---@return integer? result
 ---@return string? failure
@@ -1617,7 +1617,7 @@ function tw.building.cells(id) end
 ---@field spacing? integer # So many steps around its cells must have no other building either.
 
 ---Whether a building could stand on a cell: on the map, and clear of walls and of other buildings.
----@param x number # The cell's column. A position gives the cell it is in.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@param y number # Its row.
 ---@param options? tw.options.building.fits
 ---@return boolean result
@@ -1633,7 +1633,7 @@ function tw.building.fits(x, y, options) end
 ---@field within? integer # How many steps away it may be. By default 16.
 
 ---The nearest cell on which it fits, if there is one.
----@param x number # The cell's column. A position gives the cell it is in.
+---@param x number # The cell's column, as Tiled shows it. A position gives the cell it is in.
 ---@param y number # Its row.
 ---@param options? tw.options.building.find_site
 ---@return {x: integer, y: integer}? result

@@ -2,6 +2,8 @@
 
 #include "world/units.h"
 
+#include <math.h>
+
 const tw_method *const tw_api_groups[] = {tw_field_methods,
                                           tw_prefab_methods,
                                           tw_entity_methods,
@@ -59,6 +61,17 @@ tw_status tw_api_define(const tw_caller *caller, tw_world *world, tw_shelf shelf
 tw_point tw_api_position(const tw_world *world, const json_t *params) {
     return tw_map_from_tiles(
         world->map, (tw_pixels){tw_rpc_number(params, "x", 0), tw_rpc_number(params, "y", 0)});
+}
+
+tw_point tw_api_cell(const json_t *params, const char *x, const char *y) {
+    return (tw_point){(int32_t)floor(tw_rpc_number(params, x, 0)),
+                      (int32_t)floor(tw_rpc_number(params, y, 0))};
+}
+
+tw_rect tw_api_cells(const json_t *params) {
+    tw_rect size = {0, 0, (int32_t)tw_rpc_number(params, "width", 1),
+                    (int32_t)tw_rpc_number(params, "height", 1)};
+    return tw_rect_move(size, tw_api_cell(params, "x", "y"));
 }
 
 int32_t tw_api_distance(const tw_world *world, const json_t *params, const char *name,

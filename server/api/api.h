@@ -28,7 +28,7 @@ extern const tw_method *const tw_api_groups[];
 /* Likewise the rows that rules do not have. */
 extern const tw_method *const tw_api_operator_groups[];
 
-/* Fails if a prefab names an ability or another prefab that the catalog lacks. */
+/* Fails if a prefab names an ability, a layer or another prefab that the catalog lacks. */
 tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err);
 
 /* Makes an entity of each of the map's objects whose class is a prefab, a region or a portal. Call
@@ -37,6 +37,8 @@ tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err);
 tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err);
 
 #define TW_REACH_TILES (1.0 * TW_WORLD_UNITS / TW_TILE_UNITS)
+#define TW_REACH_CELLS                                                                             \
+    0x1p29 /* For rows that take cells off the map, and make no position of them. */
 #define TW_LONGEST_S (10 * 365 * 86400.0)
 
 // clang-format off
@@ -49,6 +51,10 @@ tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err);
 #define TW_POSITION_PARAMS                                                                         \
     TW_COORDINATE_PARAM("x", true, "In tiles: 3.5 is the middle of cell 3."),                      \
     TW_COORDINATE_PARAM("y", true, "Likewise.")
+#define TW_CELL_PARAMS(required, reach)                                                            \
+    {"x", TW_PARAM_NUMBER, required, -(reach), reach,                                              \
+     "The cell's column, as Tiled shows it. A position gives the cell it is in."},                 \
+    {"y", TW_PARAM_NUMBER, required, -(reach), reach, "Its row."}
 #define TW_SECONDS_PARAM(name, required, summary)                                                  \
     {name, TW_PARAM_NUMBER, required, 0, TW_LONGEST_S, summary}
 // clang-format on
@@ -74,6 +80,13 @@ tw_point tw_api_position(const tw_world *world, const json_t *params);
 int32_t tw_api_distance(const tw_world *world, const json_t *params, const char *name,
                         double absent);
 uint64_t tw_api_ticks(const tw_world *world, const json_t *params, const char *name, double absent);
+
+/* The cell in the checked parameters of those names. On every grid, a position in tiles is a cell
+ * and a fraction of it, so that may stand for its cell. */
+tw_point tw_api_cell(const json_t *params, const char *x, const char *y);
+
+/* `width` by `height` cells, each 1 if it is absent, from the cell in `x` and `y`. */
+tw_rect tw_api_cells(const json_t *params);
 
 /* An object with `x` and `y`. */
 json_t *tw_api_point(const tw_world *world, tw_point position);

@@ -6,7 +6,7 @@ enum { DEFAULT_WITHIN = 16, WORK_PER_CELL = 3 };
 static tw_status run_at(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
     TW_TRY(tw_api_world(context, params, &world, err));
-    const tw_entity *building = tw_building_at(world, tw_api_land_cell(params, "x", "y"));
+    const tw_entity *building = tw_building_at(world, tw_api_cell(params, "x", "y"));
     *result = building ? json_integer((json_int_t)building->id) : json_null();
     return TW_OK;
 }
@@ -50,7 +50,7 @@ static tw_status find(tw_caller *caller, const json_t *params, int32_t within, t
     TW_TRY(tw_api_world(caller, params, &world, err));
     TW_TRY(read_needs(caller, world, params, &needs, err));
     uint64_t looked = 0;
-    *cell = tw_api_land_cell(params, "x", "y");
+    *cell = tw_api_cell(params, "x", "y");
     *found = tw_site_find(world, &needs, within, cell, &looked);
     caller->work += looked * WORK_PER_CELL;
     return TW_OK;
@@ -78,7 +78,7 @@ static tw_status run_find(void *context, const json_t *params, json_t **result, 
     TW_MAP_PARAM,                                                                                  \
     TW_NAME_PARAM("kind", false, "The building's prefab."),                                        \
     {"footprint", TW_PARAM_INTEGER, false, 0, TW_BUILDING_MAX_STEPS, "In place of `kind`."},       \
-    TW_LAND_CELL_PARAMS(true),                                                                     \
+    TW_CELL_PARAMS(true, TW_REACH_TILES),                                                          \
     {"land", TW_PARAM_TEXT, false, 1, 16,                                                          \
      "Whose each of its cells must be. `open` is the guild's own or free. By default `any`.",      \
      TW_LAND_NEED_CHOICES},                                                                        \
@@ -93,7 +93,7 @@ const tw_method tw_building_methods[] = {
      .example = "x=5 y=5",
      .returns = "integer?",
      .effect = TW_READS,
-     .params = {TW_MAP_PARAM, TW_LAND_CELL_PARAMS(true)},
+     .params = {TW_MAP_PARAM, TW_CELL_PARAMS(true, TW_REACH_TILES)},
      .run = run_at},
     {.name = "building.cells",
      .summary = "The cells that an entity occupies, in rows from the top. Only a building has any.",

@@ -93,3 +93,42 @@ tw_status tw_contact_read_prefab(const tw_world *world, const json_t *params, tw
     TW_TRY(read_destination(params, &traits->link, err));
     return check_traits(prefab, err);
 }
+
+static const char *layer_of(const tw_definition *prefab) {
+    return tw_rpc_text(prefab->source, "layer", prefab->text);
+}
+
+static bool has_layer(const tw_catalog *catalog, const char *layer) {
+    tw_name name = tw_name_of(layer);
+    const tw_definition *namesake = tw_catalog_get(catalog, TW_PREFABS, name);
+    if (strcmp(layer, namesake ? layer_of(namesake) : "player") == 0) return true;
+    TW_EACH (each, &catalog->shelves[TW_PREFABS].in_order)
+        if (((const tw_prefab *)*each)->contact.layer == name) return true;
+    return false;
+}
+
+static tw_status check_layer(const tw_catalog *catalog, const tw_prefab *prefab, const char *param,
+                             const char *layer, tw_error *err) {
+    if (has_layer(catalog, layer)) return TW_OK;
+    tw_suggestion suggestion = {.typed = layer};
+    if (!tw_catalog_get(catalog, TW_PREFABS, tw_name_of("player")))
+        tw_suggestion_offer(&suggestion, "player");
+    TW_EACH (each, &catalog->shelves[TW_PREFABS].in_order)
+        tw_suggestion_offer(&suggestion, layer_of(*each));
+    return tw_fail(err, TW_ERR_ARGUMENT,
+                   "the `%s` of %s names \"%s\", but no prefab is on that layer%s", param,
+                   prefab->head.text, layer, tw_suggestion_hint(&suggestion).text);
+}
+
+tw_status tw_contact_check_prefab(const tw_catalog *catalog, const tw_prefab *prefab,
+                                  tw_error *err) {
+    /* What is fixed meets nothing, and a map's object may have that property for other ends. */
+    if (prefab->contact.layer && !prefab->fixed)
+        TW_TRY(check_layer(catalog, prefab, "layer", layer_of(&prefab->head), err));
+    for (size_t i = 0; i < prefab->contact.mask.count; i++) {
+        const char *name =
+            json_string_value(json_array_get(json_object_get(prefab->head.source, "mask"), i));
+        TW_TRY(check_layer(catalog, prefab, "mask", name + (*name == '!'), err));
+    }
+    return TW_OK;
+}

@@ -8,11 +8,6 @@
 enum { MAX_RADIUS = 128, MAX_LISTED_CELLS = 1 << 16, MAX_PAGES = 4096, CELLS_PER_ANSWER = 4096 };
 enum { WORK_PER_CELL = 40, WORK_PER_ROW = 6, WORK_PER_PAGE = 300 };
 
-tw_point tw_api_land_cell(const json_t *params, const char *x, const char *y) {
-    return (tw_point){(int32_t)floor(tw_rpc_number(params, x, 0)),
-                      (int32_t)floor(tw_rpc_number(params, y, 0))};
-}
-
 json_t *tw_api_describe_cell(tw_point cell) {
     return json_pack("{s:i, s:i}", "x", cell.x, "y", cell.y);
 }
@@ -39,7 +34,7 @@ static bool read_cell(const json_t *object, tw_point *cell) {
     if (!is_coordinate(json_object_get(object, "x")) ||
         !is_coordinate(json_object_get(object, "y")))
         return false;
-    *cell = tw_api_land_cell(object, "x", "y");
+    *cell = tw_api_cell(object, "x", "y");
     return true;
 }
 
@@ -106,8 +101,7 @@ static tw_status read_area(tw_caller *caller, const json_t *params, request *it,
     it->has_area = given;
     int32_t radius = (int32_t)tw_rpc_number(params, "radius", 0);
     if (listed) return read_listed(json_object_get(params, "cells"), &it->area, err);
-    if (placed)
-        add_around(caller, it->world, tw_api_land_cell(params, "x", "y"), radius, &it->area);
+    if (placed) add_around(caller, it->world, tw_api_cell(params, "x", "y"), radius, &it->area);
     if (placed || !given) return TW_OK;
     tw_entity *entity;
     TW_TRY(tw_api_entity(caller, params, &it->world, &entity, err));
@@ -145,7 +139,7 @@ static const tw_cellset *whole_land(tw_caller *caller, const tw_world *world, tw
 static tw_status run_get(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
     TW_TRY(tw_api_world(context, params, &world, err));
-    tw_guild_id owner = tw_territory_owner(world, tw_api_land_cell(params, "x", "y"));
+    tw_guild_id owner = tw_territory_owner(world, tw_api_cell(params, "x", "y"));
     *result = owner ? json_string(tw_guilds_name(world->guilds, owner)) : json_null();
     return TW_OK;
 }
@@ -228,7 +222,7 @@ static tw_status run_border(void *context, const json_t *params, json_t **result
 static tw_cellset cut_off_land(tw_caller *caller, const tw_world *world, tw_guild_id guild,
                                const json_t *params) {
     tw_cellset land = tw_cellset_copy(whole_land(caller, world, guild));
-    tw_cellset_drop_connected(&land, &world->map->grid, tw_api_land_cell(params, "x", "y"));
+    tw_cellset_drop_connected(&land, &world->map->grid, tw_api_cell(params, "x", "y"));
     return land;
 }
 
@@ -237,7 +231,7 @@ static tw_status run_connected(void *context, const json_t *params, json_t **res
     tw_world *world;
     tw_guild_id guild;
     TW_TRY(read_guild(context, params, &world, &guild, err));
-    tw_point to = tw_api_land_cell(params, "to_x", "to_y");
+    tw_point to = tw_api_cell(params, "to_x", "to_y");
     tw_cellset rest = cut_off_land(context, world, guild, params);
     *result = json_boolean(tw_territory_owner(world, to) == guild && !tw_cellset_has(&rest, to));
     tw_cellset_clear(&rest);
@@ -268,7 +262,7 @@ static tw_status run_cut_off(void *context, const json_t *params, json_t **resul
 // clang-format off
 #define GUILD_PARAM TW_NAME_PARAM("guild", true, "The guild's name.")
 #define AREA_PARAMS                                                                                \
-    TW_LAND_CELL_PARAMS(false),                                                                    \
+    TW_CELL_PARAMS(false, TW_REACH_TILES),                                                         \
     TW_ID_PARAM("id", false, "In place of those: an entity's cell, or all of a building's."),      \
     {"radius", TW_PARAM_INTEGER, false, 0, MAX_RADIUS, "With all cells within so many steps."},    \
     {"cells", TW_PARAM_ANY, false, 0, 0, "Or a list of up to 65,536 cells, each with `x` and `y`."}
@@ -289,7 +283,7 @@ const tw_method tw_land_methods[] = {
      .example = "x=5 y=5",
      .returns = "string?",
      .effect = TW_READS,
-     .params = {TW_MAP_PARAM, TW_LAND_CELL_PARAMS(true)},
+     .params = {TW_MAP_PARAM, TW_CELL_PARAMS(true, TW_REACH_TILES)},
      .run = run_get},
     {.name = "territory.count",
      .summary = "How many cells a guild owns.",
@@ -329,7 +323,7 @@ const tw_method tw_land_methods[] = {
      .example = "guild=Wolves x=5 y=5 to_x=6 to_y=6",
      .returns = "boolean",
      .effect = TW_READS,
-     .params = {TW_MAP_PARAM, GUILD_PARAM, TW_LAND_CELL_PARAMS(true),
+     .params = {TW_MAP_PARAM, GUILD_PARAM, TW_CELL_PARAMS(true, TW_REACH_TILES),
                 TW_COORDINATE_PARAM("to_x", true, "The other cell's column."),
                 TW_COORDINATE_PARAM("to_y", true, "Its row.")},
      .run = run_connected},
@@ -341,7 +335,7 @@ const tw_method tw_land_methods[] = {
      .returns = "{count: integer, cells: " TW_LAND_CELL_TYPE "[], buildings: integer[]}",
      .params = {TW_MAP_PARAM,
                 GUILD_PARAM,
-                TW_LAND_CELL_PARAMS(true),
+                TW_CELL_PARAMS(true, TW_REACH_TILES),
                 {"release", TW_PARAM_BOOL, false, 0, 0, "Free that land. The buildings stay."}},
      .run = run_cut_off},
     {.name = "territory.release",

@@ -58,7 +58,7 @@ static tw_status run_change(change *make, tw_caller *caller, const json_t *param
 }
 
 static tw_status start(tw_world *world, tw_entity *entity, const json_t *params, tw_error *err) {
-    tw_march_order order = {tw_api_land_cell(params, "x", "y"),
+    tw_march_order order = {tw_api_cell(params, "x", "y"),
                             (tw_entity_id)tw_rpc_number(params, "target", 0),
                             tw_rpc_text(params, "purpose", ""), tw_rpc_number(params, "speed", 0)};
     if (tw_rpc_has(params, "x") == (order.target != 0) ||
@@ -161,9 +161,9 @@ static tw_status run_plan(void *context, const json_t *params, json_t **result, 
     TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
     uint64_t before = tw_marches_work(world);
     tw_march_extent extent;
-    bool found = tw_march_survey(world, tw_api_land_cell(params, "x", "y"),
-                                 tw_api_land_cell(params, "to_x", "to_y"), guild,
-                                 tw_rpc_number(params, "speed", 1), &extent);
+    bool found =
+        tw_march_survey(world, tw_api_cell(params, "x", "y"), tw_api_cell(params, "to_x", "to_y"),
+                        guild, tw_rpc_number(params, "speed", 1), &extent);
     caller->work += CALLER_WORK_PER_SEARCH_WORK * (tw_marches_work(world) - before);
     *result = found ? describe_extent(world, extent) : json_null();
     return TW_OK;

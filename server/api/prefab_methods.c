@@ -65,6 +65,7 @@ static tw_status read_prefab(const tw_world *world, const json_t *params, tw_pre
 
 static tw_status check_prefab(const tw_catalog *catalog, const tw_prefab *prefab, tw_error *err) {
     TW_TRY(tw_combat_check_prefab(catalog, prefab, err));
+    TW_TRY(tw_contact_check_prefab(catalog, prefab, err));
     return tw_monster_check_prefab(catalog, prefab, err);
 }
 

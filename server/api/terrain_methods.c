@@ -7,17 +7,12 @@
 enum { MAX_GIDS = 1024, DAMAGE_MAX_CELLS = 1 << 12, LIST_MAX_CELLS = 1 << 12, CELL_WORK = 100 };
 
 // clang-format off
-#define CELL_PARAM(name, required, summary)                                                        \
-    {name, TW_PARAM_INTEGER, required, INT32_MIN / 4, INT32_MAX / 4, summary}
-#define CELL_PARAMS                                                                                \
-    CELL_PARAM("x", true, "The cell's column, as Tiled shows it."), CELL_PARAM("y", true, "Its row.")
 #define SIZE_PARAMS                                                                                \
     {"width", TW_PARAM_INTEGER, false, 1, INT32_MAX / 2, "Columns, from x; 1 by default."},        \
     {"height", TW_PARAM_INTEGER, false, 1, INT32_MAX / 2, "Rows, from y; likewise."}
 #define SEARCH_PARAMS                                                                              \
     TW_MAP_PARAM,                                                                                  \
-    CELL_PARAM("x", false, "The first column. By default, the whole map is meant."),               \
-    CELL_PARAM("y", false, "The first row."),                                                      \
+    TW_CELL_PARAMS(false, TW_REACH_CELLS),                                                         \
     SIZE_PARAMS,                                                                                   \
     TW_NAME_PARAM("terrain", false, "Only cells that are of this terrain when whole.")
 #define CELL_TYPE                                                                                  \
@@ -93,13 +88,6 @@ static tw_status run_define(void *context, const json_t *params, json_t **result
     return tw_api_define(context, world, TW_TERRAINS, params, &kind, sizeof kind, err);
 }
 
-static tw_rect cells_of(const json_t *params) {
-    tw_rect size = {0, 0, (int32_t)tw_rpc_number(params, "width", 1),
-                    (int32_t)tw_rpc_number(params, "height", 1)};
-    return tw_rect_move(size, (tw_point){(int32_t)tw_rpc_number(params, "x", 0),
-                                         (int32_t)tw_rpc_number(params, "y", 0)});
-}
-
 /* NULL if the cell has no terrain on that layer, and has lost none. */
 static json_t *describe(const tw_world *world, size_t index, tw_point cell) {
     const tw_layer *layer = &world->map->layers.items[index];
@@ -121,7 +109,7 @@ static json_t *describe(const tw_world *world, size_t index, tw_point cell) {
 static tw_status run_get(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_world *world;
     TW_TRY(tw_api_world(context, params, &world, err));
-    tw_point cell = tw_rect_cell(cells_of(params), 0);
+    tw_point cell = tw_api_cell(params, "x", "y");
     size_t first = 0, end = world->map->layers.count;
     if (tw_rpc_has(params, "layer")) {
         TW_TRY(tw_map_find_layer(world->map, tw_rpc_text(params, "layer", NULL), &first, err));
@@ -142,7 +130,7 @@ static tw_status run_damage(void *context, const json_t *params, json_t **result
     if (tw_rpc_has(params, "attacker"))
         TW_TRY(tw_entity_find(world, (tw_entity_id)tw_rpc_number(params, "attacker", 0), &attacker,
                               err));
-    tw_rect cells = tw_rect_intersect(cells_of(params), world->map->cells);
+    tw_rect cells = tw_rect_intersect(tw_api_cells(params), world->map->cells);
     if (tw_rect_area(cells) > DAMAGE_MAX_CELLS)
         return tw_fail(err, TW_ERR_LIMIT, "one call may damage at most %d cells", DAMAGE_MAX_CELLS);
     caller->work += CELL_WORK * tw_rect_area(cells);
@@ -164,7 +152,7 @@ static tw_status read_search(tw_caller *caller, const json_t *params, search *ou
     if (placed != tw_rpc_has(params, "y") ||
         (!placed && (tw_rpc_has(params, "width") || tw_rpc_has(params, "height"))))
         return tw_fail(err, TW_ERR_ARGUMENT, "an area needs both x and y");
-    out->cells = placed ? cells_of(params) : out->world->map->cells;
+    out->cells = placed ? tw_api_cells(params) : out->world->map->cells;
     const char *name = tw_rpc_text(params, "terrain", NULL);
     if (name && !tw_catalog_find(&out->world->catalog, TW_TERRAINS, name, err))
         return TW_ERR_ARGUMENT;
@@ -221,7 +209,7 @@ const tw_method tw_terrain_methods[] = {
      .example = "x=0 y=0 amount=50",
      .returns = "integer",
      .params = {TW_MAP_PARAM,
-                CELL_PARAMS,
+                TW_CELL_PARAMS(true, TW_REACH_CELLS),
                 {"amount", TW_PARAM_INTEGER, true, 1, INT32_MAX, "To each."},
                 SIZE_PARAMS,
                 TW_ID_PARAM("attacker", false, "The entity to name in the `broken` hook.")},
@@ -232,7 +220,7 @@ const tw_method tw_terrain_methods[] = {
      .returns = CELL_TYPE "?",
      .effect = TW_READS,
      .params = {TW_MAP_PARAM,
-                CELL_PARAMS,
+                TW_CELL_PARAMS(true, TW_REACH_CELLS),
                 {"layer", TW_PARAM_TEXT, false, 1, 1000, "Look only at this layer."}},
      .run = run_get},
     {.name = "terrain.list",

@@ -4,25 +4,19 @@
 
 enum { QUERY_MAX_CELLS = 1 << 16 };
 
+// clang-format off
 #define CELL_PARAMS                                                                                \
     TW_MAP_PARAM,                                                                                  \
-        {"layer", TW_PARAM_TEXT,                                                                   \
-         false,   0,                                                                               \
-         1000,    "A tile layer's name, `group/name` or `#number`, if there are several."},        \
-        {"x",           TW_PARAM_INTEGER, true,                                                    \
-         INT32_MIN / 2, INT32_MAX / 2,    "The cell's column, as Tiled shows it."},                \
-    {                                                                                              \
-        "y", TW_PARAM_INTEGER, true, INT32_MIN / 2, INT32_MAX / 2, "Its row."                      \
-    }
+    {"layer", TW_PARAM_TEXT, false, 0, 1000,                                                       \
+     "A tile layer's name, `group/name` or `#number`, if there are several."},                     \
+    TW_CELL_PARAMS(true, TW_REACH_CELLS)
 #define SIZE_PARAMS                                                                                \
-    {"width", TW_PARAM_INTEGER, true, 1, TW_EDIT_MAX_CELLS, "Columns, from x."}, {                 \
-        "height", TW_PARAM_INTEGER, true, 1, TW_EDIT_MAX_CELLS, "Rows, from y."                    \
-    }
+    {"width", TW_PARAM_INTEGER, true, 1, TW_EDIT_MAX_CELLS, "Columns, from x."},                   \
+    {"height", TW_PARAM_INTEGER, true, 1, TW_EDIT_MAX_CELLS, "Rows, from y."}
 #define GID_PARAM                                                                                  \
-    {                                                                                              \
-        "gid", TW_PARAM_INTEGER, true, 0, UINT32_MAX,                                              \
-            "The tile's global id, with any flip bits. 0 erases."                                  \
-    }
+    {"gid", TW_PARAM_INTEGER, true, 0, UINT32_MAX,                                                 \
+     "The tile's global id, with any flip bits. 0 erases."}
+// clang-format on
 
 typedef struct {
     tw_world *world;
@@ -32,11 +26,8 @@ typedef struct {
 
 static tw_status find_cells(tw_caller *caller, const json_t *params, target *out, tw_error *err) {
     TW_TRY(tw_api_world(caller, params, &out->world, err));
-    tw_rect size = {0, 0, (int32_t)tw_rpc_number(params, "width", 1),
-                    (int32_t)tw_rpc_number(params, "height", 1)};
-    out->cells = tw_rect_move(size, (tw_point){(int32_t)tw_rpc_number(params, "x", 0),
-                                               (int32_t)tw_rpc_number(params, "y", 0)});
-    caller->work += 4 * TW_MIN(tw_rect_area(size), TW_EDIT_MAX_CELLS);
+    out->cells = tw_api_cells(params);
+    caller->work += 4 * TW_MIN(tw_rect_area(out->cells), TW_EDIT_MAX_CELLS);
     return TW_OK;
 }
 

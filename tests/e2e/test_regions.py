@@ -149,6 +149,8 @@ class Regions(Case):
         for method, params, part in (
                 ("region.create", {**place, "radius": 1, "width": 1}, "not both"),
                 ("region.create", {**place, "mask": list("abcdefghi")}, "at most 8"),
+                ("region.create", {**place, "mask": "!players"},
+                 '`mask` of region names "players", but no prefab is on that layer; did you mean'),
                 ("region.create", {**place, "x": 40}, "off the map"),
                 ("portal.create", place, "a portal needs"),
                 ("portal.create", {**place, "to_map": "n"}, 'no map "n"'),

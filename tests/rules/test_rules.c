@@ -31,6 +31,15 @@ TEST(test_binding_passes_arguments_results_and_failures) {
          "{\"b\":2}"},
         {"tw.field.set(1, 'a')", "tw.field.set needs value as argument 3"},
         {"return tw.region.create('yard', 3, 3, {mask = {}})", "1"},
+        {"tw.region.create('yard', 3, 3, {mask = 'player, !rats'})",
+         "`mask` of region names \"rats\", but no prefab is on that layer; did you mean rat?"},
+        {"tw.entity.spawn('rat', 2, 2, {with = {layer = 'ghost'}})",
+         "`layer` of rat names \"ghost\""},
+        {"return tw.entity.spawn('rat', 2, 2, {with = {layer = 'player', mask = 'rat'}})", "1"},
+        {"local at = {layer = '#1'} tw.tile.set(2.9, 0.5, 5, at) "
+         "return {tw.tile.get(2, 0, at).gid, tw.tile.get(2.5, 0.99, at).gid, "
+         "tw.tile.get(2, -0.5, at) == nil, tw.terrain.get(2.5, 0.5) == nil}",
+         "[5,5,true,true]"},
         {"local e, why = tw.entity.get(9) return {e == nil, type(why)}", "[true,\"string\"]"},
         {"return {tw.entity.spawn('rat', -5, -5) == nil}", "[true]"},
         {"tw.entity.spawn('rat', 2)", "rules.lua:2: tw.entity.spawn needs y as argument 3"},
@@ -112,6 +121,27 @@ TEST(test_rules_that_fail_to_load_leave_the_old_ones) {
     assert_non_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("cat")));
     assert_null(tw_catalog_get(catalog, TW_PREFABS, tw_name_of("rat")));
     assert_null(tw_rules_added_methods(ruled->rules)->name);
+    test_ruled_destroy(ruled);
+}
+
+TEST(test_masks_name_only_layers_that_prefabs_are_on) {
+    static const char *const masks[][2] = {{"ghost, hero, !ward", NULL},
+                                           {"gost", "`mask` of ward names \"gost\""},
+                                           {"wraith", "no prefab is on that layer"},
+                                           {"player", "no prefab is on that layer"}};
+    test_ruled *ruled = test_rules("");
+    for (size_t i = 0; i < TW_COUNT(masks); i++) {
+        char code[300];
+        tw_text_format(code, sizeof code,
+                       "tw.prefab.define('ward', {collider = 'block', mask = '%s'})\n"
+                       "tw.prefab.define('wraith', {speed = 1, layer = 'ghost'})\n"
+                       "tw.prefab.define('player', {layer = 'hero'})",
+                       masks[i][0]);
+        if (masks[i][1])
+            assert_fails(test_ruled_load(ruled, code, &err), TW_ERR_ARGUMENT, masks[i][1]);
+        else
+            assert_ok(test_ruled_load(ruled, code, &err));
+    }
     test_ruled_destroy(ruled);
 }
 
@@ -367,6 +397,7 @@ TEST(test_state_that_is_not_plain_is_named) {
 RUN_TESTS(cmocka_unit_test(test_binding_passes_arguments_results_and_failures),
           cmocka_unit_test(test_binding_has_every_row_under_a_name_that_lua_can_spell),
           cmocka_unit_test(test_rules_that_fail_to_load_leave_the_old_ones),
+          cmocka_unit_test(test_masks_name_only_layers_that_prefabs_are_on),
           cmocka_unit_test(test_rules_are_told_by_name_and_outlive_their_errors),
           cmocka_unit_test(test_rules_leave_hooks_for_the_next_tick_when_this_one_is_spent),
           cmocka_unit_test(test_rules_vetoes_only_read_and_refuse_when_they_fail),
