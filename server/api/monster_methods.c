@@ -61,7 +61,7 @@ static tw_status run_get(void *context, const json_t *params, json_t **result, t
     tw_entity *entity;
     tw_monster_report report;
     TW_TRY(tw_api_entity(context, params, &world, &entity, err));
-    TW_TRY(tw_monster_describe(entity, &report, err));
+    TW_TRY(tw_monster_describe(world, entity, &report, err));
     const char *state = entity->status & TW_STATUS_DEAD ? "dead"
                         : report.asleep                 ? "asleep"
                                                         : moods[report.mood];

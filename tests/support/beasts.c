@@ -68,6 +68,6 @@ void test_put(tw_world *world, tw_entity_id id, tw_point position) {
 
 tw_monster_report test_report(const tw_world *world, tw_entity_id id) {
     tw_monster_report report;
-    assert_ok(tw_monster_describe(test_living(world, id), &report, &err));
+    assert_ok(tw_monster_describe(world, test_living(world, id), &report, &err));
     return report;
 }

@@ -19,7 +19,8 @@ static void archive_foes(tw_archive *archive, tw_foes *foes) {
 static void archive_mind(tw_archive *archive, const tw_keeping *keeping, tw_entity *entity) {
     tw_world *world = keeping->world;
     tw_monster *monster = entity->monster;
-    uint64_t wait_ticks = monster->think_tick ? monster->think_tick - world->tick : 0;
+    uint64_t due = tw_rota_due(&world->monsters->rota, world, entity);
+    uint64_t wait_ticks = due ? due - world->tick : 0;
     TW_ARCHIVE_WITHIN(archive, 1, wait_ticks, 0, monster->temper.leash ? TW_ROTA_TICKS - 1 : 0);
     tw_keep_ticks(archive, 2, keeping, &monster->first_tick);
     TW_ARCHIVE_WITHIN(archive, 3, monster->mood, TW_MOOD_IDLE, TW_MOOD_RETURNING);

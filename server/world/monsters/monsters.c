@@ -16,7 +16,7 @@ static void think_soon(tw_world *world, const tw_entity *entity) {
 }
 
 void tw_monster_wake(tw_world *world, const tw_entity *entity) {
-    if (!entity->monster->think_tick)
+    if (!tw_rota_due(&world->monsters->rota, world, entity))
         tw_rota_set(&world->monsters->rota, world, entity, 1 + tw_mix(entity->id) % STAGGER_TICKS);
 }
 
@@ -32,12 +32,13 @@ static tw_status check_monster(const tw_entity *entity, tw_error *err) {
                : tw_fail(err, TW_ERR_ARGUMENT, "entity %" PRIu64 " is no monster", entity->id);
 }
 
-tw_status tw_monster_describe(const tw_entity *entity, tw_monster_report *out, tw_error *err) {
+tw_status tw_monster_describe(const tw_world *world, const tw_entity *entity,
+                              tw_monster_report *out, tw_error *err) {
     TW_TRY(check_monster(entity, err));
     const tw_monster *monster = entity->monster;
-    *out =
-        (tw_monster_report){monster->mood, !monster->think_tick, monster->home,
-                            monster->foes.count ? monster->foes.items[0].id : 0, monster->parent};
+    *out = (tw_monster_report){monster->mood, !tw_rota_due(&world->monsters->rota, world, entity),
+                               monster->home, monster->foes.count ? monster->foes.items[0].id : 0,
+                               monster->parent};
     return TW_OK;
 }
 

@@ -41,7 +41,8 @@ typedef struct {
 } tw_monster_report;
 
 /* Each of these fails with TW_ERR_ARGUMENT if the entity is no monster. */
-tw_status tw_monster_describe(const tw_entity *entity, tw_monster_report *out, tw_error *err);
+tw_status tw_monster_describe(const tw_world *world, const tw_entity *entity,
+                              tw_monster_report *out, tw_error *err);
 
 /* Has it hate `foe` as if for that much damage, even on its way back from a fight. */
 tw_status tw_monster_provoke(tw_world *world, tw_entity *entity, const tw_entity *foe,

@@ -2,16 +2,21 @@
 
 #include "world/monsters/state.h"
 
+uint64_t tw_rota_due(const tw_rota *rota, const tw_world *world, const tw_entity *entity) {
+    size_t index = (size_t)(entity - world->entities.items);
+    return index < rota->due_ticks.count ? rota->due_ticks.items[index] : 0;
+}
+
 void tw_rota_set(tw_rota *rota, const tw_world *world, const tw_entity *entity,
                  uint64_t wait_ticks) {
-    uint64_t *tick = &entity->monster->think_tick;
+    uint32_t index = (uint32_t)(entity - world->entities.items);
+    tw_vec_extend(&rota->due_ticks, index + 1);
+    uint64_t *tick = &rota->due_ticks.items[index];
     uint64_t due = wait_ticks ? world->tick + TW_MIN(wait_ticks, TW_ROTA_TICKS - 1) : 0;
     if (due == *tick) return;
     rota->awake = rota->awake - (*tick != 0) + (due != 0);
     *tick = due;
-    if (due)
-        tw_vec_push(&rota->turns[due % TW_ROTA_TICKS],
-                    (struct tw_turn){entity->id, (uint32_t)(entity - world->entities.items)});
+    if (due) tw_vec_push(&rota->turns[due % TW_ROTA_TICKS], (struct tw_turn){entity->id, index});
 }
 
 static int compare_turns(const void *a, const void *b) {
@@ -35,7 +40,7 @@ void tw_rota_run(tw_rota *rota, tw_world *world, uint64_t (*think)(tw_world *, t
     TW_EACH (turn, now) {
         look_ahead(world, turn, now->items + now->count - turn);
         tw_entity *entity = &world->entities.items[turn->index];
-        uint64_t due = entity->id == turn->id ? entity->monster->think_tick : 0;
+        uint64_t due = entity->id == turn->id ? rota->due_ticks.items[turn->index] : 0;
         if (due && due <= world->tick) tw_rota_set(rota, world, entity, think(world, entity));
     }
     now->count = 0;
@@ -43,5 +48,6 @@ void tw_rota_run(tw_rota *rota, tw_world *world, uint64_t (*think)(tw_world *, t
 
 void tw_rota_clear(tw_rota *rota) {
     for (size_t i = 0; i < TW_ROTA_TICKS; i++) tw_vec_clear(&rota->turns[i]);
+    tw_vec_clear(&rota->due_ticks);
     rota->awake = 0;
 }

@@ -14,8 +14,14 @@ struct tw_turn {
 
 typedef struct {
     TW_VEC(struct tw_turn) turns[TW_ROTA_TICKS];
+    /* By entity index. They are kept together so that monsters who think and do nothing write to
+     * few pages, each of which is a fault after a recording has forked. */
+    TW_VEC(uint64_t) due_ticks;
     size_t awake;
 } tw_rota;
+
+/* When it next thinks, or 0 if it is asleep. */
+uint64_t tw_rota_due(const tw_rota *rota, const tw_world *world, const tw_entity *entity);
 
 /* In place of any turn that it had. A long wait is cut short, and one of 0 puts it to sleep. */
 void tw_rota_set(tw_rota *rota, const tw_world *world, const tw_entity *entity,

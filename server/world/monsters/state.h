@@ -11,7 +11,6 @@
 typedef struct tw_monster {
     tw_temper temper;
     uint64_t first_tick; /* Before which it does not think. */
-    uint64_t think_tick; /* When it next does, or 0 if it is asleep. */
     tw_mood mood;
     bool on_march;      /* It has yet to reach a home that it was sent to. */
     bool strolling;     /* Otherwise an idle monster is pausing. */
