@@ -29,7 +29,12 @@ static void complain(const tw_world *world, tw_point page, const char *cause, tw
 
 tw_status tw_paging_read(const tw_world *world, tw_point page, tw_buffer *out, tw_error *err) {
     const tw_pager *pager = &world->edits->paging.pager;
+    const tw_buffer *copy = tw_table_get(&world->edits->paging.copies, key_of(page));
     out->count = 0;
+    if (copy) {
+        tw_buffer_append(out, copy->items, copy->count);
+        return TW_OK;
+    }
     if (pager->read(pager->context, world, page, out, err) == TW_OK) return TW_OK;
     out->count = 0;
     complain(world, page, err->message, err);
@@ -100,6 +105,54 @@ void tw_paging_list_saved(const tw_world *world, tw_page_list *pages) {
     }
 }
 
+/* False if the budget has run out. */
+static bool copy_region(tw_world *world, tw_rect region, size_t *budget) {
+    tw_paging *paging = &world->edits->paging;
+    uint32_t marks[TW_PAGE_CELLS];
+    tw_tiles_read(paging->index, region, marks);
+    for (uint32_t i = 0; i < TW_PAGE_CELLS; i++) {
+        if (!marks[i]) continue;
+        tw_point at = tw_rect_cell(region, i);
+        if (tw_edits_find(world, at) || tw_table_get(&paging->copies, key_of(at))) continue;
+        if (!*budget) return false;
+        --*budget;
+        tw_buffer *copy = tw_alloc(1, sizeof *copy);
+        tw_error already_told;
+        tw_paging_read(world, at, copy, &already_told);
+        tw_table_put(&paging->copies, key_of(at), copy);
+    }
+    return true;
+}
+
+bool tw_paging_copy_cold(tw_world *world, size_t *budget) {
+    if (!world->edits || !world->edits->paging.index) return true;
+    tw_paging *paging = &world->edits->paging;
+    tw_rect region;
+    for (size_t cursor = 0;
+         !paging->is_copying && tw_tiles_next_page(paging->index, &cursor, &region);)
+        tw_vec_push(&paging->uncopied, region);
+    paging->is_copying = true;
+    for (; paging->uncopied.count; paging->uncopied.count--)
+        if (!copy_region(world, paging->uncopied.items[paging->uncopied.count - 1], budget))
+            return false;
+    return true;
+}
+
+static void drop_copies(tw_paging *paging) {
+    tw_buffer *copy;
+    for (size_t cursor = 0; (copy = tw_table_next(&paging->copies, &cursor));) {
+        tw_vec_clear(copy);
+        free(copy);
+    }
+    tw_table_clear(&paging->copies);
+    tw_vec_clear(&paging->uncopied);
+    paging->is_copying = false;
+}
+
+void tw_paging_drop_copies(tw_world *world) {
+    if (world->edits) drop_copies(&world->edits->paging);
+}
+
 void tw_paging_offer(tw_world *world, tw_point page, uint32_t ticket, const tw_bytes *record) {
     tw_table *tickets = &tw_edits_of(world)->paging.tickets;
     if (tw_table_get_number(tickets, key_of(page)) != ticket) return;
@@ -115,8 +168,9 @@ uint32_t tw_paging_mark(tw_world *world, tw_point at) {
 }
 
 static bool can_leave(const tw_world *world, const tw_page *page) {
-    return world->map->generator_hash && !world->edits->hold_count && !page->unsaved &&
-           !page->unreadable && !page->wounds.count && !page->has_unplaced;
+    return world->map->generator_hash && !world->edits->hold_count &&
+           !world->edits->paging.is_copying && !page->unsaved && !page->unreadable &&
+           !page->wounds.count && !page->has_unplaced;
 }
 
 void tw_paging_release(tw_world *world, tw_point at) {
@@ -181,4 +235,5 @@ void tw_paging_tend(tw_world *world) {
 void tw_paging_clear(tw_paging *paging) {
     tw_tiles_destroy(paging->index);
     tw_table_clear(&paging->tickets);
+    drop_copies(paging);
 }

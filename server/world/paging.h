@@ -28,6 +28,10 @@ typedef struct {
     tw_table tickets; /* Of the pages that are being fetched. */
     size_t sweep_cursor;
     uint64_t waits; /* How often a page was wanted before it had come. */
+
+    bool is_copying;
+    TW_VEC(tw_rect) uncopied; /* Regions of the index. */
+    tw_table copies;          /* Of the records of pages that are out: each a tw_buffer. */
 } tw_paging;
 
 typedef TW_VEC(tw_point) tw_page_list;
@@ -40,6 +44,11 @@ void tw_paging_list_saved(const tw_world *world, tw_page_list *pages);
 
 /* Replaces `out` with a saved record; or empties it, complains and fails. */
 tw_status tw_paging_read(const tw_world *world, tw_point page, tw_buffer *out, tw_error *err);
+
+/* Copies the records of pages that are out, so that tw_paging_read needs no pager. Spends *budget,
+ * in reads, and returns whether it has them all. No page leaves until the copies are dropped. */
+bool tw_paging_copy_cold(tw_world *world, size_t *budget);
+void tw_paging_drop_copies(tw_world *world);
 
 /* Brings in the saved pages among `cells`. Fails if one cannot be read: it then shows what the file
  * has, and must not be changed. */

@@ -378,6 +378,32 @@ TEST(test_pages_in_memory_stay_few_while_an_editor_roams_and_every_edit_comes_ba
     stop(&s);
 }
 
+TEST(test_pages_that_are_copied_a_few_a_tick_make_a_checkpoint_with_no_store) {
+    enum { PLOTS = 40, AT_ONCE = 3 };
+    site s = {0};
+    start(&s, generated(1));
+    for (int32_t i = 0; i < PLOTS; i++) build_on(&s, i);
+    restart(&s, generated(1));
+    int32_t built = PLOTS;
+    for (size_t budget = AT_ONCE; !tw_paging_copy_cold(s.world, &budget); budget = AT_ONCE) {
+        build_on(&s, built++);
+        save(&s);
+        tick(&s, 40);
+    }
+    assert_true(built > PLOTS + 5);
+
+    tw_pager *pager = &s.world->edits->paging.pager, usual = *pager;
+    *pager = (tw_pager){0};
+    tw_world *twin = twin_of(s.world, generated(1));
+    *pager = usual;
+    for (int32_t i = 0; i < built; i++) assert_built(twin, i);
+    tw_world_destroy(twin);
+    tw_paging_drop_copies(s.world);
+    tick(&s, 100);
+    assert_int_equal(s.world->edits->pages.count, 0);
+    stop(&s);
+}
+
 TEST(test_pages_are_fetched_ahead_of_a_player_and_a_late_answer_is_ignored) {
     site s = {0};
     start(&s, generated(1));
@@ -468,6 +494,7 @@ RUN_TESTS(
     cmocka_unit_test(test_pages_keep_wounds_and_regrowth_through_a_lost_layer_and_a_new_tick_rate),
     cmocka_unit_test(test_pages_write_only_what_changed),
     cmocka_unit_test(test_pages_in_memory_stay_few_while_an_editor_roams_and_every_edit_comes_back),
+    cmocka_unit_test(test_pages_that_are_copied_a_few_a_tick_make_a_checkpoint_with_no_store),
     cmocka_unit_test(test_pages_are_fetched_ahead_of_a_player_and_a_late_answer_is_ignored),
     cmocka_unit_test(test_pages_under_the_wrong_seed_say_so_and_lose_nothing),
     cmocka_unit_test(test_pages_that_cannot_be_read_are_never_replaced),
