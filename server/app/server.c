@@ -67,6 +67,7 @@ static tw_batch *step(tw_server *server) {
         server->game.realm.tick + 1, tw_units_of_size(tw_config_number(config, TW_KEY_LOD_NEAR)),
         tw_governor_delay_ms(&server->governor, tw_config_count(config, TW_KEY_LOD_DELAY)) *
             server->pace.rate / 1000);
+    tw_recorder_catch_up(server->recorder);
     tw_game_step(&server->game, tw_time_now_ms(), batch);
     tw_web_update(server->web, &server->game);
     tw_recorder_note_step(server->recorder);
@@ -162,6 +163,7 @@ static void on_store_news(uv_async_t *handle) {
 static void on_before_sleep(uv_prepare_t *handle) {
     tw_server *server = handle->data;
     tw_chores_tidy(&server->chores);
+    tw_recorder_catch_up(server->recorder);
     tend_data(server);
 }
 
@@ -252,6 +254,7 @@ void tw_server_destroy(tw_server *server) {
     tw_web_destroy(server->web);
     tw_dispatch_clear(&server->dispatch);
     tw_net_destroy(server->net);
+    tw_recorder_note_end(server->recorder);
     tw_error err;
     if (tw_recorder_stop(server->recorder, &err) != TW_OK) tw_log(TW_LOG_ERROR, "%s", err.message);
     tw_admission_close(&server->admission);

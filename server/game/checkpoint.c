@@ -5,12 +5,14 @@
 #include "realm/archive.h"
 #include "store/place.h"
 #include "world/archive.h"
+#include "world/edit.h"
+#include "world/paging.h"
 
 #include <assert.h>
 
 enum { CONFIG = 1, ROLLS, JOURNAL, STAGE, PLAY };
 enum { STAGE_CONFIG = 1, STAGE_ORIGIN, STAGE_RULES, STAGE_DEFINITIONS, STAGE_WORLD };
-enum { MAX_SECTIONS = 1 << 20 };
+enum { MAX_SECTIONS = 1 << 20, PAGES_AT_ONCE = 256 };
 
 /* How a stage came to be. */
 typedef struct {
@@ -79,6 +81,26 @@ void tw_checkpoint_write(tw_game *game, const tw_config *config, tw_buffer *out)
         TW_ARCHIVE_PART (part, &archive, STAGE, true) write_stage(part, game, i);
     TW_ARCHIVE_PART (part, &archive, PLAY, true) tw_realm_archive_play(part, realm);
     assert(!archive.problem); /* Or it could never be read. */
+}
+
+bool tw_checkpoint_read_ahead(tw_game *game) {
+    size_t budget = PAGES_AT_ONCE;
+    TW_EACH (world, &game->realm.worlds)
+        if (!tw_paging_copy_cold(*world, &budget)) return false;
+    return true;
+}
+
+void tw_checkpoint_begin(tw_game *game) {
+    while (!tw_checkpoint_read_ahead(game)) continue;
+    TW_EACH (stage, &game->stages) {
+        if (!*stage) continue;
+        if ((*stage)->rules) tw_rules_settle((*stage)->rules);
+        tw_edit_settle((*stage)->world);
+    }
+}
+
+void tw_checkpoint_end(tw_game *game) {
+    TW_EACH (world, &game->realm.worlds) tw_paging_drop_copies(*world);
 }
 
 static tw_status check(tw_archive *archive, bool holds, const char *problem, tw_error *err) {

@@ -7,6 +7,15 @@
 /* Appends the game, whose server has `config`. What clients are yet to be told is left out. */
 void tw_checkpoint_write(tw_game *game, const tw_config *config, tw_buffer *out);
 
+/* Reads a few milliseconds' worth of the saved data that a checkpoint needs, and returns whether it
+ * has all of that. The game may step between calls. It is kept until tw_checkpoint_end. */
+bool tw_checkpoint_read_ahead(tw_game *game);
+
+/* Between these two, with the game left alone, a write changes nothing that matters, logs nothing
+ * and reads no saved data. So a forked process may do it. */
+void tw_checkpoint_begin(tw_game *game);
+void tw_checkpoint_end(tw_game *game);
+
 /* Opens a map as tw_stage_read does. Instances share the maps that they were copied from. */
 typedef struct {
     void *context;

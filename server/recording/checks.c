@@ -8,10 +8,15 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+/* A kibibyte takes about 15 microseconds to write and hash, and an entity about 1.5. */
 enum {
-    ENTITIES_PER_TICK = 1024,  /* Of one world, that are hashed in full. */
-    BYTES_PER_TICK = 64 << 10, /* On average, for each other aspect, shared among the worlds. */
-    MAX_BYTES = 256 << 10,     /* One that is larger would take over 5 ms, and is left out. */
+    ENTITIES_PER_TICK = 256, /* That are hashed in full, shared among the worlds, */
+    MIN_ENTITIES = 16,       /* though each has this many. */
+    LIGHT_BYTES = 8 << 10,   /* For each other aspect on an average tick, shared likewise. */
+    BUSY_BYTES = 64 << 10,   /* Once a tick has had these, what is not light waits for the next. */
+    MAX_BYTES = 256 << 10,   /* An aspect that is larger is left to audits. */
+    ITEM_BYTES = 32,         /* Roughly, of a timer, guild, account, ban or player. */
+    RESPITE_TICKS = 8, /* Before a first turn that is not light: ticks after a fork are slow. */
 };
 
 static const char *const descriptions[TW_ASPECT_COUNT] = {
@@ -27,8 +32,9 @@ static const char *const descriptions[TW_ASPECT_COUNT] = {
 };
 
 void tw_checker_clear(tw_checker *checker) {
-    tw_vec_clear(&checker->due_ticks);
+    tw_vec_clear(&checker->turns);
     tw_vec_clear(&checker->scratch);
+    checker->leaves_out = false;
 }
 
 static uint64_t hash_body(const tw_entity *entity) {
@@ -44,12 +50,13 @@ static uint64_t hash_entity(tw_world *world, tw_entity *entity, tw_buffer *scrat
     return XXH3_64bits(scratch->items, scratch->count);
 }
 
-/* Sums, since a restored world may have its entities in another order. */
+/* Sums, so that the locator works. */
 static void hash_entities(tw_world *world, tw_check *check, tw_buffer *scratch) {
-    uint64_t turns = (world->entity_count + ENTITIES_PER_TICK - 1) / ENTITIES_PER_TICK;
+    size_t end = TW_MIN((size_t)check->first + check->count, world->entities.count);
     bool in_full = check->aspect == TW_ASPECT_ENTITIES;
-    TW_EACH (entity, &world->entities) {
-        if (!entity->alive || (in_full && (entity->id + world->tick) % turns != 0)) continue;
+    for (size_t i = check->first; i < end; i++) {
+        tw_entity *entity = &world->entities.items[i];
+        if (!entity->alive) continue;
         uint64_t hash = in_full ? hash_entity(world, entity, scratch) : hash_body(entity);
         check->hash += hash;
         check->locator += hash * entity->id;
@@ -71,40 +78,104 @@ static void write_aspect(tw_game *game, tw_world *world, tw_aspect aspect, tw_bu
     if (aspect == TW_ASPECT_EVENTS) tw_journal_archive(&archive, &game->realm.journal, false);
 }
 
-/* Leaves in `scratch` what it has hashed, unless that is entities. */
-static tw_check measure(tw_game *game, tw_aspect aspect, uint32_t place, tw_buffer *scratch) {
-    tw_world *world = aspect < TW_ASPECT_REALM ? game->realm.worlds.items[place] : NULL;
-    tw_check check = {aspect, place};
-    if (aspect <= TW_ASPECT_ENTITIES) hash_entities(world, &check, scratch);
+static size_t weigh_timers(const tw_world *world, size_t most) {
+    size_t bytes = 0, cursor = 0;
+    for (const tw_timer *timer; bytes <= most && (timer = tw_timers_next(world, &cursor));)
+        bytes += ITEM_BYTES + (timer->data ? strlen(timer->data) : 0);
+    return bytes;
+}
+
+/* Guesses the size of an aspect that may be vast, and stops once past `most`. */
+static size_t weigh(tw_game *game, const tw_world *world, tw_aspect aspect, size_t most) {
+    const tw_realm *realm = &game->realm;
+    tw_rules *rules = aspect == TW_ASPECT_RULES ? tw_game_stage(game, world)->rules : NULL;
+    switch (aspect) {
+    case TW_ASPECT_RULES: return rules ? tw_rules_weigh(rules, most) : 0;
+    case TW_ASPECT_TIMERS: return weigh_timers(world, most);
+    case TW_ASPECT_REALM:
+        return ITEM_BYTES * (realm->guilds.in_order.count + realm->accounts.by_id.count +
+                             realm->bans.in_order.count);
+    case TW_ASPECT_PLAYERS: return ITEM_BYTES * realm->players.count;
+    default: return 0;
+    }
+}
+
+static tw_world *world_of(const tw_game *game, tw_check check) {
+    return check.aspect < TW_ASPECT_REALM ? game->realm.worlds.items[check.world] : NULL;
+}
+
+/* Gives the check its hash. Leaves in `scratch` what it has hashed, unless that is entities. */
+static tw_check measure(tw_game *game, tw_check check, tw_buffer *scratch) {
+    tw_world *world = world_of(game, check);
+    check.hash = check.locator = 0;
+    if (check.aspect <= TW_ASPECT_ENTITIES) hash_entities(world, &check, scratch);
     scratch->count = 0;
-    if (aspect <= TW_ASPECT_ENTITIES) return check;
-    write_aspect(game, world, aspect, scratch);
+    if (check.aspect <= TW_ASPECT_ENTITIES) return check;
+    write_aspect(game, world, check.aspect, scratch);
     check.hash = scratch->count ? (uint32_t)XXH3_64bits(scratch->items, scratch->count) : 0;
     return check;
 }
 
-static void take(tw_checker *checker, tw_game *game, tw_aspect aspect, uint32_t place,
-                 tw_checks *checks) {
-    size_t index = (size_t)place * TW_ASPECT_COUNT + aspect;
-    tw_vec_extend(&checker->due_ticks, index + 1);
-    uint64_t *due_tick = &checker->due_ticks.items[index];
-    if (game->realm.tick < *due_tick) return;
-    tw_vec_push(checks, measure(game, aspect, place, &checker->scratch));
-    size_t size = checker->scratch.count;
-    size_t sharers = aspect < TW_ASPECT_REALM ? game->realm.worlds.count : 1;
-    *due_tick = game->realm.tick + 1 + size * sharers / BYTES_PER_TICK;
-    /* Each large one has its own tick in a round, so that their times do not add up. */
-    while (size > BYTES_PER_TICK && (*due_tick + place) % TW_ASPECT_COUNT != aspect) ++*due_tick;
-    if (size > MAX_BYTES) *due_tick = UINT64_MAX;
-}
-
-void tw_checker_take(tw_checker *checker, tw_game *game, tw_checks *checks) {
+/* Replaces `checks` with one of each whole aspect, as yet with no hash. */
+static void list_all(const tw_game *game, tw_checks *checks) {
     checks->count = 0;
     for (uint32_t place = 0; place < game->realm.worlds.count; place++)
         for (tw_aspect aspect = 0; aspect < TW_ASPECT_REALM; aspect++)
-            take(checker, game, aspect, place, checks);
+            tw_vec_push(
+                checks,
+                (tw_check){aspect, place,
+                           .count = aspect <= TW_ASPECT_ENTITIES ? TW_ENTITY_MAX_COUNT : 0});
     for (tw_aspect aspect = TW_ASPECT_REALM; aspect < TW_ASPECT_COUNT; aspect++)
-        take(checker, game, aspect, 0, checks);
+        tw_vec_push(checks, (tw_check){aspect});
+}
+
+void tw_checker_audit(tw_checker *checker, tw_game *game, tw_checks *checks) {
+    list_all(game, checks);
+    TW_EACH (check, checks) *check = measure(game, *check, &checker->scratch);
+}
+
+static void narrow_to_next_entities(const tw_game *game, tw_check_turn *turn, tw_check *check) {
+    if (turn->next_index >= world_of(game, *check)->entities.count) turn->next_index = 0;
+    check->first = turn->next_index;
+    check->count = TW_MAX(ENTITIES_PER_TICK / (uint32_t)game->realm.worlds.count, MIN_ENTITIES);
+    turn->next_index += check->count;
+}
+
+/* Hashes an aspect if it is its turn, and returns whether it was. Adds to this tick's bytes. */
+static bool take(tw_checker *checker, tw_game *game, tw_check *check, size_t *bytes) {
+    size_t index = (size_t)check->world * TW_ASPECT_COUNT + check->aspect;
+    tw_vec_extend(&checker->turns, index + 1);
+    tw_check_turn *turn = &checker->turns.items[index];
+    if (game->realm.tick < turn->due_tick || (*bytes > BUSY_BYTES && !turn->is_light)) return false;
+    if (check->aspect == TW_ASPECT_ENTITIES) narrow_to_next_entities(game, turn, check);
+
+    const tw_world *world = world_of(game, *check);
+    if (!turn->due_tick && weigh(game, world, check->aspect, LIGHT_BYTES) > LIGHT_BYTES) {
+        turn->due_tick = game->realm.tick + RESPITE_TICKS;
+        *bytes += LIGHT_BYTES;
+        return false;
+    }
+    size_t size = turn->is_light ? 0 : weigh(game, world, check->aspect, MAX_BYTES);
+    bool fits = size <= MAX_BYTES;
+    if (fits) {
+        *check = measure(game, *check, &checker->scratch);
+        size = checker->scratch.count;
+    }
+    size_t sharers = check->aspect < TW_ASPECT_REALM ? game->realm.worlds.count : 1;
+    turn->is_light = size < LIGHT_BYTES;
+    turn->due_tick =
+        size > MAX_BYTES ? UINT64_MAX : game->realm.tick + 1 + size * sharers / LIGHT_BYTES;
+    checker->leaves_out |= size > MAX_BYTES;
+    *bytes += size;
+    return fits;
+}
+
+void tw_checker_take(tw_checker *checker, tw_game *game, tw_checks *checks) {
+    list_all(game, checks);
+    size_t taken = 0, bytes = 0;
+    TW_EACH (check, checks)
+        if (take(checker, game, check, &bytes)) checks->items[taken++] = *check;
+    checks->count = taken;
 }
 
 /* If one entity's hash is off by some amount, the locator is off by that times its id. */
@@ -138,7 +209,7 @@ bool tw_checker_verify(tw_checker *checker, tw_game *game, const tw_checks *chec
             tw_error_set(what, (tw_place){0}, "the number of maps");
             return false;
         }
-        tw_check found = measure(game, check->aspect, check->world, &checker->scratch);
+        tw_check found = measure(game, *check, &checker->scratch);
         if (found.hash == check->hash) continue;
         describe(&game->realm, *check, found, what);
         return false;

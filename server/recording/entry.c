@@ -94,7 +94,7 @@ static void archive_event(tw_archive *archive, tw_event *event) {
 }
 
 static void archive_taken(tw_archive *archive, tw_taken *taken) {
-    TW_ARCHIVE_WITHIN(archive, 1, taken->kind, TW_TAKEN_CHECKPOINT, TW_TAKEN_STEP);
+    TW_ARCHIVE_WITHIN(archive, 1, taken->kind, TW_TAKEN_CHECKPOINT, TW_TAKEN_AUDIT);
     switch (taken->kind) {
     case TW_TAKEN_CHECKPOINT:
         TW_ARCHIVE_EACH (part, archive, 2, map, &taken->maps) {
@@ -117,12 +117,15 @@ static void archive_taken(tw_archive *archive, tw_taken *taken) {
         TW_ARCHIVE(archive, 4, taken->failed);
         break;
     case TW_TAKEN_STEP:
+    case TW_TAKEN_AUDIT:
         TW_ARCHIVE_WITHIN(archive, 2, taken->time_ms, 0, MAX_TIME_MS);
         TW_ARCHIVE_EACH (part, archive, 3, check, &taken->checks) {
             TW_ARCHIVE_WITHIN(part, 1, check->aspect, 0, TW_ASPECT_COUNT - 1);
             TW_ARCHIVE(part, 2, check->world);
             TW_ARCHIVE(part, 3, check->hash);
             TW_ARCHIVE(part, 4, check->locator);
+            TW_ARCHIVE(part, 5, check->first);
+            TW_ARCHIVE(part, 6, check->count);
         }
         break;
     }

@@ -3,7 +3,13 @@
 #pragma once
 #include "recording/checks.h"
 
-typedef enum { TW_TAKEN_CHECKPOINT, TW_TAKEN_EVENT, TW_TAKEN_CALL, TW_TAKEN_STEP } tw_taken_kind;
+typedef enum {
+    TW_TAKEN_CHECKPOINT,
+    TW_TAKEN_EVENT,
+    TW_TAKEN_CALL,
+    TW_TAKEN_STEP,
+    TW_TAKEN_AUDIT
+} tw_taken_kind;
 
 /* A map that a checkpoint needs. */
 typedef struct {
@@ -23,7 +29,7 @@ typedef struct {
     json_t *params;
     bool failed;
     int64_t time_ms;
-    tw_checks checks; /* As they were after the step. */
+    tw_checks checks; /* As they were after the step, or at the audit. */
 } tw_taken;
 
 void tw_entry_add(tw_buffer *entry, tw_taken *taken);

@@ -7,6 +7,11 @@
 #include "recording/entry.h"
 #include "recording/tape.h"
 
+enum {
+    AUDIT_TICKS = 1200, /* Between audits, if the checker leaves anything out. */
+    MAX_ASIDES = 4,     /* At once. Each may come to hold a copy of all memory. */
+};
+
 struct tw_recorder {
     tw_game *game;
     const tw_config *config;
@@ -15,7 +20,9 @@ struct tw_recorder {
     tw_checker checker;
     tw_checks checks;
     uint64_t first_tick, last_tick;
-    tw_status status; /* Once this is a failure, nothing more is recorded. */
+    uint32_t unaudited_ticks;
+    bool owes_checkpoint; /* That will hold the outcome of any calls until then. */
+    tw_status status;     /* Once this is a failure, nothing more is recorded. */
     tw_error failure;
 };
 
@@ -23,12 +30,33 @@ static bool is_running(const tw_recorder *recorder) {
     return recorder && recorder->status == TW_OK;
 }
 
-static void end_entry(tw_recorder *recorder) {
-    tw_bytes entry = {recorder->entry.items, recorder->entry.count};
-    recorder->status = tw_tape_add(recorder->tape, entry, &recorder->failure);
-    tw_vec_clear(&recorder->entry);
-    if (recorder->status != TW_OK)
+static void note_status(tw_recorder *recorder, tw_status status) {
+    recorder->status = status;
+    if (status != TW_OK)
         tw_log(TW_LOG_ERROR, "the recording has stopped: %s", recorder->failure.message);
+}
+
+static void end_entry(tw_recorder *recorder) {
+    if (!recorder->entry.count) return;
+    note_status(recorder,
+                tw_tape_add(recorder->tape, tw_buffer_bytes(&recorder->entry), &recorder->failure));
+    tw_vec_clear(&recorder->entry);
+}
+
+/* For what takes in the whole game. If it cannot be made aside, a late tick is better than a gap.
+ */
+static void add_aside(tw_recorder *recorder, tw_aside_maker *make) {
+    end_entry(recorder);
+    if (!is_running(recorder)) return;
+    recorder->unaudited_ticks = 0;
+    bool has_room = tw_tape_count_asides(recorder->tape) < MAX_ASIDES;
+    tw_aside *aside = has_room ? tw_aside_start(make, recorder) : NULL;
+    if (aside) {
+        note_status(recorder, tw_tape_add_aside(recorder->tape, aside, &recorder->failure));
+    } else {
+        make(recorder, &recorder->entry);
+        end_entry(recorder);
+    }
 }
 
 /* Instances share a map, which is hashed only once. */
@@ -49,16 +77,30 @@ static tw_needed_maps list_maps(const tw_realm *realm) {
     return maps;
 }
 
-static void add_checkpoint(tw_recorder *recorder) {
+static void make_checkpoint(void *context, tw_buffer *entry) {
+    const tw_recorder *recorder = context;
     tw_buffer bytes = {0};
     tw_checkpoint_write(recorder->game, recorder->config, &bytes);
     tw_taken taken = {.kind = TW_TAKEN_CHECKPOINT,
                       .checkpoint = {bytes.items, bytes.count},
                       .maps = list_maps(&recorder->game->realm)};
-    tw_entry_add(&recorder->entry, &taken);
+    tw_entry_add(entry, &taken);
     tw_taken_clear(&taken);
     tw_vec_clear(&bytes);
+}
+
+static void add_checkpoint(tw_recorder *recorder) {
+    tw_checkpoint_begin(recorder->game);
+    add_aside(recorder, make_checkpoint);
+    tw_checkpoint_end(recorder->game);
     tw_checker_clear(&recorder->checker);
+    recorder->owes_checkpoint = false;
+}
+
+static void make_audit(void *context, tw_buffer *entry) {
+    tw_recorder *recorder = context;
+    tw_checker_audit(&recorder->checker, recorder->game, &recorder->checks);
+    tw_entry_add(entry, &(tw_taken){TW_TAKEN_AUDIT, .checks = recorder->checks});
 }
 
 tw_status tw_recorder_start(const char *path, tw_game *game, const tw_config *config,
@@ -70,14 +112,13 @@ tw_status tw_recorder_start(const char *path, tw_game *game, const tw_config *co
     *recorder = (tw_recorder){game, config, tape, .first_tick = game->realm.tick,
                               .last_tick = game->realm.tick};
     add_checkpoint(recorder);
-    end_entry(recorder);
     *out = recorder;
     return TW_OK;
 }
 
 tw_status tw_recorder_stop(tw_recorder *recorder, tw_error *err) {
     if (!recorder) return TW_OK;
-    if (recorder->entry.count) end_entry(recorder);
+    end_entry(recorder);
     tw_status status = tw_tape_close(recorder->tape, err);
     if (recorder->status != TW_OK) {
         status = recorder->status;
@@ -97,13 +138,14 @@ json_t *tw_recorder_describe(const tw_recorder *recorder) {
 }
 
 void tw_recorder_note_event(tw_recorder *recorder, const tw_event *event) {
+    tw_recorder_catch_up(recorder);
     if (is_running(recorder))
         tw_entry_add(&recorder->entry, &(tw_taken){TW_TAKEN_EVENT, .event = *event});
 }
 
 void tw_recorder_note_call(tw_recorder *recorder, const tw_method *method, const json_t *params,
                            tw_status status) {
-    if (!is_running(recorder)) return;
+    if (!is_running(recorder) || recorder->owes_checkpoint) return;
     tw_rpc rpc = tw_entry_methods(recorder->game);
     const tw_method *row;
     tw_error not_the_games;
@@ -112,11 +154,19 @@ void tw_recorder_note_call(tw_recorder *recorder, const tw_method *method, const
                      &(tw_taken){TW_TAKEN_CALL, .method = (char *)method->name,
                                  .params = (json_t *)params, .failed = status != TW_OK});
     else if (method->effect == TW_CHANGES)
-        add_checkpoint(recorder);
+        tw_recorder_note_checkpoint(recorder);
 }
 
 void tw_recorder_note_checkpoint(tw_recorder *recorder) {
-    if (is_running(recorder)) add_checkpoint(recorder);
+    if (is_running(recorder)) recorder->owes_checkpoint = true;
+}
+
+void tw_recorder_catch_up(tw_recorder *recorder) {
+    if (!is_running(recorder)) return;
+    if (recorder->owes_checkpoint)
+        add_checkpoint(recorder);
+    else if (recorder->unaudited_ticks >= AUDIT_TICKS && recorder->checker.leaves_out)
+        add_aside(recorder, make_audit);
 }
 
 void tw_recorder_note_step(tw_recorder *recorder) {
@@ -127,4 +177,10 @@ void tw_recorder_note_step(tw_recorder *recorder) {
                  &(tw_taken){TW_TAKEN_STEP, .time_ms = realm->time_ms, .checks = recorder->checks});
     end_entry(recorder);
     if (is_running(recorder)) recorder->last_tick = realm->tick;
+    recorder->unaudited_ticks++;
+}
+
+void tw_recorder_note_end(tw_recorder *recorder) {
+    tw_recorder_catch_up(recorder);
+    if (is_running(recorder)) add_aside(recorder, make_audit);
 }

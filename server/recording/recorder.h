@@ -17,7 +17,7 @@ tw_status tw_recorder_stop(tw_recorder *recorder, tw_error *err);
 /* An object, which the caller owns: `path`, `first_tick`, `last_tick`, and any `error`. */
 json_t *tw_recorder_describe(const tw_recorder *recorder);
 
-/* For each event that the game is given. */
+/* Before each event that the game is given. */
 void tw_recorder_note_event(tw_recorder *recorder, const tw_event *event);
 
 /* After each control call that has run. One that needs more than the game, such as a file, cannot
@@ -25,8 +25,16 @@ void tw_recorder_note_event(tw_recorder *recorder, const tw_event *event);
 void tw_recorder_note_call(tw_recorder *recorder, const tw_method *method, const json_t *params,
                            tw_status status);
 
+/* Starts any checkpoint or audit that is owed. Call it before each step; and when idle, so that
+ * the step seldom has to wait for that. */
+void tw_recorder_catch_up(tw_recorder *recorder);
+
 /* After each step. */
 void tw_recorder_note_step(tw_recorder *recorder);
 
-/* The game has been changed between steps in a way that is no input. */
+/* The game has been changed between steps in a way that is no input. A checkpoint is then owed:
+ * one, however often this is said before it is taken. */
 void tw_recorder_note_checkpoint(tw_recorder *recorder);
+
+/* Just before stopping, so that a replay checks all of the game as it ends. */
+void tw_recorder_note_end(tw_recorder *recorder);

@@ -120,6 +120,12 @@ static void call(tw_replay *replay, const tw_taken *taken) {
         taken->failed ? "no longer fails" : "now fails: ", taken->failed ? "" : err.message);
 }
 
+static void verify(tw_replay *replay, const tw_checks *checks) {
+    if (!replay->differs &&
+        !tw_checker_verify(&replay->checker, &replay->game, checks, &replay->difference))
+        note_difference(replay, replay->game.realm.tick);
+}
+
 static void step(tw_replay *replay, const tw_taken *taken) {
     tw_game *game = &replay->game;
     tw_vec_clear(&game->realm.dismissals);
@@ -128,9 +134,7 @@ static void step(tw_replay *replay, const tw_taken *taken) {
     tw_game_step(game, taken->time_ms, batch);
     tw_batch_release(batch);
     replay->ticks++;
-    if (!replay->differs &&
-        !tw_checker_verify(&replay->checker, game, &taken->checks, &replay->difference))
-        note_difference(replay, game->realm.tick);
+    verify(replay, &taken->checks);
 }
 
 static tw_status take(tw_replay *replay, const tw_taken *taken, tw_error *err) {
@@ -139,6 +143,7 @@ static tw_status take(tw_replay *replay, const tw_taken *taken, tw_error *err) {
         return tw_fail(err, TW_ERR_FORMAT, "the recording is damaged: it has no checkpoint");
     if (taken->kind == TW_TAKEN_CALL) call(replay, taken);
     if (taken->kind == TW_TAKEN_STEP) step(replay, taken);
+    if (taken->kind == TW_TAKEN_AUDIT) verify(replay, &taken->checks);
     if (taken->kind == TW_TAKEN_EVENT) {
         tw_game_apply(&replay->game, &taken->event);
         replay->events++;

@@ -14,52 +14,112 @@ static const char heading[] = "Tileward recording, format 1\n";
 
 enum { MAX_NAMESAKES = 100000, PIECE_BYTES = 1 << 16, WINDOW_LOG = 21 };
 
+/* Entries as the file has them, and then perhaps one that is still being made. */
+typedef struct {
+    tw_buffer framed;
+    tw_aside *aside;
+} stretch;
+
 struct tw_tape {
     char path[PATH_MAX + sizeof ".100000"];
     FILE *file;
     uv_thread_t thread;
     uv_mutex_t lock; /* For all that follows. */
     uv_cond_t wake;
-    tw_buffer waiting;
+    TW_VEC(stretch) waiting;
+    size_t waiting_bytes;
+    size_t aside_count; /* With those that the thread has taken and not finished. */
     bool closing;
-    int failure; /* An errno. */
+    tw_status status;
+    tw_error failure; /* The thread's alone, until `status` is a failure. */
 };
 
-static tw_status fail_to_write(const char *path, int failure, tw_error *err) {
-    return tw_fail_at(err, TW_ERR_SYSTEM, ((tw_place){path, 0}), "cannot record: %s",
-                      strerror(failure));
+static tw_status fail_to_write(const char *path, const char *cause, tw_error *err) {
+    return tw_fail_at(err, TW_ERR_SYSTEM, ((tw_place){path, 0}), "cannot record: %s", cause);
 }
 
-/* Returns an errno, or 0. */
-static int write_out(FILE *file, ZSTD_CCtx *packer, const tw_buffer *plain, bool last) {
+static XXH32_canonical_t checksum_of(tw_bytes entry) {
+    XXH32_canonical_t checksum;
+    XXH32_canonicalFromHash(&checksum, XXH32(entry.data, entry.size, 0));
+    return checksum;
+}
+
+/* Appends what goes before an entry. */
+static tw_status add_head(const tw_tape *tape, tw_bytes entry, tw_buffer *out, tw_error *err) {
+    if (entry.size > TW_TAPE_MAX_ENTRY_BYTES)
+        return tw_fail_at(err, TW_ERR_LIMIT, ((tw_place){tape->path, 0}),
+                          "cannot record more than %d MiB in one tick",
+                          TW_TAPE_MAX_ENTRY_BYTES >> 20);
+    XXH32_canonical_t checksum = checksum_of(entry);
+    tw_varint_add(out, entry.size);
+    tw_buffer_append(out, &checksum, sizeof checksum);
+    return TW_OK;
+}
+
+static tw_status write_out(const tw_tape *tape, ZSTD_CCtx *packer, const tw_buffer *plain,
+                           bool last, tw_error *err) {
     ZSTD_inBuffer in = {plain->items, plain->count, 0};
     uint8_t piece[PIECE_BYTES];
     for (size_t left = 1; left;) {
         ZSTD_outBuffer out = {piece, sizeof piece, 0};
         left = ZSTD_compressStream2(packer, &out, &in, last ? ZSTD_e_end : ZSTD_e_flush);
-        if (ZSTD_isError(left)) return ENOMEM;
-        if (fwrite(piece, 1, out.pos, file) != out.pos) return errno;
+        if (ZSTD_isError(left)) return fail_to_write(tape->path, ZSTD_getErrorName(left), err);
+        if (fwrite(piece, 1, out.pos, tape->file) != out.pos)
+            return fail_to_write(tape->path, strerror(errno), err);
     }
-    return fflush(file) != 0 || (last && fsync(fileno(file)) != 0) ? errno : 0;
+    if (fflush(tape->file) != 0 || (last && fsync(fileno(tape->file)) != 0))
+        return fail_to_write(tape->path, strerror(errno), err);
+    return TW_OK;
 }
 
+/* Takes its aside out of it, unless what comes before that cannot be written. */
+static tw_status write_stretch(const tw_tape *tape, ZSTD_CCtx *packer, stretch *it, tw_error *err) {
+    TW_TRY(write_out(tape, packer, &it->framed, false, err));
+    if (!it->aside) return TW_OK;
+    tw_buffer head = {0}, entry = {0};
+    tw_status status = tw_aside_finish(it->aside, &entry, err);
+    it->aside = NULL;
+    if (status != TW_OK) fail_to_write(tape->path, err->message, err);
+    if (status == TW_OK) status = add_head(tape, tw_buffer_bytes(&entry), &head, err);
+    if (status == TW_OK) status = write_out(tape, packer, &head, false, err);
+    if (status == TW_OK) status = write_out(tape, packer, &entry, false, err);
+    tw_vec_clear(&head);
+    tw_vec_clear(&entry);
+    return status;
+}
+
+/* Waits for the oldest. False once the tape is closing and there is none. */
+static bool take_stretch(tw_tape *tape, stretch *out) {
+    uv_mutex_lock(&tape->lock);
+    while (!tape->waiting.count && !tape->closing) uv_cond_wait(&tape->wake, &tape->lock);
+    bool any = tape->waiting.count;
+    if (any) {
+        *out = tape->waiting.items[0];
+        tw_vec_shift(&tape->waiting, 1);
+        tape->waiting_bytes -= out->framed.count;
+    }
+    uv_mutex_unlock(&tape->lock);
+    return any;
+}
+
+/* After a failure it goes on, to drop what is waiting. */
 static void keep_writing(void *context) {
     tw_tape *tape = context;
     ZSTD_CCtx *packer = tw_allocated(ZSTD_createCCtx());
     ZSTD_CCtx_setParameter(packer, ZSTD_c_windowLog, WINDOW_LOG);
-    uv_mutex_lock(&tape->lock);
-    for (bool last = false; !last && !tape->failure;) {
-        while (!tape->waiting.count && !tape->closing) uv_cond_wait(&tape->wake, &tape->lock);
-        tw_buffer taken = tape->waiting;
-        tape->waiting = (tw_buffer){0};
-        last = tape->closing;
-        uv_mutex_unlock(&tape->lock);
-        int failure = write_out(tape->file, packer, &taken, last);
-        tw_vec_clear(&taken);
+    tw_status status = TW_OK;
+    for (stretch taken; take_stretch(tape, &taken);) {
+        bool has_aside = taken.aside;
+        if (status == TW_OK) status = write_stretch(tape, packer, &taken, &tape->failure);
+        tw_aside_cancel(taken.aside);
+        tw_vec_clear(&taken.framed);
         uv_mutex_lock(&tape->lock);
-        tape->failure = failure;
+        tape->aside_count -= has_aside;
+        tape->status = status;
+        uv_mutex_unlock(&tape->lock);
     }
-    uv_mutex_unlock(&tape->lock);
+    if (status == TW_OK)
+        tape->status = write_out(tape, packer, &(tw_buffer){0}, true, &tape->failure);
     ZSTD_freeCCtx(packer);
 }
 
@@ -73,11 +133,11 @@ static tw_status open_new(tw_tape *tape, const char *path, tw_error *err) {
             tape->file = tw_allocated(fdopen(descriptor, "wb"));
             return TW_OK;
         }
-        if (errno != EEXIST || number > MAX_NAMESAKES) return fail_to_write(path, errno, err);
+        if (errno != EEXIST || number > MAX_NAMESAKES)
+            return fail_to_write(path, strerror(errno), err);
         struct stat taken;
         if (stat(path, &taken) == 0 && !S_ISREG(taken.st_mode))
-            return tw_fail_at(err, TW_ERR_SYSTEM, ((tw_place){path, 0}),
-                              "cannot record: it is not a regular file");
+            return fail_to_write(path, "it is not a regular file", err);
         tw_text_format(tape->path, sizeof tape->path, "%s.%d", path, number);
     }
 }
@@ -98,7 +158,7 @@ tw_status tw_tape_create(const char *path, tw_tape **out, tw_error *err) {
     if (status == TW_OK) {
         fputs(heading, tape->file);
         int failure = uv_thread_create(&tape->thread, keep_writing, tape);
-        if (failure) status = fail_to_write(path, -failure, err);
+        if (failure) status = fail_to_write(path, uv_strerror(failure), err);
     }
     if (status == TW_OK)
         *out = tape;
@@ -111,33 +171,55 @@ const char *tw_tape_path(const tw_tape *tape) {
     return tape->path;
 }
 
-static XXH32_canonical_t checksum_of(tw_bytes entry) {
-    XXH32_canonical_t checksum;
-    XXH32_canonicalFromHash(&checksum, XXH32(entry.data, entry.size, 0));
-    return checksum;
+/* With the lock held: the stretch that what comes next is added to. */
+static tw_status find_room(tw_tape *tape, stretch **out, tw_error *err) {
+    if (tape->status != TW_OK) {
+        *err = tape->failure;
+        return tape->status;
+    }
+    if (tape->waiting_bytes > TW_TAPE_MAX_BACKLOG_BYTES)
+        return tw_fail_at(err, TW_ERR_LIMIT, ((tw_place){tape->path, 0}),
+                          "cannot record: the disk is %d MiB behind",
+                          TW_TAPE_MAX_BACKLOG_BYTES >> 20);
+    if (!tape->waiting.count || tape->waiting.items[tape->waiting.count - 1].aside)
+        tw_vec_push(&tape->waiting, (stretch){0});
+    *out = &tape->waiting.items[tape->waiting.count - 1];
+    uv_cond_signal(&tape->wake);
+    return TW_OK;
 }
 
 tw_status tw_tape_add(tw_tape *tape, tw_bytes entry, tw_error *err) {
-    tw_place place = {tape->path, 0};
-    if (entry.size > TW_TAPE_MAX_ENTRY_BYTES)
-        return tw_fail_at(err, TW_ERR_LIMIT, place, "cannot record more than %d MiB in one tick",
-                          TW_TAPE_MAX_ENTRY_BYTES >> 20);
-    XXH32_canonical_t checksum = checksum_of(entry);
-    tw_status status = TW_OK;
     uv_mutex_lock(&tape->lock);
-    if (tape->failure) {
-        status = fail_to_write(tape->path, tape->failure, err);
-    } else if (tape->waiting.count > TW_TAPE_MAX_BACKLOG_BYTES) {
-        status = tw_fail_at(err, TW_ERR_LIMIT, place, "cannot record: the disk is %d MiB behind",
-                            TW_TAPE_MAX_BACKLOG_BYTES >> 20);
-    } else {
-        tw_varint_add(&tape->waiting, entry.size);
-        tw_buffer_append(&tape->waiting, &checksum, sizeof checksum);
-        tw_buffer_append(&tape->waiting, entry.data, entry.size);
-        uv_cond_signal(&tape->wake);
+    stretch *last;
+    tw_status status = find_room(tape, &last, err);
+    if (status == TW_OK) {
+        size_t before = last->framed.count;
+        status = add_head(tape, entry, &last->framed, err);
+        if (status == TW_OK) tw_buffer_append(&last->framed, entry.data, entry.size);
+        tape->waiting_bytes += last->framed.count - before;
     }
     uv_mutex_unlock(&tape->lock);
     return status;
+}
+
+tw_status tw_tape_add_aside(tw_tape *tape, tw_aside *aside, tw_error *err) {
+    uv_mutex_lock(&tape->lock);
+    stretch *last;
+    tw_status status = find_room(tape, &last, err);
+    if (status == TW_OK) {
+        last->aside = aside;
+        tape->aside_count++;
+    }
+    uv_mutex_unlock(&tape->lock);
+    if (status != TW_OK) tw_aside_cancel(aside);
+    return status;
+}
+
+size_t tw_tape_count_asides(tw_tape *tape) {
+    uv_mutex_lock(&tape->lock);
+    size_t count = tape->aside_count;
+    uv_mutex_unlock(&tape->lock);
+    return count;
 }
 
 tw_status tw_tape_close(tw_tape *tape, tw_error *err) {
@@ -146,7 +228,8 @@ tw_status tw_tape_close(tw_tape *tape, tw_error *err) {
     uv_cond_signal(&tape->wake);
     uv_mutex_unlock(&tape->lock);
     uv_thread_join(&tape->thread);
-    tw_status status = tape->failure ? fail_to_write(tape->path, tape->failure, err) : TW_OK;
+    tw_status status = tape->status;
+    if (status != TW_OK) *err = tape->failure;
     destroy(tape);
     return status;
 }

@@ -2,8 +2,7 @@
  * checksum, in one Zstandard stream. That is flushed as it goes, so whatever a crash leaves of the
  * file can be read. */
 #pragma once
-#include "base/buffer.h"
-#include "base/error.h"
+#include "recording/aside.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -21,6 +20,13 @@ const char *tw_tape_path(const tw_tape *tape);
 /* Copies an entry for the tape's thread, and never waits for the disk. Fails if an earlier write
  * has, or too much is waiting; then only close the tape. */
 tw_status tw_tape_add(tw_tape *tape, tw_bytes entry, tw_error *err);
+
+/* The same for an entry that is still being made, which this takes over. Later ones reach the file
+ * only after it. */
+tw_status tw_tape_add_aside(tw_tape *tape, tw_aside *aside, tw_error *err);
+
+/* How many of those have yet to be written. */
+size_t tw_tape_count_asides(tw_tape *tape);
 
 /* Waits until all is on disk, and frees the tape even on failure. Any thread may call it. */
 tw_status tw_tape_close(tw_tape *tape, tw_error *err);

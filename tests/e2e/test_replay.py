@@ -11,6 +11,7 @@ from stock_client import join
 from test_tickets import SECRET, ticket
 
 CASTLE = Path(__file__).parents[2] / "maps/castle"
+AUDIT_TICKS = 1200
 
 RULES = """
 local state = tw.state
@@ -126,11 +127,51 @@ class Replay(Case):
         before = self.pass_tick()
         call("pay")
         after = self.pass_tick()
-        wait_for(lambda: call("status")["tick"] > after + 12)
+        wait_for(lambda: call("status")["tick"] > after + 30)
         self.finish()
         found = self.replay("--rules", self.other_rules(rules, "+ 1", "+ 2"), status=1)
-        self.assertIn(found["differing_tick"], range(before + 2, after + 10))
+        self.assertIn(found["differing_tick"], range(before + 2, after + 28))
         self.assertEqual(found["difference"], "the tw.state on map test")
+
+    def test_a_vast_state_is_checked_by_audits_and_at_the_end(self):
+        rules = RULES.replace("if e.first then", """state.lore = {}
+            for i = 1, 8 do state.lore[i] = ("x"):rep(100000) end if e.first then""")
+        self.rules.write_text(rules)
+        richer = self.other_rules(rules, "+ 1", "+ 2")
+        call = self.record(write_map(self.folder / "test.tmx", 32), "--set", "tick.rate=240")
+        call("pay")
+        paid = self.pass_tick()
+        wait_for(lambda: call("status")["tick"] > paid + AUDIT_TICKS + 1)
+        self.finish()
+        self.replay()
+        found = self.replay("--rules", richer, status=1)
+        self.assertEqual((found["differing_tick"] % AUDIT_TICKS, found["difference"]),
+                         (0, "the tw.state on map test"))
+
+        self.tape = call("record.start", path=str(self.tape))["path"]
+        call("pay")
+        self.finish()
+        self.replay()
+        self.assertIn("tw.state", self.replay("--rules", richer, status=1)["difference"])
+
+    def test_edits_that_are_only_on_disk_are_in_a_checkpoint(self):
+        self.rules.write_text("""tw.method("look", {summary = "Looks."}, function()
+          tw.state.seen = tw.tile.get(9600, 9600).gid end)""")
+        secrets = self.folder / "secrets"
+        secrets.write_text(SECRET)
+        options = ("generated", "--data", self.folder / "data", "--set", f"rules.file={self.rules}",
+                   "--set", f"auth.secret_file={secrets}")
+        first = Server(self.folder, *options)
+        self.addCleanup(first.process.kill)
+        first.call("tile.fill", gid=5, x=9000, y=9000, width=640, height=640)
+        first.stop()
+
+        self.server = self.serve_files(*options)
+        self.server.call("record.start", path=str(self.tape))
+        self.assertLess(self.server.call("map.edits")["pages_in_memory"], 10)
+        self.server.call("look")
+        self.finish()
+        self.assertEqual(self.replay("--show")["maps"]["generated"]["state"], {"seen": 5})
 
     def test_other_rules_differ_on_the_first_tick_that_they_matter(self):
         call = self.record()

@@ -82,6 +82,7 @@ static tw_status append_entry(void *entries, tw_bytes entry, bool *more, tw_erro
 }
 
 static void keep_recording(session *it) {
+    tw_recorder_note_end(it->recorder);
     fuzz_require_ok(tw_recorder_stop(it->recorder, &err));
     tw_buffer file = {0}, entries = {0};
     fuzz_require_ok(tw_file_read("tape", MAX_BYTES, &file, &err));

@@ -73,7 +73,7 @@ static tally compare(test_scene scene, uint64_t seed, uint64_t ticks, uint32_t m
         test_monkey_step(broken);
         if (every_tick) require_alike(straight, broken, "after");
         tw_error what;
-        tw_checker_take(&checkers[0], &straight->game, &checks);
+        tw_checker_audit(&checkers[0], &straight->game, &checks);
         require(tw_checker_verify(&checkers[1], &broken->game, &checks, &what),
                 "seed %d, tick %d: %s; TW_TEST_CLOSELY=1 says where", (int)seed, (int)tick,
                 what.message);

@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 enum { ENTRIES = 40, MAX_BYTES = 1 << 24 };
 
@@ -64,6 +65,48 @@ static tw_status play(void *bytes, size_t size, uint64_t *count, bool *cut, tw_e
     return status;
 }
 
+static void make_entry(void *number, tw_buffer *out) {
+    *out = entry_of(*(uint64_t *)number);
+}
+
+static void die(void *context, tw_buffer *out) {
+    (void)context, (void)out;
+    raise(SIGKILL);
+}
+
+/* This runs first, as a build with a sanitizer forks only until there has been a thread. */
+TEST(test_tape_keeps_asides_in_order_and_ends_at_one_that_fails) {
+    enum { DOOMED = 23 };
+    tw_aside *asides[ENTRIES] = {0};
+    for (uint64_t i = 0; i < ENTRIES; i++)
+        if (i % 8 == 7 || i % 8 == 0)
+            asides[i] = tw_aside_start(i == DOOMED ? die : make_entry, &i);
+    const char *path = test_file("asides", "%s", "");
+    remove(path);
+    tw_tape *tape;
+    assert_ok(tw_tape_create(path, &tape, &err));
+    for (uint64_t i = 0; i < ENTRIES; i++) {
+        tw_buffer entry = entry_of(i);
+        tw_error seen_on_closing;
+        if (asides[i])
+            tw_tape_add_aside(tape, asides[i], &seen_on_closing);
+        else
+            tw_tape_add(tape, tw_buffer_bytes(&entry), &seen_on_closing);
+        tw_vec_clear(&entry);
+    }
+    assert_fails(tw_tape_close(tape, &err), TW_ERR_SYSTEM, "copies the game has ended: Killed");
+    assert_int_equal(wait(NULL), -1);
+
+    tw_buffer file = {0};
+    uint64_t count;
+    bool cut;
+    assert_ok(tw_file_read(path, MAX_BYTES, &file, &err));
+    assert_ok(play(file.items, file.count, &count, &cut, &err));
+    assert_int_equal(count, DOOMED);
+    assert_true(cut);
+    tw_vec_clear(&file);
+}
+
 TEST(test_tape_cut_anywhere_gives_whole_entries_and_says_so) {
     enum { CUTS = 20, HEADING_BYTES = 29 };
     tw_buffer file = record();
@@ -111,6 +154,7 @@ TEST(test_tape_says_when_the_disk_is_full) {
     assert_non_null(strstr(err.message, "cannot record: File too large"));
 }
 
-RUN_TESTS(cmocka_unit_test(test_tape_cut_anywhere_gives_whole_entries_and_says_so),
+RUN_TESTS(cmocka_unit_test(test_tape_keeps_asides_in_order_and_ends_at_one_that_fails),
+          cmocka_unit_test(test_tape_cut_anywhere_gives_whole_entries_and_says_so),
           cmocka_unit_test(test_tape_gives_no_damaged_entry),
           cmocka_unit_test(test_tape_says_when_the_disk_is_full))

@@ -1,14 +1,17 @@
 #include "app/methods/methods.h"
+#include "game/checkpoint.h"
 
 static tw_status run_start(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_server *server = context;
     if (server->recorder)
         return tw_fail(err, TW_ERR_BLOCKED,
                        "there is a recording already; end it with record.stop");
-    TW_TRY(tw_recorder_start(tw_rpc_text(params, "path", ""), &server->game, server->config,
-                             &server->recorder, err));
-    *result = tw_recorder_describe(server->recorder);
-    return TW_OK;
+    while (!tw_checkpoint_read_ahead(&server->game)) tw_server_let_tick(server);
+    tw_status status = tw_recorder_start(tw_rpc_text(params, "path", ""), &server->game,
+                                         server->config, &server->recorder, err);
+    tw_checkpoint_end(&server->game);
+    if (status == TW_OK) *result = tw_recorder_describe(server->recorder);
+    return status;
 }
 
 typedef struct {
@@ -34,6 +37,7 @@ static tw_status run_stop(void *context, const json_t *params, json_t **result, 
         return TW_OK;
     }
     if (!server->recorder) return tw_fail(err, TW_ERR_NOT_FOUND, "nothing is being recorded");
+    tw_recorder_note_end(server->recorder);
     ending *job = tw_alloc(1, sizeof *job);
     *job = (ending){server->recorder, tw_recorder_describe(server->recorder)};
     server->recorder = NULL;
