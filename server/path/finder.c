@@ -1,6 +1,5 @@
 #include "path/finder.h"
 
-#include "map/walls/collision.h"
 #include "motion/gaits.h"
 #include "path/islands.h"
 #include "path/jumps.h"
@@ -44,14 +43,10 @@ struct tw_finder {
     tw_points trail, turns;
 };
 
-static tw_sheet map_sheet(const void *map, tw_rect blocks) {
-    return tw_collision_sheet(map, blocks);
-}
-
 tw_finder *tw_finder_create(const tw_map *map, const tw_physics *physics, tw_wall_source walls) {
     tw_finder *finder = tw_alloc(1, sizeof *finder);
     finder->map = map;
-    finder->walls = walls.sheet ? walls : (tw_wall_source){map_sheet, map};
+    finder->walls = walls;
     finder->physics = *physics;
     finder->physics.grid = map->grid;
     finder->costs = tw_costs_of(map);
@@ -124,7 +119,7 @@ static atlas *atlas_for(tw_finder *finder, tw_point size) {
 }
 
 static void weigh(tw_finder *finder, atlas *used) {
-    size_t sector_bytes = sizeof(tw_sector) + TW_SECTOR_NODES * sizeof(uint16_t);
+    size_t sector_bytes = sizeof(tw_sector) + TW_SECTOR_NODES * sizeof(uint32_t);
     finder->size_bytes -= used->size_bytes;
     used->size_bytes = sizeof *used + used->graph.sectors.count * sector_bytes +
                        (used->jumps ? tw_jumps_size_bytes(used->jumps) : 0);

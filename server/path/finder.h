@@ -35,7 +35,7 @@ typedef struct {
     size_t node_count;
 } tw_path;
 
-/* Borrows the map. If `walls` is zeroed, they are the map's own. */
+/* Borrows the map. */
 tw_finder *tw_finder_create(const tw_map *map, const tw_physics *physics, tw_wall_source walls);
 void tw_finder_destroy(tw_finder *finder);
 

@@ -4,6 +4,7 @@
 
 static void destroy(tw_sector *sector) {
     free(sector->costs);
+    free(sector->corners);
     tw_vec_clear(&sector->grounds);
     tw_vec_clear(&sector->borders);
     free(sector);
@@ -13,6 +14,7 @@ void tw_graph_clear(tw_graph *graph) {
     size_t cursor = 0;
     for (tw_sector *sector; (sector = tw_table_next(&graph->sectors, &cursor));) destroy(sector);
     tw_table_clear(&graph->sectors);
+    tw_vec_clear(&graph->stencil);
     memset(graph->recent, 0, sizeof graph->recent);
 }
 
@@ -24,6 +26,7 @@ tw_sector *tw_graph_fetch(tw_graph *graph, tw_point at) {
         sector->stale = tw_sector_nodes(sector);
         tw_table_put(&graph->sectors, tw_table_key(at.x, at.y), sector);
     }
+    if (!graph->stencil.count) tw_survey_stencil(graph);
     if (!sector->built) tw_survey_sector(graph, sector);
     sector->built = true;
     sector->stale = (tw_rect){0};
@@ -40,9 +43,13 @@ static void forget_sector(tw_graph *graph, tw_sector *sector, tw_rect nodes) {
     graph->edits++;
 }
 
-tw_rect tw_graph_forget(tw_graph *graph, tw_rect box) {
+tw_rect tw_graph_nodes_near(const tw_graph *graph, tw_rect box) {
     box = tw_rect_grow(box, tw_max(graph->size.x, graph->size.y) / 2 + TW_BIT_UNITS);
-    tw_rect nodes = tw_rect_grow(tw_lattice_nodes_in(&graph->lattice, box), 2);
+    return tw_rect_grow(tw_lattice_nodes_in(&graph->lattice, box), 2);
+}
+
+tw_rect tw_graph_forget(tw_graph *graph, tw_rect box) {
+    tw_rect nodes = tw_graph_nodes_near(graph, box);
     tw_rect near = tw_rect_grow(tw_rect_cover(nodes, TW_SECTOR_SIDE), 1);
     if (tw_rect_area(near) > graph->sectors.count) {
         size_t cursor = 0;

@@ -5,8 +5,8 @@
  * whole box around both ends must be clear: so it cuts no corner, and the four straight steps
  * around it are open too. Every step can be taken back. */
 #pragma once
-#include "map/costs.h"
 #include "path/lattice.h"
+#include "path/swatch.h"
 
 enum { TW_SECTOR_SIDE = 32, TW_SECTOR_NODES = TW_SECTOR_SIDE * TW_SECTOR_SIDE };
 
@@ -27,10 +27,11 @@ typedef struct {
 typedef struct tw_sector {
     tw_point at;
     bool built, has_borders;
-    tw_rect stale;   /* Unless it is built, the nodes that must be read off the map. */
-    uint64_t search; /* The last that came here, */
-    uint32_t notes;  /* and where that keeps its notes. */
-    uint16_t *costs; /* NULL unless they vary. */
+    tw_rect stale;     /* Unless it is built, the nodes that must be read off the map. */
+    uint64_t search;   /* The last that came here, */
+    uint32_t notes;    /* and where that keeps its notes. */
+    uint16_t *costs;   /* NULL unless they vary. */
+    uint32_t *corners; /* For jumps.c: NULL, or a number for each node. */
     TW_VEC(tw_sector_ground) grounds;
     TW_VEC(tw_border) borders; /* Where its grounds meet those of other sectors. */
     /* For each straight direction and each line along it, the nodes at which a run must stop. The
@@ -42,11 +43,11 @@ typedef struct tw_sector {
 
 enum { TW_GRAPH_RECENT_SIDE = 32 };
 
-/* Where walls come from: `sheet` is like tw_collision_sheet, but may add walls of its own. */
+/* What a wall that fills a cell closes at a node near it. */
 typedef struct {
-    tw_sheet (*sheet)(const void *context, tw_rect blocks);
-    const void *context;
-} tw_wall_source;
+    tw_point at;     /* Of the wall, from the node. */
+    uint16_t closes; /* As survey.c has it. */
+} tw_obstacle;
 
 /* Zeroed but for the first five fields, it is ready. */
 typedef struct {
@@ -56,12 +57,17 @@ typedef struct {
     tw_lattice lattice;
     tw_point size;
 
-    uint64_t edits; /* How many have touched what is built. */
+    TW_VEC(tw_obstacle) stencil; /* All that close anything, */
+    int32_t stencil_reach;       /* none of which is more nodes away than this. */
+    uint64_t edits;              /* How many have touched what is built. */
     tw_table sectors;
     tw_sector *recent[TW_GRAPH_RECENT_SIDE][TW_GRAPH_RECENT_SIDE]; /* Tried before the table. */
 } tw_graph;
 
 void tw_graph_clear(tw_graph *graph);
+
+/* The nodes whose steps may touch `box`, and a few more. */
+tw_rect tw_graph_nodes_near(const tw_graph *graph, tw_rect box);
 
 /* Notes that walls or costs have changed within `box`. Returns the nodes that this may affect. */
 tw_rect tw_graph_forget(tw_graph *graph, tw_rect box);

@@ -5,6 +5,8 @@
 
 enum {
     MAX_EDITS = 8,
+    /* An arrival is the index of a corner times this, plus the direction that it was come to in. */
+    ARRIVALS = 16,
     /* Each of these takes about as long as expanding a node. */
     JUMPS_PER_WORK = 4,
     SCANNED_NODES_PER_WORK = 512,
@@ -16,19 +18,20 @@ typedef struct {
     uint64_t search;
     tw_length so_far;
     uint32_t parent;
+    uint32_t fans; /* The index of its first, plus one. */
 } corner;
 
 /* The jumps from a corner, for a path that came to it in one direction. */
 typedef struct {
-    uint32_t corner;
+    uint32_t next; /* As `fans`, of the same corner. */
     uint32_t first, count;
     int direction;
     tw_rect seen; /* Empty until it is scanned. */
 } fan;
 
 typedef struct {
-    tw_length length;
-    uint32_t corner, fan;
+    uint32_t arrival;
+    uint16_t slanted, straight;
 } jump;
 
 struct tw_jumps {
@@ -36,8 +39,7 @@ struct tw_jumps {
     TW_VEC(corner) corners;
     TW_VEC(fan) fans;
     TW_VEC(jump) jumps;
-    tw_table corner_at, fan_of; /* Each gives an index plus one. */
-    tw_rect edits[MAX_EDITS];   /* Since the last search, so that many cost one pass. */
+    tw_rect edits[MAX_EDITS]; /* Since the last search, so that many cost one pass. */
     size_t edit_count;
 };
 
@@ -53,15 +55,12 @@ void tw_jumps_destroy(tw_jumps *jumps) {
     tw_vec_clear(&jumps->corners);
     tw_vec_clear(&jumps->fans);
     tw_vec_clear(&jumps->jumps);
-    tw_table_clear(&jumps->corner_at);
-    tw_table_clear(&jumps->fan_of);
     free(jumps);
 }
 
 size_t tw_jumps_size_bytes(const tw_jumps *jumps) {
     return jumps->corners.capacity * sizeof(corner) + jumps->fans.capacity * sizeof(fan) +
-           jumps->jumps.capacity * sizeof(jump) +
-           (jumps->corner_at.capacity + jumps->fan_of.capacity) * sizeof(struct tw_table_row);
+           jumps->jumps.capacity * sizeof(jump);
 }
 
 void tw_jumps_forget(tw_jumps *jumps, tw_rect nodes) {
@@ -78,58 +77,77 @@ static void apply_edits(tw_jumps *jumps) {
     }
 }
 
-static jump jump_to(tw_jumps *jumps, tw_landing landing) {
-    uint64_t key = tw_table_key(landing.node.x, landing.node.y);
-    uint32_t corner_number = tw_table_get_number(&jumps->corner_at, key);
-    if (!corner_number) {
+static inline __attribute__((always_inline)) jump jump_to(tw_jumps *jumps, tw_landing landing) {
+    tw_sector *sector = tw_graph_sector(jumps->scan.graph, landing.node);
+    if (!sector->corners) sector->corners = tw_alloc(TW_SECTOR_NODES, sizeof *sector->corners);
+    uint32_t *number = &sector->corners[tw_sector_index(landing.node)];
+    if (!*number) {
         tw_vec_push(&jumps->corners, (corner){landing.node});
-        tw_table_put_number(&jumps->corner_at, key, corner_number = (uint32_t)jumps->corners.count);
+        *number = (uint32_t)jumps->corners.count;
     }
-    key = tw_table_key((int32_t)corner_number, landing.direction);
-    uint32_t fan_number = tw_table_get_number(&jumps->fan_of, key);
-    if (!fan_number) {
-        tw_vec_push(&jumps->fans, (fan){corner_number - 1, .direction = landing.direction});
-        tw_table_put_number(&jumps->fan_of, key, fan_number = (uint32_t)jumps->fans.count);
-    }
-    return (jump){landing.length, corner_number - 1, fan_number - 1};
+    return (jump){(*number - 1) * ARRIVALS + (uint32_t)landing.direction, landing.slanted,
+                  landing.straight};
 }
 
-static void scan_fan(tw_jumps *jumps, uint32_t index, tw_point node) {
+static void scan_fan(tw_jumps *jumps, fan *which, tw_point node) {
     tw_scan *scan = &jumps->scan;
-    fan *which = &jumps->fans.items[index];
     tw_scan_from(scan, node, which->direction);
     which->first = (uint32_t)jumps->jumps.count;
     which->count = (uint32_t)scan->landings.count;
     which->seen = scan->seen;
-    TW_EACH (landing, &scan->landings) tw_vec_push(&jumps->jumps, jump_to(jumps, *landing));
+    tw_vec_reserve(&jumps->jumps, jumps->jumps.count + which->count);
+    TW_EACH (landing, &scan->landings)
+        jumps->jumps.items[jumps->jumps.count++] = jump_to(jumps, *landing);
 }
 
-static inline void land(tw_jumps *jumps, tw_search *search, jump taken, uint32_t parent,
-                        tw_length before) {
-    corner *there = &jumps->corners.items[taken.corner];
-    tw_length so_far = before + taken.length;
+/* Up to date. A start is seldom used twice, so its jumps last only until the next scan. */
+static fan fan_of(tw_jumps *jumps, uint32_t arrival) {
+    corner *at = &jumps->corners.items[arrival / ARRIVALS];
+    fan fresh = {at->fans, .direction = (int)(arrival % ARRIVALS)};
+    if (fresh.direction == TW_SCAN_ALL_ROUND) {
+        scan_fan(jumps, &fresh, at->node);
+        jumps->jumps.count = fresh.first;
+        return fresh;
+    }
+    uint32_t number = at->fans;
+    while (number && jumps->fans.items[number - 1].direction != fresh.direction)
+        number = jumps->fans.items[number - 1].next;
+    if (!number) {
+        tw_vec_push(&jumps->fans, fresh);
+        number = at->fans = (uint32_t)jumps->fans.count;
+    }
+    fan *found = &jumps->fans.items[number - 1];
+    if (tw_rect_is_empty(found->seen)) scan_fan(jumps, found, at->node);
+    return *found;
+}
+
+static inline __attribute__((always_inline)) void
+land(tw_jumps *jumps, tw_search *search, jump taken, uint32_t parent, tw_length before) {
+    corner *there = &jumps->corners.items[taken.arrival / ARRIVALS];
+    const tw_length *lengths = search->graph->lattice.lengths; /* All diagonals are alike. */
+    tw_length so_far = before + taken.slanted * lengths[1] +
+                       taken.straight * lengths[taken.arrival % TW_DIRECTIONS];
     if (there->search == search->serial && so_far >= there->so_far) return;
-    *there = (corner){there->node, search->serial, so_far, parent};
+    there->search = search->serial;
+    there->so_far = so_far;
+    there->parent = parent;
     tw_queue_push(search->queue, so_far + tw_search_estimate(search, there->node), so_far,
-                  taken.fan);
+                  taken.arrival);
 }
 
 static void expand(tw_jumps *jumps, tw_search *search, tw_point node, tw_queue_item item) {
-    if (tw_rect_is_empty(jumps->fans.items[item.id].seen)) scan_fan(jumps, item.id, node);
-    fan from = jumps->fans.items[item.id];
+    fan from = fan_of(jumps, item.id);
+    uint32_t parent = item.id / ARRIVALS;
     search->work += from.count / JUMPS_PER_WORK;
     for (uint32_t i = from.first; i < from.first + from.count; i++)
-        land(jumps, search, jumps->jumps.items[i], from.corner, item.so_far);
+        land(jumps, search, jumps->jumps.items[i], parent, item.so_far);
     if (tw_rect_overlaps(from.seen, search->goal.nodes)) {
         tw_scan_for_goal(&jumps->scan, node, from.direction, search);
         TW_EACH (landing, &jumps->scan.landings)
-            land(jumps, search, jump_to(jumps, *landing), from.corner, item.so_far);
+            land(jumps, search, jump_to(jumps, *landing), parent, item.so_far);
     }
-    if (from.direction == TW_SCAN_ALL_ROUND) { /* A start is seldom used twice. */
+    if (from.direction == TW_SCAN_ALL_ROUND)
         search->work += (uint32_t)(tw_rect_area(from.seen) / SCANNED_NODES_PER_WORK);
-        jumps->fans.items[item.id].seen = (tw_rect){0};
-        jumps->jumps.count = from.first;
-    }
 }
 
 static void trace(const tw_jumps *jumps, uint32_t last, uint32_t start, tw_points *trail) {
@@ -151,15 +169,15 @@ void tw_jumps_search(tw_jumps *jumps, tw_search *search, tw_points *trail) {
     tw_queue_start(search->queue, tw_search_estimate(search, search->start),
                    2 * (tw_length)jumps->scan.reach * search->graph->lattice.lengths[1]);
     jump start = jump_to(jumps, (tw_landing){search->start, TW_SCAN_ALL_ROUND});
-    land(jumps, search, start, start.corner, 0);
+    land(jumps, search, start, start.arrival / ARRIVALS, 0);
 
     for (tw_queue_item item;
          !search->gave_up && tw_queue_pop(search->queue, search->bound, &item);) {
-        uint32_t index = jumps->fans.items[item.id].corner;
+        uint32_t index = item.id / ARRIVALS;
         const corner *here = &jumps->corners.items[index];
         if (item.so_far != here->so_far) continue;
         if (tw_search_visit(search, here->node, index, item.so_far))
             expand(jumps, search, here->node, item);
     }
-    trace(jumps, search->best, start.corner, trail);
+    trace(jumps, search->best, start.arrival / ARRIVALS, trail);
 }

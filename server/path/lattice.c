@@ -14,14 +14,20 @@ static tw_length length_of(tw_point step) {
                        ((double)TW_LENGTH_TILE / TW_TILE_UNITS));
 }
 
+static tw_point units_of_step(const tw_grid *grid, tw_point step) {
+    tw_point cell = {0}, next = tw_point_add(tw_grid_unstagger(grid, cell), step);
+    return tw_point_subtract(tw_grid_centre(grid, tw_grid_stagger(grid, next)),
+                             tw_grid_centre(grid, cell));
+}
+
 tw_lattice tw_lattice_of(const tw_physics *physics, tw_point size) {
     const tw_grid *grid = &physics->grid;
-    tw_point sides[TW_GRID_MAX_NEIGHBOURS], centre = tw_grid_centre(grid, (tw_point){0});
-    bool hexagons = tw_grid_neighbours(grid, (tw_point){0}, sides) == 6;
+    tw_point centre = tw_grid_centre(grid, (tw_point){0});
+    bool hexagons = grid->orientation == TW_HEXAGONAL;
     bool by_cells = physics->gait == TW_GAIT_CELLS;
     tw_lattice lattice = {.grid = *grid,
-                          .across = tw_point_subtract(tw_grid_centre(grid, sides[0]), centre),
-                          .down = tw_point_subtract(tw_grid_centre(grid, sides[1]), centre),
+                          .across = units_of_step(grid, (tw_point){1, 0}),
+                          .down = units_of_step(grid, (tw_point){0, 1}),
                           .directions = hexagons                          ? HEXAGON_DIRECTIONS
                                         : by_cells && !physics->diagonals ? TW_STRAIGHT_DIRECTIONS
                                                                           : UINT8_MAX};

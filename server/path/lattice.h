@@ -1,5 +1,6 @@
 /* The places that paths join: a node for each cell, numbered so that a step in one direction is
- * the same everywhere. Thus no search knows how the map's cells lie. */
+ * the same everywhere. Thus no search knows how the map's cells lie. The numbers are those of
+ * tw_grid_unstagger, less those of cell 0,0. */
 #pragma once
 #include "motion/body.h"
 

@@ -11,8 +11,8 @@ enum { TW_SCAN_ALL_ROUND = TW_DIRECTIONS }; /* In place of a direction, for the 
 /* A node that a scan found: after any diagonal steps, then any straight ones. */
 typedef struct {
     tw_point node;
-    int direction; /* Of the last step. */
-    tw_length length;
+    int direction;              /* Of the last step. */
+    uint16_t slanted, straight; /* How many steps of each kind. */
 } tw_landing;
 
 typedef struct {

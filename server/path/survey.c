@@ -1,159 +1,177 @@
 #include "path/survey.h"
 
-#include "map/walls/canvas.h"
+#include "map/walls/wall_plan.h"
+#include "path/grounds.h"
 #include "path/line.h"
 
 enum {
     SIDE = TW_SECTOR_SIDE,
-    APRON_SIDE = SIDE + 2, /* Steps lead one node out of the sector. */
     MAX_SHEET_BLOCKS = 60000,
     NARROW_BAND_ROWS = 4,
-    UNNUMBERED = UINT16_MAX,
+    /* What is closed at a node is a set of directions, and this if the body does not even fit. */
+    NO_ROOM = 1 << TW_DIRECTIONS,
+    ALL_CLOSED = 2 * NO_ROOM - 1,
 };
 
-/* Part of a sector, with the walls around them. */
+/* Part of a sector. */
 typedef struct {
     const tw_graph *graph;
-    const tw_sector *sector;
     tw_rect nodes;
-    tw_walls walls;
-    bool fits[APRON_SIDE][APRON_SIDE];
+    uint16_t closed[SIDE][SIDE];
 } band;
 
 static tw_rect body_at(const tw_graph *graph, tw_point node) {
     return tw_rect_around(tw_lattice_position(&graph->lattice, node), graph->size);
 }
 
+/* All that steps from these nodes can touch. */
 static tw_rect blocks_around(const tw_graph *graph, tw_rect nodes) {
     tw_rect box = tw_lattice_extent(&graph->lattice, tw_rect_grow(nodes, 1));
     return tw_rect_cover(tw_rect_grow(box, tw_max(graph->size.x, graph->size.y) / 2 + 1),
                          TW_BLOCK_UNITS);
 }
 
-/* Where the body fits at both ends of each step; and between squares, at both flanks. */
-static uint32_t exits_with_room(const band *b, int32_t x, int32_t y) {
-    uint32_t room = 0;
-#pragma GCC unroll 8
-    for (int d = 0; d < TW_DIRECTIONS; d++) {
-        tw_point step = tw_direction_step(d);
-        room |= (uint32_t)b->fits[y + 1 + step.y][x + 1 + step.x] << d;
+/* What `walls` close at a node, out of the `open` directions. */
+static uint32_t closed_by(const tw_graph *graph, tw_walls *walls, tw_point node, uint32_t open) {
+    tw_rect here = body_at(graph, node);
+    if (tw_walls_overlap(walls, here)) return ALL_CLOSED;
+    uint32_t closed = 0;
+    for (; open; open &= open - 1) {
+        int direction = __builtin_ctz(open);
+        tw_rect there = body_at(graph, tw_point_add(node, tw_direction_step(direction)));
+        if (tw_walls_overlap(walls, tw_rect_union(here, there)) &&
+            (graph->lattice.grid.orientation != TW_HEXAGONAL || tw_walls_overlap(walls, there) ||
+             !tw_line_is_clear(walls, here,
+                               (tw_point){there.left - here.left, there.top - here.top})))
+            closed |= 1U << direction;
     }
-    if (b->graph->lattice.grid.orientation != TW_HEXAGONAL)
-        room &= TW_STRAIGHT_DIRECTIONS | (room << 1 & (room >> 1 | room << 7));
-    return room & b->graph->lattice.directions;
+    return closed;
 }
 
-static bool step_is_clear(band *b, tw_point node, int direction) {
-    tw_point next = tw_point_add(node, tw_direction_step(direction));
-    /* The later half of the directions lead to nodes that are done, and know the step back. */
-    if (direction >= TW_DIRECTIONS / 2 && tw_rect_contains(b->nodes, next))
-        return b->sector->exits[tw_sector_index(next)] >> (direction - TW_DIRECTIONS / 2) & 1;
-    tw_rect here = body_at(b->graph, node), there = body_at(b->graph, next);
-    if (!tw_walls_overlap(&b->walls, tw_rect_union(here, there))) return true;
-    return b->graph->lattice.grid.orientation == TW_HEXAGONAL &&
-           tw_line_is_clear(&b->walls, here,
-                            (tw_point){there.left - here.left, there.top - here.top});
-}
-
-/* Drops the exits that have a wall between their ends. */
-static uint32_t exits_with_no_wall(band *b, tw_point node, uint32_t exits) {
-    for (int d = 0; d < TW_DIRECTIONS; d++)
-        if (exits >> d & 1 && !step_is_clear(b, node, d)) exits &= ~(1U << d);
-    return exits;
-}
-
-static void find_exits(const tw_graph *graph, tw_sector *sector, tw_rect nodes) {
-    tw_sheet sheet = graph->walls.sheet(graph->walls.context, blocks_around(graph, nodes));
-    band b = {graph, sector, nodes, tw_walls_of_sheet(&sheet)};
-    /* Where every wall is a whole cell, none can hide between two nodes. */
-    bool whole_cells = !sheet.palette_count &&
-                       tw_point_equal(graph->lattice.across, (tw_point){TW_BLOCK_UNITS, 0}) &&
-                       tw_point_equal(graph->lattice.down, (tw_point){0, TW_BLOCK_UNITS});
-    tw_rect apron = tw_rect_grow(nodes, 1);
-    for (int32_t y = apron.top; y < apron.bottom; y++)
-        for (int32_t x = apron.left; x < apron.right; x++)
-            b.fits[y - apron.top][x - apron.left] =
-                !tw_walls_overlap(&b.walls, body_at(graph, (tw_point){x, y}));
-
-    for (int32_t y = 0; y < tw_rect_height(nodes); y++) {
-        for (int32_t x = 0; x < tw_rect_width(nodes); x++) {
-            tw_point node = {nodes.left + x, nodes.top + y};
-            bool fits = b.fits[y + 1][x + 1];
-            uint32_t exits = fits ? exits_with_room(&b, x, y) : 0;
-            if (!whole_cells) exits = exits_with_no_wall(&b, node, exits);
-            sector->exits[tw_sector_index(node)] = (uint8_t)exits;
-            sector->ground_of[tw_sector_index(node)] = fits;
-        }
+/* It puts up one wall, in cell 0,0, and tries each node around. */
+void tw_survey_stencil(tw_graph *graph) {
+    tw_rect near =
+        tw_graph_nodes_near(graph, tw_grid_extent(&graph->lattice.grid, (tw_rect){0, 0, 1, 1}));
+    tw_stamp wall = graph->map->solidity->cell;
+    tw_canvas canvas;
+    tw_canvas_init(&canvas, blocks_around(graph, near));
+    tw_canvas_paint(&canvas, wall.items, wall.count, (tw_point){0});
+    tw_sheet sheet = tw_canvas_finish(&canvas);
+    tw_walls walls = tw_walls_of_sheet(&sheet);
+    for (uint32_t i = 0; i < tw_rect_area(near); i++) {
+        tw_point node = tw_rect_cell(near, i);
+        uint32_t closed = closed_by(graph, &walls, node, graph->lattice.directions);
+        if (!closed) continue;
+        tw_vec_push(&graph->stencil, (tw_obstacle){tw_point_scale(node, -1), (uint16_t)closed});
+        graph->stencil_reach = tw_max(graph->stencil_reach, tw_max(tw_abs(node.x), tw_abs(node.y)));
     }
     tw_sheet_clear(&sheet);
 }
 
-static void find_costs(const tw_graph *graph, tw_sector *sector) {
-    tw_rect nodes = sector->stale, cells = {0};
-    uint32_t count = (uint32_t)tw_rect_area(nodes);
-    tw_point cell_of[TW_SECTOR_NODES];
-    for (uint32_t i = 0; i < count; i++) {
-        cell_of[i] = tw_lattice_cell(&graph->lattice, tw_rect_cell(nodes, i));
-        cells = tw_rect_union(cells, tw_rect_at(cell_of[i]));
+/* Whole rows are done, so that the compiler does many nodes at once. */
+static void close_by_cells(band *restrict b, const tw_swatch *restrict swatch) {
+    int32_t reach = b->graph->stencil_reach;
+    TW_EACH (each, &b->graph->stencil) {
+        tw_obstacle wall = *each;
+        for (int32_t y = 0; y < tw_rect_height(b->nodes); y++) {
+            const uint8_t *filled = &swatch->filled[reach + wall.at.y + y][reach + wall.at.x];
+            for (int32_t x = 0; x < SIDE; x++)
+                b->closed[y][x] |= (uint16_t)(filled[x] * wall.closes);
+        }
     }
-    uint16_t *costs = tw_alloc(tw_rect_area(cells), sizeof *costs);
-    tw_costs_read(graph->costs, graph->map, cells, costs);
-    if (!sector->costs) sector->costs = tw_alloc(TW_SECTOR_NODES, sizeof *sector->costs);
-    for (uint32_t i = 0; i < count; i++)
-        sector->costs[tw_sector_index(tw_rect_cell(nodes, i))] =
-            costs[tw_rect_index(cells, cell_of[i])];
-    free(costs);
 }
 
-static uint32_t stops_run(uint32_t exits, int direction) {
-    return (~exits >> direction & 1) | tw_exits_pass_corner(exits, direction, 1) |
-           tw_exits_pass_corner(exits, direction, -1);
+/* Sets a bit for each node of the band from which a step may touch these blocks. */
+static void mark_near(const band *b, tw_rect blocks, uint32_t rows[SIDE]) {
+    tw_rect near = tw_graph_nodes_near(b->graph, tw_rect_scale(blocks, TW_BLOCK_UNITS));
+    near = tw_rect_intersect(near, b->nodes);
+    if (tw_rect_is_empty(near)) return;
+    uint32_t columns = UINT32_MAX >> (SIDE - tw_rect_width(near)) << (near.left - b->nodes.left);
+    for (int32_t y = near.top; y < near.bottom; y++) rows[y - b->nodes.top] |= columns;
+}
+
+static void close_by_shapes(band *b, const tw_sheet *shapes) {
+    uint32_t near[SIDE] = {0};
+    const uint16_t *mask = shapes->masks;
+    for (int32_t y = shapes->blocks.top; y < shapes->blocks.bottom; y++) {
+        for (int32_t x = shapes->blocks.left, first; x < shapes->blocks.right;) {
+            for (; x < shapes->blocks.right && *mask == TW_MASK_EMPTY; x++) mask++;
+            for (first = x; x < shapes->blocks.right && *mask != TW_MASK_EMPTY; x++) mask++;
+            if (first < x) mark_near(b, (tw_rect){first, y, x, y + 1}, near);
+        }
+    }
+    tw_walls walls = tw_walls_of_sheet(shapes);
+    for (int32_t y = 0; y < SIDE; y++) {
+        for (uint32_t columns = near[y]; columns; columns &= columns - 1) {
+            int32_t x = __builtin_ctz(columns);
+            if (b->closed[y][x] & NO_ROOM) continue;
+            b->closed[y][x] |= (uint16_t)closed_by(
+                b->graph, &walls, (tw_point){b->nodes.left + x, b->nodes.top + y},
+                b->graph->lattice.directions & ~(uint32_t)b->closed[y][x]);
+        }
+    }
+}
+
+/* The same nodes as a swatch numbers them. */
+static tw_rect unstaggered(const tw_graph *graph, tw_rect nodes) {
+    return tw_rect_move(nodes, tw_grid_unstagger(&graph->lattice.grid, (tw_point){0}));
+}
+
+static void find_exits(const tw_graph *graph, tw_sector *sector, tw_rect nodes) {
+    band b = {graph, nodes};
+    tw_swatch swatch;
+    tw_swatch_read(&swatch, graph->map, graph->walls,
+                   unstaggered(graph, tw_rect_grow(nodes, graph->stencil_reach)),
+                   blocks_around(graph, nodes));
+    close_by_cells(&b, &swatch);
+    if (swatch.has_shapes) close_by_shapes(&b, &swatch.shapes);
+    tw_sheet_clear(&swatch.shapes);
+
+    uint8_t directions = graph->lattice.directions;
+    for (int32_t y = 0; y < tw_rect_height(nodes); y++) {
+        uint8_t exits[SIDE];
+        uint16_t fits[SIDE];
+        for (int32_t x = 0; x < SIDE; x++) {
+            exits[x] = (uint8_t)(directions & ~b.closed[y][x]);
+            fits[x] = (uint16_t)(NO_ROOM & ~b.closed[y][x]);
+        }
+        uint32_t first = tw_sector_index((tw_point){nodes.left, nodes.top + y});
+        memcpy(&sector->exits[first], exits, (size_t)tw_rect_width(nodes));
+        memcpy(&sector->ground_of[first], fits, (size_t)tw_rect_width(nodes) * sizeof *fits);
+    }
+}
+
+static void find_costs(const tw_graph *graph, tw_sector *sector) {
+    tw_rect nodes = sector->stale;
+    if (!sector->costs) sector->costs = tw_alloc(TW_SECTOR_NODES, sizeof *sector->costs);
+    tw_swatch_read_costs(graph->map, graph->costs, unstaggered(graph, nodes),
+                         &sector->costs[tw_sector_index((tw_point){nodes.left, nodes.top})], SIDE);
+}
+
+/* The straight directions in which a run stops at a node: it is at a wall, or as
+ * tw_exits_pass_corner has it for either side. */
+static uint8_t runs_that_stop(uint8_t exits) {
+    uint32_t twice = exits * 0x101U;
+    return (uint8_t)(~twice | (twice >> 2 & ~(twice >> 3)) | (twice >> 6 & ~(twice >> 5)));
 }
 
 static void find_stops(tw_sector *sector) {
-    memset(sector->stops, 0, sizeof sector->stops);
+    uint32_t bits[SIDE], back_bits[SIDE], down[SIDE] = {0}, up[SIDE] = {0};
+    for (int i = 0; i < SIDE; i++) bits[i] = back_bits[SIDE - 1 - i] = 1U << i;
     for (int y = 0; y < SIDE; y++) {
+        uint32_t right = 0, left = 0;
         for (int x = 0; x < SIDE; x++) {
-            uint32_t exits = sector->exits[y * SIDE + x];
-            if (exits == UINT8_MAX || !exits) continue;
-            sector->stops[0][y] |= stops_run(exits, 0) << x;
-            sector->stops[1][x] |= stops_run(exits, 2) << y;
-            sector->stops[2][y] |= stops_run(exits, 4) << (SIDE - 1 - x);
-            sector->stops[3][x] |= stops_run(exits, 6) << (SIDE - 1 - y);
+            uint32_t stop = runs_that_stop(sector->exits[y * SIDE + x]);
+            right |= bits[x] & -(stop & 1);
+            down[x] |= bits[y] & -(stop >> 2 & 1);
+            left |= back_bits[x] & -(stop >> 4 & 1);
+            up[x] |= back_bits[y] & -(stop >> 6 & 1);
         }
+        sector->stops[0][y] = right;
+        sector->stops[2][y] = left;
     }
-}
-
-/* Gives the newest ground's number to all that `first` leads to by these `directions`. */
-static void flood(tw_sector *sector, uint16_t first, uint32_t directions) {
-    uint16_t waiting[TW_SECTOR_NODES], number = (uint16_t)sector->grounds.count;
-    size_t count = 0;
-    sector->ground_of[waiting[count++] = first] = number;
-    while (count) {
-        int index = waiting[--count];
-        uint32_t exits = sector->exits[index] & directions;
-#pragma GCC unroll 8
-        for (int d = 0; d < TW_DIRECTIONS; d++) {
-            tw_point next =
-                tw_point_add((tw_point){index % SIDE, index / SIDE}, tw_direction_step(d));
-            if (!(exits >> d & 1) || !tw_rect_contains((tw_rect){0, 0, SIDE, SIDE}, next)) continue;
-            uint16_t there = (uint16_t)tw_sector_index(next);
-            if (sector->ground_of[there] == UNNUMBERED)
-                sector->ground_of[waiting[count++] = there] = number;
-        }
-    }
-}
-
-static void find_grounds(const tw_graph *graph, tw_sector *sector) {
-    bool hexagons = graph->lattice.grid.orientation == TW_HEXAGONAL;
-    sector->grounds.count = 0;
-    for (uint32_t i = 0; i < TW_SECTOR_NODES; i++)
-        sector->ground_of[i] = sector->ground_of[i] ? UNNUMBERED : 0;
-    for (uint32_t i = 0; i < TW_SECTOR_NODES; i++) {
-        if (sector->ground_of[i] != UNNUMBERED) continue;
-        tw_vec_push(&sector->grounds, (tw_sector_ground){sector});
-        flood(sector, (uint16_t)i, hexagons ? UINT8_MAX : TW_STRAIGHT_DIRECTIONS);
-    }
+    memcpy(sector->stops[1], down, sizeof down);
+    memcpy(sector->stops[3], up, sizeof up);
 }
 
 void tw_survey_sector(const tw_graph *graph, tw_sector *sector) {
@@ -165,6 +183,6 @@ void tw_survey_sector(const tw_graph *graph, tw_sector *sector) {
         find_exits(graph, sector,
                    (tw_rect){nodes.left, top, nodes.right, tw_min(top + rows, nodes.bottom)});
     if (tw_costs_vary(graph->costs)) find_costs(graph, sector);
-    find_stops(sector);
-    find_grounds(graph, sector);
+    if (graph->lattice.directions == UINT8_MAX) find_stops(sector);
+    tw_grounds_find(sector, graph->lattice.grid.orientation == TW_HEXAGONAL);
 }

@@ -1,5 +1,6 @@
 #include "world/route.h"
 
+#include "world/contact/contact.h"
 #include "world/edit.h"
 #include "world/fog/fog.h"
 #include "world/march/march.h"
@@ -26,15 +27,15 @@ routes *tw_routes_of(tw_world *world) {
     return world->routes;
 }
 
-static tw_sheet sheet_of(const void *world, tw_rect blocks) {
-    return tw_chunk_sheet(world, blocks);
+static void add_gates(const void *world, tw_rect blocks, tw_patches *out) {
+    tw_contact_raster_gates(world, blocks, out);
 }
 
 tw_chart tw_routes_chart(tw_world *world) {
     routes *all = tw_routes_of(world);
     if (!all->finder)
         all->finder =
-            tw_finder_create(world->map, &world->physics, (tw_wall_source){sheet_of, world});
+            tw_finder_create(world->map, &world->physics, (tw_wall_source){add_gates, world});
     tw_edit_settle(world);
     return (tw_chart){all->finder, &world->physics, tw_chunk_walls(world, NULL)};
 }

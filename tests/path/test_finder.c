@@ -226,14 +226,12 @@ TEST(test_finder_answers_a_walled_in_goal_without_searching_until_a_wall_falls) 
 }
 
 typedef struct {
-    const tw_map *map;
     int *sheets;
 } counter;
 
-static tw_sheet count_sheet(const void *context, tw_rect blocks) {
-    const counter *it = context;
-    ++*it->sheets;
-    return tw_collision_sheet(it->map, blocks);
+static void count_sheet(const void *context, tw_rect blocks, tw_patches *out) {
+    (void)blocks, (void)out;
+    ++*((const counter *)context)->sheets;
 }
 
 TEST(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared) {
@@ -241,7 +239,7 @@ TEST(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared) {
     tw_map *map = test_random_map((tw_rect){0, 0, 512, 512}, 0, &(tw_random){1});
     tw_finder *finder =
         tw_finder_create(map, &(tw_physics){.grid = map->grid, .gait = TW_GAIT_CELLS},
-                         (tw_wall_source){count_sheet, &(counter){map, &sheets}});
+                         (tw_wall_source){count_sheet, &(counter){&sheets}});
     tw_question question = {small, {5, 5}, {500, 500}, .work_limit = 1};
     tw_finder_find(finder, &question);
     assert_in_range(sheets, 16, 128);

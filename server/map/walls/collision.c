@@ -130,8 +130,7 @@ static void mark_filled(painter *p, tw_point cell) {
 /* Whether each cell of the layer is painted as the block with the same coordinates, as is usual. */
 static bool cells_are_blocks(const painter *p, const tw_planned_layer *layer) {
     const tw_grid *grid = &p->map->grid;
-    return !p->filled && grid->orientation != TW_STAGGERED &&
-           tw_point_is_zero(layer->offset_bits) &&
+    return grid->orientation != TW_STAGGERED && tw_point_is_zero(layer->offset_bits) &&
            tw_point_equal(grid->cell_units, (tw_point){TW_BLOCK_UNITS, TW_BLOCK_UNITS});
 }
 
@@ -257,6 +256,20 @@ static void paint_void(painter *p) {
     free(marks);
 }
 
+/* Where cells are blocks, it is quickest to paint them as usual and take them out after. */
+static void mark_full_blocks(painter *p, tw_sheet *sheet) {
+    tw_rect both = tw_rect_intersect(p->listed, sheet->blocks);
+    for (tw_point first = {both.left, both.top}; first.y < both.bottom; first.y++) {
+        uint16_t *masks = &sheet->masks[tw_rect_index(sheet->blocks, first)];
+        bool *filled = &p->filled[tw_rect_index(p->listed, first)];
+        for (int32_t x = 0; x < tw_rect_width(both); x++) {
+            bool full = masks[x] == TW_MASK_FULL;
+            filled[x] |= full;
+            masks[x] = full ? TW_MASK_EMPTY : masks[x];
+        }
+    }
+}
+
 tw_sheet tw_collision_sheet(const tw_map *map, tw_rect blocks) {
     return tw_collision_patched_sheet(map, blocks, &(tw_patches){0});
 }
@@ -282,7 +295,9 @@ tw_sheet tw_collision_split_sheet(const tw_map *map, tw_rect blocks, const tw_pa
     tw_vec_clear(&p.outline.corners);
     tw_vec_clear(&p.patches);
     tw_vec_clear(&p.stamps);
-    return tw_canvas_finish(&p.canvas);
+    tw_sheet sheet = tw_canvas_finish(&p.canvas);
+    if (filled && cells_are_blocks(&p, &(tw_planned_layer){0})) mark_full_blocks(&p, &sheet);
+    return sheet;
 }
 
 bool tw_collision_may_matter(const tw_map *map, const tw_layer *layer, const uint32_t *gids,

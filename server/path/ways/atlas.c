@@ -35,16 +35,6 @@ void tw_way_atlas_clear(tw_way_atlas *atlas) {
     tw_vec_clear(&atlas->heap);
 }
 
-tw_rect tw_way_atlas_convert(const tw_way_atlas *atlas, tw_rect rect,
-                             tw_point (*convert)(const tw_grid *, tw_point)) {
-    tw_rect around = {0};
-    for (int i = 0; i < 4; i++) {
-        tw_point corner = {i % 2 ? rect.right - 1 : rect.left, i / 2 ? rect.bottom - 1 : rect.top};
-        around = tw_rect_union(around, tw_rect_at(convert(&atlas->map->grid, corner)));
-    }
-    return around;
-}
-
 static tw_tract *find(const tw_way_atlas *atlas, tw_point at) {
     return tw_table_get(&atlas->tracts, tw_table_key(at.x, at.y));
 }
@@ -57,7 +47,7 @@ static void forget_tract(tw_tract *tract, tw_rect tracts) {
 }
 
 void tw_way_atlas_forget(tw_way_atlas *atlas, tw_rect cells) {
-    tw_rect nodes = tw_rect_grow(tw_way_atlas_convert(atlas, cells, tw_grid_unstagger), 1);
+    tw_rect nodes = tw_rect_grow(tw_swatch_convert(&atlas->map->grid, cells, tw_grid_unstagger), 1);
     tw_rect tracts = tw_rect_cover(nodes, SIDE);
     if (tw_rect_area(tracts) > atlas->tracts.count) {
         size_t cursor = 0;
@@ -105,10 +95,10 @@ static void add_link(tw_region *from, tw_region_link link) {
     tw_vec_push(&from->links, link);
 }
 
-static void link_node(tw_way_atlas *atlas, tw_tract *tract, uint32_t index) {
+static void link_node(tw_way_atlas *atlas, tw_tract *tract, uint32_t index, uint32_t exits) {
     tw_spot spot = tract->spots[index];
     if (!tract->regions.items) return; /* It is all wall. */
-    for (uint32_t exits = spot.exits; exits; exits &= exits - 1) {
+    for (exits &= spot.exits; exits; exits &= exits - 1) {
         int direction = __builtin_ctz(exits);
         tw_point next = tw_point_add(tw_tract_node(tract, index), tw_direction_step(direction));
         tw_tract *other = tw_tract_around(tract, next);
@@ -126,8 +116,10 @@ void tw_way_atlas_link(tw_way_atlas *atlas, tw_tract *tract) {
     if (tract->linked) return;
     TW_EACH (region, &tract->regions) region->links.count = 0;
     /* Regions meet within a tract only at a pass. */
-    for (uint32_t i = 0; i < TW_TRACT_NODES; i++)
-        if (tract->has_pass || !tw_tract_is_inner(i)) link_node(atlas, tract, i);
+    for (uint32_t i = 0; i < TW_TRACT_NODES; i++) {
+        uint32_t exits = tract->has_pass ? UINT8_MAX : tw_tract_ways_out(i);
+        if (exits) link_node(atlas, tract, i, exits);
+    }
     tract->linked = true;
 }
 

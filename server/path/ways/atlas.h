@@ -76,11 +76,6 @@ int tw_way_atlas_direction(const tw_way_atlas *atlas, tw_point by);
 /* The effort of a step, or 0 if it is closed. */
 uint32_t tw_way_atlas_step(tw_way_atlas *atlas, tw_point node, int direction, tw_way_permit permit);
 
-/* The smallest rectangle around what tw_grid_stagger, or its inverse, makes of `rect`, or a little
- * more. */
-tw_rect tw_way_atlas_convert(const tw_way_atlas *atlas, tw_rect rect,
-                             tw_point (*convert)(const tw_grid *, tw_point));
-
 static inline uint32_t tw_tract_index(tw_point node) {
     return (uint32_t)((node.y & (TW_TRACT_SIDE - 1)) * TW_TRACT_SIDE +
                       (node.x & (TW_TRACT_SIDE - 1)));
@@ -91,10 +86,11 @@ static inline tw_point tw_tract_node(const tw_tract *tract, uint32_t index) {
                                                   (int32_t)(index / TW_TRACT_SIDE)});
 }
 
-/* Whether no step from the node with this index leaves its tract. */
-static inline bool tw_tract_is_inner(uint32_t index) {
-    return index % TW_TRACT_SIDE - 1 < TW_TRACT_SIDE - 2 &&
-           index / TW_TRACT_SIDE - 1 < TW_TRACT_SIDE - 2;
+/* The directions in which a step from the node with this index leaves its tract. */
+static inline uint32_t tw_tract_ways_out(uint32_t index) {
+    enum { EAST = 0x83, SOUTH = 0x0e, WEST = 0x38, NORTH = 0xe0, LAST = TW_TRACT_SIDE - 1 };
+    uint32_t x = index % TW_TRACT_SIDE, y = index / TW_TRACT_SIDE;
+    return (x == LAST) * EAST | (y == LAST) * SOUTH | (x == 0) * WEST | (y == 0) * NORTH;
 }
 
 /* The tract that holds a node which is in this one or next to it. NULL if that does not exist. */

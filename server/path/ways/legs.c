@@ -99,7 +99,7 @@ static void expand(leg *l, struct tw_plot *plot, tw_point node) {
     uint32_t index = tw_tract_index(node);
     tw_spot spot = plot->tract->spots[index];
     uint64_t effort = plot->notes[index] >> EFFORT_SHIFT;
-    bool inner = tw_tract_is_inner(index) && !plot->tract->has_pass;
+    bool inner = !tw_tract_ways_out(index) && !plot->tract->has_pass;
     l->legs->expanded++;
 #pragma GCC unroll 8
     for (int d = 0; d < TW_DIRECTIONS; d++) {

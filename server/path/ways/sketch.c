@@ -5,6 +5,9 @@ enum {
      * then goes at a fraction of its pace. */
     FLOOD_DELAY = 32,
     FLOOD_SLOWNESS = 2,
+    /* Links go by way of anchors and around small walls, so all are a little longer than a straight
+     * line. Unless what is left is overrated by as much, a search fills all between its ends. */
+    GREED_DIVISOR = 8,
 };
 
 typedef struct {
@@ -42,8 +45,8 @@ static void reach(search *s, tw_region *region, uint64_t effort, uint32_t from) 
     if (effort >= note->effort) return;
     note->effort = effort;
     note->from = from;
-    tw_heap_push(&s->atlas->heap, effort + distance_left(s, region) * s->atlas->costs.least,
-                 region->note);
+    uint64_t left = distance_left(s, region) * s->atlas->costs.least;
+    tw_heap_push(&s->atlas->heap, effort + left + left / GREED_DIVISOR, region->note);
 }
 
 /* Takes the flood a region further. False if it has filled an enclosure that the start is not in.
