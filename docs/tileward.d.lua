@@ -612,6 +612,7 @@ tw.path = {}
 
 ---@class tw.options.path.find
 ---@field size? number # The body's side. By default, a player's.
+---@field guild? string # The body's guild, which decides the passes that it may cross.
 ---@field within? number # Anywhere this many tiles from the goal will do.
 
 ---The shortest path between two places, as the points where it turns; or null.

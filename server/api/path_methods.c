@@ -18,18 +18,19 @@ static tw_status run_find(void *context, const json_t *params, json_t **result, 
     tw_world *world;
     TW_TRY(tw_api_world(caller, params, &world, err));
     TW_TRY(tw_finder_check(&world->physics, err));
+    tw_guild_id guild;
+    TW_TRY(tw_api_guild(caller, params, "guild", &guild, err));
     tw_body body = {.position = tw_api_position(world, params),
                     .size = tw_prefab_of_players(world).size};
     if (tw_rpc_has(params, "size"))
         body.size.x = body.size.y = tw_units_of_size(tw_rpc_number(params, "size", 0));
     tw_point goal = tw_map_from_tiles(world->map, (tw_pixels){tw_rpc_number(params, "to_x", 0),
                                                               tw_rpc_number(params, "to_y", 0)});
-    tw_chart chart = tw_routes_chart(world);
     tw_course course = {0};
-    uint64_t work =
-        tw_course_plan(&course, &chart, &body, goal, tw_api_distance(world, params, "within", 0),
-                       TW_ROUTE_WORK_LIMIT);
-    caller->work += CALLER_WORK_PER_NODE * work;
+    tw_planning planning = tw_routes_survey(
+        world, &body, guild, (tw_errand){goal, tw_api_distance(world, params, "within", 0)}, NULL,
+        &course);
+    caller->work += CALLER_WORK_PER_NODE * (uint64_t)planning.work;
     *result = course.outcome == TW_PATH_NONE ? json_null() : describe(world, &course, body.size);
     tw_course_clear(&course);
     return TW_OK;
@@ -76,6 +77,8 @@ const tw_method tw_path_methods[] = {
                 TW_COORDINATE_PARAM("to_y", true, "Likewise."),
                 {"size", TW_PARAM_NUMBER, false, 0.0625, 8,
                  "The body's side. By default, a player's."},
+                {"guild", TW_PARAM_TEXT, false, 0, 64,
+                 "The body's guild, which decides the passes that it may cross."},
                 WITHIN_PARAM},
      .run = run_find},
     {.name = "entity.go",

@@ -8,7 +8,8 @@ enum {
     ANY_TERRAIN_UNITS = 2 * TW_TILE_UNITS, /* There is no way round terrain this near. */
     ROUNDING_UNITS = 4,
     MAX_SHORTCUT_NODES = 32,
-    PLAN_WORK = 32, /* For all but the search. */
+    PLAN_WORK = 32,     /* For all but the search. */
+    DETOUR_WORK = 2048, /* For moving the walls of the second finder. */
 };
 
 void tw_course_clear(tw_course *course) {
@@ -16,8 +17,16 @@ void tw_course_clear(tw_course *course) {
     *course = (tw_course){0};
 }
 
+static bool is_barred(const tw_chart *chart, tw_rect box, tw_point by) {
+    return chart->barriers.bar && chart->barriers.bar(chart->barriers.context, box, by);
+}
+
+bool tw_chart_is_clear(tw_chart *chart, tw_rect box, tw_point by) {
+    return tw_line_is_clear(&chart->walls, box, by) && !is_barred(chart, box, by);
+}
+
 static bool can_walk(tw_chart *chart, tw_point size, tw_point from, tw_point to) {
-    return tw_line_is_clear(&chart->walls, tw_rect_around(from, size), tw_point_subtract(to, from));
+    return tw_chart_is_clear(chart, tw_rect_around(from, size), tw_point_subtract(to, from));
 }
 
 static bool go_straight(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
@@ -63,17 +72,37 @@ static bool find_node(tw_chart *chart, const tw_lattice *lattice, tw_point size,
     return best != UINT64_MAX;
 }
 
-uint32_t tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
-                        int32_t within_units, uint32_t work_limit) {
+static bool meets_barrier(const tw_chart *chart, const tw_lattice *lattice, tw_point size,
+                          const tw_path *path) {
+    for (size_t i = 1; i < path->node_count; i++) {
+        tw_point from = tw_lattice_position(lattice, path->nodes[i - 1]),
+                 to = tw_lattice_position(lattice, path->nodes[i]);
+        if (is_barred(chart, tw_rect_around(from, size), tw_point_subtract(to, from))) return true;
+    }
+    return false;
+}
+
+static tw_path search(tw_chart *chart, const tw_lattice *lattice, const tw_question *question) {
+    tw_path first = tw_finder_find(chart->finder, question);
+    if (!meets_barrier(chart, lattice, question->size, &first)) return first;
+    tw_path detour = tw_finder_find(chart->barriers.finder(chart->barriers.context), question);
+    detour.work += first.work + DETOUR_WORK;
+    return detour;
+}
+
+tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
+                           int32_t within_units, uint32_t work_limit, uint32_t round) {
     tw_lattice lattice = tw_lattice_of(chart->physics, body->size);
     bool moves_freely = chart->physics->gait == TW_GAIT_FREE;
-    tw_question question = {body->size, .to = tw_lattice_node_at(&lattice, goal), goal,
-                            within_units, work_limit};
+    tw_question question = {body->size, .to = tw_lattice_node_at(&lattice, goal),
+                            goal,       within_units,
+                            work_limit, round};
     tw_path path = {TW_PATH_NONE};
     bool fits_goal = moves_freely && find_node(chart, &lattice, body->size, goal, &question.to);
     if (find_node(chart, &lattice, body->size, tw_point_add(body->position, body->leg),
                   &question.from))
-        path = tw_finder_find(chart->finder, &question);
+        path = search(chart, &lattice, &question);
+    if (path.outcome == TW_PATH_NOT_YET) return (tw_planning){PLAN_WORK + path.work, false};
 
     course->turns.count = 0;
     *course = (tw_course){course->turns, .outcome = path.outcome, .length = path.length};
@@ -86,7 +115,7 @@ uint32_t tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body,
                           ? goal
                           : tw_lattice_position(&lattice, last);
     }
-    return PLAN_WORK + path.work;
+    return (tw_planning){PLAN_WORK + path.work, true};
 }
 
 static int32_t steps_to_turn(const tw_course *course, tw_mark mark) {

@@ -2,12 +2,23 @@
 #pragma once
 #include "path/finder.h"
 
+/* What is a wall to one body, though not to all. If zeroed, nothing is. */
+typedef struct {
+    bool (*bar)(void *context, tw_rect box, tw_point by); /* Whether any is in its way. */
+    tw_finder *(*finder)(void *context);                  /* One that has them as walls. */
+    void *context;
+} tw_barriers;
+
 /* What a course is planned and followed on. Like its walls, it is short-lived. */
 typedef struct {
     tw_finder *finder;
     const tw_physics *physics;
     tw_walls walls;
+    tw_barriers barriers;
 } tw_chart;
+
+/* As tw_line_is_clear, of both walls and barriers. */
+bool tw_chart_is_clear(tw_chart *chart, tw_rect box, tw_point by);
 
 /* A place on a path of nodes. */
 typedef struct {
@@ -32,10 +43,15 @@ void tw_course_clear(tw_course *course);
 bool tw_course_go_straight(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
                            int32_t within_units);
 
-/* Searches, and returns the work that it took. Where the body cannot stand at `goal`, the node of
- * that cell will do. */
-uint32_t tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
-                        int32_t within_units, uint32_t work_limit);
+typedef struct {
+    uint32_t work;
+    bool done; /* If not, the course is as it was, and the next round must be asked for. */
+} tw_planning;
+
+/* Searches. Where the body cannot stand at `goal`, the node of that cell will do. The last two
+ * arguments are those of a tw_question. */
+tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
+                           int32_t within_units, uint32_t work_limit, uint32_t round);
 
 static inline bool tw_course_is_on_last_leg(const tw_course *course) {
     return course->mark.next_turn == course->turns.count &&

@@ -10,6 +10,7 @@ enum {
     /* A map with more cells than this is vast: it is never all kept, so a search is charged for the
      * sectors that it may have had to build, and does not scan far ahead for jumps. */
     MAX_COMPACT_CELLS = 2048 * 2048,
+    MAX_SMALL_CELLS = 256 * 256, /* These can all be read in a millisecond or two. */
     REACH = 1024,
     VAST_SECTOR_WORK = 1024,
     VAST_GROUND_WORK = 256,
@@ -89,6 +90,7 @@ void tw_finder_forget(tw_finder *finder, tw_rect box) {
     for (atlas *each; (each = tw_table_next(&finder->atlases, &cursor));) {
         tw_rect nodes = tw_graph_forget(&each->graph, box);
         if (each->jumps) tw_jumps_forget(each->jumps, nodes);
+        if (tw_rect_area(nodes) > MAX_SMALL_CELLS) each->prepared = 0;
     }
 }
 
@@ -126,6 +128,11 @@ static void weigh(tw_finder *finder, atlas *used) {
     finder->size_bytes += used->size_bytes;
 }
 
+bool tw_finder_is_worth_preparing(const tw_map *map) {
+    uint64_t cells = tw_rect_area(map->cells);
+    return cells > MAX_SMALL_CELLS && cells <= MAX_COMPACT_CELLS;
+}
+
 bool tw_finder_prepare(tw_finder *finder, tw_point size) {
     if (finder->vast || finder->size_bytes > MAX_KEPT_BYTES / 2) return false;
     atlas_for(finder, size);
@@ -144,6 +151,10 @@ bool tw_finder_prepare(tw_finder *finder, tw_point size) {
         }
     }
     return false;
+}
+
+bool tw_finder_has_costs(const tw_finder *finder) {
+    return tw_costs_vary(&finder->costs);
 }
 
 bool tw_finder_is_cheapest(tw_finder *finder, tw_point size, tw_point from, tw_point to) {
@@ -227,13 +238,20 @@ static tw_path_outcome run(tw_finder *finder, tw_jumps *jumps, tw_search *search
                                              : TW_PATH_FOUND;
 }
 
-static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search, uint32_t work) {
+static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search,
+                              const tw_question *question) {
+    uint32_t work = question->work_limit;
     if (!tw_graph_ground(&used->graph, search->start)) return TW_PATH_NONE;
     if (tw_search_estimate(search, search->start) <= NEAR_TILES * search->least_steps[0]) {
         tw_path_outcome outcome = run(finder, NULL, search, TW_MIN(work, NEAR_WORK));
         if (outcome != TW_PATH_TOO_FAR) return outcome;
     }
-    return is_cut_off(finder, used, search) ? TW_PATH_NONE : run(finder, used->jumps, search, work);
+    if (is_cut_off(finder, used, search)) return TW_PATH_NONE;
+    uint32_t share = used->jumps && question->round
+                         ? (uint32_t)TW_MIN(work, (uint64_t)question->round * TW_FINDER_ROUND_WORK)
+                         : work;
+    tw_path_outcome outcome = run(finder, used->jumps, search, share);
+    return outcome == TW_PATH_TOO_FAR && share < work ? TW_PATH_NOT_YET : outcome;
 }
 
 static tw_point direction_between(tw_point a, tw_point b) {
@@ -253,10 +271,11 @@ static void find_turns(tw_finder *finder) {
 tw_path tw_finder_find(tw_finder *finder, const tw_question *question) {
     atlas *used = atlas_for(finder, question->size);
     tw_search search = pose(finder, &used->graph, question);
-    tw_path_outcome outcome = answer(finder, used, &search, question->work_limit);
+    tw_path_outcome outcome = answer(finder, used, &search, question);
     weigh(finder, used);
     finder->turns.count = 0;
-    if (outcome == TW_PATH_NONE) return (tw_path){outcome, .work = search.work};
+    if (outcome == TW_PATH_NONE || outcome == TW_PATH_NOT_YET)
+        return (tw_path){outcome, .work = search.work};
     find_turns(finder);
     return (tw_path){outcome, search.best_length, search.work, finder->turns.items,
                      finder->turns.count};

@@ -5,7 +5,7 @@
 #pragma once
 #include "path/search.h"
 
-enum { TW_FINDER_MAX_WITHIN = 32 * TW_TILE_UNITS };
+enum { TW_FINDER_MAX_WITHIN = 32 * TW_TILE_UNITS, TW_FINDER_ROUND_WORK = 20000 };
 
 typedef struct tw_finder tw_finder;
 
@@ -18,12 +18,17 @@ typedef struct {
     tw_point position;
     int32_t within_units;
     uint32_t work_limit;
+    /* Jumps take five times as long to find as to follow. If this is not 0, a search by jumps stops
+     * after so many times TW_FINDER_ROUND_WORK. Asked again with one more, it finds what it did
+     * before still kept, and so has only one round's worth of new jumps to find. */
+    uint32_t round;
 } tw_question;
 
 typedef enum {
     TW_PATH_FOUND,
     TW_PATH_NONE,
     TW_PATH_TOO_FAR, /* The work ran out. The path leads as near to the goal as the search came. */
+    TW_PATH_NOT_YET, /* The round is over, and there is no path. */
 } tw_path_outcome;
 
 typedef struct {
@@ -46,9 +51,15 @@ tw_status tw_finder_check(const tw_physics *physics, tw_error *err);
  * no way round could be better. */
 bool tw_finder_is_cheapest(tw_finder *finder, tw_point size, tw_point from, tw_point to);
 
-/* Builds a little of what later searches may need, for bodies of this size and of those that it has
+/* Whether the map is so large that building what one search needs could hold up a tick, and yet
+ * small enough that all of it can be kept. */
+bool tw_finder_is_worth_preparing(const tw_map *map);
+
+/* Builds a sector that later searches may need, for bodies of this size and of those that it has
  * met. It changes no answer. Returns false, having done nothing, if no more is worth building. */
 bool tw_finder_prepare(tw_finder *finder, tw_point size);
+
+bool tw_finder_has_costs(const tw_finder *finder);
 
 /* Call it whenever walls or costs change, with a box around the change. */
 void tw_finder_forget(tw_finder *finder, tw_rect box);

@@ -1,7 +1,6 @@
 #include "path/pilot.h"
 
 #include "motion/gaits.h"
-#include "path/line.h"
 
 enum {
     TURN_EARLY_UNITS = TW_TILE_UNITS / 2,
@@ -44,8 +43,8 @@ static tw_pilot_order aim_short(tw_pilot *pilot, tw_point way) {
 /* Whether the body can go `by` so much, and still have a clear line for the rest of its `way`. */
 static bool keeps_line(tw_chart *chart, const tw_body *body, tw_point way, tw_point by) {
     tw_rect box = tw_body_box(body);
-    return tw_line_is_clear(&chart->walls, box, by) &&
-           tw_line_is_clear(&chart->walls, tw_rect_move(box, by), tw_point_subtract(way, by));
+    return tw_chart_is_clear(chart, box, by) &&
+           tw_chart_is_clear(chart, tw_rect_move(box, by), tw_point_subtract(way, by));
 }
 
 static int64_t cross(tw_point a, tw_point b) {
@@ -106,7 +105,7 @@ static tw_pilot_order aim(tw_pilot *pilot, tw_course *course, tw_chart *chart,
         if (tw_course_is_on_last_leg(course)) return TW_PILOT_DONE;
         if (!turned) return TW_PILOT_LOST;
     }
-    if (turned || tw_line_is_clear(&chart->walls, tw_body_box(body), way))
+    if (turned || tw_chart_is_clear(chart, tw_body_box(body), way))
         pilot->clear_way = way;
     else if (!has_gained(pilot, body, course->target))
         return TW_PILOT_LOST;

@@ -1,8 +1,8 @@
 #include "path/survey.h"
 
-#include "map/walls/wall_plan.h"
 #include "path/grounds.h"
 #include "path/line.h"
+#include "path/pillar.h"
 
 enum {
     SIDE = TW_SECTOR_SIDE,
@@ -48,16 +48,12 @@ static uint32_t closed_by(const tw_graph *graph, tw_walls *walls, tw_point node,
     return closed;
 }
 
-/* It puts up one wall, in cell 0,0, and tries each node around. */
 void tw_survey_stencil(tw_graph *graph) {
     tw_rect near =
         tw_graph_nodes_near(graph, tw_grid_extent(&graph->lattice.grid, (tw_rect){0, 0, 1, 1}));
-    tw_stamp wall = graph->map->solidity->cell;
-    tw_canvas canvas;
-    tw_canvas_init(&canvas, blocks_around(graph, near));
-    tw_canvas_paint(&canvas, wall.items, wall.count, (tw_point){0});
-    tw_sheet sheet = tw_canvas_finish(&canvas);
-    tw_walls walls = tw_walls_of_sheet(&sheet);
+    tw_pillar pillar;
+    tw_pillar_init(&pillar, graph->map);
+    tw_walls walls = tw_pillar_walls(&pillar);
     for (uint32_t i = 0; i < tw_rect_area(near); i++) {
         tw_point node = tw_rect_cell(near, i);
         uint32_t closed = closed_by(graph, &walls, node, graph->lattice.directions);
@@ -65,7 +61,7 @@ void tw_survey_stencil(tw_graph *graph) {
         tw_vec_push(&graph->stencil, (tw_obstacle){tw_point_scale(node, -1), (uint16_t)closed});
         graph->stencil_reach = tw_max(graph->stencil_reach, tw_max(tw_abs(node.x), tw_abs(node.y)));
     }
-    tw_sheet_clear(&sheet);
+    tw_pillar_clear(&pillar);
 }
 
 /* Whole rows are done, so that the compiler does many nodes at once. */

@@ -15,6 +15,7 @@ enum {
     /* What others cannot see must not delay them, so each side's bodies that are hidden or under
      * fog have a budget of their own: this fraction of the world's. */
     HIDDEN_BUDGET_DIVISOR = 16,
+    PREPARED_SECTORS_PER_TICK = 24, /* About half a millisecond. */
 };
 
 typedef tw_route route;
@@ -31,13 +32,44 @@ static void add_gates(const void *world, tw_rect blocks, tw_patches *out) {
     tw_contact_raster_gates(world, blocks, out);
 }
 
-tw_chart tw_routes_chart(tw_world *world) {
+static tw_finder *finder_of(tw_world *world) {
     routes *all = tw_routes_of(world);
     if (!all->finder)
         all->finder =
             tw_finder_create(world->map, &world->physics, (tw_wall_source){add_gates, world});
+    return all->finder;
+}
+
+tw_chart tw_routes_chart(tw_world *world) {
     tw_edit_settle(world);
-    return (tw_chart){all->finder, &world->physics, tw_chunk_walls(world, NULL)};
+    return (tw_chart){finder_of(world), &world->physics, tw_chunk_walls(world, NULL)};
+}
+
+/* Gives the chart the passes that bar this body. */
+static tw_chart *suit(tw_world *world, tw_chart *chart, const tw_body *body, tw_guild_id guild,
+                      tw_point goal) {
+    chart->barriers = tw_detours_barriers(&world->routes->detours, world,
+                                          (tw_papers){guild, tw_body_box(body), goal});
+    return chart;
+}
+
+static tw_chart *chart_for(tw_world *world, tw_chart *chart, const tw_entity *entity) {
+    return suit(world, chart, &entity->body, entity->guild, entity->route->errand.goal);
+}
+
+tw_planning tw_routes_survey(tw_world *world, const tw_body *body, tw_guild_id guild,
+                             tw_errand errand, const void *asker, tw_course *course) {
+    tw_chart chart = tw_routes_chart(world);
+    tw_table *rounds = &world->routes->call_rounds;
+    uint32_t round = asker ? tw_table_get_number(rounds, (uintptr_t)asker) + 1 : 0;
+    tw_planning planning =
+        tw_course_plan(course, suit(world, &chart, body, guild, errand.goal), body, errand.goal,
+                       errand.within, TW_ROUTE_WORK_LIMIT, round);
+    if (planning.done)
+        tw_table_remove(rounds, (uintptr_t)asker);
+    else
+        tw_table_put_number(rounds, (uintptr_t)asker, round);
+    return planning;
 }
 
 static void enlist(tw_world *world, const tw_entity *entity) {
@@ -136,6 +168,7 @@ static void take_course(route *r) {
     r->planned_goal = r->errand.goal;
     r->has_course = true;
     r->wants_plan = false;
+    r->rounds = 0;
 }
 
 /* Goes straight if it can, which costs too little to need a turn at the budget. */
@@ -197,10 +230,11 @@ static void review(tw_world *world, tw_chart *chart, tw_entity *entity) {
     }
 }
 
-static uint32_t plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
+static tw_planning plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
     route *r = entity->route;
-    uint32_t work = tw_course_plan(&r->course, chart, &entity->body, r->errand.goal,
-                                   r->errand.within, TW_ROUTE_WORK_LIMIT);
+    tw_planning planning = tw_course_plan(&r->course, chart, &entity->body, r->errand.goal,
+                                          r->errand.within, TW_ROUTE_WORK_LIMIT, ++r->rounds);
+    if (!planning.done) return planning;
     take_course(r);
     if (r->course.length < r->shortest) {
         r->shortest = r->course.length;
@@ -211,7 +245,7 @@ static uint32_t plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
     else if (r->course.outcome == TW_PATH_TOO_FAR &&
              tw_distance_squared(r->course.end, r->errand.goal) >= r->nearest)
         finish(world, entity, TW_NO_WAY, "the way is too long to find");
-    return work;
+    return planning;
 }
 
 static uint32_t budget_of(const tw_world *world, uint64_t audience) {
@@ -240,16 +274,18 @@ static int compare_requests(const void *left, const void *right) {
     return TW_ORDER(a->entity->id, b->entity->id);
 }
 
-/* A search is never split between ticks, since the state of one could not be saved. The last may
- * thus overdraw the budget, and later ticks pay that back. */
+/* The last search of a tick may overdraw the budget, and later ticks pay that back. A round that
+ * does not end its search leaves no debt, since the one that does is charged for all. */
 static void serve(tw_world *world, tw_chart *chart) {
     routes *all = world->routes;
     tw_vec_sort(&all->requests, compare_requests);
     TW_EACH (each, &all->requests) {
         if (!can_afford(world, each->entity)) continue;
         tw_audience payer = payer_of(world, each->entity);
-        uint32_t before = tw_table_get_number(&all->spent, payer);
-        tw_table_put_number(&all->spent, payer, before + plan(world, chart, each->entity));
+        tw_planning planning = plan(world, chart_for(world, chart, each->entity), each->entity);
+        uint32_t spent = tw_table_get_number(&all->spent, payer) + planning.work;
+        tw_table_put_number(&all->spent, payer,
+                            planning.done ? spent : TW_MIN(spent, budget_of(world, payer)));
     }
     all->requests.count = 0;
 
@@ -316,13 +352,15 @@ static void follow(tw_world *world, tw_chart *chart, tw_entity *entity) {
     }
 }
 
-/* A sector of hexagons costs ten times what one of squares does, so a long search that had to build
- * its own would hold up a tick. Commanders' armies march, and need none. */
+/* Whoever has a body may click. Commanders' armies march, and need no sectors. */
 static void prepare(tw_world *world) {
-    if (world->map->grid.orientation != TW_HEXAGONAL || !world->avatars.count ||
-        world->config.commanders || world->physics.gait == TW_GAIT_SIDE)
+    bool has_walkers = world->avatars.count && !world->config.commanders;
+    if (!(has_walkers || (world->routes && world->routes->travellers.count)) ||
+        world->physics.gait == TW_GAIT_SIDE || !tw_finder_is_worth_preparing(world->map))
         return;
-    tw_finder_prepare(tw_routes_chart(world).finder, tw_prefab_of_players(world).size);
+    tw_point size = tw_prefab_of_players(world).size;
+    int left = PREPARED_SECTORS_PER_TICK;
+    while (left && tw_finder_prepare(finder_of(world), size)) left--;
 }
 
 void tw_routes_step(tw_world *world) {
@@ -335,7 +373,7 @@ void tw_routes_step(tw_world *world) {
         tw_entity *entity = &world->entities.items[each->index];
         if (entity->id != each->id || !is_under_way(entity)) continue;
         all->travellers.items[kept++] = *each;
-        review(world, &chart, entity);
+        review(world, chart_for(world, &chart, entity), entity);
         if (is_under_way(entity) && entity->route->wants_plan) ask(world, entity);
     }
     all->travellers.count = kept;
@@ -343,18 +381,35 @@ void tw_routes_step(tw_world *world) {
     serve(world, &chart);
     TW_EACH (each, &all->travellers) {
         tw_entity *entity = &world->entities.items[each->index];
-        if (is_under_way(entity)) follow(world, &chart, entity);
+        if (is_under_way(entity)) follow(world, chart_for(world, &chart, entity), entity);
     }
+}
+
+static bool is_anyone_under_way(const tw_world *world) {
+    TW_EACH (each, &world->routes->travellers)
+        if (is_under_way(&world->entities.items[each->index])) return true;
+    return false;
+}
+
+/* It must be no part of the state whether a call that only reads has had the routes made. */
+static void note_change(tw_world *world, tw_rect box) {
+    routes *all = world->routes;
+    if (all->finder) tw_finder_forget(all->finder, box);
+    tw_detours_forget(&all->detours, box);
+    if (!is_anyone_under_way(world)) return;
+    if (all->change_count == TW_ROUTES_MAX_CHANGES)
+        box = tw_rect_union(box, all->changes[--all->change_count]);
+    all->changes[all->change_count++] = box;
 }
 
 void tw_routes_note_change(tw_world *world, tw_rect box) {
     tw_marches_note_change(world, box);
-    routes *all = world->routes;
-    if (!all || tw_rect_is_empty(box)) return;
-    if (all->finder) tw_finder_forget(all->finder, box);
-    if (all->change_count == TW_ROUTES_MAX_CHANGES)
-        box = tw_rect_union(box, all->changes[--all->change_count]);
-    all->changes[all->change_count++] = box;
+    if (world->routes && !tw_rect_is_empty(box)) note_change(world, box);
+}
+
+void tw_routes_note_costs(tw_world *world, tw_rect box) {
+    tw_marches_note_costs(world, box);
+    if (world->routes && tw_finder_has_costs(finder_of(world))) note_change(world, box);
 }
 
 void tw_routes_note_new_map(tw_world *world) {
@@ -362,6 +417,7 @@ void tw_routes_note_new_map(tw_world *world) {
     if (!all) return;
     tw_finder_destroy(all->finder);
     all->finder = NULL;
+    tw_detours_clear(&all->detours);
     TW_EACH (each, &all->travellers) {
         route *r = world->entities.items[each->index].route;
         if (!r) continue;
@@ -375,6 +431,8 @@ void tw_routes_clear(tw_world *world) {
     if (!all) return;
     TW_EACH (entity, &world->entities) discard(entity);
     tw_finder_destroy(all->finder);
+    tw_detours_clear(&all->detours);
+    tw_table_clear(&all->call_rounds);
     tw_vec_clear(&all->travellers);
     tw_vec_clear(&all->requests);
     tw_table_clear(&all->spent);

@@ -27,9 +27,15 @@ tw_route_state tw_route_state_of(const tw_entity *entity);
 /* For searches of the caller's own, which it pays for. Valid until the world next changes. */
 tw_chart tw_routes_chart(tw_world *world);
 
-/* For the world. Walls, or tiles that may have a cost, have changed within `box`. Marches are told
- * too. */
+/* Plans a course for a body of a guild that is no entity. If `asker` is not NULL it takes only one
+ * round, and until it is done it is to be called again with the same. */
+tw_planning tw_routes_survey(tw_world *world, const tw_body *body, tw_guild_id guild,
+                             tw_errand errand, const void *asker, tw_course *course);
+
+/* For the world. Walls, or for the second only tiles that may have a cost, have changed within
+ * `box`. Marches are told too. */
 void tw_routes_note_change(tw_world *world, tw_rect box);
+void tw_routes_note_costs(tw_world *world, tw_rect box);
 void tw_routes_note_new_map(tw_world *world);
 void tw_routes_step(tw_world *world);
 void tw_routes_clear(tw_world *world);

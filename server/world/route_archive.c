@@ -63,6 +63,7 @@ static void archive_progress(tw_archive *archive, const tw_keeping *keeping, tw_
     TW_ARCHIVE(archive, 14, route->nearest);
     tw_keep_point(archive, 15, &route->last_place, TW_WORLD_UNITS);
     tw_keep_ticks(archive, 16, keeping, &route->moved_tick);
+    TW_ARCHIVE_WITHIN(archive, 17, route->rounds, 0, TW_ROUTE_MAX_ROUNDS);
     if (tw_archive_reads(archive) && route->has_course && !route->failed)
         tw_archive_require(archive, keeps_to_map(keeping->world, entity), "a route leaves the map");
 }
@@ -90,7 +91,8 @@ void tw_routes_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw
 void tw_routes_archive(tw_archive *archive, const tw_keeping *keeping) {
     tw_world *world = keeping->world;
     if (!tw_keeping_is_exact(keeping)) return;
-    TW_ARCHIVE_PART (part, archive, 1, world->routes != NULL) {
+    const tw_routes *all = world->routes;
+    TW_ARCHIVE_PART (part, archive, 1, all && (all->spent.count || all->change_count)) {
         tw_routes *routes = tw_routes_of(world);
         tw_keep_numbers(part, 1, &routes->spent);
         TW_ARCHIVE_WITHIN(part, 2, routes->change_count, 0, TW_ROUTES_MAX_CHANGES);

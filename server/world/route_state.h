@@ -1,10 +1,15 @@
 /* What route.c shares with its archive. */
 #pragma once
 #include "path/pilot.h"
+#include "world/detour.h"
 #include "world/route.h"
 #include "world/world.h"
 
-enum { TW_ROUTES_MAX_CHANGES = 8, TW_ROUTE_MAX_SETBACKS = 8 };
+enum {
+    TW_ROUTES_MAX_CHANGES = 8,
+    TW_ROUTE_MAX_SETBACKS = 8,
+    TW_ROUTE_MAX_ROUNDS = TW_ROUTE_WORK_LIMIT / TW_FINDER_ROUND_WORK
+};
 
 typedef struct tw_route {
     tw_errand errand;
@@ -16,6 +21,7 @@ typedef struct tw_route {
     bool is_fresh;   /* The errand has yet to be looked at. */
     bool wants_plan; /* Meanwhile it follows any course that it has. */
     uint64_t asked_tick;
+    uint32_t rounds;   /* Of searching that it has had since then. */
     uint32_t setbacks; /* Times lost since it planned the `shortest` course so far. */
     tw_length shortest;
     uint64_t nearest;    /* Squared: to the goal, at the end of a course that fell short. */
@@ -35,7 +41,9 @@ typedef struct {
 
 typedef struct tw_routes {
     tw_finder *finder;
-    tw_table spent; /* By audience: the work that budgets have yet to pay for. */
+    tw_detours detours;
+    tw_table call_rounds; /* For each call of path.find that waits, how many it has had. */
+    tw_table spent;       /* By audience: the work that budgets have yet to pay for. */
     /* By id, so that their order is no part of the state. Some may have stopped since a step. */
     TW_VEC(tw_traveller) travellers;
     tw_rect changes[TW_ROUTES_MAX_CHANGES]; /* Since the last step. */

@@ -159,6 +159,7 @@ int main(int argc, char **argv) {
     b.world->guilds = &b.guilds;
     b.world->hooks.referee = (tw_referee){1U << TW_ON_MARCH_END, &b, .tell = hear};
     b.encoder = tw_encoder_create(b.world);
+    tw_marches_prepare(b.world);
     populate(&b, (uint32_t)strtoul(argv[2], NULL, 10), (uint32_t)strtoul(argv[3], NULL, 10));
     time_ticks(&b, NULL, WARM_UP_TICKS);
     printf("{");

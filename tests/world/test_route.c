@@ -1,3 +1,4 @@
+#include "support/armies.h"
 #include "support/grids.h"
 #include "support/mazes.h"
 #include "support/test.h"
@@ -48,7 +49,8 @@ static bool try_errand(tw_world *world, tw_entity *entity, tw_random *random) {
                         tw_random_below(random, 3) ? 0 : tw_random_between(random, 1, 1000)};
     tw_chart chart = tw_routes_chart(world);
     tw_course course = {0};
-    tw_course_plan(&course, &chart, &entity->body, errand.goal, errand.within, TW_ROUTE_WORK_LIMIT);
+    tw_course_plan(&course, &chart, &entity->body, errand.goal, errand.within, TW_ROUTE_WORK_LIMIT,
+                   0);
     tw_course_go_straight(&course, &chart, &entity->body, errand.goal, errand.within);
     bool has_way = course.outcome == TW_PATH_FOUND;
     tw_point end = course.end;
@@ -274,7 +276,7 @@ TEST(test_route_crosses_a_vast_map_in_stages) {
     tw_point goal = test_centre(5000, 0);
     tw_chart chart = tw_routes_chart(world);
     tw_course first = {0};
-    tw_course_plan(&first, &chart, &entity->body, goal, 0, TW_ROUTE_WORK_LIMIT);
+    tw_course_plan(&first, &chart, &entity->body, goal, 0, TW_ROUTE_WORK_LIMIT, 0);
     assert_int_equal(first.outcome, TW_PATH_TOO_FAR);
     tw_course_clear(&first);
     tw_route_start(world, entity, (tw_errand){goal});
@@ -283,11 +285,101 @@ TEST(test_route_crosses_a_vast_map_in_stages) {
     tw_world_destroy(world);
 }
 
+/* A wall down column 10 of 21 x 21 cells, with a gap at the bottom and a pass in the middle. */
+static tw_world *walled_world(int grid, tw_gait gait, tw_guilds *guilds, tw_entity_id *pass) {
+    tw_map *map = test_random_map_on(test_grid(grid), (tw_rect){0, 0, 21, 21}, 0, &(tw_random){1});
+    for (int32_t y = 0; y < 16; y++)
+        if (y < 5 || y > 7)
+            tw_tiles_write(map->layers.items[WALL_LAYER].tiles, (tw_rect){10, y, 12, y + 1},
+                           (uint32_t[]){WALL_GID, WALL_GID});
+    tw_world *world = world_of(map, gait);
+    world->guilds = guilds;
+    test_found_guilds(guilds);
+    for (int32_t y = 5; y <= 7; y++)
+        assert_true(pass[y - 5] = test_pass(world, (tw_point){10, y}, 0, 1));
+    return world;
+}
+
+/* Returns the lowest row that the body came to. */
+static int32_t walk_to(tw_world *world, tw_entity *entity, tw_point cell, int most_ticks) {
+    const tw_grid *grid = &world->map->grid;
+    int32_t lowest = 0;
+    tw_route_start(world, entity, (tw_errand){tw_grid_centre(grid, cell)});
+    for (int tick = 0; tick < most_ticks && is_under_way(entity); tick++) {
+        test_steps(world, 1);
+        lowest = tw_max(lowest, tw_grid_cell_at(grid, entity->body.position).y);
+    }
+    return lowest;
+}
+
+static void assert_in_cell(const tw_world *world, const tw_entity *entity, tw_point cell) {
+    assert_point(tw_grid_cell_at(&world->map->grid, entity->body.position), cell.x, cell.y);
+}
+
+TEST(test_route_goes_round_a_pass_that_bars_it_and_through_one_that_does_not) {
+    static const int grids[] = {0, 4, 8, 20, 21, 22, 23, 24, 27, 29};
+    const tw_point west = {3, 6}, east = {18, 6};
+    for (size_t i = 0; i < 2 * TW_COUNT(grids); i++) {
+        printf("case %zu\n", i);
+        tw_guilds guilds = {0};
+        tw_entity_id passes[3];
+        tw_world *world =
+            walled_world(grids[i / 2], i % 2 ? TW_GAIT_CELLS : TW_GAIT_FREE, &guilds, passes);
+        tw_entity *body = spawn_at(world, tw_grid_centre(&world->map->grid, west));
+        assert_true(walk_to(world, body, east, 2000) >= 16);
+        assert_in_cell(world, body, east);
+
+        tw_entity_set_guild(world, body, 1);
+        assert_true(walk_to(world, body, west, 2000) <= 8);
+        assert_in_cell(world, body, west);
+
+        walk_to(world, body, east, 3); /* The passes fall while it is on its way. */
+        for (int p = 0; p < 3; p++) tw_entity_set_guild(world, tw_entity_get(world, passes[p]), 2);
+        run_route(world, body, 2000);
+        assert_in_cell(world, body, east);
+
+        assert_ok(tw_edit_fill(world, WALL_LAYER, (tw_rect){10, 16, 12, 21}, WALL_GID, &err));
+        walk_to(world, body, west, 1);
+        assert_int_equal(tw_route_state_of(body), TW_ROUTE_NO_WAY);
+        tw_world_destroy(world);
+        tw_guilds_clear(&guilds);
+    }
+}
+
+TEST(test_route_takes_a_long_search_in_rounds_and_finds_the_same_way) {
+    tw_map *map = test_random_map((tw_rect){0, 0, 1000, 1000}, 5, &(tw_random){1});
+    tw_world *world = world_of(map, TW_GAIT_FREE);
+    tw_point goal = test_centre(990, 990);
+    for (int32_t at = 10; at <= 990; at += 980)
+        assert_ok(tw_edit_fill(world, WALL_LAYER, tw_rect_at((tw_point){at, at}), 0, &err));
+    tw_entity *entity = spawn_at(world, test_centre(10, 10));
+    tw_course at_once = {0}, in_rounds = {0};
+    uint32_t work =
+        tw_routes_survey(world, &entity->body, 0, (tw_errand){goal}, NULL, &at_once).work;
+    uint32_t rounds = 1, waits = 0;
+    while (!tw_routes_survey(world, &entity->body, 0, (tw_errand){goal}, &rounds, &in_rounds).done)
+        rounds++;
+    assert_in_range(rounds, 2, work / TW_FINDER_ROUND_WORK + 1);
+    assert_int_equal(in_rounds.outcome, TW_PATH_FOUND);
+    assert_int_equal(in_rounds.length, at_once.length);
+
+    tw_route_start(world, entity, (tw_errand){goal});
+    for (; waits < 20 && tw_route_state_of(entity) == TW_ROUTE_WAITING; waits++)
+        test_steps(world, 1);
+    assert_int_equal(waits, rounds);
+    assert_int_equal(tw_route_state_of(entity), TW_ROUTE_WALKING);
+    tw_course_clear(&at_once);
+    tw_course_clear(&in_rounds);
+    tw_world_destroy(world);
+}
+
 RUN_TESTS(cmocka_unit_test(
               test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_speed),
           cmocka_unit_test(test_route_follows_edits_at_once),
           cmocka_unit_test(test_route_comes_within_reach_of_a_wall),
           cmocka_unit_test(test_route_goes_round_mud),
+          cmocka_unit_test(test_route_goes_round_a_pass_that_bars_it_and_through_one_that_does_not),
+          cmocka_unit_test(test_route_takes_a_long_search_in_rounds_and_finds_the_same_way),
           cmocka_unit_test(test_route_survives_slows_stuns_and_pushes),
           cmocka_unit_test(test_route_catches_a_goal_that_moves),
           cmocka_unit_test(test_route_seldom_changes_velocity_on_a_long_run),

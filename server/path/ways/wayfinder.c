@@ -13,6 +13,7 @@ enum {
     REGION_WORK = 2,
     VAST_REGION_WORK = 512,
     STEPS_PER_WORK = 4,
+    LARGE_CHANGE_CELLS = 256 * 256,
     PREPARED_SIDE = TW_TRACT_SIDE / 2, /* Of the squares of cells that each stand for a tract. */
 };
 
@@ -64,6 +65,11 @@ void tw_wayfinder_forget(tw_wayfinder *finder, tw_rect box) {
     tw_rect cells = tw_grid_cells_touching(&map->grid, tw_rect_grow(box, TW_BIT_UNITS));
     cells = tw_rect_intersect(cells, tw_grid_grow(&map->grid, map->cells, 1));
     if (!tw_rect_is_empty(cells)) tw_way_atlas_forget(&finder->atlas, cells);
+    if (tw_rect_area(cells) >= LARGE_CHANGE_CELLS) finder->prepared = 0;
+}
+
+void tw_wayfinder_forget_costs(tw_wayfinder *finder, tw_rect box) {
+    if (tw_costs_vary(&finder->atlas.costs)) tw_wayfinder_forget(finder, box);
 }
 
 /* Readies the finder for a question on two cells, and makes them nodes. False if one is off the

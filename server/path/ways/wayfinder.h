@@ -47,14 +47,16 @@ typedef struct {
 tw_wayfinder *tw_wayfinder_create(const tw_map *map, tw_way_source source);
 void tw_wayfinder_destroy(tw_wayfinder *finder);
 
-/* Reads up to so many more cells of the map ahead of need, unless it is vast. A search reads what
- * it lacks, which for a long one on a large map takes more than a tick. So call this with
- * UINT32_MAX when loading a map that is meant for marches, and else with some thousands a tick. */
+/* Sees that so many more cells of the map are read ahead of need, unless it is vast. A search reads
+ * what it lacks, at about 50 ns a cell. After a large change this goes over the map again. */
 void tw_wayfinder_prepare(tw_wayfinder *finder, uint32_t cells);
 
 /* Call it whenever walls or costs change, or a pass is built or removed, with a box around the
  * change in units. It need not be told when a pass changes hands. */
 void tw_wayfinder_forget(tw_wayfinder *finder, tw_rect box);
+
+/* The same, if only costs may have changed. */
+void tw_wayfinder_forget_costs(tw_wayfinder *finder, tw_rect box);
 
 /* Any cells may be given. There is no way from or to a wall, or off the map. The permit is not
  * asked about `from`. */

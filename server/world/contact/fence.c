@@ -39,3 +39,15 @@ void tw_fence_destroy(tw_world *world, tw_fence *fence) {
     }
     free(fence);
 }
+
+tw_fence_cells tw_fences_in(const tw_world *world, tw_rect box) {
+    tw_fence_cells found = {0};
+    tw_box_hits hits = {0};
+    if (world->contacts) tw_box_index_search(&world->contacts->indexes[TW_BLOCKER], box, &hits);
+    TW_EACH (each, &hits) {
+        const tw_collider *cell = *each;
+        if (cell->fence_cell) tw_vec_push(&found, (tw_fence_cell){cell->id, cell->fence_cell - 1U});
+    }
+    tw_vec_clear(&hits);
+    return found;
+}

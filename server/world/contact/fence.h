@@ -1,6 +1,7 @@
 /* The cells of a pass, as blockers of the bodies that it bars. They follow from the pass, and so
  * are in no archive. */
 #pragma once
+#include "base/vec.h"
 #include "motion/geometry.h"
 #include "world/types.h"
 
@@ -10,3 +11,13 @@ typedef struct tw_fence tw_fence;
 
 tw_fence *tw_fence_create(tw_world *world, tw_entity_id pass, const tw_point *cells, size_t count);
 void tw_fence_destroy(tw_world *world, tw_fence *fence);
+
+typedef struct {
+    tw_entity_id pass;
+    size_t index; /* Among the cells that its fence was made of. */
+} tw_fence_cell;
+
+typedef TW_VEC(tw_fence_cell) tw_fence_cells;
+
+/* Those whose boxes touch `box`, in no useful order. Free it with tw_vec_clear. */
+tw_fence_cells tw_fences_in(const tw_world *world, tw_rect box);

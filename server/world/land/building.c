@@ -73,6 +73,12 @@ const tw_point *tw_building_cells(const tw_entity *building, size_t *count) {
     return building->building->cells.items;
 }
 
+tw_rect tw_building_bounds(const tw_entity *building) {
+    tw_rect bounds = {0};
+    TW_EACH (cell, &building->building->cells) bounds = tw_rect_union(bounds, tw_rect_at(*cell));
+    return bounds;
+}
+
 bool tw_building_is_pass(const tw_entity *entity) {
     return entity->building && entity->building->pass;
 }

@@ -33,6 +33,9 @@ void tw_buildings_on(const tw_world *world, const tw_cellset *cells, tw_found *f
  * it moves or goes. */
 const tw_point *tw_building_cells(const tw_entity *building, size_t *count);
 
+/* The smallest rectangle that holds those. */
+tw_rect tw_building_bounds(const tw_entity *building);
+
 /* These take any entity. */
 bool tw_building_is_pass(const tw_entity *entity);
 

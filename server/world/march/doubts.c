@@ -51,6 +51,11 @@ static void doubt_near(change it) {
     tw_traffic_visit(it.world, chunks, doubt_traffic, &it);
 }
 
+void tw_marches_note_costs(tw_world *world, tw_rect box) {
+    if (world->marches && world->marches->finder)
+        tw_wayfinder_forget_costs(world->marches->finder, box);
+}
+
 void tw_marches_note_change(tw_world *world, tw_rect box) {
     tw_marches *all = world->marches;
     if (!all || tw_rect_is_empty(box)) return;
@@ -80,7 +85,7 @@ void tw_doubts_watch_passes(tw_world *world) {
         uint64_t hash = hash_holder(world, pass);
         if (hash == all->pass_holders.items[i]) continue;
         all->pass_holders.items[i] = hash;
-        doubt_near((change){world, tw_roads_pass_cells(pass), tw_beat_of(world->tick - 1), pass});
+        doubt_near((change){world, tw_building_bounds(pass), tw_beat_of(world->tick - 1), pass});
     }
 }
 
@@ -95,8 +100,16 @@ static void wait_at(tw_world *world, tw_march *march, uint64_t beat, uint64_t cl
 }
 
 void tw_doubts_settle(tw_world *world, tw_march *march) {
-    uint64_t beat = TW_MIN(march->doubt, march->turn),
-             closure = tw_roads_closure(world, march, beat);
+    uint64_t beat = TW_MIN(march->doubt, march->turn);
+    tw_march_step step = tw_march_step_at(tw_marcher(world, march), beat);
+    if (beat < march->turn && step.start < beat && beat < step.end) {
+        /* Nothing can be wrong before its next step, so many checks need not fall on one tick. */
+        march->doubt = step.end;
+        if (step.end == march->end) march->doubt = march->turn = TW_NEVER;
+        tw_march_schedule(world, march);
+        return;
+    }
+    uint64_t closure = tw_roads_closure(world, march, beat);
     if (closure == TW_NEVER) {
         march->doubt = march->turn = TW_NEVER;
         tw_march_schedule(world, march);

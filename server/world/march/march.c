@@ -4,11 +4,11 @@
 #include "world/march/traffic.h"
 
 enum {
-    /* A tick does no more, where an end or a check is 1 and a search is as its work says. What is
-     * left is done later as of when it fell due, so that all stays in order. */
+    /* A tick does no more, where an end is 1, and a check or a search is more by its length. What
+     * is left is done later as of when it fell due, so that all stays in order. */
     EVENTS_PER_TICK = 1024,
     WORK_PER_EVENT = 24,
-    PREPARED_CELLS_PER_TICK = 4096,
+    PREPARED_CELLS_PER_TICK = 16384, /* About a millisecond. */
 };
 
 const char *tw_march_outcome_name(tw_march_outcome outcome) {
@@ -114,14 +114,14 @@ void tw_march_note_traits(tw_world *world, tw_entity *entity) {
     if (was.side != is.side) tw_doubts_cast(world, march, tw_beat_of(world->tick));
 }
 
+void tw_marches_prepare(tw_world *world) {
+    if (world->config.commanders) tw_wayfinder_prepare(tw_roads_finder(world), UINT32_MAX);
+}
+
 void tw_marches_step(tw_world *world) {
     if (!world->marches && !world->config.commanders) return;
     tw_marches *all = tw_marches_of(world);
-    /* A map that is meant for marches is read whole before any client can be kept waiting. */
-    tw_wayfinder_prepare(tw_roads_finder(world), world->config.commanders && !all->warm
-                                                     ? UINT32_MAX
-                                                     : PREPARED_CELLS_PER_TICK);
-    all->warm = true;
+    tw_wayfinder_prepare(tw_roads_finder(world), PREPARED_CELLS_PER_TICK);
     tw_doubts_watch_passes(world);
     tw_agenda_item due;
     for (uint64_t limit = all->work + (uint64_t)EVENTS_PER_TICK * WORK_PER_EVENT;

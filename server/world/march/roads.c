@@ -3,7 +3,10 @@
 #include "world/contact/contact.h"
 #include "world/land/building.h"
 
-enum { MAX_APPROACH_STEPS = 8 }; /* How deep in a wall a target may stand. */
+enum {
+    MAX_APPROACH_STEPS = 8, /* How deep in a wall a target may stand. */
+    CHECKED_STEPS_PER_WORK = 2,
+};
 
 static void add_gates(const void *world, tw_rect blocks, tw_patches *out) {
     tw_contact_raster_gates(world, blocks, out);
@@ -20,14 +23,6 @@ static void add_passes(const void *context, tw_rect cells, tw_points *out) {
     }
 }
 
-tw_rect tw_roads_pass_cells(const tw_entity *pass) {
-    size_t count;
-    const tw_point *cells = tw_building_cells(pass, &count);
-    tw_rect bounds = {0};
-    for (size_t i = 0; i < count; i++) bounds = tw_rect_union(bounds, tw_rect_at(cells[i]));
-    return bounds;
-}
-
 /* Both lists are oldest first, so one walk finds those that have come, gone or moved. */
 static void chart_passes(const tw_world *world, tw_marches *all) {
     size_t count, matched = 0;
@@ -35,7 +30,7 @@ static void chart_passes(const tw_world *world, tw_marches *all) {
     __auto_type old = all->charted;
     memset(&all->charted, 0, sizeof all->charted);
     for (size_t i = 0; i < count; i++) {
-        tw_rect cells = tw_roads_pass_cells(tw_entity_get(world, ids[i]));
+        tw_rect cells = tw_building_bounds(tw_entity_get(world, ids[i]));
         tw_vec_push(&all->charted,
                     (tw_charted_pass){ids[i], tw_grid_extent(&world->map->grid, cells)});
     }
@@ -142,11 +137,11 @@ uint64_t tw_roads_closure(tw_world *world, const tw_march *march, uint64_t beat)
     tw_wayfinder *finder = tw_roads_finder(world);
     papers it = {world, tw_marcher(world, march)->guild};
     const tw_stretch *way = &march->way;
-    bool first = true;
+    uint32_t checked = 0;
     for (tw_march_step step = tw_stretch_begin(way); tw_stretch_next(way, &step);) {
         if (step.start < beat || tw_point_equal(step.from, step.to)) continue;
-        if (first) it.leaving = tw_pass_at(world, step.from);
-        first = false;
+        if (!checked) it.leaving = tw_pass_at(world, step.from);
+        world->marches->work += ++checked % CHECKED_STEPS_PER_WORK == 0;
         if (!tw_wayfinder_step(finder, step.from, step.to, (tw_way_permit){allows, &it}))
             return step.start;
     }

@@ -15,8 +15,5 @@ tw_path_outcome tw_roads_plan(tw_world *world, tw_point from, uint64_t beat, tw_
  */
 uint64_t tw_roads_closure(tw_world *world, const tw_march *march, uint64_t beat);
 
-/* Holds all of a pass's cells. */
-tw_rect tw_roads_pass_cells(const tw_entity *pass);
-
 /* Drops the finder. */
 void tw_roads_clear(tw_marches *all);

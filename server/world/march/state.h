@@ -78,7 +78,6 @@ typedef struct tw_marches {
     tw_wayfinder *finder;
     TW_VEC(tw_charted_pass) charted; /* The passes that the finder knows, */
     uint64_t charted_revision;       /* as of this. */
-    bool warm;                       /* It has been stepped. */
     uint64_t work;
     tw_grid grid; /* That of the map, or until a new one is noted, of the last. */
     tw_rect cells;

@@ -1,0 +1,16 @@
+/* Cell 0,0 of a map as a wall, with nothing around it. Cells are whole wall bits apart, so what a
+ * body meets here, it meets at the same place beside any other. */
+#pragma once
+#include "map/map.h"
+#include "motion/walls.h"
+
+typedef struct {
+    tw_sheet sheet;
+    tw_sheet blank; /* Stands for whichever block outside that was last asked about. */
+    uint16_t blank_mask;
+} tw_pillar;
+
+void tw_pillar_init(tw_pillar *pillar, const tw_map *map);
+void tw_pillar_clear(tw_pillar *pillar);
+
+tw_walls tw_pillar_walls(tw_pillar *pillar);
