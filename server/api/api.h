@@ -12,6 +12,7 @@ typedef struct {
     tw_catalog *catalog; /* Where definitions go while rules are loading; otherwise NULL. */
     /* A row adds to this for work that grows with its input: about 1 for each 10 ns. */
     uint64_t work;
+    bool may_wait; /* A row may return TW_NOT_YET, and is then run again after the next tick. */
 } tw_caller;
 
 extern const tw_method tw_field_methods[], tw_prefab_methods[], tw_entity_methods[],

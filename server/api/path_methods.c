@@ -28,8 +28,9 @@ static tw_status run_find(void *context, const json_t *params, json_t **result, 
                                                               tw_rpc_number(params, "to_y", 0)});
     tw_course course = {0};
     tw_planning planning = tw_routes_survey(
-        world, &body, guild, (tw_errand){goal, tw_api_distance(world, params, "within", 0)}, NULL,
-        &course);
+        world, &body, guild, (tw_errand){goal, tw_api_distance(world, params, "within", 0)},
+        caller->may_wait ? params : NULL, &course);
+    if (!planning.done) return TW_NOT_YET;
     caller->work += CALLER_WORK_PER_NODE * (uint64_t)planning.work;
     *result = course.outcome == TW_PATH_NONE ? json_null() : describe(world, &course, body.size);
     tw_course_clear(&course);

@@ -5,6 +5,7 @@
 #include "base/time.h"
 #include "config/settings.h"
 #include "store/place.h"
+#include "world/march/march.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -72,6 +73,7 @@ static tw_batch *step(tw_server *server) {
     tw_web_update(server->web, &server->game);
     tw_recorder_note_step(server->recorder);
     tw_data_tick(&server->data);
+    server->data.ledger.resumptions++;
     char warning[TW_DRAIN_NOTICE_BYTES];
     if (!tw_node_is_handing_over(server) && tw_drain_warn(&server->drain, uv_hrtime(), warning))
         tw_vec_push(&server->notices, tw_strdup(warning));
@@ -234,6 +236,8 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
         tw_server_destroy(server);
         return status;
     }
+    server->game.caller.may_wait = true;
+    TW_EACH (world, &server->game.realm.worlds) tw_marches_prepare(*world);
     if (!server->station) server->pace.start_ns = uv_hrtime();
     uv_timer_start(&server->timer, on_timer, 0, 0);
     uv_prepare_start(&server->before_sleep, on_before_sleep);

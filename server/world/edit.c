@@ -171,8 +171,8 @@ static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint
     }
     if (!changed) return;
     tw_rect reach = walls_changed ? tw_collision_reach(world->map, edited, cells) : (tw_rect){0};
-    note_walls(world, reach);
-    tw_routes_note_change(world, tw_rect_union(reach, tw_grid_extent(&world->map->grid, cells)));
+    tw_edit_note_walls(world, reach);
+    tw_routes_note_costs(world, tw_grid_extent(&world->map->grid, cells));
 }
 
 static void supersede(tw_world *world, ptrdiff_t layer, tw_rect cells) {

@@ -124,7 +124,7 @@ static void revise_cells(tw_world *world, const tw_world *fresh, tw_revised_cell
     tw_tiles_read(layer->tiles, revised.cells, gids);
     tw_edit_note_cells(world, revised.layer, revised.cells, gids);
     tw_edit_note_walls(world, tw_collision_reach(fresh->map, layer, revised.cells));
-    tw_routes_note_change(world, tw_grid_extent(&fresh->map->grid, revised.cells));
+    tw_routes_note_costs(world, tw_grid_extent(&fresh->map->grid, revised.cells));
     tw_edits_remember(world, revised.layer, revised.cells, 0);
 }
 

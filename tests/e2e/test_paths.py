@@ -1,4 +1,5 @@
 """Paths through the command line and the control socket."""
+import random
 import unittest
 
 from harness import Case, RpcError, run, wait_for
@@ -77,6 +78,26 @@ class Methods(Case):
         cart = server.call("entity.spawn", kind="cart", x=0.5, y=0.5, **{"with": {"speed": 20}})
         server.call("entity.go", id=cart, x=5.25, y=0.5)
         wait_for(lambda: [server.call("entity.get", id=cart)[key] for key in "xy"] == [5.25, 0.5])
+
+    def test_a_search_of_many_rounds_is_the_shortest_and_replays(self):
+        side, rng = 1000, random.Random(1)
+        cells = ",".join("2" if side < i < side * (side - 1) and rng.random() < 0.05 else "0"
+                         for i in range(side * side))
+        path, recording = self.folder / "m.tmx", self.folder / "m.rec"
+        path.write_text(
+            f'<map width="{side}" height="{side}" tilewidth="16" tileheight="16">'
+            '<tileset firstgid="1" name="t" tilecount="4"><image source="t.png"/></tileset>'
+            f'<layer name="walls"><data encoding="csv">{cells}</data></layer></map>')
+        server = self.serve_files(path)
+        server.call("record.start", path=str(recording))
+        found = server.call("path.find", x=0.5, y=0.5, to_x=side - 0.5, to_y=side - 0.5)
+        self.assertTrue(found["complete"])
+        server.call("record.stop")
+        queries = self.folder / "queries.txt"
+        queries.write_text(f"0 0 {side - 1} {side - 1}")
+        self.assertEqual(run("map", "path", path, "--queries", queries).stdout,
+                         f"{found['length']:.6f}\n")
+        self.assertEqual(run("replay", recording).returncode, 0)
 
     def test_side_view_refuses_with_a_reason(self):
         server = self.serve_files(write_rows(self.folder / "m.tmx"), "--set", "movement.mode=side")
