@@ -1,6 +1,7 @@
 #include "api/objects.h"
 
 #include "base/text.h"
+#include "map/parts.h"
 #include "map/projection.h"
 
 #include <math.h>
@@ -31,18 +32,9 @@ json_t *tw_objects_properties(tw_properties properties) {
     return all;
 }
 
-static tw_point middle(tw_rect box) {
-    return (tw_point){(int32_t)(((int64_t)box.left + box.right) >> 1),
-                      (int32_t)(((int64_t)box.top + box.bottom) >> 1)};
-}
-
-tw_point tw_objects_centre(const tw_map *map, const tw_layer *layer, const tw_object *object) {
-    return middle(tw_map_object_box(map, layer, object));
-}
-
 json_t *tw_objects_describe(const tw_map *map, const tw_layer *layer, const tw_object *object) {
     tw_rect box = tw_map_object_box(map, layer, object);
-    tw_pixels at = tw_map_to_tiles(map, middle(box));
+    tw_pixels at = tw_map_to_tiles(map, tw_parts_middle(box));
     return json_pack("{s:I, s:s, s:s, s:s, s:f, s:f, s:f, s:f, s:o}", "id", (json_int_t)object->id,
                      "name", object->name, "class", object->class_name, "layer", layer->path, "x",
                      at.x, "y", at.y, "width", ((double)box.right - box.left) / TW_TILE_UNITS,

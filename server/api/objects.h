@@ -12,8 +12,5 @@
 json_t *tw_objects_value(const tw_property *property);
 json_t *tw_objects_properties(tw_properties properties);
 
-/* The middle of the box around the object. */
-tw_point tw_objects_centre(const tw_map *map, const tw_layer *layer, const tw_object *object);
-
 /* Of TW_OBJECT_TYPE. */
 json_t *tw_objects_describe(const tw_map *map, const tw_layer *layer, const tw_object *object);

@@ -1,6 +1,7 @@
 #include "api/objects.h"
 #include "api/prefab_methods.h"
 #include "base/text.h"
+#include "map/parts.h"
 #include "map/projection.h"
 
 #include <inttypes.h>
@@ -13,6 +14,7 @@
 typedef struct {
     const tw_layer *layer;
     const tw_object *object;
+    tw_point centre;
     uint64_t key, variant;
 } candidate;
 
@@ -43,8 +45,9 @@ static uint64_t variant_of(const tw_object *object, tw_rect box) {
 }
 
 static candidate candidate_of(const tw_map *map, const tw_layer *layer, const tw_object *object) {
-    uint64_t variant = variant_of(object, tw_map_object_box(map, layer, object));
-    tw_pixels at = tw_map_to_tiles(map, tw_objects_centre(map, layer, object));
+    tw_rect box = tw_map_object_box(map, layer, object);
+    uint64_t variant = variant_of(object, box);
+    tw_pixels at = tw_map_to_tiles(map, tw_parts_middle(box));
     uint64_t key = add_number(add_number(variant, at.x), at.y);
     const uint64_t parts[] = {object->id, object->shape, tw_name_of(object->name),
                               tw_name_of(layer->path)};
@@ -53,7 +56,7 @@ static candidate candidate_of(const tw_map *map, const tw_layer *layer, const tw
         tw_point corner = tw_nearest_position(object->points[i]);
         key = tw_mix(key) ^ tw_table_key(corner.x, corner.y);
     }
-    return (candidate){layer, object, key, variant};
+    return (candidate){layer, object, tw_parts_middle(box), key, variant};
 }
 
 /* Letter case is ignored, as in every property that the server reads. */
@@ -136,10 +139,8 @@ static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, 
     char name[256];
     tw_text_format(name, sizeof name, "%s", object->name);
     tw_text_make_plain(name);
-    tw_placement placement = {.position = tw_objects_centre(world->map, each->layer, object),
-                              .name = name,
-                              .layer = each->layer,
-                              .object = object};
+    tw_placement placement = {
+        .position = each->centre, .name = name, .layer = each->layer, .object = object};
     const tw_property *guild = tw_properties_find(object->properties, "guild");
     if (guild && *guild->value)
         TW_TRY(tw_realm_found_guild(realm, guild->value, &placement.guild, err));

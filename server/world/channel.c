@@ -159,7 +159,7 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
 
 void tw_channel_enter(tw_world *world, tw_entity *entity, bool foreseen) {
     if (entity->withdrawn) return;
-    tw_chunk *chunk = tw_chunk_get(world, tw_chunk_at(world, entity->body.position));
+    tw_chunk *chunk = tw_chunk_get_bare(world, tw_chunk_at(world, entity->body.position));
     tw_audience audience = tw_fog_veils(world, entity) ? TW_NOBODY : entity->audience;
     tw_channel_transfer(world, entity, tw_chunk_channel(world, chunk, audience), foreseen);
 }

@@ -20,7 +20,7 @@ tw_chunk *tw_chunk_find(const tw_world *world, tw_point at) {
 static tw_chunk *build(tw_world *world, tw_point at) {
     tw_chunk *chunk = tw_alloc(1, sizeof *chunk);
     chunk->at = at;
-    chunk->sheet = tw_chunk_sheet(world, tw_rect_scale(tw_rect_at(at), world->config.chunk_size));
+    chunk->sheet.blocks = tw_rect_scale(tw_rect_at(at), world->config.chunk_size);
     chunk->box = tw_rect_scale(chunk->sheet.blocks, TW_BLOCK_UNITS);
     chunk->cells = tw_rect_intersect(tw_grid_cells_centred_in(&world->map->grid, chunk->box),
                                      world->map->cells);
@@ -31,11 +31,17 @@ static tw_chunk *build(tw_world *world, tw_point at) {
     return chunk;
 }
 
-tw_chunk *tw_chunk_get(tw_world *world, tw_point at) {
+tw_chunk *tw_chunk_get_bare(tw_world *world, tw_point at) {
     if (!tw_rect_contains(world->chunk_bounds, at)) return NULL;
     tw_chunk *chunk = tw_chunk_find(world, at);
     if (!chunk) chunk = build(world, at);
     chunk->used_tick = world->tick;
+    return chunk;
+}
+
+tw_chunk *tw_chunk_get(tw_world *world, tw_point at) {
+    tw_chunk *chunk = tw_chunk_get_bare(world, at);
+    if (chunk && !chunk->sheet.masks) chunk->sheet = tw_chunk_sheet(world, chunk->sheet.blocks);
     return chunk;
 }
 
@@ -69,7 +75,9 @@ static const tw_sheet *find_sheet(void *context, tw_point block) {
 }
 
 tw_walls tw_chunk_walls(tw_world *world, const tw_chunk *near) {
-    return (tw_walls){.find = find_sheet, .context = world, .recent = near ? &near->sheet : NULL};
+    return (tw_walls){.find = find_sheet,
+                      .context = world,
+                      .recent = near && near->sheet.masks ? &near->sheet : NULL};
 }
 
 static bool in_use(const tw_channel *channel) {

@@ -10,9 +10,9 @@ typedef struct {
 } tw_cell_run;
 
 struct tw_chunk {
-    tw_sheet sheet;
-    tw_rect box;   /* In units. */
-    tw_rect cells; /* Includes each cell whose centre is in `box`. */
+    tw_sheet sheet; /* It has only its `blocks` until the walls are first wanted. */
+    tw_rect box;    /* In units. */
+    tw_rect cells;  /* Includes each cell whose centre is in `box`. */
     tw_point at;
     uint64_t used_tick;
     bool stale_walls;          /* The map has changed under `sheet`; see tw_edit_settle. */
@@ -34,6 +34,9 @@ tw_chunk *tw_chunk_find(const tw_world *world, tw_point at);
 
 /* Builds the chunk if need be. NULL if it is off the map. */
 tw_chunk *tw_chunk_get(tw_world *world, tw_point at);
+
+/* The same, perhaps without its walls, which are most of its cost. What is fixed needs none. */
+tw_chunk *tw_chunk_get_bare(tw_world *world, tw_point at);
 
 tw_point tw_chunk_at(const tw_world *world, tw_point position);
 

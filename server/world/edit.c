@@ -91,7 +91,8 @@ static void note_walls(tw_world *world, tw_rect box) {
         tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
         if (!chunk) continue;
         recheck_bodies(world, chunk, tw_rect_grow(box, 1)); /* And those that stand on it. */
-        if (chunk->stale_walls || !tw_rect_overlaps(chunk->box, box)) continue;
+        if (chunk->stale_walls || !chunk->sheet.masks || !tw_rect_overlaps(chunk->box, box))
+            continue;
         chunk->stale_walls = true;
         tw_vec_push(&world->stale_chunks, chunk);
     }

@@ -148,10 +148,10 @@ static bool is_same_plane(const tw_world *a, const tw_world *b) {
            memcmp(&a->physics.gravity, &b->physics.gravity, sizeof(tw_gravity)) == 0;
 }
 
-static void renew(const tw_world *world, tw_chunk *chunk) {
+static void forget_terrain(tw_chunk *chunk) {
     tw_rect blocks = chunk->sheet.blocks;
     tw_sheet_clear(&chunk->sheet);
-    chunk->sheet = tw_chunk_sheet(world, blocks);
+    chunk->sheet.blocks = blocks;
     chunk->stale_walls = false;
     tw_vec_clear(&chunk->edited_cells);
     tw_vec_clear(&chunk->edited_blocks);
@@ -162,7 +162,7 @@ static void replace_terrain(tw_world *world, tw_world *fresh) {
     /* Unless they are waiting to be placed already, on a map that has not yet stepped. */
     world->changes.restored |= !world->changes.map;
     take_map(world, fresh);
-    TW_EACH (chunk, &world->chunks) renew(world, *chunk);
+    TW_EACH (chunk, &world->chunks) forget_terrain(*chunk);
     TW_EACH (entity, &world->entities) {
         if (!entity->alive || entity->status & TW_STATUS_FIXED) continue;
         tw_walls walls = tw_chunk_walls(world, entity->chunk);

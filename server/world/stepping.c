@@ -98,7 +98,7 @@ static inline __attribute__((always_inline)) void look_ahead(const tw_world *wor
     if (chunk) tw_prefetch(chunk, offsetof(tw_chunk, cells));
     const tw_entity *entity = &entities[index[STRIDE]];
     if (world->combat && entity->fighter) tw_prefetch(&entity->fighter->arrived_tick, 64);
-    if (!entity->chunk) return;
+    if (!entity->chunk || !entity->chunk->sheet.masks) return;
     const tw_sheet *sheet = &entity->chunk->sheet;
     tw_point block = tw_point_floor_div(entity->body.position, TW_BLOCK_UNITS);
     for (int32_t y = block.y - 1; y <= block.y + 1; y++)

@@ -106,6 +106,7 @@ static void reload(test_stage *stage, tw_map *map, bool revises, tw_random *rand
 
 static void require_same_walls(tw_world *world, const tw_world *other) {
     TW_EACH (chunk, &world->chunks) {
+        if (!(*chunk)->sheet.masks) continue;
         tw_sheet sheet = tw_chunk_sheet(other, (*chunk)->sheet.blocks);
         for (uint32_t i = 0; i < tw_rect_area(sheet.blocks); i++)
             require(!memcmp(tw_sheet_mask(&sheet, i), tw_sheet_mask(&(*chunk)->sheet, i),
