@@ -159,6 +159,19 @@ void tw_avatar_resync(tw_world *world, tw_avatar *avatar) {
     avatar->news.ack = tw_avatar_has_body(avatar);
 }
 
+/* The turns go down the map, so neighbours still share the encoding of their snapshots, and where
+ * one player is makes no other wait. */
+void tw_avatar_stagger_loads(tw_world *world) {
+    enum { CLIENTS_PER_TICK = 128, MOST_TICKS = 32 };
+    int64_t ticks = (int64_t)TW_MIN(world->avatars.count / CLIENTS_PER_TICK + 1, MOST_TICKS);
+    tw_rect bounds = world->chunk_bounds;
+    TW_EACH (avatar, &world->avatars) {
+        tw_point at = tw_rect_nearest(bounds, tw_chunk_at(world, tw_camera_focus(world, *avatar)));
+        (*avatar)->first_load_tick =
+            world->tick + 1 + (uint64_t)((at.y - bounds.top) * ticks / tw_rect_height(bounds));
+    }
+}
+
 void tw_avatar_request_check(tw_avatar *avatar) {
     avatar->news.check = true;
 }
@@ -212,7 +225,9 @@ static void update_interest(tw_world *world, tw_avatar *avatar) {
         tw_camera_step(world, avatar);
     if (avatar->commander) avatar->news.ack = false;
     avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
-    int32_t span = camera->zoomed_out ? 0 : tw_camera_span(world, camera);
+    int32_t span = camera->zoomed_out || world->tick < avatar->first_load_tick
+                       ? 0
+                       : tw_camera_span(world, camera);
     tw_interest_update(world, &avatar->interest, tw_camera_focus(world, avatar), span);
     avatar->news.swap_count = (uint32_t)world->changes.swaps.count - avatar->news.first_swap;
     if (avatar->view_is_stale) echo_view(world, avatar);

@@ -43,6 +43,7 @@ struct tw_avatar {
     uint32_t epoch;              /* Counts teleports. */
     uint32_t quirks;             /* See quirks.h. */
     uint64_t next_view_tick;     /* From when a stale view is worth a frame. */
+    uint64_t first_load_tick;    /* Until then it is given no chunk. */
     TW_VEC(tw_entity_id) reheld; /* For the holdings module. */
     size_t index;                /* Among the world's avatars, or its watchers. */
 };
@@ -87,6 +88,10 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar);
 
 /* Has the client drop its mirror, and be sent everything afresh. */
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar);
+
+/* Has the clients, which have all been resynced, take turns to get their chunks if they are many.
+ */
+void tw_avatar_stagger_loads(tw_world *world);
 
 void tw_avatar_request_check(tw_avatar *avatar);
 void tw_avatar_request_overview(tw_avatar *avatar);

@@ -204,6 +204,7 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     (is_same_plane(world, fresh) ? replace_terrain : replace_plane)(world, fresh);
     world->buried.count = world->changes.layers.count = 0;
     world->changes.map = true;
+    tw_avatar_stagger_loads(world);
     tw_marches_note_new_map(world);
     tw_routes_note_new_map(world);
     tw_world_destroy(fresh);

@@ -5,7 +5,8 @@
 #include "world/edit.h"
 #include "world/world.h"
 
-enum { ROOM_REACH_BLOCKS = 128 }; /* Bounds the time that one walled-in body can take. */
+enum { ROOM_REACH_BLOCKS = 128 };    /* Bounds the time that one walled-in body can take. */
+enum { LEAST_SEARCH_BLOCKS = 8192 }; /* Trying the bits of the nearest blocks costs as much. */
 
 tw_status tw_entity_check_room(tw_world *world, tw_point position, tw_point size, tw_error *err) {
     tw_edit_settle(world);
@@ -25,7 +26,7 @@ bool tw_entity_find_room(tw_world *world, tw_point size, tw_point *position) {
     int64_t reach =
         found ? (tw_abs(position->x - from.x) + tw_abs(position->y - from.y)) / TW_BLOCK_UNITS
               : ROOM_REACH_BLOCKS;
-    world->search_blocks_left -= 4 * reach * reach;
+    world->search_blocks_left -= LEAST_SEARCH_BLOCKS + 4 * reach * reach;
     if (!found || world->physics.gait != TW_GAIT_CELLS) return found;
     tw_point centre =
         tw_grid_centre(&world->map->grid, tw_grid_cell_at(&world->map->grid, *position));
