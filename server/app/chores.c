@@ -73,3 +73,25 @@ void tw_chores_tidy(tw_chores *chores) {
     }
     chores->finished.count = kept;
 }
+
+typedef struct {
+    uv_work_t request;
+    void (*destroy)(void *thing);
+    void *thing;
+} disposal;
+
+static void dispose(uv_work_t *request) {
+    const disposal *it = request->data;
+    it->destroy(it->thing);
+}
+
+static void on_disposed(uv_work_t *request, int cancelled) {
+    (void)cancelled;
+    free(request->data);
+}
+
+void tw_chores_dispose(tw_chores *chores, void (*destroy_thing)(void *thing), void *thing) {
+    disposal *it = tw_alloc(1, sizeof *it);
+    *it = (disposal){{.data = it}, destroy_thing, thing};
+    if (uv_queue_work(chores->loop, &it->request, dispose, on_disposed)) abort();
+}

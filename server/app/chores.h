@@ -32,3 +32,7 @@ void tw_chores_start(tw_chores *chores, const json_t *params, tw_chore_kind kind
 
 /* Destroys the jobs that were collected, or whose calls have ended. Call it outside any method. */
 void tw_chores_tidy(tw_chores *chores);
+
+/* Destroys something large on another thread, at once and whatever chore is running. The loop ends
+ * only after that. */
+void tw_chores_dispose(tw_chores *chores, void (*destroy_thing)(void *thing), void *thing);

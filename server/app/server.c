@@ -217,11 +217,21 @@ static tw_status open_up(tw_server *server, tw_error *err) {
     return is_node ? tw_node_start(server, err) : TW_OK;
 }
 
+static void destroy_world(void *world) {
+    tw_world_destroy(world);
+}
+
+static void dispose_of_world(void *chores, tw_world *world) {
+    tw_chores_dispose(chores, destroy_world, world);
+}
+
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
     tw_game_init(&server->game, config, tw_methods(NULL), tw_time_now_ms());
     server->chores = (tw_chores){loop, &server->data.ledger};
+    server->game.disposer.context = &server->chores;
+    server->game.disposer.dispose = dispose_of_world;
     uv_timer_init(loop, &server->timer);
     uv_prepare_init(loop, &server->before_sleep);
     if (uv_async_init(loop, &server->store_news, on_store_news)) abort();
@@ -243,6 +253,17 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
     uv_prepare_start(&server->before_sleep, on_before_sleep);
     *out = server;
     return TW_OK;
+}
+
+void tw_server_take_first_tick(tw_server *server) {
+    if (server->station) return;
+    tw_batch *batch = step(server);
+    server->pace.start_ns = uv_hrtime();
+    tw_pace_take(&server->pace, server->pace.start_ns);
+    tw_server_publish_sample(server);
+    tw_health_note_tick(server->health, server->pace.start_ns);
+    tw_net_publish(server->net, batch, tw_pace_due_ns(&server->pace));
+    tw_batch_release(batch);
 }
 
 static void on_closed(uv_handle_t *handle) {

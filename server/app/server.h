@@ -65,6 +65,10 @@ void tw_server_destroy(tw_server *server);
  * replaces a drain that is under way. */
 void tw_server_drain(tw_server *server, uint32_t seconds, const char *text);
 
+/* A restored game works out its chunks, sight and roads on its first tick, which is therefore long.
+ * This takes it before the loop runs, and starts the clock after it. A node has ticked already. */
+void tw_server_take_first_tick(tw_server *server);
+
 /* Brings what the operator's port says up to date. Ticks do so a few times a second. */
 void tw_server_publish_sample(tw_server *server);
 

@@ -81,6 +81,7 @@ static tw_status serve(tw_config *config, tw_error *err) {
                                   &server->data.ledger, &control, err);
     }
     if (status == TW_OK) {
+        tw_server_take_first_tick(server);
         announce(server, control);
         figures.data = server;
         if (isatty(STDERR_FILENO) && !logs_json) uv_timer_start(&figures, show_figures, 1000, 1000);

@@ -25,6 +25,10 @@ void tw_game_close_world(tw_game *game, tw_world *world, tw_save_ending ending) 
     tw_stage_destroy(*stage);
     *stage = NULL;
     tw_realm_remove_world(&game->realm, world);
+    if (game->disposer.dispose && !tw_instance_named(&game->realm, world->map->name))
+        game->disposer.dispose(game->disposer.context, world);
+    else
+        tw_world_destroy(world);
 }
 
 static void close_instance(void *game, tw_world *world) {

@@ -13,7 +13,12 @@ typedef struct {
     TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
     tw_saver *saver;           /* NULL if it is not saved. */
     tw_rpc built_in;           /* The server's own methods, whose names no rules may take. */
-    uint64_t last_edition;     /* Of any stage. */
+    struct {
+        void *context;
+        /* Destroys a closed world, other than an instance's, on any thread. It may be NULL. */
+        void (*dispose)(void *context, tw_world *world);
+    } disposer;
+    uint64_t last_edition; /* Of any stage. */
     tw_error last_complaint;
 } tw_game;
 

@@ -83,7 +83,7 @@ void tw_realm_remove_world(tw_realm *realm, tw_world *world) {
     TW_EACH (each, &realm->worlds)
         if (*each != world) realm->worlds.items[kept++] = *each;
     realm->worlds.count = kept;
-    tw_world_destroy(world);
+    world->guilds = NULL;
 }
 
 static tw_status no_such_map(const tw_realm *realm, const char *name, tw_error *err) {

@@ -131,7 +131,7 @@ tw_status tw_realm_check_name(const tw_realm *realm, const char *name, tw_error 
 /* Puts a world in play, as the last. Takes it over, even on failure. Maps' names must differ. */
 tw_status tw_realm_add_world(tw_realm *realm, tw_world *world, tw_error *err);
 
-/* Destroys a world, which must have no players. Its watchers are dismissed. */
+/* Gives up a world, which must have no players, to the caller. Its watchers are dismissed. */
 void tw_realm_remove_world(tw_realm *realm, tw_world *world);
 
 /* `name` may be NULL if there is just one map besides instances. One that another node runs is not

@@ -158,6 +158,10 @@ static reading *create_rereading(tw_server *server, const tw_stage *stage, bool 
     return job;
 }
 
+static void destroy_map(void *map) {
+    tw_map_destroy(map);
+}
+
 static tw_status run_reload(void *context, const json_t *params, json_t **result, tw_error *err) {
     tw_server *server = context;
     tw_game *game = &server->game;
@@ -173,6 +177,8 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     reading *job = read;
     if (keeps_edits) carry_edits(server, world, job->world);
     tw_game_reload(game, stage, take_world(job), job->revision);
+    tw_chores_dispose(&server->chores, destroy_map, job->before);
+    job->before = NULL;
     bool fits = tw_api_populate(&game->realm, world, err) == TW_OK &&
                 tw_api_check_terrains(world, err) == TW_OK;
     tw_node_note_reload(context, world, &job->hash);
