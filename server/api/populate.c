@@ -187,6 +187,7 @@ tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err) {
     remove_absent(world, &present);
     world->unsaved.placed |= fresh.count || world->placed.count != count;
     tw_status status = TW_OK;
+    tw_vec_reserve(&world->entities, 1 + world->entity_count + fresh.count);
     varied *kept = tw_alloc(VARIED_KEPT, sizeof *kept);
     TW_EACH (each, &fresh) {
         tw_entity *entity;

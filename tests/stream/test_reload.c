@@ -232,7 +232,50 @@ TEST(test_reload_an_edit_stays_undone_though_its_page_was_copied_and_then_let_go
     tw_world_destroy(world);
 }
 
+TEST(test_reload_many_clients_take_turns_to_get_their_chunks) {
+    enum { PLAYERS = 400, TURNS = 4 };
+    tw_world_config config = test_world_config();
+    config.view_radius = 0;
+    tw_world *world = world_of(map_of(1, 0), config);
+    for (uint32_t i = 0; i < PLAYERS; i++) test_avatar(world, i, 1);
+    test_steps(world, 1);
+    tw_reload_adopt(world, world_of(map_of(13, 0), config));
+    size_t served = 0;
+    for (int turn = 0; turn < TURNS; turn++) {
+        size_t before = served;
+        tw_world_step(world);
+        TW_EACH (avatar, &world->avatars) {
+            assert_int_equal((*avatar)->news.reset, turn == 0);
+            served += (*avatar)->news.swap_count > 0;
+        }
+        tw_world_forget_changes(world);
+        assert_in_range(served - before, 1, PLAYERS / 2);
+    }
+    assert_int_equal(served, PLAYERS);
+    tw_world_destroy(world);
+}
+
+TEST(test_reload_a_chunk_with_only_what_is_fixed_has_no_walls_until_they_are_wanted) {
+    tw_random random = {1};
+    tw_world *world =
+        world_of(test_random_map((tw_rect){0, 0, 64, 64}, 0, &random), test_world_config());
+    tw_entity *sign;
+    tw_entity_def def = {.position = test_centre(60, 60), .size = {16, 16}, .fixed = true};
+    tw_chunk_drop_all(world);
+    assert_ok(tw_entity_spawn(world, &def, &sign, &err));
+    test_steps(world, 1);
+    assert_ok(tw_edit_fill(world, WALL_LAYER, (tw_rect){61, 61, 62, 62}, WALL_GID, &err));
+    test_steps(world, 1);
+    assert_null(sign->chunk->sheet.masks);
+    assert_fails(tw_entity_check_room(world, test_centre(61, 61), def.size, &err), TW_ERR_BLOCKED,
+                 "wall");
+    tw_world_destroy(world);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(test_reload_many_clients_take_turns_to_get_their_chunks),
+    cmocka_unit_test(
+        test_reload_a_chunk_with_only_what_is_fixed_has_no_walls_until_they_are_wanted),
     cmocka_unit_test(test_reload_a_revision_gives_the_same_world_and_mirrors_as_starting_afresh),
     cmocka_unit_test(test_reload_another_layout_or_much_of_another_map_is_no_revision),
     cmocka_unit_test(test_reload_an_edit_stays_undone_though_its_page_was_copied_and_then_let_go))
