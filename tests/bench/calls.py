@@ -92,11 +92,12 @@ def time_methods(game):
     return {name: time_method(game, methods[name], name in lua) for name in names}
 
 
-def longest_hold_ms(game, other, name, params):
-    """The longest that another client waits, from this call to the end of the next tick."""
+def longest_hold_ms(game, other, name, params, ticks=1):
+    """The longest that another client waits, from this call to the end of the next ticks."""
     def call_and_tick():
         game.call(name, **params)
-        game.await_tick()
+        for _ in range(ticks):
+            game.await_tick()
     longest = 0
     with ThreadPoolExecutor(1) as pool:
         before, started = game.cpu_ms(), time.monotonic()
@@ -122,6 +123,17 @@ def time_heavy(game):
             for name, note, params in cases}
 
 
+def time_reloads(game):
+    """Clients take up to 32 ticks to get a map that is wholly new."""
+    other, holds = game.another_client(), {}
+    for note, redraw, ticks in (("20 cells and an object", game.draw_a_few_walls, 1),
+                                ("every wall elsewhere", game.draw_other_walls, 33),
+                                ("another size too", game.draw_a_larger_map, 33)):
+        redraw()
+        holds[f"`map.reload`, {note}"] = longest_hold_ms(game, other, "map.reload", {}, ticks)
+    return holds
+
+
 def round_trips_us(game, name, params):
     """Wall time for each call, through each interface."""
     def each_us(count, job):
@@ -145,7 +157,7 @@ def time_round_trips(game):
 
 def measure(folder, scale):
     with playing(folder, scale) as game:
-        return time_round_trips(game), time_heavy(game), time_methods(game)
+        return time_round_trips(game), time_heavy(game) | time_reloads(game), time_methods(game)
 
 
 def print_methods(games, runs):

@@ -77,7 +77,7 @@ def heavy_calls(game):
         ("path.find", "the first across the map", across), ("path.find", "the second", across),
         ("march.plan", "the first across the map", across),
         ("territory.claim", "radius 128", {"guild": "g0", "radius": 128, **game.place()}),
-        ("rules.reload", "", {}), ("map.reload", "", {}),
+        ("rules.reload", "", {}), ("map.reload", "unchanged", {}),
         ("field.define", "showing a field that most have", {"name": "load", "to": "everyone"}),
         ("record.start", "", {"path": str(folder / "bench.rec")}),
         ("time.now", "a tick while recording", {}), ("rules.reload", "while recording", {}),

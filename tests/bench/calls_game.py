@@ -68,8 +68,9 @@ def connect(control):
 class Game:
     """At scale 1 it has 500 players and 10,000 entities, on 512 x 512 cells."""
 
-    def __init__(self, scale, folder, side, walls, pid, control):
+    def __init__(self, scale, folder, side, walls, objects, pid, control):
         self.scale, self.folder, self.side, self.walls = scale, folder, side, walls
+        self.objects = objects
         self.thread = Path(f"/proc/{pid}/task/{pid}")
         self.control = control
         self.stream = connect(control)
@@ -127,6 +128,23 @@ class Game:
     def guild(self):
         return f"g{random.randrange(100 * self.scale)}"
 
+    def redraw(self):
+        write_cells(self.folder / "bench.tmx", self.side, self.walls, self.objects)
+
+    def draw_a_few_walls(self):
+        for cell in (self.place() for _ in range(20)):
+            self.walls[cell["y"] * self.side + cell["x"]] = 2
+        self.objects.append(map_object(*self.place().values(), 1, 1, kind="tower"))
+        self.redraw()
+
+    def draw_other_walls(self):
+        self.walls = scatter(self.side, 0.05)
+        self.redraw()
+
+    def draw_a_larger_map(self):
+        self.side += 1
+        self.draw_other_walls()
+
     def populate(self):
         def times(count):
             return range(count * self.scale)
@@ -178,7 +196,7 @@ def playing(folder, scale):
     with serving(folder, path, settings=settings) as (server, control):
         log = collections.deque(maxlen=5)
         threading.Thread(target=log.extend, args=[server.stderr], daemon=True).start()
-        game = Game(scale, folder, side, walls, server.pid, control)
+        game = Game(scale, folder, side, walls, objects, server.pid, control)
         with pinned(LOAD_CORE, TILEWARD, "bots", "--connect", game.call("status")["listen"],
                     "--count", 500 * scale, "--seconds", 900, "--turn-ms", 600_000,
                     "--secret-file", secret, stdout=subprocess.DEVNULL,
