@@ -156,7 +156,8 @@ static bool follow(tw_client *client, const Tileward__ServerMessage *message) {
     if (ticks) step_own_body(client, 1);
 
     const tw_mirror_entity *own = tw_table_get(&client->mirror.entities, client->state.entity);
-    if (!own) return !message->ack || client->state.roaming;
+    /* After a reload, it may have to wait its turn for any chunk. */
+    if (!own) return !message->ack || client->state.roaming || !client->mirror.grounds.count;
     tw_point position = tw_track_position(&own->track, client->mirror.tick);
     /* The acknowledgement and the mirror come by different routes, and must agree. */
     if (message->ack) return tw_point_equal(position, client->state.body.position);

@@ -223,6 +223,8 @@ static void update_interest(tw_world *world, tw_avatar *avatar) {
     const tw_camera *camera = &avatar->camera;
     if (camera->aimed || camera->put || camera->debt || avatar->news.reset)
         tw_camera_step(world, avatar);
+    /* Without walls, it could not follow its own body while it waited. */
+    if (world->tick == avatar->first_load_tick) avatar->news.ack = true;
     if (avatar->commander) avatar->news.ack = false;
     avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
     int32_t span = camera->zoomed_out || world->tick < avatar->first_load_tick

@@ -1,9 +1,10 @@
 """Maps on a running server: what clients are told of them, and changing them under players."""
 import json
+import subprocess
 import unittest
 
 import tileward_pb2 as pb
-from harness import Case, RpcError, bots, run, write_map
+from harness import TILEWARD, Case, RpcError, bots, run, wait_for, write_map
 from stock_client import join
 
 SECRETS = """<map width="2" height="1" tilewidth="16" tileheight="16" backgroundcolor="#102030">
@@ -113,6 +114,24 @@ class LiveMaps(Case):
         client.wait("overview")
         self.assertEqual(reload("", "")[0], 2)
         self.assertEqual(reload(",".join(empty), ",".join(wall))[0], 3)
+
+    def test_a_crowd_takes_turns_to_get_a_new_map_and_no_mirror_is_wrong(self):
+        path = write_map(self.folder / "test.tmx", 128)
+        server = self.serve_files(path, "--set", "limits.shed_load=false")
+        with subprocess.Popen([TILEWARD, "bots", "--connect", server.address, "--count", "130",
+                               "--seconds", "600", "--verify", "--json"],
+                              stdout=subprocess.PIPE) as crowd:
+            try:
+                wait_for(lambda: server.call("status")["players"] == 130)
+                write_map(path, 130)
+                server.call("map.reload")
+                tick = server.call("status")["tick"]
+                wait_for(lambda: server.call("status")["tick"] > tick + 10)
+            finally:
+                crowd.terminate()
+            report = json.load(crowd.stdout)
+        self.assertEqual(report["mismatches"], 0)
+        self.assertGreater(report["resyncs"], 0)
 
     def test_maps_load_with_their_own_settings_and_unload(self):
         server = self.serve()
