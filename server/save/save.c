@@ -48,21 +48,24 @@ void tw_save_tick(tw_saver *saver) {
     TW_EACH (saved, &saver->worlds) tw_save_write_share(saver, saved);
 }
 
+/* What is only listed for now is weighed as the small record that it will be in the commit. */
+enum { RECORD_BYTES = 128 };
+
 static size_t backlog_of_world(const tw_world *world) {
     /* A generated map's page cannot leave memory until it is saved. */
     enum { LAYER_PAGE_BYTES = 1024 };
     const tw_unsaved *unsaved = &world->unsaved;
-    size_t entities = unsaved->moved.count + unsaved->changed.count + unsaved->removed.count;
+    size_t entities = unsaved->moved.count + unsaved->changed.count;
+    size_t records = unsaved->removed.count + unsaved->timers.count;
     size_t pages = world->map->generator_hash && world->edits ? world->edits->unsaved.count : 0;
-    return entities * sizeof(tw_entity_id) + unsaved->timers.count * sizeof(uint64_t) +
+    return entities * sizeof(tw_entity_id) + records * RECORD_BYTES +
            pages * (sizeof(tw_page) + world->layers.count * LAYER_PAGE_BYTES);
 }
 
 size_t tw_save_backlog_bytes(const tw_saver *saver) {
-    enum { TABLE_ROW_BYTES = 32 };
-    size_t bytes = tw_commit_size_bytes(saver->commit) + saver->closed.count * TABLE_ROW_BYTES;
+    size_t bytes = tw_commit_size_bytes(saver->commit) + saver->closed.count * RECORD_BYTES;
     for (tw_fact_kind kind = 0; kind < TW_FACT_POST; kind++)
-        bytes += saver->realm->changes.keys[kind].count * TABLE_ROW_BYTES;
+        bytes += saver->realm->changes.keys[kind].count * RECORD_BYTES;
     TW_EACH (saved, &saver->worlds) bytes += backlog_of_world(saved->world);
     return bytes;
 }
