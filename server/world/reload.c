@@ -159,8 +159,6 @@ static void forget_terrain(tw_chunk *chunk) {
 
 /* Entities keep their channels, and only those that the new walls may affect are woken. */
 static void replace_terrain(tw_world *world, tw_world *fresh) {
-    /* Unless they are waiting to be placed already, on a map that has not yet stepped. */
-    world->changes.restored |= !world->changes.map;
     take_map(world, fresh);
     TW_EACH (chunk, &world->chunks) forget_terrain(*chunk);
     TW_EACH (entity, &world->entities) {
@@ -173,26 +171,29 @@ static void replace_terrain(tw_world *world, tw_world *fresh) {
     }
 }
 
-static void replace_plane(tw_world *world, tw_world *fresh) {
+/* Returns whether any body is now somewhere else. */
+static bool replace_plane(tw_world *world, tw_world *fresh) {
     tw_rect extent = tw_grid_extent(&fresh->map->grid, fresh->map->cells);
+    bool any_moved = false;
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
         tw_channel_transfer(world, entity, NULL, false);
         tw_pixels tiles = tw_map_to_tiles(world->map, entity->body.position);
-        tw_body_put(&entity->body, tw_rect_nearest(extent, tw_map_from_tiles(fresh->map, tiles)));
+        tw_point position = tw_rect_nearest(extent, tw_map_from_tiles(fresh->map, tiles));
+        any_moved |= !tw_point_equal(position, entity->body.position);
+        tw_body_put(&entity->body, position);
         tw_space_place(world, entity);
         entity->buried = false;
         tw_entity_recheck(world, entity);
     }
     tw_chunk_drop_all(world);
     world->changes.channels.count = 0;
-    world->changes.restored = false;
     take_map(world, fresh);
     /* The fresh world has another size of chunk if its grid differs. */
     world->chunk_bounds = tw_rect_cover(extent, world->config.chunk_size * TW_BLOCK_UNITS);
     tw_buildings_note_new_map(world);
     tw_territory_note_new_map(world);
-    tw_contact_note_all_moved(world);
+    return any_moved;
 }
 
 void tw_reload_adopt(tw_world *world, tw_world *fresh) {
@@ -201,7 +202,14 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     TW_EACH (avatar, &world->avatars) tw_avatar_resync(world, *avatar);
     TW_EACH (watcher, &world->watchers) tw_avatar_resync(world, *watcher);
     world->stale_chunks.count = 0;
-    (is_same_plane(world, fresh) ? replace_terrain : replace_plane)(world, fresh);
+    /* Bodies are as they were, unless they have yet to be placed on a map that has not stepped. */
+    world->changes.restored |= !world->changes.map;
+    if (is_same_plane(world, fresh)) {
+        replace_terrain(world, fresh);
+    } else if (replace_plane(world, fresh)) {
+        world->changes.restored = false;
+        tw_contact_note_all_moved(world);
+    }
     world->buried.count = world->changes.layers.count = 0;
     world->changes.map = true;
     tw_avatar_stagger_loads(world);

@@ -115,6 +115,20 @@ class LiveMaps(Case):
         self.assertEqual(reload("", "")[0], 2)
         self.assertEqual(reload(",".join(empty), ",".join(wall))[0], 3)
 
+    def test_regions_know_their_occupants_on_a_map_of_another_size(self):
+        path = write_map(self.folder / "test.tmx", 16, spawn=(14.5, 2.5))
+        server = self.serve_files(path)
+        join(self, server)
+        middle = server.call("region.create", name="middle", x=7.5, y=2.5, radius=2)
+        wide = server.call("region.create", name="wide", x=7.5, y=2.5, radius=8)
+        for size, counts in (20, [0, 1]), (8, [1, 1]):
+            write_map(path, size)
+            server.call("map.reload")
+            tick = server.call("status")["tick"]
+            wait_for(lambda: server.call("status")["tick"] > tick)
+            self.assertEqual([len(server.call("region.occupants", region=each))
+                              for each in (middle, wide)], counts)
+
     def test_a_crowd_takes_turns_to_get_a_new_map_and_no_mirror_is_wrong(self):
         path = write_map(self.folder / "test.tmx", 128)
         server = self.serve_files(path, "--set", "limits.shed_load=false")
