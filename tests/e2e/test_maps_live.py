@@ -115,23 +115,26 @@ class LiveMaps(Case):
         self.assertEqual(reload("", "")[0], 2)
         self.assertEqual(reload(",".join(empty), ",".join(wall))[0], 3)
 
-    def test_regions_know_their_occupants_on_a_map_of_another_size(self):
-        path = write_map(self.folder / "test.tmx", 16, spawn=(14.5, 2.5))
+    def test_a_region_that_a_smaller_map_moves_onto_a_body_is_entered(self):
+        path = write_map(self.folder / "test.tmx", 16)
+        path.with_suffix(".lua").write_text("""
+            tw.prefab.define("cart", {speed = 1})
+            function tw.on.enter(e) tw.state.heard = (tw.state.heard or "") .. e.name .. ";" end
+            tw.method("heard", {}, function() return tw.state.heard end)""")
         server = self.serve_files(path)
-        join(self, server)
-        middle = server.call("region.create", name="middle", x=7.5, y=2.5, radius=2)
-        wide = server.call("region.create", name="wide", x=7.5, y=2.5, radius=8)
-        for size, counts in (20, [0, 1]), (8, [1, 1]):
+        server.call("entity.spawn", kind="cart", x=7.5, y=2.5)
+        server.call("region.create", name="far", x=14.5, y=2.5, radius=2)
+        server.call("region.create", name="wide", x=7.5, y=2.5, radius=8)
+        for size, heard in (20, "wide;"), (8, "wide;far;"):
             write_map(path, size)
             server.call("map.reload")
             tick = server.call("status")["tick"]
-            wait_for(lambda: server.call("status")["tick"] > tick)
-            self.assertEqual([len(server.call("region.occupants", region=each))
-                              for each in (middle, wide)], counts)
+            wait_for(lambda: server.call("status")["tick"] > tick + 1)
+            self.assertEqual(server.call("heard"), heard)
 
     def test_a_crowd_takes_turns_to_get_a_new_map_and_no_mirror_is_wrong(self):
         path = write_map(self.folder / "test.tmx", 128)
-        server = self.serve_files(path, "--set", "limits.shed_load=false")
+        server = self.serve_files(path)
         with subprocess.Popen([TILEWARD, "bots", "--connect", server.address, "--count", "130",
                                "--seconds", "600", "--verify", "--json"],
                               stdout=subprocess.PIPE) as crowd:
