@@ -18,6 +18,10 @@ enum {
     /* A goal this near is first looked for step by step, which beats scanning all round. */
     NEAR_TILES = 16,
     NEAR_WORK = 96,
+    /* Where no terrain is cheaper than plain ground, the shortest path is also the cheapest if it
+     * keeps to that. So jumps are given this much work to find one that does. */
+    PLAIN_WORK = 4096,
+    CHECKED_NODES_PER_WORK = 8,
 };
 
 /* All that is kept for the sizes of body that cover the same wall bits. */
@@ -114,7 +118,7 @@ static atlas *atlas_for(tw_finder *finder, tw_point size) {
     if (found) return found;
     found = tw_alloc(1, sizeof *found);
     found->graph = (tw_graph){finder->map, finder->walls, &finder->costs, lattice, size};
-    if (lattice.directions == UINT8_MAX && !tw_costs_vary(&finder->costs) && !finder->vast)
+    if (lattice.directions == UINT8_MAX && finder->costs.least == TW_COST_PLAIN && !finder->vast)
         found->jumps = tw_jumps_create(&found->graph, REACH);
     tw_table_put(&finder->atlases, key, found);
     return found;
@@ -166,8 +170,7 @@ bool tw_finder_is_cheapest(tw_finder *finder, tw_point size, tw_point from, tw_p
     for (int32_t i = 0; i < pieces && cheapest; i++) {
         from = tw_point_add(from, tw_piece(by, i, pieces));
         tw_point node = tw_lattice_node_at(&used->graph.lattice, from);
-        cheapest = tw_graph_sector(&used->graph, node)->costs[tw_sector_index(node)] ==
-                   finder->costs.least;
+        cheapest = tw_graph_cost(&used->graph, node) == finder->costs.least;
     }
     weigh(finder, used);
     return cheapest;
@@ -238,6 +241,24 @@ static tw_path_outcome run(tw_finder *finder, tw_jumps *jumps, tw_search *search
                                              : TW_PATH_FOUND;
 }
 
+static tw_point direction_between(tw_point a, tw_point b) {
+    return (tw_point){tw_sign(b.x - a.x), tw_sign(b.y - a.y)};
+}
+
+static bool trail_is_plain(const tw_finder *finder, tw_search *search) {
+    tw_point node = finder->trail.items[0];
+    uint32_t checked = 0;
+    bool plain = tw_graph_cost(search->graph, node) == TW_COST_PLAIN;
+    TW_EACH (turn, &finder->trail) {
+        for (; plain && !tw_point_equal(node, *turn); checked++) {
+            node = tw_point_add(node, direction_between(node, *turn));
+            plain = tw_graph_cost(search->graph, node) == TW_COST_PLAIN;
+        }
+    }
+    search->work += checked / CHECKED_NODES_PER_WORK;
+    return plain;
+}
+
 static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search,
                               const tw_question *question) {
     uint32_t work = question->work_limit;
@@ -247,15 +268,16 @@ static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search,
         if (outcome != TW_PATH_TOO_FAR) return outcome;
     }
     if (is_cut_off(finder, used, search)) return TW_PATH_NONE;
-    uint32_t share = used->jumps && question->round
-                         ? (uint32_t)TW_MIN(work, (uint64_t)question->round * TW_FINDER_ROUND_WORK)
-                         : work;
+    if (!used->jumps) return run(finder, NULL, search, work);
+    if (tw_costs_vary(&finder->costs)) {
+        bool found = run(finder, used->jumps, search, TW_MIN(work, PLAIN_WORK)) == TW_PATH_FOUND;
+        return found && trail_is_plain(finder, search) ? TW_PATH_FOUND
+                                                       : run(finder, NULL, search, work);
+    }
+    uint64_t rounds = (uint64_t)question->round * TW_FINDER_ROUND_WORK;
+    uint32_t share = rounds && rounds < work ? (uint32_t)rounds : work;
     tw_path_outcome outcome = run(finder, used->jumps, search, share);
     return outcome == TW_PATH_TOO_FAR && share < work ? TW_PATH_NOT_YET : outcome;
-}
-
-static tw_point direction_between(tw_point a, tw_point b) {
-    return (tw_point){tw_sign(b.x - a.x), tw_sign(b.y - a.y)};
 }
 
 /* Turns the trail round, and leaves out the nodes that it goes straight through. */

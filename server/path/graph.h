@@ -98,6 +98,11 @@ static inline uint32_t tw_graph_exits(tw_graph *graph, tw_point node) {
     return tw_graph_sector(graph, node)->exits[tw_sector_index(node)];
 }
 
+/* Only if costs vary. */
+static inline uint32_t tw_graph_cost(tw_graph *graph, tw_point node) {
+    return tw_graph_sector(graph, node)->costs[tw_sector_index(node)];
+}
+
 /* NULL if the body does not fit there. Lasts until the next edit. */
 static inline tw_sector_ground *tw_graph_ground(tw_graph *graph, tw_point node) {
     tw_sector *sector = tw_graph_sector(graph, node);

@@ -18,14 +18,12 @@ typedef struct {
     uint64_t search;
     tw_length so_far;
     uint32_t parent;
-    uint32_t fans; /* The index of its first, plus one. */
+    uint32_t fans[TW_DIRECTIONS]; /* Indexes, or 0 for none. */
 } corner;
 
 /* The jumps from a corner, for a path that came to it in one direction. */
 typedef struct {
-    uint32_t next; /* As `fans`, of the same corner. */
     uint32_t first, count;
-    int direction;
     tw_rect seen; /* Empty until it is scanned. */
 } fan;
 
@@ -37,7 +35,7 @@ typedef struct {
 struct tw_jumps {
     tw_scan scan;
     TW_VEC(corner) corners;
-    TW_VEC(fan) fans;
+    TW_VEC(fan) fans; /* The first is that of the latest start. */
     TW_VEC(jump) jumps;
     tw_rect edits[MAX_EDITS]; /* Since the last search, so that many cost one pass. */
     size_t edit_count;
@@ -46,6 +44,7 @@ struct tw_jumps {
 tw_jumps *tw_jumps_create(tw_graph *graph, int32_t reach) {
     tw_jumps *jumps = tw_alloc(1, sizeof *jumps);
     jumps->scan = (tw_scan){.graph = graph, .reach = reach};
+    tw_vec_extend(&jumps->fans, 1);
     return jumps;
 }
 
@@ -89,9 +88,9 @@ static inline __attribute__((always_inline)) jump jump_to(tw_jumps *jumps, tw_la
                   landing.straight};
 }
 
-static void scan_fan(tw_jumps *jumps, fan *which, tw_point node) {
+static void scan_fan(tw_jumps *jumps, fan *which, tw_point node, int direction) {
     tw_scan *scan = &jumps->scan;
-    tw_scan_from(scan, node, which->direction);
+    tw_scan_from(scan, node, direction);
     which->first = (uint32_t)jumps->jumps.count;
     which->count = (uint32_t)scan->landings.count;
     which->seen = scan->seen;
@@ -101,24 +100,19 @@ static void scan_fan(tw_jumps *jumps, fan *which, tw_point node) {
 }
 
 /* Up to date. A start is seldom used twice, so its jumps last only until the next scan. */
-static fan fan_of(tw_jumps *jumps, uint32_t arrival) {
-    corner *at = &jumps->corners.items[arrival / ARRIVALS];
-    fan fresh = {at->fans, .direction = (int)(arrival % ARRIVALS)};
-    if (fresh.direction == TW_SCAN_ALL_ROUND) {
-        scan_fan(jumps, &fresh, at->node);
-        jumps->jumps.count = fresh.first;
-        return fresh;
+static const fan *fan_of(tw_jumps *jumps, corner *at, int direction) {
+    if (direction == TW_SCAN_ALL_ROUND) {
+        scan_fan(jumps, jumps->fans.items, at->node, direction);
+        jumps->jumps.count = jumps->fans.items->first;
+        return jumps->fans.items;
     }
-    uint32_t number = at->fans;
-    while (number && jumps->fans.items[number - 1].direction != fresh.direction)
-        number = jumps->fans.items[number - 1].next;
-    if (!number) {
-        tw_vec_push(&jumps->fans, fresh);
-        number = at->fans = (uint32_t)jumps->fans.count;
+    if (!at->fans[direction]) {
+        at->fans[direction] = (uint32_t)jumps->fans.count;
+        tw_vec_push(&jumps->fans, (fan){0});
     }
-    fan *found = &jumps->fans.items[number - 1];
-    if (tw_rect_is_empty(found->seen)) scan_fan(jumps, found, at->node);
-    return *found;
+    fan *found = &jumps->fans.items[at->fans[direction]];
+    if (tw_rect_is_empty(found->seen)) scan_fan(jumps, found, at->node, direction);
+    return found;
 }
 
 static inline __attribute__((always_inline)) void
@@ -131,22 +125,24 @@ land(tw_jumps *jumps, tw_search *search, jump taken, uint32_t parent, tw_length 
     there->search = search->serial;
     there->so_far = so_far;
     there->parent = parent;
+    __builtin_prefetch(&jumps->fans.items[there->fans[taken.arrival % TW_DIRECTIONS]]);
     tw_queue_push(search->queue, so_far + tw_search_estimate(search, there->node), so_far,
                   taken.arrival);
 }
 
 static void expand(tw_jumps *jumps, tw_search *search, tw_point node, tw_queue_item item) {
-    fan from = fan_of(jumps, item.id);
     uint32_t parent = item.id / ARRIVALS;
+    int direction = (int)(item.id % ARRIVALS);
+    fan from = *fan_of(jumps, &jumps->corners.items[parent], direction);
     search->work += from.count / JUMPS_PER_WORK;
     for (uint32_t i = from.first; i < from.first + from.count; i++)
         land(jumps, search, jumps->jumps.items[i], parent, item.so_far);
     if (tw_rect_overlaps(from.seen, search->goal.nodes)) {
-        tw_scan_for_goal(&jumps->scan, node, from.direction, search);
+        tw_scan_for_goal(&jumps->scan, node, direction, search);
         TW_EACH (landing, &jumps->scan.landings)
             land(jumps, search, jump_to(jumps, *landing), parent, item.so_far);
     }
-    if (from.direction == TW_SCAN_ALL_ROUND)
+    if (direction == TW_SCAN_ALL_ROUND)
         search->work += (uint32_t)(tw_rect_area(from.seen) / SCANNED_NODES_PER_WORK);
 }
 

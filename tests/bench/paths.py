@@ -98,7 +98,8 @@ def time_marches(folder, rounds):
                     "--output", world], check=True)
     got = interleaved({"ways": (measure, "way_times", world)}, rounds)["ways"]
     cases = {"near": "100 steps apart", "cold": "The same, with nothing read",
-             "far": "Anywhere", "barred": "Anywhere, with every pass closed"}
+             "far": "Anywhere", "far_cold": "The same, with nothing read",
+             "barred": "Anywhere, with every pass closed"}
     print_table(
         ["Ends", "Found", "Steps", "Mean, µs", "Worst"],
         [[title, f"{got[f'{name}_found']:.0%}",

@@ -140,6 +140,7 @@ int main(int argc, char **argv) {
     time_ways(&b, "near", true, (tw_way_permit){0}, false);
     time_ways(&b, "cold", true, (tw_way_permit){0}, true);
     time_ways(&b, "far", false, (tw_way_permit){0}, false);
+    time_ways(&b, "far_cold", false, (tw_way_permit){0}, true);
     time_ways(&b, "barred", false, (tw_way_permit){nobody}, false);
     compare(&b);
     puts("}");

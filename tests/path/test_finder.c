@@ -31,7 +31,7 @@ typedef struct {
     const tw_map *map;
     tw_physics physics;
     tw_point size, offset;
-    bool has_costs;
+    bool has_costs, has_roads;
     tw_sheet sheet;
     tw_walls walls;
     double *lengths; /* From the start, for each cell. */
@@ -44,7 +44,7 @@ static tw_point place_of(const reference *r, tw_point cell) {
 static double cost_of(const reference *r, tw_point cell) {
     if (!r->has_costs) return 1;
     uint32_t gid = tw_tiles_get(r->map->layers.items[GROUND_LAYER].tiles, cell);
-    return gid == TEST_MUD_GID ? 4.5 : gid == TEST_ROAD_GID ? 0.5 : 1;
+    return gid == TEST_MUD_GID ? 4.5 : r->has_roads && gid == TEST_ROAD_GID ? 0.5 : 1;
 }
 
 static double step_length(reference *r, tw_point from, tw_point to) {
@@ -169,14 +169,21 @@ TEST(test_finder_is_shortest_on_every_grid_through_edits_whatever_it_has_kept) {
     static const int32_t sides[] = {TEST_BODY, TEST_BODY, 17, 100, 256, 400, 512, 700};
     static const uint32_t gids[] = {0, 0, WALL_GID};
     int found = 0;
-    for (int seed = 0; seed < TEST_GRID_COUNT + 20; seed++) {
+    for (int seed = 0; seed < TEST_GRID_COUNT + 30; seed++) {
         printf("seed %d\n", seed);
         tw_random random = {(uint64_t)seed};
         tw_map *map =
             test_maze(seed < TEST_GRID_COUNT ? seed : 0, (tw_rect){-20, -9, 20, 35}, &random);
         tw_costs costs = tw_costs_of(map);
-        reference r = {map, {.grid = map->grid}, .has_costs = tw_costs_vary(&costs)};
+        reference r = {map, {.grid = map->grid}, .has_roads = tw_costs_vary(&costs)};
         tw_costs_clear(&costs);
+        r.has_costs = r.has_roads || seed >= TEST_GRID_COUNT + 20;
+        if (r.has_costs && !r.has_roads) { /* Then only the edits lay any. */
+            test_add_mud(map);
+            for (uint32_t i = 0; i < tw_rect_area(map->cells); i++)
+                tw_tiles_write(map->layers.items[GROUND_LAYER].tiles,
+                               tw_rect_at(tw_rect_cell(map->cells, i)), &(uint32_t){0});
+        }
         r.physics.gait = tw_random_below(&random, 2) ? TW_GAIT_FREE : TW_GAIT_CELLS;
         r.physics.diagonals = tw_random_below(&random, 2);
         r.size.x = sides[tw_random_below(&random, TW_COUNT(sides))];
@@ -248,6 +255,23 @@ TEST(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared) {
     question = (tw_question){small, {470, 40}, {40, 470}, .work_limit = 1};
     tw_finder_find(finder, &question);
     assert_int_equal(sheets, 0);
+    tw_finder_destroy(finder);
+    tw_map_destroy(map);
+}
+
+TEST(test_finder_goes_by_jumps_until_mud_lies_on_its_path) {
+    tw_map *map = test_drawn_map(".\n");
+    test_add_mud(map);
+    map->cells = (tw_rect){0, 0, 200, 200};
+    tw_finder *finder = finder_on(map, test_physics(TW_GAIT_FREE));
+    for (int32_t y = 10; y < 190; y++) edit(map, finder, WALL_LAYER, (tw_point){100, y}, WALL_GID);
+    edit(map, finder, GROUND_LAYER, (tw_point){20, 180}, TEST_MUD_GID);
+    tw_point from = {5, 90}, to = {195, 90};
+    tw_path plain = find(finder, from, to);
+    assert_in_range(plain.work, 1, 200);
+    edit(map, finder, GROUND_LAYER, (tw_point){100, 9}, TEST_MUD_GID);
+    tw_path muddy = find(finder, from, to);
+    assert_length(tiles_of(muddy.length), tiles_of(plain.length) + 2 * (M_SQRT2 - 1));
     tw_finder_destroy(finder);
     tw_map_destroy(map);
 }
@@ -326,6 +350,7 @@ RUN_TESTS(
     cmocka_unit_test(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared),
     cmocka_unit_test(test_finder_is_shortest_on_every_grid_through_edits_whatever_it_has_kept),
     cmocka_unit_test(test_finder_answers_a_walled_in_goal_without_searching_until_a_wall_falls),
+    cmocka_unit_test(test_finder_goes_by_jumps_until_mud_lies_on_its_path),
     cmocka_unit_test(test_finder_cuts_no_corner_and_crosses_no_thin_wall),
     cmocka_unit_test(test_finder_takes_a_wide_body_through_a_gap_that_it_just_fits),
     cmocka_unit_test(test_finder_works_within_its_limit_anywhere_on_a_vast_map),

@@ -17,9 +17,13 @@ static tw_tile *tile_of(tw_map *map, uint32_t gid) {
     return &tileset->tiles[gid - tileset->first_gid];
 }
 
-void test_add_costs(tw_map *map) {
+void test_add_mud(tw_map *map) {
     tw_properties_add(&map->arena, &tile_of(map, TEST_MUD_GID)->properties,
                       tw_property_of("cost", "float", "4.5"));
+}
+
+void test_add_costs(tw_map *map) {
+    test_add_mud(map);
     tw_properties_add(&map->arena, &tile_of(map, TEST_ROAD_GID)->properties,
                       tw_property_of("cost", "float", "0.5"));
 }

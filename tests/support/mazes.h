@@ -4,7 +4,8 @@
 
 enum { TEST_MUD_GID = 3, TEST_ROAD_GID = 4, TEST_FENCE_GID = 5 };
 
-/* Gives mud a cost of 4.5, and roads one of 0.5. */
+/* Gives mud a cost of 4.5; and the second gives roads one of 0.5 too. */
+void test_add_mud(tw_map *map);
 void test_add_costs(tw_map *map);
 
 /* Makes fences: on the wall layer they are two thin walls, along the top and left of the tile. */
