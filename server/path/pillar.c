@@ -2,15 +2,25 @@
 
 #include "map/walls/wall_plan.h"
 
-void tw_pillar_init(tw_pillar *pillar, const tw_map *map) {
+void tw_pillar_init(tw_pillar *pillar, const tw_map *map, tw_point margin_bits) {
+    *pillar = (tw_pillar){.blank_mask = TW_MASK_EMPTY};
+    tw_stamp cell = map->solidity->cell;
+    tw_rect around = {0};
+    for (size_t i = 0; i < cell.count; i++) {
+        tw_rect bits = cell.items[i].bits;
+        bits = (tw_rect){bits.left - margin_bits.x, bits.top - margin_bits.y,
+                         bits.right + margin_bits.x, bits.bottom + margin_bits.y};
+        tw_vec_push(&pillar->patches, (tw_patch){bits, TW_PLANES_WALL});
+        around = tw_rect_union(around, bits);
+    }
     tw_canvas canvas;
-    tw_canvas_init(
-        &canvas, tw_rect_cover(tw_grid_extent(&map->grid, (tw_rect){0, 0, 1, 1}), TW_BLOCK_UNITS));
-    tw_canvas_paint(&canvas, map->solidity->cell.items, map->solidity->cell.count, (tw_point){0});
-    *pillar = (tw_pillar){tw_canvas_finish(&canvas), .blank_mask = TW_MASK_EMPTY};
+    tw_canvas_init(&canvas, tw_rect_cover(around, TW_BLOCK_BITS));
+    tw_canvas_paint(&canvas, pillar->patches.items, pillar->patches.count, (tw_point){0});
+    pillar->sheet = tw_canvas_finish(&canvas);
 }
 
 void tw_pillar_clear(tw_pillar *pillar) {
+    tw_vec_clear(&pillar->patches);
     tw_sheet_clear(&pillar->sheet);
 }
 

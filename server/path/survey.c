@@ -52,7 +52,7 @@ void tw_survey_stencil(tw_graph *graph) {
     tw_rect near =
         tw_graph_nodes_near(graph, tw_grid_extent(&graph->lattice.grid, (tw_rect){0, 0, 1, 1}));
     tw_pillar pillar;
-    tw_pillar_init(&pillar, graph->map);
+    tw_pillar_init(&pillar, graph->map, (tw_point){0});
     tw_walls walls = tw_pillar_walls(&pillar);
     for (uint32_t i = 0; i < tw_rect_area(near); i++) {
         tw_point node = tw_rect_cell(near, i);

@@ -1,6 +1,5 @@
 #include "world/detour.h"
 
-#include "map/walls/wall_plan.h"
 #include "path/line.h"
 #include "world/contact/contact.h"
 #include "world/contact/fence.h"
@@ -17,8 +16,20 @@ static tw_rect beside_pillar(const tw_detours *all, tw_rect box, tw_point cell) 
     return tw_rect_move(box, tw_point_scale(units_to(&all->world->map->grid, cell), -1));
 }
 
-/* A slanted fence is finer than a wall, so a body that it has stopped may be a little way into the
- * wall that stands for it. The core of that body is not. */
+/* A slanted fence is finer than wall bits, so the wall that stands for it is made a little larger
+ * to cover it. */
+static tw_point margin_bits_of(const tw_grid *grid) {
+    if (!grid->tip_units) return (tw_point){0};
+    int32_t half = tw_grid_tile_units(grid) / 2, bits = (grid->tip_units + half) / (2 * half) + 1;
+    return grid->stagger_x ? (tw_point){bits, 1} : (tw_point){1, bits};
+}
+
+/* Larger by more than that margin is on any grid. */
+static tw_rect with_margin(tw_rect box) {
+    return tw_rect_grow(box, 2 * TW_BLOCK_UNITS);
+}
+
+/* A body that the fence has stopped may be a little way into that wall. Its core is not. */
 static tw_rect core_of(tw_rect box) {
     int32_t side = tw_min(tw_rect_width(box), tw_rect_height(box));
     return tw_rect_grow(box, -tw_min(2 * TW_BIT_UNITS, (side - 1) / 2));
@@ -45,8 +56,10 @@ static tw_point cell_of(const tw_world *world, tw_fence_cell fence) {
     return tw_building_cells(tw_entity_get(world, fence.pass), &(size_t){0})[fence.index];
 }
 
-/* Whether `box`, going `by` so much, touches the pillar. */
-static bool meets_pillar(tw_detours *all, tw_rect box, tw_point by) {
+/* Whether `box`, going `by` so much, touches a cell. */
+static bool meets(tw_detours *all, tw_point cell, tw_rect box, tw_point by) {
+    bool is_body = memcmp(&box, &all->papers.body, sizeof box) == 0;
+    box = beside_pillar(all, box, cell);
     /* Most cells in the box around a long line are far to one side of it. */
     tw_rect own = tw_rect_scale(all->pillar.sheet.blocks, TW_BLOCK_UNITS);
     int64_t room =
@@ -54,17 +67,18 @@ static bool meets_pillar(tw_detours *all, tw_rect box, tw_point by) {
     if (llabs((int64_t)by.x * box.top - (int64_t)by.y * box.left) > room * tw_point_length(by))
         return false;
     tw_walls pillar = tw_pillar_walls(&all->pillar);
-    return !tw_line_is_clear(&pillar, tw_walls_overlap(&pillar, box) ? core_of(box) : box, by);
+    if (is_body && tw_walls_overlap(&pillar, box)) box = core_of(box);
+    return !tw_line_is_clear(&pillar, box, by);
 }
 
 static bool bar(void *context, tw_rect box, tw_point by) {
     tw_detours *all = context;
-    tw_fence_cells near = tw_fences_in(all->world, tw_rect_union(box, tw_rect_move(box, by)));
+    tw_fence_cells near =
+        tw_fences_in(all->world, with_margin(tw_rect_union(box, tw_rect_move(box, by))));
     bool barred = false;
     TW_EACH (fence, &near)
-        barred =
-            barred || (is_closed(all, tw_entity_get(all->world, fence->pass)) &&
-                       meets_pillar(all, beside_pillar(all, box, cell_of(all->world, *fence)), by));
+        barred = barred || (is_closed(all, tw_entity_get(all->world, fence->pass)) &&
+                            meets(all, cell_of(all->world, *fence), box, by));
     tw_vec_clear(&near);
     return barred;
 }
@@ -73,14 +87,13 @@ static void add_walls(const void *context, tw_rect blocks, tw_patches *out) {
     tw_detours *all = (tw_detours *)context;
     const tw_world *world = all->world;
     tw_contact_raster_gates(world, blocks, out);
-    tw_stamp wall = world->map->solidity->cell;
-    tw_fence_cells near = tw_fences_in(world, tw_rect_scale(blocks, TW_BLOCK_UNITS));
+    tw_fence_cells near = tw_fences_in(world, with_margin(tw_rect_scale(blocks, TW_BLOCK_UNITS)));
     TW_EACH (fence, &near) {
         if (!is_closed(all, tw_entity_get(world, fence->pass))) continue;
         tw_point bits =
             tw_point_floor_div(units_to(&world->map->grid, cell_of(world, *fence)), TW_BIT_UNITS);
-        for (size_t i = 0; i < wall.count; i++)
-            tw_vec_push(out, (tw_patch){tw_rect_move(wall.items[i].bits, bits), TW_PLANES_WALL});
+        TW_EACH (patch, &all->pillar.patches)
+            tw_vec_push(out, (tw_patch){tw_rect_move(patch->bits, bits), patch->planes});
     }
     tw_vec_clear(&near);
 }
@@ -88,7 +101,8 @@ static void add_walls(const void *context, tw_rect blocks, tw_patches *out) {
 static tw_closure closure_of(tw_detours *all, tw_entity_id id) {
     const tw_entity *pass = tw_entity_get(all->world, id);
     if (!is_closed(all, pass)) return (tw_closure){0};
-    return (tw_closure){id, tw_grid_extent(&all->world->map->grid, tw_building_bounds(pass))};
+    return (tw_closure){
+        id, with_margin(tw_grid_extent(&all->world->map->grid, tw_building_bounds(pass)))};
 }
 
 static tw_finder *finder_of(void *context) {
@@ -114,7 +128,8 @@ static tw_finder *finder_of(void *context) {
 tw_barriers tw_detours_barriers(tw_detours *detours, tw_world *world, tw_papers papers) {
     size_t count;
     if (!tw_passes_all(world, &count)) return (tw_barriers){0};
-    if (!detours->world) tw_pillar_init(&detours->pillar, world->map);
+    if (!detours->world)
+        tw_pillar_init(&detours->pillar, world->map, margin_bits_of(&world->map->grid));
     detours->world = world;
     detours->papers = papers;
     return (tw_barriers){bar, finder_of, detours};

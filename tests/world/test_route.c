@@ -3,6 +3,7 @@
 #include "support/mazes.h"
 #include "support/test.h"
 #include "world/edit.h"
+#include "world/land/building.h"
 #include "world/route.h"
 
 static tw_world *world_of(tw_map *map, tw_gait gait) {
@@ -47,11 +48,12 @@ static tw_point random_place(const tw_world *world, tw_random *random) {
 static bool try_errand(tw_world *world, tw_entity *entity, tw_random *random) {
     tw_errand errand = {random_place(world, random),
                         tw_random_below(random, 3) ? 0 : tw_random_between(random, 1, 1000)};
-    tw_chart chart = tw_routes_chart(world);
+    if (tw_pass_at(world, tw_grid_cell_at(&world->map->grid, errand.goal))) return false;
     tw_course course = {0};
-    tw_course_plan(&course, &chart, &entity->body, errand.goal, errand.within, TW_ROUTE_WORK_LIMIT,
-                   0);
-    tw_course_go_straight(&course, &chart, &entity->body, errand.goal, errand.within);
+    tw_routes_survey(world, &entity->body, 0, errand, NULL, &course);
+    tw_chart chart = tw_routes_chart(world);
+    if (!tw_passes_revision(world))
+        tw_course_go_straight(&course, &chart, &entity->body, errand.goal, errand.within);
     bool has_way = course.outcome == TW_PATH_FOUND;
     tw_point end = course.end;
     tw_course_clear(&course);
@@ -82,6 +84,8 @@ TEST(test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_
                                 (tw_rect){-9, -5, 19, 23}, &random);
         tw_world *world = world_of(map, tw_random_below(&random, 3) ? TW_GAIT_FREE : TW_GAIT_CELLS);
         world->physics.diagonals = tw_random_below(&random, 2);
+        for (int i = 0; seed % 2 && i < 30; i++)
+            test_pass(world, test_any_cell(world, &random), i % 2, 0);
         int32_t side = sides[tw_random_below(&random, TW_COUNT(sides))];
         for (int i = 0; i < 6; i++) {
             tw_entity_def def = {.position = random_place(world, &random),
