@@ -10,9 +10,11 @@ typedef struct {
 
 typedef tw_status tw_filler(tw_database *database, void *context, tw_error *err);
 
+enum { TW_HOME_BYTES = 128 };
+
 /* Names of a place that differ from those of any copy, for home.h. Neither is empty. */
 typedef struct {
-    char present[96], next[96];
+    char present[TW_HOME_BYTES], next[TW_HOME_BYTES];
 } tw_home;
 
 typedef struct tw_driver {

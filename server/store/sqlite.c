@@ -15,8 +15,7 @@
 #define DRAFT_NAME FILE_NAME ".new"
 #define LOG_NAME FILE_NAME "-wal"
 #define TALLY_NAME FILE_NAME "-tally"
-#define HOME_NAME FILE_NAME "-home"
-#define NEXT_HOME_NAME HOME_NAME ".new"
+#define NEXT_TALLY_NAME TALLY_NAME ".new"
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
@@ -223,8 +222,8 @@ static tw_status make_folders(const char *place, tw_error *err) {
 static void release(tw_claim *base) {
     folder_claim *claim = (folder_claim *)base;
     if (claim->tally >= 0) {
+        if (!has(claim, LOG_NAME)) (void)!ftruncate(claim->tally, 0);
         close(claim->tally);
-        if (!has(claim, LOG_NAME)) unlinkat(claim->folder, TALLY_NAME, 0);
     }
     if (claim->folder >= 0) close(claim->folder);
     free(claim);
@@ -250,7 +249,7 @@ static tw_status lock_folder(const char *place, bool may_make, folder_claim *cla
 /* A database gets its name only when it is whole, so an empty or partial one is always damage.
  * SQLite gives its other files the mode of this one. */
 static tw_status begin_draft(const folder_claim *claim, tw_error *err) {
-    if (has(claim, LOG_NAME) || has(claim, TALLY_NAME))
+    if (has(claim, LOG_NAME) || vouched(claim))
         return tw_fail(err, TW_ERR_FORMAT, "%s is missing, though files that go with it are there",
                        claim->file);
     unlink(claim->draft);
@@ -317,34 +316,40 @@ static tw_status clone_into(tw_database *from, tw_database *to, tw_error *err) {
     return status;
 }
 
-/* Makes an empty file if there is none, and names it by what no copy can be given. */
-static bool identify(const folder_claim *claim, const char *name, char *out, size_t size) {
-    int file = openat(claim->folder, name, O_RDONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (file < 0) return false;
+/* Appends what no copy of the file can be given. */
+static bool identify(const folder_claim *claim, const char *name, char out[TW_HOME_BYTES]) {
     struct statx info = {0};
-    bool known = statx(file, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &info) == 0;
-    close(file);
-    tw_text_format(out, size, "%" PRIu64 " %" PRId64 ".%09" PRIu32, (uint64_t)info.stx_ino,
-                   (int64_t)info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
-    return known;
+    if (statx(claim->folder, name, 0, STATX_INO | STATX_BTIME, &info) != 0) return false;
+    size_t length = strlen(out);
+    tw_text_format(out + length, TW_HOME_BYTES - length, "%" PRIu64 "@%" PRId64 ".%09" PRIu32 " ",
+                   (uint64_t)info.stx_ino, (int64_t)info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
+    return true;
 }
 
-/* The home is a file that is replaced at every start. The database's own would not do: an older
- * copy may be written over that. */
+static bool name_home(const folder_claim *claim, const char *tally, char out[TW_HOME_BYTES]) {
+    int file = openat(claim->folder, tally, O_RDONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0) return false;
+    close(file);
+    *out = '\0';
+    return identify(claim, FILE_NAME, out) && identify(claim, tally, out);
+}
+
+/* The database's file alone would not do, since an older copy may be written over it. So the home
+ * is also the tally, which is replaced at every start, and deleted by whoever gives up commits. */
 static tw_status locate(const tw_claim *base, tw_database *database, tw_home *out, tw_error *err) {
     const folder_claim *claim = (const folder_claim *)base;
-    if (identify(claim, HOME_NAME, out->present, sizeof out->present) &&
-        identify(claim, NEXT_HOME_NAME, out->next, sizeof out->next) && fsync(claim->folder) == 0)
+    if (name_home(claim, TALLY_NAME, out->present) &&
+        name_home(claim, NEXT_TALLY_NAME, out->next) && fsync(claim->folder) == 0)
         return TW_OK;
-    return refused("make " HOME_NAME " beside", database->name, err);
+    return refused("make " TALLY_NAME " beside", database->name, err);
 }
 
 static tw_status move_in(const tw_claim *base, tw_error *err) {
     const folder_claim *claim = (const folder_claim *)base;
-    if (renameat(claim->folder, NEXT_HOME_NAME, claim->folder, HOME_NAME) == 0 &&
+    if (renameat(claim->folder, NEXT_TALLY_NAME, claim->folder, TALLY_NAME) == 0 &&
         fsync(claim->folder) == 0)
         return TW_OK;
-    return refused("replace " HOME_NAME " beside", claim->file, err);
+    return refused("replace " TALLY_NAME " beside", claim->file, err);
 }
 
 const tw_driver tw_sqlite_driver = {

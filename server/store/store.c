@@ -124,6 +124,7 @@ static tw_status open_data(tw_store *store, const char *place, tw_error *err) {
     TW_TRY(driver->connect(store->claim, true, &store->writer, err));
     TW_TRY(tw_format_migrate(store->writer, &tw_current_format, version, err));
     TW_TRY(tw_home_settle(store->writer, store->claim, err));
+    if (!driver->is_shared) TW_TRY(driver->vouch(store->claim, store->commits, err));
     /* After a failover, it may be to another server that the connection is made again. */
     store->writer->greeting = (struct tw_greeting){tw_home_settle, store->claim};
     store->progress.identity = store->claim->identity;

@@ -1,4 +1,5 @@
 """What the control socket promises of saved data: answers, keys, events, full disks and backups."""
+import contextlib
 import json
 import resource
 import shutil
@@ -132,7 +133,7 @@ class Data(Case):
         self.assertEqual(server.process.wait(PATIENCE_S), 0)
         server.rpc.close()
         self.assertEqual(sorted(path.name for path in self.data.iterdir()),
-                         ["tileward.db", "tileward.db-home"])
+                         ["tileward.db", "tileward.db-tally"])
         self.assertEqual(self.start().call("pay", amount=1), 3)
 
     def test_a_full_disk_is_loud_and_saving_resumes(self):
@@ -173,7 +174,13 @@ class Data(Case):
         limit = 1 << 16
         (self.folder / "test.lua").write_text(RULES + CHURN)
         server = self.start("--set", f"limits.unsaved_bytes={limit}")
-        server.call("pay", amount=1)
+
+        def pay(key):
+            """With so low a limit, a disk that is merely slow may pause the game too."""
+            with contextlib.suppress(RpcError):
+                return server.call("pay", amount=1, idempotency_key=key)
+
+        wait_for(lambda: pay("before"))
 
         def pause():
             limit_files(server.process, 4096)
@@ -190,7 +197,7 @@ class Data(Case):
 
         limit_files(server.process, resource.RLIM_INFINITY)
         wait_for(lambda: server.call("status")["tick"] > paused["tick"])
-        self.assertEqual(server.call("pay", amount=1), 2)
+        self.assertEqual(wait_for(lambda: pay("after")), 2)
         pause()
         server.rpc.close()
         server.process.terminate()

@@ -1,6 +1,7 @@
 """However the data goes back in time, a backend that reads on from its last `seq` is told."""
 import contextlib
 import shutil
+import sqlite3
 import subprocess
 import unittest
 
@@ -84,6 +85,31 @@ class Folder(Told, SavedGame):
         self.start()
         self.assert_told(self.server, last, place)
 
+    def test_a_copy_from_while_the_server_ran_takes_the_place_of_the_database(self):
+        self.start()
+        emit(self.server, 2)
+        file, copy = self.data / "tileward.db", self.folder / "copy.db"
+        with contextlib.closing(sqlite3.connect(file)) as database:
+            database.execute("VACUUM INTO ?", [str(copy)])
+        place = self.go_on()
+        copy.replace(file)
+        self.start()
+        self.assert_told(self.server, 2, place)
+
+    def test_the_game_goes_on_without_the_commits_of_a_lost_log(self):
+        self.start()
+        emit(self.server, 2)
+        with contextlib.closing(sqlite3.connect(self.data / "tileward.db", timeout=30)) as database:
+            database.execute("PRAGMA wal_checkpoint(FULL)")
+        emit(self.server, 3)
+        self.kill()
+        (self.data / "tileward.db-wal").unlink()
+        with self.assertRaisesRegex(AssertionError, "delete tileward.db-tally to go on"):
+            self.start()
+        (self.data / "tileward.db-tally").unlink()
+        self.start()
+        self.assert_told(self.server, 2, 5)
+
     def test_numbers_run_on_through_restarts_crashes_and_a_renaming(self):
         self.start()
         self.go_on()
@@ -118,6 +144,19 @@ class Database(Told, ClusterCase):
         a, b = self.nodes.start("a"), self.nodes.start("b")
         self.assert_told(a, 2, 5)
         self.assertEqual((len(restores(b)), all_events(b)), (1, all_events(a)))
+
+    def test_numbers_run_on_through_a_restart_and_a_crash_of_the_database_and_a_new_node(self):
+        database = postgres.Postgres()
+        self.addCleanup(database.close)
+        self.begin(database=database)
+        for end in (database.stop, database.kill):
+            end()
+            database.start()
+            wait_for(lambda: answers(self.a, "event.emit", type="paid",
+                                     idempotency_key=end.__name__) is not None)
+        newcomer = self.nodes.start("c")
+        emit(newcomer, 1)
+        self.assertEqual([event["seq"] for event in all_events(newcomer)], list(range(1, 6)))
 
     def begin_with_a_replica(self):
         """It has two events. The nodes run on through whatever becomes of the database."""
