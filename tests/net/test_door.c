@@ -159,9 +159,12 @@ static bool passes(const char *from_secrets, const char *to_secrets, tw_login lo
 
 TEST(test_door_passes_need_the_tickets_secret_and_follow_its_rotation) {
     const tw_login ada = {.account = "ada"};
-    assert_true(passes("o", "o", ada));
-    assert_true(passes("o", "on", ada) && passes("on", "o", ada));
-    assert_true(passes("n", "on", ada));
+    const char *const steps[] = {"o", "on", "no", "n"}; /* Nodes may be one step apart. */
+    for (size_t i = 1; i < TW_COUNT(steps); i++) {
+        assert_true(passes(steps[i - 1], steps[i], ada));
+        assert_true(passes(steps[i], steps[i - 1], ada));
+    }
+    assert_false(passes("on", "n", ada));
     assert_false(passes("o", "n", ada));
     assert_false(passes("", "o", ada)); /* As from one who has only read the database. */
     assert_false(passes("", "", ada));
