@@ -189,6 +189,19 @@ class Leases(ClusterCase):
             a.call("instance.create", of="x", name="y")
         self.assertEqual(a.call("instance.list"), [])
 
+    def test_an_instance_that_fails_to_open_is_refused_and_leaves_its_name_free(self):
+        first, extra = self.maps("x", "extra")
+        cluster = self.cluster(first, nodes="a")
+        a = cluster.nodes["a"]
+        a.call("map.load", path=str(extra))
+        extra.unlink()
+        b = cluster.start("b")
+        for node in (b, b, a):  # Repeats get the refusal too, though `a` could open it.
+            with self.assertRaisesRegex(RpcError, "extra.tmx"):
+                node.call("instance.create", of="extra", name="party", idempotency_key="k")
+        wait_for(lambda: a.call("instance.list") == b.call("instance.list") == [])
+        self.assertEqual(a.call("instance.create", of="extra", name="party"), "party")
+
     def test_a_loaded_map_is_the_whole_clusters_until_it_is_unloaded(self):
         first, extra = self.maps("x", "extra")
         cluster = self.cluster(first)
