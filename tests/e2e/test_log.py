@@ -34,7 +34,9 @@ class Log(Case):
         reader, writer = make_channel()
         self.process = subprocess.Popen(
             [TILEWARD, "serve", *maps, "--listen", "127.0.0.1:0",
-             *SIDE_PORTS, "--control", self.control, *args], stderr=writer)
+             *SIDE_PORTS, "--control", self.control, *args,
+             "--set", "limits.shed_load=false"],  # Or a busy machine would add lines.
+            stderr=writer)
         os.close(writer)
         self.addCleanup(self.process.wait)
         self.addCleanup(self.process.kill)
