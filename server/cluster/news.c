@@ -138,8 +138,8 @@ tw_status tw_news_read(tw_database *database, int64_t session, tw_news_place aft
         database, err,
         "(SELECT seq, " WRITTEN_US ", sender, facts, CASE WHEN recipient = $1 OR recipient = 0 AND "
         "sender <> $1 THEN letter END FROM feed WHERE seq > $2 ORDER BY seq LIMIT $3) "
-        "UNION ALL SELECT NULL, 0, 0, NULL, NULL WHERE coalesce((SELECT max(seq) FROM feed), 0) < "
-        "$2 "
+        "UNION ALL SELECT NULL, 0, 0, NULL, NULL "
+        "WHERE coalesce((SELECT max(seq) FROM feed), 0) < $2 "
         "OR EXISTS (SELECT FROM feed WHERE seq = $2 AND " WRITTEN_US " <> $4) ORDER BY 1",
         {tw_sql_integer(session), tw_sql_integer(after.row), tw_sql_integer(ROWS_PER_PAGE),
          tw_sql_integer(after.written_us)},

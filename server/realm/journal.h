@@ -71,8 +71,7 @@ static inline uint64_t tw_journal_settled(const tw_journal *journal) {
 /* Fails if a reader claims to have read an event that there has not been. */
 tw_status tw_journal_check_after(const tw_journal *journal, uint64_t after, tw_error *err);
 
-/* The first that is kept of the events after number `after`, or NULL. It lasts until one is added.
- */
+/* The first kept event after number `after`, or NULL. It lasts until one is added. */
 const tw_kept_event *tw_journal_after(const tw_journal *journal, uint64_t after);
 
 /* Appends the JSON of the event after number *after, and moves that on; or returns false if it has
