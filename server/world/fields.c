@@ -5,7 +5,7 @@
 #define TEXT_FLAGS (JSON_COMPACT | JSON_SORT_KEYS | (size_t)JSON_REAL_PRECISION(15))
 
 /* In about 10 ns each, as is a byte of an entity's fields. */
-enum { SWEEP_WORK_PER_STEP = 200000, WORK_PER_ENTITY = 2, WORK_PER_REVIEW = 64 };
+enum { SWEEP_WORK_PER_STEP = 100000, WORK_PER_ENTITY = 2, WORK_PER_REVIEW = 64 };
 
 tw_visibility tw_fields_visibility(const tw_catalog *catalog, tw_name field) {
     const tw_field_rule *rule = tw_catalog_get(catalog, TW_FIELDS, field);

@@ -104,7 +104,7 @@ static void show_only(tw_world *world, const char *names) {
 }
 
 TEST(test_fields_of_a_crowd_are_revealed_over_steps_and_withdrawn_at_once) {
-    enum { CROWD = 6000 };
+    enum { CROWD = 3000 };
     tw_world_config config = test_world_config();
     config.max_entities = CROWD;
     tw_world *world =
