@@ -134,6 +134,25 @@ def time_reloads(game):
     return holds
 
 
+def time_fields(game):
+    """A field that is shown reaches about 1,300 entities a tick. So many ticks have a slow one."""
+    other, ticks = game.another_client(), 8 * game.scale
+
+    def define(to, ticks):
+        return longest_hold_ms(game, other, "field.define", {"name": "load", "to": to}, ticks)
+    return {"`field.define`, showing a field that most have": define("everyone", ticks),
+            "As many ticks alone": longest_hold_ms(game, other, "time.now", {}, ticks),
+            "`field.define`, taking that field away": define("nobody", 1)}
+
+
+def time_walls(game):
+    """Bodies and marches go on meeting the change for some ticks."""
+    other, side = game.another_client(), min(game.side, 1024)
+    block = {"layer": "walls", "x": 0, "y": 0, "width": side, "height": side}
+    return {f"`{name}`, up to 1024 × 1024 of walls": longest_hold_ms(game, other, name, params, 10)
+            for name, params in (("tile.fill", {**block, "gid": 0}), ("tile.revert", block))}
+
+
 def round_trips_us(game, name, params):
     """Wall time for each call, through each interface."""
     def each_us(count, job):
@@ -157,7 +176,9 @@ def time_round_trips(game):
 
 def measure(folder, scale):
     with playing(folder, scale) as game:
-        return time_round_trips(game), time_heavy(game) | time_reloads(game), time_methods(game)
+        return (time_round_trips(game),
+                time_heavy(game) | time_fields(game) | time_walls(game) | time_reloads(game),
+                time_methods(game))
 
 
 def print_methods(games, runs):

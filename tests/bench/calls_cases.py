@@ -78,7 +78,6 @@ def heavy_calls(game):
         ("march.plan", "the first across the map", across),
         ("territory.claim", "radius 128", {"guild": "g0", "radius": 128, **game.place()}),
         ("rules.reload", "", {}), ("map.reload", "unchanged", {}),
-        ("field.define", "showing a field that most have", {"name": "load", "to": "everyone"}),
         ("record.start", "", {"path": str(folder / "bench.rec")}),
         ("time.now", "a tick while recording", {}), ("rules.reload", "while recording", {}),
         ("record.stop", "", {}),
