@@ -38,6 +38,7 @@ function tw.on.leave(e) note(("leave %s %d %d"):format(e.name, e.entity, e.field
 class Saving(SavedGame):
     RULES = RULES
     UNTOUCHED = "%"  # The scopes that a start which fails on the crypt leaves as they were.
+    TAKEN = "taken by an instance that is saved"
 
     def log_in(self, account, *options):
         ticket = run("token", "--secret-file", self.secret, "--name", account, *options, account)
@@ -54,10 +55,6 @@ class Saving(SavedGame):
 
     def assert_left_out(self, what):
         self.assertIn(f"{what} is not in play", self.server.log())
-
-    def try_to_take_name(self, name):
-        with self.assertRaisesRegex(RpcError, "taken by an instance that is saved"):
-            self.call("instance.create", of="town", name=name)
 
     def test_a_player_comes_back_as_it_was_whether_it_left_or_the_server_died(self):
         self.start()
@@ -175,7 +172,8 @@ class Saving(SavedGame):
 
         self.start(self.town)
         self.assert_left_out("instance trial")
-        self.try_to_take_name("trial")
+        with self.assertRaisesRegex(RpcError, self.TAKEN):
+            self.call("instance.create", of="town", name="trial")
         self.commit()
 
         self.start()
@@ -270,14 +268,10 @@ class Saving(SavedGame):
 class SavingOnPostgres(Saving):
     """The same of a cluster of one node, which opens its maps one at a time."""
     UNTOUCHED = "crypt"
+    TAKEN = "the name trial is taken"
 
     def assert_left_out(self, what):
         self.assertNotIn(what.split()[1], self.call("status")["maps"])
-
-    def try_to_take_name(self, name):
-        """A node learns only from its commit that the name is taken."""
-        self.call("instance.create", of="town", name=name)
-        wait_for(lambda: not self.call("instance.list"))
 
     def place(self):
         return postgres.shared().database()
