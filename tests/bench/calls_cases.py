@@ -93,5 +93,7 @@ def heavy_calls(game):
         ("map.load", "with its objects as entities", {"path": str(folder / "hexagons.tmx")}),
         ("path.find", "the first across hexagons, unprepared",
          {**across, "map": "hexagons", "within": 4}),
-        ("map.unload", "", {"map": "hexagons", "forget": True}),
+        ("map.unload", "saving those", {"map": "hexagons"}),
+        ("map.load", "with those as they were saved", {"path": str(folder / "hexagons.tmx")}),
+        ("map.unload", "forgetting them", {"map": "hexagons", "forget": True}),
     ]
