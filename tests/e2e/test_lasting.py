@@ -54,7 +54,7 @@ OF_BODIES = [
 ELSEWHERE = {"chat.announce", "chat.say", "message.send", "monster.provoke", "monster.calm",
              "combat.set_respawn", "entity.steer", "entity.go", "entity.stop", "spawner.fill",
              "march.start", "march.recall", "march.halt", "march.set_speed",
-             "camera.grant", "camera.move",
+             "camera.grant", "camera.move", "watcher.kick",
              "map.load", "map.unload", "map.reload", "rules.reload", "player.kick"}
 
 COUNTDOWNS = {"cooldown", "stun", "slow_seconds", "seconds", "time"}
