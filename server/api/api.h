@@ -13,6 +13,9 @@ typedef struct {
     /* A row adds to this for work that grows with its input: about 1 for each 10 ns. */
     uint64_t work;
     bool may_wait; /* A row may return TW_NOT_YET, and is then run again after the next tick. */
+    /* Puts before a warning where in a file the call stands. NULL for an operator. */
+    void (*locate)(void *site, tw_error *warning);
+    void *site;
 } tw_caller;
 
 extern const tw_method tw_field_methods[], tw_prefab_methods[], tw_entity_methods[],
@@ -29,7 +32,7 @@ extern const tw_method *const tw_api_groups[];
 /* Likewise the rows that rules do not have. */
 extern const tw_method *const tw_api_operator_groups[];
 
-/* Fails if a prefab names an ability, a layer or another prefab that the catalog lacks. */
+/* Fails if a prefab names an ability or another prefab that the catalog lacks. */
 tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err);
 
 /* Makes an entity of each of the map's objects whose class is a prefab, a region or a portal. Call
@@ -38,8 +41,8 @@ tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err);
 tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err);
 
 #define TW_REACH_TILES (1.0 * TW_WORLD_UNITS / TW_TILE_UNITS)
-#define TW_REACH_CELLS                                                                             \
-    0x1p29 /* For rows that take cells off the map, and make no position of them. */
+/* For rows that take cells off the map, and make no position of them. */
+#define TW_REACH_CELLS 0x1p29
 #define TW_LONGEST_S (10 * 365 * 86400.0)
 
 // clang-format off

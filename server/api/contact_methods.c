@@ -49,8 +49,8 @@ static tw_status read_extent(const tw_world *world, const json_t *params, tw_poi
 }
 
 /* The prefab of that kind, amended by the parameters that it shares with the row. */
-static tw_status vary_prefab(const tw_world *world, const char *kind, const json_t *params,
-                             tw_prefab *out, tw_error *err) {
+static tw_status vary_prefab(const tw_caller *caller, const tw_world *world, const char *kind,
+                             const json_t *params, tw_prefab *out, tw_error *err) {
     static const char *const shared[] = {"mask", "to",   "to_map",     "to_x",
                                          "to_y", "open", "transparent"};
     json_t *overrides =
@@ -60,7 +60,7 @@ static tw_status vary_prefab(const tw_world *world, const char *kind, const json
             json_object_set(overrides, shared[i], json_object_get(params, shared[i]));
     if (tw_rpc_has(params, "radius"))
         json_object_set_new(overrides, "shape", json_string("circle"));
-    tw_status status = tw_api_vary_prefab(world, kind, overrides, out, err);
+    tw_status status = tw_api_vary_prefab(caller, world, kind, overrides, out, err);
     json_decref(overrides);
     return status;
 }
@@ -83,7 +83,7 @@ static tw_status create(tw_caller *caller, const json_t *params, const char *kin
     tw_entity *entity;
     TW_TRY(tw_api_world(caller, params, &world, err));
     TW_TRY(read_extent(world, params, &extent, err));
-    TW_TRY(vary_prefab(world, kind, params, &prefab, err));
+    TW_TRY(vary_prefab(caller, world, kind, params, &prefab, err));
     prefab.contact.extent = extent;
     prefab.size =
         (tw_point){tw_min(extent.x, TW_BODY_MAX_SIZE), tw_min(extent.y, TW_BODY_MAX_SIZE)};

@@ -40,10 +40,6 @@
 tw_status tw_contact_read_prefab(const tw_world *world, const json_t *params, tw_prefab *prefab,
                                  tw_error *err);
 
-/* Fails if its `layer`, or one that its mask names, is not that of any prefab in the catalog. */
-tw_status tw_contact_check_prefab(const tw_catalog *catalog, const tw_prefab *prefab,
-                                  tw_error *err);
-
 /* The trigger whose id or name is in the parameter `region`. */
 tw_status tw_api_region(const tw_world *world, const json_t *params, tw_entity **out,
                         tw_error *err);

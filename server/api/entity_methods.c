@@ -74,7 +74,7 @@ static tw_status run_spawn(void *context, const json_t *params, json_t **result,
         return TW_ERR_ARGUMENT;
     if (strcmp(kind, "player") == 0)
         return tw_fail(err, TW_ERR_ARGUMENT, "a player's body comes only by joining");
-    TW_TRY(tw_api_vary_prefab(world, kind, json_object_get(params, "with"), &prefab, err));
+    TW_TRY(tw_api_vary_prefab(caller, world, kind, json_object_get(params, "with"), &prefab, err));
     if (tw_rpc_flag(params, "near", false) && !prefab.fixed)
         tw_entity_find_room(world, prefab.size, &placement.position);
     tw_entity *entity;

@@ -118,12 +118,28 @@ typedef struct {
 
 enum { VARIED_KEPT = 64 };
 
-static tw_status vary(const tw_world *world, const candidate *each, varied *kept, tw_error *err) {
+typedef struct {
+    const tw_map *map;
+    const candidate *each;
+} site;
+
+static void name_the_object(void *context, tw_error *err) {
+    const site *at = context;
+    const tw_object *object = at->each->object;
+    tw_error_set(err, (tw_place){at->map->path},
+                 "object %" PRIu32 " (%.64s \"%.64s\" on layer %.64s): %s", object->id,
+                 object->class_name, object->name, at->each->layer->path, err->message);
+}
+
+static tw_status vary(tw_realm *realm, const tw_world *world, const candidate *each, varied *kept,
+                      tw_error *err) {
     if (kept->prefab.head.source && kept->variant == each->variant) return TW_OK;
     json_t *overrides = overrides_of(world->map, each);
     tw_prefab prefab;
-    tw_status status = tw_api_vary_prefab(world, tw_prefab_kind_of(world, each->object->class_name),
-                                          overrides, &prefab, err);
+    tw_caller caller = {realm, .locate = name_the_object, .site = &(site){world->map, each}};
+    tw_status status =
+        tw_api_vary_prefab(&caller, world, tw_prefab_kind_of(world, each->object->class_name),
+                           overrides, &prefab, err);
     json_decref(overrides);
     if (status != TW_OK) return status;
     const tw_property *footprint = tw_properties_find(each->object->properties, "footprint");
@@ -144,7 +160,7 @@ static tw_status place(tw_realm *realm, tw_world *world, const candidate *each, 
     const tw_property *guild = tw_properties_find(object->properties, "guild");
     if (guild && *guild->value)
         TW_TRY(tw_realm_found_guild(realm, guild->value, &placement.guild, err));
-    TW_TRY(vary(world, each, kept, err));
+    TW_TRY(vary(realm, world, each, kept, err));
     if (!kept->prefab.fixed) tw_entity_find_room(world, kept->prefab.size, &placement.position);
     return tw_prefab_spawn(world, &kept->prefab, &placement, out, err);
 }
@@ -196,10 +212,8 @@ tw_status tw_api_populate(tw_realm *realm, tw_world *world, tw_error *err) {
                          as_value(entity->id | (entity->lasting ? 0 : TW_PLACED_FLEETING)));
             continue;
         }
-        status = tw_fail_at(err, TW_ERR_FORMAT, (tw_place){world->map->path},
-                            "object %" PRIu32 " (%.64s \"%.64s\" on layer %.64s): %s",
-                            each->object->id, each->object->class_name, each->object->name,
-                            each->layer->path, err->message);
+        name_the_object(&(site){world->map, each}, err);
+        status = TW_ERR_FORMAT;
         break;
     }
     for (size_t i = 0; i < VARIED_KEPT; i++) json_decref(kept[i].prefab.head.source);

@@ -1,5 +1,6 @@
 #include "api/prefab_methods.h"
 
+#include "api/masks.h"
 #include "world/fog/fog.h"
 #include "world/march/march.h"
 #include "world/units.h"
@@ -65,7 +66,6 @@ static tw_status read_prefab(const tw_world *world, const json_t *params, tw_pre
 
 static tw_status check_prefab(const tw_catalog *catalog, const tw_prefab *prefab, tw_error *err) {
     TW_TRY(tw_combat_check_prefab(catalog, prefab, err));
-    TW_TRY(tw_contact_check_prefab(catalog, prefab, err));
     return tw_monster_check_prefab(catalog, prefab, err);
 }
 
@@ -75,8 +75,8 @@ tw_status tw_api_check_catalog(const tw_catalog *catalog, tw_error *err) {
     return TW_OK;
 }
 
-tw_status tw_api_vary_prefab(const tw_world *world, const char *kind, const json_t *overrides,
-                             tw_prefab *out, tw_error *err) {
+tw_status tw_api_vary_prefab(const tw_caller *caller, const tw_world *world, const char *kind,
+                             const json_t *overrides, tw_prefab *out, tw_error *err) {
     const tw_prefab *base = tw_catalog_get(&world->catalog, TW_PREFABS, tw_name_of(kind));
     if (base && json_object_size(overrides) == 0) {
         TW_TRY(check_prefab(&world->catalog, base, err));
@@ -96,6 +96,7 @@ tw_status tw_api_vary_prefab(const tw_world *world, const char *kind, const json
     if (status == TW_OK) status = read_prefab(world, params, out, err);
     if (status == TW_OK) status = check_prefab(&world->catalog, out, err);
     if (status != TW_OK) json_decref(params);
+    if (status == TW_OK && json_object_get(overrides, "mask")) tw_masks_note(caller, world, out);
     return status;
 }
 
@@ -105,6 +106,7 @@ static tw_status run_define(void *context, const json_t *params, json_t **result
     tw_prefab prefab;
     TW_TRY(tw_api_world(context, params, &world, err));
     TW_TRY(read_prefab(world, params, &prefab, err));
+    tw_masks_note(context, world, &prefab);
     return tw_api_define(context, world, TW_PREFABS, params, &prefab, sizeof prefab, err);
 }
 

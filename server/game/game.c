@@ -1,5 +1,6 @@
 #include "game/game.h"
 
+#include "api/masks.h"
 #include "base/log.h"
 #include "realm/cessions.h"
 #include "realm/chat.h"
@@ -223,4 +224,6 @@ void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
     }
     tw_travel_settle(realm);
     tw_presence_settle(realm);
+    tw_error warning;
+    if (tw_masks_judge(realm, &warning)) tw_log(TW_LOG_WARNING, "%s", warning.message);
 }

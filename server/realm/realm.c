@@ -40,6 +40,8 @@ void tw_realm_clear(tw_realm *realm) {
     tw_changes_clear(&realm->changes);
     tw_journal_clear(&realm->journal);
     tw_table_clear(&realm->chat.lines);
+    tw_table_clear(&realm->masks.noted);
+    tw_vec_clear(&realm->masks.waiting);
 }
 
 static tw_world *world_named(const tw_realm *realm, const char *name) {

@@ -121,6 +121,10 @@ typedef struct {
         uint64_t tick;
         tw_table lines; /* How many have been said in public on that tick, by map name. */
     } chat;
+    struct {
+        tw_table noted;
+        TW_VEC(struct tw_mask_name) waiting;
+    } masks; /* For api/masks.h, which only warns. Never saved, nor read by the game. */
 } tw_realm;
 
 void tw_realm_clear(tw_realm *realm);

@@ -1,6 +1,7 @@
 #include "rules/rules.h"
 
 #include "api/definitions.h"
+#include "api/masks.h"
 #include "base/log.h"
 #include "rules/program.h"
 #include "rules/seal.h"
@@ -338,6 +339,7 @@ tw_status tw_rules_reload(tw_rules *rules, const char *path, bool reset, json_t 
     tw_buffer dump = {0};
     tw_status status = build_successor(rules, path, reset, &dump, &program, err);
     if (status == TW_OK) status = try_successor(rules, program, reset, data, &dump, err);
+    if (status != TW_OK) tw_masks_forget_waiting(rules->caller.realm);
     tw_vec_clear(&dump);
     return status;
 }

@@ -65,12 +65,31 @@ void tw_vm_allow_growth(tw_vm *vm, size_t spared_bytes) {
     vm->collect_at_bytes = TW_MAX(allowed_bytes(vm), vm->memory_bytes + vm->memory_limit_bytes / 8);
 }
 
+static void format_here(lua_State *lua, char *out, size_t room, const char *message) {
+    enum { MAX_LEVELS = 16 };
+    lua_Debug frame;
+    for (int level = 0; level < MAX_LEVELS && lua_getstack(lua, level, &frame); level++) {
+        lua_getinfo(lua, "Sl", &frame);
+        if (frame.currentline <= 0) continue;
+        tw_text_format(out, room, "%s:%d: %s", frame.short_src, frame.currentline, message);
+        return;
+    }
+    tw_text_format(out, room, "%s", message);
+}
+
+static void locate(void *lua, tw_error *warning) {
+    tw_error cause = *warning;
+    format_here(lua, warning->message, sizeof warning->message, cause.message);
+}
+
 tw_vm *tw_vm_create(tw_caller caller, size_t memory_limit_bytes) {
     tw_vm *vm = tw_alloc(1, sizeof *vm);
     *vm = (tw_vm){.caller = caller, .memory_limit_bytes = memory_limit_bytes, .references = 1};
     tw_vm_allow_growth(vm, 0);
     vm->lua = tw_allocated(lua_newstate(allocate, vm));
     *(tw_vm **)lua_getextraspace(vm->lua) = vm;
+    vm->caller.locate = locate;
+    vm->caller.site = vm->lua;
     lua_gc(vm->lua, LUA_GCINC, GC_PAUSE_PERCENT, 0, 0);
     return vm;
 }
@@ -85,18 +104,6 @@ void tw_vm_drop(tw_vm *vm) {
     lua_close(vm->lua);
     tw_vec_clear(&vm->held);
     free(vm);
-}
-
-static void format_here(lua_State *lua, char *out, size_t room, const char *message) {
-    enum { MAX_LEVELS = 16 };
-    lua_Debug frame;
-    for (int level = 0; level < MAX_LEVELS && lua_getstack(lua, level, &frame); level++) {
-        lua_getinfo(lua, "Sl", &frame);
-        if (frame.currentline <= 0) continue;
-        tw_text_format(out, room, "%s:%d: %s", frame.short_src, frame.currentline, message);
-        return;
-    }
-    tw_text_format(out, room, "%s", message);
 }
 
 static _Noreturn void raise_text(lua_State *lua, const char *text) {

@@ -143,14 +143,31 @@ class Regions(Case):
         server, client = self.play(self.draw("m", exit_east="sea"))
         self.assertIn('exit_east: there is no map "sea"', server.log())
 
+    def test_a_mask_that_names_an_unused_layer_is_warned_of_once(self):
+        path = self.draw("m", thing(1, "region", "crypt", (4, 4, 1, 1), mask="ghost, gohst"),
+                         thing(2, "region", "tomb", (6, 6, 2, 2), mask="!gohst"),
+                         thing(3, "rat", "", (8, 8, 0, 0), layer="ghost"))
+        path.with_suffix(".lua").write_text(
+            'tw.prefab.define("rat", {speed = 1})\n'
+            'tw.prefab.define("trap", {collider = "trigger", mask = "rats"})')
+        server = self.serve_files(path)
+        server.call("instance.create", of="m", name="copy", linger=3600)
+        for _ in range(2):
+            server.call("region.create", map="m", name="yard", x=4, y=4, mask="!players")
+        doubt = "but nothing is known to be on that layer; did you mean"
+        for line in (f'map m: m.lua:2: the `mask` of trap names "rats", {doubt} rat?',
+                     'm.tmx: object 1 (region "crypt" on layer ): the `mask` of region names '
+                     f'"gohst", {doubt} ghost?',
+                     f'map m: the `mask` of region names "players", {doubt} player?'):
+            wait_for(lambda: line in server.log())
+        self.assertEqual(server.log().count("`mask`"), 3)
+
     def test_methods_refuse_what_makes_no_sense(self):
         server, client = self.play(self.draw("m"))
         place = {"name": "a", "x": 4, "y": 4}
         for method, params, part in (
                 ("region.create", {**place, "radius": 1, "width": 1}, "not both"),
                 ("region.create", {**place, "mask": list("abcdefghi")}, "at most 8"),
-                ("region.create", {**place, "mask": "!players"},
-                 '`mask` of region names "players", but no prefab is on that layer; did you mean'),
                 ("region.create", {**place, "x": 40}, "off the map"),
                 ("portal.create", place, "a portal needs"),
                 ("portal.create", {**place, "to_map": "n"}, 'no map "n"'),

@@ -1,3 +1,4 @@
+#include "api/masks.h"
 #include "base/text.h"
 #include "support/files.h"
 #include "support/ruled.h"
@@ -31,11 +32,7 @@ TEST(test_binding_passes_arguments_results_and_failures) {
          "{\"b\":2}"},
         {"tw.field.set(1, 'a')", "tw.field.set needs value as argument 3"},
         {"return tw.region.create('yard', 3, 3, {mask = {}})", "1"},
-        {"tw.region.create('yard', 3, 3, {mask = 'player, !rats'})",
-         "`mask` of region names \"rats\", but no prefab is on that layer; did you mean rat?"},
-        {"tw.entity.spawn('rat', 2, 2, {with = {layer = 'ghost'}})",
-         "`layer` of rat names \"ghost\""},
-        {"return tw.entity.spawn('rat', 2, 2, {with = {layer = 'player', mask = 'rat'}})", "1"},
+        {"return tw.entity.spawn('rat', 2, 2, {with = {layer = 'ghost', mask = 'imp'}})", "1"},
         {"local at = {layer = '#1'} tw.tile.set(2.9, 0.5, 5, at) "
          "return {tw.tile.get(2, 0, at).gid, tw.tile.get(2.5, 0.99, at).gid, "
          "tw.tile.get(2, -0.5, at) == nil, tw.terrain.get(2.5, 0.5) == nil}",
@@ -124,23 +121,33 @@ TEST(test_rules_that_fail_to_load_leave_the_old_ones) {
     test_ruled_destroy(ruled);
 }
 
-TEST(test_masks_name_only_layers_that_prefabs_are_on) {
-    static const char *const masks[][2] = {{"ghost, hero, !ward", NULL},
-                                           {"gost", "`mask` of ward names \"gost\""},
-                                           {"wraith", "no prefab is on that layer"},
-                                           {"player", "no prefab is on that layer"}};
+TEST(test_masks_earn_a_warning_only_for_layers_that_nothing_is_on) {
+    static const char *const masks[][2] = {
+        {"ghost, hero, !ward, imp", NULL},
+        {"!gost", "rules.lua:1: the `mask` of ward names \"gost\", but nothing is known to be on "
+                  "that layer; did you mean ghost?"},
+        {"gost", NULL}, /* It has been said. */
+        {"wraith", "names \"wraith\""},
+        {"player", "names \"player\""}};
     test_ruled *ruled = test_rules("");
+    assert_fails(test_ruled_load(ruled, "tw.prefab.define('a', {mask = 'b, gost'}) error()", &err),
+                 TW_ERR_FORMAT, "error");
     for (size_t i = 0; i < TW_COUNT(masks); i++) {
-        char code[300];
+        char code[400];
         tw_text_format(code, sizeof code,
                        "tw.prefab.define('ward', {collider = 'block', mask = '%s'})\n"
                        "tw.prefab.define('wraith', {speed = 1, layer = 'ghost'})\n"
-                       "tw.prefab.define('player', {layer = 'hero'})",
+                       "tw.prefab.define('player', {layer = 'hero'})\n"
+                       "function tw.on.load()\n"
+                       "tw.entity.spawn('wraith', 2, 2, {with = {layer = 'imp'}}) end",
                        masks[i][0]);
-        if (masks[i][1])
-            assert_fails(test_ruled_load(ruled, code, &err), TW_ERR_ARGUMENT, masks[i][1]);
-        else
-            assert_ok(test_ruled_load(ruled, code, &err));
+        assert_ok(test_ruled_load(ruled, code, &err));
+        tw_error warning;
+        if (masks[i][1]) {
+            assert_true(tw_masks_judge(&ruled->realm, &warning));
+            assert_has(warning.message, masks[i][1]);
+        }
+        require(!tw_masks_judge(&ruled->realm, &warning), "%s", warning.message);
     }
     test_ruled_destroy(ruled);
 }
@@ -397,7 +404,7 @@ TEST(test_state_that_is_not_plain_is_named) {
 RUN_TESTS(cmocka_unit_test(test_binding_passes_arguments_results_and_failures),
           cmocka_unit_test(test_binding_has_every_row_under_a_name_that_lua_can_spell),
           cmocka_unit_test(test_rules_that_fail_to_load_leave_the_old_ones),
-          cmocka_unit_test(test_masks_name_only_layers_that_prefabs_are_on),
+          cmocka_unit_test(test_masks_earn_a_warning_only_for_layers_that_nothing_is_on),
           cmocka_unit_test(test_rules_are_told_by_name_and_outlive_their_errors),
           cmocka_unit_test(test_rules_leave_hooks_for_the_next_tick_when_this_one_is_spent),
           cmocka_unit_test(test_rules_vetoes_only_read_and_refuse_when_they_fail),

@@ -38,7 +38,7 @@ tw_rect tw_contact_extent(const tw_entity *entity) {
     return box.slab.box;
 }
 
-static tw_name layer_of(const tw_entity *body) {
+tw_name tw_contact_layer(const tw_entity *body) {
     if (body->contact && body->contact->layer) return body->contact->layer;
     return tw_name_of(body->avatar ? "player" : body->kind);
 }
@@ -47,7 +47,7 @@ bool tw_collider_acts_on(const tw_collider *collider, const tw_entity *body) {
     const tw_layer_mask *mask = &collider->mask;
     if (collider->id == body->id || body->status & TW_STATUS_FIXED) return false;
     if (!mask->count) return true;
-    tw_name layer = layer_of(body);
+    tw_name layer = tw_contact_layer(body);
     for (int i = 0; i < mask->count; i++)
         if (mask->layers[i] == layer) return !(mask->left_out >> i & 1);
     return mask->left_out == (1U << mask->count) - 1;

@@ -37,6 +37,9 @@ tw_rect tw_contact_extent(const tw_entity *entity);
 
 tw_collider_kind tw_contact_kind(const tw_entity *entity);
 
+/* What masks call it. */
+tw_name tw_contact_layer(const tw_entity *body);
+
 /* The oldest fixed entity with that name and kind of collider, or NULL. */
 tw_entity *tw_contact_named(const tw_world *world, const char *name, tw_collider_kind kind);
 
