@@ -11,7 +11,7 @@ static tw_status define(tw_realm *realm, tw_world *world, tw_shelf shelf, json_t
     while (row->effect != TW_DEFINES) row++;
     TW_TRY(tw_rpc_check(row, source, err));
     json_t *result = NULL;
-    tw_status status = row->run(&(tw_caller){realm, world, &world->catalog}, source, &result, err);
+    tw_status status = row->run(&(tw_caller){realm, world}, source, &result, err);
     json_decref(result);
     return status;
 }

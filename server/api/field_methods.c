@@ -10,10 +10,11 @@ static tw_status run_define(void *context, const json_t *params, json_t **result
     TW_TRY(tw_api_world(caller, params, &world, err));
     tw_field_rule field = {
         .visibility = (tw_visibility)tw_rpc_choice(VISIBILITIES, tw_rpc_text(params, "to", ""))};
-    tw_visibility before =
-        tw_fields_visibility(&world->catalog, tw_name_of(tw_rpc_text(params, "name", "")));
+    const char *name = tw_rpc_text(params, "name", "");
+    tw_visibility before = tw_fields_visibility(&world->catalog, tw_name_of(name));
     TW_TRY(tw_api_define(caller, world, TW_FIELDS, params, &field, sizeof field, err));
-    if (!caller->catalog) tw_fields_note_change(world, tw_fields_compare(before, field.visibility));
+    if (!caller->catalog)
+        tw_fields_note_change(world, tw_fields_compare(before, field.visibility), name);
     return TW_OK;
 }
 

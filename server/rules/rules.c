@@ -314,6 +314,7 @@ static void go_back(tw_rules *rules, tw_program *old, tw_buffer *dump, tw_bytes 
     if (build_again(rules, &old->script, NULL, &twin, &ignored) != TW_OK) return;
     tw_prefab_adopt_catalog(rules->caller.world, &twin->catalog);
     archive_operators_definitions(rules, tw_archive_reader(operators));
+    tw_fields_finish(rules->caller.world); /* Else clients would lose some for a while. */
     tw_api_populate(rules->caller.realm, rules->caller.world, &ignored);
     tw_program_destroy(twin);
 }

@@ -98,11 +98,18 @@ tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after) {
                                                                          : TW_FIELDS_WITHDRAWN;
 }
 
-void tw_fields_note_change(tw_world *world, tw_fields_change change) {
+static void review_all(tw_world *world) {
+    TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
+    world->field_sweep = (tw_field_sweep){0};
+}
+
+void tw_fields_note_change(tw_world *world, tw_fields_change change, const char *field) {
     tw_field_sweep *sweep = &world->field_sweep;
-    if (change == TW_FIELDS_WITHDRAWN) {
-        TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
-        *sweep = (tw_field_sweep){0};
+    if (change == TW_FIELDS_WITHDRAWN && field) {
+        TW_EACH (entity, &world->entities)
+            if (json_object_get(entity->fields.values, field)) tw_fields_review(world, entity);
+    } else if (change == TW_FIELDS_WITHDRAWN) {
+        review_all(world);
     } else if (change == TW_FIELDS_REVEALED && sweep->next) {
         sweep->again = true;
     } else if (change == TW_FIELDS_REVEALED) {
@@ -122,6 +129,10 @@ void tw_fields_step(tw_world *world) {
         if (entity->fields.values) work += WORK_PER_REVIEW + entity->fields.bytes;
         tw_fields_review(world, entity);
     }
+}
+
+void tw_fields_finish(tw_world *world) {
+    if (world->field_sweep.next) review_all(world);
 }
 
 void tw_fields_clear(tw_fields *fields) {

@@ -48,10 +48,11 @@ typedef enum { TW_FIELDS_ALIKE, TW_FIELDS_REVEALED, TW_FIELDS_WITHDRAWN } tw_fie
 
 tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after);
 
-/* Call once the world has the new definitions. What is withdrawn goes at once, so that no newcomer
- * is sent it. What is only revealed reaches about a thousand entities now, and as many each step.
- */
-void tw_fields_note_change(tw_world *world, tw_fields_change change);
+/* Call once the world has the new definitions, with the field that has changed, or NULL for any.
+ * What is withdrawn goes at once, so that no newcomer is sent it. What is only revealed reaches
+ * about a thousand entities now, as many on each step, and the rest on tw_fields_finish. */
+void tw_fields_note_change(tw_world *world, tw_fields_change change, const char *field);
 void tw_fields_step(tw_world *world);
+void tw_fields_finish(tw_world *world);
 
 void tw_fields_clear(tw_fields *fields);

@@ -80,7 +80,7 @@ void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
     catalog->adopted = catalog->revision = TW_MAX(catalog->revision, world->catalog.revision);
     world->catalog = *catalog;
     *catalog = (tw_catalog){0};
-    tw_fields_note_change(world, change);
+    tw_fields_note_change(world, change, NULL);
 }
 
 const char *tw_prefab_kind_of(const tw_world *world, const char *class_name) {

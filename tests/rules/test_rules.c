@@ -152,6 +152,36 @@ TEST(test_masks_earn_a_warning_only_for_layers_that_nothing_is_on) {
     test_ruled_destroy(ruled);
 }
 
+static void define_field(test_ruled *ruled, const char *name, const char *to) {
+    json_t *params = json_pack("{s:s, s:s}", "name", name, "to", to), *result = NULL;
+    assert_ok(tw_rpc_row(tw_field_methods, "field.define")
+                  ->run(&(tw_caller){&ruled->realm}, params, &result, &err));
+    json_decref(params);
+}
+
+TEST(test_rules_that_fail_to_load_leave_fields_shown_as_they_were) {
+    static const char *const failures[] = {
+        "function tw.on.load() error('late') end",
+        "for _, name in ipairs{'a', 'b', 'c'} do tw.field.define(name, 'everyone') end\n"
+        "function tw.on.load() error('late') end"};
+    test_ruled *ruled = test_rules(
+        "tw.field.define('a', 'everyone') tw.field.define('b', 'everyone')\n"
+        "tw.prefab.define('chest', {fields = {a = 1, b = 2, c = 3}})\n"
+        "function tw.on.load() for _ = 1, 3000 do tw.entity.spawn('chest', 2, 2) end end");
+    define_field(ruled, "b", "nobody");
+    define_field(ruled, "c", "everyone");
+    for (size_t i = 0; i < TW_COUNT(failures); i++) {
+        assert_fails(test_ruled_load(ruled, failures[i], &err), TW_ERR_FORMAT, "late");
+        size_t right = 0;
+        TW_EACH (entity, &ruled->world->entities) {
+            const char *shown = entity->fields.shown[TW_SHOWN_TO_EVERYONE];
+            right += shown && strcmp(shown, "{\"a\":1,\"c\":3}") == 0;
+        }
+        assert_int_equal(right, 3000);
+    }
+    test_ruled_destroy(ruled);
+}
+
 TEST(test_rules_are_told_by_name_and_outlive_their_errors) {
     test_ruled *ruled = test_rules(
         "function tw.on.load() tw.timer.after(0, 'bell', {data = {1}}) tw.timer.after(0, 'x') end\n"
@@ -405,6 +435,7 @@ RUN_TESTS(cmocka_unit_test(test_binding_passes_arguments_results_and_failures),
           cmocka_unit_test(test_binding_has_every_row_under_a_name_that_lua_can_spell),
           cmocka_unit_test(test_rules_that_fail_to_load_leave_the_old_ones),
           cmocka_unit_test(test_masks_earn_a_warning_only_for_layers_that_nothing_is_on),
+          cmocka_unit_test(test_rules_that_fail_to_load_leave_fields_shown_as_they_were),
           cmocka_unit_test(test_rules_are_told_by_name_and_outlive_their_errors),
           cmocka_unit_test(test_rules_leave_hooks_for_the_next_tick_when_this_one_is_spent),
           cmocka_unit_test(test_rules_vetoes_only_read_and_refuse_when_they_fail),
