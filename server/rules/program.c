@@ -152,8 +152,9 @@ static tw_status load(tw_vm *vm, const tw_script *script, const tw_rules_config 
     tw_status status = tw_vm_run(vm, TW_VM_KEEPING, 0, open_globals, program, NULL, err);
     if (status == TW_OK)
         status = tw_vm_run(vm, TW_VM_LOADING, budget, run_top_level, program, NULL, err);
-    if (status == TW_OK) status = tw_vm_run(vm, TW_VM_KEEPING, 0, finish, &job, NULL, err);
     if (status == TW_OK) status = tw_api_check_catalog(&program->catalog, err);
+    /* Nothing may fail after this, which ends by taking a predecessor's state. */
+    if (status == TW_OK) status = tw_vm_run(vm, TW_VM_KEEPING, 0, finish, &job, NULL, err);
     vm->caller.catalog = NULL;
     tw_vm_allow_growth(vm, 0); /* So that a load hook can trim a state that is too large. */
     if (status != TW_OK) {

@@ -106,8 +106,8 @@ static void read_part(reader *r) {
 
 void tw_state_restore(lua_State *lua, int index, tw_bytes dump) {
     index = lua_absindex(lua, index);
+    tw_tables_empty(lua, index);
     lua_newtable(lua);
-    tw_tables_take_over(lua, index, lua_gettop(lua));
     lua_pushvalue(lua, index);
     reader r = {lua, dump, lua_gettop(lua) - 1};
     expect(&r, *take(&r, 1) == TABLE_TAG);

@@ -289,16 +289,21 @@ void tw_tables_unwatch(lua_State *lua, int index) {
     lua_pop(lua, 2);
 }
 
-void tw_tables_take_over(lua_State *lua, int to, int from) {
-    for (lua_pushnil(lua); lua_next(lua, to); lua_rawset(lua, to)) {
+void tw_tables_empty(lua_State *lua, int index) {
+    for (lua_pushnil(lua); lua_next(lua, index); lua_rawset(lua, index)) {
         lua_copy(lua, -2, -1);
         lua_pushnil(lua);
     }
+    lua_pushnil(lua);
+    lua_setmetatable(lua, index);
+}
+
+void tw_tables_take_over(lua_State *lua, int to, int from) {
     lua_pushvalue(lua, to);
     copy_entries(lua, from, false);
-    if (!lua_getmetatable(lua, from)) lua_pushnil(lua);
-    lua_setmetatable(lua, -2);
+    if (lua_getmetatable(lua, from)) lua_setmetatable(lua, -2);
     lua_pop(lua, 1);
+    tw_tables_empty(lua, from);
 }
 
 bool tw_tables_push_touched(lua_State *lua, int index, tw_bytes label) {

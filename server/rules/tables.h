@@ -39,8 +39,11 @@ void tw_tables_unwatch(lua_State *lua, int index);
  * call had the same `label`. */
 bool tw_tables_push_touched(lua_State *lua, int index, tw_bytes label);
 
-/* Has the table at `to` hold what the one at `from` does, and nothing else. A watched one's entries
- * are not copied, so changes to either then show in both. Neither index may be relative. */
+/* Leaves it with no entry and no metatable. The index may not be relative. */
+void tw_tables_empty(lua_State *lua, int index);
+
+/* Moves all that the table at `from` holds, and its watch, to the empty one at `to`. Neither index
+ * may be relative. */
 void tw_tables_take_over(lua_State *lua, int to, int from);
 
 /* Pushes the table that has this one's entries, and returns whether this one is frozen. */

@@ -182,6 +182,15 @@ TEST(test_rules_that_fail_to_load_leave_fields_shown_as_they_were) {
     test_ruled_destroy(ruled);
 }
 
+TEST(test_rules_load_hook_frees_what_it_drops_from_the_state) {
+    /* Two such lists would pass the limit. */
+    static const char code[] = "function tw.on.load() tw.state.cache = {}\n"
+                               "for i = 1, 25 do tw.state.cache[i] = ('x'):rep(100000) end end";
+    test_ruled *ruled = test_rules(code);
+    for (int round = 0; round < 3; round++) assert_ok(test_ruled_load(ruled, code, &err));
+    test_ruled_destroy(ruled);
+}
+
 TEST(test_rules_are_told_by_name_and_outlive_their_errors) {
     test_ruled *ruled = test_rules(
         "function tw.on.load() tw.timer.after(0, 'bell', {data = {1}}) tw.timer.after(0, 'x') end\n"
@@ -436,6 +445,7 @@ RUN_TESTS(cmocka_unit_test(test_binding_passes_arguments_results_and_failures),
           cmocka_unit_test(test_rules_that_fail_to_load_leave_the_old_ones),
           cmocka_unit_test(test_masks_earn_a_warning_only_for_layers_that_nothing_is_on),
           cmocka_unit_test(test_rules_that_fail_to_load_leave_fields_shown_as_they_were),
+          cmocka_unit_test(test_rules_load_hook_frees_what_it_drops_from_the_state),
           cmocka_unit_test(test_rules_are_told_by_name_and_outlive_their_errors),
           cmocka_unit_test(test_rules_leave_hooks_for_the_next_tick_when_this_one_is_spent),
           cmocka_unit_test(test_rules_vetoes_only_read_and_refuse_when_they_fail),
