@@ -1042,7 +1042,7 @@ function tw.terrain.get(x, y, options) end
 ---@field height? integer # Rows, from y; likewise.
 ---@field terrain? string # Only cells that are of this terrain when whole.
 
----The first 4,096 cells that are damaged or broken, by layer, row and column.
+---The first 4,096 cells that are damaged or broken, by layer, row and column. With no `x` and `y`, on the whole map.
 ---@param options? tw.options.terrain.list
 ---@return {terrain: string, layer: string, x: integer, y: integer, health: integer, max_health: integer, broken: boolean, regrows_in: number?}[] result
 ---@return string? failure
@@ -1055,7 +1055,7 @@ function tw.terrain.list(options) end
 ---@field height? integer # Rows, from y; likewise.
 ---@field terrain? string # Only cells that are of this terrain when whole.
 
----Make cells whole: 1,024 at once, and 128 more on each tick. Gives how many.
+---Make cells whole: 1,024 at once, and 128 more on each tick. Gives how many. With no `x` and `y`, on the whole map.
 ---@param options? tw.options.terrain.repair
 ---@return integer result
 ---@return string? failure

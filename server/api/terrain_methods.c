@@ -224,14 +224,16 @@ const tw_method tw_terrain_methods[] = {
                 {"layer", TW_PARAM_TEXT, false, 1, 1000, "Look only at this layer."}},
      .run = run_get},
     {.name = "terrain.list",
-     .summary = "The first 4,096 cells that are damaged or broken, by layer, row and column.",
+     .summary = "The first 4,096 cells that are damaged or broken, by layer, row and column. With "
+                "no `x` and `y`, on the whole map.",
      .example = "terrain=rampart",
      .returns = CELL_TYPE "[]",
      .effect = TW_READS,
      .params = {SEARCH_PARAMS},
      .run = run_list},
     {.name = "terrain.repair",
-     .summary = "Make cells whole: 1,024 at once, and 128 more on each tick. Gives how many.",
+     .summary = "Make cells whole: 1,024 at once, and 128 more on each tick. Gives how many. With "
+                "no `x` and `y`, on the whole map.",
      .example = "x=0 y=0 width=12 height=12",
      .returns = "integer",
      .params = {SEARCH_PARAMS},
