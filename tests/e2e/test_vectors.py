@@ -10,7 +10,7 @@ from vectors import FOLDER, mirror_of
 
 class VectorTest(unittest.TestCase):
     def test_each_message_gives_its_mirror_and_each_check_agrees(self):
-        fields = set()
+        fields, patches = set(), set()
         for case in json.loads((FOLDER / "streams.json").read_text()):
             stream = io.BytesIO(bytes.fromhex("".join(it.pop("bytes") for it in case["messages"])))
             client = Client(SimpleNamespace(makefile=lambda _: stream), hello=False)
@@ -22,6 +22,9 @@ class VectorTest(unittest.TestCase):
                                      tuple(getattr(sums, name) for name in SUMS))
                 for part in message, *message.deltas:
                     fields |= {field.name for field, _ in part.ListFields()}
+                patches |= {(bool(layer.cells), bool(layer.lengths))
+                            for delta in message.deltas for layer in delta.patch.layers}
+        self.assertEqual(patches, {(False, False), (True, False), (True, True)})
         self.assertLessEqual({"looks", "unloads", "toggled_layers", "owned", "view", "check",
                               "departures", "arrivals", "traits", "texts", "moves", "notes",
                               "patch", "deeds", "marches", "land", "holdings", "summaries"}, fields)

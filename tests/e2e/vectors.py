@@ -131,6 +131,8 @@ class Record(Case):
 
     @staticmethod
     def terrain(client, call):
+        yield call("tile.fill", layer="walls", x=0, y=0, width=4, height=4, gid=4)
+        yield call("tile.revert", x=0, y=0, width=4, height=4)
         yield call("tile.fill", layer="walls", x=3, y=5, width=2, height=2, gid=3 | 1 << 31)
         yield client.look(1900, 1900)
         yield call("tile.set", layer="walls", x=4, y=4, gid=0)
