@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from cluster import ClusterCase
-from harness import PATIENCE_S, TILEWARD
+from harness import PATIENCE_S, TILEWARD, wait_for
 
 ROOT = Path(__file__).parents[2]
 TESTS = ROOT / "clients/viewer/test/play"
@@ -72,6 +72,17 @@ class Viewer(ClusterCase):
         server = self.serve_files("--config", ROOT / "maps/conquest/tileward.json",
                                   "--data", "none", settings=PATIENT)
         self.play("conquest.test.js", server)
+
+    def test_it_waits_its_turn_after_a_reload(self):
+        write_sheet(self.folder / "t.png")
+        server = self.serve_files(write_map(self.folder / "field.tmx"), "--data", "none",
+                                  settings=("tick.rate=4", "player.speed=8", *PATIENT))
+        crowd = self.enterContext(subprocess.Popen(
+            [TILEWARD, "bots", "--connect", server.address, "--count", "128", "--seconds", "600"],
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        self.addCleanup(crowd.kill)
+        wait_for(lambda: server.call("status")["players"] == 128)
+        self.play("reload.test.js", server)
 
     def test_it_follows_a_cluster(self):
         write_sheet(self.folder / "t.png")

@@ -354,7 +354,10 @@ export interface Client {
   readonly isZoomedOut: boolean;
   readonly tickRate: number;
   readonly world: World;
-  /** The client's own body. Watchers and commanders have none, and a free camera may lose it. */
+  /**
+   * The client's own body. Watchers and commanders have none, a free camera may lose it, and after
+   * a `reset` it comes with the first chunk.
+   */
   readonly self: Entity | undefined;
   readonly player: Player;
   readonly abilities: readonly Ability[];

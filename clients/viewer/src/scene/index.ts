@@ -30,6 +30,19 @@ const BACKGROUND = 0x11131a;
 /** A map starts at the whole zoom that shows nearest to this many cells from top to bottom. */
 const CELLS_HIGH = 22;
 
+/** Resolves once there is ground to draw. After a reload, a client may have to wait its turn for any. */
+function firstGround(client: Client): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = client.on('tick', look);
+    function look(): void {
+      if (!client.isZoomedOut && ![...client.world.chunks()].length) return;
+      stop();
+      resolve();
+    }
+    look();
+  });
+}
+
 export class Scene {
   /** It starts on the client's own body, and follows nobody until it is told to. */
   readonly camera = new Camera();
@@ -78,7 +91,7 @@ export class Scene {
     this.#fit();
   }
 
-  /** Undefined from each reset until the map's images are in. */
+  /** Undefined from each reset until the map's images and first chunk are in. */
   get art(): Art | undefined {
     return this.#shown?.art;
   }
@@ -88,7 +101,7 @@ export class Scene {
     return this.#shown?.view.relief;
   }
 
-  /** Call on each frame, after `Client.frame`. While images load, the last frame stays. */
+  /** Call on each frame, after `Client.frame`. While there is no `art`, the last frame stays. */
   draw(nowMs: number): void {
     const { camera } = this;
     const { world } = this.#client;
@@ -163,7 +176,7 @@ export class Scene {
     const load = this.#loads;
     const { map, grid } = this.#client.world;
     if (map.name !== this.#mapName) this.#aim();
-    const art = await Art.load(this.#client.address, map, grid);
+    const [art] = await Promise.all([Art.load(this.#client.address, map, grid), firstGround(this.#client)]);
     if (load !== this.#loads) return;
 
     const view = new WorldView(this.#client, this.camera, { map, grid, art }, this.#shapes, this.#ramp);
