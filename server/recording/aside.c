@@ -36,9 +36,12 @@ static bool can_allocate_after_fork(void) {
 /* All signals are blocked, and stay so: their handlers are the parent's, and Ctrl-C, which goes to
  * both, must leave this to finish what the parent waits for as it shuts down. */
 static _Noreturn void be_child(pid_t parent, int pipe_end, tw_aside_maker *make, void *context) {
+    if (dup2(pipe_end, STDOUT_FILENO) < 0) _exit(EXIT_FAILURE);
+    /* Or sockets and locks would outlast the parent's closing. It comes before any way of ending,
+     * since that lets go of them only once all memory has been freed. */
+    closefrom(STDERR_FILENO + 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent || dup2(pipe_end, STDOUT_FILENO) < 0) _exit(EXIT_FAILURE);
-    closefrom(STDERR_FILENO + 1); /* Or sockets and locks would outlast the parent's closing. */
+    if (getppid() != parent) _exit(EXIT_FAILURE);
     setpriority(PRIO_PROCESS, 0, TW_MAX(NICENESS, getpriority(PRIO_PROCESS, 0)));
     sigset_t all_but_alarm;
     sigfillset(&all_but_alarm);
