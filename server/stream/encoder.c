@@ -372,6 +372,7 @@ void tw_encoder_note_revision(tw_encoder *encoder) {
     outdated parts = {renew_map_info(encoder), renew_overview(encoder), renew_decor(encoder)};
     TW_EACH (avatar, &world->avatars) resync_if_outdated(world, *avatar, &parts);
     TW_EACH (watcher, &world->watchers) resync_if_outdated(world, *watcher, &parts);
+    tw_avatar_stagger_loads(world);
     tw_table_clear(&parts.channels);
 }
 

@@ -163,9 +163,12 @@ void tw_avatar_resync(tw_world *world, tw_avatar *avatar) {
  * one player is makes no other wait. */
 void tw_avatar_stagger_loads(tw_world *world) {
     enum { CLIENTS_PER_TICK = 128, MOST_TICKS = 32 };
-    int64_t ticks = (int64_t)TW_MIN(world->avatars.count / CLIENTS_PER_TICK + 1, MOST_TICKS);
+    int64_t count = 0;
+    TW_EACH (avatar, &world->avatars) count += (*avatar)->news.reset;
+    int64_t ticks = TW_MIN(count / CLIENTS_PER_TICK + 1, MOST_TICKS);
     tw_rect bounds = world->chunk_bounds;
     TW_EACH (avatar, &world->avatars) {
+        if (!(*avatar)->news.reset) continue;
         tw_point at = tw_rect_nearest(bounds, tw_chunk_at(world, tw_camera_focus(world, *avatar)));
         (*avatar)->first_load_tick =
             world->tick + 1 + (uint64_t)((at.y - bounds.top) * ticks / tw_rect_height(bounds));

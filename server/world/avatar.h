@@ -89,8 +89,7 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar);
 /* Has the client drop its mirror, and be sent everything afresh. */
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar);
 
-/* Has the clients, which have all been resynced, take turns to get their chunks if they are many.
- */
+/* Has the players who are to start afresh take turns to get their chunks, if they are many. */
 void tw_avatar_stagger_loads(tw_world *world);
 
 void tw_avatar_request_check(tw_avatar *avatar);

@@ -232,14 +232,22 @@ TEST(test_reload_an_edit_stays_undone_though_its_page_was_copied_and_then_let_go
     tw_world_destroy(world);
 }
 
-TEST(test_reload_many_clients_take_turns_to_get_their_chunks) {
+static void require_turns(bool revises) {
     enum { PLAYERS = 400, TURNS = 4 };
     tw_world_config config = test_world_config();
     config.view_radius = 0;
-    tw_world *world = world_of(map_of(1, 0), config);
-    for (uint32_t i = 0; i < PLAYERS; i++) test_avatar(world, i, 1);
-    test_steps(world, 1);
-    tw_reload_adopt(world, world_of(map_of(13, 0), config));
+    test_stage *stage = stage_create(world_of(map_of(1, 0), config));
+    tw_world *world = stage->world;
+    for (uint32_t i = 0; i < PLAYERS; i++) test_avatar(world, i, 1)->seat = (tw_seat){0};
+    stage_step(stage);
+    tw_map *faded = map_of(1, 0);
+    faded->layers.items[0].opacity = 0.5;
+    if (revises) {
+        tw_reload_revise(world, world_of(faded, config), &(tw_revision){0});
+        tw_encoder_note_revision(stage->encoder);
+    } else {
+        tw_reload_adopt(world, world_of(faded, config));
+    }
     size_t served = 0;
     for (int turn = 0; turn < TURNS; turn++) {
         size_t before = served;
@@ -252,7 +260,12 @@ TEST(test_reload_many_clients_take_turns_to_get_their_chunks) {
         assert_in_range(served - before, 1, PLAYERS / 2);
     }
     assert_int_equal(served, PLAYERS);
-    tw_world_destroy(world);
+    stage_destroy(stage);
+}
+
+TEST(test_reload_many_clients_take_turns_to_get_their_chunks) {
+    require_turns(false);
+    require_turns(true);
 }
 
 TEST(test_reload_a_chunk_with_only_what_is_fixed_has_no_walls_until_they_are_wanted) {
