@@ -48,7 +48,7 @@ static candidate candidate_of(const tw_map *map, const tw_layer *layer, const tw
     tw_rect box = tw_map_object_box(map, layer, object);
     uint64_t variant = variant_of(object, box);
     tw_pixels at = tw_map_to_tiles(map, tw_parts_middle(box));
-    uint64_t key = add_number(add_number(variant, at.x), at.y);
+    uint64_t key = add_number(add_number(add_number(variant, at.x), at.y), object->rotation);
     const uint64_t parts[] = {object->id, object->shape, tw_name_of(object->name),
                               tw_name_of(layer->path)};
     for (size_t i = 0; i < TW_COUNT(parts); i++) key = tw_mix(key + parts[i]);

@@ -132,6 +132,16 @@ class LiveMaps(Case):
             wait_for(lambda: server.call("status")["tick"] > tick + 1)
             self.assertEqual(server.call("heard"), heard)
 
+    def test_an_object_that_is_turned_within_its_box_is_placed_again(self):
+        path = write_map(self.folder / "test.tmx", 16)
+        path.write_text(path.read_text().replace("</map>", """<objectgroup>
+            <object type="region" x="128" y="128" rotation="0">
+            <polygon points="-32,-32 32,-32 -32,32"/></object></objectgroup></map>"""))
+        server = self.serve_files(path)
+        path.write_text(path.read_text().replace('rotation="0"', 'rotation="180"'))
+        server.call("map.reload")
+        self.assertEqual([len(server.call("region.at", x=at, y=at)) for at in (7, 9)], [0, 1])
+
     def test_a_crowd_takes_turns_to_get_a_new_map_and_no_mirror_is_wrong(self):
         path = write_map(self.folder / "test.tmx", 128)
         server = self.serve_files(path)
