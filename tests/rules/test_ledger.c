@@ -123,9 +123,13 @@ static void reload_at_random(test_ruled *ruled, uint32_t n) {
                    "function tw.on.load() for i = 1, 9 do ways[(i * %u) %% #ways + 1](i) end\n"
                    "s.a[1], s.spoilt = print, 1 error('late') end",
                    n);
-    if (n % 3 == 0) assert_ok(reload(ruled, "", &err));
-    if (n % 3 == 1) assert_fails(reload(ruled, "error('early')", &err), TW_ERR_FORMAT, "early");
-    if (n % 3 == 2) assert_fails(reload(ruled, more, &err), TW_ERR_FORMAT, "late");
+    if (n % 4 == 0) assert_ok(reload(ruled, "", &err));
+    if (n % 4 == 1) assert_fails(reload(ruled, "error('early')", &err), TW_ERR_FORMAT, "early");
+    if (n % 4 == 2) assert_fails(reload(ruled, more, &err), TW_ERR_FORMAT, "late");
+    if (n % 4 == 3)
+        assert_fails(
+            reload(ruled, "tw.prefab.define('imp', {health = 1, abilities = 'hex'})", &err),
+            TW_ERR_ARGUMENT, "hex");
 }
 
 TEST(test_reloads_that_work_or_fail_leave_the_state_and_its_records_exact) {
