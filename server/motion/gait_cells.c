@@ -68,14 +68,17 @@ static tw_point onto_line(tw_point line, tw_point point) {
 static tw_point keep_to_line(const tw_body *body, const tw_grid *grid, tw_point step) {
     enum { SLACK = 2 };
     tw_point end = tw_point_add(body->position, body->leg), cells[TW_GRID_MAX_NEIGHBOURS];
+    tw_point least = {step.x ? step.x : tw_sign(body->leg.x),
+                      step.y ? step.y : tw_sign(body->leg.y)};
+    /* Near the centre it is close to several lines, and only the nearest leads it past no wall. */
+    uint64_t least_miss = SLACK * SLACK + 1;
     for (int i = tw_grid_neighbours(grid, tw_grid_cell_at(grid, end), cells); i--;) {
         tw_point line = tw_point_subtract(end, tw_grid_centre(grid, cells[i]));
-        if (tw_point_is_zero(line) ||
-            !tw_point_is_within(onto_line(line, body->leg), body->leg, SLACK))
-            continue;
-        tw_point least = {step.x ? step.x : tw_sign(body->leg.x),
-                          step.y ? step.y : tw_sign(body->leg.y)};
-        return tw_point_subtract(body->leg, onto_line(line, tw_point_subtract(body->leg, least)));
+        if (tw_point_is_zero(line)) continue;
+        uint64_t miss = tw_distance_squared(onto_line(line, body->leg), body->leg);
+        if (miss >= least_miss) continue;
+        least_miss = miss;
+        step = tw_point_subtract(body->leg, onto_line(line, tw_point_subtract(body->leg, least)));
     }
     return step;
 }
