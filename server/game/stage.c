@@ -30,6 +30,7 @@ tw_status tw_stage_copy_world(const tw_world *original, const char *name, uint64
                               tw_world **out, tw_error *err) {
     tw_world_config config = original->config;
     if (instance) config.seed = tw_mix(config.seed + instance);
+    config.is_instance = instance != 0;
     config.physics = original->physics;
     return tw_world_create(tw_map_copy(original->map->original, name), &config, out, err);
 }

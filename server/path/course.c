@@ -17,12 +17,13 @@ void tw_course_clear(tw_course *course) {
     *course = (tw_course){0};
 }
 
-static bool is_barred(const tw_chart *chart, tw_rect box, tw_point by) {
-    return chart->barriers.bar && chart->barriers.bar(chart->barriers.context, box, by);
+static bool is_barred(const tw_barriers *barriers, tw_rect body, tw_rect box, tw_point by) {
+    return barriers->bar && barriers->bar(barriers->context, body, box, by);
 }
 
 bool tw_chart_is_clear(tw_chart *chart, tw_rect box, tw_point by) {
-    return tw_line_is_clear(&chart->walls, box, by) && !is_barred(chart, box, by);
+    return tw_line_is_clear(&chart->walls, box, by) &&
+           !is_barred(&chart->barriers, chart->barriers.body, box, by);
 }
 
 static bool can_walk(tw_chart *chart, tw_point size, tw_point from, tw_point to) {
@@ -55,37 +56,49 @@ bool tw_course_go_straight(tw_course *course, tw_chart *chart, const tw_body *bo
            (rim_units && go_straight(course, chart, body, goal, rim_units));
 }
 
-/* Finds the nearest node that a body at `position` can walk straight to. */
+/* No search that has barriers as walls can start or end where this is true. */
+static bool is_too_near_barrier(const tw_chart *chart, tw_point size, tw_point position) {
+    tw_rect box = tw_rect_around(position, size);
+    return is_barred(&chart->barriers, box, box, (tw_point){0});
+}
+
+/* Finds the nearest node that a body at `position` can walk straight to, but for choice one that is
+ * clear of barriers. */
 static bool find_node(tw_chart *chart, const tw_lattice *lattice, tw_point size, tw_point position,
                       tw_point *out) {
     tw_point home = *out = tw_lattice_node_at(lattice, position);
-    if (can_walk(chart, size, position, tw_lattice_position(lattice, home))) return true;
     uint64_t best = UINT64_MAX;
-    for (int d = 0; d < TW_DIRECTIONS; d++) {
-        tw_point node = tw_point_add(home, tw_direction_step(d));
+    for (int d = -1; d < TW_DIRECTIONS && best; d++) {
+        tw_point node = d < 0 ? home : tw_point_add(home, tw_direction_step(d));
         tw_point there = tw_lattice_position(lattice, node);
-        uint64_t distance = tw_distance_squared(position, there);
-        if (distance >= best || !can_walk(chart, size, position, there)) continue;
-        best = distance;
+        uint64_t rank = d < 0 ? 0 : tw_distance_squared(position, there);
+        if (is_too_near_barrier(chart, size, there)) rank += UINT64_MAX / 2;
+        if (rank >= best || !can_walk(chart, size, position, there)) continue;
+        best = rank;
         *out = node;
     }
     return best != UINT64_MAX;
 }
 
-static bool meets_barrier(const tw_chart *chart, const tw_lattice *lattice, tw_point size,
+static bool meets_barrier(const tw_barriers *barriers, const tw_lattice *lattice, tw_rect body,
                           const tw_path *path) {
+    tw_rect box = body;
     for (size_t i = 1; i < path->node_count; i++) {
-        tw_point from = tw_lattice_position(lattice, path->nodes[i - 1]),
-                 to = tw_lattice_position(lattice, path->nodes[i]);
-        if (is_barred(chart, tw_rect_around(from, size), tw_point_subtract(to, from))) return true;
+        tw_point by = tw_point_subtract(tw_lattice_position(lattice, path->nodes[i]),
+                                        tw_lattice_position(lattice, path->nodes[i - 1]));
+        if (is_barred(barriers, body, box, by)) return true;
+        box = tw_rect_move(box, by);
     }
     return false;
 }
 
 static tw_path search(tw_chart *chart, const tw_lattice *lattice, const tw_question *question) {
+    const tw_barriers *barriers = &chart->barriers;
+    tw_rect body = tw_rect_around(tw_lattice_position(lattice, question->from), question->size);
     tw_path first = tw_finder_find(chart->finder, question);
-    if (!meets_barrier(chart, lattice, question->size, &first)) return first;
-    tw_path detour = tw_finder_find(chart->barriers.finder(chart->barriers.context), question);
+    if (!meets_barrier(barriers, lattice, body, &first)) return first;
+    tw_path detour = tw_finder_find(barriers->finder(barriers->context, body), question);
+    detour.likely_work += first.likely_work;
     detour.work += first.work + DETOUR_WORK;
     return detour;
 }
@@ -102,7 +115,8 @@ tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *bo
     if (find_node(chart, &lattice, body->size, tw_point_add(body->position, body->leg),
                   &question.from))
         path = search(chart, &lattice, &question);
-    if (path.outcome == TW_PATH_NOT_YET) return (tw_planning){PLAN_WORK + path.work, false};
+    if (path.outcome == TW_PATH_NOT_YET)
+        return (tw_planning){PLAN_WORK + path.work, false, path.likely_work};
 
     course->turns.count = 0;
     *course = (tw_course){course->turns, .outcome = path.outcome, .length = path.length};
@@ -115,7 +129,7 @@ tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *bo
                           ? goal
                           : tw_lattice_position(&lattice, last);
     }
-    return (tw_planning){PLAN_WORK + path.work, true};
+    return (tw_planning){PLAN_WORK + path.work, true, path.likely_work};
 }
 
 static int32_t steps_to_turn(const tw_course *course, tw_mark mark) {

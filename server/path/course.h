@@ -2,11 +2,14 @@
 #pragma once
 #include "path/finder.h"
 
-/* What is a wall to one body, though not to all. If zeroed, nothing is. */
+/* What is a wall to one body, though not to all. If zeroed, nothing is. One that the body is in is
+ * no wall to it, so each call is told where it stands. */
 typedef struct {
-    bool (*bar)(void *context, tw_rect box, tw_point by); /* Whether any is in its way. */
-    tw_finder *(*finder)(void *context);                  /* One that has them as walls. */
+    /* Whether any is in the way of `box`. */
+    bool (*bar)(void *context, tw_rect body, tw_rect box, tw_point by);
+    tw_finder *(*finder)(void *context, tw_rect body); /* One that has them as walls. */
     void *context;
+    tw_rect body; /* As it stands now. */
 } tw_barriers;
 
 /* What a course is planned and followed on. Like its walls, it is short-lived. */
@@ -46,6 +49,7 @@ bool tw_course_go_straight(tw_course *course, tw_chart *chart, const tw_body *bo
 typedef struct {
     uint32_t work;
     bool done; /* If not, the course is as it was, and the next round must be asked for. */
+    uint32_t likely_work; /* As a tw_path has it. */
 } tw_planning;
 
 /* Searches. Where the body cannot stand at `goal`, the node of that cell will do. The last two

@@ -10,7 +10,6 @@ enum {
     /* A map with more cells than this is vast: it is never all kept, so a search is charged for the
      * sectors that it may have had to build, and does not scan far ahead for jumps. */
     MAX_COMPACT_CELLS = 2048 * 2048,
-    MAX_SMALL_CELLS = 256 * 256, /* These can all be read in a millisecond or two. */
     REACH = 1024,
     VAST_SECTOR_WORK = 1024,
     VAST_GROUND_WORK = 256,
@@ -22,6 +21,8 @@ enum {
      * keeps to that. So jumps are given this much work to find one that does. */
     PLAIN_WORK = 4096,
     CHECKED_NODES_PER_WORK = 8,
+    FAMILIAR_WORK = 4096, /* A search by jumps that takes more is mostly finding new ones. */
+    SCANNING_PER_WORK = 2,
 };
 
 /* All that is kept for the sizes of body that cover the same wall bits. */
@@ -94,7 +95,7 @@ void tw_finder_forget(tw_finder *finder, tw_rect box) {
     for (atlas *each; (each = tw_table_next(&finder->atlases, &cursor));) {
         tw_rect nodes = tw_graph_forget(&each->graph, box);
         if (each->jumps) tw_jumps_forget(each->jumps, nodes);
-        if (tw_rect_area(nodes) > MAX_SMALL_CELLS) each->prepared = 0;
+        if (tw_rect_area(nodes) > TW_FINDER_SMALL_CELLS) each->prepared = 0;
     }
 }
 
@@ -134,7 +135,7 @@ static void weigh(tw_finder *finder, atlas *used) {
 
 bool tw_finder_is_worth_preparing(const tw_map *map) {
     uint64_t cells = tw_rect_area(map->cells);
-    return cells > MAX_SMALL_CELLS && cells <= MAX_COMPACT_CELLS;
+    return cells > TW_FINDER_SMALL_CELLS && cells <= MAX_COMPACT_CELLS;
 }
 
 bool tw_finder_prepare(tw_finder *finder, tw_point size) {
@@ -296,9 +297,13 @@ tw_path tw_finder_find(tw_finder *finder, const tw_question *question) {
     tw_path_outcome outcome = answer(finder, used, &search, question);
     weigh(finder, used);
     finder->turns.count = 0;
-    if (outcome == TW_PATH_NONE || outcome == TW_PATH_NOT_YET)
-        return (tw_path){outcome, .work = search.work};
+    tw_path path = {outcome, .work = search.work};
+    if (used->jumps && !tw_costs_vary(&finder->costs) && search.work > FAMILIAR_WORK)
+        path.likely_work = (search.work - FAMILIAR_WORK) * SCANNING_PER_WORK;
+    if (outcome == TW_PATH_NONE || outcome == TW_PATH_NOT_YET) return path;
     find_turns(finder);
-    return (tw_path){outcome, search.best_length, search.work, finder->turns.items,
-                     finder->turns.count};
+    path.length = search.best_length;
+    path.nodes = finder->turns.items;
+    path.node_count = finder->turns.count;
+    return path;
 }

@@ -5,7 +5,11 @@
 #pragma once
 #include "path/search.h"
 
-enum { TW_FINDER_MAX_WITHIN = 32 * TW_TILE_UNITS, TW_FINDER_ROUND_WORK = 20000 };
+enum {
+    TW_FINDER_MAX_WITHIN = 32 * TW_TILE_UNITS,
+    TW_FINDER_ROUND_WORK = 20000,
+    TW_FINDER_SMALL_CELLS = 256 * 256, /* These can all be read in a millisecond or two. */
+};
 
 typedef struct tw_finder tw_finder;
 
@@ -38,6 +42,7 @@ typedef struct {
     /* The start, each node at which the path turns, and the end. They last until the next call. */
     const tw_point *nodes;
     size_t node_count;
+    uint32_t likely_work; /* What it will have taken besides, unless others went the same way. */
 } tw_path;
 
 /* Borrows the map. */

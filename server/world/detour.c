@@ -2,18 +2,12 @@
 
 #include "path/line.h"
 #include "world/contact/contact.h"
-#include "world/contact/fence.h"
 #include "world/land/building.h"
 #include "world/world.h"
 
 /* From the centre of cell 0,0. */
 static tw_point units_to(const tw_grid *grid, tw_point cell) {
     return tw_point_subtract(tw_grid_centre(grid, cell), tw_grid_centre(grid, (tw_point){0}));
-}
-
-/* Where `box` would be if `cell` were the pillar. */
-static tw_rect beside_pillar(const tw_detours *all, tw_rect box, tw_point cell) {
-    return tw_rect_move(box, tw_point_scale(units_to(&all->world->map->grid, cell), -1));
 }
 
 /* A slanted fence is finer than wall bits, so the wall that stands for it is made a little larger
@@ -29,56 +23,62 @@ static tw_rect with_margin(tw_rect box) {
     return tw_rect_grow(box, 2 * TW_BLOCK_UNITS);
 }
 
-/* A body that the fence has stopped may be a little way into that wall. Its core is not. */
-static tw_rect core_of(tw_rect box) {
-    int32_t side = tw_min(tw_rect_width(box), tw_rect_height(box));
-    return tw_rect_grow(box, -tw_min(2 * TW_BIT_UNITS, (side - 1) / 2));
-}
-
-static bool is_closed(tw_detours *all, const tw_entity *pass) {
+/* Whether the body is in a pass is judged as its fence does. */
+static bool is_closed(const tw_detours *all, tw_entity_id id) {
     const tw_world *world = all->world;
-    const tw_grid *grid = &world->map->grid;
+    const tw_entity *pass = tw_entity_get(world, id);
     if (!tw_pass_bars(world, pass, all->papers.guild) ||
-        tw_pass_at(world, tw_grid_cell_at(grid, all->papers.goal)) == pass)
+        tw_pass_at(world, tw_grid_cell_at(&world->map->grid, all->papers.goal)) == pass)
         return false;
-    tw_walls pillar = tw_pillar_walls(&all->pillar);
-    tw_rect core = core_of(all->papers.body), near = tw_grid_cells_touching(grid, core);
-    for (uint32_t i = 0; i < tw_rect_area(near); i++) {
-        tw_point cell = tw_rect_cell(near, i);
-        if (tw_pass_at(world, cell) == pass &&
-            tw_walls_overlap(&pillar, beside_pillar(all, core, cell)))
-            return false;
-    }
-    return true;
+    tw_fence_cells near = tw_fences_in(world, all->papers.body.box);
+    bool inside = false;
+    TW_EACH (fence, &near)
+        inside |= fence->pass == id && tw_figure_meet(fence->figure, all->papers.body) != TW_APART;
+    tw_vec_clear(&near);
+    return !inside;
 }
 
 static tw_point cell_of(const tw_world *world, tw_fence_cell fence) {
     return tw_building_cells(tw_entity_get(world, fence.pass), &(size_t){0})[fence.index];
 }
 
-/* Whether `box`, going `by` so much, touches a cell. */
-static bool meets(tw_detours *all, tw_point cell, tw_rect box, tw_point by) {
-    bool is_body = memcmp(&box, &all->papers.body, sizeof box) == 0;
-    box = beside_pillar(all, box, cell);
-    /* Most cells in the box around a long line are far to one side of it. */
-    tw_rect own = tw_rect_scale(all->pillar.sheet.blocks, TW_BLOCK_UNITS);
-    int64_t room =
-        tw_rect_width(own) + tw_rect_height(own) + tw_rect_width(box) + tw_rect_height(box);
-    if (llabs((int64_t)by.x * box.top - (int64_t)by.y * box.left) > room * tw_point_length(by))
-        return false;
-    tw_walls pillar = tw_pillar_walls(&all->pillar);
-    if (is_body && tw_walls_overlap(&pillar, box)) box = core_of(box);
-    return !tw_line_is_clear(&pillar, box, by);
+/* Bodies stray a little from their lines, so one that has room to spare must keep it. */
+static bool meets_figure(const tw_figure *figure, tw_slab body, tw_point by) {
+    tw_slab wider = {tw_rect_grow(body.box, TW_BIT_UNITS / 4), body.radius};
+    if (tw_figure_meet(figure, wider) == TW_APART) body = wider;
+    tw_step_numbers steps = {0};
+    bool meets = tw_figure_trace(figure, body, (tw_segment){.to = by}, &steps) || steps.count;
+    tw_vec_clear(&steps);
+    return meets;
 }
 
-static bool bar(void *context, tw_rect box, tw_point by) {
+/* Whether `box`, going `by` so much, touches the wall that stands for a fence's cell. */
+static bool meets(tw_detours *all, tw_fence_cell fence, tw_rect box, tw_point by) {
+    /* Most cells in the box around a long line are far to one side of it. */
+    tw_rect own = with_margin(fence.figure->slab.box);
+    int64_t room =
+        tw_rect_width(own) + tw_rect_height(own) + tw_rect_width(box) + tw_rect_height(box);
+    if (llabs((int64_t)by.x * (box.top - own.top) - (int64_t)by.y * (box.left - own.left)) >
+        room * tw_point_length(by))
+        return false;
+    tw_walls pillar = tw_pillar_walls(&all->pillar);
+    tw_point to_cell = units_to(&all->world->map->grid, cell_of(all->world, fence));
+    tw_rect beside = tw_rect_move(box, tw_point_scale(to_cell, -1));
+    if (tw_line_is_clear(&pillar, beside, by)) return false;
+    /* A body may stand closer to the fence than that wall allows, and must be able to leave. */
+    bool sets_out = !tw_point_is_zero(by) && memcmp(&box, &all->papers.body.box, sizeof box) == 0;
+    return !sets_out || !tw_walls_overlap(&pillar, tw_rect_grow(beside, TW_BIT_UNITS)) ||
+           meets_figure(fence.figure, all->papers.body, by);
+}
+
+static bool bar(void *context, tw_rect body, tw_rect box, tw_point by) {
     tw_detours *all = context;
+    all->papers.body.box = body;
     tw_fence_cells near =
         tw_fences_in(all->world, with_margin(tw_rect_union(box, tw_rect_move(box, by))));
     bool barred = false;
     TW_EACH (fence, &near)
-        barred = barred || (is_closed(all, tw_entity_get(all->world, fence->pass)) &&
-                            meets(all, cell_of(all->world, *fence), box, by));
+        barred = barred || (is_closed(all, fence->pass) && meets(all, *fence, box, by));
     tw_vec_clear(&near);
     return barred;
 }
@@ -89,7 +89,7 @@ static void add_walls(const void *context, tw_rect blocks, tw_patches *out) {
     tw_contact_raster_gates(world, blocks, out);
     tw_fence_cells near = tw_fences_in(world, with_margin(tw_rect_scale(blocks, TW_BLOCK_UNITS)));
     TW_EACH (fence, &near) {
-        if (!is_closed(all, tw_entity_get(world, fence->pass))) continue;
+        if (!is_closed(all, fence->pass)) continue;
         tw_point bits =
             tw_point_floor_div(units_to(&world->map->grid, cell_of(world, *fence)), TW_BIT_UNITS);
         TW_EACH (patch, &all->pillar.patches)
@@ -99,14 +99,15 @@ static void add_walls(const void *context, tw_rect blocks, tw_patches *out) {
 }
 
 static tw_closure closure_of(tw_detours *all, tw_entity_id id) {
+    if (!is_closed(all, id)) return (tw_closure){0};
     const tw_entity *pass = tw_entity_get(all->world, id);
-    if (!is_closed(all, pass)) return (tw_closure){0};
     return (tw_closure){
         id, with_margin(tw_grid_extent(&all->world->map->grid, tw_building_bounds(pass)))};
 }
 
-static tw_finder *finder_of(void *context) {
+static tw_finder *finder_of(void *context, tw_rect body) {
     tw_detours *all = context;
+    all->papers.body.box = body;
     const tw_world *world = all->world;
     if (!all->finder)
         all->finder =
@@ -132,7 +133,7 @@ tw_barriers tw_detours_barriers(tw_detours *detours, tw_world *world, tw_papers 
         tw_pillar_init(&detours->pillar, world->map, margin_bits_of(&world->map->grid));
     detours->world = world;
     detours->papers = papers;
-    return (tw_barriers){bar, finder_of, detours};
+    return (tw_barriers){bar, finder_of, detours, papers.body.box};
 }
 
 void tw_detours_forget(tw_detours *detours, tw_rect box) {

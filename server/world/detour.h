@@ -4,13 +4,13 @@
 #pragma once
 #include "path/course.h"
 #include "path/pillar.h"
-#include "world/types.h"
+#include "world/contact/fence.h"
 
 /* Who is on the way, and where to. A pass that the body is in, or that holds its goal, is no wall.
  */
 typedef struct {
     tw_guild_id guild;
-    tw_rect body;
+    tw_slab body;
     tw_point goal;
 } tw_papers;
 

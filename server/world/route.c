@@ -16,6 +16,8 @@ enum {
      * fog have a budget of their own: this fraction of the world's. */
     HIDDEN_BUDGET_DIVISOR = 16,
     PREPARED_SECTORS_PER_TICK = 24, /* About half a millisecond. */
+    NEW_SECTOR_WORK = 400,
+    FREE_SECTORS = 9, /* Around both ends of a search that is not long. */
 };
 
 typedef tw_route route;
@@ -45,26 +47,24 @@ tw_chart tw_routes_chart(tw_world *world) {
     return (tw_chart){finder_of(world), &world->physics, tw_chunk_walls(world, NULL)};
 }
 
-/* Gives the chart the passes that bar this body. */
-static tw_chart *suit(tw_world *world, tw_chart *chart, const tw_body *body, tw_guild_id guild,
-                      tw_point goal) {
-    chart->barriers = tw_detours_barriers(&world->routes->detours, world,
-                                          (tw_papers){guild, tw_body_box(body), goal});
-    return chart;
-}
-
+/* Gives the chart the passes that bar this entity. */
 static tw_chart *chart_for(tw_world *world, tw_chart *chart, const tw_entity *entity) {
-    return suit(world, chart, &entity->body, entity->guild, entity->route->errand.goal);
+    tw_slab body = {tw_body_box(&entity->body), tw_fence_radius_of(entity)};
+    chart->barriers =
+        tw_detours_barriers(&world->routes->detours, world,
+                            (tw_papers){entity->guild, body, entity->route->errand.goal});
+    return chart;
 }
 
 tw_planning tw_routes_survey(tw_world *world, const tw_body *body, tw_guild_id guild,
                              tw_errand errand, const void *asker, tw_course *course) {
     tw_chart chart = tw_routes_chart(world);
+    chart.barriers = tw_detours_barriers(&world->routes->detours, world,
+                                         (tw_papers){guild, {tw_body_box(body)}, errand.goal});
     tw_table *rounds = &world->routes->call_rounds;
     uint32_t round = asker ? tw_table_get_number(rounds, (uintptr_t)asker) + 1 : 0;
-    tw_planning planning =
-        tw_course_plan(course, suit(world, &chart, body, guild, errand.goal), body, errand.goal,
-                       errand.within, TW_ROUTE_WORK_LIMIT, round);
+    tw_planning planning = tw_course_plan(course, &chart, body, errand.goal, errand.within,
+                                          TW_ROUTE_WORK_LIMIT, round);
     if (planning.done)
         tw_table_remove(rounds, (uintptr_t)asker);
     else
@@ -274,8 +274,32 @@ static int compare_requests(const void *left, const void *right) {
     return TW_ORDER(a->entity->id, b->entity->id);
 }
 
-/* The last search of a tick may overdraw the budget, and later ticks pay that back. A round that
- * does not end its search leaves no debt, since the one that does is charged for all. */
+/* How long it takes to build all of the map; 0 if that is never done. */
+static uint32_t ticks_to_warm(const tw_map *map) {
+    if (!tw_finder_is_worth_preparing(map)) return 0;
+    return (uint32_t)(tw_rect_area(map->cells) / TW_SECTOR_NODES / PREPARED_SECTORS_PER_TICK) + 1;
+}
+
+/* What a long search may have spent on ground where none has been. No charge may depend on what is
+ * kept, so this goes by the sectors between its ends, and by how long the map has had to warm. */
+static uint32_t charge_for_new_ground(tw_world *world, const tw_entity *entity) {
+    const tw_map *map = world->map;
+    uint32_t *ticks = &world->routes->warming_ticks, all_ticks = ticks_to_warm(map);
+    if (*ticks >= all_ticks) return 0;
+    tw_point goal = tw_grid_cell_at(&map->grid, entity->route->errand.goal);
+    tw_point span = tw_point_subtract(tw_rect_nearest(map->cells, goal),
+                                      tw_grid_cell_at(&map->grid, entity->body.position));
+    int64_t sectors =
+        (int64_t)(tw_abs(span.x) / TW_SECTOR_SIDE + 2) * (tw_abs(span.y) / TW_SECTOR_SIDE + 2);
+    if (sectors <= FREE_SECTORS) return 0;
+    *ticks = TW_MAX(*ticks, 1);
+    return (uint32_t)((sectors - FREE_SECTORS) * NEW_SECTOR_WORK * (all_ticks - *ticks) /
+                      all_ticks);
+}
+
+/* The last search of a tick may overdraw the budget, and later ticks pay that back. New ground
+ * leaves no debt, and nor does a round that does not end its search: the one that does pays for
+ * all. */
 static void serve(tw_world *world, tw_chart *chart) {
     routes *all = world->routes;
     tw_vec_sort(&all->requests, compare_requests);
@@ -284,8 +308,10 @@ static void serve(tw_world *world, tw_chart *chart) {
         tw_audience payer = payer_of(world, each->entity);
         tw_planning planning = plan(world, chart_for(world, chart, each->entity), each->entity);
         uint32_t spent = tw_table_get_number(&all->spent, payer) + planning.work;
-        tw_table_put_number(&all->spent, payer,
-                            planning.done ? spent : TW_MIN(spent, budget_of(world, payer)));
+        uint32_t of_this_tick =
+            spent + planning.likely_work + charge_for_new_ground(world, each->entity);
+        of_this_tick = TW_MIN(of_this_tick, budget_of(world, payer));
+        tw_table_put_number(&all->spent, payer, TW_MAX(of_this_tick, planning.done ? spent : 0));
     }
     all->requests.count = 0;
 
@@ -353,11 +379,19 @@ static void follow(tw_world *world, tw_chart *chart, tw_entity *entity) {
 }
 
 /* Whoever has a body may click. Commanders' armies march, and need no sectors. */
+static bool expects_long_searches(const tw_world *world) {
+    const routes *all = world->routes;
+    if (all && all->warming_ticks) return true;
+    return !world->config.is_instance &&
+           ((world->avatars.count && !world->config.commanders) || (all && all->travellers.count));
+}
+
 static void prepare(tw_world *world) {
-    bool has_walkers = world->avatars.count && !world->config.commanders;
-    if (!(has_walkers || (world->routes && world->routes->travellers.count)) ||
-        world->physics.gait == TW_GAIT_SIDE || !tw_finder_is_worth_preparing(world->map))
+    if (!expects_long_searches(world) || world->physics.gait == TW_GAIT_SIDE ||
+        !tw_finder_is_worth_preparing(world->map))
         return;
+    uint32_t *ticks = &tw_routes_of(world)->warming_ticks;
+    *ticks += *ticks && *ticks < ticks_to_warm(world->map);
     tw_point size = tw_prefab_of_players(world).size;
     int left = PREPARED_SECTORS_PER_TICK;
     while (left && tw_finder_prepare(finder_of(world), size)) left--;
@@ -396,6 +430,8 @@ static void note_change(tw_world *world, tw_rect box) {
     routes *all = world->routes;
     if (all->finder) tw_finder_forget(all->finder, box);
     tw_detours_forget(&all->detours, box);
+    if (tw_rect_area(tw_grid_cells_touching(&world->map->grid, box)) > TW_FINDER_SMALL_CELLS)
+        all->warming_ticks = 0;
     if (!is_anyone_under_way(world)) return;
     if (all->change_count == TW_ROUTES_MAX_CHANGES)
         box = tw_rect_union(box, all->changes[--all->change_count]);
@@ -417,6 +453,7 @@ void tw_routes_note_new_map(tw_world *world) {
     if (!all) return;
     tw_finder_destroy(all->finder);
     all->finder = NULL;
+    all->warming_ticks = 0;
     tw_detours_clear(&all->detours);
     TW_EACH (each, &all->travellers) {
         route *r = world->entities.items[each->index].route;

@@ -92,12 +92,14 @@ void tw_routes_archive(tw_archive *archive, const tw_keeping *keeping) {
     tw_world *world = keeping->world;
     if (!tw_keeping_is_exact(keeping)) return;
     const tw_routes *all = world->routes;
-    TW_ARCHIVE_PART (part, archive, 1, all && (all->spent.count || all->change_count)) {
+    TW_ARCHIVE_PART (part, archive, 1,
+                     all && (all->spent.count || all->change_count || all->warming_ticks)) {
         tw_routes *routes = tw_routes_of(world);
         tw_keep_numbers(part, 1, &routes->spent);
         TW_ARCHIVE_WITHIN(part, 2, routes->change_count, 0, TW_ROUTES_MAX_CHANGES);
         for (size_t i = 0; i < routes->change_count; i++)
             TW_ARCHIVE_PART (change, part, 3, true)
                 tw_keep_rect(change, 1, &routes->changes[i], INT32_MAX - TW_BODY_MAX_SIZE);
+        TW_ARCHIVE(part, 4, routes->warming_ticks);
     }
 }

@@ -44,6 +44,8 @@ typedef struct tw_routes {
     tw_detours detours;
     tw_table call_rounds; /* For each call of path.find that waits, how many it has had. */
     tw_table spent;       /* By audience: the work that budgets have yet to pay for. */
+    /* Since the first long search on ground that is new, up to as many as it takes to build it. */
+    uint32_t warming_ticks;
     /* By id, so that their order is no part of the state. Some may have stopped since a step. */
     TW_VEC(tw_traveller) travellers;
     tw_rect changes[TW_ROUTES_MAX_CHANGES]; /* Since the last step. */

@@ -34,6 +34,7 @@ typedef struct {
     bool commanders;             /* Players have cameras in place of bodies. */
     int32_t camera_chunks_per_s; /* How fast a free camera may go. */
     bool fog;
+    bool is_instance;         /* There may be many like it, so it builds nothing ahead of need. */
     int32_t land_sight_steps; /* Under fog, how far a guild sees beyond its land. */
 } tw_world_config;
 

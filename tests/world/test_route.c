@@ -2,9 +2,10 @@
 #include "support/grids.h"
 #include "support/mazes.h"
 #include "support/test.h"
+#include "world/archive.h"
 #include "world/edit.h"
 #include "world/land/building.h"
-#include "world/route.h"
+#include "world/route_state.h"
 
 static tw_world *world_of(tw_map *map, tw_gait gait) {
     tw_world_config config = test_world_config();
@@ -73,33 +74,40 @@ static bool try_errand(tw_world *world, tw_entity *entity, tw_random *random) {
     return true;
 }
 
-TEST(test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_speed) {
+/* Returns how many errands had a way. */
+static int try_maze(int seed) {
     static const int32_t sides[] = {TEST_BODY, TEST_BODY, 17, 250, 256, 400, 512};
     static const int32_t speeds[] = {1, 3, 13, 64, 64, 100, 127, 300, 1500, 12800};
+    printf("seed %d\n", seed);
+    tw_random random = {(uint64_t)seed};
+    tw_map *map =
+        test_maze(seed % 3 ? seed / 3 % TEST_GRID_COUNT : 0, (tw_rect){-9, -5, 19, 23}, &random);
+    tw_world *world = world_of(map, tw_random_below(&random, 3) ? TW_GAIT_FREE : TW_GAIT_CELLS);
+    world->physics.diagonals = tw_random_below(&random, 2);
+    for (int i = 0; seed % 2 && i < 30; i++)
+        test_pass(world, test_any_cell(world, &random), i % 2, 0);
+    int32_t side = sides[tw_random_below(&random, TW_COUNT(sides))];
     int arrivals = 0;
-    for (int seed = 0; seed < 3 * TEST_GRID_COUNT; seed++) {
-        printf("seed %d\n", seed);
-        tw_random random = {(uint64_t)seed};
-        tw_map *map = test_maze(seed % 3 ? seed / 3 % TEST_GRID_COUNT : 0,
-                                (tw_rect){-9, -5, 19, 23}, &random);
-        tw_world *world = world_of(map, tw_random_below(&random, 3) ? TW_GAIT_FREE : TW_GAIT_CELLS);
-        world->physics.diagonals = tw_random_below(&random, 2);
-        for (int i = 0; seed % 2 && i < 30; i++)
-            test_pass(world, test_any_cell(world, &random), i % 2, 0);
-        int32_t side = sides[tw_random_below(&random, TW_COUNT(sides))];
-        for (int i = 0; i < 6; i++) {
-            tw_entity_def def = {.position = random_place(world, &random),
-                                 .size = {side, side},
-                                 .speed = speeds[tw_random_below(&random, TW_COUNT(speeds))]};
-            tw_entity *entity;
-            tw_error err;
-            if (tw_entity_spawn(world, &def, &entity, &err) != TW_OK) continue;
-            for (int errand = 0; errand < 3; errand++)
-                arrivals += try_errand(world, entity, &random);
-        }
-        tw_world_destroy(world);
+    for (int i = 0; i < 6; i++) {
+        tw_entity_def def = {.position = random_place(world, &random),
+                             .size = {side, side},
+                             .speed = speeds[tw_random_below(&random, TW_COUNT(speeds))]};
+        tw_entity *entity;
+        tw_error err;
+        if (tw_entity_spawn(world, &def, &entity, &err) != TW_OK) continue;
+        for (int errand = 0; errand < 3; errand++) arrivals += try_errand(world, entity, &random);
     }
+    tw_world_destroy(world);
+    return arrivals;
+}
+
+TEST(test_route_arrives_wherever_there_is_a_way_on_every_grid_at_every_size_and_speed) {
+    /* In these a body creeps along a wall or a pass, or starts or turns where it grazes one. */
+    static const int tight_seeds[] = {221, 239, 953, 1181, 2479, 3073, 3287, 3541};
+    int arrivals = 0;
+    for (int seed = 0; seed < 3 * TEST_GRID_COUNT; seed++) arrivals += try_maze(seed);
     assert_true(arrivals > 400);
+    for (size_t i = 0; i < TW_COUNT(tight_seeds); i++) assert_true(try_maze(tight_seeds[i]) > 0);
 }
 
 static const char two_doors[] = "....#....\n"
@@ -350,6 +358,104 @@ TEST(test_route_goes_round_a_pass_that_bars_it_and_through_one_that_does_not) {
     }
 }
 
+TEST(test_route_leads_away_from_a_pass_that_has_stopped_the_body) {
+    const tw_point middle = {10, 20};
+    for (int grid = 0; grid < TEST_GRID_COUNT; grid++) {
+        tw_random random = {(uint64_t)grid};
+        tw_map *map = test_random_map_on(test_grid(grid), (tw_rect){0, 0, 40, 40}, 0, &random);
+        tw_world *world = world_of(map, TW_GAIT_FREE);
+        assert_true(test_pass(world, middle, 1, 0));
+        tw_point centre = tw_grid_centre(&map->grid, middle);
+        for (int i = 0; i < 12; i++) {
+            tw_point home = test_random_cell((tw_rect){5, 10, 16, 31}, &random);
+            if (tw_grid_steps(&map->grid, home, middle) < 4) continue;
+            tw_entity *body = spawn_at(world, tw_grid_centre(&map->grid, home));
+            tw_point way = tw_point_subtract(centre, body->body.position);
+            tw_entity_steer(world, body, tw_point_resize(way, TW_HEADING_FULL));
+            test_steps(world, tw_point_length(way) / TEST_SPEED);
+            if (i % 2) home = (tw_point){2 * middle.x - home.x, 2 * middle.y - home.y};
+            walk_to(world, body, home, 2000);
+            require(!body->route, "grid %d, body %d: it did not arrive", grid, i);
+            assert_in_cell(world, body, home);
+        }
+        tw_world_destroy(world);
+    }
+}
+
+enum { LARGE_SIDE = 512, THRONG = 30 };
+
+static tw_world *large_world(void) {
+    return world_of(test_random_map((tw_rect){0, 0, LARGE_SIDE, LARGE_SIDE}, 0, &(tw_random){1}),
+                    TW_GAIT_CELLS);
+}
+
+/* Returns how many set off on the next tick. */
+static int send_throng(tw_world *world, int32_t span) {
+    tw_entity_id ids[THRONG];
+    for (int32_t i = 0; i < THRONG; i++) {
+        tw_entity *entity = spawn_at(world, test_centre(i, 0));
+        tw_route_start(world, entity, (tw_errand){test_centre(i + span, span)});
+        ids[i] = entity->id;
+    }
+    test_steps(world, 1);
+    int walking = 0;
+    for (int i = 0; i < THRONG; i++)
+        walking += tw_route_state_of(tw_entity_get(world, ids[i])) == TW_ROUTE_WALKING;
+    return walking;
+}
+
+TEST(test_route_long_searches_take_turns_while_the_ground_is_new) {
+    tw_world *world = large_world();
+    assert_int_equal(send_throng(world, 60), THRONG);
+    assert_int_equal(send_throng(world, 400), 1);
+    test_steps(world, 20);
+    assert_int_equal(send_throng(world, 400), THRONG);
+    for (uint32_t gid = WALL_GID, i = 0; i < 2; i++, gid = 0)
+        assert_ok(tw_edit_fill(world, WALL_LAYER, (tw_rect){200, 200, 500, 500}, gid, &err));
+    assert_in_range(send_throng(world, 400), 0, 1);
+    tw_world_destroy(world);
+}
+
+static tw_buffer checkpoint_of(tw_world *world) {
+    tw_buffer bytes = {0};
+    tw_archive archive = tw_archive_writer(&bytes);
+    tw_world_archive(&archive, world);
+    return bytes;
+}
+
+TEST(test_route_takes_turns_alike_from_a_checkpoint_with_nothing_built) {
+    tw_world *first = large_world(), *second = large_world();
+    send_throng(first, 400);
+    test_steps(first, 4);
+    tw_buffer bytes = checkpoint_of(first);
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
+    second->tick = first->tick;
+    tw_world_archive(&archive, second);
+    require(!archive.problem, "%s", archive.problem);
+    tw_vec_clear(&bytes);
+
+    test_steps(first, 20);
+    test_steps(second, 20);
+    tw_buffer left = checkpoint_of(first), right = checkpoint_of(second);
+    assert_int_equal(left.count, right.count);
+    assert_memory_equal(left.items, right.items, left.count);
+    tw_vec_clear(&left);
+    tw_vec_clear(&right);
+    tw_world_destroy(first);
+    tw_world_destroy(second);
+}
+
+TEST(test_route_builds_nothing_ahead_in_an_instance) {
+    for (int is_instance = 0; is_instance <= 1; is_instance++) {
+        tw_world *world = large_world();
+        world->config.is_instance = is_instance;
+        test_avatar(world, 0, 1);
+        test_steps(world, 2);
+        assert_int_equal(world->routes && world->routes->finder, !is_instance);
+        tw_world_destroy(world);
+    }
+}
+
 TEST(test_route_takes_a_long_search_in_rounds_and_finds_the_same_way) {
     tw_map *map = test_random_map((tw_rect){0, 0, 1000, 1000}, 5, &(tw_random){1});
     tw_world *world = world_of(map, TW_GAIT_FREE);
@@ -383,6 +489,10 @@ RUN_TESTS(cmocka_unit_test(
           cmocka_unit_test(test_route_comes_within_reach_of_a_wall),
           cmocka_unit_test(test_route_goes_round_mud),
           cmocka_unit_test(test_route_goes_round_a_pass_that_bars_it_and_through_one_that_does_not),
+          cmocka_unit_test(test_route_leads_away_from_a_pass_that_has_stopped_the_body),
+          cmocka_unit_test(test_route_long_searches_take_turns_while_the_ground_is_new),
+          cmocka_unit_test(test_route_takes_turns_alike_from_a_checkpoint_with_nothing_built),
+          cmocka_unit_test(test_route_builds_nothing_ahead_in_an_instance),
           cmocka_unit_test(test_route_takes_a_long_search_in_rounds_and_finds_the_same_way),
           cmocka_unit_test(test_route_survives_slows_stuns_and_pushes),
           cmocka_unit_test(test_route_catches_a_goal_that_moves),

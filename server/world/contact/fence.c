@@ -46,8 +46,13 @@ tw_fence_cells tw_fences_in(const tw_world *world, tw_rect box) {
     if (world->contacts) tw_box_index_search(&world->contacts->indexes[TW_BLOCKER], box, &hits);
     TW_EACH (each, &hits) {
         const tw_collider *cell = *each;
-        if (cell->fence_cell) tw_vec_push(&found, (tw_fence_cell){cell->id, cell->fence_cell - 1U});
+        if (cell->fence_cell)
+            tw_vec_push(&found, (tw_fence_cell){cell->id, cell->fence_cell - 1U, &cell->figure});
     }
     tw_vec_clear(&hits);
     return found;
+}
+
+int32_t tw_fence_radius_of(const tw_entity *body) {
+    return tw_contact_slab(body).radius;
 }
