@@ -11,7 +11,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from calls_cases import LAST, UNTIMED, heavy_calls, heavy_reads, usual_params
+from calls_cases import LAST, UNTIMED, heavy_calls, heavy_reads, long_routes, usual_params
 from calls_game import OWN_METHODS, playing
 from common import TILEWARD, print_table
 
@@ -145,6 +145,15 @@ def time_fields(game):
             "`field.define`, taking that field away": define("nobody", 1)}
 
 
+def time_routes(game):
+    """The searches wait their turn, so the ticks that follow are watched."""
+    routes = long_routes(game)
+    hold = longest_hold_ms(game, game.another_client(), "send",
+                           {"map": "bench", "routes": routes}, 20)
+    game.many("entity.stop", ({"map": "bench", "id": route["id"]} for route in routes))
+    return {"`entity.go`, 200 across the map in one tick": hold}
+
+
 def time_walls(game):
     """Bodies and marches go on meeting the change for some ticks."""
     other, side = game.another_client(), min(game.side, 1024)
@@ -177,7 +186,8 @@ def time_round_trips(game):
 def measure(folder, scale):
     with playing(folder, scale) as game:
         return (time_round_trips(game),
-                time_heavy(game) | time_fields(game) | time_walls(game) | time_reloads(game),
+                time_heavy(game) | time_fields(game) | time_routes(game) | time_walls(game)
+                | time_reloads(game),
                 time_methods(game))
 
 

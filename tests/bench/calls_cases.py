@@ -66,6 +66,11 @@ def heavy_reads(game):
     ]
 
 
+def long_routes(game):
+    """200 bodies, each sent to a random place."""
+    return [{"id": id, **game.middle()} for id in game.ids["cart"][:200]]
+
+
 def heavy_calls(game):
     """Large jobs that cost what they do only once, in order."""
     side, folder = game.side, game.folder

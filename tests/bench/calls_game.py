@@ -46,6 +46,9 @@ tw.method("lua", {params = {{name = "name", type = "text"}, {name = "args", type
     local _, refusal = tw[group][name](table.unpack(p.args))
     return nil, refusal
   end)
+tw.method("send", {params = {{name = "routes", type = "any"}}}, function(p)
+  for _, route in ipairs(p.routes) do tw.entity.go(route.id, route.x, route.y) end
+end)
 tw.method("repeat", {params = {{name = "name", type = "text"}, {name = "cell", type = "object"},
                                {name = "count", type = "integer"}}}, function(p)
   local cell, options = p.cell, {layer = p.cell.layer}
@@ -55,7 +58,7 @@ tw.method("repeat", {params = {{name = "name", type = "text"}, {name = "cell", t
   end
 end)
 """
-OWN_METHODS = {"grow", "lua", "repeat"}
+OWN_METHODS = {"grow", "lua", "repeat", "send"}
 BATCH = 500
 
 
