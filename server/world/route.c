@@ -62,13 +62,17 @@ tw_planning tw_routes_survey(tw_world *world, const tw_body *body, tw_guild_id g
     chart.barriers = tw_detours_barriers(&world->routes->detours, world,
                                          (tw_papers){guild, {tw_body_box(body)}, errand.goal});
     tw_table *rounds = &world->routes->call_rounds;
+    /* A client may leave in the middle, and another call may then come to have its address. */
+    if (world->tick > world->routes->call_tick + world->config.tick_rate) tw_table_clear(rounds);
     uint32_t round = asker ? tw_table_get_number(rounds, (uintptr_t)asker) + 1 : 0;
     tw_planning planning = tw_course_plan(course, &chart, body, errand.goal, errand.within,
                                           TW_ROUTE_WORK_LIMIT, round);
-    if (planning.done)
+    if (planning.done) {
         tw_table_remove(rounds, (uintptr_t)asker);
-    else
+    } else {
         tw_table_put_number(rounds, (uintptr_t)asker, round);
+        world->routes->call_tick = world->tick;
+    }
     return planning;
 }
 

@@ -42,7 +42,8 @@ typedef struct {
 typedef struct tw_routes {
     tw_finder *finder;
     tw_detours detours;
-    tw_table call_rounds; /* For each call of path.find that waits, how many it has had. */
+    tw_table call_rounds; /* For each call of path.find that waits, how many it has had, */
+    uint64_t call_tick;   /* and when the last of them had one. */
     tw_table spent;       /* By audience: the work that budgets have yet to pay for. */
     /* Since the first long search on ground that is new, up to as many as it takes to build it. */
     uint32_t warming_ticks;

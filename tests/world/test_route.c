@@ -467,6 +467,10 @@ TEST(test_route_takes_a_long_search_in_rounds_and_finds_the_same_way) {
     uint32_t work =
         tw_routes_survey(world, &entity->body, 0, (tw_errand){goal}, NULL, &at_once).work;
     uint32_t rounds = 1, waits = 0;
+    /* A call that was given up leaves nothing to the next. */
+    assert_false(
+        tw_routes_survey(world, &entity->body, 0, (tw_errand){goal}, &rounds, &in_rounds).done);
+    test_steps(world, (int)world->config.tick_rate + 1);
     while (!tw_routes_survey(world, &entity->body, 0, (tw_errand){goal}, &rounds, &in_rounds).done)
         rounds++;
     assert_in_range(rounds, 2, work / TW_FINDER_ROUND_WORK + 1);
