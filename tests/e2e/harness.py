@@ -96,6 +96,13 @@ class Server:
             raise RpcError(response["error"]["message"])
         return response["result"]
 
+    def paint_stripes(self, shift):
+        """Changes 64 x 64 cells of ground in a way that takes many bytes to tell."""
+        fills = [{"jsonrpc": "2.0", "method": "tile.fill", "params": {
+            "layer": "ground", "x": x, "y": 0, "width": 1, "height": 64,
+            "gid": 0x80000001 + (x + shift) % 3}} for x in range(64)]
+        self.exchange(json.dumps([*fills[:-1], {**fills[-1], "id": 1}]).encode())
+
     def ctl(self, *args):
         return run("ctl", "--control", self.control, *args, cwd=self.control.parent)
 

@@ -84,10 +84,10 @@ class Limits(Case):
 
     def outrun(self, server, client, done):
         """Repaints the map until `done`, while the client reads nothing."""
-        gids = itertools.cycle([0x80000001, 0x80000002, 0x80000003])
+        shifts = itertools.count()
 
         def repaint():
-            server.call("tile.fill", layer="ground", x=0, y=0, width=64, height=64, gid=next(gids))
+            server.paint_stripes(next(shifts))
             with contextlib.suppress(OSError):
                 client.send()
             return done()

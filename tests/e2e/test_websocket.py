@@ -127,11 +127,10 @@ class WebSocket(LoginCase):
         self.server = self.serve("limits.backlog_bytes=20000", "limits.stall_ms=600000",
                                  spawn=(32, 32))
         client, sent = self.enter(receive_buffer=4096), {}
-        gids = itertools.cycle([0x80000001, 0x80000002, 0x80000003])
+        shifts = itertools.count()
 
         def repaint_until_sending_stops():
-            self.server.call("tile.fill", layer="ground", x=0, y=0, width=64, height=64,
-                             gid=next(gids))
+            self.server.paint_stripes(next(shifts))
             client.socket.peer.ping()
             client.send()
             status = self.server.call("status")

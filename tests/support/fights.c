@@ -22,7 +22,10 @@ tw_status fight_try(tw_world *world, json_t **result, tw_error *err, const char 
     const tw_method *row;
     tw_status status = tw_rpc_find(&(tw_rpc){{{tw_api_groups}}}, method, &row, err);
     if (status == TW_OK) status = tw_rpc_check(row, params, err);
-    if (status == TW_OK) status = row->run(&(tw_caller){.world = world}, params, &got, err);
+    tw_realm realm = {0};
+    if (status == TW_OK)
+        status = row->run(&(tw_caller){.realm = &realm, .world = world}, params, &got, err);
+    tw_realm_clear(&realm);
     json_decref(params);
     if (result)
         *result = got;
