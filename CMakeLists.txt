@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(tileward VERSION 0.1.0 LANGUAGES C)
 
-option(TILEWARD_TESTS "Build the tests and benchmarks" OFF)
+option(TILEWARD_TESTS "Build the tests" OFF)
 option(TILEWARD_WERROR "Treat warnings as errors" OFF)
 set(TILEWARD_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
@@ -21,8 +21,8 @@ if(TILEWARD_SANITIZE)
     add_compile_options(-fsanitize=${TILEWARD_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer -O1)
     add_link_options(-fsanitize=${TILEWARD_SANITIZE})
-elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-    # The tick's inner loops span several folders.
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT TILEWARD_TESTS)
+    # The tick's inner loops span several folders. The fuzzers' --wrap does not link with this.
     include(CheckIPOSupported)
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
     # GCC would reload a tw_rect that came in two registers as one vector, which stalls.
