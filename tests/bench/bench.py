@@ -14,17 +14,20 @@ import clients
 import cluster_load
 import conquest
 import engine
+import land
 import loading
 import paths
 import peers
 import players
+import rules
 import store
 import tools
 import upkeep
 
 SUITES = {"peers": peers, "players": players, "battle": battle, "conquest": conquest,
           "engine": engine, "paths": paths, "loading": loading, "cluster": cluster_load,
-          "tools": tools, "upkeep": upkeep, "store": store, "clients": clients, "calls": calls}
+          "tools": tools, "upkeep": upkeep, "store": store, "clients": clients, "calls": calls,
+          "rules": rules, "land": land}
 
 
 def main():

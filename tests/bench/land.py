@@ -2,11 +2,10 @@
 import base64
 import random
 import struct
-import tempfile
 import zlib
-from pathlib import Path
 
-from rules import Server, cpu_ns
+from common import print_table
+from rules import ruling
 
 SIDE = 1200
 # Each is run so many times, with `i` counting from 1, `g` a guild, and `x` and `y` its middle.
@@ -61,26 +60,14 @@ def write_map(path):
     return path
 
 
-def main():
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        rules = folder / "bench.lua"
-        rules.write_text(RULES % (0, ""))
-        server = Server(folder, write_map(folder / "bench.tmx"),
-                        "--set", "rules.instructions=1000000000")
-        try:
-            server.call("settle")
-            print("| Call | µs |\n| --- | --- |")
-            for title, (calls, body) in BODIES.items():
-                rules.write_text(RULES % (calls, body))
-                server.call("rules.reload")
-                if "whole map" in title:
-                    server.call("conquer")
-                print(f"| {title} | {cpu_ns(server, 'run') / calls / 1000:,.1f} |")
-            assert server.call("rules.status")["errors"] == 0, server.log()
-        finally:
-            server.stop()
-
-
-if __name__ == "__main__":
-    main()
+def run(folder, options):
+    rows = []
+    with ruling(folder, write_map(folder / "land.tmx")) as game:
+        game.load(RULES % (0, ""))
+        game.call("settle")
+        for title, (calls, body) in BODIES.items():
+            game.load(RULES % (calls, body))
+            if "whole map" in title:
+                game.call("conquer")
+            rows.append([title, f"{game.run_ns() / calls / 1000:,.1f}"])
+    print_table(["Call", "µs"], rows)
