@@ -21,6 +21,8 @@ if(TILEWARD_SANITIZE)
     add_compile_options(-fsanitize=${TILEWARD_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer -O1)
     add_link_options(-fsanitize=${TILEWARD_SANITIZE})
+    # GCC and Clang have different macros for this.
+    set_property(SOURCE server/recording/aside.c PROPERTY COMPILE_DEFINITIONS TW_SANITIZED)
 elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT TILEWARD_TESTS)
     # The tick's inner loops span several folders. The fuzzers' --wrap does not link with this.
     include(CheckIPOSupported)

@@ -26,7 +26,7 @@ struct tw_aside {
 /* A sanitizer's allocator, unlike glibc's, may be left locked by a thread that the fork has not
  * copied. */
 static bool can_allocate_after_fork(void) {
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#ifdef TW_SANITIZED
     return __libc_single_threaded;
 #else
     return true;
