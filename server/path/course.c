@@ -62,14 +62,20 @@ static bool is_too_near_barrier(const tw_chart *chart, tw_point size, tw_point p
     return is_barred(&chart->barriers, box, box, (tw_point){0});
 }
 
+/* The node nearest to a position, and then those around it, for `which` from -1. */
+static tw_point node_near(const tw_lattice *lattice, tw_point position, int which) {
+    tw_point home = tw_lattice_node_at(lattice, position);
+    return which < 0 ? home : tw_point_add(home, tw_direction_step(which));
+}
+
 /* Finds the nearest node that a body at `position` can walk straight to, but for choice one that is
  * clear of barriers. */
 static bool find_node(tw_chart *chart, const tw_lattice *lattice, tw_point size, tw_point position,
                       tw_point *out) {
-    tw_point home = *out = tw_lattice_node_at(lattice, position);
+    *out = tw_lattice_node_at(lattice, position);
     uint64_t best = UINT64_MAX;
     for (int d = -1; d < TW_DIRECTIONS && best; d++) {
-        tw_point node = d < 0 ? home : tw_point_add(home, tw_direction_step(d));
+        tw_point node = node_near(lattice, position, d);
         tw_point there = tw_lattice_position(lattice, node);
         uint64_t rank = d < 0 ? 0 : tw_distance_squared(position, there);
         if (is_too_near_barrier(chart, size, there)) rank += UINT64_MAX / 2;
@@ -78,6 +84,16 @@ static bool find_node(tw_chart *chart, const tw_lattice *lattice, tw_point size,
         *out = node;
     }
     return best != UINT64_MAX;
+}
+
+/* Finds the node for a goal, and says whether the body can go on from there to the goal itself. By
+ * then it will have left any barriers that it is in, unless the goal is in one too. */
+static bool find_end(tw_chart *chart, const tw_lattice *lattice, tw_point size, tw_point goal,
+                     tw_point *out) {
+    tw_chart outside = *chart;
+    outside.barriers.body = (tw_rect){0};
+    return find_node(&outside, lattice, size, goal, out) ||
+           can_walk(chart, size, tw_lattice_position(lattice, *out), goal);
 }
 
 static bool meets_barrier(const tw_barriers *barriers, const tw_lattice *lattice, tw_rect body,
@@ -92,15 +108,78 @@ static bool meets_barrier(const tw_barriers *barriers, const tw_lattice *lattice
     return false;
 }
 
-static tw_path search(tw_chart *chart, const tw_lattice *lattice, const tw_question *question) {
+/* A body that sets out from a node. */
+typedef struct {
+    const tw_barriers *barriers;
+    const tw_lattice *lattice;
+    tw_point size;
+    tw_rect body;
+} outset;
+
+static uint32_t exits_left(void *context, tw_point node, uint32_t exits) {
+    const outset *it = context;
+    tw_point from = tw_lattice_position(it->lattice, node);
+    for (int d = 0; d < TW_DIRECTIONS; d++) {
+        tw_point to = tw_lattice_position(it->lattice, tw_point_add(node, tw_direction_step(d)));
+        if (exits >> d & 1 && is_barred(it->barriers, it->body, tw_rect_around(from, it->size),
+                                        tw_point_subtract(to, from)))
+            exits ^= 1U << d;
+    }
+    return exits;
+}
+
+/* Counts the work of the path before too. */
+static tw_path find_again(tw_finder *finder, tw_question question, const tw_path *before) {
+    tw_path path = tw_finder_find(finder, &question);
+    path.work += before->work;
+    path.likely_work += before->likely_work;
+    return path;
+}
+
+/* Each search knows more of the barriers than the last, and is slower. */
+static tw_path search(tw_chart *chart, const tw_lattice *lattice, tw_question question,
+                      tw_path path) {
     const tw_barriers *barriers = &chart->barriers;
-    tw_rect body = tw_rect_around(tw_lattice_position(lattice, question->from), question->size);
-    tw_path first = tw_finder_find(chart->finder, question);
-    if (!meets_barrier(barriers, lattice, body, &first)) return first;
-    tw_path detour = tw_finder_find(barriers->finder(barriers->context, body), question);
-    detour.likely_work += first.likely_work;
-    detour.work += first.work + DETOUR_WORK;
-    return detour;
+    tw_rect body = tw_rect_around(tw_lattice_position(lattice, question.from), question.size);
+    path = find_again(chart->finder, question, &path);
+    if (!meets_barrier(barriers, lattice, body, &path)) return path;
+
+    tw_finder *finder = barriers->finder(barriers->context, body);
+    path.work += DETOUR_WORK;
+    path = find_again(finder, question, &path);
+    tw_rect left = barriers->around(barriers->context, body);
+    if (tw_rect_is_empty(left) || !meets_barrier(barriers, lattice, body, &path)) return path;
+
+    left = tw_rect_grow(left, tw_max(question.size.x, question.size.y) / 2);
+    question.turnstiles =
+        (tw_turnstiles){tw_rect_grow(tw_lattice_nodes_in(lattice, left), 2), exits_left,
+                        &(outset){barriers, lattice, question.size, body}};
+    return find_again(finder, question, &path);
+}
+
+static bool is_in_barrier(const tw_barriers *barriers, tw_rect body) {
+    return barriers->around && !tw_rect_is_empty(barriers->around(barriers->context, body));
+}
+
+/* At the edge of a barrier the nearest node may be outside it, and the only way on be through. */
+static tw_path search_from(tw_chart *chart, const tw_lattice *lattice, tw_question question,
+                           tw_point position) {
+    tw_path path = {TW_PATH_NONE};
+    tw_point nearest;
+    if (!find_node(chart, lattice, question.size, position, &nearest)) return path;
+    question.from = nearest;
+    path = search(chart, lattice, question, path);
+    for (int d = -1;
+         d < TW_DIRECTIONS && path.outcome == TW_PATH_NONE && path.work < question.work_limit;
+         d++) {
+        question.from = node_near(lattice, position, d);
+        tw_point there = tw_lattice_position(lattice, question.from);
+        if (!tw_point_equal(question.from, nearest) &&
+            is_in_barrier(&chart->barriers, tw_rect_around(there, question.size)) &&
+            can_walk(chart, question.size, position, there))
+            path = search(chart, lattice, question, path);
+    }
+    return path;
 }
 
 tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
@@ -110,11 +189,8 @@ tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *bo
     tw_question question = {body->size, .to = tw_lattice_node_at(&lattice, goal),
                             goal,       within_units,
                             work_limit, round};
-    tw_path path = {TW_PATH_NONE};
-    bool fits_goal = moves_freely && find_node(chart, &lattice, body->size, goal, &question.to);
-    if (find_node(chart, &lattice, body->size, tw_point_add(body->position, body->leg),
-                  &question.from))
-        path = search(chart, &lattice, &question);
+    bool fits_goal = moves_freely && find_end(chart, &lattice, body->size, goal, &question.to);
+    tw_path path = search_from(chart, &lattice, question, tw_point_add(body->position, body->leg));
     if (path.outcome == TW_PATH_NOT_YET)
         return (tw_planning){PLAN_WORK + path.work, false, path.likely_work};
 

@@ -3,11 +3,13 @@
 #include "path/finder.h"
 
 /* What is a wall to one body, though not to all. If zeroed, nothing is. One that the body is in is
- * no wall to it, so each call is told where it stands. */
+ * no wall to it until it has left, so each call is told where it stands. */
 typedef struct {
-    /* Whether any is in the way of `box`. */
+    /* Whether any is in the way of `box`, which is where the body is or may come to be. */
     bool (*bar)(void *context, tw_rect body, tw_rect box, tw_point by);
-    tw_finder *(*finder)(void *context, tw_rect body); /* One that has them as walls. */
+    /* One that has them as walls, but for those that the body is in. */
+    tw_finder *(*finder)(void *context, tw_rect body);
+    tw_rect (*around)(void *context, tw_rect body); /* A box around those; empty for none. */
     void *context;
     tw_rect body; /* As it stands now. */
 } tw_barriers;

@@ -183,6 +183,7 @@ static tw_search pose(tw_finder *finder, tw_graph *graph, const tw_question *que
                         .start = question->from,
                         .goal = {question->to, tw_lattice_position(&graph->lattice, question->to),
                                  .nodes = tw_rect_at(question->to)},
+                        .turnstiles = question->turnstiles,
                         .sector_work = finder->vast ? VAST_SECTOR_WORK : 0};
     for (int d = 0; d < TW_DIRECTIONS; d++) {
         search.least_steps[d] = graph->lattice.lengths[d] * finder->costs.least / TW_COST_PLAIN;
@@ -269,7 +270,7 @@ static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search,
         if (outcome != TW_PATH_TOO_FAR) return outcome;
     }
     if (is_cut_off(finder, used, search)) return TW_PATH_NONE;
-    if (!used->jumps) return run(finder, NULL, search, work);
+    if (!used->jumps || search->turnstiles.open) return run(finder, NULL, search, work);
     if (tw_costs_vary(&finder->costs)) {
         bool found = run(finder, used->jumps, search, TW_MIN(work, PLAIN_WORK)) == TW_PATH_FOUND;
         return found && trail_is_plain(finder, search) ? TW_PATH_FOUND

@@ -26,6 +26,7 @@ typedef struct {
      * after so many times TW_FINDER_ROUND_WORK. Asked again with one more, it finds what it did
      * before still kept, and so has only one round's worth of new jumps to find. */
     uint32_t round;
+    tw_turnstiles turnstiles;
 } tw_question;
 
 typedef enum {

@@ -16,12 +16,20 @@ typedef struct {
     tw_rect nodes; /* Around them all. */
 } tw_goal;
 
+/* Steps that can be taken only one way. If zeroed, there are none. */
+typedef struct {
+    tw_rect nodes; /* Around all that they start from. */
+    uint32_t (*open)(void *context, tw_point node, uint32_t exits); /* Those that are left. */
+    void *context;
+} tw_turnstiles;
+
 typedef struct {
     tw_graph *graph;
     tw_queue *queue;
     uint64_t serial; /* Differs from that of every search before it, and from 0. */
     tw_point start;
     tw_goal goal;
+    tw_turnstiles turnstiles;             /* Jumps know nothing of these. */
     tw_length least_steps[TW_DIRECTIONS]; /* On the cheapest terrain. */
     tw_length slack;                      /* The farthest that a goal is from `goal.node`. */
     uint32_t work, work_limit;

@@ -1,6 +1,6 @@
 #include "path/steps.h"
 
-enum { SIDE = TW_SECTOR_SIDE, NODES = TW_SECTOR_NODES, KEPT_NOTES = 1024 };
+enum { SIDE = TW_SECTOR_SIDE, NODES = TW_SECTOR_NODES, KEPT_NOTES = 1024, TURNSTILE_WORK = 128 };
 
 /* What a search knows of one sector. A node's id counts through the notes in use. */
 typedef struct tw_step_notes {
@@ -40,6 +40,10 @@ static tw_point node_of(const tw_steps *steps, uint32_t id) {
 static void expand(tw_steps *steps, tw_search *search, tw_point node, tw_queue_item item) {
     const tw_sector *sector = steps->items[item.id / NODES]->sector;
     uint32_t index = item.id % NODES, exits = sector->exits[index];
+    if (tw_rect_contains(search->turnstiles.nodes, node)) {
+        exits = search->turnstiles.open(search->turnstiles.context, node, exits);
+        search->work += TURNSTILE_WORK;
+    }
     bool inside = tw_rect_contains(tw_rect_grow(tw_sector_nodes(sector), -1), node);
 #pragma GCC unroll 8
     for (int d = 0; d < TW_DIRECTIONS; d++) {

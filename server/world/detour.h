@@ -6,8 +6,8 @@
 #include "path/pillar.h"
 #include "world/contact/fence.h"
 
-/* Who is on the way, and where to. A pass that the body is in, or that holds its goal, is no wall.
- */
+/* Who is on the way, and where to. A pass that the body is in is no wall until it has left. One
+ * that holds its goal, and that it is not in, is no wall at all. */
 typedef struct {
     tw_guild_id guild;
     tw_slab body;
@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     tw_world *world;
     tw_papers papers;
+    tw_entity_id sought; /* The pass that is no wall at all, or 0. */
     tw_pillar pillar;
     tw_finder *finder;
     TW_VEC(tw_closure) closures; /* For each pass, as the finder has it. */

@@ -46,9 +46,8 @@ static void list_passes(const void *context, tw_rect cells, tw_points *out) {
         if (tw_rect_contains(cells, *cell)) tw_vec_push(out, *cell);
 }
 
-static bool nobody(const void *context, tw_point cell) {
-    (void)context;
-    (void)cell;
+static bool nobody(const void *context, tw_point from, tw_point to) {
+    (void)context, (void)from, (void)to;
     return false;
 }
 

@@ -38,9 +38,9 @@ static void list_passes(const void *context, tw_rect cells, tw_points *out) {
         if (pass_at(context, tw_rect_cell(cells, i))) tw_vec_push(out, tw_rect_cell(cells, i));
 }
 
-static bool allows(const void *context, tw_point cell) {
-    require(pass_at(context, cell), "asked about %d,%d, which is no pass", cell.x, cell.y);
-    return pass_at(context, cell) == OPEN_PASS;
+static bool allows(const void *context, tw_point from, tw_point to) {
+    require(pass_at(context, to), "asked about %d,%d, which is no pass", to.x, to.y);
+    return pass_at(context, to) == OPEN_PASS || pass_at(context, to) == pass_at(context, from);
 }
 
 static tw_wayfinder *finder_on(const field *f) {
@@ -112,7 +112,8 @@ static double slow_step(field *f, tw_point from, tw_point to) {
     const tw_grid *grid = &f->map->grid;
     tw_point a = tw_grid_centre(grid, from), b = tw_grid_centre(grid, to);
     bool hexagons = grid->orientation == TW_HEXAGONAL;
-    if (is_wall(f, from) || is_wall(f, to) || pass_at(f, to) == CLOSED_PASS ||
+    if (is_wall(f, from) || is_wall(f, to) ||
+        (pass_at(f, to) == CLOSED_PASS && pass_at(f, from) != CLOSED_PASS) ||
         !tw_line_is_clear(&f->walls, dot_at(f, from), tw_point_subtract(b, a)))
         return 0;
     const tw_point flanks[] = {{a.x, b.y}, {b.x, a.y}};

@@ -204,6 +204,22 @@ TEST(test_march_crosses_only_its_own_sides_passes) {
     leave(it);
 }
 
+TEST(test_march_never_comes_back_to_a_pass_that_it_has_left) {
+    field *it = field_on(test_drawn_map("#.....#\n"
+                                        "##...##\n"
+                                        "##...##\n"
+                                        "##...##\n"));
+    tw_entity_id id = test_army(it->world, (tw_point){2, 1}, 1);
+    assert_true(test_pass(it->world, (tw_point){3, 2}, 1, 0));
+    assert_ok(tw_edit_fill(it->world, WALL_LAYER, (tw_rect){3, 1, 4, 3}, WALL_GID, &err));
+    send(it, id, 4, 1);
+    assert_int_equal(tw_march_extent_of(it->world, get(it, id)).steps, 6); /* Not 4, by the top. */
+    assert_ok(tw_edit_fill(it->world, WALL_LAYER, (tw_rect){3, 3, 4, 4}, WALL_GID, &err));
+    assert_fails(tw_march_start(it->world, get(it, id), &(tw_march_order){{4, 1}}, &err),
+                 TW_ERR_BLOCKED, "no way");
+    leave(it);
+}
+
 TEST(test_march_stops_beside_a_target_in_a_wall) {
     field *it = field_on(test_drawn_map(ring));
     tw_entity *tower;
@@ -428,6 +444,7 @@ RUN_TESTS(cmocka_unit_test(test_march_costs_no_step_and_ends_on_time),
           cmocka_unit_test(test_march_ends_by_death_teleport_or_removal),
           cmocka_unit_test(test_march_goes_round_a_new_wall_or_stops),
           cmocka_unit_test(test_march_crosses_only_its_own_sides_passes),
+          cmocka_unit_test(test_march_never_comes_back_to_a_pass_that_it_has_left),
           cmocka_unit_test(test_march_stops_beside_a_target_in_a_wall),
           cmocka_unit_test(test_march_longer_than_one_way_goes_on_without_a_pause),
           cmocka_unit_test(test_march_arrives_in_order_after_downtime_at_any_rate),

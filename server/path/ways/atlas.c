@@ -133,8 +133,8 @@ uint32_t tw_way_atlas_step(tw_way_atlas *atlas, tw_point node, int direction,
                            tw_way_permit permit) {
     tw_spot from = tw_way_atlas_tract(atlas, node)->spots[tw_tract_index(node)];
     if (!(from.exits >> direction & 1)) return 0;
-    node = tw_point_add(node, tw_direction_step(direction));
-    const tw_tract *tract = tw_way_atlas_tract(atlas, node);
-    if (!tw_way_atlas_admits(atlas, tw_tract_region(tract, node), permit)) return 0;
-    return tw_way_atlas_effort(atlas, direction, from, tract->spots[tw_tract_index(node)]);
+    tw_point next = tw_point_add(node, tw_direction_step(direction));
+    const tw_tract *tract = tw_way_atlas_tract(atlas, next);
+    if (!tw_way_atlas_admits(atlas, node, tw_tract_region(tract, next), permit)) return 0;
+    return tw_way_atlas_effort(atlas, direction, from, tract->spots[tw_tract_index(next)]);
 }

@@ -115,10 +115,13 @@ static inline uint64_t tw_way_atlas_distance(const tw_way_atlas *atlas, tw_point
     return 2 * tw_lattice_distance(atlas->lengths, a, b);
 }
 
-static inline bool tw_way_atlas_admits(const tw_way_atlas *atlas, const tw_region *region,
-                                       tw_way_permit permit) {
+/* Whether a step from a node may enter a region. */
+static inline bool tw_way_atlas_admits(const tw_way_atlas *atlas, tw_point from,
+                                       const tw_region *region, tw_way_permit permit) {
+    const tw_grid *grid = &atlas->map->grid;
     return !region->is_pass || !permit.allows ||
-           permit.allows(permit.context, tw_grid_stagger(&atlas->map->grid, region->anchor));
+           permit.allows(permit.context, tw_grid_stagger(grid, from),
+                         tw_grid_stagger(grid, region->anchor));
 }
 
 /* How far `node` is from the line through two others, times a measure of their distance apart. */

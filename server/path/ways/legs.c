@@ -87,10 +87,12 @@ static inline __attribute__((always_inline)) void reach(leg *l, struct tw_plot *
 }
 
 /* The plot that holds a node next to this one's, if the leg may go there. */
-static struct tw_plot *plot_beyond(const leg *l, const struct tw_plot *plot, tw_point node) {
+static struct tw_plot *plot_beyond(const leg *l, const struct tw_plot *plot, tw_point from,
+                                   tw_point node) {
     const tw_tract *tract = tw_tract_around(plot->tract, node);
     if (!tract || tract->opened != l->serial) return NULL;
-    if (tract->has_pass && !tw_way_atlas_admits(l->atlas, tw_tract_region(tract, node), l->permit))
+    if (tract->has_pass &&
+        !tw_way_atlas_admits(l->atlas, from, tw_tract_region(tract, node), l->permit))
         return NULL;
     return &l->legs->plots.items[tract->plot];
 }
@@ -105,7 +107,7 @@ static void expand(leg *l, struct tw_plot *plot, tw_point node) {
     for (int d = 0; d < TW_DIRECTIONS; d++) {
         if (!(spot.exits >> d & 1)) continue;
         tw_point next = tw_point_add(node, tw_direction_step(d));
-        struct tw_plot *other = inner ? plot : plot_beyond(l, plot, next);
+        struct tw_plot *other = inner ? plot : plot_beyond(l, plot, node, next);
         if (!other) continue;
         tw_spot there = other->tract->spots[tw_tract_index(next)];
         reach(l, other, next, effort + tw_way_atlas_effort(l->atlas, d, spot, there), d);

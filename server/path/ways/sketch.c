@@ -58,9 +58,9 @@ static bool flood(search *s) {
     s->sketch->expanded++;
     tw_way_atlas_link(s->atlas, region->tract);
     TW_EACH (link, &region->links) {
+        if (!tw_way_atlas_admits(s->atlas, link->to->anchor, region, s->permit)) continue;
         s->joined |= link->to->sketched == s->serial;
-        if (link->to->flooded == s->serial || !tw_way_atlas_admits(s->atlas, link->to, s->permit))
-            continue;
+        if (link->to->flooded == s->serial) continue;
         link->to->flooded = s->serial;
         tw_vec_push(regions, link->to);
     }
@@ -101,7 +101,7 @@ tw_path_outcome tw_sketch_find(tw_sketch *sketch, tw_way_atlas *atlas, tw_region
         if (distance_left(&s, note.region) < distance_left(&s, nearest)) nearest = note.region;
         tw_way_atlas_link(atlas, note.region->tract);
         TW_EACH (link, &note.region->links)
-            if (tw_way_atlas_admits(atlas, link->to, permit))
+            if (tw_way_atlas_admits(atlas, note.region->anchor, link->to, permit))
                 reach(&s, link->to, note.effort + link->effort, index);
         bool floods = ++turn > FLOOD_DELAY && turn % FLOOD_SLOWNESS == 0;
         if (floods && !s.joined && goal->sketched != s.serial && !flood(&s)) return TW_PATH_NONE;

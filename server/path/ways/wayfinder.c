@@ -103,7 +103,7 @@ tw_way tw_wayfinder_find(tw_wayfinder *finder, tw_point from, tw_point to, tw_wa
     if (!begin(finder, &from, &to)) return way;
     tw_region *start = tw_tract_region(tw_way_atlas_tract(atlas, from), from);
     tw_region *goal = tw_tract_region(tw_way_atlas_tract(atlas, to), to);
-    if (!start || !goal || (goal != start && !tw_way_atlas_admits(atlas, goal, permit))) return way;
+    if (!start || !goal) return way;
 
     way.outcome = tw_sketch_find(sketch, atlas, start, goal, permit,
                                  finder->vast ? MAX_VAST_REGIONS : MAX_REGIONS);

@@ -24,10 +24,11 @@ typedef struct {
     const void *context;
 } tw_way_source;
 
-/* Who may step onto a cell of a pass. It is asked about no other cell, and nothing that it says is
- * kept. If zeroed, anyone may. */
+/* Who may step onto a cell of a pass, and from where. It is asked about no other step, and nothing
+ * that it says is kept. Any cell that is in no pass may stand for `from`, if that is in none. If
+ * zeroed, anyone may. */
 typedef struct {
-    bool (*allows)(const void *context, tw_point cell);
+    bool (*allows)(const void *context, tw_point from, tw_point to);
     const void *context;
 } tw_way_permit;
 
@@ -58,8 +59,7 @@ void tw_wayfinder_forget(tw_wayfinder *finder, tw_rect box);
 /* The same, if only costs may have changed. */
 void tw_wayfinder_forget_costs(tw_wayfinder *finder, tw_rect box);
 
-/* Any cells may be given. There is no way from or to a wall, or off the map. The permit is not
- * asked about `from`. */
+/* Any cells may be given. There is no way from or to a wall, or off the map. */
 tw_way tw_wayfinder_find(tw_wayfinder *finder, tw_point from, tw_point to, tw_way_permit permit);
 
 /* The effort of one step as things now are; 0 if it is closed, or the cells are not a step apart.

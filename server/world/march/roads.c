@@ -63,18 +63,18 @@ void tw_roads_clear(tw_marches *all) {
     tw_vec_clear(&all->charted);
 }
 
-/* A marcher may leave a pass that has closed while it was inside. */
+/* A marcher may cross a pass that has closed while it was inside, but not come back to it. */
 typedef struct {
     const tw_world *world;
     tw_guild_id guild;
-    const tw_entity *leaving, *goal; /* Passes that are let off; either may be NULL. */
+    const tw_entity *sought; /* NULL, or a pass that it is to stop before. */
 } papers;
 
-static bool allows(const void *context, tw_point cell) {
+static bool allows(const void *context, tw_point from, tw_point to) {
     const papers *it = context;
-    const tw_entity *pass = tw_pass_at(it->world, cell);
-    return !pass || pass == it->leaving || pass == it->goal ||
-           !tw_pass_bars(it->world, pass, it->guild);
+    const tw_entity *pass = tw_pass_at(it->world, to);
+    return !pass || pass == it->sought || !tw_pass_bars(it->world, pass, it->guild) ||
+           pass == tw_pass_at(it->world, from);
 }
 
 static bool is_wall(tw_wayfinder *finder, tw_point cell) {
@@ -111,7 +111,9 @@ tw_path_outcome tw_roads_plan(tw_world *world, tw_point from, uint64_t beat, tw_
     const tw_grid *grid = &world->map->grid;
     tw_wayfinder *finder = tw_roads_finder(world);
     tw_point goal = errand->target ? approach(grid, finder, from, errand->goal) : errand->goal;
-    papers it = {world, guild, tw_pass_at(world, from), tw_pass_at(world, goal)};
+    const tw_entity *pass = tw_pass_at(world, goal);
+    bool is_barred = pass && pass != tw_pass_at(world, from) && tw_pass_bars(world, pass, guild);
+    papers it = {world, guild, is_barred ? pass : NULL};
     tw_way way = tw_wayfinder_find(finder, from, goal, (tw_way_permit){allows, &it});
     world->marches->work += way.work + way.count;
     if (way.outcome == TW_PATH_NONE ||
@@ -119,12 +121,10 @@ tw_path_outcome tw_roads_plan(tw_world *world, tw_point from, uint64_t beat, tw_
          tw_grid_steps(grid, way.cells[way.count - 1], goal) >= tw_grid_steps(grid, from, goal)))
         return TW_PATH_NONE;
 
-    /* One that stood in a pass that bars it could go on out of the far side. */
-    const tw_entity *barrier =
-        it.goal && it.goal != it.leaving && tw_pass_bars(world, it.goal, guild) ? it.goal : NULL;
     tw_march_steps *steps = &world->marches->steps;
     for (size_t i = 1; i < way.count; i++) {
-        if (barrier && tw_pass_at(world, way.cells[i]) == barrier) return TW_PATH_FOUND;
+        /* One that stood in a pass that bars it could go on out of the far side. */
+        if (is_barred && tw_pass_at(world, way.cells[i]) == pass) return TW_PATH_FOUND;
         if (steps->count == TW_MARCH_MAX_STEPS) return TW_PATH_TOO_FAR;
         tw_march_steps_add(steps, way.cells[i - 1], way.cells[i], beat,
                            beats_of(world, way.efforts[i], errand->speed));
@@ -140,7 +140,6 @@ uint64_t tw_roads_closure(tw_world *world, const tw_march *march, uint64_t beat)
     uint32_t checked = 0;
     for (tw_march_step step = tw_stretch_begin(way); tw_stretch_next(way, &step);) {
         if (step.start < beat || tw_point_equal(step.from, step.to)) continue;
-        if (!checked) it.leaving = tw_pass_at(world, step.from);
         world->marches->work += ++checked % CHECKED_STEPS_PER_WORK == 0;
         if (!tw_wayfinder_step(finder, step.from, step.to, (tw_way_permit){allows, &it}))
             return step.start;
