@@ -48,7 +48,8 @@ tw_lattice tw_lattice_of(const tw_physics *physics, tw_point size) {
 }
 
 /* Inverts tw_lattice_position: exactly at a node, and to within one elsewhere. */
-static tw_point solve(const tw_lattice *lattice, tw_point position) {
+static tw_point solve(const void *frame, tw_point position) {
+    const tw_lattice *lattice = frame;
     int64_t x = (int64_t)position.x - lattice->origin.x,
             y = (int64_t)position.y - lattice->origin.y;
     tw_point across = lattice->across, down = lattice->down;
@@ -71,21 +72,24 @@ tw_point tw_lattice_node_at(const tw_lattice *lattice, tw_point position) {
         lattice, tw_grid_cell_at(&lattice->grid, tw_point_subtract(position, lattice->offset)));
 }
 
-/* The rectangle around what becomes of the corners of `rect`. */
-static tw_rect transform(const tw_lattice *lattice, tw_rect rect,
-                         tw_point (*convert)(const tw_lattice *, tw_point)) {
+tw_rect tw_convert_corners(tw_rect rect, tw_point (*convert)(const void *frame, tw_point),
+                           const void *frame) {
     tw_rect around = {0};
     for (int i = 0; i < 4; i++) {
         tw_point corner = {i % 2 ? rect.right - 1 : rect.left, i / 2 ? rect.bottom - 1 : rect.top};
-        around = tw_rect_union(around, tw_rect_at(convert(lattice, corner)));
+        around = tw_rect_union(around, tw_rect_at(convert(frame, corner)));
     }
     return around;
 }
 
 tw_rect tw_lattice_nodes_in(const tw_lattice *lattice, tw_rect box) {
-    return transform(lattice, box, solve);
+    return tw_convert_corners(box, solve, lattice);
+}
+
+static tw_point position_of(const void *lattice, tw_point node) {
+    return tw_lattice_position(lattice, node);
 }
 
 tw_rect tw_lattice_extent(const tw_lattice *lattice, tw_rect nodes) {
-    return transform(lattice, nodes, tw_lattice_position);
+    return tw_convert_corners(nodes, position_of, lattice);
 }

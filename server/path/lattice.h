@@ -46,6 +46,10 @@ tw_point tw_lattice_cell(const tw_lattice *lattice, tw_point node);
 /* The node that is nearest to `position`. */
 tw_point tw_lattice_node_at(const tw_lattice *lattice, tw_point position);
 
+/* The rectangle around what becomes of the corners of `rect`. */
+tw_rect tw_convert_corners(tw_rect rect, tw_point (*convert)(const void *frame, tw_point),
+                           const void *frame);
+
 /* A rectangle of nodes that includes each one whose position is in `box`. */
 tw_rect tw_lattice_nodes_in(const tw_lattice *lattice, tw_rect box);
 

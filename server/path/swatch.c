@@ -1,17 +1,24 @@
 #include "path/swatch.h"
 
 #include "map/walls/collision.h"
+#include "path/lattice.h"
 
 #include <assert.h>
 
-tw_rect tw_swatch_convert(const tw_grid *grid, tw_rect rect,
-                          tw_point (*convert)(const tw_grid *, tw_point)) {
-    tw_rect around = {0};
-    for (int i = 0; i < 4; i++) {
-        tw_point corner = {i % 2 ? rect.right - 1 : rect.left, i / 2 ? rect.bottom - 1 : rect.top};
-        around = tw_rect_union(around, tw_rect_at(convert(grid, corner)));
-    }
-    return around;
+static tw_point cell_of(const void *grid, tw_point node) {
+    return tw_grid_stagger(grid, node);
+}
+
+static tw_point node_of(const void *grid, tw_point cell) {
+    return tw_grid_unstagger(grid, cell);
+}
+
+tw_rect tw_swatch_cells(const tw_grid *grid, tw_rect nodes) {
+    return tw_convert_corners(nodes, cell_of, grid);
+}
+
+tw_rect tw_swatch_nodes(const tw_grid *grid, tw_rect cells) {
+    return tw_convert_corners(cells, node_of, grid);
 }
 
 /* Copies a row of nodes out of an array of `cells`. On every grid, the cells of every other node
@@ -43,7 +50,7 @@ void tw_swatch_read(tw_swatch *swatch, const tw_map *map, tw_wall_source source,
     assert(tw_max(tw_rect_width(nodes), tw_rect_height(nodes)) <= TW_SWATCH_SIDE);
     tw_patches added = {0};
     if (source.add) source.add(source.context, blocks, &added);
-    tw_rect cells = tw_swatch_convert(&map->grid, nodes, tw_grid_stagger);
+    tw_rect cells = tw_swatch_cells(&map->grid, nodes);
     bool *filled = tw_alloc(tw_rect_area(cells), sizeof *filled);
     swatch->shapes = tw_collision_split_sheet(map, blocks, &added, cells, filled);
     swatch->has_shapes = !is_blank(&swatch->shapes);
@@ -57,7 +64,7 @@ void tw_swatch_read(tw_swatch *swatch, const tw_map *map, tw_wall_source source,
 
 void tw_swatch_read_costs(const tw_map *map, const tw_costs *costs, tw_rect nodes, uint16_t *out,
                           size_t pitch) {
-    tw_rect cells = tw_swatch_convert(&map->grid, nodes, tw_grid_stagger);
+    tw_rect cells = tw_swatch_cells(&map->grid, nodes);
     uint16_t *by_cell = tw_realloc(NULL, tw_rect_area(cells), sizeof *by_cell);
     tw_costs_read(costs, map, cells, by_cell);
     for (int32_t y = nodes.top; y < nodes.bottom; y++, out += pitch)

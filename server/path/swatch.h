@@ -27,7 +27,6 @@ void tw_swatch_read(tw_swatch *swatch, const tw_map *map, tw_wall_source source,
 void tw_swatch_read_costs(const tw_map *map, const tw_costs *costs, tw_rect nodes, uint16_t *out,
                           size_t pitch);
 
-/* The smallest rectangle around what tw_grid_stagger, or its inverse, makes of `rect`, or a little
- * more. */
-tw_rect tw_swatch_convert(const tw_grid *grid, tw_rect rect,
-                          tw_point (*convert)(const tw_grid *, tw_point));
+/* The smallest rectangle around the cells of these nodes, or a little more; and the converse. */
+tw_rect tw_swatch_cells(const tw_grid *grid, tw_rect nodes);
+tw_rect tw_swatch_nodes(const tw_grid *grid, tw_rect cells);

@@ -47,7 +47,7 @@ static void forget_tract(tw_tract *tract, tw_rect tracts) {
 }
 
 void tw_way_atlas_forget(tw_way_atlas *atlas, tw_rect cells) {
-    tw_rect nodes = tw_rect_grow(tw_swatch_convert(&atlas->map->grid, cells, tw_grid_unstagger), 1);
+    tw_rect nodes = tw_rect_grow(tw_swatch_nodes(&atlas->map->grid, cells), 1);
     tw_rect tracts = tw_rect_cover(nodes, SIDE);
     if (tw_rect_area(tracts) > atlas->tracts.count) {
         size_t cursor = 0;

@@ -22,18 +22,19 @@ typedef struct {
     uint8_t within[NODES]; /* The exits that stay in their region. */
 } apron;
 
-/* A march has no size, but a cell's centre may be on the border between wall bits. */
-static tw_rect box_at(const apron *a, tw_point node) {
-    const tw_grid *grid = &a->atlas->map->grid;
-    return tw_rect_around(tw_grid_centre(grid, tw_grid_stagger(grid, node)), (tw_point){2, 2});
+static tw_point centre_of(const void *grid, tw_point node) {
+    return tw_grid_centre(grid, tw_grid_stagger(grid, node));
 }
 
+/* A march has no size, but a cell's centre may be on the border between wall bits. */
+static tw_rect box_at(const apron *a, tw_point node) {
+    return tw_rect_around(centre_of(&a->atlas->map->grid, node), (tw_point){2, 2});
+}
+
+/* Around the boxes at all of them. */
 static tw_rect box_around(const apron *a, tw_rect nodes) {
-    tw_rect box = {0};
-    for (int i = 0; i < 4; i++)
-        box = tw_rect_union(box, box_at(a, (tw_point){i % 2 ? nodes.right - 1 : nodes.left,
-                                                      i / 2 ? nodes.bottom - 1 : nodes.top}));
-    return box;
+    tw_rect centres = tw_convert_corners(nodes, centre_of, &a->atlas->map->grid);
+    return (tw_rect){centres.left - 1, centres.top - 1, centres.right, centres.bottom};
 }
 
 static uint8_t *ground_at(apron *a, tw_point node) {
@@ -44,8 +45,7 @@ static void mark_passes(apron *a) {
     const tw_grid *grid = &a->atlas->map->grid;
     tw_way_source source = a->atlas->source;
     tw_points passes = {0};
-    if (source.passes)
-        source.passes(source.context, tw_swatch_convert(grid, a->nodes, tw_grid_stagger), &passes);
+    if (source.passes) source.passes(source.context, tw_swatch_cells(grid, a->nodes), &passes);
     TW_EACH (cell, &passes) {
         tw_point node = tw_grid_unstagger(grid, *cell);
         if (tw_rect_contains(a->nodes, node)) *ground_at(a, node) &= PASS;
