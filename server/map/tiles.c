@@ -301,6 +301,23 @@ void tw_tiles_write(tw_tiles *tiles, tw_rect cells, const uint32_t *gids) {
             write_page(tiles, (tw_point){x, y}, cells, gids);
 }
 
+/* With one bit, as a layer of walls often has, a cell is empty or the palette's first gid, and the
+ * compiler can look up several at once. */
+static void read_row(const page *from, const tw_gid_use *palette, int32_t y,
+                     uint32_t gids[restrict TW_PAGE_SIDE]) {
+    if (from->bits == 1) {
+        uint32_t gid = palette[1].gid;
+        for (int32_t x = 0; x < TW_PAGE_SIDE; x++) gids[x] = -(from->words[0][x] >> y & 1) & gid;
+    } else if (!from->bits) {
+        uint32_t gid = palette[from->common].gid;
+        for (int32_t x = 0; x < TW_PAGE_SIDE; x++) gids[x] = gid;
+    } else {
+        unpack_row(from, y, gids);
+#pragma GCC unroll 4
+        for (int32_t x = 0; x < TW_PAGE_SIDE; x++) gids[x] = palette[gids[x]].gid;
+    }
+}
+
 static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_t *gids) {
     const page *from = page_at(tiles, tw_table_key(at.x, at.y));
     if (!from) return false;
@@ -308,8 +325,8 @@ static bool read_page(const tw_tiles *tiles, tw_point at, tw_rect cells, uint32_
     tw_rect whole = tw_page_cells(at), part = tw_rect_intersect(whole, cells);
     for (tw_point first = {part.left, part.top}; first.y < part.bottom; first.y++) {
         uint32_t *out = gids + tw_rect_index(cells, first), indexes[TW_PAGE_SIDE];
-        if (!from->bits && first.y > part.top) {
-            memcpy(out, out - tw_rect_width(cells), (size_t)tw_rect_width(part) * sizeof *out);
+        if (tw_rect_width(part) == TW_PAGE_SIDE) {
+            read_row(from, palette, first.y - whole.top, out);
             continue;
         }
         unpack_row(from, first.y - whole.top, indexes);

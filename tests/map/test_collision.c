@@ -116,6 +116,32 @@ TEST(test_collision_an_edit_stays_in_its_reach_and_sheets_agree) {
     }
 }
 
+/* A layer is painted the long way once it has held a tile with a shape, even if that has gone. */
+TEST(test_collision_layers_of_plain_tiles_give_the_same_walls_the_short_way) {
+    const tw_rect cells = {-40, -40, 40, 40}, blocks = {-32, -35, 45, 20};
+    for (int i = 0; i < TEST_GRID_COUNT; i++) {
+        tw_map *map = test_random_map_on(test_grid(i), cells, 30, &(tw_random){(uint64_t)i});
+        tw_tile tile;
+        tw_object shape;
+        add_overhanging_tile(map, &tile, &shape);
+        map->tilesets.items[0].id_limit++;
+        tile.id = TEST_GID_LIMIT - 1;
+        decide(map, (tw_map_options){0});
+        tw_sheet quick = tw_collision_sheet(map, blocks);
+        for (size_t layer = 0; layer < map->layers.count; layer++) {
+            uint32_t gid = tw_tiles_get(map->layers.items[layer].tiles, (tw_point){0});
+            put(map, layer, (tw_point){0}, TEST_GID_LIMIT);
+            put(map, layer, (tw_point){0}, gid);
+        }
+        tw_sheet slow = tw_collision_sheet(map, blocks);
+        for (uint32_t at = 0; at < tw_rect_area(blocks); at++)
+            require(!masks_differ(&quick, &slow, tw_rect_cell(blocks, at)), "grid %d", i);
+        tw_sheet_clear(&quick);
+        tw_sheet_clear(&slow);
+        tw_map_destroy(map);
+    }
+}
+
 enum { PLOT_BITS = 32 };
 
 /* Marks what can be reached from x,y. */
@@ -242,6 +268,7 @@ TEST(test_collision_a_body_that_leans_on_a_wall_of_hexagons_slides_along_it) {
 RUN_TESTS(cmocka_unit_test(test_collision_cells_are_solid_by_their_own_outline),
           cmocka_unit_test(test_collision_works_at_the_limit_of_the_coordinates),
           cmocka_unit_test(test_collision_an_edit_stays_in_its_reach_and_sheets_agree),
+          cmocka_unit_test(test_collision_layers_of_plain_tiles_give_the_same_walls_the_short_way),
           cmocka_unit_test(test_raster_no_line_or_sliver_leaks),
           cmocka_unit_test(test_collision_a_body_slides_down_a_corridor_of_hexagons),
           cmocka_unit_test(test_collision_a_body_that_leans_on_a_wall_of_hexagons_slides_along_it))

@@ -39,6 +39,21 @@ TEST(test_tiles_agree_with_an_array) {
     tw_tiles_destroy(tiles);
 }
 
+TEST(test_tiles_whole_rows_read_as_their_cells_do) {
+    tw_random random = {1};
+    tw_rect page = tw_page_cells((tw_point){-1, 2});
+    for (uint32_t kinds = 1; kinds <= 5; kinds++) {
+        tw_tiles *tiles = tw_tiles_create();
+        uint32_t written[TW_PAGE_CELLS], read[TW_PAGE_CELLS];
+        for (size_t i = 0; i < TW_PAGE_CELLS; i++)
+            written[i] = (tw_random_below(&random, kinds) + (kinds == 1)) * 7;
+        tw_tiles_write(tiles, page, written);
+        assert_true(tw_tiles_read(tiles, page, read));
+        assert_memory_equal(read, written, sizeof read);
+        tw_tiles_destroy(tiles);
+    }
+}
+
 TEST(test_tiles_single_cells_agree_with_an_array) {
     const tw_rect cells = {-3, -40, 2, 5};
     uint32_t expected[5 * 45] = {0}, gids[TW_COUNT(expected)];
@@ -135,5 +150,6 @@ TEST(test_tiles_copies_change_apart) {
 
 RUN_TESTS(cmocka_unit_test(test_tiles_copies_change_apart),
           cmocka_unit_test(test_tiles_agree_with_an_array),
+          cmocka_unit_test(test_tiles_whole_rows_read_as_their_cells_do),
           cmocka_unit_test(test_tiles_single_cells_agree_with_an_array),
           cmocka_unit_test(test_tiles_page_of_one_gid_can_be_edited))

@@ -153,6 +153,25 @@ static bool paint_plain_tiles(painter *p, const tw_planned_layer *layer, tw_rect
     return left;
 }
 
+/* Whether every tile that the layer has ever held simply follows its layer. False too if that would
+ * take longer to tell than to look at `cells`. */
+static bool has_only_plain_tiles(const tw_wall_plan *plan, const tw_tiles *tiles, tw_rect cells) {
+    size_t count;
+    const tw_gid_use *uses = tw_tiles_uses(tiles, &count);
+    if (tw_tiles_are_generated(tiles) || count > tw_rect_area(cells) / 4) return false;
+    for (size_t i = 0; i < count; i++)
+        if (plan->tile_filter[uses[i].gid % TW_PLAN_FILTER_SIZE]) return false;
+    return true;
+}
+
+/* `gids` has a plain wall, or nothing, for each of the canvas's blocks. */
+static void paint_whole_blocks(tw_canvas *canvas, const uint32_t *gids) {
+    for (size_t i = 0, count = tw_rect_area(canvas->blocks); i < count; i++) {
+        uint16_t wall = gids[i] ? UINT16_MAX : 0;
+        canvas->masks[i] = (canvas->masks[i] & ~wall) | (TW_MASK_FULL & wall);
+    }
+}
+
 static bool read_cells(painter *p, const tw_tiles *tiles, tw_rect cells) {
     tw_vec_reserve(&p->gids, tw_rect_area(cells));
     return tw_tiles_read(tiles, cells, p->gids.items);
@@ -165,9 +184,14 @@ static void paint_layer(painter *p, const tw_planned_layer *layer, const tw_tile
                     p->box.bottom - over.top};
     tw_rect cells = tw_grid_cells_touching(
         grid, tw_rect_move(near, tw_point_subtract((tw_point){0}, offset_units(layer))));
-    if (!read_cells(p, tiles, cells)) return;
-    bool aligned = cells_are_blocks(p, layer);
+    bool aligned = cells_are_blocks(p, layer), plain = has_only_plain_tiles(p->plan, tiles, cells);
     uint32_t planes = tw_wall_rule_planes(layer->rule);
+    if (plain && !planes) return;
+    if (plain && aligned && planes == TW_PLANES_WALL && layer->rule.form == TW_FORM_WHOLE) {
+        if (read_cells(p, tiles, p->canvas.blocks)) paint_whole_blocks(&p->canvas, p->gids.items);
+        return;
+    }
+    if (!read_cells(p, tiles, cells)) return;
     if (aligned && (!planes || planes == TW_PLANES_WALL) && !paint_plain_tiles(p, layer, cells))
         return;
 
