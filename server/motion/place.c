@@ -16,14 +16,17 @@ static int32_t next_candidate(int32_t at, int32_t from, int32_t size) {
 /* Tries the positions whose centre is in `block`. */
 static void search_block(search *s, tw_point block) {
     tw_rect area = tw_rect_scale(tw_rect_at(block), TW_BLOCK_UNITS);
-    if (tw_distance_squared(tw_rect_nearest(area, s->from), s->from) >= s->best_distance) return;
+    tw_point nearest = tw_rect_nearest(area, s->from);
+    if (tw_distance_squared(nearest, s->from) >= s->best_distance) return;
     if (tw_walls_fill(s->walls, block)) return;
     for (int32_t y = next_candidate(area.top, s->from.y, s->size.y); y < area.bottom;
          y = next_candidate(y + 1, s->from.y, s->size.y)) {
+        if (tw_distance_squared((tw_point){nearest.x, y}, s->from) >= s->best_distance) continue;
         for (int32_t x = next_candidate(area.left, s->from.x, s->size.x); x < area.right;
              x = next_candidate(x + 1, s->from.x, s->size.x)) {
             tw_point at = {x, y};
             uint64_t distance = tw_distance_squared(at, s->from);
+            if (distance >= s->best_distance && x >= nearest.x) break;
             if (distance >= s->best_distance) continue;
             tw_rect solid = tw_walls_within(s->walls, tw_rect_around(at, s->size));
             if (tw_rect_is_empty(solid)) {
