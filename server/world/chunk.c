@@ -13,8 +13,21 @@ tw_sheet tw_chunk_sheet(const tw_world *world, tw_rect blocks) {
     return sheet;
 }
 
+tw_sheet tw_chunk_repaint(const tw_world *world, tw_chunk *chunk) {
+    tw_sheet old = chunk->sheet;
+    chunk->gates.count = 0;
+    tw_contact_raster_gates(world, old.blocks, &chunk->gates);
+    chunk->sheet = tw_collision_patched_sheet(world->map, old.blocks, &chunk->gates);
+    return old;
+}
+
 tw_chunk *tw_chunk_find(const tw_world *world, tw_point at) {
     return tw_table_get(&world->chunk_at, tw_table_key(at.x, at.y));
+}
+
+static tw_rect cells_in(const tw_map *map, tw_rect box) {
+    tw_rect cells = tw_rect_intersect(tw_grid_cells_centred_in(&map->grid, box), map->cells);
+    return tw_rect_is_empty(cells) ? (tw_rect){0} : cells;
 }
 
 static tw_chunk *build(tw_world *world, tw_point at) {
@@ -22,9 +35,7 @@ static tw_chunk *build(tw_world *world, tw_point at) {
     chunk->at = at;
     chunk->sheet.blocks = tw_rect_scale(tw_rect_at(at), world->config.chunk_size);
     chunk->box = tw_rect_scale(chunk->sheet.blocks, TW_BLOCK_UNITS);
-    chunk->cells = tw_rect_intersect(tw_grid_cells_centred_in(&world->map->grid, chunk->box),
-                                     world->map->cells);
-    if (tw_rect_is_empty(chunk->cells)) chunk->cells = (tw_rect){0};
+    chunk->cells = cells_in(world->map, chunk->box);
     tw_channel_init(world, &chunk->common, chunk, TW_EVERYONE);
     tw_table_put(&world->chunk_at, tw_table_key(at.x, at.y), chunk);
     tw_vec_push(&world->chunks, chunk);
@@ -41,7 +52,7 @@ tw_chunk *tw_chunk_get_bare(tw_world *world, tw_point at) {
 
 tw_chunk *tw_chunk_get(tw_world *world, tw_point at) {
     tw_chunk *chunk = tw_chunk_get_bare(world, at);
-    if (chunk && !chunk->sheet.masks) chunk->sheet = tw_chunk_sheet(world, chunk->sheet.blocks);
+    if (chunk && !chunk->sheet.masks) tw_chunk_repaint(world, chunk);
     return chunk;
 }
 
@@ -128,6 +139,7 @@ static void drop(tw_world *world, size_t index) {
     tw_channel_clear(world, &chunk->common);
     tw_table_clear(&chunk->channel_of);
     tw_sheet_clear(&chunk->sheet);
+    tw_vec_clear(&chunk->gates);
     tw_vec_clear(&chunk->edited_cells);
     tw_vec_clear(&chunk->edited_blocks);
     free(chunk);
@@ -146,7 +158,21 @@ void tw_chunk_sweep(tw_world *world) {
     }
 }
 
-void tw_chunk_drop_all(tw_world *world) {
+void tw_chunk_drop_outside(tw_world *world, tw_rect kept) {
     tw_fog_drop_chunks(world);
-    while (world->chunks.count) drop(world, 0);
+    size_t count = 0;
+    TW_EACH (channel, &world->changes.channels)
+        if (tw_rect_contains(kept, (*channel)->chunk->at))
+            world->changes.channels.items[count++] = *channel;
+    world->changes.channels.count = count;
+    for (size_t i = world->chunks.count; i-- > 0;)
+        if (!tw_rect_contains(kept, world->chunks.items[i]->at)) drop(world, i);
+}
+
+void tw_chunk_drop_all(tw_world *world) {
+    tw_chunk_drop_outside(world, (tw_rect){0});
+}
+
+void tw_chunk_note_new_size(tw_world *world) {
+    TW_EACH (chunk, &world->chunks) (*chunk)->cells = cells_in(world->map, (*chunk)->box);
 }

@@ -1,7 +1,7 @@
 /* A chunk is a square of the plane, with its walls and channels. It is built on first use and
  * dropped when cold, so a world costs what is in use and not what exists. */
 #pragma once
-#include "motion/walls.h"
+#include "map/walls/canvas.h"
 #include "world/channel.h"
 
 typedef struct {
@@ -15,6 +15,7 @@ struct tw_chunk {
     tw_rect cells;  /* Includes each cell whose centre is in `box`. */
     tw_point at;
     uint64_t used_tick;
+    tw_patches gates;          /* Those that were closed when `sheet` was painted. */
     bool stale_walls;          /* The map has changed under `sheet`; see tw_edit_settle. */
     tw_channel common;         /* For everyone. It heads the list of the chunk's channels. */
     tw_table channel_of;       /* The rest of that list, by audience. */
@@ -28,6 +29,9 @@ struct tw_chunk {
 /* The walls within `blocks` as they now are, closed gates and all. It builds no chunk. Free the
  * result with tw_sheet_clear. */
 tw_sheet tw_chunk_sheet(const tw_world *world, tw_rect blocks);
+
+/* Gives the chunk those walls. Returns the sheet that it had, for the caller to free. */
+tw_sheet tw_chunk_repaint(const tw_world *world, tw_chunk *chunk);
 
 /* NULL if it is not built. */
 tw_chunk *tw_chunk_find(const tw_world *world, tw_point at);
@@ -51,7 +55,24 @@ void tw_chunk_note_loss(tw_channel *channel);
 /* The world's walls, valid until the next sweep. `near` is the chunk to try first, or NULL. */
 tw_walls tw_chunk_walls(tw_world *world, const tw_chunk *near);
 
+/* Asks the processor for the walls around a position in `chunk`, which may be NULL. */
+static inline __attribute__((always_inline)) void tw_chunk_prefetch_walls(const tw_chunk *chunk,
+                                                                          tw_point position) {
+    if (!chunk || !chunk->sheet.masks) return;
+    const tw_sheet *sheet = &chunk->sheet;
+    tw_point block = tw_point_floor_div(position, TW_BLOCK_UNITS);
+    for (int32_t y = block.y - 1; y <= block.y + 1; y++)
+        tw_prefetch(&sheet->masks[tw_rect_index(
+                        sheet->blocks, tw_rect_nearest(sheet->blocks, (tw_point){block.x, y}))],
+                    1);
+}
+
 /* Looks at a share of the chunks, and drops those that are cold. */
 void tw_chunk_sweep(tw_world *world);
 
+/* Drops the chunks outside `kept`, which must have no entities. No chunk may have a viewer. */
+void tw_chunk_drop_outside(tw_world *world, tw_rect kept);
 void tw_chunk_drop_all(tw_world *world);
+
+/* Call when the map has other `cells`, on the same grid. */
+void tw_chunk_note_new_size(tw_world *world);

@@ -8,6 +8,10 @@
 
 #include <inttypes.h>
 
+/* Smaller edits share one rebuilding of their chunks' walls, and wake every body that they touch.
+ * For one of this size, it costs less to rebuild at once and wake only those that it disturbs. */
+enum { SETTLED_CELLS = 4 * TW_PAGE_CELLS };
+
 static tw_rect chunks_touching(const tw_world *world, tw_rect box) {
     return tw_rect_intersect(tw_rect_cover(box, world->config.chunk_size * TW_BLOCK_UNITS),
                              world->chunk_bounds);
@@ -32,6 +36,24 @@ static void note_run(tw_world *world, tw_chunk *chunk, tw_cell_run run) {
     tw_channel_touch(world, &chunk->common);
 }
 
+/* A bit for each of the cells of a row, from its left, that differs. */
+static uint64_t differing_bits(const uint32_t *was, const uint32_t *now, int32_t width) {
+    uint64_t bits = 0;
+    for (int32_t x = width; x-- > 0;) bits = bits << 1 | (was[x] != now[x]);
+    return bits;
+}
+
+/* Likewise, for each that is another chunk's. */
+static uint64_t foreign_bits(const tw_grid *grid, const tw_chunk *chunk, tw_rect core,
+                             tw_point first, int32_t width) {
+    if (tw_rect_contains(core, first) && first.x + width <= core.right) return 0;
+    uint64_t bits = 0;
+    for (tw_point cell = {first.x + width, first.y}; cell.x-- > first.x;)
+        bits = bits << 1 | (!tw_rect_contains(core, cell) &&
+                            !tw_rect_contains(chunk->box, tw_grid_centre(grid, cell)));
+    return bits;
+}
+
 /* `gids` has all of `cells`, which are within a page. */
 static void note_in_chunk(tw_world *world, tw_chunk *chunk, uint32_t layer, tw_rect cells,
                           const uint32_t *gids) {
@@ -39,21 +61,20 @@ static void note_in_chunk(tw_world *world, tw_chunk *chunk, uint32_t layer, tw_r
     tw_rect part = tw_rect_intersect(chunk->cells, cells);
     if (tw_rect_is_empty(part)) return;
     tw_rect core = core_of(grid, chunk);
-    uint32_t old[TW_PAGE_CELLS], width = (uint32_t)tw_rect_width(part);
+    uint32_t old[TW_PAGE_CELLS];
+    int32_t width = tw_rect_width(part);
     tw_tiles_read(world->map->layers.items[layer].tiles, part, old);
     for (tw_point row = {part.left, part.top}; row.y < part.bottom; row.y++) {
-        const uint32_t *was = old + tw_rect_index(part, row),
-                       *now = gids + tw_rect_index(cells, row);
+        uint64_t bits =
+            differing_bits(old + tw_rect_index(part, row), gids + tw_rect_index(cells, row), width);
+        if (bits) bits &= ~foreign_bits(grid, chunk, core, row, width);
         uint32_t first = tw_rect_index(chunk->cells, row);
-        for (uint32_t start = 0, end = 0; start < width; start = ++end) {
-            for (; end < width && was[end] != now[end]; end++) {
-                tw_point cell = {row.x + (int32_t)end, row.y};
-                if (!tw_rect_contains(core, cell) &&
-                    !tw_rect_contains(chunk->box, tw_grid_centre(grid, cell)))
-                    break;
-            }
-            if (end > start)
-                note_run(world, chunk, (tw_cell_run){layer, first + start, first + end});
+        while (bits) {
+            uint64_t carried = bits + (bits & -bits); /* It has a bit just past the first run. */
+            note_run(world, chunk,
+                     (tw_cell_run){layer, first + (uint32_t)__builtin_ctzll(bits),
+                                   first + (uint32_t)__builtin_ctzll(carried)});
+            bits &= carried;
         }
     }
 }
@@ -69,13 +90,23 @@ void tw_edit_note_cells(tw_world *world, size_t layer, tw_rect cells, const uint
     }
 }
 
-/* A body in the box has its centre within half the largest size of it, on a chunk that is built. */
-static void recheck_bodies(tw_world *world, const tw_chunk *chunk, tw_rect box) {
+bool tw_edit_disturbs(tw_world *world, const tw_entity *entity) {
+    if (entity->status & TW_STATUS_FIXED) return false;
+    tw_walls walls = tw_chunk_walls(world, entity->chunk);
+    return entity->buried || world->physics.gait == TW_GAIT_SIDE ||
+           tw_walls_overlap(&walls, tw_body_box(&entity->body));
+}
+
+/* If the walls are `settled`, it can tell which bodies to leave asleep. */
+static void recheck_in_chunk(tw_world *world, const tw_chunk *chunk, tw_rect box, bool settled) {
     tw_found found = {0};
     for (const tw_channel *channel = &chunk->common; channel; channel = channel->next) {
+        TW_EACH (index, &channel->slots)
+            tw_prefetch(&world->entities.items[*index], offsetof(tw_entity, channel));
         TW_EACH (index, &channel->slots) {
             tw_entity *entity = &world->entities.items[*index];
-            if (*index && tw_rect_overlaps(tw_body_box(&entity->body), box))
+            if (*index && tw_rect_overlaps(tw_body_box(&entity->body), box) &&
+                (!settled || tw_edit_disturbs(world, entity)))
                 tw_vec_push(&found, entity);
         }
     }
@@ -84,17 +115,13 @@ static void recheck_bodies(tw_world *world, const tw_chunk *chunk, tw_rect box) 
     tw_vec_clear(&found);
 }
 
-static void note_walls(tw_world *world, tw_rect box) {
-    if (tw_rect_is_empty(box)) return;
+/* A body in the box has its centre within half the largest size of it, on a chunk that is built. */
+static void recheck_bodies(tw_world *world, tw_rect box, bool settled) {
     tw_rect chunks = chunks_touching(world, tw_rect_grow(box, TW_BODY_MAX_SIZE / 2 + 1));
+    box = tw_rect_grow(box, 1); /* And those that stand on it. */
     for (uint32_t i = 0; i < tw_rect_area(chunks); i++) {
-        tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
-        if (!chunk) continue;
-        recheck_bodies(world, chunk, tw_rect_grow(box, 1)); /* And those that stand on it. */
-        if (chunk->stale_walls || !chunk->sheet.masks || !tw_rect_overlaps(chunk->box, box))
-            continue;
-        chunk->stale_walls = true;
-        tw_vec_push(&world->stale_chunks, chunk);
+        const tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
+        if (chunk) recheck_in_chunk(world, chunk, box, settled);
     }
     /* The edit may have made room for those that had none. */
     world->spawn_is_walled_in = false;
@@ -108,9 +135,26 @@ static void note_walls(tw_world *world, tw_rect box) {
     world->buried.count = 0;
 }
 
+static void outdate_sheets(tw_world *world, tw_rect box) {
+    tw_rect chunks = chunks_touching(world, box);
+    for (uint32_t i = 0; i < tw_rect_area(chunks); i++) {
+        tw_chunk *chunk = tw_chunk_find(world, tw_rect_cell(chunks, i));
+        if (!chunk || chunk->stale_walls || !chunk->sheet.masks) continue;
+        chunk->stale_walls = true;
+        tw_vec_push(&world->stale_chunks, chunk);
+    }
+}
+
+static void note_walls(tw_world *world, tw_rect box, bool settles) {
+    if (tw_rect_is_empty(box)) return;
+    outdate_sheets(world, box);
+    if (settles) tw_edit_settle(world);
+    recheck_bodies(world, box, settles);
+    tw_routes_note_change(world, box);
+}
+
 void tw_edit_note_walls(tw_world *world, tw_rect box) {
-    note_walls(world, box);
-    if (!tw_rect_is_empty(box)) tw_routes_note_change(world, box);
+    note_walls(world, box, false);
 }
 
 static tw_status check_size(tw_rect cells, tw_error *err) {
@@ -172,7 +216,7 @@ static void write_cells(tw_world *world, size_t layer, tw_rect cells, const uint
     }
     if (!changed) return;
     tw_rect reach = walls_changed ? tw_collision_reach(world->map, edited, cells) : (tw_rect){0};
-    tw_edit_note_walls(world, reach);
+    note_walls(world, reach, tw_rect_area(cells) >= SETTLED_CELLS);
     tw_routes_note_costs(world, tw_grid_extent(&world->map->grid, cells));
 }
 
@@ -233,14 +277,11 @@ static bool is_alike(const tw_sheet *a, const tw_sheet *b, uint32_t block) {
 }
 
 static void rebuild_walls(tw_world *world, tw_chunk *chunk) {
-    tw_sheet fresh = tw_chunk_sheet(world, chunk->sheet.blocks);
-    for (uint32_t i = 0; i < tw_rect_area(fresh.blocks); i++) {
-        if (is_alike(&fresh, &chunk->sheet, i)) continue;
-        tw_vec_push(&chunk->edited_blocks, i);
-        tw_channel_touch(world, &chunk->common);
-    }
-    tw_sheet_clear(&chunk->sheet);
-    chunk->sheet = fresh;
+    tw_sheet old = tw_chunk_repaint(world, chunk), now = chunk->sheet;
+    for (uint32_t i = 0, count = (uint32_t)tw_rect_area(now.blocks); i < count; i++)
+        if (!is_alike(&now, &old, i)) tw_vec_push(&chunk->edited_blocks, i);
+    if (chunk->edited_blocks.count) tw_channel_touch(world, &chunk->common);
+    tw_sheet_clear(&old);
     chunk->stale_walls = false;
 }
 

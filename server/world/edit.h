@@ -30,6 +30,9 @@ void tw_edit_note_cells(tw_world *world, size_t layer, tw_rect cells, const uint
 /* Call when walls have changed within `box`, other than by an edit. */
 void tw_edit_note_walls(tw_world *world, tw_rect box);
 
+/* Whether a body must be stepped again now that the walls, which must be settled, are other. */
+bool tw_edit_disturbs(tw_world *world, const tw_entity *entity);
+
 /* Changes only what clients draw. */
 void tw_edit_hide_layer(tw_world *world, size_t layer, bool hidden);
 

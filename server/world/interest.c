@@ -21,7 +21,11 @@ static void release(tw_world *world, tw_interest *interest, uint32_t number) {
 }
 
 void tw_interest_reset(tw_world *world, tw_interest *interest) {
-    for (uint32_t number = 0; number < tw_channel_number_count(world); number++)
+    uint32_t count = tw_channel_number_count(world);
+    for (uint32_t number = 0; number < count; number++)
+        if (interest->held[number])
+            tw_prefetch(interest->held[number], offsetof(tw_channel, slots));
+    for (uint32_t number = 0; number < count; number++)
         if (interest->held[number]) release(world, interest, number);
     interest->calm = interest->anchors = interest->view = (tw_rect){0};
 }

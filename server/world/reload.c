@@ -1,16 +1,24 @@
 #include "world/reload.h"
 
-#include "map/projection.h"
 #include "map/walls/collision.h"
 #include "world/edit.h"
 #include "world/edits.h"
-#include "world/land/building.h"
 #include "world/march/march.h"
+#include "world/remap.h"
 #include "world/route.h"
+
+static void outdate_walls(tw_world *fresh, tw_point page) {
+    const tw_map *map = fresh->map;
+    tw_rect cells = tw_rect_intersect(tw_page_cells(page), map->cells);
+    TW_EACH (layer, &map->layers)
+        if (layer->tiles && !tw_rect_is_empty(cells))
+            tw_edit_note_walls(fresh, tw_collision_reach(map, layer, cells));
+}
 
 /* The page must have been captured. */
 static void carry(tw_world *fresh, const tw_page *page) {
     tw_edits_place(fresh, page->at, tw_buffer_bytes(&page->record));
+    outdate_walls(fresh, page->at);
     tw_page *copy = tw_edits_find(fresh, page->at);
     /* Saving it may also change what the index says of it. */
     if (page->unsaved || page->has_unplaced != copy->has_unplaced) tw_edits_touch(fresh, page->at);
@@ -137,80 +145,17 @@ void tw_reload_revise(tw_world *world, tw_world *fresh, const tw_revision *revis
     tw_world_destroy(fresh);
 }
 
-/* Whether every position and chunk means the same in both, and bodies move alike. */
-static bool is_same_plane(const tw_world *a, const tw_world *b) {
-    const tw_grid *one = &a->map->grid, *other = &b->map->grid;
-    return one->orientation == other->orientation && tw_point_equal(one->tile_px, other->tile_px) &&
-           one->hex_side_px == other->hex_side_px && one->stagger_x == other->stagger_x &&
-           one->stagger_even == other->stagger_even &&
-           memcmp(&a->map->cells, &b->map->cells, sizeof(tw_rect)) == 0 &&
-           a->physics.gait == b->physics.gait &&
-           memcmp(&a->physics.gravity, &b->physics.gravity, sizeof(tw_gravity)) == 0;
-}
-
-static void forget_terrain(tw_chunk *chunk) {
-    tw_rect blocks = chunk->sheet.blocks;
-    tw_sheet_clear(&chunk->sheet);
-    chunk->sheet.blocks = blocks;
-    chunk->stale_walls = false;
-    tw_vec_clear(&chunk->edited_cells);
-    tw_vec_clear(&chunk->edited_blocks);
-}
-
-/* Entities keep their channels, and only those that the new walls may affect are woken. */
-static void replace_terrain(tw_world *world, tw_world *fresh) {
-    take_map(world, fresh);
-    TW_EACH (chunk, &world->chunks) forget_terrain(*chunk);
-    TW_EACH (entity, &world->entities) {
-        if (!entity->alive || entity->status & TW_STATUS_FIXED) continue;
-        tw_walls walls = tw_chunk_walls(world, entity->chunk);
-        if (entity->buried || world->physics.gait == TW_GAIT_SIDE ||
-            tw_walls_overlap(&walls, tw_body_box(&entity->body)))
-            tw_entity_recheck(world, entity);
-        entity->buried = false;
-    }
-}
-
-/* Returns whether any body is now somewhere else. */
-static bool replace_plane(tw_world *world, tw_world *fresh) {
-    tw_rect extent = tw_grid_extent(&fresh->map->grid, fresh->map->cells);
-    bool any_moved = false;
-    TW_EACH (entity, &world->entities) {
-        if (!entity->alive) continue;
-        tw_channel_transfer(world, entity, NULL, false);
-        tw_pixels tiles = tw_map_to_tiles(world->map, entity->body.position);
-        tw_point position = tw_rect_nearest(extent, tw_map_from_tiles(fresh->map, tiles));
-        any_moved |= !tw_point_equal(position, entity->body.position);
-        tw_body_put(&entity->body, position);
-        tw_space_place(world, entity);
-        entity->buried = false;
-        tw_entity_recheck(world, entity);
-    }
-    tw_chunk_drop_all(world);
-    world->changes.channels.count = 0;
-    take_map(world, fresh);
-    /* The fresh world has another size of chunk if its grid differs. */
-    world->chunk_bounds = tw_rect_cover(extent, world->config.chunk_size * TW_BLOCK_UNITS);
-    tw_buildings_note_new_map(world);
-    tw_territory_note_new_map(world);
-    return any_moved;
-}
-
 void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     tw_edits_of(world);
     if (tw_edits_of(fresh)->carried) carry_the_rest(world, fresh);
     TW_EACH (avatar, &world->avatars) tw_avatar_resync(world, *avatar);
     TW_EACH (watcher, &world->watchers) tw_avatar_resync(world, *watcher);
-    world->stale_chunks.count = 0;
     /* Bodies are as they were, unless they have yet to be placed on a map that has not stepped. */
     world->changes.restored |= !world->changes.map;
-    if (is_same_plane(world, fresh)) {
-        replace_terrain(world, fresh);
-    } else if (replace_plane(world, fresh)) {
-        world->changes.restored = false;
-        tw_contact_note_all_moved(world);
-    }
-    world->buried.count = world->changes.layers.count = 0;
+    tw_remap remap = tw_remap_begin(world, fresh);
+    take_map(world, fresh);
+    tw_remap_end(world, fresh, remap);
+    world->changes.layers.count = 0;
     world->changes.map = true;
     tw_avatar_stagger_loads(world);
     tw_marches_note_new_map(world);

@@ -302,11 +302,18 @@ size_t tw_terrain_repair(tw_world *world, tw_rect cells, tw_name kind) {
 }
 
 void tw_terrain_note_edit(tw_world *world, size_t layer, tw_rect cells) {
-    tw_wounds found = {0};
-    tw_terrain_search(world, cells, 0, &found);
-    TW_EACH (wound, &found)
-        if ((*wound)->layer == layer) forget(world, *wound);
-    tw_vec_clear(&found);
+    if (!tw_terrain_wound_count(world)) return;
+    tw_rect pages = tw_rect_cover(cells, TW_PAGE_SIDE);
+    for (uint32_t i = 0; i < tw_rect_area(pages); i++) {
+        const tw_page *page = tw_edits_find(world, tw_rect_cell(pages, i));
+        for (size_t at = 0; page && at < page->wounds.count;) {
+            const tw_wound *wound = page->wounds.items[at];
+            if (wound->layer == layer && tw_rect_contains(cells, wound->cell))
+                forget(world, wound); /* The last takes its place. */
+            else
+                at++;
+        }
+    }
 }
 
 bool tw_terrain_due(const tw_world *world, const tw_wound *wound, uint64_t *tick) {

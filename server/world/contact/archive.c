@@ -106,9 +106,8 @@ static void paint_gates(tw_world *world) {
         tw_chunk *chunk = *each;
         tw_box_index_search(&contacts->indexes[TW_GATE], chunk->box, &contacts->hits);
         if (!contacts->hits.count) continue;
-        tw_sheet fresh = tw_chunk_sheet(world, chunk->sheet.blocks);
-        tw_sheet_clear(&chunk->sheet);
-        chunk->sheet = fresh;
+        tw_sheet old = tw_chunk_repaint(world, chunk);
+        tw_sheet_clear(&old);
     }
 }
 

@@ -78,7 +78,7 @@ void tw_fog_drop_chunks(tw_world *world) {
         if (!entity->presence) continue;
         tw_lookouts_recall(world, entity->presence);
         entity->presence->shown_in = NULL;
-        tw_presence_note(world, entity);
+        tw_presence_note_transfer(world, entity, false);
     }
     tw_lookouts_clear(world->fog);
 }

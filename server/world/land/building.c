@@ -282,10 +282,16 @@ void tw_building_archive_entity(tw_archive *archive, const tw_keeping *keeping, 
         tw_vec_clear(&made.offsets);
 }
 
-void tw_buildings_note_new_map(tw_world *world) {
+static bool lies_within(const tw_grid *grid, const tw_building *building, tw_rect cells) {
+    tw_rect around = tw_grid_grow(grid, tw_rect_at(building->own), building->steps);
+    return !building->offsets.count &&
+           tw_rect_area(tw_rect_intersect(around, cells)) == tw_rect_area(around);
+}
+
+void tw_buildings_note_new_map(tw_world *world, tw_rect kept) {
     if (!world->buildings) return;
     TW_EACH (entity, &world->entities) {
-        if (!entity->building) continue;
+        if (!entity->building || lies_within(&world->map->grid, entity->building, kept)) continue;
         vacate(world, entity->building);
         occupy(world, entity->building, cell_of(world, entity));
     }

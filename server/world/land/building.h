@@ -69,8 +69,9 @@ void tw_building_forget(tw_world *world, tw_entity *entity);
 /* As the calls of world/modules.h, for entity->building. */
 void tw_building_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw_entity *entity);
 
-/* Call once the entities have their places on the new map. */
-void tw_buildings_note_new_map(tw_world *world);
+/* Call once the entities have their places on the new map. `kept` are cells that both maps have, in
+ * the same places. */
+void tw_buildings_note_new_map(tw_world *world, tw_rect kept);
 
 /* Called once every entity has been removed. */
 void tw_buildings_clear(tw_world *world);

@@ -1,0 +1,239 @@
+/* Each short cut in a large change of terrain, against the plain way to the same result. */
+#include "support/churn.h"
+#include "support/test.h"
+#include "world/edit.h"
+#include "world/edits.h"
+#include "world/reload.h"
+#include "world/remap.h"
+
+#include <uv.h>
+
+enum { SEATS = 4, BODIES = 150, GATES = 20, BUILDINGS = 20, REGIONS = 10 };
+
+static const tw_rect usual_cells = {-19, -23, 53, 47};
+
+static tw_map *map_of(uint64_t seed, tw_rect cells, uint64_t version) {
+    tw_grid grid = {seed % 3 == TW_GAIT_SIDE ? TW_ORTHOGONAL : (tw_orientation)(seed / 3 % 4),
+                    {16, 16},
+                    8,
+                    seed & 1,
+                    seed & 2};
+    return test_random_map_on(grid, cells, 8, &(tw_random){seed << 8 | version});
+}
+
+static void spawn_many(tw_world *world, int count, tw_prefab prefab, tw_random *random) {
+    prefab.head.text = "npc";
+    prefab.size = (tw_point){150, 150};
+    while (count--) churn_spawn(world, prefab, (tw_placement){0}, random);
+}
+
+/* Its bodies do not meet, so the order in which they are woken does not matter. */
+static test_stage *stage_of(uint64_t seed) {
+    tw_world_config config = test_world_config();
+    config.physics = test_physics((tw_gait)(seed % 3));
+    config.fog = seed % 4 == 1;
+    test_stage *stage = stage_create(test_world(map_of(seed, usual_cells, 0), config));
+    tw_world *world = stage->world;
+    tw_random random = {seed};
+    for (uint32_t i = 0; i < SEATS; i++) stage_join(stage, i, 7);
+    spawn_many(world, GATES, (tw_prefab){.fixed = true, .contact.collider = TW_COLLIDER_BLOCK},
+               &random);
+    spawn_many(world, BUILDINGS, (tw_prefab){.fixed = true, .building = {true, .steps = 1}},
+               &random);
+    spawn_many(world, REGIONS,
+               (tw_prefab){.fixed = true, .contact = {TW_COLLIDER_TRIGGER, .extent = {4000, 4000}}},
+               &random);
+    spawn_many(world, BODIES, (tw_prefab){0}, &random);
+    spawn_many(world, BODIES, (tw_prefab){.speed = 90}, &random);
+    TW_EACH (entity, &world->entities)
+        if (entity->alive && !entity->body.speed) tw_entity_steer(world, entity, (tw_point){0});
+    stage_step(stage);
+    return stage;
+}
+
+static void play(test_stage *stage, tw_random *random) {
+    tw_world *world = stage->world;
+    churn_edit(world, random);
+    tw_entity *body = stage_body(&stage->seats[tw_random_below(random, SEATS)]);
+    tw_entity_teleport(world, body, churn_place(world, random), &(tw_error){0});
+    TW_EACH (entity, &world->entities)
+        if (entity->alive && tw_contact_kind(entity) == TW_COLLIDER_BLOCK &&
+            !tw_random_below(random, 8))
+            tw_contact_set_open(world, entity, tw_random_below(random, 2));
+}
+
+static void require_true_walls(tw_world *world) {
+    tw_edit_settle(world);
+    TW_EACH (chunk, &world->chunks) {
+        if (!(*chunk)->sheet.masks) continue;
+        tw_sheet sheet = tw_chunk_sheet(world, (*chunk)->sheet.blocks);
+        for (uint32_t i = 0; i < tw_rect_area(sheet.blocks); i++)
+            require(!memcmp(tw_sheet_mask(&sheet, i), tw_sheet_mask(&(*chunk)->sheet, i),
+                            sizeof(tw_mask)),
+                    "chunk %d,%d has other walls", (*chunk)->at.x, (*chunk)->at.y);
+        tw_sheet_clear(&sheet);
+    }
+}
+
+static void require_same_entity(const tw_entity *a, const tw_entity *b) {
+    assert_point(a->body.position, b->body.position.x, b->body.position.y);
+    tw_rect extents[] = {tw_contact_extent(a), tw_contact_extent(b)};
+    assert_memory_equal(&extents[0], &extents[1], sizeof(tw_rect));
+    if (!a->building) return;
+    size_t count, other_count;
+    const tw_point *cells = tw_building_cells(a, &count),
+                   *other_cells = tw_building_cells(b, &other_count);
+    assert_int_equal(count, other_count);
+    if (count) assert_memory_equal(cells, other_cells, count * sizeof *cells);
+}
+
+static void step_alike(test_stage *stages[2]) {
+    for (int i = 0; i < 2; i++) {
+        stage_step(stages[i]);
+        require_true_walls(stages[i]->world);
+        for (int seat = 0; seat < SEATS; seat++)
+            stage_require_mirrored(stages[i], &stages[i]->seats[seat]);
+    }
+    TW_EACH (entity, &stages[0]->world->entities)
+        if (entity->alive) require_same_entity(entity, tw_entity_get(stages[1]->world, entity->id));
+}
+
+static void play_alike(test_stage *stages[2], int ticks, tw_random *random) {
+    while (ticks--) {
+        tw_random same = *random;
+        play(stages[0], &same);
+        play(stages[1], random);
+        step_alike(stages);
+    }
+}
+
+static void reload(test_stage *stage, tw_world *fresh) {
+    tw_reload_carry_edits(stage->world, fresh, 0);
+    tw_reload_adopt(stage->world, fresh);
+}
+
+typedef struct {
+    tw_world *fresh;
+    tw_page_copies edits;
+    tw_wall_orders walls;
+} preparation;
+
+static void prepare(void *context) {
+    preparation *job = context;
+    tw_reload_place_edits(job->fresh, &job->edits);
+    tw_remap_build_walls(job->fresh, &job->walls);
+    tw_page_copies_clear(&job->edits);
+    tw_wall_orders_clear(&job->walls);
+}
+
+static void capture_edits(tw_world *world) {
+    tw_unplaced_list unplaced = {0};
+    tw_edits_survey(world, &unplaced);
+    tw_vec_clear(&unplaced);
+}
+
+/* The walls of one chunk that a player is in, for each seat. */
+static void list_sheets(const test_stage *stage, const tw_world *world, const void *sheets[SEATS]) {
+    for (int seat = 0; seat < SEATS; seat++) {
+        tw_point at = tw_chunk_at(world, stage_body(&stage->seats[seat])->body.position);
+        const tw_chunk *chunk = tw_chunk_find(world, at);
+        sheets[seat] = chunk ? chunk->sheet.masks : NULL;
+    }
+}
+
+TEST(test_remap_walls_built_on_another_thread_are_those_built_when_wanted) {
+    size_t taken = 0, outdated = 0;
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        print_message("seed %d\n", (int)seed);
+        test_stage *stages[] = {stage_of(seed), stage_of(seed)};
+        tw_world *world = stages[0]->world;
+        tw_random random = {seed};
+        for (uint64_t version = 1; version <= 3; version++) {
+            tw_rect cells = tw_rect_grow(usual_cells, version == 2 ? 3 : 0);
+            capture_edits(world);
+            preparation job = {test_world(map_of(seed, cells, version), world->config),
+                               tw_reload_copy_edits(world), tw_remap_order_walls(world)};
+            uv_thread_t thread;
+            assert_int_equal(uv_thread_create(&thread, prepare, &job), 0);
+            play_alike(stages, 1, &random);
+            assert_int_equal(uv_thread_join(&thread), 0);
+
+            tw_random same = random;
+            play(stages[0], &same);
+            play(stages[1], &random);
+            const void *built[SEATS], *used[SEATS];
+            list_sheets(stages[0], job.fresh, built);
+            reload(stages[0], job.fresh);
+            list_sheets(stages[0], world, used);
+            for (int seat = 0; seat < SEATS; seat++)
+                if (built[seat]) ++*(built[seat] == used[seat] ? &taken : &outdated);
+            reload(stages[1], test_world(map_of(seed, cells, version), world->config));
+            play_alike(stages, 2, &random);
+        }
+        stage_destroy(stages[0]);
+        stage_destroy(stages[1]);
+    }
+    require(taken > 20 && outdated > 20, "%zu, %zu", taken, outdated);
+}
+
+/* Gravity means nothing to a body that walks freely, but another has every entity placed again. */
+TEST(test_remap_another_size_gives_what_placing_every_entity_again_does) {
+    size_t left_outside = 0;
+    for (uint64_t seed = 3 + TW_GAIT_FREE; seed <= 36; seed += 3) {
+        print_message("seed %d\n", (int)seed);
+        test_stage *stages[] = {stage_of(seed), stage_of(seed)};
+        tw_random random = {seed};
+        for (uint64_t version = 1; version <= 4; version++) {
+            tw_rect cells = tw_rect_move(
+                tw_rect_grow(usual_cells, tw_random_between(&random, -15, 5)),
+                (tw_point){tw_random_between(&random, -9, 9), tw_random_between(&random, -9, 9)});
+            tw_random same = random;
+            for (int i = 0; i < 2; i++) {
+                const tw_world *world = stages[i]->world;
+                play(stages[i], i ? &random : &same);
+                TW_EACH (entity, &world->entities)
+                    left_outside += !tw_rect_contains(tw_grid_extent(&world->map->grid, cells),
+                                                      entity->body.position);
+                tw_world_config config = world->config;
+                config.physics.gravity.pull += i * (int32_t)version;
+                reload(stages[i], test_world(map_of(seed, cells, version), config));
+            }
+            play_alike(stages, 3, &random);
+        }
+        stage_destroy(stages[0]);
+        stage_destroy(stages[1]);
+    }
+    assert_true(left_outside > 1000);
+}
+
+/* With a `gid` of 1, it reverts them. */
+static void edit(tw_world *world, size_t layer, tw_rect cells, uint32_t gid) {
+    assert_ok(gid == 1 ? tw_edit_revert(world, (ptrdiff_t)layer, cells, &err)
+                       : tw_edit_fill(world, layer, cells, gid, &err));
+}
+
+TEST(test_remap_a_large_edit_gives_what_the_same_in_rows_does) {
+    size_t awake[2] = {0};
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        print_message("seed %d\n", (int)seed);
+        test_stage *stages[] = {stage_of(seed), stage_of(seed)};
+        tw_random random = {seed};
+        for (uint32_t round = 0; round < 4; round++) {
+            tw_rect cells = tw_rect_grow(usual_cells, -tw_random_between(&random, 0, 3));
+            size_t layer = round == 2 ? GROUND_LAYER : WALL_LAYER;
+            edit(stages[0]->world, layer, cells, round % 2);
+            for (int32_t y = cells.top; y < cells.bottom; y++)
+                edit(stages[1]->world, layer, (tw_rect){cells.left, y, cells.right, y + 1},
+                     round % 2);
+            for (int i = 0; i < 2; i++) awake[i] += stages[i]->world->awake.count;
+            play_alike(stages, 4, &random);
+        }
+        stage_destroy(stages[0]);
+        stage_destroy(stages[1]);
+    }
+    require(awake[0] < awake[1] * 9 / 10, "%zu, %zu", awake[0], awake[1]);
+}
+
+RUN_TESTS(cmocka_unit_test(test_remap_walls_built_on_another_thread_are_those_built_when_wanted),
+          cmocka_unit_test(test_remap_another_size_gives_what_placing_every_entity_again_does),
+          cmocka_unit_test(test_remap_a_large_edit_gives_what_the_same_in_rows_does))
