@@ -102,9 +102,10 @@ void tw_trigger_note_walk(tw_world *world, const tw_entity *body, const tw_point
     for (size_t i = 0; i < count; i++) tw_vec_push(&contacts->waypoints, way[i]);
 }
 
-/* For one that has stood still, or whose walk seemed to cross nothing. */
+/* For one that has stood still, or whose walk seemed to cross nothing. A marcher's body is
+ * not where it is, so that waits for the end of its march. */
 static void note_late(tw_world *world, const tw_entity *body) {
-    if (!body) return;
+    if (!body || body->march) return;
     const tw_stride *stride = tw_stride_of(world, body);
     tw_point to = body->body.position;
     bool walked = stride->tick == (uint32_t)world->tick;
