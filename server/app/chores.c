@@ -23,10 +23,12 @@ void tw_chores_clear(tw_chores *chores) {
     if (chores->running) chores->running->owner = NULL;
     TW_EACH (each, &chores->finished) destroy(*each);
     tw_vec_clear(&chores->finished);
+    chores->kept = NULL;
 }
 
 tw_status tw_chores_collect(tw_chores *chores, const json_t *params, void **job, tw_error *err) {
     *job = NULL;
+    if (chores->kept && chores->kept->params != params) return TW_NOT_YET;
     TW_EACH (each, &chores->finished) {
         chore *it = *each;
         if (it->params != params || it->collected) continue;
@@ -36,6 +38,12 @@ tw_status tw_chores_collect(tw_chores *chores, const json_t *params, void **job,
         return it->status;
     }
     return chores->running ? TW_NOT_YET : TW_OK;
+}
+
+void tw_chores_keep(tw_chores *chores, const json_t *params) {
+    TW_EACH (each, &chores->finished)
+        if ((*each)->params == params) chores->kept = *each;
+    chores->kept->collected = false;
 }
 
 static void work(uv_work_t *request) {
@@ -64,14 +72,19 @@ void tw_chores_start(tw_chores *chores, const json_t *params, tw_chore_kind kind
 }
 
 void tw_chores_tidy(tw_chores *chores) {
-    size_t kept = 0;
+    size_t left = 0;
     TW_EACH (each, &chores->finished) {
-        if ((*each)->collected || (*each)->params->refcount == 1)
-            destroy(*each);
-        else
-            chores->finished.items[kept++] = *each;
+        if (!(*each)->collected && (*each)->params->refcount > 1) {
+            chores->finished.items[left++] = *each;
+            continue;
+        }
+        if (*each == chores->kept) {
+            chores->kept = NULL;
+            chores->ledger->resumptions++;
+        }
+        destroy(*each);
     }
-    chores->finished.count = kept;
+    chores->finished.count = left;
 }
 
 typedef struct {

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     uv_loop_t *loop;
     tw_rpc_ledger *ledger;
-    struct tw_chore *running;
+    struct tw_chore *running, *kept;
     TW_VEC(struct tw_chore *) finished;
 } tw_chores;
 
@@ -26,6 +26,10 @@ void tw_chores_clear(tw_chores *chores);
 /* Gives the job that this call has finished, which lasts until the method returns, or fails as that
  * did. If there is none, it gives NULL once one may start, and TW_NOT_YET until then. */
 tw_status tw_chores_collect(tw_chores *chores, const json_t *params, void **job, tw_error *err);
+
+/* In a method that has just collected its job and will return TW_NOT_YET: has the same job given
+ * again the next time. No other call is given one until this call has ended. */
+void tw_chores_keep(tw_chores *chores, const json_t *params);
 
 /* Takes over `job`. Call it only after tw_chores_collect has given NULL. */
 void tw_chores_start(tw_chores *chores, const json_t *params, tw_chore_kind kind, void *job);

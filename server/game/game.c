@@ -20,16 +20,20 @@ tw_stage *tw_game_stage(const tw_game *game, const tw_world *world) {
     return *place_of(game, world);
 }
 
+static void dispose_of(const tw_game *game, tw_world *world) {
+    if (game->disposer.dispose && !tw_instance_named(&game->realm, world->map->name))
+        game->disposer.dispose(game->disposer.context, world);
+    else
+        tw_world_destroy(world);
+}
+
 void tw_game_close_world(tw_game *game, tw_world *world, tw_save_ending ending) {
     if (game->saver) tw_save_remove_world(game->saver, world, ending);
     tw_stage **stage = place_of(game, world);
     tw_stage_destroy(*stage);
     *stage = NULL;
     tw_realm_remove_world(&game->realm, world);
-    if (game->disposer.dispose && !tw_instance_named(&game->realm, world->map->name))
-        game->disposer.dispose(game->disposer.context, world);
-    else
-        tw_world_destroy(world);
+    dispose_of(game, world);
 }
 
 static void close_instance(void *game, tw_world *world) {
@@ -41,19 +45,74 @@ static void note_leaving(void *context, const tw_player *player, tw_going going)
     if (game->saver) tw_save_leave(game->saver, player, going);
 }
 
+static void set_clock(const tw_game *game, tw_world *world) {
+    world->tick = game->realm.tick;
+    world->time_ms = game->realm.time_ms;
+}
+
+static tw_stage *create_stage(const tw_game *game, const tw_config *config, tw_world *world) {
+    tw_stage *stage = tw_stage_create(config, world);
+    stage->saver = game->saver;
+    stage->built_in = game->built_in;
+    return stage;
+}
+
+/* NULL unless that world is coming. */
+static tw_stage *take_coming(tw_game *game, const tw_world *world) {
+    TW_EACH (place, &game->coming) {
+        tw_stage *stage = *place;
+        if (stage->world != world) continue;
+        *place = tw_vec_pop(&game->coming);
+        return stage;
+    }
+    return NULL;
+}
+
+tw_status tw_game_unpack_world(tw_game *game, const tw_config *config, tw_world *world,
+                               const tw_stage *original, tw_error *err) {
+    set_clock(game, world);
+    tw_stage *stage = create_stage(game, config, world);
+    tw_vec_push(&game->coming, stage);
+    tw_status status = tw_stage_load_rules(stage, &game->realm, original, NULL, err);
+    if (status == TW_OK) status = tw_save_unpack(game->saver, world, &stage->rules, err);
+    if (status != TW_OK) tw_game_drop_coming(game, world->map->name);
+    return status;
+}
+
+tw_world *tw_game_coming_world(const tw_game *game, const char *map) {
+    TW_EACH (stage, &game->coming)
+        if (strcmp((*stage)->world->map->name, map) == 0) return (*stage)->world;
+    return NULL;
+}
+
+bool tw_game_is_unpacking(const tw_game *game, const char *map) {
+    const tw_world *world = tw_game_coming_world(game, map);
+    return world && tw_save_is_unpacking(game->saver, world);
+}
+
+void tw_game_drop_coming(tw_game *game, const char *map) {
+    tw_stage *stage = take_coming(game, tw_game_coming_world(game, map));
+    if (!stage) return;
+    tw_world *world = stage->world;
+    tw_save_remove_world(game->saver, world, TW_SAVE_ABANDON);
+    tw_stage_destroy(stage);
+    dispose_of(game, world);
+}
+
 tw_status tw_game_open_world(tw_game *game, const tw_config *config, tw_world *world,
                              const tw_stage *original, json_t *data, tw_error *err) {
     TW_TRY(tw_realm_add_world(&game->realm, world, err));
-    world->tick = game->realm.tick;
-    world->time_ms = game->realm.time_ms;
+    set_clock(game, world);
     size_t section = 0;
     while (section < game->stages.count && game->stages.items[section]) section++;
     tw_vec_extend(&game->stages, section + 1);
-    tw_stage *stage = game->stages.items[section] = tw_stage_create(config, world);
-    stage->saver = game->saver;
-    stage->built_in = game->built_in;
+    tw_stage *unpacked = take_coming(game, world);
+    tw_stage *stage = game->stages.items[section] =
+        unpacked ? unpacked : create_stage(game, config, world);
     stage->edition = ++game->last_edition;
-    tw_status status = tw_stage_start(stage, &game->realm, original, data, err);
+    tw_status status =
+        unpacked ? TW_OK : tw_stage_load_rules(stage, &game->realm, original, data, err);
+    if (status == TW_OK) status = tw_stage_start(stage, &game->realm, data, err);
     if (status != TW_OK) tw_game_close_world(game, world, TW_SAVE_ABANDON);
     return status;
 }
@@ -106,6 +165,8 @@ void tw_game_init(tw_game *game, const tw_config *config, tw_rpc built_in, int64
 }
 
 void tw_game_clear(tw_game *game) {
+    while (game->coming.count) tw_game_drop_coming(game, game->coming.items[0]->world->map->name);
+    tw_vec_clear(&game->coming);
     TW_EACH (stage, &game->stages) tw_stage_destroy(*stage);
     tw_vec_clear(&game->stages);
     tw_realm_clear(&game->realm);
@@ -224,6 +285,7 @@ void tw_game_step(tw_game *game, int64_t time_ms, tw_batch *batch) {
     }
     tw_travel_settle(realm);
     tw_presence_settle(realm);
-    tw_error warning;
-    if (tw_masks_judge(realm, &warning)) tw_log(TW_LOG_WARNING, "%s", warning.message);
+    tw_error warning; /* A name is judged once, so its map must be there. */
+    if (!game->coming.count && tw_masks_judge(realm, &warning))
+        tw_log(TW_LOG_WARNING, "%s", warning.message);
 }

@@ -11,6 +11,7 @@ typedef struct {
     tw_realm realm;
     tw_caller caller;          /* The operator. */
     TW_VEC(tw_stage *) stages; /* By their sections in a batch; NULL where there is none. */
+    TW_VEC(tw_stage *) coming; /* Those of tw_game_unpack_world, which are not yet in play. */
     tw_saver *saver;           /* NULL if it is not saved. */
     tw_rpc built_in;           /* The server's own methods, whose names no rules may take. */
     struct {
@@ -54,6 +55,19 @@ void tw_game_remove_world(tw_game *game, tw_world *world, bool forget);
 tw_status tw_game_open_world(tw_game *game, const tw_config *config, tw_world *world,
                              const tw_stage *original, json_t *data, tw_error *err);
 void tw_game_close_world(tw_game *game, tw_world *world, tw_save_ending ending);
+
+/* For a map of which tw_save_is_bulky: takes over its world, even on failure, and has another
+ * thread fill it while the game goes on. That changes nothing in the game. Until
+ * tw_game_is_unpacking is false, it may only be dropped; then it is put in play by any call above
+ * that takes a world, which ignores `config` and `original`. Meanwhile keep its scope held, and its
+ * name free. */
+tw_status tw_game_unpack_world(tw_game *game, const tw_config *config, tw_world *world,
+                               const tw_stage *original, tw_error *err);
+
+/* Each takes a map's name, and does nothing unless such a world has it. */
+tw_world *tw_game_coming_world(const tw_game *game, const char *map);
+bool tw_game_is_unpacking(const tw_game *game, const char *map);
+void tw_game_drop_coming(tw_game *game, const char *map);
 
 tw_stage *tw_game_stage(const tw_game *game, const tw_world *world);
 

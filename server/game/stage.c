@@ -80,7 +80,10 @@ tw_status tw_stage_find_rules(tw_stage *stage, tw_realm *realm, tw_error *err) {
     return status;
 }
 
-static tw_status load_rules(tw_stage *stage, tw_realm *realm, tw_error *err) {
+tw_status tw_stage_load_rules(tw_stage *stage, tw_realm *realm, const tw_stage *original,
+                              json_t *data, tw_error *err) {
+    if (original && !original->rules) return TW_OK;
+    if (original) return tw_rules_copy(original->rules, stage->world, data, &stage->rules, err);
     TW_TRY(tw_stage_find_rules(stage, realm, err));
     if (stage->rules) tw_stage_announce_rules(stage);
     return TW_OK;
@@ -92,13 +95,8 @@ static bool awaits_load_hook(const tw_world *world) {
     return false;
 }
 
-tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
-                         tw_error *err) {
+tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, json_t *data, tw_error *err) {
     tw_world *world = stage->world;
-    if (!original)
-        TW_TRY(load_rules(stage, realm, err));
-    else if (original->rules)
-        TW_TRY(tw_rules_copy(original->rules, world, data, &stage->rules, err));
     bool was_ruled = false;
     if (stage->saver)
         TW_TRY(tw_save_add_world(stage->saver, world, &stage->rules, &was_ruled, err));

@@ -40,11 +40,14 @@ tw_status tw_stage_find_rules(tw_stage *stage, tw_realm *realm, tw_error *err);
 /* Logs which file its rules are from. */
 void tw_stage_announce_rules(const tw_stage *stage);
 
-/* Once its world is in the realm: loads its rules, restores what was saved of it, makes entities
- * of its objects and runs its load hook. An instance has the rules of `original`, and gives them
- * `data`; either may be NULL. */
-tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, const tw_stage *original, json_t *data,
-                         tw_error *err);
+/* Gives a new stage its rules. An instance has those of `original`, and gives them `data`; either
+ * may be NULL. */
+tw_status tw_stage_load_rules(tw_stage *stage, tw_realm *realm, const tw_stage *original,
+                              json_t *data, tw_error *err);
+
+/* Then, once its world is in the realm: restores what was saved of it, makes entities of its
+ * objects and runs its load hook. */
+tw_status tw_stage_start(tw_stage *stage, tw_realm *realm, json_t *data, tw_error *err);
 
 /* Logs what a world's map is, and what looks wrong with it. A portal to nowhere is only a warning,
  * since its map may yet be loaded. */

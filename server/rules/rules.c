@@ -250,16 +250,22 @@ static void collect_state(lua_State *lua, void *context) {
     tw_ledger_collect(job->ledger, lua, job->notes);
 }
 
-static void update_ledger(tw_rules *rules) {
-    if (!rules->unsaved) return;
-    rules->unsaved = false;
+/* Returns what was left out, or "". */
+static tw_error collect(tw_rules *rules) {
     tw_ledger_notes notes = {0};
     keep(rules, collect_state, &(errand){.ledger = &rules->ledger, .notes = &notes}, &notes.fault);
-    if (*notes.fault.message && strcmp(notes.fault.message, rules->last_error.message) != 0)
-        report(rules, "left out of the save", &notes.fault);
     const tw_world *world = rules->caller.world;
     if (*notes.sharing.message && tw_vm_may_log(&rules->logged, world))
         tw_log(TW_LOG_WARNING, "map %s: %s", world->map->name, notes.sharing.message);
+    return notes.fault;
+}
+
+static void update_ledger(tw_rules *rules) {
+    if (!rules->unsaved) return;
+    rules->unsaved = false;
+    tw_error fault = collect(rules);
+    if (*fault.message && strcmp(fault.message, rules->last_error.message) != 0)
+        report(rules, "left out of the save", &fault);
 }
 
 /* Checks that the state can last, and sees that there is a copy of it to go back to. Rules that are
@@ -362,10 +368,22 @@ void tw_rules_recall(tw_rules *rules, tw_bytes key, tw_bytes value) {
     tw_ledger_recall(&rules->ledger, key, value);
 }
 
+static void restore_state(lua_State *lua, void *context) {
+    const errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
+    tw_state_restore(lua, -1, tw_buffer_bytes(job->dump));
+}
+
 tw_status tw_rules_resume(tw_rules *rules, tw_error *err) {
     tw_buffer dump = {0};
     tw_ledger_join(&rules->ledger, &dump);
-    tw_status status = dump.count ? tw_rules_restore(rules, tw_buffer_bytes(&dump), err) : TW_OK;
+    if (!dump.count) return TW_OK;
+    tw_vm *vm = rules->program->vm;
+    vm->apart = true;
+    tw_status status = keep(rules, restore_state, &(errand){.dump = &dump}, err);
+    if (status == TW_OK) collect(rules); /* The first collection looks at everything. */
+    vm->apart = false;
+    tw_vm_allow_growth(vm, 0); /* So that a load hook can trim a state that is too large. */
     tw_vec_clear(&dump);
     return status;
 }

@@ -60,7 +60,8 @@ tw_status tw_rules_restore(tw_rules *rules, tw_bytes state, tw_error *err);
 void tw_rules_collect(tw_rules *rules, tw_record_sink sink);
 
 /* For loading: give new rules each such record, in any order, and then resume. That runs no hook,
- * and leaves the state empty if there were none. */
+ * and leaves the state empty if there were none. Neither touches the realm, so they may be called
+ * on whichever thread has the world. */
 void tw_rules_recall(tw_rules *rules, tw_bytes key, tw_bytes value);
 tw_status tw_rules_resume(tw_rules *rules, tw_error *err);
 

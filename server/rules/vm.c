@@ -239,7 +239,8 @@ tw_status tw_vm_run(tw_vm *vm, tw_vm_phase phase, int64_t budget,
     lua_pushlightuserdata(lua, &(errand){body, context});
     uint64_t start_ns = tw_time_ns(CLOCK_MONOTONIC);
     int outcome = lua_pcall(lua, 1, 0, top + 1);
-    if (!outer) vm->caller.realm->scripts.time_ns += tw_time_ns(CLOCK_MONOTONIC) - start_ns;
+    if (!outer && !vm->apart)
+        vm->caller.realm->scripts.time_ns += tw_time_ns(CLOCK_MONOTONIC) - start_ns;
     if (outcome == LUA_ERRMEM && !*turn.doom) {
         starve(vm, turn.doom, sizeof turn.doom);
         turn.spent = budget;

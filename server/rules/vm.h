@@ -39,8 +39,9 @@ typedef struct {
     size_t memory_bytes, memory_limit_bytes;
     size_t spared_bytes;     /* Allowed on top of the limit, for the time being. */
     size_t collect_at_bytes; /* Past the limit, if need be, so that collections stay far apart. */
-    bool starved;            /* A turn under way has run out of memory. */
-    bool exhausted;          /* It is over the limit even between turns. */
+    bool apart;     /* It may be on another thread, so its time is not added to the realm's. */
+    bool starved;   /* A turn under way has run out of memory. */
+    bool exhausted; /* It is over the limit even between turns. */
     bool over_memory, over_length; /* The allocator may not raise, so it leaves these. */
     TW_VEC(json_t *) held;
     tw_vm_quota printed;

@@ -6,9 +6,9 @@ static void read_page(tw_archive *archive, void *keeping) {
     tw_territory_archive_page(archive, keeping, (tw_point){0});
 }
 
-tw_status tw_save_read_land(tw_saver *saver, tw_world *world, tw_error *err) {
-    return tw_save_read(saver, world->map->name, "land", read_page, &(tw_keeping){world, TW_SAVING},
-                        err);
+tw_status tw_save_read_land(tw_records from, tw_world *world, tw_error *err) {
+    return tw_save_read_from(from, world->map->name, "land", read_page,
+                             &(tw_keeping){world, TW_SAVING}, err);
 }
 
 void tw_save_write_land(tw_saver *saver, tw_world *world) {

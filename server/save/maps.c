@@ -230,6 +230,14 @@ json_t *tw_save_maps(const tw_saver *saver) {
     return json_deep_copy(saver->maps);
 }
 
+bool tw_save_has_map(const tw_saver *saver, const char *name) {
+    return json_object_get(saver->maps, name);
+}
+
+bool tw_save_is_closing(const tw_saver *saver, const char *name) {
+    return tw_save_has_map(saver, name) && tw_table_get(&saver->closed, tw_name_of(name));
+}
+
 void tw_save_note_origin(tw_saver *saver, const char *name, const char *path, json_t *settings) {
     json_t *origin =
         path ? json_pack("{s:o, s:O*}", "path", tw_json_plain(path), "settings", settings)
@@ -244,11 +252,11 @@ void tw_save_note_origin(tw_saver *saver, const char *name, const char *path, js
 
 static tw_status check_name(const tw_saver *saver, const char *name, bool is_instance,
                             tw_error *err) {
-    bool is_saved_map = json_object_get(saver->maps, name);
+    bool is_saved_map = tw_save_has_map(saver, name);
     if ((is_instance && is_saved_map) || tw_table_get(&saver->shelved, tw_name_of(name)))
         return tw_fail(err, TW_ERR_BLOCKED, "the name %s is taken by %s that is saved", name,
                        is_saved_map ? "a map" : "an instance");
-    if (is_saved_map && tw_table_get(&saver->closed, tw_name_of(name)))
+    if (tw_save_is_closing(saver, name))
         return tw_fail(err, TW_ERR_BLOCKED, "map %s is still being saved; try again", name);
     return TW_OK;
 }
@@ -259,9 +267,12 @@ static tw_status add_world(tw_saver *saver, tw_saved_world saved, tw_error *err)
     const tw_instance *instance = tw_instance_named(saver->realm, name);
     const noted *note = instance ? tw_table_get(&saver->instances, instance->number) : NULL;
     TW_TRY(check_name(saver, name, instance, err));
-    bool restored = json_object_get(saver->maps, name) || (note && note->opened);
-    TW_TRY(tw_pages_load(saver->pages, world, !restored, err));
-    if (restored) TW_TRY(tw_save_read_world(saver, &saved, err));
+    if (tw_save_has_unpacking(saver, world))
+        TW_TRY(tw_save_finish_unpacking(saver, &saved, err));
+    else if (tw_save_has_map(saver, name) || (note && note->opened))
+        TW_TRY(tw_save_read_world(saver, &saved, err));
+    else
+        TW_TRY(tw_pages_load(saver->pages, world, true, err));
     saved.catalog_revision = world->catalog.revision;
     world->unsaved.tracked = true;
     tw_vec_push(&saver->worlds, saved);
@@ -275,7 +286,7 @@ tw_status tw_save_add_world(tw_saver *saver, tw_world *world, tw_rules *const *r
     if (at == saver->worlds.count)
         TW_TRY(add_world(saver, (tw_saved_world){world, rules}, err));
     else if (*rules)
-        TW_TRY(tw_save_read_rules(saver, &saver->worlds.items[at], err));
+        TW_TRY(tw_save_read_rules((tw_records){saver->store}, &saver->worlds.items[at], err));
     *was_ruled = saver->worlds.items[at].ruled;
     return TW_OK;
 }
@@ -289,6 +300,7 @@ void tw_save_confirm_world(tw_saver *saver, tw_world *world) {
 
 void tw_save_remove_world(tw_saver *saver, tw_world *world, tw_save_ending ending) {
     const char *name = world->map->name;
+    tw_save_cancel_unpacking(saver, world);
     size_t kept = 0;
     TW_EACH (saved, &saver->worlds) {
         if (saved->world != world) {

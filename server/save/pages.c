@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "save/unplaced.h"
+#include "store/held.h"
 #include "world/edits.h"
 
 static const char PAGE[] = TW_PAGE_KIND, INDEX[] = "page_index", LAYERS[] = "layers";
@@ -74,6 +75,18 @@ static void complain(void *context, const char *message) {
     tw_log(TW_LOG_ERROR, "%s", message);
 }
 
+static tw_status read_held_page(void *records, const tw_world *world, tw_point page, tw_buffer *out,
+                                tw_error *err) {
+    uint8_t room[8];
+    return tw_held_get(records, id_of(world, PAGE, page, room), out, err);
+}
+
+void tw_pages_read_from(tw_pages *pages, tw_world *world, const tw_holding *records) {
+    world->edits->paging.pager = records
+                                     ? (tw_pager){(void *)records, read_held_page, NULL, complain}
+                                     : (tw_pager){pages, read_page, fetch_page, complain};
+}
+
 /* A record of the index is for a square of pages, and has two bits for each. */
 enum { MARKS_PER_BYTE = 4, REGION_BYTES = TW_PAGE_CELLS / MARKS_PER_BYTE };
 
@@ -129,8 +142,6 @@ static tw_status restore(tw_pages *pages, tw_world *world, tw_error *err) {
     struct tw_edits *edits = world->edits;
     bool generated = world->map->generator_hash != 0, same_generator;
     TW_TRY(read_layers(pages, world, &same_generator, err));
-    /* A scan sees only what has been written, and the map may have been unloaded just now. */
-    if (!tw_store_is_shared(pages->store)) TW_TRY(tw_store_flush(pages->store, err));
     TW_TRY(tw_store_scan(pages->store, world->map->name, INDEX, read_region, edits->paging.index,
                          err));
 

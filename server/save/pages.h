@@ -17,6 +17,10 @@ void tw_pages_destroy(tw_pages *pages);
  * reads only the pages that must stay in memory, unless the generator has changed. */
 tw_status tw_pages_load(tw_pages *pages, tw_world *world, bool fresh, tw_error *err);
 
+/* Has a world that is in no realm read its pages from `records`, so that another thread may have
+ * it; or from the store again, if that is NULL. */
+void tw_pages_read_from(tw_pages *pages, tw_world *world, const tw_holding *records);
+
 /* Adds what has changed. Submit the commit before the next tw_pages_tend. */
 void tw_pages_collect(tw_world *world, tw_commit *commit);
 

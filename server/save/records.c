@@ -1,4 +1,5 @@
 #include "save/saver.h"
+#include "store/held.h"
 
 #include <inttypes.h>
 
@@ -51,5 +52,30 @@ static tw_status visit(void *context, tw_record_id id, tw_bytes value, tw_error 
 
 tw_status tw_save_read(tw_saver *saver, const char *scope, const char *kind, tw_record_reader *read,
                        void *context, tw_error *err) {
-    return tw_store_scan(saver->store, scope, kind, visit, &(reading){read, context}, err);
+    return tw_save_read_from((tw_records){saver->store}, scope, kind, read, context, err);
+}
+
+tw_status tw_save_read_from(tw_records from, const char *scope, const char *kind,
+                            tw_record_reader *read, void *context, tw_error *err) {
+    return tw_save_scan(from, scope, kind, visit, &(reading){read, context}, err);
+}
+
+typedef struct {
+    const atomic_bool *cancelled;
+    tw_record_visitor *visit;
+    void *context;
+} cancellable;
+
+static tw_status visit_unless_cancelled(void *context, tw_record_id id, tw_bytes value,
+                                        tw_error *err) {
+    const cancellable *job = context;
+    if (*job->cancelled) return tw_fail(err, TW_ERR_BLOCKED, "the map is no longer wanted");
+    return job->visit(job->context, id, value, err);
+}
+
+tw_status tw_save_scan(tw_records from, const char *scope, const char *kind,
+                       tw_record_visitor *visitor, void *context, tw_error *err) {
+    if (from.store) return tw_store_scan(from.store, scope, kind, visitor, context, err);
+    return tw_held_scan(from.held, kind, visit_unless_cancelled,
+                        &(cancellable){from.cancelled, visitor, context}, err);
 }

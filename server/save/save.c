@@ -28,6 +28,7 @@ void tw_saver_destroy(tw_saver *saver) {
     if (!saver) return;
     TW_EACH (saved, &saver->worlds) tw_vec_clear(&saved->rest);
     tw_vec_clear(&saver->worlds);
+    tw_vec_clear(&saver->unpackings);
     tw_save_forget_bodies(saver, true);
     tw_save_clear_maps(saver);
     json_decref(saver->ghosts);

@@ -30,6 +30,15 @@ size_t tw_save_backlog_bytes(const tw_saver *saver);
  * a shutdown or a backup, no body's movement is left for later. */
 tw_commit *tw_save_take(tw_saver *saver, bool everything);
 
+/* Whether the store holds so many of a map's records that to read them would delay a tick. */
+bool tw_save_is_bulky(const tw_saver *saver, const char *map);
+
+/* Starts to give such a map's world all that was saved of it, on another thread. The world has its
+ * rules, as below, but is in no realm. Leave it alone while tw_save_is_unpacking, but for
+ * tw_save_remove_world; and keep its scope held until that or tw_save_add_world. */
+tw_status tw_save_unpack(tw_saver *saver, tw_world *world, tw_rules *const *rules, tw_error *err);
+bool tw_save_is_unpacking(const tw_saver *saver, const tw_world *world);
+
 /* Once a world is in the realm and has its rules, but no entities: gives both all that was saved of
  * them, and saves them from then on. `rules` is where its rules are kept, or NULL is, and must stay
  * in place; call again if it gains some. *was_ruled says whether rules have run on it before. Fails
@@ -58,6 +67,10 @@ void tw_save_note_origin(tw_saver *saver, const char *name, const char *path, js
 /* An object with a key for each saved map but instances, oldest first. Its value is null, or an
  * object of the `path` and any `settings` noted above. The caller owns it. */
 json_t *tw_save_maps(const tw_saver *saver);
+
+/* Whether it has that key; and whether the last of such a map's records await the next commit. */
+bool tw_save_has_map(const tw_saver *saver, const char *name);
+bool tw_save_is_closing(const tw_saver *saver, const char *name);
 
 /* Of an instance that has a record: the map, itself no instance, that it is a copy of; and whether
  * it had opened. */

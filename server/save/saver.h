@@ -4,6 +4,8 @@
 #include "save/pages.h"
 #include "save/save.h"
 
+#include <stdatomic.h>
+
 /* Spreads a queue's work evenly over ticks, so that nothing in it waits longer than a window. */
 typedef struct {
     size_t peaks[2]; /* Its greatest length in this window, and in the last. */
@@ -43,6 +45,9 @@ struct tw_saver {
     tw_table shelved; /* Its keys are the tw_names of instances that could not be opened again. */
     tw_table closed;  /* Likewise, of maps closed since the last commit was taken. */
 
+    /* unpacking.c */
+    TW_VEC(struct tw_unpacking *) unpackings;
+
     /* players.c */
     tw_table bodies; /* By player id, records that have just been written or asked for. */
     json_t *ghosts;  /* By map name, lists of players whose going its rules have yet to hear of. */
@@ -65,6 +70,20 @@ typedef void tw_record_reader(tw_archive *archive, void *context);
 tw_status tw_save_read(tw_saver *saver, const char *scope, const char *kind, tw_record_reader *read,
                        void *context, tw_error *err);
 
+/* Where records are read: from the store; or if that is NULL, from one held scope, on any thread,
+ * until another cancels that. */
+typedef struct {
+    tw_store *store;
+    const tw_holding *held;
+    const atomic_bool *cancelled;
+} tw_records;
+
+/* As tw_save_read and tw_store_scan. */
+tw_status tw_save_read_from(tw_records from, const char *scope, const char *kind,
+                            tw_record_reader *read, void *context, tw_error *err);
+tw_status tw_save_scan(tw_records from, const char *scope, const char *kind,
+                       tw_record_visitor *visitor, void *context, tw_error *err);
+
 /* realm_records.c. Write the realm last, since it looks at whether anything else was. */
 tw_status tw_save_read_realm(tw_saver *saver, tw_error *err);
 void tw_save_write_realm(tw_saver *saver);
@@ -76,13 +95,25 @@ void tw_save_write_instances(tw_saver *saver);
 void tw_save_clear_maps(tw_saver *saver);
 
 /* worlds.c */
-tw_status tw_save_read_rules(tw_saver *saver, tw_saved_world *saved, tw_error *err);
+tw_status tw_save_read_rules(tw_records from, const tw_saved_world *saved, tw_error *err);
 tw_status tw_save_read_world(tw_saver *saver, tw_saved_world *saved, tw_error *err);
+
+/* That starts with these two: its edits and definitions; and all the rest, which touches only the
+ * world and its rules. */
+tw_status tw_save_read_setting(tw_saver *saver, tw_saved_world *saved, tw_error *err);
+tw_status tw_save_read_contents(tw_records from, const tw_saved_world *saved, tw_error *err);
+
 void tw_save_write_share(tw_saver *saver, tw_saved_world *saved);
 void tw_save_write_world(tw_saver *saver, tw_saved_world *saved, bool everything);
 
+/* unpacking.c. Finishing takes the place of tw_save_read_world, for a world that has an unpacking.
+ * Cancelling does nothing to any other. */
+bool tw_save_has_unpacking(const tw_saver *saver, const tw_world *world);
+tw_status tw_save_finish_unpacking(tw_saver *saver, tw_saved_world *saved, tw_error *err);
+void tw_save_cancel_unpacking(tw_saver *saver, const tw_world *world);
+
 /* land.c */
-tw_status tw_save_read_land(tw_saver *saver, tw_world *world, tw_error *err);
+tw_status tw_save_read_land(tw_records from, tw_world *world, tw_error *err);
 void tw_save_write_land(tw_saver *saver, tw_world *world);
 
 /* players.c */

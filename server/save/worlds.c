@@ -33,14 +33,14 @@ static tw_status recall_state(void *rules, tw_record_id id, tw_bytes value, tw_e
     return TW_OK;
 }
 
-tw_status tw_save_read_rules(tw_saver *saver, tw_saved_world *saved, tw_error *err) {
+tw_status tw_save_read_rules(tw_records from, const tw_saved_world *saved, tw_error *err) {
     const char *name = saved->world->map->name;
     if (!saved->ruled) return TW_OK;
     if (!*saved->rules) {
         tw_log(TW_LOG_WARNING, "map %s has no rules now; the state that they had is kept", name);
         return TW_OK;
     }
-    TW_TRY(tw_store_scan(saver->store, name, "state", recall_state, *saved->rules, err));
+    TW_TRY(tw_save_scan(from, name, "state", recall_state, *saved->rules, err));
     tw_status status = tw_rules_resume(*saved->rules, err);
     if (status == TW_OK) return TW_OK;
     return tw_fail(err, status, "map %s: its rules cannot take their saved state: %s", name,
@@ -67,19 +67,30 @@ static void read_rest(tw_archive *archive, void *keeping) {
     tw_world_archive_rest(archive, keeping);
 }
 
-tw_status tw_save_read_world(tw_saver *saver, tw_saved_world *saved, tw_error *err) {
+tw_status tw_save_read_setting(tw_saver *saver, tw_saved_world *saved, tw_error *err) {
+    const char *name = saved->world->map->name;
+    TW_TRY(tw_pages_load(saver->pages, saved->world, false, err));
+    TW_TRY(tw_save_read(saver, name, "rules", archive_ruled, saved, err));
+    return tw_save_read(saver, name, "definitions", read_definitions,
+                        &(defining){saver->realm, saved->world}, err);
+}
+
+tw_status tw_save_read_contents(tw_records from, const tw_saved_world *saved, tw_error *err) {
     tw_keeping keeping = {saved->world, TW_SAVING};
     const char *name = saved->world->map->name;
-    TW_TRY(tw_save_read(saver, name, "rules", archive_ruled, saved, err));
-    TW_TRY(tw_save_read_rules(saver, saved, err));
-    TW_TRY(tw_save_read(saver, name, "definitions", read_definitions,
-                        &(defining){saver->realm, saved->world}, err));
-    TW_TRY(tw_save_read(saver, name, "entity", read_entity, &keeping, err));
+    TW_TRY(tw_save_read_rules(from, saved, err));
+    TW_TRY(tw_save_read_from(from, name, "entity", read_entity, &keeping, err));
+    TW_TRY(tw_save_read_land(from, saved->world, err));
+    TW_TRY(tw_save_read_from(from, name, "timer", read_timer, &keeping, err));
+    TW_TRY(tw_save_read_from(from, name, "objects", read_placed, &keeping, err));
+    return tw_save_read_from(from, name, "world", read_rest, &keeping, err);
+}
+
+tw_status tw_save_read_world(tw_saver *saver, tw_saved_world *saved, tw_error *err) {
+    TW_TRY(tw_save_read_setting(saver, saved, err));
+    TW_TRY(tw_save_read_contents((tw_records){saver->store}, saved, err));
     tw_membership_align(saver->realm, saved->world);
-    TW_TRY(tw_save_read_land(saver, saved->world, err));
-    TW_TRY(tw_save_read(saver, name, "timer", read_timer, &keeping, err));
-    TW_TRY(tw_save_read(saver, name, "objects", read_placed, &keeping, err));
-    return tw_save_read(saver, name, "world", read_rest, &keeping, err);
+    return TW_OK;
 }
 
 static void write_entity(tw_saver *saver, tw_world *world, tw_entity *entity) {

@@ -1,6 +1,6 @@
 /* Queries off the main thread. A clerk is a thread with a connection of its own, which runs jobs
- * one at a time, in order, and connects again whenever it must. Its store owns it, and must be
- * shared. Call only from the thread that opened the store. */
+ * one at a time, in order, and connects again whenever it must. Its store owns it.
+ * Call only from the thread that opened the store. */
 #pragma once
 #include "store/sql.h"
 #include "store/store.h"

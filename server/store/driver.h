@@ -45,9 +45,9 @@ typedef struct tw_driver {
     tw_status (*locate)(const tw_claim *claim, tw_database *database, tw_home *out, tw_error *err);
     tw_status (*move_in)(const tw_claim *claim, tw_error *err);
 
-    /* Only a shared driver has these two. The second waits until a notification has come, the
-     * connection breaks, `wake` can be read or the time is up; and is true for the first two. */
-    void (*interrupt)(tw_database *database);
+    void (*interrupt)(tw_database *database); /* Only a shared driver has it. */
+    /* Waits until a notification has come, the connection breaks, `wake` can be read or the time is
+     * up; and is true for the first two. */
     bool (*await)(tw_database *database, int wake, int timeout_ms);
 
     /* Only one that is not shared has these three.

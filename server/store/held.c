@@ -21,12 +21,14 @@ typedef struct {
     tw_holding *holding;
     char *scope;
     shelves found;
+    size_t count;
 } load;
 
 struct tw_holding {
     char *scope;
     char *only_kind; /* NULL for all. */
     shelves shelves;
+    size_t count_read;
     tw_when_held *done; /* NULL once it has been read. */
     void *context;
     load *load;
@@ -99,6 +101,14 @@ static bool covers(const tw_holding *holding, const char *kind) {
 const tw_holding *tw_held_find(const tw_holdings *held, const char *scope, const char *kind) {
     tw_holding **found = scope ? find_holding(held, scope) : NULL;
     return found && !(*found)->done && covers(*found, kind) ? *found : NULL;
+}
+
+const tw_holding *tw_store_held(const tw_store *store, const char *scope) {
+    return tw_held_find(&store->held, scope, NULL);
+}
+
+size_t tw_held_count(const tw_holding *holding) {
+    return holding->count_read;
 }
 
 tw_status tw_held_get(const tw_holding *holding, tw_record_id id, tw_buffer *out, tw_error *err) {
@@ -211,15 +221,17 @@ void tw_store_release(tw_store *store, const char *scope, const char *kept_kind)
     }
 }
 
-static tw_status shelve(void *found, tw_record_id id, tw_bytes value, tw_error *err) {
+static tw_status shelve(void *context, tw_record_id id, tw_bytes value, tw_error *err) {
     (void)err;
-    put(found, id, value);
+    load *job = context;
+    put(&job->found, id, value);
+    job->count++;
     return TW_OK;
 }
 
 static tw_status read_scope(tw_database *database, void *context, tw_error *err) {
     load *job = context;
-    return tw_tables_scan(database, job->scope, NULL, shelve, &job->found, err);
+    return tw_tables_scan(database, job->scope, NULL, shelve, job, err);
 }
 
 static void finish_load(void *context, tw_status status, const tw_error *err) {
@@ -234,6 +246,7 @@ static void finish_load(void *context, tw_status status, const tw_error *err) {
     void *done_context = holding->context;
     holding->done = NULL;
     holding->shelves = job->found;
+    holding->count_read = job->count;
     job->found = (shelves){0};
     if (status != TW_OK) tw_store_release(job->store, job->scope, NULL);
     done(done_context, status, err);

@@ -1,8 +1,7 @@
-/* Scopes whose records are kept in memory too, for the store's own files. */
+/* Scopes whose records are kept in memory too. Only the calls that take a tw_holding are for use
+ * outside the store. */
 #pragma once
 #include "store/clerk.h"
-
-typedef struct tw_holding tw_holding;
 
 typedef struct {
     TW_VEC(tw_holding *) scopes;
@@ -11,6 +10,9 @@ typedef struct {
 
 /* NULL unless all of the scope's records of that kind are held, or of every kind if it is NULL. */
 const tw_holding *tw_held_find(const tw_holdings *held, const char *scope, const char *kind);
+
+/* How many records the scope had when it was read. */
+size_t tw_held_count(const tw_holding *holding);
 
 /* As tw_store_get and tw_store_scan. */
 tw_status tw_held_get(const tw_holding *holding, tw_record_id id, tw_buffer *out, tw_error *err);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -111,6 +112,13 @@ static tw_status commit(tw_database *database, tw_error *err) {
 /* Some failures have rolled it back already, and then this fails harmlessly. */
 static void roll_back(tw_database *database) {
     run(database, &(tw_query){"ROLLBACK"}, &(tw_error){0});
+}
+
+/* A file sends no notifications. */
+static bool await(tw_database *database, int wake, int timeout_ms) {
+    (void)database;
+    poll(&(struct pollfd){wake, POLLIN}, 1, timeout_ms);
+    return false;
 }
 
 static void disconnect(tw_database *database) {
@@ -357,6 +365,7 @@ const tw_driver tw_sqlite_driver = {
     .release = release,
     .create = create,
     .connect = connect_to,
+    .await = await,
     .disconnect = disconnect,
     .run = run,
     .send = run,

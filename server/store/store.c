@@ -158,8 +158,7 @@ tw_database *tw_store_database(tw_store *store) {
 }
 
 tw_status tw_store_connect(const tw_store *store, tw_database **out, tw_error *err) {
-    assert(tw_store_is_shared(store));
-    return store->claim->driver->connect(store->claim, true, out, err);
+    return store->claim->driver->connect(store->claim, tw_store_is_shared(store), out, err);
 }
 
 static void clear_fetches(tw_fetch_list *jobs) {

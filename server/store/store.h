@@ -30,8 +30,8 @@ const char *tw_store_identity(const tw_store *store);
 /* The connection that this thread's reads use, for setting up before a game runs. */
 tw_database *tw_store_database(tw_store *store);
 
-/* Another connection to a shared store, for a thread of the caller's. It connects at its first
- * statement. Close it before the store. */
+/* Another connection, for a thread of the caller's. To a shared store it connects at its first
+ * statement; of any other it can only read. Close it before the store. */
 tw_status tw_store_connect(const tw_store *store, tw_database **out, tw_error *err);
 
 /* `wake` is called on the store's threads whenever tw_store_poll has news. Set it before any
@@ -82,13 +82,18 @@ typedef tw_status tw_event_visitor(void *context, uint64_t seq, const char *text
 tw_status tw_store_scan_events(tw_store *store, tw_event_visitor *visit, void *context,
                                tw_error *err);
 
-/* Reads a whole scope of a shared store, at one moment and off this thread. A later tw_store_poll
+/* Reads a whole scope, at one moment and off this thread. A later tw_store_poll
  * calls `done`. If that succeeded, gets, fetches and scans of the scope are answered from memory,
  * and wait for nothing. They see this store's commits, but not their steps or other servers'. To
  * hold a scope again reads it afresh. */
 typedef void tw_when_held(void *context, tw_status status, const tw_error *err);
 tw_status tw_store_hold(tw_store *store, const char *scope, tw_when_held *done, void *context,
                         tw_error *err);
+
+/* NULL unless all of a scope is held. Any thread may read it, by held.h, until the scope is
+ * released or a commit that changes it is submitted. */
+typedef struct tw_holding tw_holding;
+const tw_holding *tw_store_held(const tw_store *store, const char *scope);
 
 /* Stops holding a scope, but for its records of `kept_kind`, if that is not NULL. A hold that has
  * not finished is dropped, and its `done` is not called. */

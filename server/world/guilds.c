@@ -106,6 +106,13 @@ static void put(tw_guilds *guilds, tw_guild_id id, const char *name, char *folde
     if (id < TW_GUILD_FIRST_DERIVED_ID) guilds->last_id = TW_MAX(guilds->last_id, id);
 }
 
+tw_guilds tw_guilds_copy_untied(const tw_guilds *guilds) {
+    tw_guilds copy = {0};
+    TW_EACH (it, &guilds->in_order)
+        put(&copy, (*it)->id, (*it)->name, tw_strdup((*it)->folded), (*it)->rank);
+    return copy;
+}
+
 tw_status tw_guilds_put(tw_guilds *guilds, tw_guild_id id, const char *name, uint32_t rank,
                         tw_error *err) {
     char *folded;

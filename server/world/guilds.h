@@ -45,6 +45,9 @@ typedef struct tw_guilds {
 
 void tw_guilds_clear(tw_guilds *guilds);
 
+/* The same guilds, but with no ties. */
+tw_guilds tw_guilds_copy_untied(const tw_guilds *guilds);
+
 /* Fails with TW_ERR_BLOCKED if the name is taken, and TW_ERR_ARGUMENT if it will not do. */
 tw_status tw_guilds_found(tw_guilds *guilds, const char *name, tw_guild_id *out, tw_error *err);
 

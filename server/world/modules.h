@@ -1,4 +1,4 @@
-/* What each module of a world archives. Only world/archive.h's calls use these. */
+/* What each module of a world archives. Only archive.h and settling.h use these. */
 #pragma once
 #include "world/keeping.h"
 
@@ -25,3 +25,7 @@ void tw_combat_archive(tw_archive *archive, const tw_keeping *keeping);
 void tw_contact_archive(tw_archive *archive, const tw_keeping *keeping);
 void tw_monsters_archive(tw_archive *archive, const tw_keeping *keeping);
 void tw_routes_archive(tw_archive *archive, const tw_keeping *keeping);
+
+/* Gives saved monsters their first turns again, counted from a later tick than they were read at.
+ */
+void tw_monsters_restart(tw_world *world);

@@ -1,5 +1,6 @@
 #include "api/definitions.h"
 #include "app/methods/methods.h"
+#include "app/recall.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "config/settings.h"
@@ -52,6 +53,7 @@ typedef struct {
     bool hashes;
     tw_world *world;
     uint64_t hash;
+    tw_recall *recall; /* Of a load. */
 
     /* Of a reload: the stage's edition; and, unless the edits are to go, its file's map and those.
      */
@@ -74,6 +76,7 @@ static tw_status read_map(void *context, tw_error *err) {
 
 static void destroy_reading(void *context) {
     reading *job = context;
+    tw_recall_destroy(job->recall);
     tw_world_destroy(job->world);
     tw_map_destroy(job->before);
     tw_page_copies_clear(&job->edits);
@@ -105,6 +108,15 @@ static tw_world *take_world(reading *job) {
     return world;
 }
 
+static tw_status put_in_play(tw_server *server, const json_t *params, reading *job, tw_world **out,
+                             tw_error *err) {
+    if (!job->recall) job->recall = tw_recall_create(&server->data, &job->config, take_world(job));
+    tw_status status = tw_recall_collect(job->recall, out, err);
+    if (status == TW_NOT_YET) tw_chores_keep(&server->chores, params);
+    TW_TRY(status);
+    return tw_game_load_map(&server->game, &job->config, json_object_get(params, "set"), *out, err);
+}
+
 static tw_status load_alone(tw_server *server, const json_t *params, tw_world **out,
                             tw_error *err) {
     void *job;
@@ -114,7 +126,7 @@ static tw_status load_alone(tw_server *server, const json_t *params, tw_world **
     tw_config_copy(&config, server->config);
     tw_status status = tw_config_override(&config, settings, err);
     if (status == TW_OK && job)
-        status = tw_game_load_map(&server->game, &config, settings, *out = take_world(job), err);
+        status = put_in_play(server, params, job, out, err);
     else if (status == TW_OK)
         status = start_reading(server, params,
                                create_reading(server, &config, tw_rpc_text(params, "path", ""),

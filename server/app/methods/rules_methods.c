@@ -37,7 +37,8 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     const tw_instance *instance = tw_instance_named(&game->realm, stage->world->map->name);
     json_t *data = instance ? instance->data : NULL;
     if (!stage->rules) {
-        TW_TRY(tw_stage_start(stage, &game->realm, NULL, data, err));
+        TW_TRY(tw_stage_load_rules(stage, &game->realm, NULL, data, err));
+        TW_TRY(tw_stage_start(stage, &game->realm, data, err));
         TW_TRY(check_has_rules(stage, err));
     } else if (tw_rules_reload(stage->rules, tw_rules_statistics(stage->rules).file,
                                tw_rpc_flag(params, "reset", false), data, err) == TW_OK) {

@@ -4,28 +4,44 @@
 #include "base/json.h"
 #include "realm/watchers.h"
 
-static tw_status open_volume(tw_game *game, const tw_lease *lease, const tw_volume *volume,
-                             json_t *data, tw_world **out, tw_error *err) {
-    if (!volume) return tw_fail(err, TW_ERR_BLOCKED, "this node has no map %s", lease->source);
-    if (!volume->world) return tw_fail(err, TW_ERR_FORMAT, "%s", volume->failure.message);
-    tw_world *world;
-    TW_TRY(tw_stage_copy_world(volume->world, lease->map, lease->instance, &world, err));
-    TW_TRY(tw_game_open_world(game, &volume->config, world, NULL, data, err));
-    *out = world;
-    return TW_OK;
-}
-
 static tw_world *source_here(const tw_game *game, const tw_lease *lease) {
     tw_world *source = NULL;
     tw_realm_find_world(&game->realm, lease->source, &source, &(tw_error){0});
     return source;
 }
 
+/* A world as its file has it, and what it is to be opened with. */
+typedef struct {
+    tw_world *world;
+    const tw_config *config;
+    const tw_stage *original;
+} blank;
+
+static tw_status make_blank(const tw_game *game, const tw_lease *lease, const tw_volume *volume,
+                            blank *out, tw_error *err) {
+    const tw_world *source = lease->instance ? source_here(game, lease) : NULL;
+    if (!source && !volume)
+        return tw_fail(err, TW_ERR_BLOCKED, "this node has no map %s", lease->source);
+    if (!source && !volume->world)
+        return tw_fail(err, TW_ERR_FORMAT, "%s", volume->failure.message);
+    out->original = source ? tw_game_stage(game, source) : NULL;
+    out->config = source ? &out->original->config : &volume->config;
+    return tw_stage_copy_world(source ? source : volume->world, lease->map, lease->instance,
+                               &out->world, err);
+}
+
+static tw_status open_world(tw_game *game, const tw_lease *lease, const tw_volume *volume,
+                            json_t *data, tw_world **out, tw_error *err) {
+    blank it = {tw_game_coming_world(game, lease->map)};
+    if (!it.world) TW_TRY(make_blank(game, lease, volume, &it, err));
+    TW_TRY(tw_game_open_world(game, it.config, it.world, it.original, data, err));
+    *out = it.world;
+    return TW_OK;
+}
+
 static tw_status open_instance(tw_game *game, const tw_lease *lease, const tw_volume *volume,
                                tw_instance *instance, tw_error *err) {
-    const tw_world *source = source_here(game, lease);
-    return source ? game->realm.host.open(game, source, instance, &instance->world, err)
-                  : open_volume(game, lease, volume, instance->data, &instance->world, err);
+    return open_world(game, lease, volume, instance->data, &instance->world, err);
 }
 
 static void tell_parts(tw_server *server, tw_world *world) {
@@ -70,7 +86,7 @@ static tw_status restore_instance(tw_game *game, const tw_lease *lease, const tw
 static tw_status restore_map(tw_server *server, const tw_lease *lease, const tw_volume *volume,
                              tw_world **out, tw_error *err) {
     tw_game *game = &server->game;
-    TW_TRY(open_volume(game, lease, volume, NULL, out, err));
+    TW_TRY(open_world(game, lease, volume, NULL, out, err));
     tw_save_note_origin(game->saver, lease->map,
                         json_string_value(json_object_get(lease->origin, "path")),
                         json_object_get(lease->origin, "settings"));
@@ -78,9 +94,19 @@ static tw_status restore_map(tw_server *server, const tw_lease *lease, const tw_
     return TW_OK;
 }
 
+static tw_status start_unpacking(tw_game *game, const tw_lease *lease, const tw_volume *volume,
+                                 tw_error *err) {
+    blank it;
+    TW_TRY(make_blank(game, lease, volume, &it, err));
+    TW_TRY(tw_game_unpack_world(game, it.config, it.world, it.original, err));
+    return TW_NOT_YET;
+}
+
 tw_status tw_open_taken(tw_server *server, const tw_lease *lease, const tw_volume *volume,
                         tw_bytes record, tw_error *err) {
     tw_game *game = &server->game;
+    if (tw_save_is_bulky(game->saver, lease->map) && !tw_game_coming_world(game, lease->map))
+        return start_unpacking(game, lease, volume, err);
     tw_world *world = NULL;
     tw_status status = tw_save_adopt(game->saver, lease->map, err);
     if (status == TW_OK)

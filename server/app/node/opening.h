@@ -9,7 +9,8 @@
 tw_status tw_open_planned(tw_server *server, const tw_lease *lease, const tw_volume *volume,
                           tw_error *err);
 
-/* Any other, as it was saved. `record` is an instance's. If it fails, all that is saved is kept. */
+/* Any other, as it was saved. `record` is an instance's. If it fails, all that is saved is kept.
+ * A large one gives TW_NOT_YET: call again once the game is no longer unpacking it. */
 tw_status tw_open_taken(tw_server *server, const tw_lease *lease, const tw_volume *volume,
                         tw_bytes record, tw_error *err);
 

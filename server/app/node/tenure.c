@@ -83,6 +83,7 @@ static void give_up(tw_tenure *tenure, holding *it, holding_state state) {
     it->state = state;
     it->has_ended = state == ENDED;
     it->written_ns = 0;
+    tw_game_drop_coming(&tenure->server->game, it->map);
     tw_store_release(tenure->server->data.store, it->map, NULL);
     tenure->server->data.ledger.awaited = true;
 }
@@ -213,7 +214,7 @@ static bool is_ready(const tw_tenure *tenure, const holding *it) {
     const tw_realm *realm = &server->game.realm;
     bool has_namesake = !it->is_new && tw_instance_named(realm, it->map);
     if (it->reading != READ || it->fetching || it->read_status == TW_ERR_SYSTEM || has_namesake ||
-        realm->tick < it->since_tick)
+        realm->tick < it->since_tick || tw_game_is_unpacking(&server->game, it->map))
         return false;
     bool ready = true;
     TW_EACH_PART(part, may_open) ready &= (*part)->may_open(server, it->since_ns);
@@ -253,19 +254,20 @@ static void try_to_open(tw_tenure *tenure, holding *it) {
     if (!volume && tw_directory_lease(directory, lease->source) && server->station->library.reading)
         return;
     tenure->openings++;
+    if (!tw_game_coming_world(&server->game, it->map)) it->map_hash = volume ? volume->map_hash : 0;
     tw_error err = it->read_failure;
     tw_status status = it->read_status;
     if (it->is_new)
         status = tw_open_planned(server, lease, volume, &err);
     else if (status == TW_OK)
         status = tw_open_taken(server, lease, volume, tw_buffer_bytes(&it->record), &err);
+    if (status == TW_NOT_YET) return;
     if (status != TW_OK) {
         fail(tenure, it, status, &err);
         return;
     }
     tw_store_release(server->data.store, it->map, TW_PAGE_KIND);
     it->state = OPEN;
-    it->map_hash = volume ? volume->map_hash : 0;
     stamp(tenure, it, world_of(tenure, it));
     if (!it->instance && *lease->fingerprint &&
         strcmp(lease->fingerprint, it->fingerprint.text) != 0)

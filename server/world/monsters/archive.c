@@ -102,6 +102,15 @@ void tw_monsters_archive_entity(tw_archive *archive, const tw_keeping *keeping, 
     tw_monster_wake(world, entity);
 }
 
+void tw_monsters_restart(tw_world *world) {
+    if (!world->monsters) return;
+    TW_EACH (entity, &world->entities) {
+        if (!tw_rota_due(&world->monsters->rota, world, entity)) continue;
+        tw_rota_set(&world->monsters->rota, world, entity, 0);
+        tw_monster_wake(world, entity);
+    }
+}
+
 /* A spawner removes what fills its places. */
 static void check_brood(tw_archive *archive, const tw_world *world, const tw_entity *entity) {
     if (!entity->monster || !entity->monster->spawner) return;
