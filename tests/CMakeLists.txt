@@ -52,7 +52,7 @@ endif()
 set_tests_properties(e2e.js e2e.viewer PROPERTIES RESOURCE_LOCK typescript)
 
 # The tests in which threads meet, for ThreadSanitizer, and a target that builds only what they need.
-set(threaded_programs recording.tape save.unpacking store.dial store.shared store.store)
+set(threaded_programs recording.tape save.unpacking store.dial store.shared store.store stream.remap)
 set_tests_properties(${threaded_programs} e2e.bots e2e.data e2e.http e2e.limits e2e.maps_live
                      e2e.operations e2e.protocol e2e.replay e2e.unpacking e2e.websocket
                      PROPERTIES LABELS threaded)

@@ -202,12 +202,13 @@ tw_status tw_game_load_map(tw_game *game, const tw_config *config, json_t *setti
 
 void tw_game_reload(tw_game *game, tw_stage *stage, tw_world *fresh, const tw_revision *revision) {
     stage->edition = ++game->last_edition;
-    if (!revision) {
+    if (revision) {
+        tw_reload_revise(stage->world, fresh, revision);
+        tw_encoder_note_revision(stage->encoder);
+    } else {
         tw_reload_adopt(stage->world, fresh);
-        return;
     }
-    tw_reload_revise(stage->world, fresh, revision);
-    tw_encoder_note_revision(stage->encoder);
+    dispose_of(game, fresh);
 }
 
 void tw_game_remove_world(tw_game *game, tw_world *world, bool forget) {

@@ -43,7 +43,8 @@ tw_status tw_game_add_world(tw_game *game, const tw_config *config, tw_world *wo
 tw_status tw_game_load_map(tw_game *game, const tw_config *config, json_t *settings,
                            tw_world *world, tw_error *err);
 
-/* Gives a stage the map of `fresh`, as world/reload.h does. `revision` is NULL if there is none. */
+/* Gives a stage the map of `fresh`, as world/reload.h does, and disposes of that. `revision` is
+ * NULL if there is none. */
 void tw_game_reload(tw_game *game, tw_stage *stage, tw_world *fresh, const tw_revision *revision);
 
 /* Kicks its players and destroys it; with `forget`, what is saved of it too. It must not be an

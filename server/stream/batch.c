@@ -11,6 +11,11 @@ tw_blob *tw_blob_create(const tw_buffer *bytes, uint64_t hash) {
     return blob;
 }
 
+tw_blob *tw_blob_retain(tw_blob *blob) {
+    atomic_fetch_add(&blob->references, 1);
+    return blob;
+}
+
 void tw_blob_release(tw_blob *blob) {
     if (blob && atomic_fetch_sub(&blob->references, 1) == 1) free(blob);
 }
@@ -51,8 +56,7 @@ void tw_batch_release(tw_batch *batch) {
 
 const tw_blob *tw_batch_hold(tw_batch *batch, tw_blob *blob) {
     if (!blob) return NULL;
-    atomic_fetch_add(&blob->references, 1);
-    tw_vec_push(&batch->blobs, blob);
+    tw_vec_push(&batch->blobs, tw_blob_retain(blob));
     return blob;
 }
 

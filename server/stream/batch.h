@@ -88,6 +88,7 @@ typedef struct {
 
 /* Each starts with one reference. Releasing NULL does nothing. */
 tw_blob *tw_blob_create(const tw_buffer *bytes, uint64_t hash);
+tw_blob *tw_blob_retain(tw_blob *blob);
 void tw_blob_release(tw_blob *blob);
 
 tw_batch *tw_batch_create(uint64_t tick, int32_t near_units, uint32_t delay_ticks);

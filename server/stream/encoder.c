@@ -38,6 +38,7 @@ struct tw_encoder {
     tw_buffer overview; /* Empty until it is asked for. */
     tw_decor decor;
     tw_terrain_packer *packer;
+    uint64_t packed_until; /* The tick on which that forgets what was packed ahead. */
     tw_looks looks;
     tw_briefer briefer;
     tw_summarist summarist;
@@ -318,6 +319,18 @@ static void add_seat(tw_encoder *encoder, const tw_avatar *avatar, tw_batch *bat
                        .position = tw_camera_focus(encoder->world, avatar)};
 }
 
+void tw_encoder_pack_ahead(tw_encoder *fresh) {
+    tw_decor_init(&fresh->decor, fresh->world, &fresh->properties);
+    tw_terrain_pack_ahead(fresh->packer, fresh->world, &fresh->decor, &fresh->scratch);
+}
+
+void tw_encoder_take_packed(tw_encoder *encoder, tw_encoder *fresh) {
+    tw_terrain_packer *old = encoder->packer;
+    encoder->packer = fresh->packer;
+    fresh->packer = old;
+    encoder->packed_until = encoder->world->tick + 2 * TW_AVATAR_MOST_TURNS;
+}
+
 /* What clients may hold that a revision has outdated. */
 typedef struct {
     bool map_info, overview;
@@ -357,22 +370,26 @@ static tw_table renew_decor(tw_encoder *encoder) {
     return channels;
 }
 
-static void resync_if_outdated(tw_world *world, tw_avatar *avatar, const outdated *parts) {
+static bool is_outdated(const tw_world *world, const tw_avatar *avatar, const outdated *parts) {
     bool holds_any = parts->map_info || (parts->overview && avatar->has_overview);
     for (uint32_t i = 0; parts->channels.count && i < tw_channel_number_count(world); i++) {
         const tw_channel *held = avatar->interest.held[i];
         holds_any |= held && tw_table_get(&parts->channels, held->index);
     }
-    if (holds_any) tw_avatar_resync(world, avatar);
+    return holds_any;
 }
 
 void tw_encoder_note_revision(tw_encoder *encoder) {
     tw_world *world = encoder->world;
     if (world->changes.map) return; /* Nothing of the last map has been sent. */
     outdated parts = {renew_map_info(encoder), renew_overview(encoder), renew_decor(encoder)};
-    TW_EACH (avatar, &world->avatars) resync_if_outdated(world, *avatar, &parts);
-    TW_EACH (watcher, &world->watchers) resync_if_outdated(world, *watcher, &parts);
-    tw_avatar_stagger_loads(world);
+    tw_avatars players = {0};
+    TW_EACH (avatar, &world->avatars)
+        if (is_outdated(world, *avatar, &parts)) tw_vec_push(&players, *avatar);
+    tw_avatar_resync_in_turn(world, players.items, players.count);
+    TW_EACH (watcher, &world->watchers)
+        if (is_outdated(world, *watcher, &parts)) tw_avatar_resync(world, *watcher);
+    tw_vec_clear(&players);
     tw_table_clear(&parts.channels);
 }
 
@@ -381,6 +398,7 @@ void tw_encoder_run(tw_encoder *encoder, tw_batch *batch, uint32_t section) {
     tw_world *world = encoder->world;
     tw_vec_extend(&encoder->memos, world->channel_index_limit);
     TW_EACH (index, &world->changes.retired) forget(&encoder->memos.items[*index]);
+    if (world->tick == encoder->packed_until) tw_terrain_forget_packed(encoder->packer);
     tw_looks_begin(&encoder->looks, world);
 
     uint32_t first = tw_batch_add_channels(batch, world->channel_index_limit);

@@ -17,6 +17,7 @@ enum { MAX_SPOTS = 32 }; /* Each is looked at for each client that holds the chu
 struct tw_terrain_packer {
     z_stream zlib;
     tw_buffer plain, field;
+    tw_table packed; /* Blobs that were made ahead, by hash. */
 };
 
 tw_terrain_packer *tw_terrain_packer_create(void) {
@@ -27,6 +28,7 @@ tw_terrain_packer *tw_terrain_packer_create(void) {
 
 void tw_terrain_packer_destroy(tw_terrain_packer *packer) {
     if (!packer) return;
+    tw_terrain_forget_packed(packer);
     deflateEnd(&packer->zlib);
     tw_vec_clear(&packer->plain);
     tw_vec_clear(&packer->field);
@@ -124,9 +126,29 @@ tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const
     tw_decor_append(decor, chunk->at, &packer->plain);
     Tileward__Terrain terrain = TILEWARD__TERRAIN__INIT;
     terrain.hash = XXH3_64bits(packer->plain.items, packer->plain.count);
+    tw_blob *packed = tw_table_get(&packer->packed, terrain.hash);
+    if (packed) return tw_blob_retain(packed);
     terrain.data = compress_plain(packer, scratch);
     tw_wire_add_field(&packer->field, TW_FIELD_TERRAIN, &terrain.base);
     return tw_blob_create(&packer->field, terrain.hash);
+}
+
+void tw_terrain_pack_ahead(tw_terrain_packer *packer, const tw_world *world, const tw_decor *decor,
+                           tw_arena *scratch) {
+    TW_EACH (chunk, &world->chunks) {
+        if (!(*chunk)->sheet.masks) continue;
+        tw_arena_reset(scratch);
+        tw_blob *blob = tw_terrain_pack(packer, world, *chunk, decor, scratch);
+        tw_blob_release(tw_table_get(&packer->packed, blob->hash));
+        tw_table_put(&packer->packed, blob->hash, blob);
+    }
+}
+
+void tw_terrain_forget_packed(tw_terrain_packer *packer) {
+    tw_blob *blob;
+    for (size_t cursor = 0; (blob = tw_table_next(&packer->packed, &cursor));)
+        tw_blob_release(blob);
+    tw_table_clear(&packer->packed);
 }
 
 static bool is_public_tile_layer(const tw_world *world, size_t layer) {

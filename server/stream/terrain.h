@@ -13,6 +13,12 @@ void tw_terrain_packer_destroy(tw_terrain_packer *packer);
 tw_blob *tw_terrain_pack(tw_terrain_packer *packer, const tw_world *world, const tw_chunk *chunk,
                          const tw_decor *decor, tw_arena *scratch);
 
+/* Packs each chunk that has its walls, and keeps the results: until they are forgotten, a chunk of
+ * any world that has the same content is not compressed again. */
+void tw_terrain_pack_ahead(tw_terrain_packer *packer, const tw_world *world, const tw_decor *decor,
+                           tw_arena *scratch);
+void tw_terrain_forget_packed(tw_terrain_packer *packer);
+
 /* Appends an Overview field. It is made from the map's file alone, in a bounded time. */
 void tw_terrain_add_overview(tw_terrain_packer *packer, const tw_world *world, tw_arena *scratch,
                              tw_buffer *out);

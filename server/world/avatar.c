@@ -155,24 +155,32 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar) {
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar) {
     tw_interest_reset(world, &avatar->interest);
     avatar->has_overview = avatar->news.overview;
+    avatar->resync_tick = 0;
     avatar->news.reset = true;
     avatar->news.ack = tw_avatar_has_body(avatar);
 }
 
 /* The turns go down the map, so neighbours still share the encoding of their snapshots, and where
  * one player is makes no other wait. */
-void tw_avatar_stagger_loads(tw_world *world) {
-    enum { CLIENTS_PER_TICK = 128, MOST_TICKS = 32 };
-    int64_t count = 0;
-    TW_EACH (avatar, &world->avatars) count += (*avatar)->news.reset;
-    int64_t ticks = TW_MIN(count / CLIENTS_PER_TICK + 1, MOST_TICKS);
+static uint64_t turn_of(const tw_world *world, const tw_avatar *avatar, size_t turns) {
     tw_rect bounds = world->chunk_bounds;
-    TW_EACH (avatar, &world->avatars) {
-        if (!(*avatar)->news.reset) continue;
-        tw_point at = tw_rect_nearest(bounds, tw_chunk_at(world, tw_camera_focus(world, *avatar)));
-        (*avatar)->first_load_tick =
-            world->tick + 1 + (uint64_t)((at.y - bounds.top) * ticks / tw_rect_height(bounds));
-    }
+    tw_point at = tw_rect_nearest(bounds, tw_chunk_at(world, tw_camera_focus(world, avatar)));
+    return world->tick + 1 +
+           (uint64_t)(at.y - bounds.top) * turns / (uint64_t)tw_rect_height(bounds);
+}
+
+/* Nobody is kept waiting, so the turns are small. */
+void tw_avatar_resync_in_turn(tw_world *world, tw_avatar *const *players, size_t count) {
+    enum { CLIENTS_PER_TICK = 64 };
+    size_t turns = TW_MIN(count / CLIENTS_PER_TICK + 1, (size_t)TW_AVATAR_MOST_TURNS);
+    for (size_t i = 0; i < count; i++)
+        if (!players[i]->resync_tick) players[i]->resync_tick = turn_of(world, players[i], turns);
+}
+
+void tw_avatar_stagger_loads(tw_world *world) {
+    enum { CLIENTS_PER_TICK = 256, MOST_TICKS = 16 };
+    size_t turns = TW_MIN(world->avatars.count / CLIENTS_PER_TICK + 1, (size_t)MOST_TICKS);
+    TW_EACH (avatar, &world->avatars) (*avatar)->first_load_tick = turn_of(world, *avatar, turns);
 }
 
 void tw_avatar_request_check(tw_avatar *avatar) {
@@ -205,6 +213,7 @@ void tw_avatar_apply_inputs(tw_world *world) {
         tw_avatar *avatar = world->avatars.items[i];
         if (i + AHEAD < world->avatars.count)
             tw_prefetch(world->avatars.items[i + AHEAD], offsetof(tw_avatar, interest.anchors));
+        if (avatar->resync_tick == world->tick) tw_avatar_resync(world, avatar);
         if (!avatar->inputs.count || avatar->inputs.items[0].tick > world->tick) continue;
         apply(world, avatar, &avatar->inputs.items[0]);
         tw_vec_shift(&avatar->inputs, 1);

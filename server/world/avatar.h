@@ -9,6 +9,9 @@
 #include "world/interest.h"
 #include "world/prefab.h"
 
+/* The most ticks over which players take turns to start afresh. */
+enum { TW_AVATAR_MOST_TURNS = 64 };
+
 typedef struct {
     uint64_t tick;
     uint32_t sequence, epoch;
@@ -31,6 +34,7 @@ struct tw_avatar {
         uint32_t first_swap, swap_count; /* Among the world's swaps. */
     } news;
 
+    uint64_t resync_tick;    /* Unless it is 0, it starts afresh then. */
     TW_VEC(tw_input) inputs; /* By tick, and at most one for each. */
     bool commander;
     bool may_roam;      /* The rules have given it a free camera. */
@@ -89,7 +93,12 @@ void tw_avatar_halt(tw_world *world, tw_avatar *avatar);
 /* Has the client drop its mirror, and be sent everything afresh. */
 void tw_avatar_resync(tw_world *world, tw_avatar *avatar);
 
-/* Has the players who are to start afresh take turns to get their chunks, if they are many. */
+/* The same for players whose mirrors are exact, and lack only something that is drawn. If they are
+ * many they take turns, and each plays on until its own. */
+void tw_avatar_resync_in_turn(tw_world *world, tw_avatar *const *players, size_t count);
+
+/* When all players are to start afresh, has them take turns to get their chunks, if they are many.
+ */
 void tw_avatar_stagger_loads(tw_world *world);
 
 void tw_avatar_request_check(tw_avatar *avatar);

@@ -142,7 +142,6 @@ void tw_reload_revise(tw_world *world, tw_world *fresh, const tw_revision *revis
     TW_EACH (revised, &revision->cells) revise_cells(world, fresh, *revised);
     TW_EACH (box, &revision->walls) tw_edit_note_walls(world, *box);
     take_map(world, fresh);
-    tw_world_destroy(fresh);
 }
 
 void tw_reload_adopt(tw_world *world, tw_world *fresh) {
@@ -158,7 +157,6 @@ void tw_reload_adopt(tw_world *world, tw_world *fresh) {
     world->changes.layers.count = 0;
     world->changes.map = true;
     tw_avatar_stagger_loads(world);
-    tw_marches_note_new_map(world);
+    tw_marches_note_new_map(world, fresh);
     tw_routes_note_new_map(world);
-    tw_world_destroy(fresh);
 }

@@ -19,9 +19,10 @@ void tw_page_copies_clear(tw_page_copies *copies);
  * held in memory meanwhile; the result is the same either way. */
 bool tw_reload_carry_edits(tw_world *world, tw_world *fresh, size_t most);
 
-/* Has `world` take the map and physics of `fresh`, and destroys that. If carrying has begun it is
- * finished, and otherwise the edits are discarded. Entities stay where they are, or as near as
- * there is room, and every client starts afresh. */
+/* Has `world` take the map and physics of `fresh`. If carrying has begun it is finished, and
+ * otherwise the edits are discarded. Entities stay where they are, or as near as there is room, and
+ * every client starts afresh. `fresh` is left with what `world` has let go of, and is fit only to
+ * be destroyed, on any thread. */
 void tw_reload_adopt(tw_world *world, tw_world *fresh);
 
 /* The same, with the edits, at the cost of what `revision` says differs between the maps' files.

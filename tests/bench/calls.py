@@ -124,11 +124,14 @@ def time_heavy(game):
 
 
 def time_reloads(game):
-    """Clients take up to 32 ticks to get a map that is wholly new."""
+    """Clients take turns, over up to 64 ticks, to get a map that is wholly new."""
     other, holds = game.another_client(), {}
     for note, redraw, ticks in (("20 cells and an object", game.draw_a_few_walls, 1),
+                                ("a layer's opacity", game.fade_a_layer, 65),
+                                ("a tileset", game.give_a_tile_a_class, 17),
                                 ("every wall elsewhere", game.draw_other_walls, 33),
-                                ("another size too", game.draw_a_larger_map, 33)):
+                                ("a smaller size too", game.draw_a_smaller_map, 33),
+                                ("a larger size too", game.draw_a_larger_map, 33)):
         redraw()
         holds[f"`map.reload`, {note}"] = longest_hold_ms(game, other, "map.reload", {}, ticks)
     return holds

@@ -144,8 +144,22 @@ class Game:
         self.walls = scatter(self.side, 0.05)
         self.redraw()
 
+    def rewrite(self, old, new):
+        path = self.folder / "bench.tmx"
+        path.write_text(path.read_text().replace(old, new))
+
+    def fade_a_layer(self):
+        self.rewrite('<layer name="ground"', '<layer opacity="0.5" name="ground"')
+
+    def give_a_tile_a_class(self):
+        self.rewrite("</tileset>", '<tile id="5" type="moss"/></tileset>')
+
+    def draw_a_smaller_map(self):
+        self.side -= 40
+        self.draw_other_walls()
+
     def draw_a_larger_map(self):
-        self.side += 1
+        self.side += 41
         self.draw_other_walls()
 
     def populate(self):

@@ -145,15 +145,17 @@ class LiveMaps(Case):
     def test_a_crowd_takes_turns_to_get_a_new_map_and_no_mirror_is_wrong(self):
         path = write_map(self.folder / "test.tmx", 128)
         server = self.serve_files(path)
-        with subprocess.Popen([TILEWARD, "bots", "--connect", server.address, "--count", "130",
+        with subprocess.Popen([TILEWARD, "bots", "--connect", server.address, "--count", "260",
                                "--seconds", "600", "--verify", "--json"],
                               stdout=subprocess.PIPE) as crowd:
             try:
-                wait_for(lambda: server.call("status")["players"] == 130)
-                write_map(path, 130)
-                server.call("map.reload")
-                tick = server.call("status")["tick"]
-                wait_for(lambda: server.call("status")["tick"] > tick + 10)
+                wait_for(lambda: server.call("status")["players"] == 260)
+                larger = write_map(path, 130).read_text()
+                for text in (larger, larger.replace("<layer ", '<layer opacity="0.5" ')):
+                    path.write_text(text)
+                    server.call("map.reload")
+                    tick = server.call("status")["tick"]
+                    wait_for(lambda: server.call("status")["tick"] > tick + 10)
             finally:
                 crowd.terminate()
             report = json.load(crowd.stdout)

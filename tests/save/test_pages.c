@@ -255,7 +255,7 @@ TEST(test_pages_follow_a_model_through_changed_files_restarts_reloads_and_checkp
                 if (i == 2) save(&s);
             }
             s.world->edits->hold_count--;
-            tw_reload_adopt(s.world, fresh);
+            test_adopt(s.world, fresh);
         } else {
             restart(&s, map_of(seed, &next));
         }
@@ -269,7 +269,7 @@ TEST(test_pages_follow_a_model_through_changed_files_restarts_reloads_and_checkp
     }
     assert_true(most_unplaced > 1000);
 
-    tw_reload_adopt(s.world, test_world(map_of(1, &v), s.world->config));
+    test_adopt(s.world, test_world(map_of(1, &v), s.world->config));
     restart(&s, map_of(2, &v));
     compare(s.world, &v, memset(&m, 0, sizeof m));
     stop(&s);
@@ -373,7 +373,7 @@ TEST(test_pages_in_memory_stay_few_while_an_editor_roams_and_every_edit_comes_ba
     assert_false(s.world->edits->generator_changed);
     tw_world *fresh = test_world(generated(1), s.world->config);
     tw_reload_carry_edits(s.world, fresh, 1);
-    tw_reload_adopt(s.world, fresh);
+    test_adopt(s.world, fresh);
     for (int32_t i = 0; i < PLOTS; i++) assert_built(s.world, i);
     stop(&s);
 }

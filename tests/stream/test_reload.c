@@ -85,6 +85,12 @@ static void play(test_stage *stage, tw_random *random) {
     tw_entity_teleport(world, body, churn_place(world, random), &(tw_error){0});
 }
 
+static void revise(test_stage *stage, tw_world *fresh, const tw_revision *revision) {
+    tw_reload_revise(stage->world, fresh, revision);
+    tw_encoder_note_revision(stage->encoder);
+    tw_world_destroy(fresh);
+}
+
 /* Both play on between the copying of the edits and the change of map. */
 static void reload(test_stage *stage, tw_map *map, bool revises, tw_random *random) {
     tw_world *world = stage->world, *fresh = world_of(map, world->config);
@@ -96,10 +102,9 @@ static void reload(test_stage *stage, tw_map *map, bool revises, tw_random *rand
     play(stage, random);
     tw_reload_carry_edits(world, fresh, 0);
     if (revises) {
-        tw_reload_revise(world, fresh, revision);
-        tw_encoder_note_revision(stage->encoder);
+        revise(stage, fresh, revision);
     } else {
-        tw_reload_adopt(world, fresh);
+        test_adopt(world, fresh);
     }
     tw_revision_destroy(revision);
 }
@@ -171,7 +176,7 @@ TEST(test_reload_a_revision_gives_the_same_world_and_mirrors_as_starting_afresh)
                 if (tick % 9 == 0) reload(stages[i], map_of(seed, tick + 1), i == 0, &randoms[i]);
             }
             for (int seat = 0; seat < SEATS && tick && tick % 3 == 0; seat++)
-                ++*(stages[0]->seats[seat].avatar->news.reset ? &resynced : &spared);
+                ++*(stages[0]->seats[seat].avatar->resync_tick ? &resynced : &spared);
             stage_step(stages[0]);
             stage_step(stages[1]);
             require_same_worlds(stages[0]->world, stages[1]->world);
@@ -229,25 +234,33 @@ TEST(test_reload_an_edit_stays_undone_though_its_page_was_copied_and_then_let_go
     tw_edits_drop(world, page);
     tw_reload_revise(world, fresh, &(tw_revision){0});
     assert_int_equal(tw_tiles_get(world->map->layers.items[WALL_LAYER].tiles, (tw_point){1, 0}), 0);
+    tw_world_destroy(fresh);
     tw_world_destroy(world);
 }
 
-static void require_turns(bool revises) {
-    enum { PLAYERS = 400, TURNS = 4 };
+/* Only the first few of its players have clients. */
+static test_stage *crowded_stage(uint32_t players) {
     tw_world_config config = test_world_config();
     config.view_radius = 0;
-    test_stage *stage = stage_create(world_of(map_of(1, 0), config));
-    tw_world *world = stage->world;
-    for (uint32_t i = 0; i < PLAYERS; i++) test_avatar(world, i, 1)->seat = (tw_seat){0};
+    test_stage *stage = stage_create(world_of(map_of(3, 0), config));
+    for (uint32_t i = 0; i < STAGE_SEATS; i++) stage_join(stage, i, 7);
+    for (uint32_t i = STAGE_SEATS; i < players; i++)
+        test_avatar(stage->world, i, 1)->seat = (tw_seat){0};
     stage_step(stage);
-    tw_map *faded = map_of(1, 0);
+    return stage;
+}
+
+static tw_world *faded_world(const test_stage *stage) {
+    tw_map *faded = map_of(3, 0);
     faded->layers.items[0].opacity = 0.5;
-    if (revises) {
-        tw_reload_revise(world, world_of(faded, config), &(tw_revision){0});
-        tw_encoder_note_revision(stage->encoder);
-    } else {
-        tw_reload_adopt(world, world_of(faded, config));
-    }
+    return world_of(faded, stage->world->config);
+}
+
+TEST(test_reload_many_clients_take_turns_to_get_their_chunks) {
+    enum { PLAYERS = 800, TURNS = 4 };
+    test_stage *stage = crowded_stage(PLAYERS);
+    tw_world *world = stage->world;
+    test_adopt(world, faded_world(stage));
     size_t served = 0;
     for (int turn = 0; turn < TURNS; turn++) {
         size_t before = served;
@@ -263,9 +276,23 @@ static void require_turns(bool revises) {
     stage_destroy(stage);
 }
 
-TEST(test_reload_many_clients_take_turns_to_get_their_chunks) {
-    require_turns(false);
-    require_turns(true);
+TEST(test_reload_of_what_is_only_drawn_leaves_no_client_without_its_chunk) {
+    enum { PLAYERS = 200, TURNS = 4 };
+    test_stage *stage = crowded_stage(PLAYERS);
+    revise(stage, faded_world(stage), &(tw_revision){0});
+    tw_random random = {1};
+    for (int turn = 1; turn <= TURNS; turn++) {
+        churn_edit(stage->world, &random);
+        stage_step(stage);
+        size_t faded = 0;
+        for (const test_seat *seat = stage->seats; seat < stage->seats + STAGE_SEATS; seat++) {
+            stage_require_mirrored(stage, seat);
+            assert_false(tw_rect_is_empty(seat->avatar->interest.view));
+            faded += tw_client_mirror(seat->client)->map->layers[0]->opacity == 0.5;
+        }
+        assert_int_equal(faded == STAGE_SEATS, turn == TURNS);
+    }
+    stage_destroy(stage);
 }
 
 TEST(test_reload_a_chunk_with_only_what_is_fixed_has_no_walls_until_they_are_wanted) {
@@ -287,6 +314,7 @@ TEST(test_reload_a_chunk_with_only_what_is_fixed_has_no_walls_until_they_are_wan
 
 RUN_TESTS(
     cmocka_unit_test(test_reload_many_clients_take_turns_to_get_their_chunks),
+    cmocka_unit_test(test_reload_of_what_is_only_drawn_leaves_no_client_without_its_chunk),
     cmocka_unit_test(
         test_reload_a_chunk_with_only_what_is_fixed_has_no_walls_until_they_are_wanted),
     cmocka_unit_test(test_reload_a_revision_gives_the_same_world_and_mirrors_as_starting_afresh),

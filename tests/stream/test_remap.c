@@ -109,19 +109,22 @@ static void play_alike(test_stage *stages[2], int ticks, tw_random *random) {
 
 static void reload(test_stage *stage, tw_world *fresh) {
     tw_reload_carry_edits(stage->world, fresh, 0);
-    tw_reload_adopt(stage->world, fresh);
+    test_adopt(stage->world, fresh);
 }
 
 typedef struct {
     tw_world *fresh;
     tw_page_copies edits;
     tw_wall_orders walls;
+    tw_encoder *encoder;
 } preparation;
 
 static void prepare(void *context) {
     preparation *job = context;
     tw_reload_place_edits(job->fresh, &job->edits);
     tw_remap_build_walls(job->fresh, &job->walls);
+    job->encoder = tw_encoder_create(job->fresh);
+    tw_encoder_pack_ahead(job->encoder);
     tw_page_copies_clear(&job->edits);
     tw_wall_orders_clear(&job->walls);
 }
@@ -141,7 +144,7 @@ static void list_sheets(const test_stage *stage, const tw_world *world, const vo
     }
 }
 
-TEST(test_remap_walls_built_on_another_thread_are_those_built_when_wanted) {
+TEST(test_remap_chunks_made_on_another_thread_are_those_made_when_wanted) {
     size_t taken = 0, outdated = 0;
     for (uint64_t seed = 1; seed <= 12; seed++) {
         print_message("seed %d\n", (int)seed);
@@ -163,12 +166,17 @@ TEST(test_remap_walls_built_on_another_thread_are_those_built_when_wanted) {
             play(stages[1], &random);
             const void *built[SEATS], *used[SEATS];
             list_sheets(stages[0], job.fresh, built);
+            tw_encoder_take_packed(stages[0]->encoder, job.encoder);
+            tw_encoder_destroy(job.encoder);
             reload(stages[0], job.fresh);
             list_sheets(stages[0], world, used);
             for (int seat = 0; seat < SEATS; seat++)
                 if (built[seat]) ++*(built[seat] == used[seat] ? &taken : &outdated);
             reload(stages[1], test_world(map_of(seed, cells, version), world->config));
-            play_alike(stages, 2, &random);
+            step_alike(stages);
+            for (uint32_t seat = 0; seat < SEATS; seat++)
+                assert_true(stage_sent_alike(stages[0], stages[1], seat));
+            play_alike(stages, 1, &random);
         }
         stage_destroy(stages[0]);
         stage_destroy(stages[1]);
@@ -234,6 +242,6 @@ TEST(test_remap_a_large_edit_gives_what_the_same_in_rows_does) {
     require(awake[0] < awake[1] * 9 / 10, "%zu, %zu", awake[0], awake[1]);
 }
 
-RUN_TESTS(cmocka_unit_test(test_remap_walls_built_on_another_thread_are_those_built_when_wanted),
+RUN_TESTS(cmocka_unit_test(test_remap_chunks_made_on_another_thread_are_those_made_when_wanted),
           cmocka_unit_test(test_remap_another_size_gives_what_placing_every_entity_again_does),
           cmocka_unit_test(test_remap_a_large_edit_gives_what_the_same_in_rows_does))

@@ -2,6 +2,7 @@
 
 #include "support/files.h"
 #include "support/test.h"
+#include "support/worlds.h"
 #include "world/reload.h"
 
 enum { SIDE = 40 };
@@ -176,5 +177,5 @@ void test_frontier_reload(tw_game *game) {
     assert_ok(tw_stage_read(&tw_game_stage(game, world)->config, world->map->path, world->map->name,
                             &fresh, &err));
     tw_reload_carry_edits(world, fresh, SIZE_MAX);
-    tw_reload_adopt(world, fresh);
+    test_adopt(world, fresh);
 }

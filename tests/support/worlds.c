@@ -3,6 +3,7 @@
 #include "map/walls/solidity.h"
 #include "support/test.h"
 #include "world/land/territory.h"
+#include "world/reload.h"
 
 static const tw_grid square_grid = {.tile_px = {16, 16}};
 
@@ -78,6 +79,11 @@ tw_world *test_world(tw_map *map, tw_world_config config) {
     tw_world *world;
     assert_ok(tw_world_create(map, &config, &world, &err));
     return world;
+}
+
+void test_adopt(tw_world *world, tw_world *fresh) {
+    tw_reload_adopt(world, fresh);
+    tw_world_destroy(fresh);
 }
 
 void test_steps(tw_world *world, int count) {

@@ -17,6 +17,9 @@ tw_world_config test_world_config(void);
 tw_physics test_physics(tw_gait gait);
 tw_world *test_world(tw_map *map, tw_world_config config);
 
+/* Has `world` adopt the map of `fresh`, and destroys that. */
+void test_adopt(tw_world *world, tw_world *fresh);
+
 /* Steps a world whose changes nobody reads. */
 void test_steps(tw_world *world, int count);
 

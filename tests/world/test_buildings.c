@@ -6,7 +6,6 @@
 #include "support/test.h"
 #include "world/archive.h"
 #include "world/land/site.h"
-#include "world/reload.h"
 
 static const tw_rect map_cells = {-12, -14, 14, 16};
 enum { MAP_CELLS = 26 * 30 };
@@ -217,7 +216,7 @@ TEST(test_building_keeps_its_cell_on_a_map_of_another_grid) {
     tw_entity_id hut;
     assert_ok(build(world, (tw_point){3, -5}, 1, &hut, &err));
     assert_int_equal(cell_count(world, hut), 9);
-    tw_reload_adopt(world, world_on(20, 0, TW_GAIT_FREE, NULL));
+    test_adopt(world, world_on(20, 0, TW_GAIT_FREE, NULL));
     assert_int_equal(cell_count(world, hut), 7);
     assert_int_equal(id_at(world, 3, -5), hut);
     tw_world_destroy(world);

@@ -4,7 +4,6 @@
 #include "world/archive.h"
 #include "world/edit.h"
 #include "world/land/building.h"
-#include "world/reload.h"
 
 #include <inttypes.h>
 
@@ -301,7 +300,7 @@ TEST(test_march_outlasts_a_map_that_has_shrunk) {
         send_new(it, (tw_point){0, 0}, 8, 0);
         test_steps(it->world, RATE);
         if (reloads)
-            tw_reload_adopt(it->world, test_world(test_drawn_map(small), test_world_config()));
+            test_adopt(it->world, test_world(test_drawn_map(small), test_world_config()));
         else
             restart(it, small, RATE, RATE);
         require_told(it, 3 * RATE + 1, "1 arrived 4,0 go\n");

@@ -157,7 +157,7 @@ TEST(test_terrain_damage_outlasts_a_reload_where_the_tile_is_the_same) {
                                                 "..#####\n"),
                                  test_world_config());
     assert_true(tw_reload_carry_edits(world, fresh, 1));
-    tw_reload_adopt(world, fresh);
+    test_adopt(world, fresh);
     assert_int_equal(gid_at(world, 2, 2) | gid_at(world, 6, 0), 0);
     assert_int_equal(tw_terrain_wound(world, WALL_LAYER, (tw_point){3, 2})->damage, 4);
     test_steps(world, 5);

@@ -10,6 +10,7 @@
 #include "save/unplaced.h"
 #include "world/edits.h"
 #include "world/reload.h"
+#include "world/remap.h"
 
 #include <unistd.h>
 
@@ -61,6 +62,10 @@ typedef struct {
     tw_map *before;
     tw_page_copies edits;
     tw_revision *revision;
+
+    /* Without a revision, the walls in use are built ahead, and this encodes their chunks. */
+    tw_wall_orders walls;
+    tw_stage *understudy;
 } reading;
 
 static tw_status read_map(void *context, tw_error *err) {
@@ -71,12 +76,18 @@ static tw_status read_map(void *context, tw_error *err) {
     if (job->before) job->revision = tw_revision_between(job->before->original, map);
     tw_reload_place_edits(job->world, &job->edits);
     tw_page_copies_clear(&job->edits);
+    if (!job->walls.count || job->revision) return TW_OK;
+    tw_remap_build_walls(job->world, &job->walls);
+    job->understudy = tw_stage_create(&job->config, job->world);
+    tw_encoder_pack_ahead(job->understudy->encoder);
     return TW_OK;
 }
 
 static void destroy_reading(void *context) {
     reading *job = context;
     tw_recall_destroy(job->recall);
+    tw_stage_destroy(job->understudy);
+    tw_wall_orders_clear(&job->walls);
     tw_world_destroy(job->world);
     tw_map_destroy(job->before);
     tw_page_copies_clear(&job->edits);
@@ -164,6 +175,7 @@ static reading *create_rereading(tw_server *server, const tw_stage *stage, bool 
     const tw_map *map = stage->world->map;
     reading *job = create_reading(server, &stage->config, map->path, map->name);
     job->edition = stage->edition;
+    job->walls = tw_remap_order_walls(stage->world);
     if (!keeps_edits) return job;
     job->before = tw_map_copy(map->original, map->name);
     job->edits = tw_reload_copy_edits(stage->world);
@@ -188,6 +200,7 @@ static tw_status run_reload(void *context, const json_t *params, json_t **result
     if (!read) return start_reading(server, params, create_rereading(server, stage, keeps_edits));
     reading *job = read;
     if (keeps_edits) carry_edits(server, world, job->world);
+    if (job->understudy) tw_encoder_take_packed(stage->encoder, job->understudy->encoder);
     tw_game_reload(game, stage, take_world(job), job->revision);
     tw_chores_dispose(&server->chores, destroy_map, job->before);
     job->before = NULL;

@@ -147,9 +147,13 @@ void tw_doubts_refit(tw_world *world, tw_march *march, uint64_t beat, bool filed
     tw_march_take_steps(world, march, true);
 }
 
-void tw_marches_note_new_map(tw_world *world) {
+void tw_marches_note_new_map(tw_world *world, tw_world *old) {
     tw_marches *all = world->marches;
     if (!all) return;
+    tw_marches *retired = tw_marches_of(old);
+    tw_roads_clear(retired);
+    retired->finder = all->finder; /* Freeing it takes milliseconds. */
+    all->finder = NULL;
     tw_roads_clear(all);
     const tw_map *map = world->map;
     tw_grid was = all->grid, is = map->grid;

@@ -119,5 +119,6 @@ void tw_marches_step(tw_world *world);
 void tw_marches_gather(tw_world *world);
 void tw_marches_publish(tw_world *world);
 void tw_marches_note_costs(tw_world *world, tw_rect box);
-void tw_marches_note_new_map(tw_world *world);
+/* `old` is the world that has been left with the last map. It is given what must be freed. */
+void tw_marches_note_new_map(tw_world *world, tw_world *old);
 void tw_marches_clear(tw_world *world);
