@@ -240,26 +240,13 @@ typedef struct {
     tw_bytes key, value;
 } part;
 
-typedef TW_VEC(part) part_list;
-
-static void list_shelf(json_t *shelf, part_list *parts) {
-    tw_bytes key, path;
-    json_t *record, *inner;
-    EACH_MEMBER(key, record, shelf) {
-        tw_vec_push(parts, (part){key, bytes_of(json_array_get(record, VALUE))});
-        EACH_MEMBER(path, inner, json_array_get(record, SHELVES)) list_shelf(inner, parts);
-    }
-    (void)path;
-}
-
 static int compare_depths(const void *a, const void *b) {
     size_t left = ((const part *)a)->key.size, right = ((const part *)b)->key.size;
     return TW_ORDER(left, right);
 }
 
 void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump) {
-    part_list parts = {0};
-    list_shelf(ledger->root, &parts);
+    TW_VEC(part) parts = {0};
     tw_bytes key;
     json_t *value;
     EACH_MEMBER(key, value, ledger->orphans) tw_vec_push(&parts, (part){key, bytes_of(value)});
@@ -271,6 +258,88 @@ void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump) {
             tw_buffer_append(dump, each->value.data, each->value.size);
     }
     tw_vec_clear(&parts);
+}
+
+static tw_bytes after(tw_bytes path, size_t size) {
+    return (tw_bytes){path.data + size, path.size - size};
+}
+
+/* Pushes what lies at `path` below the value at `index`, or nil. */
+static void push_below(lua_State *lua, int index, tw_bytes path) {
+    lua_pushvalue(lua, index);
+    while (path.size && lua_istable(lua, -1)) {
+        tw_tables_push_entries(lua, -1);
+        tw_state_push_next(lua, &path);
+        lua_rawget(lua, -2);
+        lua_replace(lua, -3);
+        lua_pop(lua, 1);
+    }
+    if (!path.size) return;
+    lua_pop(lua, 1);
+    lua_pushnil(lua);
+}
+
+static void revert_record(lua_State *lua, size_t path_size, const json_t *record);
+
+/* Of the table at `table`, whose keys on top of the stack may have changed. */
+static void revert_touched(lua_State *lua, int table, tw_bytes path, const json_t *shelf) {
+    int touched = lua_gettop(lua), entries = touched + 1;
+    tw_tables_push_entries(lua, table);
+    tw_state_walk walk = {0};
+    tw_buffer_append(&walk.path, path.data, path.size);
+    for (lua_pushnil(lua); lua_next(lua, touched); walk.path.count = path.size) {
+        lua_copy(lua, -2, -1);
+        bool can_last = tw_state_enter(lua, -1, &walk);
+        lua_pushvalue(lua, -1);
+        lua_rawget(lua, entries);
+        revert_record(lua, walk.path.count,
+                      can_last ? get(shelf, tw_buffer_bytes(&walk.path)) : NULL);
+        lua_rawset(lua, entries);
+    }
+    tw_vec_clear(&walk.path);
+}
+
+/* Fills the empty table at `table`. If what is now in its place, on top of the stack, is still the
+ * watched table that the shelf stands for, its entries are taken over. */
+static void revert_shelf(lua_State *lua, int table, tw_bytes path, json_t *shelf) {
+    int present = lua_gettop(lua);
+    if (tw_tables_peek_touched(lua, present, path)) {
+        tw_tables_take_over(lua, table, present);
+        revert_touched(lua, table, path, shelf);
+        return;
+    }
+    tw_bytes key;
+    json_t *record;
+    EACH_MEMBER(key, record, shelf) {
+        tw_bytes last = after(key, path.size);
+        tw_state_push_next(lua, &last);
+        lua_pushnil(lua);
+        revert_record(lua, key.size, record);
+        lua_rawset(lua, table);
+    }
+}
+
+/* Replaces the value on top of the stack with that of its record, which may be NULL. */
+static void revert_record(lua_State *lua, size_t path_size, const json_t *record) {
+    luaL_checkstack(lua, 16, NULL);
+    int present = lua_gettop(lua), recorded = present + 1;
+    tw_bytes value = bytes_of(json_array_get(record, VALUE)), path;
+    if (record)
+        tw_state_push_next(lua, &value);
+    else
+        lua_pushnil(lua);
+    json_t *shelf;
+    EACH_MEMBER(path, shelf, json_array_get(record, SHELVES)) {
+        push_below(lua, recorded, after(path, path_size));
+        push_below(lua, present, after(path, path_size));
+        revert_shelf(lua, recorded + 1, path, shelf);
+        lua_settop(lua, recorded);
+    }
+    lua_remove(lua, present);
+}
+
+void tw_ledger_revert(const tw_ledger *ledger, lua_State *lua) {
+    revert_record(lua, 0, json_object_get(ledger->root, ""));
 }
 
 void tw_ledger_clear(tw_ledger *ledger) {

@@ -45,7 +45,12 @@ void tw_ledger_send(tw_ledger *ledger, tw_record_sink sink);
 /* Notes a record that was saved before. Call it before the first collection. */
 void tw_ledger_recall(tw_ledger *ledger, tw_bytes key, tw_bytes value);
 
-/* Appends all the records, as a dump for tw_state_restore. */
+/* Appends those records, as a dump for tw_state_restore. */
 void tw_ledger_join(const tw_ledger *ledger, tw_buffer *dump);
+
+/* Replaces the state on top of the stack with the state as it was last collected, which must not
+ * have been irregular. That is built from the entries that Lua has used since, and from the large
+ * tables themselves, unless Lua has moved or dropped those. The old value is left in pieces. */
+void tw_ledger_revert(const tw_ledger *ledger, lua_State *lua);
 
 void tw_ledger_clear(tw_ledger *ledger);

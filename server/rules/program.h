@@ -32,7 +32,8 @@ void tw_program_destroy(tw_program *program);
 tw_status tw_program_succeed(tw_program *old, const tw_script *script,
                              const tw_rules_config *config, tw_program **out, tw_error *err);
 
-/* Has a program go on in place of its successor, with the state that is dumped in `state`. */
+/* Has a program go on in place of its successor, with the state that is dumped in `state`, unless
+ * that is NULL. */
 void tw_program_reinstate(tw_program *old, const tw_bytes *state);
 
 /* Calls the handler of a happening, if there is one. It fills in `verdict`, unless that is NULL. */

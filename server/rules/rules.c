@@ -41,7 +41,7 @@ static void report(tw_rules *rules, const char *doing, const tw_error *err) {
 
 /* What one entry into the rules takes and gives. */
 typedef struct {
-    const tw_program *program;
+    const tw_program *program, *predecessor;
     const tw_happening *happening;
     tw_verdict *verdict;
     tw_buffer *dump;
@@ -307,13 +307,28 @@ static void archive_operators_definitions(const tw_rules *rules, tw_archive arch
                                &(tw_keeping){rules->caller.world, TW_SAVING}, &set_aside);
 }
 
+static void hand_back_state(lua_State *lua, void *context) {
+    enum { OLD = 1, NEW };
+    const errand *job = context;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->predecessor->state);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, job->program->state);
+    tw_ledger_revert(job->ledger, lua);
+    tw_tables_take_over(lua, OLD, NEW);
+}
+
+/* For a program whose state has been taken over, from the copy that secure_state has seen to. */
+static void reinstate(tw_rules *rules, tw_program *old, const tw_buffer *dump) {
+    tw_error never; /* The records are our own. */
+    if (!dump->count)
+        keep(rules, hand_back_state, &(errand){.predecessor = old, .ledger = &rules->ledger},
+             &never);
+    tw_program_reinstate(old, dump->count ? &(tw_bytes){dump->items, dump->count} : NULL);
+}
+
 /* The world has let go of the old definitions, so the old text makes them again, and those of
  * operators go on top. */
 static void go_back(tw_rules *rules, tw_program *old, tw_buffer *dump, tw_bytes operators) {
-    if (old->vm == rules->program->vm) {
-        if (!dump->count) tw_ledger_join(&rules->ledger, dump);
-        tw_program_reinstate(old, &(tw_bytes){dump->items, dump->count});
-    }
+    if (old->vm == rules->program->vm) reinstate(rules, old, dump);
     tw_program_destroy(install(rules, old));
     tw_program *twin;
     tw_error ignored; /* It loaded once, and any object that does not fit was reported then. */

@@ -116,6 +116,14 @@ void tw_state_restore(lua_State *lua, int index, tw_bytes dump) {
     lua_pop(lua, 2);
 }
 
+void tw_state_push_next(lua_State *lua, tw_bytes *dump) {
+    lua_newtable(lua);
+    reader r = {lua, *dump, lua_gettop(lua)};
+    read_value(&r);
+    lua_remove(lua, r.tables);
+    *dump = r.rest;
+}
+
 const char *tw_state_push_path(lua_State *lua, const tw_state_walk *walk) {
     reader r = {lua, {walk->path.items, walk->path.count}};
     const char *path = lua_pushliteral(lua, "tw.state");

@@ -34,3 +34,6 @@ void tw_state_append_part(tw_buffer *dump, tw_bytes path, tw_bytes value);
 
 /* Replaces all that the table at `index` holds. Raises an error if the bytes are no dump. */
 void tw_state_restore(lua_State *lua, int index, tw_bytes dump);
+
+/* Pushes the first value in `dump`, or the first key in a path, and moves past it. */
+void tw_state_push_next(lua_State *lua, tw_bytes *dump);

@@ -321,6 +321,15 @@ bool tw_tables_push_touched(lua_State *lua, int index, tw_bytes label) {
     return same;
 }
 
+bool tw_tables_peek_touched(lua_State *lua, int index, tw_bytes label) {
+    index = lua_absindex(lua, index);
+    if (!push_hidden(lua, index, &label_key)) return false;
+    lua_pushlstring(lua, (const char *)label.data, label.size);
+    bool same = lua_rawequal(lua, -1, -2);
+    lua_pop(lua, 2);
+    return same && push_hidden(lua, index, &touched_key);
+}
+
 static _Noreturn void refuse_key(lua_State *lua) {
     tw_vm_raise(lua, "a table with tables or functions as keys has no order to go through it in; "
                      "use ids or names as keys");

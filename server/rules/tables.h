@@ -39,6 +39,10 @@ void tw_tables_unwatch(lua_State *lua, int index);
  * call had the same `label`. */
 bool tw_tables_push_touched(lua_State *lua, int index, tw_bytes label);
 
+/* Pushes the same table, and leaves the keys noted. False, pushing nothing, unless the value is
+ * watched and that call last had this `label`. */
+bool tw_tables_peek_touched(lua_State *lua, int index, tw_bytes label);
+
 /* Leaves it with no entry and no metatable. The index may not be relative. */
 void tw_tables_empty(lua_State *lua, int index);
 

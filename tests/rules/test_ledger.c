@@ -158,6 +158,37 @@ TEST(test_reloads_that_work_or_fail_leave_the_state_and_its_records_exact) {
     json_decref(it.records);
 }
 
+TEST(test_reload_that_fails_puts_back_large_tables_and_leaves_nothing_to_save) {
+    static const char *const spoilers[] = {
+        "s.version, s.a[7].gold, s.a[8], s.a.new = 2, 0, nil, {}",
+        "s.a[0].inner[3].gold, s.a[0].inner[70] = 0, s.list",
+        "s.a[s.b], s.a[print] = 1, 2",
+        "s.a[7].gold = 0 s.a, s.list = s.list, s.a",
+        "s.a[7].gold = 0 s.a = 'gone'",
+        "s.a[0] = s.a",
+        "setmetatable(s.a, {}).new = 1",
+        "for key in pairs(s) do s[key] = nil end"};
+    static const char nest[] = "function tw.on.load() s.a[0] = {inner = fill(65)} end";
+    test_ruled *ruled = test_rules(rules), *plain = test_rules(rules);
+    store it = {json_object()};
+    assert_ok(reload(ruled, nest, &err));
+    assert_ok(reload(plain, nest, &err));
+    collect(ruled, &it);
+    for (size_t i = 0; i < TW_COUNT(spoilers); i++) {
+        char more[200];
+        tw_text_format(more, sizeof more, "function tw.on.load() %s error('late') end",
+                       spoilers[i]);
+        assert_fails(reload(ruled, more, &err), TW_ERR_FORMAT, "late");
+        require_same_state(ruled, plain, (int)i);
+        assert_int_equal(collect(ruled, &it), 0);
+    }
+    assert_string_equal(test_call(ruled, "pay", "{}"), "");
+    assert_int_equal(collect(ruled, &it), 1);
+    test_ruled_destroy(ruled);
+    test_ruled_destroy(plain);
+    json_decref(it.records);
+}
+
 TEST(test_reload_finds_what_is_not_plain_in_an_entry_that_was_saved_earlier) {
     static const char constant[] = "local rich = {gold = 1}\n"
                                    "tw.method('enrich', {}, function() s.a[7] = rich end)";
@@ -202,7 +233,9 @@ TEST(test_ledger_writes_only_what_changed_and_all_that_can_last) {
     json_decref(it.records);
 }
 
-RUN_TESTS(cmocka_unit_test(test_ledger_misses_no_change_and_lua_cannot_tell),
-          cmocka_unit_test(test_reloads_that_work_or_fail_leave_the_state_and_its_records_exact),
-          cmocka_unit_test(test_reload_finds_what_is_not_plain_in_an_entry_that_was_saved_earlier),
-          cmocka_unit_test(test_ledger_writes_only_what_changed_and_all_that_can_last))
+RUN_TESTS(
+    cmocka_unit_test(test_ledger_misses_no_change_and_lua_cannot_tell),
+    cmocka_unit_test(test_reloads_that_work_or_fail_leave_the_state_and_its_records_exact),
+    cmocka_unit_test(test_reload_that_fails_puts_back_large_tables_and_leaves_nothing_to_save),
+    cmocka_unit_test(test_reload_finds_what_is_not_plain_in_an_entry_that_was_saved_earlier),
+    cmocka_unit_test(test_ledger_writes_only_what_changed_and_all_that_can_last))
