@@ -231,19 +231,25 @@ static void echo_view(const tw_world *world, tw_avatar *avatar) {
     avatar->next_view_tick = world->tick + world->config.tick_rate;
 }
 
+/* It writes to no avatar that has nothing new: after a recording has forked, that is a fault for
+ * nearly each page of them. */
 static void update_interest(tw_world *world, tw_avatar *avatar) {
     const tw_camera *camera = &avatar->camera;
     if (camera->aimed || camera->put || camera->debt || avatar->news.reset)
         tw_camera_step(world, avatar);
     /* Without walls, it could not follow its own body while it waited. */
     if (world->tick == avatar->first_load_tick) avatar->news.ack = true;
-    if (avatar->commander) avatar->news.ack = false;
-    avatar->news.first_swap = (uint32_t)world->changes.swaps.count;
+    if (avatar->commander && avatar->news.ack) avatar->news.ack = false;
+    uint32_t first_swap = (uint32_t)world->changes.swaps.count;
     int32_t span = camera->zoomed_out || world->tick < avatar->first_load_tick
                        ? 0
                        : tw_camera_span(world, camera);
     tw_interest_update(world, &avatar->interest, tw_camera_focus(world, avatar), span);
-    avatar->news.swap_count = (uint32_t)world->changes.swaps.count - avatar->news.first_swap;
+    uint32_t swap_count = (uint32_t)world->changes.swaps.count - first_swap;
+    if (swap_count || avatar->news.swap_count) {
+        avatar->news.first_swap = first_swap;
+        avatar->news.swap_count = swap_count;
+    }
     if (avatar->view_is_stale) echo_view(world, avatar);
 }
 

@@ -127,6 +127,12 @@ void tw_world_step(tw_world *world) {
     tw_chunk_sweep(world);
 }
 
+/* Most have none, and a write would be a page fault after a recording has forked. */
+static void forget_news(tw_avatar *avatar) {
+    static const struct tw_avatar_news none;
+    if (memcmp(&avatar->news, &none, sizeof none) != 0) avatar->news = none;
+}
+
 void tw_world_forget_changes(tw_world *world) {
     tw_post_forget(world);
     TW_EACH (id, &world->changes.entities) {
@@ -140,8 +146,8 @@ void tw_world_forget_changes(tw_world *world) {
         tw_vec_clear(&channel->chunk->edited_cells);
         tw_vec_clear(&channel->chunk->edited_blocks);
     }
-    TW_EACH (avatar, &world->avatars) (*avatar)->news = (struct tw_avatar_news){0};
-    TW_EACH (watcher, &world->watchers) (*watcher)->news = (struct tw_avatar_news){0};
+    TW_EACH (avatar, &world->avatars) forget_news(*avatar);
+    TW_EACH (watcher, &world->watchers) forget_news(*watcher);
     TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
     world->changes.layers.count = world->changes.entities.count = 0;
