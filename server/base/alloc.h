@@ -31,9 +31,19 @@ static inline char *tw_strdup_or_null(const char *text) {
 /* Passes on what a library allocated, or aborts if that is NULL. */
 __attribute__((returns_nonnull)) void *tw_allocated(void *memory);
 
+enum { TW_CACHE_LINE_BYTES = 64 };
+
 /* Starts fetching memory into the cache. Any address will do. */
 static inline __attribute__((always_inline)) void tw_prefetch(const void *memory, size_t size) {
-    enum { LINE_BYTES = 64 };
-    for (size_t at = 0; at < size; at += LINE_BYTES) __builtin_prefetch((const char *)memory + at);
+    for (size_t at = 0; at < size; at += TW_CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)memory + at);
     __builtin_prefetch((const char *)memory + size - 1);
+}
+
+/* Likewise, for a pass over so much that it would push out what is used again. */
+static inline __attribute__((always_inline)) void tw_prefetch_once(const void *memory,
+                                                                   size_t size) {
+    for (size_t at = 0; at < size; at += TW_CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)memory + at, 0, 0);
+    __builtin_prefetch((const char *)memory + size - 1, 0, 0);
 }

@@ -174,6 +174,14 @@ static inline tw_rect tw_rect_move(tw_rect rect, tw_point by) {
     return (tw_rect){rect.left + by.x, rect.top + by.y, rect.right + by.x, rect.bottom + by.y};
 }
 
+/* The ground that `rect` comes on to in moving `by`, which must lie along one axis. */
+static inline tw_rect tw_rect_ahead(tw_rect rect, tw_point by) {
+    if (by.x > 0) return (tw_rect){rect.right, rect.top, rect.right + by.x, rect.bottom};
+    if (by.x < 0) return (tw_rect){rect.left + by.x, rect.top, rect.left, rect.bottom};
+    if (by.y > 0) return (tw_rect){rect.left, rect.bottom, rect.right, rect.bottom + by.y};
+    return (tw_rect){rect.left, rect.top + by.y, rect.right, rect.top};
+}
+
 static inline tw_rect tw_rect_grow(tw_rect rect, int32_t by) {
     return (tw_rect){rect.left - by, rect.top - by, rect.right + by, rect.bottom + by};
 }

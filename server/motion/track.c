@@ -7,7 +7,7 @@ static const struct {
 } courses[TW_COURSE_COUNT] = {{0, 0},  {2, 0},  {1, 1}, {0, 2}, {-1, 1}, {-2, 0}, {-1, -1},
                               {0, -2}, {1, -1}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}};
 
-static tw_point course_velocity(uint32_t course, int32_t speed) {
+static inline tw_point course_velocity(uint32_t course, int32_t speed) {
     int32_t diagonal = (int32_t)((int64_t)speed * 127 / 180); /* As tw_body_steer has it. */
     const int32_t parts[] = {-speed, -diagonal, 0, diagonal, speed};
     return (tw_point){parts[courses[course].x + 2], parts[courses[course].y + 2]};
@@ -43,12 +43,16 @@ tw_point tw_track_position(const tw_track *track, uint64_t tick) {
     return travel(at, (tw_point){track->velocity.x, track->gravity.terminal}, ticks - early);
 }
 
-tw_point tw_track_step(const tw_track *track, uint64_t tick) {
-    if (!track->gravity.pull) return track->velocity;
+/* Kept apart, so that the step of a body that walks is small enough to be inlined. */
+static __attribute__((noinline)) tw_point falling_step(const tw_track *track, uint64_t tick) {
     uint64_t ticks = tick - track->tick;
     if (speeding_up(track, ticks) < ticks)
         return (tw_point){track->velocity.x, track->gravity.terminal};
     return travel(track->velocity, (tw_point){0, track->gravity.pull}, ticks - 1);
+}
+
+tw_point tw_track_step(const tw_track *track, uint64_t tick) {
+    return track->gravity.pull ? falling_step(track, tick) : track->velocity;
 }
 
 int tw_move_value_count(uint32_t code) {

@@ -80,17 +80,22 @@ static __attribute__((noinline)) tw_rect within_any_blocks(tw_walls *walls, tw_r
     return tw_rect_scale(solid, TW_BIT_UNITS);
 }
 
+/* With one branch: no margin is negative. */
+static inline bool encloses(tw_rect outer, tw_rect inner) {
+    return ((inner.left - outer.left) | (inner.top - outer.top) | (outer.right - inner.right) |
+            (outer.bottom - inner.bottom)) >= 0;
+}
+
 /* The usual case by far is a box on at most two by two blocks of one sheet, each empty or full. */
 static inline __attribute__((always_inline)) tw_rect within(tw_walls *walls, tw_rect box) {
     const tw_sheet *sheet = walls->recent;
     tw_rect blocks = tw_rect_cover(box, TW_BLOCK_UNITS);
     tw_point first = {blocks.left, blocks.top}, last = {blocks.right - 1, blocks.bottom - 1};
     int32_t east = last.x - first.x, south = last.y - first.y;
-    if (!sheet || (uint32_t)(east | south) > 1 || !tw_rect_contains(sheet->blocks, first) ||
-        !tw_rect_contains(sheet->blocks, last))
+    if (!sheet || (uint32_t)(east | south) > 1 || !encloses(sheet->blocks, blocks))
         return within_any_blocks(walls, box);
     const uint16_t *upper = &sheet->masks[tw_rect_index(sheet->blocks, first)],
-                   *lower = &sheet->masks[tw_rect_index(sheet->blocks, last)] - east;
+                   *lower = upper + south * tw_rect_width(sheet->blocks);
     int32_t top = upper[0] | upper[east], bottom = lower[0] | lower[east];
     if ((top | bottom) == TW_MASK_EMPTY) return (tw_rect){0};
     if ((top | bottom) != TW_MASK_FULL || walls->plane == TW_PLANE_ONE_WAY)
@@ -111,14 +116,8 @@ bool tw_walls_overlap(tw_walls *walls, tw_rect box) {
 }
 
 tw_point tw_walls_sweep(tw_walls *walls, tw_rect box, tw_point by) {
-    tw_rect ahead = box;
-    if (by.x > 0) ahead = (tw_rect){box.right, box.top, box.right + by.x, box.bottom};
-    if (by.x < 0) ahead = (tw_rect){box.left + by.x, box.top, box.left, box.bottom};
-    if (by.y > 0) ahead = (tw_rect){box.left, box.bottom, box.right, box.bottom + by.y};
-    if (by.y < 0) ahead = (tw_rect){box.left, box.top + by.y, box.right, box.top};
     if (tw_point_is_zero(by)) return by;
-
-    tw_rect solid = within(walls, ahead);
+    tw_rect solid = within(walls, tw_rect_ahead(box, by));
     if (tw_rect_is_empty(solid)) return by;
     if (by.x > 0) return (tw_point){tw_max(solid.left - box.right, 0), 0};
     if (by.x < 0) return (tw_point){tw_min(solid.right - box.left, 0), 0};

@@ -73,7 +73,7 @@ static bool step(tw_world *world, tw_entity *entity) {
         if (body->position.x != wanted.x) next.step.x = 0;
         if (body->position.y != wanted.y) next = (tw_drift){.step.x = next.step.x};
         if (world->combat && entity->fighter) tw_combat_follow(world, entity, before);
-        tw_space_place(world, entity);
+        if (world->space.heads) tw_space_place(world, entity);
         if (world->fog) tw_presence_note(world, entity);
     }
     /* Most that were only woken are as they were saved; as is a whole map that is restored. */
@@ -86,36 +86,51 @@ static bool step(tw_world *world, tw_entity *entity) {
 }
 
 /* A step reads an entity, then its chunk, then two rows of that chunk's walls, and in a large world
- * none of them is in the cache. So each is asked for a few steps before the next can be. */
-static inline __attribute__((always_inline)) void look_ahead(const tw_world *world,
-                                                             const uint32_t *index) {
-    enum { STRIDE = 6 };
-    if (world->awake.items + world->awake.count - index <= 3 * STRIDE) return;
-    const tw_entity *entities = world->entities.items;
-    tw_prefetch(&entities[index[3 * STRIDE]],
-                world->combat ? sizeof(tw_entity) : offsetof(tw_entity, id));
-    const tw_chunk *chunk = entities[index[2 * STRIDE]].chunk;
-    if (chunk) tw_prefetch(chunk, offsetof(tw_chunk, cells));
-    const tw_entity *entity = &entities[index[STRIDE]];
-    if (world->combat && entity->fighter) tw_prefetch(&entity->fighter->arrived_tick, 64);
+ * none of them is in the cache. So each is asked for well before the next can be. Chunks and walls
+ * lie on many pages, and are asked for in groups, so that those pages are looked up side by side.
+ */
+enum { GROUP = 16, ENTITIES_AHEAD = 2 * GROUP + 8 };
+
+static inline __attribute__((always_inline)) void prefetch_walls(const tw_entity *entity) {
     if (!entity->chunk || !entity->chunk->sheet.masks) return;
     const tw_sheet *sheet = &entity->chunk->sheet;
-    tw_point block = tw_point_floor_div(entity->body.position, TW_BLOCK_UNITS);
-    for (int32_t y = block.y - 1; y <= block.y + 1; y++)
-        tw_prefetch(&sheet->masks[tw_rect_index(
-                        sheet->blocks, tw_rect_nearest(sheet->blocks, (tw_point){block.x, y}))],
-                    1);
+    tw_point above = entity->body.position;
+    above.y += (entity->body.velocity.y - TW_BLOCK_UNITS) / 2;
+    tw_rect all_but_last_row = sheet->blocks;
+    all_but_last_row.bottom--;
+    tw_point block = tw_rect_nearest(all_but_last_row, tw_point_floor_div(above, TW_BLOCK_UNITS));
+    const uint16_t *upper = &sheet->masks[tw_rect_index(sheet->blocks, block)];
+    __builtin_prefetch(upper);
+    __builtin_prefetch(upper + tw_rect_width(sheet->blocks));
+}
+
+static inline __attribute__((always_inline)) void look_ahead(const tw_world *world, size_t place) {
+    if (world->awake.count - place <= ENTITIES_AHEAD) return;
+    const tw_entity *entities = world->entities.items;
+    const uint32_t *index = &world->awake.items[place];
+    if (world->combat)
+        tw_prefetch(&entities[index[ENTITIES_AHEAD]], sizeof(tw_entity));
+    else
+        tw_prefetch_once(&entities[index[ENTITIES_AHEAD]], offsetof(tw_entity, id));
+    if (place % GROUP) return;
+    for (size_t i = 0; i < GROUP; i++) prefetch_walls(&entities[index[i]]);
+    for (size_t i = GROUP; i < 2 * GROUP; i++) {
+        const tw_entity *entity = &entities[index[i]];
+        if (entity->chunk) tw_prefetch(entity->chunk, offsetof(tw_chunk, cells));
+        if (world->combat && entity->fighter) tw_prefetch(&entity->fighter->arrived_tick, 64);
+    }
 }
 
 void tw_stepping_run(tw_world *world) {
     world->search_blocks_left = SEARCH_BLOCKS_PER_TICK;
     size_t kept = 0;
-    TW_EACH (index, &world->awake) {
-        look_ahead(world, index);
-        tw_entity *entity = &world->entities.items[*index];
-        if (!entity->alive) tw_vec_push(&world->free_entities, *index);
+    for (size_t place = 0; place < world->awake.count; place++) {
+        look_ahead(world, place);
+        uint32_t index = world->awake.items[place];
+        tw_entity *entity = &world->entities.items[index];
+        if (!entity->alive) tw_vec_push(&world->free_entities, index);
         entity->awake = entity->alive && !entity->withdrawn && step(world, entity);
-        if (entity->awake) world->awake.items[kept++] = *index;
+        if (entity->awake) world->awake.items[kept++] = index;
     }
     world->awake.count = kept;
 }
