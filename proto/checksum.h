@@ -6,9 +6,20 @@
 
 #include <stddef.h>
 
+/* Gathers small pieces, since the CRC is several times faster on long input. Zeroed, it has none.
+ */
+typedef struct {
+    uint32_t sum; /* Of what came before the bytes. */
+    size_t size;
+    uint8_t bytes[1024];
+} tw_checksum;
+
+/* The sum of all that it has been given. */
+uint32_t tw_checksum_settle(tw_checksum *it);
+
 /* Add each of a channel's entities, in slot order. */
-uint32_t tw_checksum_entity(uint32_t sum, uint32_t slot, tw_point position,
-                            const Tileward__Look *look);
+void tw_checksum_entity(tw_checksum *it, uint32_t slot, tw_point position,
+                        const Tileward__Look *look);
 
 /* Add each note, in any order. */
 uint32_t tw_checksum_note(uint32_t sum, uint64_t entity, const char *fields);
@@ -23,7 +34,7 @@ uint32_t tw_checksum_holding(uint32_t sum, const Tileward__Look *look, tw_point 
                              const tw_stretch *way, uint64_t tick);
 
 /* Add each cell of a channel's land, in order. One that is neither owned nor seen adds nothing. */
-uint32_t tw_checksum_land(uint32_t sum, uint32_t cell, uint32_t owner, bool seen);
+void tw_checksum_land(tw_checksum *it, uint32_t cell, uint32_t owner, bool seen);
 
 /* Add each layer in turn (`gids` may be NULL for an empty one), then the walls. */
 uint32_t tw_checksum_layer(uint32_t sum, const uint32_t *gids, size_t count);

@@ -28,11 +28,10 @@ bool tw_mirror_land_take(tw_mirror_land *land, const Tileward__Land *changes) {
 }
 
 uint32_t tw_mirror_land_checksum(const tw_mirror_land *land) {
-    uint32_t sum = 0;
+    tw_checksum sum = {0};
     for (uint32_t i = 0; (land->owners || land->seen) && i < tw_rect_area(land->cells); i++)
-        sum = tw_checksum_land(sum, i, land->owners ? land->owners[i] : 0,
-                               land->seen && land->seen[i]);
-    return sum;
+        tw_checksum_land(&sum, i, land->owners ? land->owners[i] : 0, land->seen && land->seen[i]);
+    return tw_checksum_settle(&sum);
 }
 
 static uint32_t value_at(const tw_mirror_land *land, const uint32_t *values, tw_point cell) {

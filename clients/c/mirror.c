@@ -350,14 +350,14 @@ bool tw_mirror_apply(tw_mirror *mirror, const Tileward__ServerMessage *message,
 }
 
 static uint32_t entity_checksum(const tw_mirror *mirror, const tw_mirror_channel *channel) {
-    uint32_t sum = 0;
+    tw_checksum sum = {0};
     for (uint32_t slot = 0; slot < channel->slots.count; slot++) {
         const tw_mirror_entity *entity = channel->slots.items[slot];
         if (!entity) continue;
         Tileward__Look look = tw_looks_of(entity);
-        sum = tw_checksum_entity(sum, slot, tw_track_position(&entity->track, mirror->tick), &look);
+        tw_checksum_entity(&sum, slot, tw_track_position(&entity->track, mirror->tick), &look);
     }
-    return sum;
+    return tw_checksum_settle(&sum);
 }
 
 bool tw_mirror_matches(const tw_mirror *mirror, const Tileward__Check *check) {

@@ -167,14 +167,29 @@ void tw_entities_add_looks(const tw_world *world, const tw_channel *channel, tw_
                          out);
 }
 
+/* A look is made from an entity and three texts, which all lie apart. */
+static inline __attribute__((always_inline)) void prefetch_looks(const tw_world *world,
+                                                                 const tw_channel *channel) {
+    TW_EACH (index, &channel->slots)
+        tw_prefetch(&world->entities.items[*index], offsetof(tw_entity, fighter));
+    TW_EACH (index, &channel->slots) {
+        const tw_entity *entity = &world->entities.items[*index];
+        __builtin_prefetch(entity->name);
+        __builtin_prefetch(entity->kind);
+        __builtin_prefetch(entity->fields.shown[TW_SHOWN_TO_EVERYONE]);
+    }
+}
+
 uint32_t tw_entities_checksum(const tw_world *world, const tw_channel *channel) {
-    uint32_t sum = 0;
+    if (!channel->slots.count) return 0;
+    prefetch_looks(world, channel);
+    tw_checksum sum = {0};
     TW_EACH (index, &channel->slots) {
         if (!*index) continue;
         const tw_entity *entity = &world->entities.items[*index];
         Tileward__Look look = tw_entities_look(world, entity);
-        sum = tw_checksum_entity(sum, (uint32_t)(index - channel->slots.items),
-                                 entity->body.position, &look);
+        tw_checksum_entity(&sum, (uint32_t)(index - channel->slots.items), entity->body.position,
+                           &look);
     }
-    return sum;
+    return tw_checksum_settle(&sum);
 }

@@ -66,14 +66,13 @@ uint32_t tw_land_checksum(const tw_world *world, const tw_channel *channel) {
     const tw_land_runs *runs = tw_land_shown(world, channel);
     /* Under fog, no cell is shown to be owned that is not seen. */
     const tw_runs *outer = world->config.fog ? &runs->seen : &runs->owners;
-    uint32_t sum = 0;
+    tw_checksum sum = {0};
     run cells = {0}, owned = {0};
     for (size_t at = 0, owned_at = 0; next_run(outer, &at, &cells);) {
         for (uint32_t cell = cells.first; cell < cells.end; cell++) {
             if (cell >= owned.end) next_run(&runs->owners, &owned_at, &owned);
-            sum = tw_checksum_land(sum, cell, cell >= owned.first ? owned.value : 0,
-                                   world->config.fog);
+            tw_checksum_land(&sum, cell, cell >= owned.first ? owned.value : 0, world->config.fog);
         }
     }
-    return sum;
+    return tw_checksum_settle(&sum);
 }
