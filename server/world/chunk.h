@@ -55,18 +55,6 @@ void tw_chunk_note_loss(tw_channel *channel);
 /* The world's walls, valid until the next sweep. `near` is the chunk to try first, or NULL. */
 tw_walls tw_chunk_walls(tw_world *world, const tw_chunk *near);
 
-/* Asks the processor for the walls around a position in `chunk`, which may be NULL. */
-static inline __attribute__((always_inline)) void tw_chunk_prefetch_walls(const tw_chunk *chunk,
-                                                                          tw_point position) {
-    if (!chunk || !chunk->sheet.masks) return;
-    const tw_sheet *sheet = &chunk->sheet;
-    tw_point block = tw_point_floor_div(position, TW_BLOCK_UNITS);
-    for (int32_t y = block.y - 1; y <= block.y + 1; y++)
-        tw_prefetch(&sheet->masks[tw_rect_index(
-                        sheet->blocks, tw_rect_nearest(sheet->blocks, (tw_point){block.x, y}))],
-                    1);
-}
-
 /* Looks at a share of the chunks, and drops those that are cold. */
 void tw_chunk_sweep(tw_world *world);
 

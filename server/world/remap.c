@@ -5,6 +5,7 @@
 #include "world/edit.h"
 #include "world/edits.h"
 #include "world/land/building.h"
+#include "world/stepping.h"
 
 static void copy_patches(tw_patches *into, const tw_patches *from) {
     into->count = 0;
@@ -128,7 +129,7 @@ static inline __attribute__((always_inline)) void look_ahead(const tw_world *wor
     const tw_entity *entity = &world->entities.items[index];
     tw_prefetch(&entity[3 * STRIDE], offsetof(tw_entity, channel));
     if (entity[2 * STRIDE].chunk) tw_prefetch(entity[2 * STRIDE].chunk, sizeof(tw_sheet));
-    tw_chunk_prefetch_walls(entity[STRIDE].chunk, entity[STRIDE].body.position);
+    tw_stepping_prefetch_walls(&entity[STRIDE]);
 }
 
 static void recheck_bodies(tw_world *world) {

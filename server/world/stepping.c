@@ -91,19 +91,6 @@ static bool step(tw_world *world, tw_entity *entity) {
  */
 enum { GROUP = 16, ENTITIES_AHEAD = 2 * GROUP + 8 };
 
-static inline __attribute__((always_inline)) void prefetch_walls(const tw_entity *entity) {
-    if (!entity->chunk || !entity->chunk->sheet.masks) return;
-    const tw_sheet *sheet = &entity->chunk->sheet;
-    tw_point above = entity->body.position;
-    above.y += (entity->body.velocity.y - TW_BLOCK_UNITS) / 2;
-    tw_rect all_but_last_row = sheet->blocks;
-    all_but_last_row.bottom--;
-    tw_point block = tw_rect_nearest(all_but_last_row, tw_point_floor_div(above, TW_BLOCK_UNITS));
-    const uint16_t *upper = &sheet->masks[tw_rect_index(sheet->blocks, block)];
-    __builtin_prefetch(upper);
-    __builtin_prefetch(upper + tw_rect_width(sheet->blocks));
-}
-
 static inline __attribute__((always_inline)) void look_ahead(const tw_world *world, size_t place) {
     if (world->awake.count - place <= ENTITIES_AHEAD) return;
     const tw_entity *entities = world->entities.items;
@@ -113,7 +100,7 @@ static inline __attribute__((always_inline)) void look_ahead(const tw_world *wor
     else
         tw_prefetch_once(&entities[index[ENTITIES_AHEAD]], offsetof(tw_entity, id));
     if (place % GROUP) return;
-    for (size_t i = 0; i < GROUP; i++) prefetch_walls(&entities[index[i]]);
+    for (size_t i = 0; i < GROUP; i++) tw_stepping_prefetch_walls(&entities[index[i]]);
     for (size_t i = GROUP; i < 2 * GROUP; i++) {
         const tw_entity *entity = &entities[index[i]];
         if (entity->chunk) tw_prefetch(entity->chunk, offsetof(tw_chunk, cells));
