@@ -34,7 +34,7 @@ static void empty(tw_realm *realm, tw_guild_id guild) {
     tw_vec_clear(&members);
     TW_EACH (world, &realm->worlds)
         TW_EACH (entity, &(*world)->entities)
-            if (entity->alive && entity->guild == guild) tw_entity_set_guild(*world, entity, 0);
+            if (entity->guild == guild) tw_entity_set_guild(*world, entity, 0);
     tw_cessions_forfeit(realm, guild);
 }
 

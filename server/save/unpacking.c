@@ -72,7 +72,7 @@ static void destroy(tw_saver *saver, unpacking **place) {
 /* As quietly as if it had been gone before the records were read. */
 static void forget_guild(tw_world *world, tw_guild_id guild) {
     TW_EACH (entity, &world->entities)
-        if (entity->alive && entity->guild == guild) tw_entity_set_guild(world, entity, 0);
+        if (entity->guild == guild) tw_entity_set_guild(world, entity, 0);
     tw_territory_release(world, guild, NULL);
     tw_cessions unheard = tw_territory_take_cessions(world);
     tw_vec_clear(&unheard);
