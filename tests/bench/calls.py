@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from calls_cases import LAST, UNTIMED, heavy_calls, heavy_reads, long_routes, usual_params
-from calls_game import OWN_METHODS, playing
+from calls_game import OWN_METHODS, RULES, playing
 from common import TILEWARD, print_table
 
 SAMPLES, PIPELINED, SHOWN = 3, 10, 5
@@ -92,10 +92,13 @@ def time_methods(game):
     return {name: time_method(game, methods[name], name in lua) for name in names}
 
 
-def longest_hold_ms(game, other, name, params, ticks=1):
+def longest_hold_ms(game, other, name, params, ticks=1, refusal=None):
     """The longest that another client waits, from this call to the end of the next ticks."""
     def call_and_tick():
-        game.call(name, **params)
+        if not refusal:
+            game.call(name, **params)
+        elif refusal not in str(game.exchange([(name, params)])[0].get("error")):
+            raise SystemExit(f"{name} was not refused with: {refusal}")
         for _ in range(ticks):
             game.await_tick()
     longest = 0
@@ -138,14 +141,15 @@ def time_reloads(game):
 
 
 def time_fields(game):
-    """A field that is shown reaches about 1,300 entities a tick. So many ticks have a slow one."""
+    """A field that is shown reaches about 1,300 entities a tick, and one that is taken away
+    4,096. So many ticks have a slow one."""
     other, ticks = game.another_client(), 8 * game.scale
 
     def define(to, ticks):
         return longest_hold_ms(game, other, "field.define", {"name": "load", "to": to}, ticks)
     return {"`field.define`, showing a field that most have": define("everyone", ticks),
             "As many ticks alone": longest_hold_ms(game, other, "time.now", {}, ticks),
-            "`field.define`, taking that field away": define("nobody", 1)}
+            "`field.define`, taking that field away": define("nobody", ticks)}
 
 
 def time_routes(game):
@@ -163,6 +167,29 @@ def time_walls(game):
     block = {"layer": "walls", "x": 0, "y": 0, "width": side, "height": side}
     return {f"`{name}`, up to 1024 × 1024 of walls": longest_hold_ms(game, other, name, params, 10)
             for name, params in (("tile.fill", {**block, "gid": 0}), ("tile.revert", block))}
+
+
+def time_opening(game):
+    """A second map like the first, with half of its entities, timers and state."""
+    other, colony = game.another_client(), {"path": str(game.folder / "bench.tmx"), "name": "new"}
+    game.call("map.load", **colony)
+    game.many("grow", ({"map": "new", "round": i} for i in range(10 * game.scale)))
+    game.call("map.unload", map="new")
+    hold = longest_hold_ms(game, other, "map.load", colony, 5)
+    game.call("map.unload", map="new", forget=True)
+    return {"`map.load`, with 5,000 and 50,000 saved entities": hold}
+
+
+def time_failed_reload(game):
+    """The new rules change a little of the state before they fail."""
+    rules = game.folder / "bench.lua"
+    rules.write_text(RULES + """function tw.on.load()
+      tw.state.version, tw.state.band0["hero 1"].gold = 2, 0
+      error("too late")
+    end""")
+    hold = longest_hold_ms(game, game.another_client(), "rules.reload", {}, refusal="too late")
+    rules.write_text(RULES)
+    return {"`rules.reload`, where the load hook fails": hold}
 
 
 def round_trips_us(game, name, params):
@@ -189,8 +216,8 @@ def time_round_trips(game):
 def measure(folder, scale):
     with playing(folder, scale) as game:
         return (time_round_trips(game),
-                time_heavy(game) | time_fields(game) | time_routes(game) | time_walls(game)
-                | time_reloads(game),
+                time_heavy(game) | time_opening(game) | time_failed_reload(game)
+                | time_fields(game) | time_routes(game) | time_walls(game) | time_reloads(game),
                 time_methods(game))
 
 
