@@ -236,7 +236,7 @@ static void add_personal_fields(tw_encoder *encoder, const tw_avatar *avatar, tw
         Tileward__Ack ack = ack_of(world, avatar, &encoder->scratch);
         tw_wire_add_field(out, TW_FIELD_ACK, &ack.base);
     }
-    if (avatar->news.check) {
+    if (avatar->news.check && tw_fields_allow_check(world, avatar)) {
         Tileward__Check check = check_of(encoder, &avatar->interest);
         check.owned = tw_secrets_owned_checksum(world, entity->owner);
         check.holdings = tw_holdings_checksum(world, avatar);

@@ -41,7 +41,8 @@ void tw_looks_add(tw_looks *looks, const tw_world *world, uint32_t index, tw_ent
                   uint32_t field, tw_buffer *out) {
     kept_look *kept = place_of(looks, index);
     tw_varint_add(out, field << 3 | TW_DELIMITED_FIELD);
-    if (kept->id == id) {
+    /* An entity's kept look is dropped only as its viewers are told of a change. */
+    if (kept->id == id && !world->field_sweep.untold.count) {
         tw_buffer_append(out, kept->bytes, kept->size);
         return;
     }

@@ -1,11 +1,13 @@
 #include "world/fields.h"
 
+#include "base/text.h"
 #include "world/world.h"
 
 #define TEXT_FLAGS (JSON_COMPACT | JSON_SORT_KEYS | (size_t)JSON_REAL_PRECISION(15))
 
 /* In about 10 ns each, as is a byte of an entity's fields. */
 enum { SWEEP_WORK_PER_STEP = 100000, WORK_PER_ENTITY = 2, WORK_PER_REVIEW = 64 };
+enum { TOLD_PER_STEP = 4096, CHECK_TURNS = 16 };
 
 tw_visibility tw_fields_visibility(const tw_catalog *catalog, tw_name field) {
     const tw_field_rule *rule = tw_catalog_get(catalog, TW_FIELDS, field);
@@ -100,35 +102,103 @@ tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after) {
 
 static void review_all(tw_world *world) {
     TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
-    world->field_sweep = (tw_field_sweep){0};
+    world->field_sweep.next = 0;
+    world->field_sweep.again = false;
 }
 
-void tw_fields_note_change(tw_world *world, tw_fields_change change, const char *field) {
-    tw_field_sweep *sweep = &world->field_sweep;
-    if (change == TW_FIELDS_WITHDRAWN && field) {
-        TW_EACH (entity, &world->entities)
-            if (json_object_get(entity->fields.values, field)) tw_fields_review(world, entity);
-    } else if (change == TW_FIELDS_WITHDRAWN) {
-        review_all(world);
-    } else if (change == TW_FIELDS_REVEALED && sweep->next) {
-        sweep->again = true;
-    } else if (change == TW_FIELDS_REVEALED) {
-        sweep->next = 1;
-        tw_fields_step(world);
+/* The comma or brace after a member of an object that write_shown has written. */
+static char *end_of_member(char *at) {
+    for (int depth = 0; depth || (*at != ',' && *at != '}'); at++) {
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        if (*at != '"') continue;
+        for (at++; *at != '"'; at++) at += *at == '\\';
     }
+    return at;
 }
 
-void tw_fields_step(tw_world *world) {
+/* Cuts a member out of such a text, which may be NULL, and returns whether it was there. `key` is
+ * in quotes. Writing the text again would take ten times as long. */
+static bool cut(char **text, const char *key) {
+    for (char *before = *text; before && *before != '}'; before = end_of_member(before + 1)) {
+        if (!tw_text_starts_with(before + 1, key)) continue;
+        char *after = end_of_member(before + 1);
+        if (*before == ',') {
+            memmove(before, after, strlen(after) + 1);
+        } else if (*after == ',') {
+            memmove(before + 1, after + 1, strlen(after));
+        } else {
+            free(*text);
+            *text = NULL;
+        }
+        return true;
+    }
+    return false;
+}
+
+static void hide_from_all(tw_world *world, const char *field) {
+    json_t *name = tw_allocated(json_string_nocheck(field));
+    char *key = tw_allocated(json_dumps(name, JSON_ENCODE_ANY));
+    TW_EACH (entity, &world->entities) {
+        if (cut(&entity->fields.shown[TW_SHOWN_TO_EVERYONE], key))
+            tw_vec_push(&world->field_sweep.untold, entity->id);
+        for (uint32_t i = TW_SHOWN_TO_GUILD; i < TW_SHOWN_TO_NOBODY; i++)
+            if (cut(&entity->fields.shown[i], key))
+                tw_entity_touch(world, entity, (uint32_t)TW_CHANGED_FIELDS << i);
+    }
+    free(key);
+    json_decref(name);
+}
+
+static void withdraw(tw_world *world, const char *field) {
+    if (tw_fields_visibility(&world->catalog, tw_name_of(field)) == TW_SHOWN_TO_NOBODY) {
+        hide_from_all(world, field);
+        return;
+    }
+    TW_EACH (entity, &world->entities)
+        if (json_object_get(entity->fields.values, field)) tw_fields_review(world, entity);
+}
+
+static void reveal_some(tw_world *world) {
     tw_field_sweep *sweep = &world->field_sweep;
     for (uint32_t work = 0; sweep->next && work < SWEEP_WORK_PER_STEP; work += WORK_PER_ENTITY) {
         if (sweep->next >= world->entities.count) {
-            *sweep = (tw_field_sweep){.next = sweep->again};
+            sweep->next = sweep->again;
+            sweep->again = false;
             continue;
         }
         tw_entity *entity = &world->entities.items[sweep->next++];
         if (entity->fields.values) work += WORK_PER_REVIEW + entity->fields.bytes;
         tw_fields_review(world, entity);
     }
+}
+
+void tw_fields_note_change(tw_world *world, tw_fields_change change, const char *field) {
+    tw_field_sweep *sweep = &world->field_sweep;
+    if (change == TW_FIELDS_WITHDRAWN && field) {
+        withdraw(world, field);
+    } else if (change == TW_FIELDS_WITHDRAWN) {
+        review_all(world);
+    } else if (change == TW_FIELDS_REVEALED && sweep->next) {
+        sweep->again = true;
+    } else if (change == TW_FIELDS_REVEALED) {
+        sweep->next = 1;
+        reveal_some(world);
+    }
+}
+
+void tw_fields_step(tw_world *world) {
+    tw_field_sweep *sweep = &world->field_sweep;
+    for (size_t left = TW_MIN(sweep->untold.count, (size_t)TOLD_PER_STEP); left; left--) {
+        tw_entity *entity = tw_entity_get(world, tw_vec_pop(&sweep->untold));
+        if (entity) tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_EVERYONE);
+    }
+    if (sweep->untold.count) sweep->untold_tick = world->tick;
+    reveal_some(world);
+}
+
+bool tw_fields_allow_check(const tw_world *world, const tw_avatar *avatar) {
+    uint64_t untold_tick = world->field_sweep.untold_tick;
+    return !untold_tick || world->tick > untold_tick + avatar->seat.index % CHECK_TURNS;
 }
 
 void tw_fields_finish(tw_world *world) {

@@ -23,11 +23,14 @@ typedef struct {
     uint32_t bytes;                  /* Of all the values, as JSON. */
 } tw_fields;
 
-/* How far entities have been reviewed since a field was shown to more people. It is never saved,
+/* How far entities have been reviewed since a definition changed. It is never saved,
  * since an entity that is read back is reviewed then. */
 typedef struct {
     uint32_t next; /* An entity's index; 0 if there is nothing to do. */
     bool again;    /* Definitions have changed since this round began. */
+    /* Those whose looks have lost a field, of which their viewers have yet to be told. */
+    TW_VEC(tw_entity_id) untold;
+    uint64_t untold_tick; /* The last whose step has left any; or 0. */
 } tw_field_sweep;
 
 /* Sets the fields that the object `changes` has; null removes one. Fails past the limits above. */
@@ -49,10 +52,16 @@ typedef enum { TW_FIELDS_ALIKE, TW_FIELDS_REVEALED, TW_FIELDS_WITHDRAWN } tw_fie
 tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after);
 
 /* Call once the world has the new definitions, with the field that has changed, or NULL for any.
- * What is withdrawn goes at once, so that no newcomer is sent it. What is only revealed reaches
- * about a thousand entities now, as many on each step, and the rest on tw_fields_finish. */
+ * What is withdrawn goes at once, so that no newcomer is sent it; but if that is one field, which
+ * everyone saw and nobody now does, those who have it are told of a few thousand entities a step.
+ * What is only revealed reaches about a thousand entities now, as many on each step, and the rest
+ * on tw_fields_finish. */
 void tw_fields_note_change(tw_world *world, tw_fields_change change, const char *field);
 void tw_fields_step(tw_world *world);
 void tw_fields_finish(tw_world *world);
+
+/* Whether a client's mirror may be checked on this tick. None may while viewers are still to be
+ * told, and then they take turns, lest all that have waited be checked at once. */
+bool tw_fields_allow_check(const tw_world *world, const tw_avatar *avatar);
 
 void tw_fields_clear(tw_fields *fields);
