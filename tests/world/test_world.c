@@ -2,6 +2,9 @@
 #include "support/worlds.h"
 #include "world/edit.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static const tw_point east = {TW_HEADING_FULL, 0}, west = {-TW_HEADING_FULL, 0};
 
 static tw_world *open_world(tw_rect cells) {
@@ -84,6 +87,27 @@ TEST(test_avatar_teleport_voids_older_inputs) {
     test_steps(world, 5);
     assert_point(position_of(world, avatar), 384, 384);
     tw_world_destroy(world);
+}
+
+/* After a recording has forked, each page that is written to is copied. */
+TEST(test_avatar_with_nothing_new_is_not_written_to) {
+    size_t page_bytes = (size_t)getpagesize();
+    for (int commander = 0; commander < 2; commander++) {
+        tw_world *world = open_world((tw_rect){0, 0, 8, 8});
+        tw_entity_def def = {.position = test_centre(1, 1),
+                             .size = {TEST_BODY, TEST_BODY},
+                             .owner = 1,
+                             .withdrawn = commander};
+        tw_entity *entity;
+        assert_ok(tw_entity_spawn(world, &def, &entity, &err));
+        tw_avatar *avatar = tw_allocated(aligned_alloc(page_bytes, page_bytes));
+        tw_avatar_attach(world, entity, avatar, (tw_seat){0, 1});
+        test_steps(world, 5);
+        assert_int_equal(mprotect(avatar, page_bytes, PROT_READ), 0);
+        test_steps(world, 50);
+        assert_int_equal(mprotect(avatar, page_bytes, PROT_READ | PROT_WRITE), 0);
+        tw_world_destroy(world);
+    }
 }
 
 TEST(test_edit_blocks_on_the_next_tick_and_moves_bodies_out) {
@@ -261,6 +285,7 @@ TEST(test_world_is_the_same_on_every_machine) {
 RUN_TESTS(cmocka_unit_test(test_entity_old_id_is_stale_after_its_index_is_reused),
           cmocka_unit_test(test_avatar_inputs_apply_on_their_tick_and_buy_no_speed),
           cmocka_unit_test(test_avatar_teleport_voids_older_inputs),
+          cmocka_unit_test(test_avatar_with_nothing_new_is_not_written_to),
           cmocka_unit_test(test_edit_blocks_on_the_next_tick_and_moves_bodies_out),
           cmocka_unit_test(test_edit_that_leaves_no_room_holds_bodies_until_there_is_some),
           cmocka_unit_test(test_edit_that_buries_a_crowd_frees_it_over_several_ticks_onto_cells),
