@@ -128,16 +128,12 @@ void tw_world_step(tw_world *world) {
     tw_chunk_sweep(world);
 }
 
-<<<<<<< Updated upstream
 /* Most have none, and a write would be a page fault after a recording has forked. */
-static void forget_news(tw_avatar *avatar) {
-    static const struct tw_avatar_news none;
-    if (memcmp(&avatar->news, &none, sizeof none) != 0) avatar->news = none;
-=======
 static void forget_news(const tw_world *world, tw_avatar *avatar) {
+    static const struct tw_avatar_news none;
+    if (memcmp(&avatar->news, &none, sizeof none) == 0) return;
     bool check_waits = avatar->news.check && !tw_fields_allow_check(world, avatar);
     avatar->news = (struct tw_avatar_news){.check = check_waits};
->>>>>>> Stashed changes
 }
 
 void tw_world_forget_changes(tw_world *world) {
@@ -153,13 +149,8 @@ void tw_world_forget_changes(tw_world *world) {
         tw_vec_clear(&channel->chunk->edited_cells);
         tw_vec_clear(&channel->chunk->edited_blocks);
     }
-<<<<<<< Updated upstream
-    TW_EACH (avatar, &world->avatars) forget_news(*avatar);
-    TW_EACH (watcher, &world->watchers) forget_news(*watcher);
-=======
     TW_EACH (avatar, &world->avatars) forget_news(world, *avatar);
     TW_EACH (watcher, &world->watchers) forget_news(world, *watcher);
->>>>>>> Stashed changes
     TW_EACH (index, &world->changes.retired) tw_vec_push(&world->free_channel_indexes, *index);
     world->changes.channels.count = world->changes.swaps.count = world->changes.retired.count = 0;
     world->changes.layers.count = world->changes.entities.count = 0;
