@@ -5,7 +5,7 @@
 #include "base/time.h"
 #include "config/settings.h"
 #include "store/place.h"
-#include "world/march/march.h"
+#include "world/route.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -247,7 +247,7 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
         return status;
     }
     server->game.caller.may_wait = true;
-    TW_EACH (world, &server->game.realm.worlds) tw_marches_prepare(*world);
+    TW_EACH (world, &server->game.realm.worlds) tw_routes_prepare(*world);
     if (!server->station) server->pace.start_ns = uv_hrtime();
     uv_timer_start(&server->timer, on_timer, 0, 0);
     uv_prepare_start(&server->before_sleep, on_before_sleep);

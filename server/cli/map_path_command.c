@@ -67,7 +67,7 @@ static tw_status answer_all(const tw_map_call *call, const tw_physics *physics, 
             path = tw_finder_find(
                 finder, &(tw_question){size, tw_lattice_node_of_cell(&lattice, each->cells[0]),
                                        tw_lattice_node_of_cell(&lattice, each->cells[1]),
-                                       .work_limit = WORK_LIMIT});
+                                       .limits = {WORK_LIMIT}});
         if (path.outcome == TW_PATH_TOO_FAR)
             return tw_fail_at(err, TW_ERR_LIMIT, ((tw_place){call->queries, each->line}),
                               "the search passed its limit of %d nodes", WORK_LIMIT);

@@ -130,6 +130,8 @@ static uint32_t exits_left(void *context, tw_point node, uint32_t exits) {
 
 /* Counts the work of the path before too. */
 static tw_path find_again(tw_finder *finder, tw_question question, const tw_path *before) {
+    uint32_t *allowance = &question.limits.allowance;
+    if (*allowance) *allowance -= TW_MIN(before->work + before->likely_work, *allowance - 1);
     tw_path path = tw_finder_find(finder, &question);
     path.work += before->work;
     path.likely_work += before->likely_work;
@@ -170,7 +172,7 @@ static tw_path search_from(tw_chart *chart, const tw_lattice *lattice, tw_questi
     question.from = nearest;
     path = search(chart, lattice, question, path);
     for (int d = -1;
-         d < TW_DIRECTIONS && path.outcome == TW_PATH_NONE && path.work < question.work_limit;
+         d < TW_DIRECTIONS && path.outcome == TW_PATH_NONE && path.work < question.limits.work;
          d++) {
         question.from = node_near(lattice, position, d);
         tw_point there = tw_lattice_position(lattice, question.from);
@@ -183,12 +185,11 @@ static tw_path search_from(tw_chart *chart, const tw_lattice *lattice, tw_questi
 }
 
 tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
-                           int32_t within_units, uint32_t work_limit, uint32_t round) {
+                           int32_t within_units, tw_limits limits) {
     tw_lattice lattice = tw_lattice_of(chart->physics, body->size);
     bool moves_freely = chart->physics->gait == TW_GAIT_FREE;
-    tw_question question = {body->size, .to = tw_lattice_node_at(&lattice, goal),
-                            goal,       within_units,
-                            work_limit, round};
+    tw_question question = {body->size, .to = tw_lattice_node_at(&lattice, goal), goal,
+                            within_units, limits};
     bool fits_goal = moves_freely && find_end(chart, &lattice, body->size, goal, &question.to);
     tw_path path = search_from(chart, &lattice, question, tw_point_add(body->position, body->leg));
     if (path.outcome == TW_PATH_NOT_YET)

@@ -54,10 +54,9 @@ typedef struct {
     uint32_t likely_work; /* As a tw_path has it. */
 } tw_planning;
 
-/* Searches. Where the body cannot stand at `goal`, the node of that cell will do. The last two
- * arguments are those of a tw_question. */
+/* Searches. Where the body cannot stand at `goal`, the node of that cell will do. */
 tw_planning tw_course_plan(tw_course *course, tw_chart *chart, const tw_body *body, tw_point goal,
-                           int32_t within_units, uint32_t work_limit, uint32_t round);
+                           int32_t within_units, tw_limits limits);
 
 static inline bool tw_course_is_on_last_leg(const tw_course *course) {
     return course->mark.next_turn == course->turns.count &&

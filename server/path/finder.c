@@ -21,7 +21,7 @@ enum {
      * keeps to that. So jumps are given this much work to find one that does. */
     PLAIN_WORK = 4096,
     CHECKED_NODES_PER_WORK = 8,
-    FAMILIAR_WORK = 4096, /* A search by jumps that takes more is mostly finding new ones. */
+    FAMILIAR_WORK = 512, /* A search by jumps that takes more is mostly finding new ones. */
     SCANNING_PER_WORK = 2,
 };
 
@@ -107,8 +107,26 @@ static int32_t class_along(int32_t size, int32_t position) {
     return tw_min(2 * before + 1, 2 * after);
 }
 
+static void weigh(tw_finder *finder, atlas *used) {
+    size_t sector_bytes = sizeof(tw_sector) + TW_SECTOR_NODES * sizeof(uint32_t);
+    finder->size_bytes -= used->size_bytes;
+    used->size_bytes = sizeof *used + used->graph.sectors.count * sector_bytes +
+                       (used->jumps ? tw_jumps_size_bytes(used->jumps) : 0);
+    finder->size_bytes += used->size_bytes;
+}
+
+/* Jumps go first: they are most of the memory, and each serves few searches. */
+static void make_room(tw_finder *finder) {
+    size_t cursor = 0;
+    for (atlas *each; (each = tw_table_next(&finder->atlases, &cursor));) {
+        if (each->jumps) tw_jumps_forget_all(each->jumps);
+        weigh(finder, each);
+    }
+    if (finder->size_bytes > MAX_KEPT_BYTES / 2) drop_atlases(finder);
+}
+
 static atlas *atlas_for(tw_finder *finder, tw_point size) {
-    if (finder->size_bytes > MAX_KEPT_BYTES) drop_atlases(finder);
+    if (finder->size_bytes > MAX_KEPT_BYTES) make_room(finder);
     tw_lattice lattice = tw_lattice_of(&finder->physics, size);
     if (lattice.grid.orientation != TW_HEXAGONAL) /* On a slant, every unit counts. */
         size = (tw_point){class_along(size.x, lattice.origin.x),
@@ -123,14 +141,6 @@ static atlas *atlas_for(tw_finder *finder, tw_point size) {
         found->jumps = tw_jumps_create(&found->graph, REACH);
     tw_table_put(&finder->atlases, key, found);
     return found;
-}
-
-static void weigh(tw_finder *finder, atlas *used) {
-    size_t sector_bytes = sizeof(tw_sector) + TW_SECTOR_NODES * sizeof(uint32_t);
-    finder->size_bytes -= used->size_bytes;
-    used->size_bytes = sizeof *used + used->graph.sectors.count * sector_bytes +
-                       (used->jumps ? tw_jumps_size_bytes(used->jumps) : 0);
-    finder->size_bytes += used->size_bytes;
 }
 
 bool tw_finder_is_worth_preparing(const tw_map *map) {
@@ -261,25 +271,37 @@ static bool trail_is_plain(const tw_finder *finder, tw_search *search) {
     return plain;
 }
 
-static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search,
-                              const tw_question *question) {
-    uint32_t work = question->work_limit;
+/* The work at which a search must stop for now. */
+static uint64_t pause_of(tw_limits limits, bool by_jumps) {
+    if (!limits.allowance)
+        return by_jumps && limits.round ? (uint64_t)limits.round * TW_FINDER_ROUND_WORK
+                                        : UINT64_MAX;
+    if (!by_jumps || limits.allowance <= FAMILIAR_WORK) return limits.allowance;
+    return FAMILIAR_WORK + (limits.allowance - FAMILIAR_WORK) / (1 + SCANNING_PER_WORK);
+}
+
+static tw_path_outcome run_within(tw_finder *finder, tw_jumps *jumps, tw_search *search,
+                                  tw_limits limits) {
+    uint32_t share = (uint32_t)TW_MIN(limits.work, pause_of(limits, jumps));
+    tw_path_outcome outcome = run(finder, jumps, search, share);
+    return outcome == TW_PATH_TOO_FAR && share < limits.work ? TW_PATH_NOT_YET : outcome;
+}
+
+static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search, tw_limits limits) {
     if (!tw_graph_ground(&used->graph, search->start)) return TW_PATH_NONE;
     if (tw_search_estimate(search, search->start) <= NEAR_TILES * search->least_steps[0]) {
-        tw_path_outcome outcome = run(finder, NULL, search, TW_MIN(work, NEAR_WORK));
+        tw_path_outcome outcome = run(finder, NULL, search, TW_MIN(limits.work, NEAR_WORK));
         if (outcome != TW_PATH_TOO_FAR) return outcome;
     }
     if (is_cut_off(finder, used, search)) return TW_PATH_NONE;
-    if (!used->jumps || search->turnstiles.open) return run(finder, NULL, search, work);
-    if (tw_costs_vary(&finder->costs)) {
-        bool found = run(finder, used->jumps, search, TW_MIN(work, PLAIN_WORK)) == TW_PATH_FOUND;
-        return found && trail_is_plain(finder, search) ? TW_PATH_FOUND
-                                                       : run(finder, NULL, search, work);
-    }
-    uint64_t rounds = (uint64_t)question->round * TW_FINDER_ROUND_WORK;
-    uint32_t share = rounds && rounds < work ? (uint32_t)rounds : work;
-    tw_path_outcome outcome = run(finder, used->jumps, search, share);
-    return outcome == TW_PATH_TOO_FAR && share < work ? TW_PATH_NOT_YET : outcome;
+    tw_jumps *jumps = search->turnstiles.open ? NULL : used->jumps;
+    if (!jumps || !tw_costs_vary(&finder->costs)) return run_within(finder, jumps, search, limits);
+
+    tw_limits brief = {TW_MIN(limits.work, PLAIN_WORK), .allowance = limits.allowance};
+    tw_path_outcome plain = run_within(finder, jumps, search, brief);
+    if (plain == TW_PATH_NOT_YET || (plain == TW_PATH_FOUND && trail_is_plain(finder, search)))
+        return plain;
+    return run_within(finder, NULL, search, limits);
 }
 
 /* Turns the trail round, and leaves out the nodes that it goes straight through. */
@@ -295,7 +317,7 @@ static void find_turns(tw_finder *finder) {
 tw_path tw_finder_find(tw_finder *finder, const tw_question *question) {
     atlas *used = atlas_for(finder, question->size);
     tw_search search = pose(finder, &used->graph, question);
-    tw_path_outcome outcome = answer(finder, used, &search, question);
+    tw_path_outcome outcome = answer(finder, used, &search, question->limits);
     weigh(finder, used);
     finder->turns.count = 0;
     tw_path path = {outcome, .work = search.work};

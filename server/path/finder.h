@@ -13,6 +13,16 @@ enum {
 
 typedef struct tw_finder tw_finder;
 
+/* How far a search may go. */
+typedef struct {
+    uint32_t work;
+    /* Jumps take five times as long to find as to follow. If this is not 0, a search by jumps stops
+     * after so many times TW_FINDER_ROUND_WORK. Asked again with one more, it finds what it did
+     * before still kept, and so has only one round's worth of new jumps to find. */
+    uint32_t round;
+    uint32_t allowance; /* If not 0, any search stops once its work and likely work come to this. */
+} tw_limits;
+
 /* Its nodes are those of tw_lattice_of, for the finder's physics and this size. */
 typedef struct {
     tw_point size;
@@ -21,11 +31,7 @@ typedef struct {
      * must be the node nearest to it or a neighbour of that. More than the limit counts as that. */
     tw_point position;
     int32_t within_units;
-    uint32_t work_limit;
-    /* Jumps take five times as long to find as to follow. If this is not 0, a search by jumps stops
-     * after so many times TW_FINDER_ROUND_WORK. Asked again with one more, it finds what it did
-     * before still kept, and so has only one round's worth of new jumps to find. */
-    uint32_t round;
+    tw_limits limits;
     tw_turnstiles turnstiles;
 } tw_question;
 
@@ -33,7 +39,7 @@ typedef enum {
     TW_PATH_FOUND,
     TW_PATH_NONE,
     TW_PATH_TOO_FAR, /* The work ran out. The path leads as near to the goal as the search came. */
-    TW_PATH_NOT_YET, /* The round is over, and there is no path. */
+    TW_PATH_NOT_YET, /* The round or the allowance is over, and there is no path. */
 } tw_path_outcome;
 
 typedef struct {

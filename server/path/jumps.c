@@ -57,6 +57,16 @@ void tw_jumps_destroy(tw_jumps *jumps) {
     free(jumps);
 }
 
+void tw_jumps_forget_all(tw_jumps *jumps) {
+    size_t cursor = 0;
+    for (tw_sector *sector; (sector = tw_table_next(&jumps->scan.graph->sectors, &cursor));)
+        if (sector->corners) memset(sector->corners, 0, TW_SECTOR_NODES * sizeof *sector->corners);
+    tw_vec_clear(&jumps->corners);
+    tw_vec_clear(&jumps->fans);
+    tw_vec_clear(&jumps->jumps);
+    tw_vec_extend(&jumps->fans, 1);
+}
+
 size_t tw_jumps_size_bytes(const tw_jumps *jumps) {
     return jumps->corners.capacity * sizeof(corner) + jumps->fans.capacity * sizeof(fan) +
            jumps->jumps.capacity * sizeof(jump);

@@ -13,6 +13,9 @@ void tw_jumps_destroy(tw_jumps *jumps);
 /* Notes that the exits of these nodes may have changed. */
 void tw_jumps_forget(tw_jumps *jumps, tw_rect nodes);
 
+/* Frees all that it has kept. */
+void tw_jumps_forget_all(tw_jumps *jumps);
+
 size_t tw_jumps_size_bytes(const tw_jumps *jumps);
 
 /* Runs the search, and appends to `trail` the nodes from its best back to its start between which

@@ -3,6 +3,7 @@
 #include "world/edit.h"
 #include "world/keeping.h"
 #include "world/land/cellset.h"
+#include "world/route.h"
 #include "world/world.h"
 
 struct tw_edits *tw_edits_of(tw_world *world) {
@@ -52,6 +53,7 @@ const char *tw_edits_place(tw_world *world, tw_point at, tw_bytes record) {
 }
 
 void tw_edits_note_placed(tw_world *world) {
+    tw_routes_unprepare(world);
     TW_EACH (chunk, &world->chunks) tw_edit_note_walls(world, (*chunk)->box);
     tw_edit_settle(world);
 }

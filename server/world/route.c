@@ -2,7 +2,6 @@
 
 #include "world/contact/contact.h"
 #include "world/edit.h"
-#include "world/fog/fog.h"
 #include "world/march/march.h"
 #include "world/post.h"
 #include "world/prefab.h"
@@ -12,12 +11,6 @@ enum {
     PATIENCE_S = 3,
     /* A course is kept while its goal has moved by less than this fraction of the distance. */
     GOAL_DRIFT_DIVISOR = 6,
-    /* What others cannot see must not delay them, so each side's bodies that are hidden or under
-     * fog have a budget of their own: this fraction of the world's. */
-    HIDDEN_BUDGET_DIVISOR = 16,
-    PREPARED_SECTORS_PER_TICK = 24, /* About half a millisecond. */
-    NEW_SECTOR_WORK = 400,
-    FREE_SECTORS = 9, /* Around both ends of a search that is not long. */
 };
 
 typedef tw_route route;
@@ -66,7 +59,7 @@ tw_planning tw_routes_survey(tw_world *world, const tw_body *body, tw_guild_id g
     if (world->tick > world->routes->call_tick + world->config.tick_rate) tw_table_clear(rounds);
     uint32_t round = asker ? tw_table_get_number(rounds, (uintptr_t)asker) + 1 : 0;
     tw_planning planning = tw_course_plan(course, &chart, body, errand.goal, errand.within,
-                                          TW_ROUTE_WORK_LIMIT, round);
+                                          (tw_limits){TW_ROUTE_WORK_LIMIT, round});
     if (planning.done) {
         tw_table_remove(rounds, (uintptr_t)asker);
     } else {
@@ -172,7 +165,7 @@ static void take_course(route *r) {
     r->planned_goal = r->errand.goal;
     r->has_course = true;
     r->wants_plan = false;
-    r->rounds = 0;
+    r->rounds = r->too_little = 0;
 }
 
 /* Goes straight if it can, which costs too little to need a turn at the budget. */
@@ -223,7 +216,10 @@ static void review(tw_world *world, tw_chart *chart, tw_entity *entity) {
         finish(world, entity, TW_NO_WAY, "the body cannot move");
     } else {
         bool is_stale = r->is_fresh && !course_will_do(r, &entity->body);
-        if (is_stale) r->nearest = UINT64_MAX;
+        if (is_stale) {
+            r->nearest = UINT64_MAX;
+            r->too_little = 0;
+        }
         r->is_fresh = false;
         if (is_stale || is_touched(world, entity)) {
             r->pilot.hold_ticks = 0;
@@ -234,10 +230,15 @@ static void review(tw_world *world, tw_chart *chart, tw_entity *entity) {
     }
 }
 
-static tw_planning plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
+static tw_planning plan(tw_world *world, tw_chart *chart, tw_entity *entity, uint32_t allowance) {
     route *r = entity->route;
-    tw_planning planning = tw_course_plan(&r->course, chart, &entity->body, r->errand.goal,
-                                          r->errand.within, TW_ROUTE_WORK_LIMIT, ++r->rounds);
+    r->rounds += !allowance;
+    tw_planning planning =
+        tw_course_plan(&r->course, chart, &entity->body, r->errand.goal, r->errand.within,
+                       (tw_limits){TW_ROUTE_WORK_LIMIT, r->rounds, allowance});
+    if (allowance)
+        r->too_little =
+            TW_CLAMP(planning.work + planning.likely_work, allowance, TW_ROUTE_WORK_LIMIT);
     if (!planning.done) return planning;
     take_course(r);
     if (r->course.length < r->shortest) {
@@ -252,24 +253,11 @@ static tw_planning plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
     return planning;
 }
 
-static uint32_t budget_of(const tw_world *world, uint64_t audience) {
-    return world->config.path_nodes_per_tick /
-           (audience == TW_EVERYONE ? 1 : HIDDEN_BUDGET_DIVISOR);
-}
-
-static tw_audience payer_of(const tw_world *world, const tw_entity *entity) {
-    return tw_fog_veils(world, entity) ? tw_entity_side(entity) : entity->audience;
-}
-
-static bool can_afford(const tw_world *world, const tw_entity *entity) {
-    tw_audience payer = payer_of(world, entity);
-    return tw_table_get_number(&world->routes->spent, payer) < budget_of(world, payer);
-}
-
 static void ask(tw_world *world, tw_entity *entity) {
     /* Someone is waiting on a player's, so it counts as a second older. */
     uint64_t rank = entity->route->asked_tick + (entity->avatar ? 0 : world->config.tick_rate);
-    if (can_afford(world, entity)) tw_vec_push(&world->routes->requests, (request){rank, entity});
+    if (tw_route_budget_admits(world, entity, &(uint32_t){0}))
+        tw_vec_push(&world->routes->requests, (request){rank, entity});
 }
 
 static int compare_requests(const void *left, const void *right) {
@@ -278,56 +266,18 @@ static int compare_requests(const void *left, const void *right) {
     return TW_ORDER(a->entity->id, b->entity->id);
 }
 
-/* How long it takes to build all of the map; 0 if that is never done. */
-static uint32_t ticks_to_warm(const tw_map *map) {
-    if (!tw_finder_is_worth_preparing(map)) return 0;
-    return (uint32_t)(tw_rect_area(map->cells) / TW_SECTOR_NODES / PREPARED_SECTORS_PER_TICK) + 1;
-}
-
-/* What a long search may have spent on ground where none has been. No charge may depend on what is
- * kept, so this goes by the sectors between its ends, and by how long the map has had to warm. */
-static uint32_t charge_for_new_ground(tw_world *world, const tw_entity *entity) {
-    const tw_map *map = world->map;
-    uint32_t *ticks = &world->routes->warming_ticks, all_ticks = ticks_to_warm(map);
-    if (*ticks >= all_ticks) return 0;
-    tw_point goal = tw_grid_cell_at(&map->grid, entity->route->errand.goal);
-    tw_point span = tw_point_subtract(tw_rect_nearest(map->cells, goal),
-                                      tw_grid_cell_at(&map->grid, entity->body.position));
-    int64_t sectors =
-        (int64_t)(tw_abs(span.x) / TW_SECTOR_SIDE + 2) * (tw_abs(span.y) / TW_SECTOR_SIDE + 2);
-    if (sectors <= FREE_SECTORS) return 0;
-    *ticks = TW_MAX(*ticks, 1);
-    return (uint32_t)((sectors - FREE_SECTORS) * NEW_SECTOR_WORK * (all_ticks - *ticks) /
-                      all_ticks);
-}
-
-/* The last search of a tick may overdraw the budget, and later ticks pay that back. New ground
- * leaves no debt, and nor does a round that does not end its search: the one that does pays for
- * all. */
 static void serve(tw_world *world, tw_chart *chart) {
     routes *all = world->routes;
     tw_vec_sort(&all->requests, compare_requests);
     TW_EACH (each, &all->requests) {
-        if (!can_afford(world, each->entity)) continue;
-        tw_audience payer = payer_of(world, each->entity);
-        tw_planning planning = plan(world, chart_for(world, chart, each->entity), each->entity);
-        uint32_t spent = tw_table_get_number(&all->spent, payer) + planning.work;
-        uint32_t of_this_tick =
-            spent + planning.likely_work + charge_for_new_ground(world, each->entity);
-        of_this_tick = TW_MIN(of_this_tick, budget_of(world, payer));
-        tw_table_put_number(&all->spent, payer, TW_MAX(of_this_tick, planning.done ? spent : 0));
+        uint32_t allowance;
+        if (!tw_route_budget_admits(world, each->entity, &allowance)) continue;
+        tw_planning planning =
+            plan(world, chart_for(world, chart, each->entity), each->entity, allowance);
+        tw_route_budget_charge(world, each->entity, planning);
     }
     all->requests.count = 0;
-
-    tw_table unpaid = {0};
-    for (size_t cursor = 0; tw_table_next(&all->spent, &cursor);) {
-        uint64_t audience = all->spent.rows[cursor - 1].key;
-        uint32_t spent = tw_table_get_number(&all->spent, audience);
-        if (spent > budget_of(world, audience))
-            tw_table_put_number(&unpaid, audience, spent - budget_of(world, audience));
-    }
-    tw_table_clear(&all->spent);
-    all->spent = unpaid;
+    tw_route_budget_end_tick(world);
 }
 
 /* Other bodies can hold one up for good, and no search knows of them. */
@@ -382,27 +332,26 @@ static void follow(tw_world *world, tw_chart *chart, tw_entity *entity) {
     }
 }
 
-/* Whoever has a body may click. Commanders' armies march, and need no sectors. */
-static bool expects_long_searches(const tw_world *world) {
-    const routes *all = world->routes;
-    if (all && all->warming_ticks) return true;
-    return !world->config.is_instance &&
-           ((world->avatars.count && !world->config.commanders) || (all && all->travellers.count));
+static void build_ahead(tw_world *world, uint32_t sectors) {
+    tw_point size = tw_prefab_of_players(world).size;
+    while (sectors && tw_finder_prepare(finder_of(world), size)) sectors--;
 }
 
-static void prepare(tw_world *world) {
-    if (!expects_long_searches(world) || world->physics.gait == TW_GAIT_SIDE ||
-        !tw_finder_is_worth_preparing(world->map))
-        return;
-    uint32_t *ticks = &tw_routes_of(world)->warming_ticks;
-    *ticks += *ticks && *ticks < ticks_to_warm(world->map);
-    tw_point size = tw_prefab_of_players(world).size;
-    int left = PREPARED_SECTORS_PER_TICK;
-    while (left && tw_finder_prepare(finder_of(world), size)) left--;
+void tw_routes_prepare(tw_world *world) {
+    if (world->physics.gait == TW_GAIT_SIDE) return;
+    tw_marches_prepare(world);
+    if (tw_finder_is_worth_preparing(world->map)) build_ahead(world, UINT32_MAX);
+}
+
+void tw_routes_unprepare(tw_world *world) {
+    tw_rect whole = tw_grid_extent(&world->map->grid, world->map->cells);
+    if (world->routes && world->routes->finder) tw_finder_forget(world->routes->finder, whole);
+    tw_marches_unprepare(world, whole);
 }
 
 void tw_routes_step(tw_world *world) {
-    prepare(world);
+    if (world->physics.gait != TW_GAIT_SIDE && tw_route_budget_warm(world))
+        build_ahead(world, TW_PREPARED_SECTORS_PER_TICK);
     routes *all = world->routes;
     if (!all) return;
     tw_chart chart = tw_routes_chart(world);
@@ -435,7 +384,7 @@ static void note_change(tw_world *world, tw_rect box) {
     if (all->finder) tw_finder_forget(all->finder, box);
     tw_detours_forget(&all->detours, box);
     if (tw_rect_area(tw_grid_cells_touching(&world->map->grid, box)) > TW_FINDER_SMALL_CELLS)
-        all->warming_ticks = 0;
+        all->budget.warming_ticks = 0;
     if (!is_anyone_under_way(world)) return;
     if (all->change_count == TW_ROUTES_MAX_CHANGES)
         box = tw_rect_union(box, all->changes[--all->change_count]);
@@ -457,7 +406,7 @@ void tw_routes_note_new_map(tw_world *world) {
     if (!all) return;
     tw_finder_destroy(all->finder);
     all->finder = NULL;
-    all->warming_ticks = 0;
+    all->budget.warming_ticks = 0;
     tw_detours_clear(&all->detours);
     TW_EACH (each, &all->travellers) {
         route *r = world->entities.items[each->index].route;
@@ -476,7 +425,7 @@ void tw_routes_clear(tw_world *world) {
     tw_table_clear(&all->call_rounds);
     tw_vec_clear(&all->travellers);
     tw_vec_clear(&all->requests);
-    tw_table_clear(&all->spent);
+    tw_table_clear(&all->budget.spent);
     free(all);
     world->routes = NULL;
 }

@@ -32,6 +32,13 @@ tw_chart tw_routes_chart(tw_world *world);
 tw_planning tw_routes_survey(tw_world *world, const tw_body *body, tw_guild_id guild,
                              tw_errand errand, const void *asker, tw_course *course);
 
+/* Builds now all that searches and marches will need of the map, if that is worth it. It changes
+ * no state and no answer, so a replay need not. */
+void tw_routes_prepare(tw_world *world);
+
+/* Call it if cells have changed untold since then, and before the first step. */
+void tw_routes_unprepare(tw_world *world);
+
 /* For the world. Walls, or for the second only tiles that may have a cost, have changed within
  * `box`. Marches are told too. */
 void tw_routes_note_change(tw_world *world, tw_rect box);

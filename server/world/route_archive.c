@@ -64,6 +64,7 @@ static void archive_progress(tw_archive *archive, const tw_keeping *keeping, tw_
     tw_keep_point(archive, 15, &route->last_place, TW_WORLD_UNITS);
     tw_keep_ticks(archive, 16, keeping, &route->moved_tick);
     TW_ARCHIVE_WITHIN(archive, 17, route->rounds, 0, TW_ROUTE_MAX_ROUNDS);
+    TW_ARCHIVE_WITHIN(archive, 18, route->too_little, 0, TW_ROUTE_WORK_LIMIT);
     if (tw_archive_reads(archive) && route->has_course && !route->failed)
         tw_archive_require(archive, keeps_to_map(keeping->world, entity), "a route leaves the map");
 }
@@ -92,14 +93,15 @@ void tw_routes_archive(tw_archive *archive, const tw_keeping *keeping) {
     tw_world *world = keeping->world;
     if (!tw_keeping_is_exact(keeping)) return;
     const tw_routes *all = world->routes;
-    TW_ARCHIVE_PART (part, archive, 1,
-                     all && (all->spent.count || all->change_count || all->warming_ticks)) {
+    TW_ARCHIVE_PART (
+        part, archive, 1,
+        all && (all->budget.spent.count || all->change_count || all->budget.warming_ticks)) {
         tw_routes *routes = tw_routes_of(world);
-        tw_keep_numbers(part, 1, &routes->spent);
+        tw_keep_numbers(part, 1, &routes->budget.spent);
         TW_ARCHIVE_WITHIN(part, 2, routes->change_count, 0, TW_ROUTES_MAX_CHANGES);
         for (size_t i = 0; i < routes->change_count; i++)
             TW_ARCHIVE_PART (change, part, 3, true)
                 tw_keep_rect(change, 1, &routes->changes[i], INT32_MAX - TW_BODY_MAX_SIZE);
-        TW_ARCHIVE(part, 4, routes->warming_ticks);
+        TW_ARCHIVE(part, 4, routes->budget.warming_ticks);
     }
 }

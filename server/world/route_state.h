@@ -1,8 +1,9 @@
-/* What route.c shares with its archive. */
+/* What route.c shares with its budget and its archive. */
 #pragma once
 #include "path/pilot.h"
 #include "world/detour.h"
 #include "world/route.h"
+#include "world/route_budget.h"
 #include "world/world.h"
 
 enum {
@@ -21,8 +22,9 @@ typedef struct tw_route {
     bool is_fresh;   /* The errand has yet to be looked at. */
     bool wants_plan; /* Meanwhile it follows any course that it has. */
     uint64_t asked_tick;
-    uint32_t rounds;   /* Of searching that it has had since then. */
-    uint32_t setbacks; /* Times lost since it planned the `shortest` course so far. */
+    uint32_t rounds; /* Of searching that it has had since then, with no allowance to keep to. */
+    uint32_t too_little; /* The work after which an allowance last cut its search short, or 0. */
+    uint32_t setbacks;   /* Times lost since it planned the `shortest` course so far. */
     tw_length shortest;
     uint64_t nearest;    /* Squared: to the goal, at the end of a course that fell short. */
     tw_point last_place; /* Where it was on `moved_tick`. */
@@ -44,9 +46,7 @@ typedef struct tw_routes {
     tw_detours detours;
     tw_table call_rounds; /* For each call of path.find that waits, how many it has had, */
     uint64_t call_tick;   /* and when the last of them had one. */
-    tw_table spent;       /* By audience: the work that budgets have yet to pay for. */
-    /* Since the first long search on ground that is new, up to as many as it takes to build it. */
-    uint32_t warming_ticks;
+    tw_route_budget budget;
     /* By id, so that their order is no part of the state. Some may have stopped since a step. */
     TW_VEC(tw_traveller) travellers;
     tw_rect changes[TW_ROUTES_MAX_CHANGES]; /* Since the last step. */

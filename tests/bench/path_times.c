@@ -35,7 +35,7 @@ static void read_questions(bench *b, FILE *file, const tw_lattice *lattice, tw_p
             int32_t x = (int32_t)strtol(rest, &rest, 10), y = (int32_t)strtol(rest, &rest, 10);
             ends[i] = tw_lattice_node_of_cell(lattice, (tw_point){x, y});
         }
-        tw_vec_push(&b->questions, (tw_question){size, ends[0], ends[1], .work_limit = 1 << 23});
+        tw_vec_push(&b->questions, (tw_question){size, ends[0], ends[1], .limits = {1 << 23}});
     }
 }
 

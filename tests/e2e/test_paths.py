@@ -2,7 +2,7 @@
 import random
 import unittest
 
-from harness import Case, RpcError, run, wait_for
+from harness import Case, RpcError, run, wait_for, write_map
 
 ROWS = ["..#...#.",
         "..#...##",
@@ -98,6 +98,25 @@ class Methods(Case):
         self.assertEqual(run("map", "path", path, "--queries", queries).stdout,
                          f"{found['length']:.6f}\n")
         self.assertEqual(run("replay", recording).returncode, 0)
+
+    def test_a_map_that_is_read_ahead_as_it_loads_has_its_saved_walls_and_gates(self):
+        server = self.serve(f"data={self.folder / 'data'}")
+        path = str(write_map(self.folder / "wide.tmx", 300))
+        ends = {"map": "wide", "x": 100.5, "y": 200.5, "to_x": 200.5, "to_y": 200.5}
+        for build in (lambda: server.call("gate.create", map="wide", name="g", x=150.5, y=200.5),
+                      lambda: server.call("tile.fill", map="wide", layer="walls", x=170, y=150,
+                                          width=1, height=100, gid=2)):
+            server.call("map.load", path=path)
+            before = [server.call(name, **ends) for name in ("path.find", "march.plan")]
+            build()
+            after = [server.call(name, **ends) for name in ("path.find", "march.plan")]
+            self.assertNotIn(after[0], before)
+            self.assertNotIn(after[1], before)
+            server.call("map.unload", map="wide")
+            server.call("map.load", path=path)
+            self.assertEqual([server.call(name, **ends) for name in ("path.find", "march.plan")],
+                             after)
+            server.call("map.unload", map="wide", forget=True)
 
     def test_side_view_refuses_with_a_reason(self):
         server = self.serve_files(write_rows(self.folder / "m.tmx"), "--set", "movement.mode=side")

@@ -149,7 +149,7 @@ static int compare_with_reference(reference r, tw_map *map, tw_finder *finder, t
                                 tw_lattice_node_of_cell(&lattice, goal),
                                 place_of(&r, goal),
                                 within,
-                                NO_LIMIT};
+                                {NO_LIMIT}};
         tw_path path = tw_finder_find(finder, &question);
         double wanted = shortest_to(&r, goal, within);
         assert_length(path.outcome == TW_PATH_FOUND ? tiles_of(path.length) : INFINITY, wanted);
@@ -206,7 +206,7 @@ TEST(test_finder_is_shortest_on_every_grid_through_edits_whatever_it_has_kept) {
 }
 
 static tw_path find(tw_finder *finder, tw_point from, tw_point to) {
-    return tw_finder_find(finder, &(tw_question){small, from, to, .work_limit = NO_LIMIT});
+    return tw_finder_find(finder, &(tw_question){small, from, to, .limits = {NO_LIMIT}});
 }
 
 static void draw_ring(tw_map *map, tw_finder *finder, tw_rect ring) {
@@ -247,12 +247,12 @@ TEST(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared) {
     tw_finder *finder =
         tw_finder_create(map, &(tw_physics){.grid = map->grid, .gait = TW_GAIT_CELLS},
                          (tw_wall_source){count_sheet, &(counter){&sheets}});
-    tw_question question = {small, {5, 5}, {500, 500}, .work_limit = 1};
+    tw_question question = {small, {5, 5}, {500, 500}, .limits = {1}};
     tw_finder_find(finder, &question);
     assert_in_range(sheets, 16, 128);
     while (tw_finder_prepare(finder, small)) continue;
     sheets = 0;
-    question = (tw_question){small, {470, 40}, {40, 470}, .work_limit = 1};
+    question = (tw_question){small, {470, 40}, {40, 470}, .limits = {1}};
     tw_finder_find(finder, &question);
     assert_int_equal(sheets, 0);
     tw_finder_destroy(finder);
@@ -295,7 +295,7 @@ TEST(test_finder_takes_a_wide_body_through_a_gap_that_it_just_fits) {
                                  ".......\n"
                                  "...#...\n");
     tw_finder *finder = finder_on(map, test_physics(TW_GAIT_FREE));
-    tw_question question = {{512, 512}, {1, 1}, {5, 1}, .work_limit = NO_LIMIT};
+    tw_question question = {{512, 512}, {1, 1}, {5, 1}, .limits = {NO_LIMIT}};
     assert_int_equal(tw_finder_find(finder, &question).length, 4 * TW_LENGTH_TILE);
     question.size.y++;
     assert_int_equal(tw_finder_find(finder, &question).outcome, TW_PATH_NONE);
@@ -313,7 +313,7 @@ TEST(test_finder_works_within_its_limit_anywhere_on_a_vast_map) {
         tw_point near = {corner.x - 70, corner.y};
         assert_int_equal(find(finder, corner, near).length, 70 * TW_LENGTH_TILE);
 
-        tw_question question = {small, corner, far, .work_limit = 10000};
+        tw_question question = {small, corner, far, .limits = {10000}};
         tw_path path = tw_finder_find(finder, &question);
         assert_int_equal(path.outcome, TW_PATH_TOO_FAR);
         assert_in_range(path.work, 10000, 40000);
@@ -339,7 +339,7 @@ TEST(test_finder_copes_with_the_longest_cells) {
         tw_question question = {{16, 16},
                                 tw_lattice_node_of_cell(&lattice, (tw_point){2, 2}),
                                 tw_lattice_node_of_cell(&lattice, (tw_point){2, 6}),
-                                .work_limit = NO_LIMIT};
+                                .limits = {NO_LIMIT}};
         assert_int_equal(tw_finder_find(finder, &question).length, 4 * TW_LENGTH_TILE);
         tw_finder_destroy(finder);
         tw_map_destroy(map);

@@ -288,7 +288,7 @@ TEST(test_route_crosses_a_vast_map_in_stages) {
     tw_point goal = test_centre(5000, 0);
     tw_chart chart = tw_routes_chart(world);
     tw_course first = {0};
-    tw_course_plan(&first, &chart, &entity->body, goal, 0, TW_ROUTE_WORK_LIMIT, 0);
+    tw_course_plan(&first, &chart, &entity->body, goal, 0, (tw_limits){TW_ROUTE_WORK_LIMIT});
     assert_int_equal(first.outcome, TW_PATH_TOO_FAR);
     tw_course_clear(&first);
     tw_route_start(world, entity, (tw_errand){goal});
@@ -449,7 +449,6 @@ TEST(test_route_builds_nothing_ahead_in_an_instance) {
     for (int is_instance = 0; is_instance <= 1; is_instance++) {
         tw_world *world = large_world();
         world->config.is_instance = is_instance;
-        test_avatar(world, 0, 1);
         test_steps(world, 2);
         assert_int_equal(world->routes && world->routes->finder, !is_instance);
         tw_world_destroy(world);

@@ -115,7 +115,12 @@ void tw_march_note_traits(tw_world *world, tw_entity *entity) {
 }
 
 void tw_marches_prepare(tw_world *world) {
-    if (world->config.commanders) tw_wayfinder_prepare(tw_roads_finder(world), UINT32_MAX);
+    if (world->config.commanders || tw_finder_is_worth_preparing(world->map))
+        tw_wayfinder_prepare(tw_roads_finder(world), UINT32_MAX);
+}
+
+void tw_marches_unprepare(tw_world *world, tw_rect box) {
+    if (world->marches && world->marches->finder) tw_wayfinder_forget(world->marches->finder, box);
 }
 
 void tw_marches_step(tw_world *world) {
