@@ -125,7 +125,7 @@ static bool cut(char **text, const char *key) {
         if (*before == ',') {
             memmove(before, after, strlen(after) + 1);
         } else if (*after == ',') {
-            memmove(before + 1, after + 1, strlen(after));
+            memmove(before + 1, after + 1, strlen(after + 1) + 1);
         } else {
             free(*text);
             *text = NULL;
