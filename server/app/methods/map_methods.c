@@ -11,6 +11,7 @@
 #include "world/edits.h"
 #include "world/reload.h"
 #include "world/remap.h"
+#include "world/route.h"
 
 #include <unistd.h>
 
@@ -74,6 +75,7 @@ static tw_status read_map(void *context, tw_error *err) {
     const tw_map *map = job->world->map->original;
     if (job->hashes) job->hash = tw_map_fingerprint(map);
     if (job->before) job->revision = tw_revision_between(job->before->original, map);
+    if (!job->edition) tw_routes_prepare(job->world); /* A reload keeps only the map. */
     tw_reload_place_edits(job->world, &job->edits);
     tw_page_copies_clear(&job->edits);
     if (!job->walls.count || job->revision) return TW_OK;
