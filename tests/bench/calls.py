@@ -161,6 +161,18 @@ def time_routes(game):
     return {"`entity.go`, 200 across the map in one tick": hold}
 
 
+def time_sides(game):
+    """Each guild has an allowance of its own under fog, and most routes wait for a large one."""
+    on_map = {"map": "foggy"}
+    game.call("map.load", path=str(game.folder / "foggy.tmx"), set={"fog.enabled": True})
+    ids = game.many("entity.spawn", ({"kind": "cart", "guild": f"g{i}", **game.middle(), **on_map}
+                                     for i in range(100 * game.scale)))
+    routes = [{"id": id, **game.middle()} for id in ids]
+    hold = longest_hold_ms(game, game.another_client(), "send", {"routes": routes, **on_map}, 32)
+    game.call("map.unload", forget=True, **on_map)
+    return {"`entity.go`, one across the map for each guild under fog": hold}
+
+
 def time_walls(game):
     """Bodies and marches go on meeting the change for some ticks."""
     other, side = game.another_client(), min(game.side, 1024)
@@ -217,7 +229,8 @@ def measure(folder, scale):
     with playing(folder, scale) as game:
         return (time_round_trips(game),
                 time_heavy(game) | time_opening(game) | time_failed_reload(game)
-                | time_fields(game) | time_routes(game) | time_walls(game) | time_reloads(game),
+                | time_fields(game) | time_routes(game) | time_sides(game) | time_walls(game)
+                | time_reloads(game),
                 time_methods(game))
 
 

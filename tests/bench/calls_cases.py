@@ -80,6 +80,10 @@ def heavy_calls(game):
                  in game.middle({"x": side - 30, "y": side - 30}).items()}}
     return [
         ("path.find", "the first across the map", across), ("path.find", "the second", across),
+        ("lua", "the first `path.find` along the other diagonal",
+         {"map": "bench", "name": "path.find",
+          "args": [*game.middle({"x": 30, "y": side - 30}).values(),
+                   *game.middle({"x": side - 30, "y": 30}).values()]}),
         ("march.plan", "the first across the map", across),
         ("territory.claim", "radius 128", {"guild": "g0", "radius": 128, **game.place()}),
         ("rules.reload", "", {}), ("map.reload", "unchanged", {}),
@@ -96,8 +100,8 @@ def heavy_calls(game):
         ("drain", "", {"seconds": 600}), ("drain.cancel", "", {}),
         *([("backup", "", {"to": str(folder / f"backup{game.scale}")})] if game.saves else []),
         ("map.load", "with its objects as entities", {"path": str(folder / "hexagons.tmx")}),
-        ("path.find", "the first across hexagons, unprepared",
-         {**across, "map": "hexagons", "within": 4}),
+        ("path.find", "the first across hexagons", {**across, "map": "hexagons", "within": 4}),
+        ("march.plan", "the first across hexagons", {**across, "map": "hexagons"}),
         ("map.unload", "saving those", {"map": "hexagons"}),
         ("map.load", "with those as they were saved", {"path": str(folder / "hexagons.tmx")}),
         ("map.unload", "forgetting them", {"map": "hexagons", "forget": True}),

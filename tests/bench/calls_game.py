@@ -202,6 +202,7 @@ def playing(folder, scale):
     hexagons.with_suffix(".lua").write_text('tw.prefab.define("sign", {})')
     hexagons.write_text(hexagons.read_text().replace(
         '"orthogonal"', '"hexagonal" hexsidelength="8" staggeraxis="y" staggerindex="odd"'))
+    write_cells(folder / "foggy.tmx", side, walls, []).with_suffix(".lua").write_text(RULES)
     objects.append(map_object(0, 0, side, side, "realm", "region").replace(
         "/>", "><ellipse/></object>"))
     path = write_cells(folder / "bench.tmx", side, walls, objects)
