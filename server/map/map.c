@@ -183,6 +183,13 @@ void tw_map_warn(tw_map *map, tw_place place, const char *format, ...) {
     tw_vec_push(&map->warnings, tw_arena_strdup(&map->arena, warning.message));
 }
 
+tw_status tw_map_check_tree_size(size_t tree_bytes, tw_place place, tw_error *err) {
+    enum { MAX_TREE_BYTES = 1 << 28 };
+    if (tree_bytes <= MAX_TREE_BYTES) return TW_OK;
+    return tw_fail_at(err, TW_ERR_LIMIT, place,
+                      "objects and text take more than the limit of %d bytes", MAX_TREE_BYTES);
+}
+
 void tw_properties_add(tw_arena *arena, tw_properties *properties, tw_property property) {
     size_t count = properties->count;
     if ((count & (count - 1)) == 0) { /* The room is always a power of two. */

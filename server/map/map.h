@@ -15,6 +15,9 @@ enum {
     TW_MAP_MAX_DEPTH = 64,            /* Of anything that nests. */
 };
 
+/* For readers: fails if the tree that a file is parsed into has grown past its limit. */
+tw_status tw_map_check_tree_size(size_t tree_bytes, tw_place place, tw_error *err);
+
 typedef struct tw_property tw_property;
 
 typedef struct {

@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "readers.h"
 
 /* The fixtures are JSON with ' for ". Every level is 32 by 16 pixels. */
@@ -208,7 +209,7 @@ TEST(test_ldtk_errors_name_the_level_and_cause) {
         {"'worldLayout':'Free','levels':[" ROOM("A", ",'worldX':'0'", "") "]",
          "worldX needs a number"},
         {"'levels':[{'identifier':'A','pxWid':8,'pxHei':8}]",
-         "p.json: level \"A\": has no layerInstances"},
+         "p.json:1: level \"A\": has no layerInstances"},
         {"'levels':[]", "no levels"}};
     for (size_t i = 0; i < TW_COUNT(cases); i++)
         assert_refused_with(project(WALLS, cases[i][0]), defaults, TW_ERR_FORMAT, cases[i][1]);
@@ -220,6 +221,68 @@ TEST(test_ldtk_errors_name_the_level_and_cause) {
                         TW_ERR_LIMIT, "cells across");
 }
 
+#define TILES(tiles) "{'layerDefUid':2,'gridTiles':[" tiles "]}"
+
+TEST(test_ldtk_errors_name_the_line) {
+    static const char *const cases[][2] = {
+        {ONLY(CELLS(1, 2, 1, "\n0,\n7\n")), "p.json:3: level \"A\": cell 1,0 has a value"},
+        {ONLY(CELLS(1, 2, 1, "\n0\n<<<<<<< HEAD\n1")), "p.json:3: not valid JSON: expected ','"},
+        {ONLY(CELLS(1, 2, 1, "0,\n1,\n")), "p.json:3: not valid JSON: expected a value"},
+        {ONLY(TILES("\n" TILE(0, 1, "") ",\n" TILE(16, 1, ",\n'f':4"))),
+         "p.json:4: level \"A\": f needs"},
+        {ONLY(TILES("\n{'px':[0,0,'src':[1,1]},\n\n" TILE(16, 1, ""))), "p.json:2: not valid JSON"},
+        {ONLY(TILES(TILE(0, 1, "\n")) ",\n{'layerDefUid':3}"),
+         "p.json:3: level \"A\": the project defines no"}};
+    for (size_t i = 0; i < TW_COUNT(cases); i++)
+        assert_refused_with(project(WALLS "," LAYER("Tiles", "Art", 2, ""), cases[i][0]), defaults,
+                            TW_ERR_FORMAT, cases[i][1]);
+    json_file("a.ldtkl", (char[]){"{'layerInstances':[\n\n" CELLS(1, 2, 1, "0,5") "]}"});
+    assert_refused_with(
+        project(WALLS,
+                "'levels':[{'identifier':'A','pxWid':8,'pxHei':8,'externalRelPath':'a.ldtkl'}]"),
+        defaults, TW_ERR_FORMAT, "a.ldtkl:3: level \"A\": cell 1,0");
+}
+
+/* Over many pages and many of the parser's pieces, with each layer's data before its other keys. */
+TEST(test_ldtk_cells_and_stacked_tiles_are_streamed_to_their_places) {
+    enum { WIDTH = 150, HEIGHT = 70, LEFT = -40, TOP = -3, AREA = WIDTH * HEIGHT };
+    static uint32_t values[AREA], stacks[AREA][2];
+    tw_random random = {7};
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fputs("{'layerInstances':[{'intGridCsv':[", out);
+    for (int i = 0; i < AREA; i++)
+        fprintf(out, "%s%u", i ? ",\r\n" : "", values[i] = tw_random_below(&random, 2));
+    fputs("],'autoLayerTiles':[", out);
+    for (int placed = 0; placed < AREA / 2; placed++) {
+        uint32_t i = tw_random_below(&random, AREA), id = tw_random_below(&random, 4);
+        if (stacks[i][1]) continue;
+        stacks[i][stacks[i][0] != 0] = 1 + id;
+        fprintf(out, "%s{'note':']}','px':[%u,%u],'src':[%u,1]}", placed ? "," : "", i % WIDTH * 16,
+                i / WIDTH * 16, 1 + 18 * id);
+    }
+    fprintf(out, "],'layerDefUid':1,'__cWid':%d,'__cHei':%d}]}", WIDTH, HEIGHT);
+    fclose(out);
+    json_file("a.ldtkl", text);
+    free(text);
+
+    tw_map *map =
+        load_with(project(WALLS, "'worldLayout':'Free','levels':[{'worldX':-640,'worldY':-48,"
+                                 "'pxWid':2400,'pxHei':1120,'externalRelPath':'a.ldtkl'}]"),
+                  defaults);
+    const tw_tiles *walls = layer_named(map, "Ground")->tiles,
+                   *lower = layer_named(map, "Ground tiles")->tiles,
+                   *upper = layer_named(map, "Ground tiles 2")->tiles;
+    for (int i = 0; i < AREA; i++) {
+        tw_point cell = {LEFT + i % WIDTH, TOP + i / WIDTH};
+        assert_int_equal(tw_tiles_get(walls, cell) != 0, values[i]);
+        assert_int_equal(tw_tiles_get(lower, cell), stacks[i][0]);
+        assert_int_equal(tw_tiles_get(upper, cell), stacks[i][1]);
+    }
+    tw_map_destroy(map);
+}
+
 RUN_TESTS(cmocka_unit_test(test_ldtk_values_collide_by_their_names_then_their_layer),
           cmocka_unit_test(test_ldtk_tiles_collide_by_tag_and_data_but_not_as_decoration),
           cmocka_unit_test(test_ldtk_stacked_and_nudged_tiles_get_layers_of_their_own),
@@ -227,4 +290,6 @@ RUN_TESTS(cmocka_unit_test(test_ldtk_values_collide_by_their_names_then_their_la
           cmocka_unit_test(test_ldtk_levels_lie_where_the_layout_puts_them),
           cmocka_unit_test(test_ldtk_worlds_and_level_files_are_found_by_name),
           cmocka_unit_test(test_ldtk_entities_keep_their_place_and_fields),
-          cmocka_unit_test(test_ldtk_errors_name_the_level_and_cause))
+          cmocka_unit_test(test_ldtk_errors_name_the_level_and_cause),
+          cmocka_unit_test(test_ldtk_errors_name_the_line),
+          cmocka_unit_test(test_ldtk_cells_and_stacked_tiles_are_streamed_to_their_places))

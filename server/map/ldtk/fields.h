@@ -10,14 +10,16 @@ typedef struct {
 } tw_ldtk_frame;
 
 /* Arrays become lists, objects become classes, and null becomes "". Borrows `name`. */
-tw_property tw_ldtk_property(tw_ldtk *r, const char *name, const json_t *value);
+tw_property tw_ldtk_property(tw_ldtk *r, const char *name, const tw_json_value *value);
 
 void tw_ldtk_add_number(tw_ldtk *r, tw_properties *properties, const char *name, double number);
 
 /* Appends the fields of an entity or level. */
-void tw_ldtk_add_fields(tw_ldtk *r, tw_properties *properties, const json_t *owner,
+void tw_ldtk_add_fields(tw_ldtk *r, tw_properties *properties, const tw_json_value *owner,
                         tw_ldtk_frame frame);
 
-/* `definitions` has the JSON of each kind of entity, by uid. */
-tw_object tw_ldtk_entity(tw_ldtk *r, const json_t *entity, const tw_table *definitions,
+/* Adds a kind of entity to the `definitions` that tw_ldtk_entity takes. */
+void tw_ldtk_define_entity(tw_ldtk *r, const tw_json_value *definition, tw_table *definitions);
+
+tw_object tw_ldtk_entity(tw_ldtk *r, const tw_json_value *entity, const tw_table *definitions,
                          tw_ldtk_frame frame);

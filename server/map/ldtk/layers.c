@@ -7,6 +7,7 @@
 #include "map/naming.h"
 #include "map/walls/wall_rules.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <strings.h>
 #include <xxhash.h>
@@ -17,11 +18,14 @@ enum { MAX_NUDGED_SHEETS = 32 };
 typedef enum { INT_GRID, ENTITIES, ART } layer_kind;
 
 typedef struct {
-    const json_t *definition;
+    uint64_t uid;
     const char *name;
     layer_kind kind;
     int32_t grid_px;
-    size_t tileset; /* Of an IntGrid's values. */
+    tw_pixels tile_pivot, parallax;
+    double opacity;
+    uint32_t art_tileset; /* Its index plus 1, or 0. */
+    size_t tileset;       /* Of an IntGrid's values. */
     tw_sheets values, art;
     TW_VEC(tw_object) objects;
     bool solid; /* By its name, or by collision.layers. */
@@ -40,7 +44,7 @@ struct tw_ldtk_layers {
 
 /* One layer in one level. */
 typedef struct {
-    const json_t *json;
+    const tw_json_value *json;
     const tw_ldtk_level *level;
     source *source;
     int32_t grid_px;
@@ -112,12 +116,31 @@ static void size_walls(tw_map *map, const source *layer) {
             tw_naming_apply(&map->arena, &values->tiles[i], "solid");
 }
 
-static source define(tw_ldtk *r, const json_t *definition) {
-    source layer = {.definition = definition, .name = tw_ldtk_text(r, definition, "identifier")};
+/* The index plus 1 of the tileset that one member names, or else another. 0 if neither does. */
+static uint32_t tileset_named(const tw_ldtk_layers *layers, const tw_json_value *owner,
+                              const char *key, const char *other_key) {
+    uint32_t number = 0;
+    for (const char **each = (const char *[]){key, other_key, NULL}; *each && !number; each++)
+        if (tw_json_member(owner, *each))
+            number = tw_table_get_number(&layers->tilesets, tw_ldtk_uid(layers->r, owner, *each));
+    return number;
+}
+
+static source define(const tw_ldtk_layers *layers, const tw_json_value *definition) {
+    tw_ldtk *r = layers->r;
+    source layer = {.name = tw_ldtk_text(r, definition, "identifier")};
     r->part = layer.name;
+    layer.uid = tw_ldtk_uid(r, definition, "uid");
+    layer.art_tileset = tileset_named(layers, definition, "tilesetDefUid", "autoTilesetDefUid");
+    layer.tile_pivot.x = tw_ldtk_number(r, definition, "tilePivotX", 0);
+    layer.tile_pivot.y = tw_ldtk_number(r, definition, "tilePivotY", 0);
+    /* LDtk counts from a layer that moves with the map, and Tiled from one that stands still. */
+    layer.parallax.x = 1 - tw_ldtk_number(r, definition, "parallaxFactorX", 0);
+    layer.parallax.y = 1 - tw_ldtk_number(r, definition, "parallaxFactorY", 0);
+    layer.opacity = tw_ldtk_number(r, definition, "displayOpacity", 1);
     layer.grid_px = tw_ldtk_int(r, definition, "gridSize", 1, TW_LDTK_MAX_GRID_PX);
     const char *type =
-        tw_ldtk_text(r, definition, tw_ldtk_has(definition, "__type") ? "__type" : "type");
+        tw_ldtk_text(r, definition, tw_json_member(definition, "__type") ? "__type" : "type");
     layer.kind = !strcmp(type, "IntGrid") ? INT_GRID : !strcmp(type, "Entities") ? ENTITIES : ART;
     if (layer.kind == ART && strcmp(type, "Tiles") != 0 && strcmp(type, "AutoLayer") != 0)
         tw_ldtk_fail(r, TW_ERR_UNSUPPORTED, "\"%s\" is not a known type of layer", type);
@@ -132,23 +155,23 @@ static void check_layer_count(tw_ldtk *r, size_t count) {
                      TW_MAP_MAX_LAYERS);
 }
 
-tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const json_t *project,
+tw_ldtk_layers *tw_ldtk_layers_create(tw_ldtk *r, const tw_json_value *project,
                                       const tw_map_options *options) {
     tw_ldtk_layers *layers = tw_alloc(1, sizeof *layers);
     layers->r = r;
     layers->solid_names = options->collision_layers;
-    const json_t *definitions = json_object_get(project, "defs"), *each;
-    TW_LDTK_EACH(r, each, definitions, "tilesets")
-    tw_table_put_number(&layers->tilesets, tw_ldtk_uid(r, each, "uid"),
-                        (uint32_t)tw_ldtk_add_tileset(r, each) + 1);
-    TW_LDTK_EACH(r, each, definitions, "entities")
-    tw_table_put(&layers->entities, tw_ldtk_uid(r, each, "uid"), (void *)each);
-    TW_LDTK_EACH(r, each, definitions, "layers") {
-        tw_vec_push(&layers->sources, define(r, each));
+    const tw_json_value *definitions = tw_json_member(project, "defs");
+    TW_LDTK_EACH (r, each, definitions, "tilesets")
+        tw_table_put_number(&layers->tilesets, tw_ldtk_uid(r, each, "uid"),
+                            (uint32_t)tw_ldtk_add_tileset(r, each) + 1);
+    TW_LDTK_EACH (r, each, definitions, "entities")
+        tw_ldtk_define_entity(r, each, &layers->entities);
+    TW_LDTK_EACH (r, each, definitions, "layers") {
+        tw_vec_push(&layers->sources, define(layers, each));
         check_layer_count(r, layers->sources.count);
     }
     TW_EACH (layer, &layers->sources) {
-        tw_table_put(&layers->by_uid, tw_ldtk_uid(r, layer->definition, "uid"), layer);
+        tw_table_put(&layers->by_uid, layer->uid, layer);
         layer->solid = is_named_solid(layer->name, layers->solid_names);
     }
     guess_walls(layers);
@@ -207,10 +230,9 @@ static void read_values(tw_ldtk *r, const instance *in) {
     tw_rect cells = {0, 0, tw_ldtk_int(r, in->json, "__cWid", 1, most),
                      tw_ldtk_int(r, in->json, "__cHei", 1, most)};
     uint64_t area = tw_rect_area(cells);
-    const json_t *each, *listed = tw_ldtk_array(r, in->json, "intGridCsv");
-    if (!listed &&
-        tw_ldtk_has(in->json, "intGrid")) { /* The old form lists only full cells, from 0. */
-        TW_LDTK_EACH(r, each, in->json, "intGrid") {
+    if (!tw_json_member(in->json, "intGridCsv") && tw_json_member(in->json, "intGrid")) {
+        /* The old form lists only full cells, from 0. */
+        TW_LDTK_EACH (r, each, in->json, "intGrid") {
             int32_t index =
                 tw_ldtk_int(r, each, "coordId", 0, (int32_t)TW_MIN(area - 1, INT32_MAX));
             put_value(r, in, tw_rect_cell(cells, (uint32_t)index),
@@ -218,36 +240,18 @@ static void read_values(tw_ldtk *r, const instance *in) {
         }
         return;
     }
-    if (json_array_size(listed) != area)
-        tw_ldtk_fail(r, TW_ERR_FORMAT, "intGridCsv has %zu cells, expected %d by %d",
-                     json_array_size(listed), cells.right, cells.bottom);
-    for (uint32_t i = 0; r->status == TW_OK && (each = json_array_get(listed, i)); i++) {
-        double value = json_is_number(each) ? json_number_value(each) : -1;
-        if (value != 0) put_value(r, in, tw_rect_cell(cells, i), value);
+    uint32_t count = 0;
+    TW_LDTK_EACH (r, each, in->json, "intGridCsv") {
+        double value = each->kind == TW_JSON_NUMBER ? each->number : -1;
+        if (value != 0 && count < area) put_value(r, in, tw_rect_cell(cells, count), value);
+        count++;
     }
+    if (count != area)
+        tw_ldtk_fail(r, TW_ERR_FORMAT, "intGridCsv has %u cells, expected %d by %d", count,
+                     cells.right, cells.bottom);
 }
 
-static const tw_tileset *tileset_of(const tw_ldtk_layers *layers, const instance *in) {
-    const json_t *definition = in->source->definition;
-    const struct {
-        const json_t *owner;
-        const char *key;
-    } places[] = {{in->json, "overrideTilesetUid"},
-                  {in->json, "__tilesetDefUid"},
-                  {definition, "tilesetDefUid"},
-                  {definition, "autoTilesetDefUid"}};
-    tw_ldtk *r = layers->r;
-    for (size_t i = 0; i < TW_COUNT(places); i++) {
-        if (!tw_ldtk_has(places[i].owner, places[i].key)) continue;
-        uint32_t number =
-            tw_table_get_number(&layers->tilesets, tw_ldtk_uid(r, places[i].owner, places[i].key));
-        if (number) return &r->map->tilesets.items[number - 1];
-    }
-    tw_ldtk_fail(r, TW_ERR_FORMAT, "has tiles, but no tileset that the project defines");
-    return NULL;
-}
-
-static void put_tile(tw_ldtk *r, const instance *in, const json_t *placed, uint32_t gid,
+static void put_tile(tw_ldtk *r, const instance *in, const tw_json_value *placed, uint32_t gid,
                      int32_t tile_px, tw_point shift) {
     source *layer = in->source;
     tw_pixels given = tw_ldtk_pair(r, placed, "px");
@@ -273,21 +277,25 @@ static void put_tile(tw_ldtk *r, const instance *in, const json_t *placed, uint3
 static void read_tiles(const tw_ldtk_layers *layers, const instance *in, const char *key,
                        tw_pixels pivot) {
     tw_ldtk *r = layers->r;
-    const tw_tileset *tileset =
-        json_array_size(tw_ldtk_array(r, in->json, key)) ? tileset_of(layers, in) : NULL;
-    if (!tileset) return;
+    uint32_t number = tileset_named(layers, in->json, "overrideTilesetUid", "__tilesetDefUid");
+    if (!number) number = in->source->art_tileset;
+    if (!number) {
+        TW_LDTK_EACH (r, placed, in->json, key)
+            tw_ldtk_fail(r, TW_ERR_FORMAT, "has tiles, but no tileset that the project defines");
+        return;
+    }
+    const tw_tileset *tileset = &r->map->tilesets.items[number - 1];
     int32_t tile_px = tileset->tile_px.x, spare = in->grid_px - tile_px;
     tw_point shift = {(int32_t)(TW_CLAMP(pivot.x, 0, 1) * spare),
                       (int32_t)(TW_CLAMP(pivot.y, 0, 1) * spare)};
     size_t lost = 0;
-    const json_t *placed;
-    TW_LDTK_EACH(r, placed, in->json, key) {
+    TW_LDTK_EACH (r, placed, in->json, key) {
         uint32_t gid = tw_ldtk_gid(r, tileset, placed);
         if (gid) put_tile(r, in, placed, gid, tile_px, shift);
         lost += !gid;
     }
     if (lost)
-        tw_map_warn(r->map, (tw_place){r->file, 0},
+        tw_map_warn(r->map, (tw_place){r->place.file, 0},
                     "level \"%s\": %zu tiles of \"%s\" are left out, since they lie outside the "
                     "image of \"%s\"",
                     in->level->name, lost, in->source->name, tileset->name);
@@ -297,8 +305,7 @@ static void read_entities(tw_ldtk_layers *layers, const instance *in) {
     tw_point origin =
         tw_point_add((tw_point){in->level->px.left, in->level->px.top}, in->style.offset_px);
     tw_ldtk_frame frame = {{origin.x, origin.y}, in->grid_px};
-    const json_t *entity;
-    TW_LDTK_EACH(layers->r, entity, in->json, "entityInstances") {
+    TW_LDTK_EACH (layers->r, entity, in->json, "entityInstances") {
         tw_object object = tw_ldtk_entity(layers->r, entity, &layers->entities, frame);
         object.id = ++layers->object_count;
         tw_vec_push(&in->source->objects, object);
@@ -308,18 +315,18 @@ static void read_entities(tw_ldtk_layers *layers, const instance *in) {
 static void read_instance(tw_ldtk_layers *layers, instance *in, bool own_grids) {
     tw_ldtk *r = layers->r;
     source *layer = in->source;
-    const json_t *json = in->json;
+    const tw_json_value *json = in->json, *visible = tw_json_member(json, "visible");
     double opacity = tw_ldtk_number(r, json, "__opacity", 1);
     in->grid_px = layer->grid_px;
     if (tw_ldtk_number(r, json, "__gridSize", layer->grid_px) != layer->grid_px)
         tw_ldtk_fail(r, TW_ERR_FORMAT, "__gridSize is not the %d of the layer's definition",
                      layer->grid_px);
     in->style = (tw_sheet_style){
-        .offset_px = tw_ldtk_has(json, "__pxTotalOffsetX")
+        .offset_px = tw_json_member(json, "__pxTotalOffsetX")
                          ? tw_ldtk_point(r, json, "__pxTotalOffsetX", "__pxTotalOffsetY")
                          : tw_ldtk_point(r, json, "pxOffsetX", "pxOffsetY"),
         .opacity = TW_CLAMP(opacity, 0, 1),
-        .hidden = json_is_false(json_object_get(json, "visible"))};
+        .hidden = tw_json_is(visible, TW_JSON_BOOL) && *visible->text == 'f'};
     layer->shown |= !in->style.hidden;
     layer->in_own_grid =
         own_grids && layer->kind == INT_GRID && in->grid_px != r->map->grid.tile_px.x;
@@ -327,17 +334,14 @@ static void read_instance(tw_ldtk_layers *layers, instance *in, bool own_grids) 
     if (layer->kind == ENTITIES) read_entities(layers, in);
     if (layer->kind == INT_GRID) read_values(r, in);
     read_tiles(layers, in, "autoLayerTiles", (tw_pixels){0}); /* Rules have applied their pivots. */
-    read_tiles(layers, in, "gridTiles",
-               (tw_pixels){tw_ldtk_number(r, layer->definition, "tilePivotX", 0),
-                           tw_ldtk_number(r, layer->definition, "tilePivotY", 0)});
+    read_tiles(layers, in, "gridTiles", layer->tile_pivot);
 }
 
-void tw_ldtk_layers_read(tw_ldtk_layers *layers, const tw_ldtk_level *level, const json_t *content,
-                         bool own_grids) {
+void tw_ldtk_layers_read(tw_ldtk_layers *layers, const tw_ldtk_level *level,
+                         const tw_json_value *content, bool own_grids) {
     tw_ldtk *r = layers->r;
     instance in = {.level = level};
-    const json_t *json;
-    TW_LDTK_EACH(r, json, content, "layerInstances") {
+    TW_LDTK_EACH (r, json, content, "layerInstances") {
         r->part = tw_ldtk_text(r, json, "__identifier");
         in.json = json;
         in.source = tw_table_get(&layers->by_uid, tw_ldtk_uid(r, json, "layerDefUid"));
@@ -357,12 +361,8 @@ static tw_layer *add_layer(tw_ldtk *r, const source *from, tw_layer_kind kind, c
     tw_text_format(name, room, index ? "%s%s %zu" : "%s%s", from->name, suffix, index + 1);
     tw_layer *layer = tw_map_add_layer(r->map, kind, name, group);
     check_layer_count(r, r->map->layers.count);
-    layer->id = XXH3_64bits_withSeed(
-        suffix, strlen(suffix), tw_ldtk_uid(r, from->definition, "uid") << 16 | index << 2 | kind);
-    if (kind == TW_LAYER_GROUP) return layer;
-    /* LDtk counts from a layer that moves with the map, and Tiled from one that stands still. */
-    layer->parallax = (tw_pixels){1 - tw_ldtk_number(r, from->definition, "parallaxFactorX", 0),
-                                  1 - tw_ldtk_number(r, from->definition, "parallaxFactorY", 0)};
+    layer->id = XXH3_64bits_withSeed(suffix, strlen(suffix), from->uid << 16 | index << 2 | kind);
+    if (kind != TW_LAYER_GROUP) layer->parallax = from->parallax;
     return layer;
 }
 
@@ -373,9 +373,8 @@ static int32_t add_group(tw_ldtk *r, const source *from, const char *suffix, siz
     return (int32_t)r->map->layers.count - 1;
 }
 
-static void show_as_defined(tw_ldtk *r, const source *from, tw_layer *layer) {
-    double opacity = tw_ldtk_number(r, from->definition, "displayOpacity", 1);
-    layer->opacity = TW_CLAMP(opacity, 0, 1);
+static void show_as_defined(const source *from, tw_layer *layer) {
+    layer->opacity = TW_CLAMP(from->opacity, 0, 1);
     /* The editor draws an IntGrid's tiles in place of its colours. */
     layer->hidden = !from->shown || from->art.count;
 }
@@ -385,7 +384,7 @@ static void add_values(tw_ldtk *r, const source *from) {
     for (size_t i = 0; i < TW_MAX(from->values.count, 1) && r->status == TW_OK; i++) {
         tw_layer *layer = add_layer(r, from, TW_LAYER_TILES, "", i, group);
         if (from->values.count) tw_sheets_fill(&from->values.items[i], layer);
-        show_as_defined(r, from, layer);
+        show_as_defined(from, layer);
         if (from->in_own_grid)
             tw_ldtk_add_number(r, &layer->properties, "__gridSize", from->grid_px);
     }
@@ -408,14 +407,14 @@ static void add_art(const tw_ldtk_layers *layers, const source *from) {
         tw_properties_add(&r->map->arena, &r->map->layers.items[i].properties,
                           tw_property_of("solid", "bool", "false"));
     if (from->snapped)
-        tw_map_warn(r->map, (tw_place){r->file, 0},
+        tw_map_warn(r->map, (tw_place){r->place.file, 0},
                     "\"%s\" has tiles at too many offsets, so some are moved to the nearest cell",
                     from->name);
 }
 
 static void add_objects(tw_ldtk *r, const source *from) {
     tw_layer *layer = add_layer(r, from, TW_LAYER_OBJECTS, "", 0, -1);
-    show_as_defined(r, from, layer);
+    show_as_defined(from, layer);
     layer->objects_in_order = true;
     layer->objects = tw_arena_alloc(&r->map->arena, from->objects.count, sizeof(tw_object));
     TW_EACH (object, &from->objects) layer->objects[layer->object_count++] = *object;

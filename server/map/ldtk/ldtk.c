@@ -1,7 +1,6 @@
 #include "map/ldtk/ldtk.h"
 
 #include "base/file.h"
-#include "base/json.h"
 #include "map/ldtk/fields.h"
 #include "map/ldtk/layers.h"
 
@@ -9,20 +8,20 @@
 
 enum { MAX_LEVEL_FILES_BYTES = 1 << 30 };
 
-static void add_background(tw_ldtk *r, const tw_ldtk_level *level, const json_t *content) {
+static void add_background(tw_ldtk *r, const tw_ldtk_level *level, const tw_json_value *content) {
     tw_image image = tw_ldtk_image(r, content, "bgRelPath");
     if (!*image.path) return;
     if (r->map->layers.count >= TW_MAP_MAX_LAYERS / 2) {
-        tw_map_warn(r->map, (tw_place){r->file, 0},
+        tw_map_warn(r->map, (tw_place){r->place.file, 0},
                     "level \"%s\" loses its background image, since too many levels have one",
                     level->name);
         return;
     }
     tw_layer *layer = tw_map_add_layer(r->map, TW_LAYER_IMAGE, level->name, -1);
     layer->image = image;
-    const json_t *place = json_object_get(content, "__bgPos");
+    const tw_json_value *place = tw_json_member(content, "__bgPos");
     tw_pixels corner =
-        tw_ldtk_has(place, "topLeftPx") ? tw_ldtk_pair(r, place, "topLeftPx") : (tw_pixels){0};
+        tw_json_member(place, "topLeftPx") ? tw_ldtk_pair(r, place, "topLeftPx") : (tw_pixels){0};
     layer->offset = (tw_pixels){level->px.left + corner.x, level->px.top + corner.y};
     /* An image layer has no scale or crop of its own. */
     layer->properties = tw_ldtk_property(r, "", place).members;
@@ -30,7 +29,7 @@ static void add_background(tw_ldtk *r, const tw_ldtk_level *level, const json_t 
 }
 
 /* A level that is the whole map lends it its fields. In a world each is a property of the map. */
-static void add_level_fields(tw_ldtk *r, const tw_ldtk_level *level, const json_t *content,
+static void add_level_fields(tw_ldtk *r, const tw_ldtk_level *level, const tw_json_value *content,
                              bool alone) {
     tw_map *map = r->map;
     tw_ldtk_frame frame = {{level->px.left, level->px.top}, map->grid.tile_px.x};
@@ -51,7 +50,7 @@ static void add_level_fields(tw_ldtk *r, const tw_ldtk_level *level, const json_
 /* NULL if the level is in the project's own file, or on failure. */
 static const char *file_of(tw_ldtk *r, const tw_ldtk_level *level) {
     const char *reference = tw_ldtk_text(r, level->json, "externalRelPath");
-    if (tw_ldtk_has(level->json, "layerInstances") || !*reference || r->status != TW_OK)
+    if (tw_json_member(level->json, "layerInstances") || !*reference || r->status != TW_OK)
         return NULL;
     return tw_file_resolve(&r->scratch, r->map->path, reference);
 }
@@ -64,46 +63,45 @@ static void check_file_sizes(tw_ldtk *r, const tw_ldtk_levels *levels) {
         struct stat info;
         if (path && stat(path, &info) == 0) total += TW_MIN(info.st_size, TW_LDTK_MAX_BYTES);
     }
+    r->place.line = 0;
     if (total > MAX_LEVEL_FILES_BYTES)
         tw_ldtk_fail(r, TW_ERR_LIMIT, "its level files have over %d bytes in all",
                      MAX_LEVEL_FILES_BYTES);
 }
 
-/* The caller owns the result, which is NULL if there is no such file to read. */
-static json_t *read_level_file(tw_ldtk *r, const tw_ldtk_level *level) {
-    const char *path = file_of(r, level);
-    if (!path) return NULL;
-    json_t *content = NULL;
-    tw_error problem;
-    tw_status status = tw_json_read(path, TW_LDTK_MAX_BYTES, 0, &content, &problem);
-    if (status != TW_OK) tw_ldtk_fail(r, status, "%s", problem.message);
-    r->file = path;
-    return content;
-}
-
-static void read_level(tw_ldtk *r, tw_ldtk_layers *layers, const tw_ldtk_level *level, bool alone,
-                       bool for_export) {
-    r->level = level->name;
-    json_t *external = read_level_file(r, level);
-    const json_t *content = external ? external : level->json;
-    if (!tw_ldtk_has(content, "layerInstances"))
+static void read_content(tw_ldtk *r, tw_ldtk_layers *layers, const tw_ldtk_level *level,
+                         const tw_json_value *content, bool alone, bool for_export) {
+    r->place.line = content->line;
+    if (!tw_json_member(content, "layerInstances"))
         tw_ldtk_fail(r, TW_ERR_FORMAT, "has no layerInstances");
     if (!*r->map->background_color)
         r->map->background_color = tw_ldtk_text(r, content, "__bgColor");
     add_background(r, level, content);
     add_level_fields(r, level, content, alone);
     tw_ldtk_layers_read(layers, level, content, alone && for_export);
-    json_decref(external);
-    r->file = r->map->path;
+}
+
+static void read_level(tw_ldtk *r, tw_ldtk_layers *layers, const tw_ldtk_level *level, bool alone,
+                       bool for_export) {
+    r->level = level->name;
+    const char *path = file_of(r, level);
+    tw_arena values = {0};
+    FILE *file;
+    const tw_json_value *content = path ? tw_ldtk_open(r, path, &values, &file) : level->json;
+    if (content) read_content(r, layers, level, content, alone, for_export);
+    if (content && path) fclose(file);
+    tw_arena_clear(&values);
+    r->place = (tw_place){r->map->path, 0};
     r->level = NULL;
 }
 
-static void read_project(tw_ldtk *r, const json_t *project, const tw_map_options *options) {
+static void read_project(tw_ldtk *r, const tw_json_value *project, const tw_map_options *options) {
     tw_map *map = r->map;
-    if (!json_is_object(json_object_get(project, "defs"))) {
+    if (!tw_json_is(tw_json_member(project, "defs"), TW_JSON_OBJECT)) {
+        r->place.line = 0;
         tw_ldtk_fail(
             r, TW_ERR_FORMAT, "%s",
-            json_object_get(project, "layerInstances")
+            tw_json_member(project, "layerInstances")
                 ? "is one level's file, not an LDtk project; load the .ldtk file and name the level"
                 : "is not an LDtk project, since it has no \"defs\"");
         return;
@@ -123,11 +121,13 @@ static void read_project(tw_ldtk *r, const json_t *project, const tw_map_options
 }
 
 tw_status tw_ldtk_read(tw_map *map, const tw_map_options *options, tw_error *err) {
-    json_t *project;
-    TW_TRY(tw_json_read(map->path, TW_LDTK_MAX_BYTES, 0, &project, err));
-    tw_ldtk r = {.map = map, .file = map->path, .err = err};
-    read_project(&r, project, options);
-    json_decref(project);
+    tw_ldtk r = {.map = map, .err = err};
+    FILE *file;
+    const tw_json_value *project = tw_ldtk_open(&r, map->path, &r.scratch, &file);
+    if (project) {
+        read_project(&r, project, options);
+        fclose(file);
+    }
     tw_arena_clear(&r.scratch);
     return r.status;
 }

@@ -4,23 +4,17 @@
 
 enum { MAX_LEVELS = 10000 };
 
-static const char *peek_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+static const char *name_of(const tw_json_value *object) {
+    return tw_ldtk_peek(object, "identifier");
 }
 
-static const char *name_of(const json_t *object) {
-    return peek_text(object, "identifier");
+/* The others follow it. A project with one world is itself that world. */
+static const tw_json_value *first_world(const tw_json_value *project) {
+    const tw_json_value *worlds = tw_json_member(project, "worlds");
+    return tw_json_is(worlds, TW_JSON_ARRAY) && worlds->first ? worlds->first : project;
 }
 
-/* A project with one world is itself that world. */
-static const json_t *world_at(const json_t *project, size_t index) {
-    const json_t *worlds = json_object_get(project, "worlds");
-    if (json_array_size(worlds)) return json_array_get(worlds, index);
-    return index == 0 ? project : NULL;
-}
-
-static tw_ldtk_level place(tw_ldtk *r, const json_t *json, tw_point at) {
+static tw_ldtk_level place(tw_ldtk *r, const tw_json_value *json, tw_point at) {
     tw_ldtk_level level = {.json = json, .name = tw_ldtk_text(r, json, "identifier")};
     r->level = level.name;
     level.px = (tw_rect){at.x, at.y, at.x + tw_ldtk_int(r, json, "pxWid", 1, TW_LDTK_MAX_PX),
@@ -35,44 +29,43 @@ static tw_ldtk_level place(tw_ldtk *r, const json_t *json, tw_point at) {
     return level;
 }
 
-static int32_t depth_of(tw_ldtk *r, const json_t *level) {
+static int32_t depth_of(tw_ldtk *r, const tw_json_value *level) {
     return tw_ldtk_int(r, level, "worldDepth", -TW_LDTK_MAX_PX, TW_LDTK_MAX_PX);
 }
 
-static int32_t main_depth(tw_ldtk *r, const json_t *world) {
+static int32_t main_depth(tw_ldtk *r, const tw_json_value *world) {
     int32_t nearest = INT32_MAX;
-    const json_t *level;
-    TW_LDTK_EACH(r, level, world, "levels")
-    if (tw_abs(depth_of(r, level)) < tw_abs(nearest)) nearest = depth_of(r, level);
+    TW_LDTK_EACH (r, level, world, "levels")
+        if (tw_abs(depth_of(r, level)) < tw_abs(nearest)) nearest = depth_of(r, level);
     return nearest;
 }
 
 static void warn_of_overlap(tw_ldtk *r, const tw_ldtk_levels *levels, const tw_ldtk_level *next) {
     TW_EACH (earlier, levels) {
         if (!tw_rect_overlaps(earlier->px, next->px)) continue;
-        tw_map_warn(r->map, (tw_place){r->file, 0},
+        tw_map_warn(r->map, (tw_place){r->place.file, 0},
                     "level \"%s\" overlaps \"%s\", so both have their walls there", next->name,
                     earlier->name);
         return;
     }
 }
 
-static tw_ldtk_levels lay_out(tw_ldtk *r, const json_t *world) {
-    size_t count = json_array_size(tw_ldtk_array(r, world, "levels"));
+static tw_ldtk_levels lay_out(tw_ldtk *r, const tw_json_value *world) {
+    size_t count = 0;
+    TW_LDTK_EACH (r, level, world, "levels") count++;
     if (count == 0) tw_ldtk_fail(r, TW_ERR_FORMAT, "the world has no levels");
     if (count > MAX_LEVELS) tw_ldtk_fail(r, TW_ERR_LIMIT, "a world has over %d levels", MAX_LEVELS);
     tw_ldtk_levels levels = {
         .items = tw_arena_alloc(&r->scratch, TW_MIN(count, MAX_LEVELS), sizeof(tw_ldtk_level))};
     /* Before there were layouts, levels were a plain list. */
-    const char *layout = peek_text(world, "worldLayout");
+    const char *layout = tw_ldtk_peek(world, "worldLayout");
     bool column = strcmp(layout, "LinearVertical") == 0;
     bool linear = column || !*layout || strcmp(layout, "LinearHorizontal") == 0;
     int32_t depth = main_depth(r, world), side = r->map->grid.tile_px.x;
     tw_point next = {0};
-    const json_t *json;
-    TW_LDTK_EACH(r, json, world, "levels") {
+    TW_LDTK_EACH (r, json, world, "levels") {
         if (!linear && depth_of(r, json) != depth) {
-            tw_map_warn(r->map, (tw_place){r->file, 0},
+            tw_map_warn(r->map, (tw_place){r->place.file, 0},
                         "level \"%s\" is left out, since it is at depth %d and not %d; it can be "
                         "loaded alone by name",
                         name_of(json), depth_of(r, json), depth);
@@ -89,32 +82,35 @@ static tw_ldtk_levels lay_out(tw_ldtk *r, const json_t *world) {
 }
 
 /* `wanted` is an identifier, "World/Level" or an iid. */
-static bool is_wanted(const json_t *world, const json_t *level, const char *wanted) {
-    size_t length = strlen(name_of(world));
-    if (strncmp(wanted, name_of(world), length) == 0 && wanted[length] == '/') wanted += length + 1;
-    return *wanted && (!strcmp(wanted, name_of(level)) || !strcmp(wanted, peek_text(level, "iid")));
+static bool is_wanted(const char *world, const tw_json_value *level, const char *wanted) {
+    size_t length = strnlen(world, strlen(wanted));
+    if (!world[length] && strncmp(wanted, world, length) == 0 && wanted[length] == '/')
+        wanted += length + 1;
+    return *wanted &&
+           (!strcmp(wanted, name_of(level)) || !strcmp(wanted, tw_ldtk_peek(level, "iid")));
 }
 
-tw_ldtk_levels tw_ldtk_choose_levels(tw_ldtk *r, const json_t *project, const char *wanted) {
-    const json_t *world, *level, *found = NULL, *found_world = NULL;
+tw_ldtk_levels tw_ldtk_choose_levels(tw_ldtk *r, const tw_json_value *project, const char *wanted) {
+    const tw_json_value *first = first_world(project), *found = NULL, *found_world = NULL;
     if (!wanted || !*wanted) {
-        for (size_t i = 1; (world = world_at(project, i)); i++)
-            tw_map_warn(r->map, (tw_place){r->file, 0},
+        for (const tw_json_value *world = first->next; world; world = world->next)
+            tw_map_warn(r->map, (tw_place){r->place.file, 0},
                         "world \"%s\" is left out; give its name as the level to load it",
                         name_of(world));
-        return lay_out(r, world_at(project, 0));
+        return lay_out(r, first);
     }
     tw_suggestion suggestion = {.typed = wanted};
-    for (size_t i = 0; (world = world_at(project, i)); i++) {
-        if (!found_world && strcmp(name_of(world), wanted) == 0) found_world = world;
-        if (*name_of(world)) tw_suggestion_offer(&suggestion, name_of(world));
-        TW_LDTK_EACH(r, level, world, "levels") {
+    for (const tw_json_value *world = first; world; world = world->next) {
+        const char *name = name_of(world);
+        if (!found_world && strcmp(name, wanted) == 0) found_world = world;
+        if (*name) tw_suggestion_offer(&suggestion, name);
+        TW_LDTK_EACH (r, level, world, "levels") {
             tw_suggestion_offer(&suggestion, name_of(level));
-            if (!is_wanted(world, level, wanted)) continue;
+            if (!is_wanted(name, level, wanted)) continue;
             if (found)
                 tw_ldtk_fail(r, TW_ERR_ARGUMENT,
                              "several levels are named \"%s\"; say which, as in \"%s/%s\"", wanted,
-                             name_of(world), name_of(level));
+                             name, name_of(level));
             found = level;
         }
     }
@@ -125,6 +121,7 @@ tw_ldtk_levels tw_ldtk_choose_levels(tw_ldtk *r, const json_t *project, const ch
     }
     if (found_world) return lay_out(r, found_world);
     if (!suggestion.best) return lay_out(r, project); /* Which says that there are none. */
+    r->place.line = 0;
     tw_ldtk_fail(r, TW_ERR_NOT_FOUND, "has no level or world \"%s\"%s", wanted,
                  tw_suggestion_hint(&suggestion).text);
     return (tw_ldtk_levels){0};

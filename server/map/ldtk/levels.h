@@ -3,7 +3,7 @@
 #include "map/ldtk/reader.h"
 
 typedef struct {
-    const json_t *json; /* As the project lists it, which may be without its layers. */
+    const tw_json_value *json; /* As the project lists it, which may be without its layers. */
     const char *name;
     tw_rect px;    /* On the map. */
     tw_rect cells; /* Those that it touches. */
@@ -16,4 +16,4 @@ typedef struct {
 } tw_ldtk_levels;
 
 /* `wanted` names a level or a world; NULL or "" is the first world. Needs the map's grid. */
-tw_ldtk_levels tw_ldtk_choose_levels(tw_ldtk *r, const json_t *project, const char *wanted);
+tw_ldtk_levels tw_ldtk_choose_levels(tw_ldtk *r, const tw_json_value *project, const char *wanted);

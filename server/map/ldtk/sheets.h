@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     tw_sheet_style style;
-    tw_table gids; /* By cell. */
+    tw_table strips; /* The gids of each row of a page that has a tile, by its first cell. */
 } tw_tile_sheet;
 
 /* From the bottom up. A zeroed stack is empty. */

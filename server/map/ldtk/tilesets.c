@@ -16,7 +16,7 @@ typedef struct {
     tw_table numbers; /* Of the entries in `tiles`, from 1, by id. */
 } draft;
 
-static draft start(tw_ldtk *r, const json_t *definition, const char *size_key) {
+static draft start(tw_ldtk *r, const tw_json_value *definition, const char *size_key) {
     draft d = {.r = r, .tileset = TW_TILESET_BLANK};
     r->part = d.tileset.name = tw_ldtk_text(r, definition, "identifier");
     int32_t side = tw_ldtk_int(r, definition, size_key, 1, TW_LDTK_MAX_GRID_PX);
@@ -62,19 +62,20 @@ static uint32_t parse_hex(const char *text, size_t digits) {
 }
 
 /* The editor saves each tile's average colour, as four digits of ARGB. */
-static void read_colors(draft *d, const json_t *definition) {
-    const json_t *colors =
-        json_object_get(json_object_get(definition, "cachedPixelData"), "averageColors");
-    for (uint32_t id = 0; id < d->tileset.id_limit && id < json_string_length(colors) / 4; id++) {
-        uint32_t argb = parse_hex(json_string_value(colors) + 4 * (size_t)id, 4), color = 0;
+static void read_colors(draft *d, const tw_json_value *definition) {
+    const char *colors =
+        tw_ldtk_peek(tw_json_member(definition, "cachedPixelData"), "averageColors");
+    size_t count = TW_MIN(d->tileset.id_limit, strlen(colors) / 4);
+    for (uint32_t id = 0; id < count; id++) {
+        uint32_t argb = parse_hex(colors + 4 * (size_t)id, 4), color = 0;
         for (int shift = 12; shift >= 0; shift -= 4) color = color << 8 | (argb >> shift & 15) * 17;
         if (color >> 24) tile_of(d, id)->color = color;
     }
 }
 
 /* NULL for a tile that the image has lost by shrinking. */
-static tw_tile *tile_numbered(draft *d, const json_t *id) {
-    double number = json_is_number(id) ? json_number_value(id) : -1;
+static tw_tile *tile_numbered(draft *d, const tw_json_value *id) {
+    double number = tw_json_is(id, TW_JSON_NUMBER) ? id->number : -1;
     return number >= 0 && number < d->tileset.id_limit ? tile_of(d, (uint32_t)number) : NULL;
 }
 
@@ -85,11 +86,10 @@ static bool has_room(tw_ldtk *r, const tw_tile *tile) {
     return r->status == TW_OK;
 }
 
-static void read_tag(draft *d, const json_t *tag) {
+static void read_tag(draft *d, const tw_json_value *tag) {
     tw_arena *arena = &d->r->map->arena;
     const char *name = tw_ldtk_text(d->r, tag, "enumValueId");
-    const json_t *id;
-    TW_LDTK_EACH(d->r, id, tag, "tileIds") {
+    TW_LDTK_EACH (d->r, id, tag, "tileIds") {
         tw_tile *tile = tile_numbered(d, id);
         if (!tile || !has_room(d->r, tile)) continue;
         if (!*tile->class_name) tile->class_name = name;
@@ -106,11 +106,21 @@ static char *trim(char *text) {
     return text;
 }
 
+/* NULL unless `text` is JSON. */
+static const tw_json_value *parse_text(const char *text, tw_arena *arena) {
+    FILE *file = tw_allocated(fmemopen((char *)text, strlen(text), "r"));
+    const tw_json_value *root = NULL;
+    tw_json_tree_read(file, "", NULL, arena, &root, &(tw_error){0});
+    fclose(file);
+    return root;
+}
+
 /* Custom data is free text. People write JSON, "key = value" pairs, or single words in it. */
 static void read_custom_data(tw_ldtk *r, tw_tile *tile, const char *data) {
     tw_arena *arena = &r->map->arena;
-    json_t *parsed = json_loads(data, 0, NULL);
-    if (json_is_object(parsed)) {
+    tw_arena values = {0};
+    const tw_json_value *parsed = strchr(data, '{') ? parse_text(data, &values) : NULL;
+    if (tw_json_is(parsed, TW_JSON_OBJECT)) {
         tw_properties members = tw_ldtk_property(r, "", parsed).members;
         TW_EACH (member, &members) tw_properties_add(arena, &tile->properties, *member);
     } else {
@@ -124,7 +134,7 @@ static void read_custom_data(tw_ldtk *r, tw_tile *tile, const char *data) {
                 tw_naming_apply(arena, tile, key);
         }
     }
-    json_decref(parsed);
+    tw_arena_clear(&values);
     tw_properties_add(arena, &tile->properties, tw_property_of("__data", "string", data));
 }
 
@@ -134,7 +144,7 @@ static int32_t tiles_across(const tw_tileset *tileset, int32_t image_px) {
     return tw_max(0, image_px - 2 * tileset->margin_px + step - 1) / step;
 }
 
-size_t tw_ldtk_add_tileset(tw_ldtk *r, const json_t *definition) {
+size_t tw_ldtk_add_tileset(tw_ldtk *r, const tw_json_value *definition) {
     draft d = start(r, definition, "tileGridSize");
     tw_tileset *tileset = &d.tileset;
     tileset->image = tw_ldtk_image(r, definition, "relPath");
@@ -147,24 +157,23 @@ size_t tw_ldtk_add_tileset(tw_ldtk *r, const json_t *definition) {
     tileset->id_limit = (uint32_t)TW_MIN(count, MAX_TILES);
 
     read_colors(&d, definition);
-    const json_t *each;
-    TW_LDTK_EACH(r, each, definition, "customData") {
-        tw_tile *tile = tile_numbered(&d, json_object_get(each, "tileId"));
+    TW_LDTK_EACH (r, each, definition, "customData") {
+        tw_tile *tile = tile_numbered(&d, tw_json_member(each, "tileId"));
         if (tile) read_custom_data(r, tile, tw_ldtk_text(r, each, "data"));
     }
-    TW_LDTK_EACH(r, each, definition, "enumTags") read_tag(&d, each);
+    TW_LDTK_EACH (r, each, definition, "enumTags") read_tag(&d, each);
     return finish(&d);
 }
 
-size_t tw_ldtk_add_values(tw_ldtk *r, const json_t *layer_definition) {
+size_t tw_ldtk_add_values(tw_ldtk *r, const tw_json_value *layer_definition) {
     draft d = start(r, layer_definition, "gridSize");
     tw_table groups = {0};
-    const json_t *each;
-    TW_LDTK_EACH(r, each, layer_definition, "intGridValuesGroups")
-    tw_table_put(&groups, tw_ldtk_uid(r, each, "uid"), (void *)tw_ldtk_text(r, each, "identifier"));
-    TW_LDTK_EACH(r, each, layer_definition, "intGridValues") {
+    TW_LDTK_EACH (r, each, layer_definition, "intGridValuesGroups")
+        tw_table_put(&groups, tw_ldtk_uid(r, each, "uid"),
+                     (void *)tw_ldtk_text(r, each, "identifier"));
+    TW_LDTK_EACH (r, each, layer_definition, "intGridValues") {
         /* Old projects number their values by position. */
-        uint32_t value = tw_ldtk_has(each, "value")
+        uint32_t value = tw_json_member(each, "value")
                              ? (uint32_t)tw_ldtk_int(r, each, "value", 1, MAX_TILES)
                              : d.tileset.id_limit + 1;
         d.tileset.id_limit = TW_MAX(d.tileset.id_limit, value);
@@ -180,7 +189,7 @@ size_t tw_ldtk_add_values(tw_ldtk *r, const json_t *layer_definition) {
     return finish(&d);
 }
 
-uint32_t tw_ldtk_gid(tw_ldtk *r, const tw_tileset *tileset, const json_t *placed) {
+uint32_t tw_ldtk_gid(tw_ldtk *r, const tw_tileset *tileset, const tw_json_value *placed) {
     /* The oldest projects have no tile id, but every one has the place in the image. */
     tw_pixels source = tw_ldtk_pair(r, placed, "src");
     int32_t step = tileset->tile_px.x + tileset->spacing_px;

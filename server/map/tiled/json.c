@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/table.h"
+#include "map/map.h"
 #include "map/tiled/block.h"
 #include "map/tiled/json_data.h"
 
@@ -97,7 +98,7 @@ static tw_status add_each(reader *r, const tw_json_value *owner, const char *key
             return tw_fail_at(err, TW_ERR_FORMAT, place_of(r, item),
                               "expected only objects in \"%s\"", key);
         TW_TRY(convert(r, item, parent, err));
-        TW_TRY(tw_document_check_size(r->document->arena.used_bytes, place_of(r, item), err));
+        TW_TRY(tw_map_check_tree_size(r->document->arena.used_bytes, place_of(r, item), err));
     }
     return TW_OK;
 }
@@ -251,7 +252,7 @@ static void add_image(reader *r, const tw_json_value *owner, tw_tiled_node *pare
 static tw_status add_block(reader *r, const tw_json_value *owner, const tw_tiled_node *holder,
                            tw_error *err) {
     block made = {.data = tw_json_member(owner, "data")};
-    if (!made.data || !made.data->span)
+    if (!tw_json_is(made.data, TW_JSON_DATA_ARRAY) && !tw_json_is(made.data, TW_JSON_DATA_STRING))
         return tw_fail_at(err, TW_ERR_FORMAT, place_of(r, made.data ? made.data : owner),
                           "expected an array of gids or a base64 string for \"data\"");
     TW_TRY(tw_block_declare(r->document, holder, &made.source, err));
@@ -414,7 +415,7 @@ static converter *converter_of(const tw_json_value *root) {
     return is(type, "tileset") ? add_tileset : is(type, "template") ? add_template : NULL;
 }
 
-static tw_status convert(reader *r, FILE *file, const tw_json_value *value, tw_tiled_node **root,
+static tw_status convert(reader *r, const tw_json_value *value, tw_tiled_node **root,
                          tw_error *err) {
     converter *add_root = converter_of(value);
     if (!add_root)
@@ -425,7 +426,7 @@ static tw_status convert(reader *r, FILE *file, const tw_json_value *value, tw_t
     tw_tiled_node *top = tw_arena_alloc(&r->document->arena, 1, sizeof *top);
     TW_TRY(add_root(r, value, top, err));
     top->first_child->parent = NULL;
-    TW_EACH (each, &r->blocks) TW_TRY(tw_json_data_read(file, each->data, &each->source, err));
+    TW_EACH (each, &r->blocks) TW_TRY(tw_json_data_read(each->data, &each->source, err));
     *root = top->first_child;
     return TW_OK;
 }
@@ -435,8 +436,10 @@ tw_status tw_tiled_json_read(FILE *file, const char *path, tw_document *document
     reader r = {.document = document, .path = path};
     tw_arena values = {0};
     const tw_json_value *value;
-    tw_status status = tw_json_tree_read(file, path, &values, &value, err);
-    if (status == TW_OK) status = convert(&r, file, value, root, err);
+    const tw_json_format format = {.ways = (const char *[]){"layers", "chunks", NULL},
+                                   .data = (const char *[]){"data", NULL}};
+    tw_status status = tw_json_tree_read(file, path, &format, &values, &value, err);
+    if (status == TW_OK) status = convert(&r, value, root, err);
     tw_arena_clear(&values);
     tw_vec_clear(&r.attributes);
     tw_vec_clear(&r.points);

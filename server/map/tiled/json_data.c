@@ -37,12 +37,12 @@ static size_t unescape(char *text, size_t *size, bool last) {
     return to;
 }
 
-static tw_status feed(FILE *file, const tw_json_value *data, tw_place place,
-                      tw_tile_decoder *decoder, tw_error *err) {
+static tw_status feed(const tw_json_value *data, tw_place place, tw_tile_decoder *decoder,
+                      tw_error *err) {
     char piece[1 << 16];
     for (int64_t at = data->span->start, end = data->span->end; at < end;) {
         size_t size = TW_MIN(sizeof piece, (size_t)(end - at)), length = size;
-        if (pread(fileno(file), piece, size, at) != (ssize_t)size)
+        if (pread(fileno(data->span->file), piece, size, at) != (ssize_t)size)
             return tw_fail_at(err, TW_ERR_SYSTEM, place, "cannot read any further");
         if (data->kind == TW_JSON_DATA_STRING)
             length = unescape(piece, &size, at + (int64_t)size == end);
@@ -52,14 +52,13 @@ static tw_status feed(FILE *file, const tw_json_value *data, tw_place place,
     return tw_tile_decoder_finish(decoder, err);
 }
 
-tw_status tw_json_data_read(FILE *file, const tw_json_value *data, const tw_tile_source *block,
-                            tw_error *err) {
+tw_status tw_json_data_read(const tw_json_value *data, const tw_tile_source *block, tw_error *err) {
     tw_tile_source source = *block;
     source.text_line = source.place.line = data->line;
     if (data->kind == TW_JSON_DATA_ARRAY) source.encoding = "csv";
     tw_tile_decoder *decoder;
     TW_TRY(tw_tile_decoder_create(&source, &decoder, err));
-    tw_status status = feed(file, data, source.place, decoder, err);
+    tw_status status = feed(data, source.place, decoder, err);
     tw_tile_decoder_destroy(decoder);
     return status;
 }

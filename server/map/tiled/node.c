@@ -10,13 +10,6 @@ void tw_document_clear(tw_document *document) {
     tw_arena_clear(&document->arena);
 }
 
-tw_status tw_document_check_size(size_t tree_bytes, tw_place place, tw_error *err) {
-    enum { MAX_TREE_BYTES = 1 << 28 };
-    if (tree_bytes <= MAX_TREE_BYTES) return TW_OK;
-    return tw_fail_at(err, TW_ERR_LIMIT, place,
-                      "objects and text take more than the limit of %d bytes", MAX_TREE_BYTES);
-}
-
 void tw_tiled_node_append(tw_tiled_node *parent, tw_tiled_node *child) {
     child->parent = parent;
     *(parent->last_child ? &parent->last_child->next : &parent->first_child) = child;

@@ -32,9 +32,6 @@ typedef struct {
 
 void tw_document_clear(tw_document *document);
 
-/* For readers: fails if a tree has grown past the limit. */
-tw_status tw_document_check_size(size_t tree_bytes, tw_place place, tw_error *err);
-
 void tw_tiled_node_append(tw_tiled_node *parent, tw_tiled_node *child);
 
 /* Visits the children of `node` that have this name. */

@@ -262,7 +262,7 @@ static tw_status check_limits(const reader *r, tw_error *err) {
     if (waiting_bytes > MAX_TAG_BYTES)
         return tw_fail_at(err, TW_ERR_LIMIT, here(r),
                           "a tag or comment is longer than the limit of %d bytes", MAX_TAG_BYTES);
-    return tw_document_check_size(r->document->arena.used_bytes + r->text.count, here(r), err);
+    return tw_map_check_tree_size(r->document->arena.used_bytes + r->text.count, here(r), err);
 }
 
 static tw_status parse(reader *r) {
