@@ -23,7 +23,7 @@ SIDE, QUICK_SIDE = 1200, 480
 # What the map of that side must carry. A smaller one has its share, by area.
 TARGET = {"cities": 10_000, "guilds": 100, "marches": 50_000, "orders": 500, "arrivals": 500,
           "cameras": 5000}
-SURPLUS = 1.1  # Of marches and orders, so that chance does not take a run under the target.
+SURPLUS = 1.15  # Of marches and orders, so that a run is not under the target by chance.
 WARM_UP_S = 6  # Bots give their first orders 3 seconds after they join.
 METER_S = 11  # The server's figures for its ticks go back up to this far.
 JOINING_S = 30
