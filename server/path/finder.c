@@ -21,7 +21,7 @@ enum {
      * keeps to that. So jumps are given this much work to find one that does. */
     PLAIN_WORK = 4096,
     CHECKED_NODES_PER_WORK = 8,
-    FAMILIAR_WORK = 512, /* A search by jumps that takes more is mostly finding new ones. */
+    FAMILIAR_WORK = 256, /* A search by jumps that takes more is mostly finding new ones. */
     SCANNING_PER_WORK = 2,
 };
 
