@@ -192,7 +192,10 @@ tw_status tw_config_read(tw_config *config, const char *path, tw_error *err) {
 tw_status tw_config_override(tw_config *config, json_t *settings, tw_error *err) {
     if (settings && !json_is_null(settings) && !json_is_object(settings))
         return tw_fail(err, TW_ERR_ARGUMENT, "expected an object of settings");
-    return read_object(&(file_reader){.config = config}, "", settings, err);
+    file_reader reader = {.config = config};
+    tw_status status = read_object(&reader, "", settings, err);
+    tw_arena_clear(&reader.scratch);
+    return status;
 }
 
 const char *tw_config_name(tw_key key) {
