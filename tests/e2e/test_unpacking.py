@@ -7,7 +7,7 @@ from harness import Case, RpcError, run, wait_for, write_map
 
 COUNT = 3000
 RULES = f"""
-tw.prefab.define("crate", {{fields = {{load = 1}}}})
+tw.prefab.define("crate", {{speed = 1, fields = {{load = 1}}}})
 function tw.on.load(e)
   tw.state.loads = (tw.state.loads or 0) + 1
   for i = 1, e.first and {COUNT} or 0 do
@@ -68,6 +68,24 @@ class Alone(Case):
         assert_whole(self, self.server, "colony", 2)
         self.server.call("map.unload", map="colony")
         self.ask_for_load()
+
+    def test_bodies_in_a_generated_world_stay_where_its_edits_have_made_room(self):
+        rules = self.folder / "wilds.lua"
+        wilds = {"path": "generated", "name": "wilds", "set": {"rules.file": str(rules)}}
+        far = RULES.replace("1.5", "9001.5")
+        rules.write_text(far)
+        self.assertLess(self.server.call("map.load", **wilds)["entities"], COUNT, "no walls there")
+        self.server.call("map.unload", map="wilds", forget=True)
+        rules.write_text(far.replace(
+            "  for i", "  if e.first then tw.tile.fill(9000, 9000, 64, 64, 0) end\n  for i"))
+        self.server.call("map.load", **wilds)
+        before = self.server.call("entity.list", map="wilds", limit=2000)
+        self.server.call("map.unload", map="wilds")
+        self.server.call("map.load", **wilds)
+        tick = self.server.call("time.now", map="wilds")["tick"]
+        wait_for(lambda: self.server.call("time.now", map="wilds")["tick"] > tick)
+        assert_whole(self, self.server, "wilds", 2)
+        self.assertEqual(self.server.call("entity.list", map="wilds", limit=2000), before)
 
 
 class InACluster(ClusterCase):
