@@ -10,6 +10,8 @@ enum {
     /* Each of these takes about as long as expanding a node. */
     JUMPS_PER_WORK = 4,
     SCANNED_NODES_PER_WORK = 512,
+    MANY_CORNERS = 1 << 14,
+    MAPPED_BYTES = 32 << 20, /* glibc grows a block of this size without copying it. */
 };
 
 /* A node that a jump has landed on, with what the last search to come there found. */
@@ -68,8 +70,8 @@ void tw_jumps_forget_all(tw_jumps *jumps) {
 }
 
 size_t tw_jumps_size_bytes(const tw_jumps *jumps) {
-    return jumps->corners.capacity * sizeof(corner) + jumps->fans.capacity * sizeof(fan) +
-           jumps->jumps.capacity * sizeof(jump);
+    return jumps->corners.count * sizeof(corner) + jumps->fans.count * sizeof(fan) +
+           jumps->jumps.count * sizeof(jump);
 }
 
 void tw_jumps_forget(tw_jumps *jumps, tw_rect nodes) {
@@ -170,7 +172,15 @@ static void trace(const tw_jumps *jumps, uint32_t last, uint32_t start, tw_point
     tw_vec_push(trail, corners[start].node);
 }
 
+/* To copy these as they grow would hold up a tick, and room that is never touched costs nothing. */
+static void reserve_room(tw_jumps *jumps) {
+    tw_vec_reserve(&jumps->corners, MAPPED_BYTES / sizeof(corner) + 1);
+    tw_vec_reserve(&jumps->fans, MAPPED_BYTES / sizeof(fan) + 1);
+    tw_vec_reserve(&jumps->jumps, MAPPED_BYTES / sizeof(jump) + 1);
+}
+
 void tw_jumps_search(tw_jumps *jumps, tw_search *search, tw_points *trail) {
+    if (jumps->corners.count > MANY_CORNERS) reserve_room(jumps);
     apply_edits(jumps);
     tw_queue_start(search->queue, tw_search_estimate(search, search->start),
                    2 * (tw_length)jumps->scan.reach * search->graph->lattice.lengths[1]);
