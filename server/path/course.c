@@ -130,8 +130,6 @@ static uint32_t exits_left(void *context, tw_point node, uint32_t exits) {
 
 /* Counts the work of the path before too. */
 static tw_path find_again(tw_finder *finder, tw_question question, const tw_path *before) {
-    uint32_t *allowance = &question.limits.allowance;
-    if (*allowance) *allowance -= TW_MIN(before->work + before->likely_work, *allowance - 1);
     tw_path path = tw_finder_find(finder, &question);
     path.work += before->work;
     path.likely_work += before->likely_work;

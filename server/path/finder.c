@@ -271,22 +271,6 @@ static bool trail_is_plain(const tw_finder *finder, tw_search *search) {
     return plain;
 }
 
-/* The work at which a search must stop for now. */
-static uint64_t pause_of(tw_limits limits, bool by_jumps) {
-    if (!limits.allowance)
-        return by_jumps && limits.round ? (uint64_t)limits.round * TW_FINDER_ROUND_WORK
-                                        : UINT64_MAX;
-    if (!by_jumps || limits.allowance <= FAMILIAR_WORK) return limits.allowance;
-    return FAMILIAR_WORK + (limits.allowance - FAMILIAR_WORK) / (1 + SCANNING_PER_WORK);
-}
-
-static tw_path_outcome run_within(tw_finder *finder, tw_jumps *jumps, tw_search *search,
-                                  tw_limits limits) {
-    uint32_t share = (uint32_t)TW_MIN(limits.work, pause_of(limits, jumps));
-    tw_path_outcome outcome = run(finder, jumps, search, share);
-    return outcome == TW_PATH_TOO_FAR && share < limits.work ? TW_PATH_NOT_YET : outcome;
-}
-
 static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search, tw_limits limits) {
     if (!tw_graph_ground(&used->graph, search->start)) return TW_PATH_NONE;
     if (tw_search_estimate(search, search->start) <= NEAR_TILES * search->least_steps[0]) {
@@ -294,14 +278,16 @@ static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search,
         if (outcome != TW_PATH_TOO_FAR) return outcome;
     }
     if (is_cut_off(finder, used, search)) return TW_PATH_NONE;
-    tw_jumps *jumps = search->turnstiles.open ? NULL : used->jumps;
-    if (!jumps || !tw_costs_vary(&finder->costs)) return run_within(finder, jumps, search, limits);
-
-    tw_limits brief = {TW_MIN(limits.work, PLAIN_WORK), .allowance = limits.allowance};
-    tw_path_outcome plain = run_within(finder, jumps, search, brief);
-    if (plain == TW_PATH_NOT_YET || (plain == TW_PATH_FOUND && trail_is_plain(finder, search)))
-        return plain;
-    return run_within(finder, NULL, search, limits);
+    if (!used->jumps || search->turnstiles.open) return run(finder, NULL, search, limits.work);
+    if (tw_costs_vary(&finder->costs)) {
+        tw_path_outcome plain = run(finder, used->jumps, search, TW_MIN(limits.work, PLAIN_WORK));
+        if (plain == TW_PATH_FOUND && trail_is_plain(finder, search)) return plain;
+        return run(finder, NULL, search, limits.work);
+    }
+    uint64_t rounds = (uint64_t)limits.round * TW_FINDER_ROUND_WORK;
+    uint32_t share = rounds && rounds < limits.work ? (uint32_t)rounds : limits.work;
+    tw_path_outcome outcome = run(finder, used->jumps, search, share);
+    return outcome == TW_PATH_TOO_FAR && share < limits.work ? TW_PATH_NOT_YET : outcome;
 }
 
 /* Turns the trail round, and leaves out the nodes that it goes straight through. */

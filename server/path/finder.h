@@ -20,7 +20,6 @@ typedef struct {
      * after so many times TW_FINDER_ROUND_WORK. Asked again with one more, it finds what it did
      * before still kept, and so has only one round's worth of new jumps to find. */
     uint32_t round;
-    uint32_t allowance; /* If not 0, any search stops once its work and likely work come to this. */
 } tw_limits;
 
 /* Its nodes are those of tw_lattice_of, for the finder's physics and this size. */
@@ -39,7 +38,7 @@ typedef enum {
     TW_PATH_FOUND,
     TW_PATH_NONE,
     TW_PATH_TOO_FAR, /* The work ran out. The path leads as near to the goal as the search came. */
-    TW_PATH_NOT_YET, /* The round or the allowance is over, and there is no path. */
+    TW_PATH_NOT_YET, /* The round is over, and there is no path. */
 } tw_path_outcome;
 
 typedef struct {

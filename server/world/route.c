@@ -165,7 +165,7 @@ static void take_course(route *r) {
     r->planned_goal = r->errand.goal;
     r->has_course = true;
     r->wants_plan = false;
-    r->rounds = r->too_little = 0;
+    r->rounds = 0;
 }
 
 /* Goes straight if it can, which costs too little to need a turn at the budget. */
@@ -216,10 +216,7 @@ static void review(tw_world *world, tw_chart *chart, tw_entity *entity) {
         finish(world, entity, TW_NO_WAY, "the body cannot move");
     } else {
         bool is_stale = r->is_fresh && !course_will_do(r, &entity->body);
-        if (is_stale) {
-            r->nearest = UINT64_MAX;
-            r->too_little = 0;
-        }
+        if (is_stale) r->nearest = UINT64_MAX;
         r->is_fresh = false;
         if (is_stale || is_touched(world, entity)) {
             r->pilot.hold_ticks = 0;
@@ -230,15 +227,11 @@ static void review(tw_world *world, tw_chart *chart, tw_entity *entity) {
     }
 }
 
-static tw_planning plan(tw_world *world, tw_chart *chart, tw_entity *entity, uint32_t allowance) {
+static tw_planning plan(tw_world *world, tw_chart *chart, tw_entity *entity) {
     route *r = entity->route;
-    r->rounds += !allowance;
     tw_planning planning =
         tw_course_plan(&r->course, chart, &entity->body, r->errand.goal, r->errand.within,
-                       (tw_limits){TW_ROUTE_WORK_LIMIT, r->rounds, allowance});
-    if (allowance)
-        r->too_little =
-            TW_CLAMP(planning.work + planning.likely_work, allowance, TW_ROUTE_WORK_LIMIT);
+                       (tw_limits){TW_ROUTE_WORK_LIMIT, ++r->rounds});
     if (!planning.done) return planning;
     take_course(r);
     if (r->course.length < r->shortest) {
@@ -256,7 +249,7 @@ static tw_planning plan(tw_world *world, tw_chart *chart, tw_entity *entity, uin
 static void ask(tw_world *world, tw_entity *entity) {
     /* Someone is waiting on a player's, so it counts as a second older. */
     uint64_t rank = entity->route->asked_tick + (entity->avatar ? 0 : world->config.tick_rate);
-    if (tw_route_budget_admits(world, entity, &(uint32_t){0}))
+    if (tw_route_budget_admits(world, entity))
         tw_vec_push(&world->routes->requests, (request){rank, entity});
 }
 
@@ -270,10 +263,8 @@ static void serve(tw_world *world, tw_chart *chart) {
     routes *all = world->routes;
     tw_vec_sort(&all->requests, compare_requests);
     TW_EACH (each, &all->requests) {
-        uint32_t allowance;
-        if (!tw_route_budget_admits(world, each->entity, &allowance)) continue;
-        tw_planning planning =
-            plan(world, chart_for(world, chart, each->entity), each->entity, allowance);
+        if (!tw_route_budget_admits(world, each->entity)) continue;
+        tw_planning planning = plan(world, chart_for(world, chart, each->entity), each->entity);
         tw_route_budget_charge(world, each->entity, planning);
     }
     all->requests.count = 0;

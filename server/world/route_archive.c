@@ -64,7 +64,6 @@ static void archive_progress(tw_archive *archive, const tw_keeping *keeping, tw_
     tw_keep_point(archive, 15, &route->last_place, TW_WORLD_UNITS);
     tw_keep_ticks(archive, 16, keeping, &route->moved_tick);
     TW_ARCHIVE_WITHIN(archive, 17, route->rounds, 0, TW_ROUTE_MAX_ROUNDS);
-    TW_ARCHIVE_WITHIN(archive, 18, route->too_little, 0, TW_ROUTE_WORK_LIMIT);
     if (tw_archive_reads(archive) && route->has_course && !route->failed)
         tw_archive_require(archive, keeps_to_map(keeping->world, entity), "a route leaves the map");
 }

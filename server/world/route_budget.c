@@ -4,13 +4,9 @@
 #include "world/route_state.h"
 
 enum {
-    WILD_BUDGET_DIVISOR = 16,
-    LEAST_SIDES = 8,
-    /* With less than this, and so much for each cell to go, the time would go to starting searches.
-     */
-    LEAST_ALLOWANCE = 256,
-    LEAST_ALLOWANCE_PER_CELL = 4,
-    WHOLE_ALLOWANCE = TW_ROUTE_WORK_LIMIT / 4 * 3, /* This much will do for any search. */
+    UNSEEN_BUDGET_DIVISOR = 16,
+    FAR_CELLS = 64,
+    TICKS_BETWEEN_TURNS = 10,
     NEW_SECTOR_WORK = 400,
     FREE_SECTORS = 9, /* Around both ends of a search that is not long. */
 };
@@ -19,25 +15,8 @@ static tw_audience payer_of(const tw_world *world, const tw_entity *entity) {
     return tw_fog_veils(world, entity) ? tw_entity_side(entity) : entity->audience;
 }
 
-static bool is_side(tw_audience payer) {
-    return payer != TW_EVERYONE && payer != TW_NOBODY;
-}
-
 static uint32_t budget_of(const tw_world *world, uint64_t payer) {
-    return world->config.path_nodes_per_tick / (payer == TW_EVERYONE ? 1 : WILD_BUDGET_DIVISOR);
-}
-
-/* A side has its share on each tick, twice that on every second, four times on every fourth, and so
- * on up to a whole search. Sides have those ticks at different times, so each doubling adds only
- * half of all their shares to a tick. Players in no guild are not counted: their number is secret.
- */
-static uint32_t allowance_of(const tw_world *world, tw_audience side) {
-    uint32_t sides = LEAST_SIDES;
-    while (world->guilds && sides < world->guilds->in_order.count) sides *= 2;
-    uint32_t work = TW_MAX(world->config.path_nodes_per_tick / (2 * sides), 1);
-    for (uint64_t turn = world->tick + side; turn % 2 == 0 && work < WHOLE_ALLOWANCE; turn /= 2)
-        work *= 2;
-    return work;
+    return world->config.path_nodes_per_tick / (payer == TW_EVERYONE ? 1 : UNSEEN_BUDGET_DIVISOR);
 }
 
 /* How long it takes to build all of the map; 0 if that is never done. */
@@ -66,21 +45,18 @@ static uint32_t work_of_new_ground(const tw_world *world, const tw_entity *entit
     return (uint32_t)((sectors - FREE_SECTORS) * NEW_SECTOR_WORK * (all_ticks - ticks) / all_ticks);
 }
 
-bool tw_route_budget_admits(const tw_world *world, const tw_entity *entity, uint32_t *allowance) {
-    const tw_route_budget *budget = &world->routes->budget;
-    tw_audience payer = payer_of(world, entity);
-    *allowance = 0;
-    if (!is_side(payer))
-        return tw_table_get_number(&budget->spent, payer) < budget_of(world, payer);
-
-    uint32_t whole = allowance_of(world, payer), had = tw_table_get_number(&budget->allowed, payer);
-    uint32_t left = whole - TW_MIN(had, whole);
-    if (entity->route->rounds || left >= WHOLE_ALLOWANCE) return true;
-    *allowance = left;
-    if (left < LEAST_ALLOWANCE || left / 3 * 2 < entity->route->too_little) return false;
+static bool awaits_turn(const tw_world *world, const tw_entity *entity, tw_audience payer) {
+    if (payer == TW_EVERYONE || payer == TW_NOBODY || entity->route->rounds) return false;
+    uint64_t ticks_since_turn = (world->tick + payer) % TICKS_BETWEEN_TURNS;
     tw_point span = cells_to_go(world->map, entity);
-    return left / LEAST_ALLOWANCE_PER_CELL >= (uint32_t)tw_max(span.x, span.y) &&
-           left >= work_of_new_ground(world, entity);
+    return world->tick - entity->route->asked_tick < ticks_since_turn &&
+           tw_max(span.x, span.y) >= FAR_CELLS;
+}
+
+bool tw_route_budget_admits(const tw_world *world, const tw_entity *entity) {
+    tw_audience payer = payer_of(world, entity);
+    return tw_table_get_number(&world->routes->budget.spent, payer) < budget_of(world, payer) &&
+           !awaits_turn(world, entity, payer);
 }
 
 /* New ground leaves no debt, and nor does a round that does not end its search: the one that does
@@ -88,13 +64,10 @@ bool tw_route_budget_admits(const tw_world *world, const tw_entity *entity, uint
 void tw_route_budget_charge(tw_world *world, const tw_entity *entity, tw_planning planning) {
     tw_route_budget *budget = &world->routes->budget;
     tw_audience payer = payer_of(world, entity);
-    tw_table *account = is_side(payer) ? &budget->allowed : &budget->spent;
     uint32_t ground = work_of_new_ground(world, entity);
-    uint32_t owed = tw_table_get_number(account, payer) + planning.work;
-    uint32_t spent = owed + planning.likely_work + ground;
-    if (!is_side(payer))
-        spent = TW_MAX(TW_MIN(spent, budget_of(world, payer)), planning.done ? owed : 0);
-    tw_table_put_number(account, payer, spent);
+    uint32_t owed = tw_table_get_number(&budget->spent, payer) + planning.work;
+    uint32_t taken = TW_MIN(owed + planning.likely_work + ground, budget_of(world, payer));
+    tw_table_put_number(&budget->spent, payer, TW_MAX(taken, planning.done ? owed : 0));
     if (ground && payer == TW_EVERYONE) budget->warming_ticks = TW_MAX(budget->warming_ticks, 1);
 }
 
@@ -118,6 +91,5 @@ void tw_route_budget_end_tick(tw_world *world) {
             tw_table_put_number(&unpaid, payer, spent - budget_of(world, payer));
     }
     tw_table_clear(&budget->spent);
-    tw_table_clear(&budget->allowed);
     budget->spent = unpaid;
 }

@@ -1,8 +1,8 @@
 /* How much searching a tick has room for, and for whom; docs/paths.md has the rules.
  *
- * Bodies that all can see share one budget, and wild ones that are unseen share another. Those may
- * be overdrawn. The unseen bodies of a side must never delay another's, so each side has an
- * allowance that follows from the tick and the number of guilds alone, and that it cannot exceed.
+ * Bodies that all can see share one budget. Those that are unseen must never delay anyone who
+ * cannot see them, so each side has a budget of its own. A budget may be overdrawn, and so that
+ * many are not on one tick, a side's far searches wait for a turn that follows from the tick alone.
  */
 #pragma once
 #include "path/course.h"
@@ -10,16 +10,15 @@
 
 /* A zeroed one is ready. */
 typedef struct {
-    tw_table spent;   /* By audience: the work that those two budgets have yet to pay for. */
-    tw_table allowed; /* By side: the work that it has had on this tick. */
+    tw_table spent; /* By audience: the work that its budget has yet to pay for. */
     /* Since building ahead began on ground that is new, up to as many as it takes. */
     uint32_t warming_ticks;
 } tw_route_budget;
 
 enum { TW_PREPARED_SECTORS_PER_TICK = 24 }; /* About half a millisecond. */
 
-/* Whether the entity's route may search now. If so, gives the allowance for its tw_question. */
-bool tw_route_budget_admits(const tw_world *world, const tw_entity *entity, uint32_t *allowance);
+/* Whether the entity's route may search now. */
+bool tw_route_budget_admits(const tw_world *world, const tw_entity *entity);
 
 void tw_route_budget_charge(tw_world *world, const tw_entity *entity, tw_planning planning);
 

@@ -22,9 +22,8 @@ typedef struct tw_route {
     bool is_fresh;   /* The errand has yet to be looked at. */
     bool wants_plan; /* Meanwhile it follows any course that it has. */
     uint64_t asked_tick;
-    uint32_t rounds; /* Of searching that it has had since then, with no allowance to keep to. */
-    uint32_t too_little; /* The work after which an allowance last cut its search short, or 0. */
-    uint32_t setbacks;   /* Times lost since it planned the `shortest` course so far. */
+    uint32_t rounds;   /* Of searching that it has had since then. */
+    uint32_t setbacks; /* Times lost since it planned the `shortest` course so far. */
     tw_length shortest;
     uint64_t nearest;    /* Squared: to the goal, at the end of a course that fell short. */
     tw_point last_place; /* Where it was on `moved_tick`. */

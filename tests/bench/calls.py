@@ -162,7 +162,7 @@ def time_routes(game):
 
 
 def time_sides(game):
-    """Each guild has an allowance of its own under fog, and most routes wait for a large one."""
+    """Each guild has a budget of its own under fog, and a far route waits for its turn."""
     on_map = {"map": "foggy"}
     game.call("map.load", path=str(game.folder / "foggy.tmx"), set={"fog.enabled": True})
     ids = game.many("entity.spawn", ({"kind": "cart", "guild": f"g{i}", **game.middle(), **on_map}

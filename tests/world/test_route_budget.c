@@ -59,7 +59,7 @@ static tw_planning survey(tw_world *world, tw_entity_id id, tw_course *course) {
     return tw_routes_survey(world, &entity->body, 0, entity->route->errand, NULL, course);
 }
 
-TEST(test_route_budget_bounds_a_tick_and_gives_every_guild_its_shortest_way) {
+TEST(test_route_budget_spreads_far_searches_over_ten_ticks) {
     for (int has_costs = 0; has_costs <= 1; has_costs++) {
         field it;
         open_field(&it, SIDE, has_costs);
@@ -72,7 +72,7 @@ TEST(test_route_budget_bounds_a_tick_and_gives_every_guild_its_shortest_way) {
         }
         assert_true(!has_costs || total > 10 * BUDGET);
         for (int left = GUILDS; left;) {
-            require(it.world->tick < MOST_TICKS, "%d still wait", left);
+            require(it.world->tick < 10, "%d still wait", left);
             test_steps(it.world, 1);
             uint32_t served = 0;
             for (int i = 0; i < GUILDS; i++) {
@@ -84,10 +84,20 @@ TEST(test_route_budget_bounds_a_tick_and_gives_every_guild_its_shortest_way) {
                 ids[i] = 0;
                 left--;
             }
-            assert_in_range(served, 0, 2 * BUDGET);
+            assert_in_range(served, 0, total / 4);
         }
         close_field(&it);
     }
+}
+
+TEST(test_route_budget_starts_a_near_search_at_once) {
+    field it;
+    open_field(&it, 60, true);
+    tw_entity_id ids[GUILDS];
+    for (uint32_t i = 0; i < GUILDS; i++) ids[i] = send(it.world, 1 + i, i);
+    test_steps(it.world, 1);
+    for (int i = 0; i < GUILDS; i++) assert_false(waits(it.world, ids[i]));
+    close_field(&it);
 }
 
 enum { OWN = 6 };
@@ -153,7 +163,8 @@ TEST(test_route_budget_goes_on_alike_from_a_checkpoint_whether_or_not_the_map_wa
 }
 
 RUN_TESTS(
-    cmocka_unit_test(test_route_budget_bounds_a_tick_and_gives_every_guild_its_shortest_way),
+    cmocka_unit_test(test_route_budget_spreads_far_searches_over_ten_ticks),
+    cmocka_unit_test(test_route_budget_starts_a_near_search_at_once),
     cmocka_unit_test(test_route_budget_serves_a_guild_alike_whatever_others_ask),
     cmocka_unit_test(
         test_route_budget_goes_on_alike_from_a_checkpoint_whether_or_not_the_map_was_prepared))
