@@ -180,7 +180,7 @@ TEST(test_ldtk_entities_keep_their_place_and_fields) {
         "loot", "LocalEnum.Item", "'Key'") "," FIELD("path", "Array<Point>", "[{'cx':1,'cy':0}]")
 #define MOB                                                                                        \
     "{'layerDefUid':2,'pxOffsetX':2,'entityInstances':[{'__identifier':'Mob','defUid':7,'px':[8,"  \
-    "16],'__tags':['Solid'],'fieldInstances':[" FIELDS "]}]}"
+    "16],'__tags':['Solid','solid'],'fieldInstances':[" FIELDS "]}]}"
     tw_map *map = load_with(project(LAYER("Entities", "Things", 2, ""),
                                     "'worldLayout':'Free','levels':[" LEVEL(
                                         "A", ",'worldX':64,'bgRelPath':'sky.png'", MOB) "]"),

@@ -89,10 +89,11 @@ static void add_extras(tw_ldtk *r, tw_properties *properties, const tw_json_valu
         tw_property extra = tw_ldtk_property(r, extras[i][1], tw_json_member(entity, extras[i][0]));
         if (*extra.value || extra.members.count) tw_properties_add(arena, properties, extra);
     }
+    bool solid = false;
     TW_LDTK_EACH (r, tag, entity, "__tags")
-        if (tag->kind == TW_JSON_STRING && strcasecmp(tag->text, "solid") == 0 &&
-            !tw_properties_find(*properties, "solid"))
-            tw_properties_add(arena, properties, tw_property_of("solid", "bool", "true"));
+        solid |= tag->kind == TW_JSON_STRING && strcasecmp(tag->text, "solid") == 0;
+    if (solid && !tw_properties_find(*properties, "solid"))
+        tw_properties_add(arena, properties, tw_property_of("solid", "bool", "true"));
 }
 
 /* What old projects have only in the definition of an entity. */
