@@ -92,7 +92,7 @@ static void archive_entities(tw_archive *archive, const tw_keeping *keeping) {
 
 /* Whether an entity rests depends on what its viewers expect of it, so that is kept too. */
 static void archive_track(tw_archive *archive, tw_world *world, tw_entity *entity) {
-    bool shown = entity->chunk, falling = entity->track.gravity.pull;
+    bool shown = entity->chunk, falling = shown && entity->track.gravity.pull;
     tw_point step = shown ? tw_track_step(&entity->track, world->tick + 1) : (tw_point){0};
     TW_ARCHIVE(archive, 10, shown);
     TW_ARCHIVE(archive, 11, falling);

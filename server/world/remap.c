@@ -62,13 +62,18 @@ static bool place_again(tw_world *world, tw_entity *entity, const tw_map *map, t
     tw_body_put(&entity->body, tw_rect_nearest(extent, tw_map_from_tiles(map, tiles)));
     tw_space_place(world, entity);
     tw_entity_recheck(world, entity);
-    return !tw_point_equal(before, entity->body.position);
+    bool moved = !tw_point_equal(before, entity->body.position);
+    if (moved) tw_unsaved_note_motion(world, entity);
+    return moved;
 }
 
-/* One that has been teleported is still on the chunk that it left. */
-static bool stays(const tw_entity *entity, tw_rect extent, tw_rect chunks) {
-    return tw_rect_contains(extent, entity->body.position) &&
-           (!entity->chunk || !entity->jumped || tw_rect_contains(chunks, entity->chunk->at));
+/* One that has been teleported is still on the chunk that it left, which may be about to go. A
+ * checkpoint does not say which that is, so it must make no difference. */
+static void keep_on_map(tw_world *world, tw_entity *entity, const tw_map *map, tw_rect extent) {
+    if (!tw_rect_contains(extent, entity->body.position))
+        entity->jumped |= place_again(world, entity, map, extent);
+    else if (entity->jumped)
+        tw_channel_transfer(world, entity, NULL, false);
 }
 
 tw_remap tw_remap_begin(tw_world *world, const tw_world *fresh) {
@@ -80,15 +85,14 @@ tw_remap tw_remap_begin(tw_world *world, const tw_world *fresh) {
     tw_rect extent = tw_grid_extent(&map->grid, map->cells);
     /* The fresh world has another size of chunk if its grid differs. */
     world->chunk_bounds = tw_rect_cover(extent, world->config.chunk_size * TW_BLOCK_UNITS);
-    tw_rect kept = remap.same_grid ? world->chunk_bounds : (tw_rect){0};
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
-        if (!remap.same_grid)
+        if (remap.same_grid)
+            keep_on_map(world, entity, map, extent);
+        else
             remap.all_moved |= place_again(world, entity, map, extent);
-        else if (!stays(entity, extent, kept))
-            entity->jumped |= place_again(world, entity, map, extent);
     }
-    tw_chunk_drop_outside(world, kept);
+    tw_chunk_drop_outside(world, remap.same_grid ? world->chunk_bounds : (tw_rect){0});
     return remap;
 }
 

@@ -1,6 +1,7 @@
 /* Each short cut in a large change of terrain, against the plain way to the same result. */
 #include "support/churn.h"
 #include "support/test.h"
+#include "world/archive.h"
 #include "world/edit.h"
 #include "world/edits.h"
 #include "world/reload.h"
@@ -220,6 +221,101 @@ static void edit(tw_world *world, size_t layer, tw_rect cells, uint32_t gid) {
                        : tw_edit_fill(world, layer, cells, gid, &err));
 }
 
+static tw_buffer checkpoint_of(tw_world *world) {
+    tw_buffer bytes = {0};
+    tw_archive archive = tw_archive_writer(&bytes);
+    tw_world_archive(&archive, world);
+    return bytes;
+}
+
+/* `map` must be the world's, without its edits. */
+static tw_world *restored_from(tw_world *world, tw_map *map) {
+    tw_world *copy = test_world(map, world->config);
+    copy->guilds = world->guilds;
+    copy->tick = world->tick;
+    tw_buffer bytes = checkpoint_of(world);
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
+    tw_world_archive(&archive, copy);
+    require(!archive.problem, "%s", archive.problem);
+    tw_vec_clear(&bytes);
+    return copy;
+}
+
+static void require_same_checkpoints(tw_world *a, tw_world *b) {
+    tw_buffer one = checkpoint_of(a), other = checkpoint_of(b);
+    assert_true(tw_bytes_equal(tw_buffer_bytes(&one), tw_buffer_bytes(&other)));
+    tw_vec_clear(&one);
+    tw_vec_clear(&other);
+}
+
+/* A checkpoint does not have the chunk that a body was teleported from. */
+static void unsettle_bodies(tw_world *world, tw_random *random) {
+    TW_EACH (entity, &world->entities) {
+        if (!entity->fighter || entity->avatar) continue;
+        if (!entity->withdrawn && !tw_random_below(random, 4)) {
+            tw_entity_teleport(world, entity, churn_place(world, random), &(tw_error){0});
+            tw_body_push(&entity->body, &world->physics, (tw_point){300, 0}, 3);
+        }
+        if (!tw_random_below(random, 16)) tw_entity_withdraw(world, entity);
+    }
+}
+
+/* Smaller, larger, with other walls alone, and on another grid. */
+static tw_map *version_of(uint64_t seed, uint64_t version) {
+    static const int32_t growths[] = {0, -9, 1, 1, 1};
+    return map_of(version == 4 ? seed + 3 : seed, tw_rect_grow(usual_cells, growths[version]),
+                  version);
+}
+
+TEST(test_remap_a_checkpoint_from_either_side_of_a_reload_goes_on_as_the_world_does) {
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        print_message("seed %d\n", (int)seed);
+        test_stage *stage = stage_of(seed);
+        tw_world *world = stage->world;
+        tw_random random = {seed};
+        spawn_many(world, BODIES, (tw_prefab){.combat.health = 1}, &random);
+        for (uint64_t version = 1; version <= 4; version++) {
+            test_steps(world, 1);
+            unsettle_bodies(world, &random);
+            tw_world *worlds[3] = {world, restored_from(world, version_of(seed, version - 1))};
+            for (int i = 0; i < 2; i++)
+                test_adopt(worlds[i], test_world(version_of(seed, version), world->config));
+            worlds[2] = restored_from(world, version_of(seed, version));
+            for (uint32_t tick = 0; tick < 4; tick++) {
+                for (int i = 1; i < 3; i++) require_same_checkpoints(world, worlds[i]);
+                for (int i = 0; i < 3; i++) {
+                    if (tick == 1 || tick == 2)
+                        edit(worlds[i], WALL_LAYER, world->map->cells, tick - 1);
+                    test_steps(worlds[i], 1);
+                }
+            }
+            for (int i = 1; i < 3; i++) tw_world_destroy(worlds[i]);
+        }
+        stage_destroy(stage);
+    }
+}
+
+TEST(test_remap_an_entity_that_a_new_map_has_moved_is_saved_again) {
+    const tw_grid grids[] = {
+        {TW_ORTHOGONAL, {16, 16}}, {TW_ORTHOGONAL, {32, 16}}, {TW_HEXAGONAL, {16, 16}, 8}};
+    for (size_t i = 0; i < TW_COUNT(grids); i++) {
+        tw_random random = {1};
+        tw_world *world =
+            test_world(test_random_map((tw_rect){0, 0, 40, 40}, 0, &random), test_world_config());
+        tw_entity *sign;
+        tw_entity_def def = {.position = test_centre(30, 30), .size = {16, 16}, .fixed = true};
+        assert_ok(tw_entity_spawn(world, &def, &sign, &err));
+        test_steps(world, 2);
+        sign->lasting = world->unsaved.tracked = true;
+        tw_map *smaller = test_random_map_on(grids[i], (tw_rect){0, 0, 20, 20}, 0, &random);
+        test_adopt(world, test_world(smaller, world->config));
+        test_steps(world, 1);
+        assert_false(tw_point_equal(sign->body.position, def.position));
+        assert_true(sign->unsaved & TW_UNSAVED_MOTION);
+        tw_world_destroy(world);
+    }
+}
+
 TEST(test_remap_a_large_edit_gives_what_the_same_in_rows_does) {
     size_t awake[2] = {0};
     for (uint64_t seed = 1; seed <= 12; seed++) {
@@ -244,4 +340,7 @@ TEST(test_remap_a_large_edit_gives_what_the_same_in_rows_does) {
 
 RUN_TESTS(cmocka_unit_test(test_remap_chunks_made_on_another_thread_are_those_made_when_wanted),
           cmocka_unit_test(test_remap_another_size_gives_what_placing_every_entity_again_does),
+          cmocka_unit_test(
+              test_remap_a_checkpoint_from_either_side_of_a_reload_goes_on_as_the_world_does),
+          cmocka_unit_test(test_remap_an_entity_that_a_new_map_has_moved_is_saved_again),
           cmocka_unit_test(test_remap_a_large_edit_gives_what_the_same_in_rows_does))

@@ -311,7 +311,10 @@ void tw_contact_follow(tw_world *world, tw_entity *entity, tw_point from) {
 }
 
 void tw_contact_step(tw_world *world) {
-    if (world->contacts) tw_portal_step(world);
+    if (!world->contacts) return;
+    /* As a checkpoint has them, since gates wake bodies in this order. */
+    tw_ids_sort(&world->contacts->moved);
+    tw_portal_step(world);
 }
 
 /* Until the walks have been traced, a trigger is filed under all the ground that it has covered. */
