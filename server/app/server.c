@@ -225,13 +225,19 @@ static void dispose_of_world(void *chores, tw_world *world) {
     tw_chores_dispose(chores, destroy_world, world);
 }
 
+void tw_server_init_game(tw_server *server) {
+    tw_game *game = &server->game;
+    tw_game_init(game, server->config, tw_methods(NULL), tw_time_now_ms());
+    game->disposer.context = &server->chores;
+    game->disposer.dispose = dispose_of_world;
+    game->caller.may_wait = true;
+}
+
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err) {
     tw_server *server = tw_alloc(1, sizeof *server);
     server->config = config;
-    tw_game_init(&server->game, config, tw_methods(NULL), tw_time_now_ms());
     server->chores = (tw_chores){loop, &server->data.ledger};
-    server->game.disposer.context = &server->chores;
-    server->game.disposer.dispose = dispose_of_world;
+    tw_server_init_game(server);
     uv_timer_init(loop, &server->timer);
     uv_prepare_init(loop, &server->before_sleep);
     if (uv_async_init(loop, &server->store_news, on_store_news)) abort();
@@ -246,7 +252,6 @@ tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, t
         tw_server_destroy(server);
         return status;
     }
-    server->game.caller.may_wait = true;
     TW_EACH (world, &server->game.realm.worlds) tw_routes_prepare(*world);
     if (!server->station) server->pace.start_ns = uv_hrtime();
     uv_timer_start(&server->timer, on_timer, 0, 0);

@@ -58,6 +58,9 @@ struct tw_server {
  * must run once more after a failure, as after tw_server_destroy. */
 tw_status tw_server_start(uv_loop_t *loop, tw_config *config, tw_server **out, tw_error *err);
 
+/* Gives the server an empty game, at its start or once the last has been cleared. */
+void tw_server_init_game(tw_server *server);
+
 /* Says Goodbye to every client. It saves nothing: see tw_data_save. */
 void tw_server_destroy(tw_server *server);
 

@@ -1,4 +1,5 @@
 """How a cluster's nodes come by their maps and give them up."""
+import json
 import re
 import time
 import unittest
@@ -97,6 +98,18 @@ class Leases(ClusterCase):
         a.call("record.stop")
         result = run("replay", path)
         self.assertEqual(result.returncode, 0, result.stderr + result.stdout)
+
+    def test_a_node_that_has_joined_again_still_ticks_through_a_long_search(self):
+        side = 800
+        cluster = self.cluster(write_map(self.folder / "x.tmx", side, walls=0.2), nodes="a")
+        a = cluster.nodes["a"]
+        cluster.sql(END_SESSION % "a")
+        wait_for(lambda: "stops its 1 maps" in a.log() and a.maps())
+        search = request(2, "path.find", x=0.5, y=0.5, to_x=side - 0.5, to_y=side - 0.5)
+        before, found, after = a.exchange(json.dumps(
+            [request(1, "time.now"), search, request(3, "time.now")]).encode())
+        self.assertTrue(found["result"]["complete"])
+        self.assertGreater(after["result"]["tick"], before["result"]["tick"] + 2)
 
     def test_entities_at_rest_are_not_written_again_by_a_node_that_takes_their_map(self):
         [path] = self.maps("x")

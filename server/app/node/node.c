@@ -1,6 +1,5 @@
 #include "app/node/node.h"
 
-#include "app/methods/methods.h"
 #include "app/node/handoff.h"
 #include "app/node/opening.h"
 #include "app/node/share.h"
@@ -215,7 +214,7 @@ static void throw_game_away(tw_server *server) {
 
     uint64_t tick = game->realm.tick;
     tw_game_clear(game);
-    tw_game_init(game, server->config, tw_methods(NULL), tw_time_now_ms());
+    tw_server_init_game(server);
     game->realm.tick = tick;
     tw_web_update(server->web, game);
     tw_data_abandon(&server->data, station->trouble.message);
