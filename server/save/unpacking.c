@@ -30,6 +30,8 @@ static void unpack(void *context) {
     unpacking *job = context;
     tw_records from = {.held = job->records, .cancelled = &job->cancelled};
     job->status = tw_save_read_contents(from, &job->saved, &job->failure);
+    /* A body that settles may enter a region. Unless that is saved, it would enter again. */
+    job->saved.world->unsaved.tracked = true;
     if (job->status == TW_OK) tw_settling_run(job->saved.world);
     job->done = true;
 }

@@ -188,6 +188,35 @@ TEST(test_unpacking_gives_the_world_that_reading_at_once_would) {
     compare(true);
 }
 
+static json_int_t times_entered(fixture *f, tw_world *world, const char *region, tw_pixels tile) {
+    const tw_entity *cart = world->entities.items;
+    while (!tw_point_equal(cart->body.position, tw_map_from_tiles(world->map, tile))) cart++;
+    char path[64];
+    tw_text_format(path, sizeof path, "log.%s%llu", region, (unsigned long long)cart->id);
+    json_t *count;
+    assert_ok(tw_rules_show(tw_game_stage(&f->game, world)->rules, path, &count, &err));
+    json_int_t times = json_integer_value(count);
+    json_decref(count);
+    return times;
+}
+
+TEST(test_unpacking_saves_who_has_entered_a_region_so_that_none_enters_twice) {
+    fixture *f = create(false);
+    tw_world *world = read_colony(f);
+    assert_ok(tw_game_add_world(&f->game, &f->config, world, &err));
+    test_file("colony.lua", "%s function tw.on.load() end", RULES);
+    for (int round = 0; round < 2; round++) { /* The first closes it before its new region acts. */
+        tw_game_remove_world(&f->game, world, false);
+        commit(f);
+        world = start_unpacking(f);
+        assert_ok(finish_unpacking(f, world, &err));
+        assert_in_range(world->unsaved.changed.count, 0, ENTITY_COUNT / 4);
+        steps(&f->game, 2);
+        assert_int_equal(times_entered(f, world, "b", (tw_pixels){40.5, 20.5}), 1);
+    }
+    destroy(f);
+}
+
 TEST(test_unpacking_that_is_dropped_leaves_the_records_as_they_were) {
     fixture *f = create(false);
     start_unpacking(f);
@@ -218,5 +247,6 @@ TEST(test_unpacking_names_a_damaged_record_and_opens_nothing) {
 }
 
 RUN_TESTS(cmocka_unit_test(test_unpacking_gives_the_world_that_reading_at_once_would),
+          cmocka_unit_test(test_unpacking_saves_who_has_entered_a_region_so_that_none_enters_twice),
           cmocka_unit_test(test_unpacking_that_is_dropped_leaves_the_records_as_they_were),
           cmocka_unit_test(test_unpacking_names_a_damaged_record_and_opens_nothing))
