@@ -116,6 +116,12 @@ void tw_values_put(lua_State *lua, int index, tw_values_manner manner, json_t *o
     put(lua, lua_absindex(lua, index), manner, object, &(trail){.name = name});
 }
 
+json_t *tw_values_show(lua_State *lua, const char *name) {
+    json_t *holder = tw_vm_hold(tw_vm_of(lua), json_object());
+    tw_values_put(lua, -1, TW_VALUES_SHOWN, holder, name);
+    return json_incref(json_object_get(holder, name));
+}
+
 void tw_values_spread(lua_State *lua, const json_t *object) {
     const char *key;
     json_t *value;

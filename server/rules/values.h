@@ -14,6 +14,9 @@ typedef enum {
 void tw_values_put(lua_State *lua, int index, tw_values_manner manner, json_t *object,
                    const char *name);
 
+/* The same for people, of the value on top of the stack. The caller owns the result. */
+json_t *tw_values_show(lua_State *lua, const char *name);
+
 /* NULL and null are nil. */
 void tw_values_push(lua_State *lua, const json_t *value);
 
