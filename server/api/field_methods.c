@@ -13,8 +13,7 @@ static tw_status run_define(void *context, const json_t *params, json_t **result
     const char *name = tw_rpc_text(params, "name", "");
     tw_visibility before = tw_fields_visibility(&world->catalog, tw_name_of(name));
     TW_TRY(tw_api_define(caller, world, TW_FIELDS, params, &field, sizeof field, err));
-    if (!caller->catalog)
-        tw_fields_note_change(world, tw_fields_compare(before, field.visibility), name);
+    if (!caller->catalog) tw_fields_note_change(world, tw_fields_compare(before, field.visibility));
     return TW_OK;
 }
 

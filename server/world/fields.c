@@ -1,17 +1,21 @@
 #include "world/fields.h"
 
-#include "base/text.h"
 #include "world/world.h"
 
 #define TEXT_FLAGS (JSON_COMPACT | JSON_SORT_KEYS | (size_t)JSON_REAL_PRECISION(15))
 
 /* In about 10 ns each, as is a byte of an entity's fields. */
 enum { SWEEP_WORK_PER_STEP = 100000, WORK_PER_ENTITY = 2, WORK_PER_REVIEW = 64 };
-enum { TOLD_PER_STEP = 4096, CHECK_TURNS = 16 };
+enum { WORK_PER_TELLING = SWEEP_WORK_PER_STEP / 4000, CHECK_TURNS = 16 };
 
 tw_visibility tw_fields_visibility(const tw_catalog *catalog, tw_name field) {
     const tw_field_rule *rule = tw_catalog_get(catalog, TW_FIELDS, field);
     return rule ? rule->visibility : TW_SHOWN_TO_NOBODY;
+}
+
+static tw_visibility visibility_on(const tw_world *world, const tw_entity *entity, tw_name field) {
+    tw_visibility defined = tw_fields_visibility(&world->catalog, field);
+    return defined == TW_SHOWN_TO_GUILD && !entity->guild ? TW_SHOWN_TO_OWNER : defined;
 }
 
 /* Sorts `values` by who sees them. The caller frees the texts. */
@@ -20,8 +24,7 @@ static void write_shown(const tw_world *world, const tw_entity *entity, json_t *
     json_t *parts[TW_SHOWN_TO_NOBODY] = {0}, *value;
     const char *name;
     json_object_foreach (values, name, value) {
-        tw_visibility visibility = tw_fields_visibility(&world->catalog, tw_name_of(name));
-        if (visibility == TW_SHOWN_TO_GUILD && !entity->guild) visibility = TW_SHOWN_TO_OWNER;
+        tw_visibility visibility = visibility_on(world, entity, tw_name_of(name));
         if (visibility == TW_SHOWN_TO_NOBODY) continue;
         if (!parts[visibility]) parts[visibility] = json_object();
         json_object_set_nocheck(parts[visibility], name, value);
@@ -96,104 +99,125 @@ void tw_fields_review(tw_world *world, tw_entity *entity) {
 
 tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after) {
     if (before == after) return TW_FIELDS_ALIKE;
-    return before == TW_SHOWN_TO_NOBODY || after == TW_SHOWN_TO_EVERYONE ? TW_FIELDS_REVEALED
-                                                                         : TW_FIELDS_WITHDRAWN;
+    if (before == TW_SHOWN_TO_NOBODY || after == TW_SHOWN_TO_EVERYONE) return TW_FIELDS_REVEALED;
+    return TW_FIELDS_WITHDRAWN | (after == TW_SHOWN_TO_NOBODY ? 0 : TW_FIELDS_REVEALED);
 }
 
-static void review_all(tw_world *world) {
-    TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
-    world->field_sweep.next = 0;
-    world->field_sweep.again = false;
+/* These three take a place in a text that write_shown has written. */
+
+static char *closing_quote(char *opening) {
+    char *at = opening + 1;
+    for (; *at != '"'; at++) at += *at == '\\';
+    return at;
 }
 
-/* The comma or brace after a member of an object that write_shown has written. */
+/* The comma or brace after a member. */
 static char *end_of_member(char *at) {
     for (int depth = 0; depth || (*at != ',' && *at != '}'); at++) {
         depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-        if (*at != '"') continue;
-        for (at++; *at != '"'; at++) at += *at == '\\';
+        if (*at == '"') at = closing_quote(at);
     }
     return at;
 }
 
-/* Cuts a member out of such a text, which may be NULL, and returns whether it was there. `key` is
- * in quotes. Writing the text again would take ten times as long. */
-static bool cut(char **text, const char *key) {
-    for (char *before = *text; before && *before != '}'; before = end_of_member(before + 1)) {
-        if (!tw_text_starts_with(before + 1, key)) continue;
-        char *after = end_of_member(before + 1);
-        if (*before == ',') {
-            memmove(before, after, strlen(after) + 1);
-        } else if (*after == ',') {
-            memmove(before + 1, after + 1, strlen(after + 1) + 1);
-        } else {
-            free(*text);
-            *text = NULL;
-        }
-        return true;
+static tw_name name_of_member(char *key) {
+    char *end = closing_quote(key);
+    size_t size = (size_t)(end + 1 - key);
+    if (memchr(key, '\\', size)) {
+        json_t *unescaped = tw_allocated(json_loadb(key, size, JSON_DECODE_ANY, NULL));
+        tw_name name = tw_name_of(json_string_value(unescaped));
+        json_decref(unescaped);
+        return name;
     }
-    return false;
+    *end = '\0';
+    tw_name name = tw_name_of(key + 1);
+    *end = '"';
+    return name;
 }
 
-static void hide_from_all(tw_world *world, const char *field) {
-    json_t *name = tw_allocated(json_string_nocheck(field));
-    char *key = tw_allocated(json_dumps(name, JSON_ENCODE_ANY));
-    TW_EACH (entity, &world->entities) {
-        if (cut(&entity->fields.shown[TW_SHOWN_TO_EVERYONE], key))
-            tw_vec_push(&world->field_sweep.untold, entity->id);
-        for (uint32_t i = TW_SHOWN_TO_GUILD; i < TW_SHOWN_TO_NOBODY; i++)
-            if (cut(&entity->fields.shown[i], key))
-                tw_entity_touch(world, entity, (uint32_t)TW_CHANGED_FIELDS << i);
+/* Cuts out of one of an entity's texts what its viewers may no longer be sent, and returns whether
+ * there was any. Writing the text again would take ten times as long. */
+static bool prune(const tw_world *world, tw_entity *entity, tw_visibility viewers) {
+    char *text = entity->fields.shown[viewers], *kept_end = text;
+    if (!text) return false;
+    char *before = text;
+    for (char *after; *before != '}'; before = after) {
+        after = end_of_member(before + 1);
+        tw_visibility now = visibility_on(world, entity, name_of_member(before + 1));
+        if (now != viewers && now != TW_SHOWN_TO_EVERYONE) continue;
+        memmove(kept_end, before, (size_t)(after - before));
+        kept_end += after - before;
     }
-    free(key);
-    json_decref(name);
+    if (kept_end == before) return false;
+    text[0] = '{';
+    if (kept_end > text) {
+        memcpy(kept_end, "}", sizeof "}");
+    } else {
+        free(text);
+        entity->fields.shown[viewers] = NULL;
+    }
+    return true;
 }
 
-static void withdraw(tw_world *world, const char *field) {
-    if (tw_fields_visibility(&world->catalog, tw_name_of(field)) == TW_SHOWN_TO_NOBODY) {
-        hide_from_all(world, field);
-        return;
+static void withdraw(tw_world *world, tw_entity *entity, bool reveals_too) {
+    if (prune(world, entity, TW_SHOWN_TO_EVERYONE))
+        tw_vec_push(&world->field_sweep.untold, entity->id);
+    for (tw_visibility few = TW_SHOWN_TO_GUILD; few < TW_SHOWN_TO_NOBODY; few++) {
+        if (!prune(world, entity, few)) continue;
+        tw_entity_touch(world, entity, (uint32_t)TW_CHANGED_FIELDS << few);
+        if (reveals_too) tw_fields_review(world, entity);
     }
-    TW_EACH (entity, &world->entities)
-        if (json_object_get(entity->fields.values, field)) tw_fields_review(world, entity);
 }
 
-static void reveal_some(tw_world *world) {
+/* Returns the work. */
+static uint32_t review(tw_world *world, tw_entity *entity) {
+    tw_fields_review(world, entity);
+    return entity->fields.values ? WORK_PER_REVIEW + entity->fields.bytes : 0;
+}
+
+/* Returns the work. One who may still see a field gets it anew in the message that takes it away.
+ */
+static uint32_t tell_some(tw_world *world) {
     tw_field_sweep *sweep = &world->field_sweep;
-    for (uint32_t work = 0; sweep->next && work < SWEEP_WORK_PER_STEP; work += WORK_PER_ENTITY) {
-        if (sweep->next >= world->entities.count) {
+    uint32_t work = 0;
+    for (; sweep->untold.count && work < SWEEP_WORK_PER_STEP; work += WORK_PER_TELLING) {
+        tw_entity *entity = tw_entity_get(world, tw_vec_pop(&sweep->untold));
+        if (!entity) continue;
+        tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_EVERYONE);
+        if (sweep->next) work += review(world, entity);
+    }
+    if (sweep->untold.count) sweep->untold_tick = world->tick;
+    return work;
+}
+
+/* With what is left of a step's work. */
+static void reveal_some(tw_world *world, uint32_t work) {
+    tw_field_sweep *sweep = &world->field_sweep;
+    for (; sweep->next && work < SWEEP_WORK_PER_STEP; work += WORK_PER_ENTITY) {
+        if (sweep->next < world->entities.count) {
+            work += review(world, &world->entities.items[sweep->next++]);
+        } else {
             sweep->next = sweep->again;
             sweep->again = false;
-            continue;
         }
-        tw_entity *entity = &world->entities.items[sweep->next++];
-        if (entity->fields.values) work += WORK_PER_REVIEW + entity->fields.bytes;
-        tw_fields_review(world, entity);
     }
 }
 
-void tw_fields_note_change(tw_world *world, tw_fields_change change, const char *field) {
+void tw_fields_note_change(tw_world *world, tw_fields_change change) {
     tw_field_sweep *sweep = &world->field_sweep;
-    if (change == TW_FIELDS_WITHDRAWN && field) {
-        withdraw(world, field);
-    } else if (change == TW_FIELDS_WITHDRAWN) {
-        review_all(world);
-    } else if (change == TW_FIELDS_REVEALED && sweep->next) {
+    bool reveals = change & TW_FIELDS_REVEALED;
+    if (change & TW_FIELDS_WITHDRAWN)
+        TW_EACH (entity, &world->entities) withdraw(world, entity, reveals);
+    if (reveals && sweep->next) {
         sweep->again = true;
-    } else if (change == TW_FIELDS_REVEALED) {
+    } else if (reveals) {
         sweep->next = 1;
-        reveal_some(world);
+        reveal_some(world, 0);
     }
 }
 
 void tw_fields_step(tw_world *world) {
-    tw_field_sweep *sweep = &world->field_sweep;
-    for (size_t left = TW_MIN(sweep->untold.count, (size_t)TOLD_PER_STEP); left; left--) {
-        tw_entity *entity = tw_entity_get(world, tw_vec_pop(&sweep->untold));
-        if (entity) tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_EVERYONE);
-    }
-    if (sweep->untold.count) sweep->untold_tick = world->tick;
-    reveal_some(world);
+    reveal_some(world, tell_some(world));
 }
 
 bool tw_fields_allow_check(const tw_world *world, const tw_avatar *avatar) {
@@ -202,7 +226,10 @@ bool tw_fields_allow_check(const tw_world *world, const tw_avatar *avatar) {
 }
 
 void tw_fields_finish(tw_world *world) {
-    if (world->field_sweep.next) review_all(world);
+    if (!world->field_sweep.next) return;
+    TW_EACH (entity, &world->entities) tw_fields_review(world, entity);
+    world->field_sweep.next = 0;
+    world->field_sweep.again = false;
 }
 
 void tw_fields_clear(tw_fields *fields) {

@@ -46,17 +46,17 @@ void tw_fields_review(tw_world *world, tw_entity *entity);
 
 tw_visibility tw_fields_visibility(const tw_catalog *catalog, tw_name field);
 
-/* What a change of definitions does to those who were sent fields, from least to most pressing. */
+/* What a change of definitions does to those who were sent fields: either, both or neither. */
 typedef enum { TW_FIELDS_ALIKE, TW_FIELDS_REVEALED, TW_FIELDS_WITHDRAWN } tw_fields_change;
 
 tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after);
 
-/* Call once the world has the new definitions, with the field that has changed, or NULL for any.
- * What is withdrawn goes at once, so that no newcomer is sent it; but if that is one field, which
- * everyone saw and nobody now does, those who have it are told of a few thousand entities a step.
- * What is only revealed reaches about a thousand entities now, as many on each step, and the rest
+/* Call once the world has the new definitions, with all that they change.
+ * What is withdrawn goes at once, so that no newcomer is sent it; but if everyone saw it, those who
+ * have it are told of a few thousand entities a step.
+ * What is revealed reaches about a thousand entities now, as many on each step, and the rest
  * on tw_fields_finish. */
-void tw_fields_note_change(tw_world *world, tw_fields_change change, const char *field);
+void tw_fields_note_change(tw_world *world, tw_fields_change change);
 void tw_fields_step(tw_world *world);
 void tw_fields_finish(tw_world *world);
 

@@ -57,16 +57,12 @@ tw_prefab tw_prefab_of_players(const tw_world *world) {
 
 static tw_fields_change compare_fields(const tw_catalog *before, const tw_catalog *after) {
     const tw_catalog *both[] = {before, after};
-    tw_fields_change most = TW_FIELDS_ALIKE;
-    for (size_t i = 0; i < TW_COUNT(both); i++) {
-        TW_EACH (field, &both[i]->shelves[TW_FIELDS].in_order) {
-            tw_fields_change change =
-                tw_fields_compare(tw_fields_visibility(before, (*field)->name),
-                                  tw_fields_visibility(after, (*field)->name));
-            most = TW_MAX(most, change);
-        }
-    }
-    return most;
+    tw_fields_change change = TW_FIELDS_ALIKE;
+    for (size_t i = 0; i < TW_COUNT(both); i++)
+        TW_EACH (field, &both[i]->shelves[TW_FIELDS].in_order)
+            change |= tw_fields_compare(tw_fields_visibility(before, (*field)->name),
+                                        tw_fields_visibility(after, (*field)->name));
+    return change;
 }
 
 void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
@@ -80,7 +76,7 @@ void tw_prefab_adopt_catalog(tw_world *world, tw_catalog *catalog) {
     catalog->adopted = catalog->revision = TW_MAX(catalog->revision, world->catalog.revision);
     world->catalog = *catalog;
     *catalog = (tw_catalog){0};
-    tw_fields_note_change(world, change, NULL);
+    tw_fields_note_change(world, change);
 }
 
 const char *tw_prefab_kind_of(const tw_world *world, const char *class_name) {

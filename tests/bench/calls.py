@@ -141,15 +141,25 @@ def time_reloads(game):
 
 
 def time_fields(game):
-    """A field that is shown reaches about 1,300 entities a tick, and one that is taken away
-    4,096. So many ticks have a slow one."""
-    other, ticks = game.another_client(), 8 * game.scale
+    """A field that is shown or narrowed reaches about 1,000 entities a tick, and one that is taken
+    away 4,000. So many ticks have a slow one."""
+    other, ticks = game.another_client(), 11 * game.scale
 
-    def define(to, ticks):
-        return longest_hold_ms(game, other, "field.define", {"name": "load", "to": to}, ticks)
-    return {"`field.define`, showing a field that most have": define("everyone", ticks),
-            "As many ticks alone": longest_hold_ms(game, other, "time.now", {}, ticks),
-            "`field.define`, taking that field away": define("nobody", ticks)}
+    def watch(name, params):
+        return longest_hold_ms(game, other, name, params, ticks)
+
+    def define(to):
+        return watch("field.define", {"name": "load", "to": to})
+
+    holds = {"`field.define`, showing a field that most have": define("everyone"),
+             "As many ticks alone": watch("time.now", {}),
+             "`field.define`, taking that field away": define("nobody")}
+    define("everyone")
+    holds["`field.define`, narrowing it to guilds"] = define("guild")
+    holds["`field.define`, taking it from those"] = define("nobody")
+    define("everyone")
+    holds["`rules.reload`, dropping a field that everyone saw"] = watch("rules.reload", {})
+    return holds
 
 
 def time_routes(game):

@@ -1,6 +1,7 @@
 /* A field that is taken from everyone, in a crowd too large to tell of in one tick. */
 #include "support/churn.h"
 #include "support/test.h"
+#include "world/prefab.h"
 
 enum { CROWD = 10000, STEPS_TO_TELL = 3 };
 
@@ -8,13 +9,14 @@ static void define(tw_world *world, const char *name, tw_visibility visibility) 
     tw_visibility before = tw_fields_visibility(&world->catalog, tw_name_of(name));
     tw_field_rule rule = {.visibility = visibility};
     churn_define(world, TW_FIELDS, name, &rule, sizeof rule);
-    tw_fields_note_change(world, tw_fields_compare(before, visibility), name);
+    tw_fields_note_change(world, tw_fields_compare(before, visibility));
 }
 
-static tw_entity *spawn(tw_world *world, tw_point position, const char *fields) {
+static tw_entity *spawn_owned(tw_world *world, tw_point position, const char *fields,
+                              tw_player_id owner) {
     tw_entity *entity;
-    assert_ok(tw_entity_spawn(world, &(tw_entity_def){.position = position, .size = {64, 64}},
-                              &entity, &err));
+    tw_entity_def def = {.position = position, .size = {64, 64}, .owner = owner};
+    assert_ok(tw_entity_spawn(world, &def, &entity, &err));
     json_t *values = json_loads(fields, 0, NULL);
     assert_non_null(values);
     assert_ok(tw_fields_update(world, entity, values, &err));
@@ -22,12 +24,21 @@ static tw_entity *spawn(tw_world *world, tw_point position, const char *fields) 
     return entity;
 }
 
-TEST(test_withdrawal_reaches_no_newcomer_and_checks_wait_until_all_are_told) {
+static tw_entity *spawn(tw_world *world, tw_point position, const char *fields) {
+    return spawn_owned(world, position, fields, 0);
+}
+
+static test_stage *open_for_crowd(void) {
     test_stage *stage = stage_open();
+    stage->world->config.max_entities = CROWD + STAGE_SEATS;
+    define(stage->world, "cargo", TW_SHOWN_TO_EVERYONE);
+    define(stage->world, "flag", TW_SHOWN_TO_EVERYONE);
+    return stage;
+}
+
+TEST(test_withdrawal_reaches_no_newcomer_and_checks_wait_until_all_are_told) {
+    test_stage *stage = open_for_crowd();
     tw_world *world = stage->world;
-    world->config.max_entities = CROWD + STAGE_SEATS;
-    define(world, "cargo", TW_SHOWN_TO_EVERYONE);
-    define(world, "flag", TW_SHOWN_TO_EVERYONE);
     test_seat *old = stage_join(stage, 0, 0);
     tw_point near = stage_body(old)->body.position;
     tw_entity_id doomed = spawn(world, near, "{\"cargo\": \"contraband\"}")->id;
@@ -51,6 +62,50 @@ TEST(test_withdrawal_reaches_no_newcomer_and_checks_wait_until_all_are_told) {
     stage_destroy(stage);
 }
 
+/* The sweep would reach the last of the crowd only after that has been told. */
+TEST(test_withdrawal_from_all_but_an_owner_leaves_no_gap_for_that_owner) {
+    test_stage *stage = open_for_crowd();
+    tw_world *world = stage->world;
+    test_seat *owner = stage_join(stage, 0, 0), *stranger = stage_join(stage, 1, 0);
+    tw_point near = stage_body(owner)->body.position;
+    for (int i = 1; i < CROWD; i++) spawn(world, near, "{\"cargo\": \"contraband\"}");
+    spawn_owned(world, near, "{\"cargo\": \"heirloom\"}", stage_body(owner)->owner);
+    stage_step(stage);
+
+    define(world, "cargo", TW_SHOWN_TO_OWNER);
+    test_seat *new = stage_join(stage, 2, 0);
+    stage_step(stage);
+    assert_in_range(world->field_sweep.untold.count, CROWD / 2, CROWD - 1);
+    assert_true(stage_mentions(owner, "heirloom"));
+    for (;; stage_step(stage)) {
+        for (test_seat *seat = stranger; seat <= new; seat++)
+            assert_false(stage_mentions(seat, "contraband") || stage_mentions(seat, "heirloom"));
+        if (!world->field_sweep.untold.count) break;
+    }
+    for (test_seat *seat = owner; seat <= new; seat++) stage_require_mirrored(stage, seat);
+    stage_destroy(stage);
+}
+
+TEST(test_withdrawal_by_new_rules_tells_of_each_entity_once_and_in_turn) {
+    test_stage *stage = open_for_crowd();
+    tw_world *world = stage->world;
+    test_seat *old = stage_join(stage, 0, 0);
+    tw_point near = stage_body(old)->body.position;
+    for (int i = 0; i < CROWD; i++) spawn(world, near, "{\"cargo\": \"contraband\", \"flag\": 1}");
+    stage_step(stage);
+
+    tw_prefab_adopt_catalog(world, &(tw_catalog){0});
+    assert_int_equal(world->changes.entities.count, 0);
+    test_seat *new = stage_join(stage, 1, 0);
+    for (int step = 1; step <= STEPS_TO_TELL; step++) {
+        stage_step(stage);
+        assert_false(stage_mentions(new, "contraband"));
+    }
+    assert_int_equal(world->field_sweep.untold.count, 0);
+    stage_require_mirrored(stage, old);
+    stage_destroy(stage);
+}
+
 TEST(test_withdrawal_leaves_the_text_that_writing_it_again_would) {
     static const char *const names[] = {"a", "a\"", "aa", "b,\\", "é"};
     static const char fields[] = "{\"a\": {\"aa\": [1, {\"a\": \"}\"}]}, \"a\\\"\": \"\\\\\", "
@@ -70,4 +125,6 @@ TEST(test_withdrawal_leaves_the_text_that_writing_it_again_would) {
 }
 
 RUN_TESTS(cmocka_unit_test(test_withdrawal_reaches_no_newcomer_and_checks_wait_until_all_are_told),
+          cmocka_unit_test(test_withdrawal_from_all_but_an_owner_leaves_no_gap_for_that_owner),
+          cmocka_unit_test(test_withdrawal_by_new_rules_tells_of_each_entity_once_and_in_turn),
           cmocka_unit_test(test_withdrawal_leaves_the_text_that_writing_it_again_would))
