@@ -68,10 +68,12 @@ static tw_point node_near(const tw_lattice *lattice, tw_point position, int whic
     return which < 0 ? home : tw_point_add(home, tw_direction_step(which));
 }
 
-/* Finds the nearest node that a body at `position` can walk straight to, but for choice one that is
- * clear of barriers. */
+typedef enum { TO_NODE, FROM_NODE } walk;
+
+/* Finds the nearest node that a body can walk straight to from `position`, or the other way, but
+ * for choice one that is clear of barriers. */
 static bool find_node(tw_chart *chart, const tw_lattice *lattice, tw_point size, tw_point position,
-                      tw_point *out) {
+                      walk way, tw_point *out) {
     *out = tw_lattice_node_at(lattice, position);
     uint64_t best = UINT64_MAX;
     for (int d = -1; d < TW_DIRECTIONS && best; d++) {
@@ -79,7 +81,8 @@ static bool find_node(tw_chart *chart, const tw_lattice *lattice, tw_point size,
         tw_point there = tw_lattice_position(lattice, node);
         uint64_t rank = d < 0 ? 0 : tw_distance_squared(position, there);
         if (is_too_near_barrier(chart, size, there)) rank += UINT64_MAX / 2;
-        if (rank >= best || !can_walk(chart, size, position, there)) continue;
+        tw_point from = way == TO_NODE ? position : there, to = way == TO_NODE ? there : position;
+        if (rank >= best || !can_walk(chart, size, from, to)) continue;
         best = rank;
         *out = node;
     }
@@ -92,8 +95,8 @@ static bool find_end(tw_chart *chart, const tw_lattice *lattice, tw_point size, 
                      tw_point *out) {
     tw_chart outside = *chart;
     outside.barriers.body = (tw_rect){0};
-    return find_node(&outside, lattice, size, goal, out) ||
-           can_walk(chart, size, tw_lattice_position(lattice, *out), goal);
+    return find_node(&outside, lattice, size, goal, TO_NODE, out) ||
+           find_node(chart, lattice, size, goal, FROM_NODE, out);
 }
 
 static bool meets_barrier(const tw_barriers *barriers, const tw_lattice *lattice, tw_rect body,
@@ -166,7 +169,7 @@ static tw_path search_from(tw_chart *chart, const tw_lattice *lattice, tw_questi
                            tw_point position) {
     tw_path path = {TW_PATH_NONE};
     tw_point nearest;
-    if (!find_node(chart, lattice, question.size, position, &nearest)) return path;
+    if (!find_node(chart, lattice, question.size, position, TO_NODE, &nearest)) return path;
     question.from = nearest;
     path = search(chart, lattice, question, path);
     for (int d = -1;

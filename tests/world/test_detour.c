@@ -164,6 +164,62 @@ TEST(test_detour_crosses_a_pass_that_the_body_only_touches) {
     tw_world_destroy(world);
 }
 
+/* Where a course for such a body would end, or its start if there is no way. */
+static tw_point end_of_course(tw_world *world, tw_point from, tw_point goal) {
+    tw_course course = {0};
+    tw_routes_survey(world, &(tw_body){.position = from, .size = {64, 64}}, 0, (tw_errand){goal},
+                     NULL, &course);
+    tw_point end = course.outcome == TW_PATH_FOUND ? course.end : from;
+    tw_course_clear(&course);
+    return end;
+}
+
+static tw_world *open_world(tw_point middle) {
+    return world_of(test_random_map(tw_rect_grow(tw_rect_at(middle), 3), 0, &(tw_random){1}),
+                    TW_GAIT_FREE);
+}
+
+static tw_point any_position(const tw_world *world, tw_random *random) {
+    return test_random_cell(tw_grid_extent(&world->map->grid, world->map->cells), random);
+}
+
+/* Walls that are out of line with the cells leave room for a goal where its cell's centre has none.
+ */
+TEST(test_detour_is_not_hindered_by_a_pass_that_holds_the_whole_way) {
+    tw_point middle = {8, 8}, from = test_centre(8, 8);
+    int reached = 0;
+    for (int seed = 0; seed < 8; seed++) {
+        tw_random random = {(uint64_t)seed};
+        tw_world *plain = open_world(middle), *held = open_world(middle);
+        assert_true(test_pass(held, middle, 3, 0));
+        for (int i = 0; i < 6; i++) {
+            tw_rect cell = tw_rect_at(test_any_cell(plain, &random));
+            assert_ok(tw_edit_fill(plain, OFFSET_WALL_LAYER, cell, WALL_GID, &err));
+            assert_ok(tw_edit_fill(held, OFFSET_WALL_LAYER, cell, WALL_GID, &err));
+        }
+        for (int i = 0; i < 100; i++) {
+            tw_point goal = any_position(plain, &random), end = end_of_course(plain, from, goal);
+            assert_point(end_of_course(held, from, goal), end.x, end.y);
+            reached += tw_point_equal(end, goal);
+        }
+        tw_world_destroy(plain);
+        tw_world_destroy(held);
+    }
+    assert_true(reached > 300);
+}
+
+TEST(test_detour_ends_short_of_a_goal_that_touches_a_pass_wherever_that_is) {
+    for (int32_t at = 8; at >= 0; at -= 8) {
+        tw_world *world = open_world((tw_point){at, at});
+        assert_true(test_pass(world, (tw_point){at, at}, 1, 0));
+        tw_point beside = test_centre(at + 2, at), goal = {(at + 2) * TW_TILE_UNITS + 8, beside.y};
+        assert_point(end_of_course(world, test_centre(at - 3, at), goal), beside.x, beside.y);
+        tw_world_destroy(world);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(test_detour_leads_from_a_pass_to_wherever_a_body_can_be_steered),
           cmocka_unit_test(test_detour_keeps_to_the_pass_that_holds_both_of_its_ends),
-          cmocka_unit_test(test_detour_crosses_a_pass_that_the_body_only_touches))
+          cmocka_unit_test(test_detour_crosses_a_pass_that_the_body_only_touches),
+          cmocka_unit_test(test_detour_is_not_hindered_by_a_pass_that_holds_the_whole_way),
+          cmocka_unit_test(test_detour_ends_short_of_a_goal_that_touches_a_pass_wherever_that_is))
