@@ -271,6 +271,10 @@ static bool trail_is_plain(const tw_finder *finder, tw_search *search) {
     return plain;
 }
 
+static bool can_jump(const atlas *used, const tw_search *search) {
+    return used->jumps && !search->turnstiles.open;
+}
+
 static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search, tw_limits limits) {
     if (!tw_graph_ground(&used->graph, search->start)) return TW_PATH_NONE;
     if (tw_search_estimate(search, search->start) <= NEAR_TILES * search->least_steps[0]) {
@@ -278,7 +282,7 @@ static tw_path_outcome answer(tw_finder *finder, atlas *used, tw_search *search,
         if (outcome != TW_PATH_TOO_FAR) return outcome;
     }
     if (is_cut_off(finder, used, search)) return TW_PATH_NONE;
-    if (!used->jumps || search->turnstiles.open) return run(finder, NULL, search, limits.work);
+    if (!can_jump(used, search)) return run(finder, NULL, search, limits.work);
     if (tw_costs_vary(&finder->costs)) {
         tw_path_outcome plain = run(finder, used->jumps, search, TW_MIN(limits.work, PLAIN_WORK));
         if (plain == TW_PATH_FOUND && trail_is_plain(finder, search)) return plain;
@@ -307,7 +311,7 @@ tw_path tw_finder_find(tw_finder *finder, const tw_question *question) {
     weigh(finder, used);
     finder->turns.count = 0;
     tw_path path = {outcome, .work = search.work};
-    if (used->jumps && !tw_costs_vary(&finder->costs) && search.work > FAMILIAR_WORK)
+    if (can_jump(used, &search) && !tw_costs_vary(&finder->costs) && search.work > FAMILIAR_WORK)
         path.likely_work = (search.work - FAMILIAR_WORK) * SCANNING_PER_WORK;
     if (outcome == TW_PATH_NONE || outcome == TW_PATH_NOT_YET) return path;
     find_turns(finder);

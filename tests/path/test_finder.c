@@ -346,7 +346,29 @@ TEST(test_finder_copes_with_the_longest_cells) {
     }
 }
 
+static uint32_t all_exits(void *context, tw_point node, uint32_t exits) {
+    (void)context, (void)node;
+    return exits;
+}
+
+TEST(test_finder_charges_for_new_jumps_only_if_it_goes_by_them) {
+    tw_map *map = test_random_map((tw_rect){0, 0, 200, 200}, 10, &(tw_random){1});
+    tw_finder *finder = finder_on(map, test_physics(TW_GAIT_FREE));
+    tw_question question = {small, {5, 5}, {190, 120}, .limits = {NO_LIMIT}};
+    edit(map, finder, WALL_LAYER, question.from, 0);
+    edit(map, finder, WALL_LAYER, question.to, 0);
+    tw_path by_jumps = tw_finder_find(finder, &question);
+    question.turnstiles = (tw_turnstiles){tw_rect_at(question.from), all_exits};
+    tw_path by_steps = tw_finder_find(finder, &question);
+    assert_int_equal(by_steps.length, by_jumps.length);
+    assert_true(by_jumps.likely_work > 0 && by_steps.work > 1000);
+    assert_int_equal(by_steps.likely_work, 0);
+    tw_finder_destroy(finder);
+    tw_map_destroy(map);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(test_finder_charges_for_new_jumps_only_if_it_goes_by_them),
     cmocka_unit_test(test_finder_reads_only_the_walls_on_its_way_and_none_once_prepared),
     cmocka_unit_test(test_finder_is_shortest_on_every_grid_through_edits_whatever_it_has_kept),
     cmocka_unit_test(test_finder_answers_a_walled_in_goal_without_searching_until_a_wall_falls),
