@@ -330,8 +330,10 @@ static void build_ahead(tw_world *world, uint32_t sectors) {
 
 void tw_routes_prepare(tw_world *world) {
     if (world->physics.gait == TW_GAIT_SIDE) return;
-    tw_marches_prepare(world);
-    if (tw_finder_is_worth_preparing(world->map)) build_ahead(world, UINT32_MAX);
+    /* A server may restore many instances, most of which never search far. */
+    bool is_worth_it = !world->config.is_instance && tw_finder_is_worth_preparing(world->map);
+    if (is_worth_it || world->config.commanders) tw_marches_prepare(world);
+    if (is_worth_it) build_ahead(world, UINT32_MAX);
 }
 
 void tw_routes_unprepare(tw_world *world) {

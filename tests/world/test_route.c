@@ -451,6 +451,9 @@ TEST(test_route_builds_nothing_ahead_in_an_instance) {
         world->config.is_instance = is_instance;
         test_steps(world, 2);
         assert_int_equal(world->routes && world->routes->finder, !is_instance);
+        tw_routes_prepare(world); /* As a server does with each that it has restored. */
+        assert_int_equal(world->routes && world->routes->finder, !is_instance);
+        assert_int_equal(world->marches != NULL, !is_instance);
         tw_world_destroy(world);
     }
 }

@@ -115,8 +115,7 @@ void tw_march_note_traits(tw_world *world, tw_entity *entity) {
 }
 
 void tw_marches_prepare(tw_world *world) {
-    if (world->config.commanders || tw_finder_is_worth_preparing(world->map))
-        tw_wayfinder_prepare(tw_roads_finder(world), UINT32_MAX);
+    tw_wayfinder_prepare(tw_roads_finder(world), UINT32_MAX);
 }
 
 void tw_marches_unprepare(tw_world *world, tw_rect box) {

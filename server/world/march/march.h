@@ -109,9 +109,8 @@ void tw_marches_clear_channel(tw_channel *channel);
 void tw_marches_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw_entity *entity);
 void tw_marches_archive(tw_archive *archive, uint32_t tag, const tw_keeping *keeping);
 
-/* Reads the whole of a map that is meant for marches, or where one could hold up a tick. That takes
- * many ticks' time. It is for when no client can be kept waiting. Otherwise each step reads a
- * little. */
+/* Reads the whole map, which on a large one takes many ticks' time. It is for when no client can be
+ * kept waiting. Otherwise each step reads a little. */
 void tw_marches_prepare(tw_world *world);
 void tw_marches_unprepare(tw_world *world, tw_rect box);
 
