@@ -21,6 +21,7 @@ foreach(source ${programs})
     add_test(NAME ${name} COMMAND ${command} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT TILEWARD=$<TARGET_FILE:tileward>)
 endforeach()
+target_link_options(path.finder_memory PRIVATE LINKER:--wrap=tw_jumps_size_bytes)
 
 # Each test_*.py drives the real program.
 find_program(STOCK_PROTOC protoc REQUIRED)
