@@ -308,6 +308,32 @@ TEST(test_march_outlasts_a_map_that_has_shrunk) {
     }
 }
 
+/* Their steps take 100 seconds, so nothing that the new map has closed is near. */
+TEST(test_march_slow_ones_take_long_turns_to_find_a_way_on_a_new_map) {
+    enum { COUNT = 100 };
+    field *it = field_on(test_drawn_map(ring));
+    tw_entity_id ids[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        ids[i] = test_army(it->world, (tw_point){0, 0}, 1);
+        assert_ok(tw_march_start(it->world, get(it, ids[i]),
+                                 &(tw_march_order){{8, 0}, 0, "go", 0.01}, &err));
+    }
+    test_steps(it->world, 1);
+    char closed[sizeof ring];
+    memcpy(closed, ring, sizeof ring);
+    closed[4] = '#';
+    test_adopt(it->world, test_world(test_drawn_map(closed), test_world_config()));
+    for (int seconds = 2; seconds <= 16; seconds += 2) {
+        test_steps(it->world, 2 * RATE);
+        int turned = 0;
+        for (int i = 0; i < COUNT; i++)
+            turned += tw_march_extent_of(it->world, get(it, ids[i])).steps > 8;
+        if (seconds == 2) assert_in_range(turned, 1, COUNT / 4);
+        if (seconds == 16) assert_int_equal(turned, COUNT);
+    }
+    leave(it);
+}
+
 static bool is_wall(const tw_world *world, tw_point cell) {
     uint32_t gid;
     tw_tiles_read(world->map->layers.items[WALL_LAYER].tiles, tw_rect_at(cell), &gid);
@@ -449,5 +475,6 @@ RUN_TESTS(cmocka_unit_test(test_march_costs_no_step_and_ends_on_time),
           cmocka_unit_test(test_march_arrives_in_order_after_downtime_at_any_rate),
           cmocka_unit_test(test_march_meets_what_closed_just_before_downtime),
           cmocka_unit_test(test_march_outlasts_a_map_that_has_shrunk),
+          cmocka_unit_test(test_march_slow_ones_take_long_turns_to_find_a_way_on_a_new_map),
           cmocka_unit_test(test_march_never_takes_a_closed_step_and_always_ends),
           cmocka_unit_test(test_march_goes_on_alike_from_a_checkpoint))

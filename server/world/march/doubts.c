@@ -137,7 +137,9 @@ void tw_doubts_refit(tw_world *world, tw_march *march, uint64_t beat, bool filed
     march->errand.home = tw_rect_nearest(cells, march->errand.home);
     if (filed || tw_doubts_way_fits(world->map, &march->way)) {
         if (!filed) tw_march_file(world, march);
-        tw_doubts_cast(world, march, beat);
+        /* It finishes the step that it is on, so the slower it is, the later its turn may come. */
+        tw_march_step step = tw_march_step_at(tw_marcher(world, march), beat);
+        cast(world, march, beat, step.start < beat ? TW_MAX(beat, step.end) : beat);
         return;
     }
     tw_point cell = tw_rect_nearest(cells, tw_stretch_step_at(&march->way, beat).from);
