@@ -193,8 +193,8 @@ static json_int_t times_entered(fixture *f, tw_world *world, const char *region,
     while (!tw_point_equal(cart->body.position, tw_map_from_tiles(world->map, tile))) cart++;
     char path[64];
     tw_text_format(path, sizeof path, "log.%s%llu", region, (unsigned long long)cart->id);
-    json_t *count;
-    assert_ok(tw_rules_show(tw_game_stage(&f->game, world)->rules, path, &count, &err));
+    json_t *count = NULL;
+    tw_rules_show(tw_game_stage(&f->game, world)->rules, path, &count, &(tw_error){0});
     json_int_t times = json_integer_value(count);
     json_decref(count);
     return times;
@@ -213,6 +213,8 @@ TEST(test_unpacking_saves_who_has_entered_a_region_so_that_none_enters_twice) {
         assert_in_range(world->unsaved.changed.count, 0, ENTITY_COUNT / 4);
         steps(&f->game, 2);
         assert_int_equal(times_entered(f, world, "b", (tw_pixels){40.5, 20.5}), 1);
+        /* One that set out from here is still on the march. */
+        assert_int_equal(times_entered(f, world, "b", (tw_pixels){34.5, 16.5}), 0);
     }
     destroy(f);
 }
