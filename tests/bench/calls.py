@@ -143,22 +143,22 @@ def time_reloads(game):
 def time_fields(game):
     """A field that is shown or narrowed reaches about 1,000 entities a tick, and one that is taken
     away 4,000. So many ticks have a slow one."""
-    other, ticks = game.another_client(), 11 * game.scale
+    other, few, many = game.another_client(), 4 * game.scale + 16, 8 * game.scale
 
-    def watch(name, params):
+    def watch(name, params, ticks):
         return longest_hold_ms(game, other, name, params, ticks)
 
-    def define(to):
-        return watch("field.define", {"name": "load", "to": to})
+    def define(to, ticks):
+        return watch("field.define", {"name": "load", "to": to}, ticks)
 
-    holds = {"`field.define`, showing a field that most have": define("everyone"),
-             "As many ticks alone": watch("time.now", {}),
-             "`field.define`, taking that field away": define("nobody")}
-    define("everyone")
-    holds["`field.define`, narrowing it to guilds"] = define("guild")
-    holds["`field.define`, taking it from those"] = define("nobody")
-    define("everyone")
-    holds["`rules.reload`, dropping a field that everyone saw"] = watch("rules.reload", {})
+    holds = {"`field.define`, showing a field that most have": define("everyone", many),
+             "As many ticks alone": watch("time.now", {}, many),
+             "`field.define`, taking that field away": define("nobody", few)}
+    define("everyone", many)
+    holds["`rules.reload`, dropping that field"] = watch("rules.reload", {}, few)
+    define("everyone", many)
+    holds["`field.define`, narrowing it to guilds"] = define("guild", many + few)
+    holds["`field.define`, taking it from those"] = define("nobody", 2)
     return holds
 
 

@@ -216,7 +216,7 @@ def playing(folder, scale):
         threading.Thread(target=log.extend, args=[server.stderr], daemon=True).start()
         game = Game(scale, folder, side, walls, objects, server.pid, control)
         with pinned(LOAD_CORE, TILEWARD, "bots", "--connect", game.call("status")["listen"],
-                    "--count", 500 * scale, "--seconds", 900, "--turn-ms", 600_000,
+                    "--count", 500 * scale, "--seconds", 1200, "--turn-ms", 600_000,
                     "--secret-file", secret, stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL) as bots:
             while game.call("status")["players"] < 500 * scale:
