@@ -212,13 +212,14 @@ def playing(folder, scale):
     settings = ("tick.rate=5", "limits.joins_per_tick=2000", "limits.shed_load=false", "http=none",
                 "metrics=none", "limits.handshake_ms=60000", f"auth.secret_file={secret}")
     with serving(folder, path, settings=settings) as (server, control):
-        log = collections.deque(maxlen=5)
+        log = collections.deque(maxlen=10)
         threading.Thread(target=log.extend, args=[server.stderr], daemon=True).start()
         game = Game(scale, folder, side, walls, objects, server.pid, control)
         with pinned(LOAD_CORE, TILEWARD, "bots", "--connect", game.call("status")["listen"],
                     "--count", 500 * scale, "--seconds", 1200, "--turn-ms", 600_000,
                     "--secret-file", secret, stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL) as bots:
+                    stderr=subprocess.PIPE) as bots:
+            threading.Thread(target=log.extend, args=[bots.stderr], daemon=True).start()
             while game.call("status")["players"] < 500 * scale:
                 if bots.poll() is not None:
                     raise SystemExit("the bots did not join")
