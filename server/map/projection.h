@@ -20,6 +20,11 @@ tw_point tw_map_shift(const tw_map *map, tw_pixels screen);
 tw_pixels tw_map_to_tiles(const tw_map *map, tw_point position);
 tw_point tw_map_from_tiles(const tw_map *map, tw_pixels tiles);
 
+/* The position on `to` that people would give as they give this one on `from`. */
+static inline tw_point tw_map_carry(const tw_map *from, const tw_map *to, tw_point position) {
+    return tw_map_from_tiles(to, tw_map_to_tiles(from, position));
+}
+
 /* Where Tiled draws an object's anchor, in screen pixels, with its layer's offset. */
 tw_pixels tw_map_object_on_screen(const tw_map *map, const tw_layer *layer,
                                   const tw_object *object);

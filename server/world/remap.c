@@ -2,9 +2,12 @@
 
 #include "map/projection.h"
 #include "map/walls/collision.h"
+#include "world/combat/fighter.h"
 #include "world/edit.h"
 #include "world/edits.h"
 #include "world/land/building.h"
+#include "world/monsters/state.h"
+#include "world/route_state.h"
 #include "world/stepping.h"
 
 static void copy_patches(tw_patches *into, const tw_patches *from) {
@@ -58,13 +61,27 @@ static bool is_same_grid(const tw_world *a, const tw_world *b) {
 static bool place_again(tw_world *world, tw_entity *entity, const tw_map *map, tw_rect extent) {
     tw_channel_transfer(world, entity, NULL, false);
     tw_point before = entity->body.position;
-    tw_pixels tiles = tw_map_to_tiles(world->map, before);
-    tw_body_put(&entity->body, tw_rect_nearest(extent, tw_map_from_tiles(map, tiles)));
+    tw_body_put(&entity->body, tw_rect_nearest(extent, tw_map_carry(world->map, map, before)));
     tw_space_place(world, entity);
     tw_entity_recheck(world, entity);
     bool moved = !tw_point_equal(before, entity->body.position);
     if (moved) tw_unsaved_note_motion(world, entity);
     return moved;
+}
+
+static void carry_place(tw_world *world, tw_entity *entity, const tw_map *map, tw_point *place) {
+    tw_point carried = tw_map_carry(world->map, map, *place);
+    if (!tw_point_equal(carried, *place)) tw_unsaved_note_change(world, entity);
+    *place = carried;
+}
+
+/* The places that it will go to, or come back to, stay in their cells as its body does. */
+static void carry_places(tw_world *world, tw_entity *entity, const tw_map *map) {
+    if (entity->route) carry_place(world, entity, map, &entity->route->errand.goal);
+    if (entity->fighter) carry_place(world, entity, map, &entity->fighter->respawn_point);
+    if (!entity->monster) return;
+    carry_place(world, entity, map, &entity->monster->home);
+    carry_place(world, entity, map, &entity->monster->post);
 }
 
 /* One that has been teleported is still on the chunk that it left, which may be about to go. A
@@ -87,10 +104,12 @@ tw_remap tw_remap_begin(tw_world *world, const tw_world *fresh) {
     world->chunk_bounds = tw_rect_cover(extent, world->config.chunk_size * TW_BLOCK_UNITS);
     TW_EACH (entity, &world->entities) {
         if (!entity->alive) continue;
-        if (remap.same_grid)
+        if (remap.same_grid) {
             keep_on_map(world, entity, map, extent);
-        else
+        } else {
             remap.all_moved |= place_again(world, entity, map, extent);
+            carry_places(world, entity, map);
+        }
     }
     tw_chunk_drop_outside(world, remap.same_grid ? world->chunk_bounds : (tw_rect){0});
     return remap;

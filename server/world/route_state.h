@@ -1,4 +1,4 @@
-/* What route.c shares with its budget and its archive. */
+/* What route.c shares with its budget, its archive and world/remap.c. */
 #pragma once
 #include "path/pilot.h"
 #include "world/detour.h"

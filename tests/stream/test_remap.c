@@ -2,10 +2,13 @@
 #include "support/churn.h"
 #include "support/test.h"
 #include "world/archive.h"
+#include "world/combat/fighter.h"
 #include "world/edit.h"
 #include "world/edits.h"
+#include "world/monsters/state.h"
 #include "world/reload.h"
 #include "world/remap.h"
+#include "world/route_state.h"
 
 #include <uv.h>
 
@@ -316,6 +319,34 @@ TEST(test_remap_an_entity_that_a_new_map_has_moved_is_saved_again) {
     }
 }
 
+TEST(test_remap_goals_and_homes_keep_their_cells_on_another_grid) {
+    const tw_grid grids[] = {{TW_ORTHOGONAL, {32, 16}}, {TW_HEXAGONAL, {16, 16}, 8}};
+    const tw_rect cells = {0, 0, 40, 40};
+    for (size_t i = 0; i < TW_COUNT(grids); i++) {
+        tw_random random = {1};
+        tw_world *world = test_world(test_random_map(cells, 0, &random), test_world_config());
+        tw_entity *wolf;
+        tw_entity_def def = {.position = test_centre(30, 20), .size = {16, 16}, .speed = 1};
+        assert_ok(tw_entity_spawn(world, &def, &wolf, &err));
+        tw_combat_attach(world, wolf, &(tw_combat_traits){.health = 5});
+        tw_monsters_attach(world, wolf, &(tw_monster_traits){.temper.leash = 512}, NULL);
+        tw_route_start(world, wolf, (tw_errand){test_centre(25, 35)});
+        test_adopt(world,
+                   test_world(test_random_map_on(grids[i], cells, 0, &random), world->config));
+
+        const tw_point places[][2] = {{wolf->body.position, {30, 20}},
+                                      {wolf->monster->home, {30, 20}},
+                                      {wolf->monster->post, {30, 20}},
+                                      {wolf->fighter->respawn_point, {30, 20}},
+                                      {wolf->route->errand.goal, {25, 35}}};
+        for (size_t k = 0; k < TW_COUNT(places); k++)
+            assert_true(
+                tw_point_equal(tw_grid_cell_at(&world->map->grid, places[k][0]), places[k][1]));
+        assert_false(tw_point_equal(wolf->body.position, def.position));
+        tw_world_destroy(world);
+    }
+}
+
 TEST(test_remap_a_large_edit_gives_what_the_same_in_rows_does) {
     size_t awake[2] = {0};
     for (uint64_t seed = 1; seed <= 12; seed++) {
@@ -343,4 +374,5 @@ RUN_TESTS(cmocka_unit_test(test_remap_chunks_made_on_another_thread_are_those_ma
           cmocka_unit_test(
               test_remap_a_checkpoint_from_either_side_of_a_reload_goes_on_as_the_world_does),
           cmocka_unit_test(test_remap_an_entity_that_a_new_map_has_moved_is_saved_again),
+          cmocka_unit_test(test_remap_goals_and_homes_keep_their_cells_on_another_grid),
           cmocka_unit_test(test_remap_a_large_edit_gives_what_the_same_in_rows_does))

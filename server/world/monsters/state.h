@@ -1,4 +1,4 @@
-/* What the files of this folder share. */
+/* What the files of this folder share, with each other and world/remap.c. */
 #pragma once
 #include "base/agenda.h"
 #include "world/monsters/foes.h"
