@@ -78,10 +78,10 @@ class Viewer(ClusterCase):
         server = self.serve_files(write_map(self.folder / "field.tmx"), "--data", "none",
                                   settings=("tick.rate=4", "player.speed=8", *PATIENT))
         crowd = self.enterContext(subprocess.Popen(
-            [TILEWARD, "bots", "--connect", server.address, "--count", "128", "--seconds", "600"],
+            [TILEWARD, "bots", "--connect", server.address, "--count", "300", "--seconds", "600"],
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
         self.addCleanup(crowd.kill)
-        wait_for(lambda: server.call("status")["players"] == 128)
+        wait_for(lambda: server.call("status")["players"] == 300)
         self.play("reload.test.js", server)
 
     def test_it_follows_a_cluster(self):
