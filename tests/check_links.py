@@ -1,4 +1,6 @@
-"""Checks that each link between the docs leads somewhere, and that the README lists every page."""
+"""Checks that each link between the docs leads somewhere, that the scripts which they name can be
+run, and that the README lists every page."""
+import os
 import re
 import sys
 from pathlib import Path
@@ -25,6 +27,9 @@ def problems():
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 yield f"{page}: there is no {path}#{anchor}".rstrip("#")
+        for script in re.findall(r"tests/long/\w+\.py", page.read_text()):
+            if not os.access(script, os.X_OK):
+                yield f"{page}: {script} cannot be run"
     for page in sorted(set(docs) - {Path(path) for path, _ in links(readme)}):
         yield f"{readme}: it does not list {page}"
 

@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Measures what edits cost a server that saves: a fill of a million cells, a reload that carries
 them, and memory while an editor roams a generated world."""
 import argparse
