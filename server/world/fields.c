@@ -159,13 +159,11 @@ static bool prune(const tw_world *world, tw_entity *entity, tw_visibility viewer
     return true;
 }
 
-static void withdraw(tw_world *world, tw_entity *entity, bool reveals_too) {
-    if (prune(world, entity, TW_SHOWN_TO_EVERYONE))
-        tw_vec_push(&world->field_sweep.untold, entity->id);
-    for (tw_visibility few = TW_SHOWN_TO_GUILD; few < TW_SHOWN_TO_NOBODY; few++) {
-        if (!prune(world, entity, few)) continue;
-        tw_entity_touch(world, entity, (uint32_t)TW_CHANGED_FIELDS << few);
-        if (reveals_too) tw_fields_review(world, entity);
+static void withdraw(tw_world *world, tw_entity *entity) {
+    for (tw_visibility viewers = 0; viewers < TW_SHOWN_TO_NOBODY; viewers++) {
+        if (!prune(world, entity, viewers)) continue;
+        if (!entity->fields.untold) tw_vec_push(&world->field_sweep.untold, entity->id);
+        entity->fields.untold |= (uint32_t)TW_CHANGED_FIELDS << viewers;
     }
 }
 
@@ -183,7 +181,8 @@ static uint32_t tell_some(tw_world *world) {
     for (; sweep->untold.count && work < SWEEP_WORK_PER_STEP; work += WORK_PER_TELLING) {
         tw_entity *entity = tw_entity_get(world, tw_vec_pop(&sweep->untold));
         if (!entity) continue;
-        tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_EVERYONE);
+        tw_entity_touch(world, entity, entity->fields.untold);
+        entity->fields.untold = 0;
         if (sweep->next) work += review(world, entity);
     }
     if (sweep->untold.count) sweep->untold_tick = world->tick;
@@ -207,7 +206,7 @@ void tw_fields_note_change(tw_world *world, tw_fields_change change) {
     tw_field_sweep *sweep = &world->field_sweep;
     bool reveals = change & TW_FIELDS_REVEALED;
     if (change & TW_FIELDS_WITHDRAWN)
-        TW_EACH (entity, &world->entities) withdraw(world, entity, reveals);
+        TW_EACH (entity, &world->entities) withdraw(world, entity);
     if (reveals && sweep->next) {
         sweep->again = true;
     } else if (reveals) {

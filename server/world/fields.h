@@ -21,6 +21,7 @@ typedef struct {
     json_t *values; /* An object, never changed in place. NULL if there are none. */
     char *shown[TW_SHOWN_TO_NOBODY]; /* Those of each visibility, as a JSON object; or NULL. */
     uint32_t bytes;                  /* Of all the values, as JSON. */
+    uint32_t untold; /* As an entity's `changed`: the losses that are waiting their turn. */
 } tw_fields;
 
 /* How far entities have been reviewed since a definition changed. It is never saved,
@@ -28,7 +29,7 @@ typedef struct {
 typedef struct {
     uint32_t next; /* An entity's index; 0 if there is nothing to do. */
     bool again;    /* Definitions have changed since this round began. */
-    /* Those whose looks have lost a field, of which their viewers have yet to be told. */
+    /* Those that have lost a field, of which its viewers have yet to be told. */
     TW_VEC(tw_entity_id) untold;
     uint64_t untold_tick; /* The last whose step has left any; or 0. */
 } tw_field_sweep;
@@ -52,8 +53,8 @@ typedef enum { TW_FIELDS_ALIKE, TW_FIELDS_REVEALED, TW_FIELDS_WITHDRAWN } tw_fie
 tw_fields_change tw_fields_compare(tw_visibility before, tw_visibility after);
 
 /* Call once the world has the new definitions, with all that they change.
- * What is withdrawn goes at once, so that no newcomer is sent it; but if everyone saw it, those who
- * have it are told of a few thousand entities a step.
+ * What is withdrawn goes at once, so that no newcomer is sent it; those who have it are told of a
+ * few thousand entities a step.
  * What is revealed reaches about a thousand entities now, as many on each step, and the rest
  * on tw_fields_finish. */
 void tw_fields_note_change(tw_world *world, tw_fields_change change);

@@ -1,4 +1,4 @@
-/* A field that is taken from everyone, in a crowd too large to tell of in one tick. */
+/* A field that is taken from those who have it, in a crowd too large to tell of in one tick. */
 #include "support/churn.h"
 #include "support/test.h"
 #include "world/prefab.h"
@@ -86,6 +86,50 @@ TEST(test_withdrawal_from_all_but_an_owner_leaves_no_gap_for_that_owner) {
     stage_destroy(stage);
 }
 
+/* Those that are yet to be told of are meanwhile moved, hidden and removed. */
+TEST(test_withdrawal_from_a_guild_or_an_owner_takes_turns_too) {
+    static const tw_visibility changes[][2] = {{TW_SHOWN_TO_GUILD, TW_SHOWN_TO_NOBODY},
+                                               {TW_SHOWN_TO_OWNER, TW_SHOWN_TO_NOBODY},
+                                               {TW_SHOWN_TO_GUILD, TW_SHOWN_TO_OWNER}};
+    for (size_t i = 0; i < TW_COUNT(changes); i++) {
+        test_stage *stage = open_for_crowd();
+        tw_world *world = stage->world;
+        define(world, "cargo", changes[i][0]);
+        tw_guild_id wolves;
+        assert_ok(tw_guilds_found(&stage->guilds, "Wolves", &wolves, &err));
+        test_seat *owner = stage_join(stage, 0, 0);
+        tw_entity_set_guild(world, stage_body(owner), wolves);
+        tw_random random = {i + 1};
+        tw_entity_id crowd[CROWD];
+        for (size_t k = 0; k < CROWD; k++) {
+            tw_entity *entity = spawn_owned(world, churn_place(world, &random),
+                                            "{\"cargo\": \"contraband\"}", stage_body(owner)->owner);
+            tw_entity_set_guild(world, entity, wolves);
+            crowd[k] = entity->id;
+        }
+        stage_step(stage);
+        assert_true(stage_mentions(owner, "contraband"));
+
+        define(world, "cargo", changes[i][1]);
+        assert_in_range(world->changes.entities.count, 0, CROWD / 4);
+        test_seat *new = stage_join(stage, 1, 0);
+        tw_entity_set_guild(world, stage_body(new), wolves);
+        while (world->field_sweep.untold.count) {
+            for (int k = 0; k < 300; k++) {
+                tw_entity *entity = tw_entity_get(world, crowd[tw_random_below(&random, CROWD)]);
+                if (entity && k % 3 == 0) tw_entity_remove(world, entity);
+                if (entity && k % 3 == 1) tw_entity_set_status(world, entity, TW_STATUS_HIDDEN, true);
+                if (entity && k % 3 == 2)
+                    assert_ok(tw_entity_teleport(world, entity, churn_place(world, &random), &err));
+            }
+            stage_step(stage);
+            assert_false(stage_mentions(new, "contraband"));
+        }
+        for (test_seat *seat = owner; seat <= new; seat++) stage_require_mirrored(stage, seat);
+        stage_destroy(stage);
+    }
+}
+
 TEST(test_withdrawal_by_new_rules_tells_of_each_entity_once_and_in_turn) {
     test_stage *stage = open_for_crowd();
     tw_world *world = stage->world;
@@ -126,5 +170,6 @@ TEST(test_withdrawal_leaves_the_text_that_writing_it_again_would) {
 
 RUN_TESTS(cmocka_unit_test(test_withdrawal_reaches_no_newcomer_and_checks_wait_until_all_are_told),
           cmocka_unit_test(test_withdrawal_from_all_but_an_owner_leaves_no_gap_for_that_owner),
+          cmocka_unit_test(test_withdrawal_from_a_guild_or_an_owner_takes_turns_too),
           cmocka_unit_test(test_withdrawal_by_new_rules_tells_of_each_entity_once_and_in_turn),
           cmocka_unit_test(test_withdrawal_leaves_the_text_that_writing_it_again_would))
