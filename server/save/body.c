@@ -7,7 +7,7 @@
 
 static void archive_whereabouts(tw_archive *archive, tw_saved_body *it) {
     tw_keep_text(archive, 1, &it->map);
-    tw_keep_point(archive, 2, &it->position, INT32_MAX);
+    tw_keep_spot(archive, 2, &it->spot);
     tw_archive_json(archive, 3, &it->fields);
     TW_ARCHIVE(archive, 4, it->instance);
     tw_archive_text(archive, 5, &it->home);
@@ -44,7 +44,8 @@ static void archive_stay(tw_archive *archive, tw_stay *stay) {
 void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_player *player,
                          tw_going going) {
     const tw_entity *body = tw_player_body(player);
-    tw_saved_body saved = {(char *)player->world->map->name, body->body.position,
+    const tw_map *map = player->world->map;
+    tw_saved_body saved = {(char *)map->name, tw_spot_at(&map->grid, body->body.position),
                            body->fields.values};
     const tw_instance *instance = tw_instance_named(realm, saved.map);
     if (instance) {

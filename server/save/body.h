@@ -1,10 +1,11 @@
 /* The record of a player's body: where it was, and what it carries. */
 #pragma once
 #include "realm/presence.h"
+#include "world/keeping.h"
 
 typedef struct {
     char *map;
-    tw_point position;
+    tw_spot spot;
     json_t *fields;           /* May be NULL. */
     uint64_t instance;        /* Its number, if that map was one. */
     char *home, *home_object; /* That instance's; otherwise NULL. */

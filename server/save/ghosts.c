@@ -18,7 +18,7 @@ typedef struct {
     char *map, *account;
     /* Only a node writes these. The next to run the map reads just that map's records. */
     bool returns;
-    tw_point position;
+    tw_spot spot;
     json_t *fields;
 } presence;
 
@@ -32,7 +32,7 @@ static void archive_presence(tw_archive *archive, presence *it) {
     tw_keep_text(archive, 6, &it->map);
     tw_archive_text(archive, 7, &it->account);
     if (!TW_ARCHIVE(archive, 8, it->returns)) return;
-    tw_keep_point(archive, 9, &it->position, INT32_MAX);
+    tw_keep_spot(archive, 9, &it->spot);
     tw_archive_json(archive, 10, &it->fields);
     tw_archive_require(archive, !it->fields || json_is_object(it->fields), "fields are no object");
 }
@@ -47,7 +47,7 @@ void tw_save_write_presence(tw_saver *saver, const tw_player *player) {
                    (char *)player->world->map->name,
                    (char *)tw_player_account(player),
                    saver->realm->roster.shared,
-                   body->body.position,
+                   tw_spot_at(&player->world->map->grid, body->body.position),
                    body->fields.values};
     tw_archive archive = tw_save_begin(saver);
     archive_presence(&archive, &it);
@@ -61,18 +61,33 @@ static json_t *ghosts_of(tw_saver *saver, const char *map) {
     return list;
 }
 
+static void put_spot(json_t *ghost, tw_spot spot) {
+    json_object_update_new(ghost,
+                           json_pack("{s:i, s:i}", "x", spot.position.x, "y", spot.position.y));
+    if (spot.has_cell)
+        json_object_set_new(ghost, "cell", json_pack("[i, i]", spot.cell.x, spot.cell.y));
+}
+
+static tw_spot spot_of(const json_t *ghost) {
+    tw_spot spot = {0};
+    json_unpack((json_t *)ghost, "{s:i, s:i}", "x", &spot.position.x, "y", &spot.position.y);
+    spot.has_cell =
+        json_unpack((json_t *)ghost, "{s:[i, i]}", "cell", &spot.cell.x, &spot.cell.y) == 0;
+    return spot;
+}
+
 /* It is `fresh` for as long as its presence is on record. */
-static void raise_ghost(tw_saver *saver, const presence *it, tw_point position, json_t *fields) {
+static void raise_ghost(tw_saver *saver, const presence *it, tw_spot spot, json_t *fields) {
     json_t *regions = json_array();
     TW_EACH (id, &it->regions) json_array_append_new(regions, json_integer((json_int_t)*id));
     bool returns = it->returns && tw_store_is_shared(saver->store);
-    json_array_append_new(ghosts_of(saver, it->map),
-                          json_pack("{s:I, s:s, s:s*, s:s*, s:I, s:i, s:i, s:O*, s:o, s:o*, s:b}",
-                                    "player", (json_int_t)it->player, "name", it->name, "account",
-                                    it->account, "guild", it->guild, "entity",
-                                    (json_int_t)it->entity, "x", position.x, "y", position.y,
-                                    "fields", fields, "regions", regions, "handover",
-                                    returns ? json_true() : NULL, "fresh", true));
+    json_t *ghost =
+        json_pack("{s:I, s:s, s:s*, s:s*, s:I, s:O*, s:o, s:o*, s:b}", "player",
+                  (json_int_t)it->player, "name", it->name, "account", it->account, "guild",
+                  it->guild, "entity", (json_int_t)it->entity, "fields", fields, "regions", regions,
+                  "handover", returns ? json_true() : NULL, "fresh", true);
+    put_spot(ghost, spot);
+    json_array_append_new(ghosts_of(saver, it->map), ghost);
 }
 
 static void raise_from_body(tw_archive *archive, tw_saver *saver, const presence *it) {
@@ -86,7 +101,7 @@ static void raise_from_body(tw_archive *archive, tw_saver *saver, const presence
     tw_saved_body body = {0};
     tw_saved_body_read(&its_body, &body);
     if (tw_archive_require(archive, status == TW_OK && !its_body.problem, "its body is unreadable"))
-        raise_ghost(saver, it, body.position, body.fields);
+        raise_ghost(saver, it, body.spot, body.fields);
     tw_saved_body_clear(&body);
 }
 
@@ -94,7 +109,7 @@ static void read_presence(tw_archive *archive, void *saver) {
     presence it = {0};
     archive_presence(archive, &it);
     if (it.returns)
-        raise_ghost(saver, &it, it.position, it.fields);
+        raise_ghost(saver, &it, it.spot, it.fields);
     else
         raise_from_body(archive, saver, &it);
     free(it.name);
@@ -171,9 +186,7 @@ static void lay(tw_world *world, const json_t *ghost) {
         .entity = (tw_entity_id)json_integer_value(json_object_get(ghost, "entity")),
         .player = (tw_player_id)json_integer_value(json_object_get(ghost, "player")),
         .name = json_string_value(json_object_get(ghost, "name"))};
-    tw_pixels at = tw_map_to_tiles(
-        world->map, (tw_point){(int32_t)json_integer_value(json_object_get(ghost, "x")),
-                               (int32_t)json_integer_value(json_object_get(ghost, "y"))});
+    tw_pixels at = tw_map_to_tiles(world->map, tw_spot_on(&world->map->grid, spot_of(ghost)));
     json_t *fields = json_object_get(ghost, "fields");
     going.more =
         json_pack("{s:O*, s:O*, s:f, s:f, s:o, s:O*}", "account", json_object_get(ghost, "account"),

@@ -142,8 +142,8 @@ void tw_channel_transfer(tw_world *world, tw_entity *entity, tw_channel *channel
     if (!channel) {
         move_note(world, entity, NULL);
         uint32_t changed = entity->changed | entity->fields.untold;
-        if (entity->fields.shown[TW_SHOWN_TO_OWNER] ||
-            changed & TW_CHANGED_FIELDS << TW_SHOWN_TO_OWNER)
+        if (entity->fields.shown[TW_SHOWN_TO_OWNER] || changed & TW_CHANGED_FIELDS
+                                                                     << TW_SHOWN_TO_OWNER)
             tw_post_owned(world, entity);
     } else if (channel->chunk != entity->chunk && entity->fields.shown[TW_SHOWN_TO_GUILD]) {
         tw_entity_touch(world, entity, TW_CHANGED_FIELDS << TW_SHOWN_TO_GUILD);

@@ -48,17 +48,50 @@ void tw_keep_speed(tw_archive *archive, uint32_t tag, const tw_keeping *keeping,
     *speed = (int32_t)TW_CLAMP((units + ticks / 2) / ticks, units > 0, TW_BODY_MAX_SPEED);
 }
 
+static void archive_point(tw_archive *archive, tw_point *point, int32_t most) {
+    TW_ARCHIVE_WITHIN(archive, 1, point->x, -most, most);
+    TW_ARCHIVE_WITHIN(archive, 2, point->y, -most, most);
+}
+
 void tw_keep_point(tw_archive *archive, uint32_t tag, tw_point *point, int32_t most) {
     if (tw_archive_reads(archive)) *point = (tw_point){0};
-    TW_ARCHIVE_PART (part, archive, tag, !tw_point_is_zero(*point)) {
-        TW_ARCHIVE_WITHIN(part, 1, point->x, -most, most);
-        TW_ARCHIVE_WITHIN(part, 2, point->y, -most, most);
+    TW_ARCHIVE_PART (part, archive, tag, !tw_point_is_zero(*point))
+        archive_point(part, point, most);
+}
+
+tw_spot tw_spot_at(const tw_grid *grid, tw_point position) {
+    return (tw_spot){position, tw_grid_cell_at(grid, position), true};
+}
+
+tw_point tw_spot_on(const tw_grid *grid, tw_spot spot) {
+    if (!spot.has_cell || tw_point_equal(tw_grid_cell_at(grid, spot.position), spot.cell))
+        return spot.position;
+    return tw_grid_centre(grid, tw_rect_nearest(tw_grid_limit(grid), spot.cell));
+}
+
+void tw_keep_spot(tw_archive *archive, uint32_t tag, tw_spot *spot) {
+    if (tw_archive_reads(archive)) *spot = (tw_spot){0};
+    TW_ARCHIVE_PART (part, archive, tag, spot->has_cell || !tw_point_is_zero(spot->position)) {
+        archive_point(part, &spot->position, TW_WORLD_UNITS);
+        TW_ARCHIVE_PART (cell, part, 3, spot->has_cell) {
+            archive_point(cell, &spot->cell, TW_WORLD_UNITS);
+            spot->has_cell = true;
+        }
     }
+}
+
+void tw_keep_place(tw_archive *archive, uint32_t tag, const tw_keeping *keeping, tw_point *place) {
+    const tw_grid *grid = &keeping->world->map->grid;
+    bool reads = tw_archive_reads(archive);
+    tw_spot spot = {*place};
+    if (!reads && !tw_keeping_is_exact(keeping)) spot = tw_spot_at(grid, *place);
+    tw_keep_spot(archive, tag, &spot);
+    if (reads) *place = tw_spot_on(grid, spot);
 }
 
 void tw_keep_position(tw_archive *archive, uint32_t tag, const tw_keeping *keeping,
                       tw_point *position) {
-    tw_keep_point(archive, tag, position, INT32_MAX);
+    tw_keep_place(archive, tag, keeping, position);
     if (!tw_archive_reads(archive)) return;
     const tw_map *map = keeping->world->map;
     tw_point nearest = tw_rect_nearest(tw_grid_extent(&map->grid, map->cells), *position);

@@ -3,7 +3,7 @@
  * destroyed, and must be fit for that. */
 #pragma once
 #include "base/archive.h"
-#include "motion/geometry.h"
+#include "motion/grid.h"
 #include "world/types.h"
 
 typedef enum {
@@ -50,7 +50,24 @@ void tw_keep_speed(tw_archive *archive, uint32_t tag, const tw_keeping *keeping,
 /* A point whose parts are each from -`most` to `most`. */
 void tw_keep_point(tw_archive *archive, uint32_t tag, tw_point *point, int32_t most);
 
-/* A point within the map's extent. Saving moves one that is outside to the nearest that is in. */
+/* A position as it is saved. The map may have another grid by the time that it is read, and then
+ * its cell counts for more than its units. */
+typedef struct {
+    tw_point position, cell;
+    bool has_cell;
+} tw_spot;
+
+tw_spot tw_spot_at(const tw_grid *grid, tw_point position);
+
+/* Its position if that is still in its cell, or else the cell's centre. */
+tw_point tw_spot_on(const tw_grid *grid, tw_spot spot);
+
+void tw_keep_spot(tw_archive *archive, uint32_t tag, tw_spot *spot);
+
+/* A position anywhere in the world's plane. Saving keeps it in its cell. */
+void tw_keep_place(tw_archive *archive, uint32_t tag, const tw_keeping *keeping, tw_point *place);
+
+/* A place within the map's extent. Saving moves one that is outside to the nearest that is in. */
 void tw_keep_position(tw_archive *archive, uint32_t tag, const tw_keeping *keeping,
                       tw_point *position);
 

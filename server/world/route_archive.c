@@ -68,8 +68,8 @@ static void archive_progress(tw_archive *archive, const tw_keeping *keeping, tw_
         tw_archive_require(archive, keeps_to_map(keeping->world, entity), "a route leaves the map");
 }
 
-static void archive_errand(tw_archive *archive, tw_errand *errand) {
-    tw_keep_point(archive, 1, &errand->goal, TW_WORLD_UNITS);
+static void archive_errand(tw_archive *archive, const tw_keeping *keeping, tw_errand *errand) {
+    tw_keep_place(archive, 1, keeping, &errand->goal);
     TW_ARCHIVE_WITHIN(archive, 2, errand->within, 0, INT32_MAX);
     TW_ARCHIVE(archive, 3, errand->announce);
 }
@@ -80,7 +80,7 @@ void tw_routes_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw
     TW_ARCHIVE_PART (part, archive, 1,
                      route && (exact || !(route->failed || route->errand.fleeting))) {
         tw_errand errand = route ? route->errand : (tw_errand){0};
-        archive_errand(part, &errand);
+        archive_errand(part, keeping, &errand);
         if (reads && exact) tw_route_create(keeping->world, entity)->errand = errand;
         if (reads && !exact) tw_route_start(keeping->world, entity, errand);
         if (exact)

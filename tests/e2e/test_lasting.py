@@ -264,6 +264,36 @@ class Lasting(SavedGame):
         wait_for(lambda: not call("entity.get", id=body)["dead"])
         self.assertEqual(x_of(body), 20.5)
 
+    def test_places_keep_their_cells_when_the_grid_changes_between_starts(self):
+        call = self.begin()
+        ada = self.enter("ada").me
+        call("entity.teleport", id=ada, x=30.5, y=11.5)
+        call("combat.set_respawn", id=ada, x=20.5, y=21.5)
+        wolf = call("entity.spawn", kind="wolf", x=40.5, y=45.5)
+        cart = call("entity.spawn", kind="cart", x=15.5, y=27.5, **{"with": {"speed": 0.01}})
+        call("entity.go", id=cart, x=18.5, y=29.5)
+        self.town.with_suffix(".lua").write_text(
+            RULES.replace('death = "stay"', "corpse = 0")
+            + "function tw.on.leave(e) tw.state.left = {x = e.x, y = e.y} end")
+        self.town.write_text(self.town.read_text().replace(
+            'tilewidth="16"', 'tilewidth="32" orientation="hexagonal" hexsidelength="8" '
+                              'staggeraxis="y" staggerindex="odd"'))
+        self.start()
+
+        def cell(place):
+            return int(place["x"]), int(place["y"])
+
+        ada = self.enter("ada").me
+        self.assertEqual([cell(call("entity.get", id=each)) for each in (ada, wolf, cart)],
+                         [(30, 11), (40, 45), (15, 27)])
+        self.assertEqual(cell(call("monster.get", id=wolf)["home"]), (40, 45))
+        self.assertEqual(cell(call("rules.state", path="left")), (30, 11))
+        call("entity.set", id=cart, speed=20)
+        wait_for(lambda: cell(call("entity.get", id=cart)) == (18, 29))
+        call("combat.kill", id=ada)
+        wait_for(lambda: not call("entity.get", id=ada)["dead"])
+        self.assertEqual(cell(call("entity.get", id=ada)), (20, 21))
+
     def test_an_operators_definition_lasts_until_the_rules_are_reloaded(self):
         def names(shelf):
             return [each["name"] for each in call("catalog.list")[shelf]]

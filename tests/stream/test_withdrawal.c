@@ -102,8 +102,9 @@ TEST(test_withdrawal_from_a_guild_or_an_owner_takes_turns_too) {
         tw_random random = {i + 1};
         tw_entity_id crowd[CROWD];
         for (size_t k = 0; k < CROWD; k++) {
-            tw_entity *entity = spawn_owned(world, churn_place(world, &random),
-                                            "{\"cargo\": \"contraband\"}", stage_body(owner)->owner);
+            tw_entity *entity =
+                spawn_owned(world, churn_place(world, &random), "{\"cargo\": \"contraband\"}",
+                            stage_body(owner)->owner);
             tw_entity_set_guild(world, entity, wolves);
             crowd[k] = entity->id;
         }
@@ -118,7 +119,8 @@ TEST(test_withdrawal_from_a_guild_or_an_owner_takes_turns_too) {
             for (int k = 0; k < 300; k++) {
                 tw_entity *entity = tw_entity_get(world, crowd[tw_random_below(&random, CROWD)]);
                 if (entity && k % 3 == 0) tw_entity_remove(world, entity);
-                if (entity && k % 3 == 1) tw_entity_set_status(world, entity, TW_STATUS_HIDDEN, true);
+                if (entity && k % 3 == 1)
+                    tw_entity_set_status(world, entity, TW_STATUS_HIDDEN, true);
                 if (entity && k % 3 == 2)
                     assert_ok(tw_entity_teleport(world, entity, churn_place(world, &random), &err));
             }

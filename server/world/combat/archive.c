@@ -69,7 +69,7 @@ void tw_combat_archive_entity(tw_archive *archive, const tw_keeping *keeping, tw
     TW_ARCHIVE_PART (part, archive, 4, true) archive_traits(part, keeping, &fighter->traits);
     archive_shares(archive, 5, &fighter->credit.players);
     archive_shares(archive, 6, &fighter->credit.guilds);
-    tw_keep_point(archive, 7, &fighter->respawn_point, TW_WORLD_UNITS);
+    tw_keep_place(archive, 7, keeping, &fighter->respawn_point);
     TW_ARCHIVE(archive, 8, fighter->has_respawn_point);
     tw_keep_deadline(archive, 9, keeping, &fighter->vulnerable_tick);
     if (!tw_keeping_is_exact(keeping)) {
@@ -115,7 +115,7 @@ void tw_combat_archive_carried(tw_archive *archive, const tw_keeping *keeping, t
 void tw_combat_archive_respawn(tw_archive *archive, const tw_keeping *keeping, tw_entity *body) {
     TW_ARCHIVE_PART (part, archive, 1, body->fighter && body->fighter->has_respawn_point) {
         if (tw_archive_reads(part)) tw_fighter_of(keeping->world, body)->has_respawn_point = true;
-        tw_keep_point(part, 1, &body->fighter->respawn_point, TW_WORLD_UNITS);
+        tw_keep_place(part, 1, keeping, &body->fighter->respawn_point);
     }
 }
 

@@ -89,7 +89,7 @@ void tw_monsters_archive_entity(tw_archive *archive, const tw_keeping *keeping, 
     TW_ARCHIVE_WITHIN(archive, 3, temper->leash, 0, MAX_DISTANCE);
     temper->pause_ticks =
         (uint32_t)tw_keep_duration(archive, 4, keeping, temper->pause_ticks, UINT32_MAX);
-    tw_keep_point(archive, 5, &monster->home, TW_WORLD_UNITS);
+    tw_keep_place(archive, 5, keeping, &monster->home);
     TW_ARCHIVE(archive, 6, monster->on_march);
     TW_ARCHIVE_PART (part, archive, 7, monster->spawner != NULL)
         archive_spawner(part, keeping, entity);
