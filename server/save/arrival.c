@@ -62,7 +62,7 @@ static tw_status find_position(const tw_login *login, const tw_saved_body *saved
         at->placed = true;
         return TW_OK;
     }
-    at->position = tw_spot_on(&map->grid, saved->spot);
+    at->position = tw_saved_spot_on(&map->grid, saved->spot);
     at->placed = found.place == WHERE_IT_WAS &&
                  tw_rect_contains(tw_grid_extent(&map->grid, map->cells), at->position);
     if (!at->stay || !at->stay->trip) return TW_OK;

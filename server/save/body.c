@@ -45,7 +45,7 @@ void tw_saved_body_write(tw_archive *archive, const tw_realm *realm, const tw_pl
                          tw_going going) {
     const tw_entity *body = tw_player_body(player);
     const tw_map *map = player->world->map;
-    tw_saved_body saved = {(char *)map->name, tw_spot_at(&map->grid, body->body.position),
+    tw_saved_body saved = {(char *)map->name, tw_saved_spot_at(&map->grid, body->body.position),
                            body->fields.values};
     const tw_instance *instance = tw_instance_named(realm, saved.map);
     if (instance) {

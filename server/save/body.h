@@ -5,7 +5,7 @@
 
 typedef struct {
     char *map;
-    tw_spot spot;
+    tw_saved_spot spot;
     json_t *fields;           /* May be NULL. */
     uint64_t instance;        /* Its number, if that map was one. */
     char *home, *home_object; /* That instance's; otherwise NULL. */

@@ -18,7 +18,7 @@ typedef struct {
     char *map, *account;
     /* Only a node writes these. The next to run the map reads just that map's records. */
     bool returns;
-    tw_spot spot;
+    tw_saved_spot spot;
     json_t *fields;
 } presence;
 
@@ -47,7 +47,7 @@ void tw_save_write_presence(tw_saver *saver, const tw_player *player) {
                    (char *)player->world->map->name,
                    (char *)tw_player_account(player),
                    saver->realm->roster.shared,
-                   tw_spot_at(&player->world->map->grid, body->body.position),
+                   tw_saved_spot_at(&player->world->map->grid, body->body.position),
                    body->fields.values};
     tw_archive archive = tw_save_begin(saver);
     archive_presence(&archive, &it);
@@ -61,15 +61,15 @@ static json_t *ghosts_of(tw_saver *saver, const char *map) {
     return list;
 }
 
-static void put_spot(json_t *ghost, tw_spot spot) {
+static void put_spot(json_t *ghost, tw_saved_spot spot) {
     json_object_update_new(ghost,
                            json_pack("{s:i, s:i}", "x", spot.position.x, "y", spot.position.y));
     if (spot.has_cell)
         json_object_set_new(ghost, "cell", json_pack("[i, i]", spot.cell.x, spot.cell.y));
 }
 
-static tw_spot spot_of(const json_t *ghost) {
-    tw_spot spot = {0};
+static tw_saved_spot spot_of(const json_t *ghost) {
+    tw_saved_spot spot = {0};
     json_unpack((json_t *)ghost, "{s:i, s:i}", "x", &spot.position.x, "y", &spot.position.y);
     spot.has_cell =
         json_unpack((json_t *)ghost, "{s:[i, i]}", "cell", &spot.cell.x, &spot.cell.y) == 0;
@@ -77,7 +77,7 @@ static tw_spot spot_of(const json_t *ghost) {
 }
 
 /* It is `fresh` for as long as its presence is on record. */
-static void raise_ghost(tw_saver *saver, const presence *it, tw_spot spot, json_t *fields) {
+static void raise_ghost(tw_saver *saver, const presence *it, tw_saved_spot spot, json_t *fields) {
     json_t *regions = json_array();
     TW_EACH (id, &it->regions) json_array_append_new(regions, json_integer((json_int_t)*id));
     bool returns = it->returns && tw_store_is_shared(saver->store);
@@ -186,7 +186,7 @@ static void lay(tw_world *world, const json_t *ghost) {
         .entity = (tw_entity_id)json_integer_value(json_object_get(ghost, "entity")),
         .player = (tw_player_id)json_integer_value(json_object_get(ghost, "player")),
         .name = json_string_value(json_object_get(ghost, "name"))};
-    tw_pixels at = tw_map_to_tiles(world->map, tw_spot_on(&world->map->grid, spot_of(ghost)));
+    tw_pixels at = tw_map_to_tiles(world->map, tw_saved_spot_on(&world->map->grid, spot_of(ghost)));
     json_t *fields = json_object_get(ghost, "fields");
     going.more =
         json_pack("{s:O*, s:O*, s:f, s:f, s:o, s:O*}", "account", json_object_get(ghost, "account"),

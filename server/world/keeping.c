@@ -59,18 +59,18 @@ void tw_keep_point(tw_archive *archive, uint32_t tag, tw_point *point, int32_t m
         archive_point(part, point, most);
 }
 
-tw_spot tw_spot_at(const tw_grid *grid, tw_point position) {
-    return (tw_spot){position, tw_grid_cell_at(grid, position), true};
+tw_saved_spot tw_saved_spot_at(const tw_grid *grid, tw_point position) {
+    return (tw_saved_spot){position, tw_grid_cell_at(grid, position), true};
 }
 
-tw_point tw_spot_on(const tw_grid *grid, tw_spot spot) {
+tw_point tw_saved_spot_on(const tw_grid *grid, tw_saved_spot spot) {
     if (!spot.has_cell || tw_point_equal(tw_grid_cell_at(grid, spot.position), spot.cell))
         return spot.position;
     return tw_grid_centre(grid, tw_rect_nearest(tw_grid_limit(grid), spot.cell));
 }
 
-void tw_keep_spot(tw_archive *archive, uint32_t tag, tw_spot *spot) {
-    if (tw_archive_reads(archive)) *spot = (tw_spot){0};
+void tw_keep_spot(tw_archive *archive, uint32_t tag, tw_saved_spot *spot) {
+    if (tw_archive_reads(archive)) *spot = (tw_saved_spot){0};
     TW_ARCHIVE_PART (part, archive, tag, spot->has_cell || !tw_point_is_zero(spot->position)) {
         archive_point(part, &spot->position, TW_WORLD_UNITS);
         TW_ARCHIVE_PART (cell, part, 3, spot->has_cell) {
@@ -83,10 +83,10 @@ void tw_keep_spot(tw_archive *archive, uint32_t tag, tw_spot *spot) {
 void tw_keep_place(tw_archive *archive, uint32_t tag, const tw_keeping *keeping, tw_point *place) {
     const tw_grid *grid = &keeping->world->map->grid;
     bool reads = tw_archive_reads(archive);
-    tw_spot spot = {*place};
-    if (!reads && !tw_keeping_is_exact(keeping)) spot = tw_spot_at(grid, *place);
+    tw_saved_spot spot = {*place};
+    if (!reads && !tw_keeping_is_exact(keeping)) spot = tw_saved_spot_at(grid, *place);
     tw_keep_spot(archive, tag, &spot);
-    if (reads) *place = tw_spot_on(grid, spot);
+    if (reads) *place = tw_saved_spot_on(grid, spot);
 }
 
 void tw_keep_position(tw_archive *archive, uint32_t tag, const tw_keeping *keeping,

@@ -55,14 +55,14 @@ void tw_keep_point(tw_archive *archive, uint32_t tag, tw_point *point, int32_t m
 typedef struct {
     tw_point position, cell;
     bool has_cell;
-} tw_spot;
+} tw_saved_spot;
 
-tw_spot tw_spot_at(const tw_grid *grid, tw_point position);
+tw_saved_spot tw_saved_spot_at(const tw_grid *grid, tw_point position);
 
 /* Its position if that is still in its cell, or else the cell's centre. */
-tw_point tw_spot_on(const tw_grid *grid, tw_spot spot);
+tw_point tw_saved_spot_on(const tw_grid *grid, tw_saved_spot spot);
 
-void tw_keep_spot(tw_archive *archive, uint32_t tag, tw_spot *spot);
+void tw_keep_spot(tw_archive *archive, uint32_t tag, tw_saved_spot *spot);
 
 /* A position anywhere in the world's plane. Saving keeps it in its cell. */
 void tw_keep_place(tw_archive *archive, uint32_t tag, const tw_keeping *keeping, tw_point *place);
