@@ -34,7 +34,7 @@ static inline uint32_t mask_number(tw_walls *walls, tw_point block) {
     return walls->recent->masks[tw_rect_index(walls->recent->blocks, block)];
 }
 
-bool tw_walls_fill(tw_walls *walls, tw_point block) {
+static bool is_filled(tw_walls *walls, tw_point block) {
     uint32_t number = mask_number(walls, block);
     if (number < TW_MASK_FIRST_PARTIAL)
         return number == TW_MASK_FULL && walls->plane != TW_PLANE_ONE_WAY;
@@ -42,6 +42,22 @@ bool tw_walls_fill(tw_walls *walls, tw_point block) {
     uint16_t in_all = UINT16_MAX;
     for (int y = 0; y < TW_BLOCK_BITS; y++) in_all &= mask->rows[walls->plane][y];
     return in_all == UINT16_MAX;
+}
+
+int32_t tw_walls_filled_run(tw_walls *walls, tw_point block, tw_point step) {
+    if (!is_filled(walls, block)) return 0;
+    const tw_sheet *sheet = walls->recent;
+    if (!sheet || !tw_rect_contains(sheet->blocks, block)) return 1;
+    tw_rect all = sheet->blocks;
+    int32_t most = step.x > 0   ? all.right - block.x
+                   : step.x < 0 ? block.x - all.left + 1
+                   : step.y > 0 ? all.bottom - block.y
+                                : block.y - all.top + 1;
+    const uint16_t *first = &sheet->masks[tw_rect_index(all, block)];
+    ptrdiff_t stride = step.x + step.y * tw_rect_width(all);
+    int32_t run = 1;
+    while (run < most && first[run * stride] == *first) run++;
+    return run;
 }
 
 /* The smallest rectangle around the set bits of `mask` that lie within `bits`. */

@@ -49,8 +49,9 @@ const tw_mask *tw_sheet_mask(const tw_sheet *sheet, uint32_t block_index);
 /* Walls that are just `sheet`, and solid all around it. */
 tw_walls tw_walls_of_sheet(const tw_sheet *sheet);
 
-/* Whether every bit of `block` is solid. That is so of water too, which is not opaque. */
-bool tw_walls_fill(tw_walls *walls, tw_point block);
+/* 0 unless every bit of `block` is solid, as those of water are though it is not opaque. Then it
+ * counts that block and those just like it that follow on its sheet, by a `step` along one axis. */
+int32_t tw_walls_filled_run(tw_walls *walls, tw_point block, tw_point step);
 
 /* The smallest box around the solid bits that `box` overlaps; empty if there are none. */
 tw_rect tw_walls_within(tw_walls *walls, tw_rect box);

@@ -269,11 +269,19 @@ static void add_edited_layers(Tileward__Patch *patch, const tw_world *world, tw_
     }
 }
 
+static bool is_ascending(const uint32_t *numbers, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (numbers[i] < numbers[i - 1]) return false;
+    return true;
+}
+
 Tileward__Patch *tw_terrain_patch(const tw_world *world, tw_chunk *chunk, tw_arena *scratch) {
     if (!chunk->edited_cells.count && !chunk->edited_blocks.count) return NULL;
     Tileward__Patch *patch = start_patch(world->map, scratch);
     add_edited_layers(patch, world, chunk, scratch);
-    tw_vec_sort(&chunk->edited_blocks, tw_compare_u32);
+    /* One rebuilding lists them in order, and a large fill lists whole chunks. */
+    if (!is_ascending(chunk->edited_blocks.items, chunk->edited_blocks.count))
+        tw_vec_sort(&chunk->edited_blocks, tw_compare_u32);
     patch->blocks = tw_arena_alloc(scratch, chunk->edited_blocks.count, sizeof *patch->blocks);
     TW_EACH (block, &chunk->edited_blocks)
         if (!patch->n_blocks || *block != block[-1]) patch->blocks[patch->n_blocks++] = *block;

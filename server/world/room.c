@@ -5,8 +5,8 @@
 #include "world/edit.h"
 #include "world/world.h"
 
-enum { ROOM_REACH_BLOCKS = 128 };    /* Bounds the time that one walled-in body can take. */
-enum { LEAST_SEARCH_BLOCKS = 8192 }; /* Trying the bits of the nearest blocks costs as much. */
+enum { ROOM_REACH_BLOCKS = 128 };
+enum { MOVING_WORK = 8192 }; /* A body that is moved must also be told of, and saved. */
 
 tw_status tw_entity_check_room(tw_world *world, tw_point position, tw_point size, tw_error *err) {
     tw_edit_settle(world);
@@ -21,12 +21,13 @@ tw_status tw_entity_check_room(tw_world *world, tw_point position, tw_point size
 bool tw_entity_find_room(tw_world *world, tw_point size, tw_point *position) {
     tw_edit_settle(world);
     tw_walls walls = tw_chunk_walls(world, NULL);
-    tw_point from = *position;
-    bool found = tw_place_nearest(&walls, size, ROOM_REACH_BLOCKS, position);
-    int64_t reach =
-        found ? (tw_abs(position->x - from.x) + tw_abs(position->y - from.y)) / TW_BLOCK_UNITS
-              : ROOM_REACH_BLOCKS;
-    world->search_blocks_left -= LEAST_SEARCH_BLOCKS + 4 * reach * reach;
+    tw_point home = tw_point_floor_div(*position, TW_BLOCK_UNITS);
+    tw_rect blocks =
+        tw_rect_intersect(tw_rect_grow(tw_rect_at(home), ROOM_REACH_BLOCKS),
+                          tw_rect_scale(world->chunk_bounds, world->config.chunk_size));
+    int64_t work_left = TW_ROOM_WORK;
+    bool found = tw_place_nearest(&walls, size, blocks, position, &work_left);
+    world->room_work_left -= MOVING_WORK + TW_ROOM_WORK - work_left;
     if (!found || world->physics.gait != TW_GAIT_CELLS) return found;
     tw_point centre =
         tw_grid_centre(&world->map->grid, tw_grid_cell_at(&world->map->grid, *position));

@@ -5,15 +5,13 @@
 #include "world/holdings.h"
 #include "world/world.h"
 
-enum { SEARCH_BLOCKS_PER_TICK = 1 << 22 }; /* For all walled-in bodies: about 20 ms. */
-
 /* Gets the body out of any wall: to the nearest room, else to the spawn. Failing both, or if this
  * tick has searched enough, it waits. */
 static void dig_out(tw_world *world, tw_entity *entity, tw_walls *walls) {
     tw_body *body = &entity->body;
     tw_point before = body->position;
     bool in_wall = tw_walls_overlap(walls, tw_body_box(body));
-    entity->check_walls = in_wall && world->search_blocks_left <= 0;
+    entity->check_walls = in_wall && world->room_work_left <= 0;
     if (entity->check_walls) return;
     tw_error ignored;
     bool was_listed = entity->buried;
@@ -109,7 +107,7 @@ static inline __attribute__((always_inline)) void look_ahead(const tw_world *wor
 }
 
 void tw_stepping_run(tw_world *world) {
-    world->search_blocks_left = SEARCH_BLOCKS_PER_TICK;
+    world->room_work_left = TW_ROOM_WORK;
     size_t kept = 0;
     for (size_t place = 0; place < world->awake.count; place++) {
         look_ahead(world, place);

@@ -191,6 +191,15 @@ def time_walls(game):
             for name, params in (("tile.fill", {**block, "gid": 0}), ("tile.revert", block))}
 
 
+def time_burial(game):
+    """Most of the bodies are too deep to find room near them. This leaves the game in disorder."""
+    side = min(game.side * 2 // 3, 1024)
+    block = {"layer": "walls", "x": 0, "y": 0, "width": side, "height": side}
+    return {f"`tile.fill`, burying two fifths of all bodies in {kind}":
+            longest_hold_ms(game, game.another_client(), "tile.fill", {**block, "gid": gid}, 15)
+            for kind, gid in (("solid tiles", 2), ("tiles with shapes", 3))}
+
+
 def time_opening(game):
     """A second map like the first, with half of its entities, timers and state."""
     other, colony = game.another_client(), {"path": str(game.folder / "bench.tmx"), "name": "new"}
@@ -237,11 +246,12 @@ def time_round_trips(game):
 
 def measure(folder, scale):
     with playing(folder, scale) as game:
-        return (time_round_trips(game),
-                time_heavy(game) | time_opening(game) | time_failed_reload(game)
-                | time_fields(game) | time_routes(game) | time_sides(game) | time_walls(game)
-                | time_reloads(game),
-                time_methods(game))
+        trips = time_round_trips(game)
+        holds = (time_heavy(game) | time_opening(game) | time_failed_reload(game)
+                 | time_fields(game) | time_routes(game) | time_sides(game) | time_walls(game)
+                 | time_reloads(game))
+        methods = time_methods(game)
+        return trips, holds | time_burial(game), methods
 
 
 def print_methods(games, runs):

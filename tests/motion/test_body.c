@@ -192,7 +192,8 @@ TEST(test_place_finds_the_nearest_room) {
         tw_point from = {tw_random_between(&random, -HALF, HALF),
                          tw_random_between(&random, -HALF, HALF)},
                  found = from;
-        assert_true(tw_place_nearest(&in->walls, size, 8, &found));
+        assert_true(
+            tw_place_nearest(&in->walls, size, in->sheet.blocks, &found, &(int64_t){INT64_MAX}));
         assert_true(slow_is_free(in, found, size));
         uint64_t distance = tw_distance_squared(from, found);
         int32_t reach = abs(found.x - from.x) + abs(found.y - from.y);
@@ -218,7 +219,7 @@ TEST(test_water_fills_its_block_though_it_is_not_opaque) {
     tw_sheet sheet = {{0, 0, TW_COUNT(masks), 1}, masks, palette, TW_COUNT(palette)};
     tw_walls walls = tw_walls_of_sheet(&sheet);
     for (int32_t x = 0; x < sheet.blocks.right; x++)
-        assert_int_equal(tw_walls_fill(&walls, (tw_point){x, 0}), x < 2);
+        assert_int_equal(tw_walls_filled_run(&walls, (tw_point){x, 0}, (tw_point){1, 0}), x < 2);
 }
 
 static tw_point walk(yard *in, tw_point from, int32_t side, int32_t speed, tw_point heading,

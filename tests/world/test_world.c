@@ -151,7 +151,7 @@ TEST(test_edit_that_buries_a_crowd_frees_it_over_several_ticks_onto_cells) {
     tw_world *world =
         test_world(test_random_map((tw_rect){0, 0, 101, 1}, 0, &(tw_random){1}), config);
     tw_entity_id first = spawn_at(world, test_centre(0, 0)), last = first;
-    for (int i = 0; i < 150; i++) last = spawn_at(world, test_centre(0, 0));
+    for (int i = 0; i < 520; i++) last = spawn_at(world, test_centre(0, 0));
     assert_ok(tw_edit_fill(world, WALL_LAYER, (tw_rect){0, 0, 100, 1}, WALL_GID, &err));
     test_steps(world, 1);
     assert_point(find(world, first)->body.position, 100 * 256 + 128, 128);
