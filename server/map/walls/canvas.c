@@ -10,20 +10,48 @@ void tw_canvas_init(tw_canvas *canvas, tw_rect blocks) {
                           .masks = tw_alloc(tw_rect_area(blocks), sizeof(uint16_t))};
 }
 
-/* Sets `bits`, counted from the corner of the block whose mask number is given. */
-static void fill_block(tw_canvas *canvas, uint16_t *number, tw_rect bits, uint32_t planes) {
-    if (planes == TW_PLANES_WALL && tw_rect_width(bits) + tw_rect_height(bits) == 2 * TW_BLOCK_BITS)
-        *number = TW_MASK_FULL;
-    if (*number == TW_MASK_FULL) return;
-    if (*number == TW_MASK_EMPTY) {
-        *number = (uint16_t)(TW_MASK_FIRST_PARTIAL + canvas->partial.count);
-        tw_vec_push(&canvas->partial, (tw_mask){0});
-    }
-    tw_mask *mask = &canvas->partial.items[*number - TW_MASK_FIRST_PARTIAL];
+static void fill_mask(tw_mask *mask, tw_rect bits, uint32_t planes) {
     uint16_t row = (uint16_t)((1U << bits.right) - (1U << bits.left));
     for (tw_plane plane = 0; plane < TW_PLANE_COUNT; plane++)
         for (int32_t y = bits.top; planes >> plane & 1 && y < bits.bottom; y++)
             mask->rows[plane][y] |= row;
+}
+
+/* The mask to paint on, for a block whose mask number is given and is not that of a full one. */
+static tw_mask *own_mask(tw_canvas *canvas, uint16_t *number) {
+    if (*number == TW_MASK_EMPTY) {
+        *number = (uint16_t)(TW_MASK_FIRST_PARTIAL + canvas->partial.count);
+        tw_vec_push(&canvas->partial, (tw_mask){0});
+    }
+    return &canvas->partial.items[*number - TW_MASK_FIRST_PARTIAL];
+}
+
+/* Sets `bits`, counted from the corner of the block whose mask number is given. */
+static void fill_block(tw_canvas *canvas, uint16_t *number, tw_rect bits, uint32_t planes) {
+    if (planes == TW_PLANES_WALL && tw_rect_width(bits) + tw_rect_height(bits) == 2 * TW_BLOCK_BITS)
+        *number = TW_MASK_FULL;
+    if (*number != TW_MASK_FULL) fill_mask(own_mask(canvas, number), bits, planes);
+}
+
+bool tw_canvas_mask_of(const tw_patch *patches, size_t count, tw_mask *mask) {
+    *mask = (tw_mask){0};
+    for (const tw_patch *patch = patches; patch < patches + count; patch++) {
+        tw_rect bits = patch->bits;
+        if (tw_rect_is_empty(bits) || tw_min(bits.left, bits.top) < 0 ||
+            tw_max(bits.right, bits.bottom) > TW_BLOCK_BITS)
+            return false;
+        fill_mask(mask, bits, patch->planes);
+    }
+    return true;
+}
+
+void tw_canvas_paint_mask(tw_canvas *canvas, tw_point block, const tw_mask *mask) {
+    if (!tw_rect_contains(canvas->blocks, block)) return;
+    uint16_t *number = &canvas->masks[tw_rect_index(canvas->blocks, block)];
+    if (*number == TW_MASK_FULL) return;
+    tw_mask *own = own_mask(canvas, number), added = *mask;
+    for (tw_plane plane = 0; plane < TW_PLANE_COUNT; plane++)
+        for (size_t y = 0; y < TW_BLOCK_BITS; y++) own->rows[plane][y] |= added.rows[plane][y];
 }
 
 void tw_canvas_paint(tw_canvas *canvas, const tw_patch *patches, size_t count, tw_point by) {

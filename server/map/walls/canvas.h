@@ -33,6 +33,13 @@ void tw_canvas_fill(tw_canvas *canvas, tw_rect box);
 /* Fills each patch, moved `by` so many bits. */
 void tw_canvas_paint(tw_canvas *canvas, const tw_patch *patches, size_t count, tw_point by);
 
+/* Gives the patches as the mask of block 0,0, which is far quicker to paint. False if they do not
+ * all lie within it. */
+bool tw_canvas_mask_of(const tw_patch *patches, size_t count, tw_mask *mask);
+
+/* Sets the bits of `mask` in a block, if that is on the canvas. */
+void tw_canvas_paint_mask(tw_canvas *canvas, tw_point block, const tw_mask *mask);
+
 /* The nearest border between bits: the first bit whose centre is not before `units`. */
 int32_t tw_canvas_nearest_bit(int32_t units);
 

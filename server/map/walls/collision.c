@@ -6,8 +6,10 @@
 #include "map/walls/wall_plan.h"
 
 typedef struct {
-    size_t first, count;
-} patch_range;
+    size_t first, count; /* Of the painter's patches. */
+    bool fits_block;
+    tw_mask mask; /* The same walls, if so. */
+} tile_walls;
 
 /* One sheet in the making. All that changes is here, so threads may share a map. */
 typedef struct {
@@ -19,7 +21,7 @@ typedef struct {
     tw_outline outline;
     /* A layer's shaped tiles are each rasterised once, as they would be in cell 0,0. */
     tw_patches patches;
-    TW_VEC(patch_range) stamps;
+    TW_VEC(tile_walls) stamps;
     tw_table stamp_numbers; /* By gid, from 1. */
     /* Unless `filled` is NULL, a wall that is just a whole cell is marked there and not painted. */
     tw_rect listed;
@@ -82,9 +84,11 @@ static bool has_shapes(const tw_map *map, tw_form form) {
     return form == TW_FORM_IMAGE ? map->grid.orientation == TW_ORTHOGONAL : form > TW_FORM_WHOLE;
 }
 
-/* The walls of a tile, as they would be in cell 0,0. They last until the next call. */
+/* The walls of a tile, as they would be in cell 0,0; and as a mask, or NULL. Both last until the
+ * next call. */
 static tw_stamp stamp_of(painter *p, const tw_planned_layer *layer, const tw_planned_tile *tile,
-                         uint32_t gid) {
+                         uint32_t gid, const tw_mask **mask) {
+    *mask = NULL;
     tw_wall_rule rule = tw_wall_plan_rule(layer, tile);
     uint32_t planes = tw_wall_rule_planes(rule);
     bool shaped = tile && has_shapes(p->map, rule.form);
@@ -101,12 +105,16 @@ static tw_stamp stamp_of(painter *p, const tw_planned_layer *layer, const tw_pla
         }
         for (size_t i = 0; !shaped && i < p->plan->cell.count; i++)
             tw_vec_push(&p->patches, (tw_patch){p->plan->cell.items[i].bits, planes});
-        tw_vec_push(&p->stamps, (patch_range){first, p->patches.count - first});
+        tile_walls made = {first, p->patches.count - first};
+        made.fits_block =
+            made.count && tw_canvas_mask_of(p->patches.items + first, made.count, &made.mask);
+        tw_vec_push(&p->stamps, made);
         number = (uint32_t)p->stamps.count;
         tw_table_put_number(&p->stamp_numbers, gid, number);
     }
-    patch_range range = p->stamps.items[number - 1];
-    return range.count ? (tw_stamp){p->patches.items + range.first, range.count} : (tw_stamp){0};
+    const tile_walls *walls = &p->stamps.items[number - 1];
+    if (walls->fits_block) *mask = &walls->mask;
+    return walls->count ? (tw_stamp){p->patches.items + walls->first, walls->count} : (tw_stamp){0};
 }
 
 static void paint_stamp(painter *p, tw_stamp stamp, tw_point cell, tw_point offset_bits) {
@@ -197,6 +205,7 @@ static void paint_layer(painter *p, const tw_planned_layer *layer, const tw_tile
 
     uint32_t stamped_gid = 0;
     tw_stamp stamp = {0};
+    const tw_mask *mask = NULL;
     bool marked = false;
     const uint32_t *gid = p->gids.items;
     for (tw_point cell = {0, cells.top}; cell.y < cells.bottom; cell.y++) {
@@ -205,11 +214,13 @@ static void paint_layer(painter *p, const tw_planned_layer *layer, const tw_tile
             if (*gid != stamped_gid) {
                 const tw_planned_tile *tile = tw_wall_plan_tile(p->plan, *gid);
                 marked = is_marked_instead(p, layer, tile);
-                if (!marked) stamp = stamp_of(p, layer, tile, *gid);
+                if (!marked) stamp = stamp_of(p, layer, tile, *gid, &mask);
             }
             stamped_gid = *gid;
             if (marked)
                 mark_filled(p, cell);
+            else if (aligned && mask)
+                tw_canvas_paint_mask(&p->canvas, cell, mask);
             else if (!aligned || stamp.items != p->plan->cell.items)
                 paint_stamp(p, stamp, cell, layer->offset_bits);
             else if (tw_rect_contains(p->canvas.blocks, cell))
