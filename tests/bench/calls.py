@@ -250,8 +250,8 @@ def measure(folder, scale):
         holds = (time_heavy(game) | time_opening(game) | time_failed_reload(game)
                  | time_fields(game) | time_routes(game) | time_sides(game) | time_walls(game)
                  | time_reloads(game))
-        methods = time_methods(game)
-        return trips, holds | time_burial(game), methods
+        methods = time_methods(game)  # Its last call has that connection sent events.
+        return trips, holds | time_burial(game.another_client()), methods
 
 
 def print_methods(games, runs):
