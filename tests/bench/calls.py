@@ -197,7 +197,7 @@ def time_burial(game):
     block = {"layer": "walls", "x": 0, "y": 0, "width": side, "height": side}
     return {f"`tile.fill`, burying two fifths of all bodies in {kind}":
             longest_hold_ms(game, game.another_client(), "tile.fill", {**block, "gid": gid}, 15)
-            for kind, gid in (("solid tiles", 2), ("tiles with shapes", 3))}
+            for kind, gid in (("tiles with shapes", 3), ("solid tiles", 2))}
 
 
 def time_opening(game):
