@@ -73,8 +73,8 @@ struct tw_world {
     TW_VEC(tw_entity) entities; /* By index. The first is never used. */
     TW_VEC(uint32_t) free_entities, awake;
     TW_VEC(tw_entity_id) buried;
-    int64_t room_work_left; /* On this tick, for finding room. */
-    bool spawn_is_walled_in;    /* As far as is known, for a player, until a wall changes. */
+    int64_t room_work_left;  /* On this tick, for finding room. */
+    bool spawn_is_walled_in; /* As far as is known, for a player, until a wall changes. */
     uint32_t entity_count;
     tw_table index_of; /* Entities' indexes by id. */
     tw_table born;     /* How many entities each audience has seen spawned, but everyone. */
