@@ -4,6 +4,7 @@
 #include "world/archive.h"
 #include "world/edit.h"
 #include "world/land/building.h"
+#include "world/march/state.h"
 
 #include <inttypes.h>
 
@@ -334,6 +335,28 @@ TEST(test_march_slow_ones_take_long_turns_to_find_a_way_on_a_new_map) {
     leave(it);
 }
 
+/* When a march along a row takes its turn, after a change to these cells of the row. */
+static uint64_t turn_after(tw_entity_id nth, int32_t from_x, int32_t to_x, tw_rect changed) {
+    field *it = field_on(test_random_map((tw_rect){0, 0, 64, 1}, 0, &(tw_random){1}));
+    tw_entity_id id = 0;
+    while (nth--) id = test_army(it->world, (tw_point){from_x, 0}, 1);
+    assert_ok(
+        tw_march_start(it->world, get(it, id), &(tw_march_order){{to_x, 0}, 0, "go", 1.3}, &err));
+    tw_marches_note_change(it->world, tw_rect_scale(changed, TILE));
+    uint64_t turn = get(it, id)->march->turn;
+    leave(it);
+    return turn;
+}
+
+TEST(test_march_takes_its_turn_by_the_nearest_part_of_a_change) {
+    for (tw_entity_id nth = 1; nth <= 40; nth++) {
+        uint64_t turn = turn_after(nth, 0, 63, (tw_rect){0, 0, 2, 1});
+        assert_int_not_equal(turn, TW_NEVER);
+        assert_int_equal(turn_after(nth, 0, 63, (tw_rect){0, 0, 64, 1}), turn);
+        assert_int_equal(turn_after(nth, 63, 0, (tw_rect){0, 0, 64, 1}), turn);
+    }
+}
+
 static bool is_wall(const tw_world *world, tw_point cell) {
     uint32_t gid;
     tw_tiles_read(world->map->layers.items[WALL_LAYER].tiles, tw_rect_at(cell), &gid);
@@ -476,5 +499,6 @@ RUN_TESTS(cmocka_unit_test(test_march_costs_no_step_and_ends_on_time),
           cmocka_unit_test(test_march_meets_what_closed_just_before_downtime),
           cmocka_unit_test(test_march_outlasts_a_map_that_has_shrunk),
           cmocka_unit_test(test_march_slow_ones_take_long_turns_to_find_a_way_on_a_new_map),
+          cmocka_unit_test(test_march_takes_its_turn_by_the_nearest_part_of_a_change),
           cmocka_unit_test(test_march_never_takes_a_closed_step_and_always_ends),
           cmocka_unit_test(test_march_goes_on_alike_from_a_checkpoint))

@@ -12,7 +12,10 @@ static void cast(tw_world *world, tw_march *march, uint64_t now, uint64_t from) 
     uint64_t second = tw_beat_of(world->config.tick_rate),
              spread = TW_CLAMP((from - now) / 2, LEAST_SPREAD_S * second, MOST_SPREAD_S * second);
     march->doubt = from;
-    march->turn = TW_MIN(march->turn, now + 1 + tw_mix(march->id) % spread);
+    /* Each march has a fixed share of the spread. So of the chunks that one change touches, the
+     * nearest decides, in whatever order they are visited. */
+    uint64_t wait = (tw_mix(march->id) >> 48) * spread >> 16;
+    march->turn = TW_MIN(march->turn, now + 1 + wait);
     tw_march_schedule(world, march);
 }
 
