@@ -402,10 +402,11 @@ void tw_routes_note_new_map(tw_world *world) {
     all->budget.warming_ticks = 0;
     tw_detours_clear(&all->detours);
     TW_EACH (each, &all->travellers) {
-        route *r = world->entities.items[each->index].route;
-        if (!r) continue;
-        r->has_course = false;
-        r->is_fresh = true;
+        const tw_entity *entity = &world->entities.items[each->index];
+        /* Whether one that has failed is still listed is no part of the state. */
+        if (!is_under_way(entity)) continue;
+        entity->route->has_course = false;
+        entity->route->is_fresh = true;
     }
 }
 

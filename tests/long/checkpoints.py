@@ -14,7 +14,7 @@ import sys
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build-asan/tests/game.checkpoint")
-    parser.add_argument("--seeds", type=int, default=8, help="for each of the two scenes")
+    parser.add_argument("--seeds", type=int, default=8, help="for each of the three scenes")
     parser.add_argument("--ticks", type=int, default=3000, help="in each game")
     parser.add_argument("--damages", type=int, default=2000, help="checkpoints with a bit flipped")
     options = parser.parse_args()

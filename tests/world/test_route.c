@@ -445,6 +445,31 @@ TEST(test_route_takes_turns_alike_from_a_checkpoint_with_nothing_built) {
     tw_world_destroy(second);
 }
 
+TEST(test_route_that_has_failed_meets_a_new_map_alike_from_a_checkpoint) {
+    static const char rows[] = ".#.\n";
+    tw_world *worlds[] = {world_of(test_drawn_map(rows), TW_GAIT_FREE),
+                          world_of(test_drawn_map(rows), TW_GAIT_FREE)};
+    tw_entity *entity = spawn_at(worlds[0], test_centre(0, 0));
+    tw_route_start(worlds[0], entity, (tw_errand){test_centre(2, 0)});
+    test_steps(worlds[0], 3);
+    assert_int_equal(tw_route_state_of(entity), TW_ROUTE_NO_WAY);
+    tw_buffer bytes = checkpoint_of(worlds[0]), after[2];
+    tw_archive archive = tw_archive_reader(tw_buffer_bytes(&bytes));
+    worlds[1]->tick = worlds[0]->tick;
+    tw_world_archive(&archive, worlds[1]);
+    require(!archive.problem, "%s", archive.problem);
+    tw_vec_clear(&bytes);
+    for (size_t i = 0; i < TW_COUNT(worlds); i++) {
+        test_adopt(worlds[i], world_of(test_drawn_map(rows), TW_GAIT_FREE));
+        after[i] = checkpoint_of(worlds[i]);
+        tw_world_destroy(worlds[i]);
+    }
+    assert_int_equal(after[0].count, after[1].count);
+    assert_memory_equal(after[0].items, after[1].items, after[0].count);
+    tw_vec_clear(&after[0]);
+    tw_vec_clear(&after[1]);
+}
+
 TEST(test_route_builds_nothing_ahead_in_an_instance) {
     for (int is_instance = 0; is_instance <= 1; is_instance++) {
         tw_world *world = large_world();
@@ -498,6 +523,7 @@ RUN_TESTS(cmocka_unit_test(
           cmocka_unit_test(test_route_leads_away_from_a_pass_that_has_stopped_the_body),
           cmocka_unit_test(test_route_long_searches_take_turns_while_the_ground_is_new),
           cmocka_unit_test(test_route_takes_turns_alike_from_a_checkpoint_with_nothing_built),
+          cmocka_unit_test(test_route_that_has_failed_meets_a_new_map_alike_from_a_checkpoint),
           cmocka_unit_test(test_route_builds_nothing_ahead_in_an_instance),
           cmocka_unit_test(test_route_takes_a_long_search_in_rounds_and_finds_the_same_way),
           cmocka_unit_test(test_route_survives_slows_stuns_and_pushes),
