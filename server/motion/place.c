@@ -76,7 +76,7 @@ static void search_ring(search *s, tw_point home, int32_t ring) {
     for (const tw_point *step = steps; step < steps + 4; step++) {
         for (int32_t left = 2 * ring, done; left; left -= done) {
             done = tw_min(search_block(s, block, *step), left);
-            block = (tw_point){block.x + done * step->x, block.y + done * step->y};
+            block = tw_point_add(block, tw_point_scale(*step, done));
         }
     }
 }
